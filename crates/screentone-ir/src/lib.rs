@@ -1,0 +1,24 @@
+//! The form that every shader takes between a front end and a back end.
+//!
+//! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
+//!
+//! A front end writes a [`Program`] with a [`FunctionBuilder`]. [`Program::validate`] checks it once,
+//! and back ends take only the resulting [`Valid`] program.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod control;
+mod diagnostic;
+mod op;
+mod program;
+mod texture;
+mod validate;
+
+pub use builder::FunctionBuilder;
+pub use control::{Control, Slider};
+pub use diagnostic::{Code, Diagnostic, Label, Severity, Span, nearest_name};
+pub use op::Op;
+pub use program::*;
+pub use texture::{Filter, Texels, Texture, Wrap};
+pub use validate::{Invalid, Valid};

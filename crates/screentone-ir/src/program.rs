@@ -1,0 +1,328 @@
+//! The [`Program`]: what one pixel does.
+
+use std::sync::Arc;
+
+use crate::{Control, Filter, Op, Texture, Valid, Wrap};
+
+macro_rules! index_types {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            /// The position in its list.
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+index_types! {
+    /// A scalar that is set once, visible from there to the end of its block. Indexes [`Function::types`].
+    Value;
+    /// Indexes [`Program::functions`].
+    FunctionId;
+    /// Indexes [`Program::variables`].
+    VariableId;
+    /// Indexes [`Program::uniforms`].
+    UniformId;
+    /// Indexes [`Program::tables`].
+    TableId;
+    /// Indexes [`Program::samplers`].
+    SamplerId;
+}
+
+/// The type of a scalar. Where a scalar is held as 32 bits, a boolean is 0 or 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Type {
+    F32,
+    I32,
+    U32,
+    Bool,
+}
+
+/// Everything needed to draw a shader.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    /// The pass that draws the picture.
+    pub image: Pass,
+    /// What a user can set.
+    pub controls: Vec<Control>,
+}
+
+/// A program and the images wired to it.
+#[derive(Clone, Debug)]
+pub struct Pass {
+    /// What each pixel does.
+    pub program: Arc<Valid>,
+    /// One entry for each of [`Program::samplers`]. An unbound sampler reads (0, 0, 0, 1).
+    pub channels: Vec<Option<Channel>>,
+}
+
+/// An image, and how it is sampled.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Channel {
+    pub texture: Arc<Texture>,
+    pub filter: Filter,
+    pub wrap: Wrap,
+}
+
+/// What one pixel does: scalar, typed and structured.
+///
+/// Values are in SSA form. State that crosses a branch or goes round a loop lives in variables.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Program {
+    /// Each calls only earlier ones. The last is the entry: it takes nothing, and returns red, green,
+    /// blue and alpha.
+    pub functions: Vec<Function>,
+    /// State of one pixel.
+    pub variables: Vec<Variable>,
+    /// Inputs that hold for a frame. A back end takes their components as one list of words, in order.
+    pub uniforms: Vec<Uniform>,
+    /// Constant arrays.
+    pub tables: Vec<Table>,
+    /// The names of the images that can be sampled.
+    pub samplers: Vec<String>,
+    /// What the entry's colour means.
+    pub encoding: Encoding,
+}
+
+/// How colour numbers relate to light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    /// They are written to the picture as they are.
+    #[default]
+    Display,
+    /// They are linear light, and the picture holds their 1/2.2 power.
+    Linear,
+}
+
+/// A named input of one or more scalars.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Uniform {
+    /// The name in the source.
+    pub name: String,
+    /// The type of each component.
+    pub ty: Type,
+    /// How many components it has.
+    pub len: u32,
+    /// For floats, the least and greatest value that the host will give. The optimiser relies on it.
+    pub bounds: Option<(f32, f32)>,
+}
+
+/// Mutable scalars of one pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// The type of each element.
+    pub ty: Type,
+    /// How many elements it has: 1 unless it is an array.
+    pub len: u32,
+    /// A local is seen by this function alone, and is zero as each call begins. A global (`None`) is
+    /// zero as the pixel begins.
+    pub owner: Option<FunctionId>,
+}
+
+/// A constant array.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    /// The type of each element.
+    pub ty: Type,
+    /// The bits of at least one element.
+    pub words: Vec<u32>,
+}
+
+/// A function of scalars. One that runs off its end returns zeros.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Function {
+    /// The name in the source, for people to read; it need not be unique.
+    pub name: String,
+    /// The first `parameters` values are the arguments.
+    pub parameters: u32,
+    /// What it returns.
+    pub results: Vec<Type>,
+    /// The type of each [`Value`].
+    pub types: Vec<Type>,
+    /// What it does.
+    pub body: Block,
+}
+
+/// Statements, run in order.
+pub type Block = Vec<Stmt>;
+
+/// One step of a function.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Stmt {
+    /// Sets a value.
+    Let(Value, Expr),
+    /// Writes an element of a variable.
+    Store { variable: VariableId, element: Element, value: Value },
+    /// Sets `results` to the red, green, blue and alpha that `lookup` finds.
+    Sample { sampler: SamplerId, lookup: Box<Lookup>, results: [Value; 4] },
+    /// Runs a function and sets `results` to what it returns.
+    Call { function: FunctionId, arguments: Vec<Value>, results: Vec<Value> },
+    /// Runs one of two blocks.
+    If { condition: Value, then: Block, otherwise: Block },
+    /// Repeats.
+    Loop(Box<Loop>),
+    /// Runs a block that [`Stmt::Break`] leaves, as a `switch` needs.
+    Breakable(Block),
+    /// Leaves the innermost [`Stmt::Loop`] or [`Stmt::Breakable`].
+    Break,
+    /// Goes to the [`Loop::step`] of the innermost loop whose body it is in.
+    Continue,
+    /// Leaves the function with these results.
+    Return(Vec<Value>),
+    /// Makes the pixel transparent black. It runs on only as far as its neighbours' derivatives need.
+    Discard,
+}
+
+/// `for (; test, condition; step) body`. Each entry to the body counts as one step of the pixel's budget.
+///
+/// The three blocks do not see one another's values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Loop {
+    /// Runs before each iteration, to work out the condition.
+    pub test: Block,
+    /// The loop ends when this is false. It may be a value of `test`.
+    pub condition: Option<Value>,
+    /// The iteration.
+    pub body: Block,
+    /// Runs after the body, or after a [`Stmt::Continue`]. It may hold a [`Stmt::Break`].
+    pub step: Block,
+}
+
+/// Which element of a variable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Element {
+    /// This one, which exists.
+    At(u32),
+    /// The one at an `I32` or `U32` index, clamped to the variable's length.
+    Indexed(Value),
+}
+
+/// How a value is worked out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    /// These bits.
+    Const(u32),
+    /// A fact about the pixel or the picture, as `F32`.
+    Input(Input),
+    /// One component of a uniform.
+    Uniform(UniformId, u32),
+    /// The present value of an element of a variable.
+    Load(VariableId, Element),
+    /// The element of a table at an `I32` or `U32` index, clamped to its length.
+    Table(TableId, Value),
+    /// The width of an image's mip level (`I32`), as `I32`; 1 if the sampler is unbound.
+    TextureWidth(SamplerId, Value),
+    /// As [`Expr::TextureWidth`], the height.
+    TextureHeight(SamplerId, Value),
+    /// An operation on one to three values.
+    Op(Op, Vec<Value>),
+}
+
+/// A fact about the pixel or the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// Pixels from the left edge to the pixel's centre.
+    X,
+    /// Pixels from the bottom edge to the pixel's centre.
+    Y,
+    /// The picture's width in pixels.
+    Width,
+    /// The picture's height in pixels.
+    Height,
+}
+
+/// Where an image is read.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Lookup {
+    /// A filtered sample at `uv` (`F32`), moved by `offset` texels of each level that is read.
+    Filtered { uv: [Value; 2], level: Level, offset: [i32; 2] },
+    /// The texel at `xy` of mip level `level` (all `I32`); zeros if there is none.
+    Texel { xy: [Value; 2], level: Value },
+}
+
+/// How a filtered sample finds its level of detail. All values are `F32`.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Level {
+    /// From the derivatives of the coordinates, plus a bias.
+    Implicit { bias: Option<Value> },
+    /// This level.
+    Exact(Value),
+    /// From these derivatives of the coordinates.
+    Gradient { dx: [Value; 2], dy: [Value; 2] },
+}
+
+impl Stmt {
+    /// The blocks directly inside the statement.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let blocks = match self {
+            Self::If { then, otherwise, .. } => [Some(then), Some(otherwise), None],
+            Self::Loop(repeat) => [Some(&repeat.test), Some(&repeat.body), Some(&repeat.step)],
+            Self::Breakable(block) => [Some(block), None, None],
+            _ => [None; 3],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    /// Calls `visit` on each value that the statement itself reads.
+    pub fn for_each_operand(&self, visit: impl FnMut(Value)) {
+        let index = |element: &Element| match *element {
+            Element::At(_) => None,
+            Element::Indexed(index) => Some(index),
+        };
+        match self {
+            Self::Let(_, Expr::Op(_, values))
+            | Self::Call { arguments: values, .. }
+            | Self::Return(values) => {
+                values.iter().copied().for_each(visit);
+            }
+            Self::Let(_, Expr::Load(_, element)) => index(element).into_iter().for_each(visit),
+            Self::Let(
+                _,
+                Expr::Table(_, value) | Expr::TextureWidth(_, value) | Expr::TextureHeight(_, value),
+            )
+            | Self::If { condition: value, .. } => [*value].into_iter().for_each(visit),
+            Self::Store { element, value, .. } => index(element).into_iter().chain([*value]).for_each(visit),
+            Self::Sample { lookup, .. } => lookup.operands().into_iter().for_each(visit),
+            Self::Loop(repeat) => repeat.condition.into_iter().for_each(visit),
+            Self::Let(_, Expr::Const(_) | Expr::Input(_) | Expr::Uniform(..))
+            | Self::Breakable(_)
+            | Self::Break
+            | Self::Continue
+            | Self::Discard => {}
+        }
+    }
+}
+
+impl Lookup {
+    /// The values that it reads.
+    pub fn operands(&self) -> Vec<Value> {
+        match *self {
+            Self::Texel { xy: [x, y], level } => vec![x, y, level],
+            Self::Filtered { uv: [u, v], ref level, .. } => match *level {
+                Level::Implicit { bias: None } => vec![u, v],
+                Level::Implicit { bias: Some(level) } | Level::Exact(level) => vec![u, v, level],
+                Level::Gradient { dx, dy } => vec![u, v, dx[0], dx[1], dy[0], dy[1]],
+            },
+        }
+    }
+}
+
+/// Calls `visit` on every statement in `block`, at any depth, outer ones first.
+pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        for inner in stmt.blocks() {
+            walk(inner, visit);
+        }
+    }
+}
