@@ -1,0 +1,84 @@
+//! The builtins that are shorthand for other nodes.
+//!
+//! The order in which nodes are made is part of the language: it decides which limit is met first.
+
+use super::{Builder, Result, Token};
+use crate::Material;
+use crate::interval::Interval;
+use crate::tree::{NodeId, Op};
+
+impl<'s> Builder<'s> {
+    /// `a + (b - a) * ratio`
+    pub(super) fn mix_floats(&mut self, at: Token<'s>, [a, b, ratio]: [NodeId; 3]) -> Result<NodeId> {
+        self.copy(at, a, 1)?;
+        let difference = self.make(at, Op::Sub, &[b, a])?;
+        let part = self.make(at, Op::Mul, &[difference, ratio])?;
+        self.make(at, Op::Add, &[a, part])
+    }
+
+    /// `degrees * (π / 180)`
+    pub(super) fn radians(&mut self, at: Token<'s>, degrees: NodeId) -> Result<NodeId> {
+        let scale = self.float(at, std::f64::consts::PI / 180.0)?;
+        self.make(at, Op::Mul, &[degrees, scale])
+    }
+
+    /// `clamp(a, b, 1000)`
+    pub(super) fn max(&mut self, at: Token<'s>, a: NodeId, b: NodeId) -> Result<NodeId> {
+        let ceiling = self.float(at, Material::MAX_LITERAL)?;
+        self.make_within(at, Op::Clamp, &[a, b, ceiling], self.end_by_end(a, b, f64::max))
+    }
+
+    /// `clamp(a, -1000, b)`
+    pub(super) fn min(&mut self, at: Token<'s>, a: NodeId, b: NodeId) -> Result<NodeId> {
+        let limit = self.float(at, Material::MAX_LITERAL)?;
+        let floor = self.make(at, Op::Minus, &[limit])?;
+        self.make_within(at, Op::Clamp, &[a, floor, b], self.end_by_end(a, b, f64::min))
+    }
+
+    /// `clamp(x, 0, 1000) + clamp(-x, 0, 1000)`
+    pub(super) fn abs(&mut self, at: Token<'s>, x: NodeId) -> Result<NodeId> {
+        self.copy(at, x, 1)?;
+        let above = self.clamp_from_zero(at, x, Material::MAX_LITERAL)?;
+        let negated = self.make(at, Op::Minus, &[x])?;
+        let below = self.clamp_from_zero(at, negated, Material::MAX_LITERAL)?;
+        self.make_within(at, Op::Add, &[above, below], Interval::new(0.0, self.interval(x).magnitude()))
+    }
+
+    /// `clamp((t * t) * (3 - 2 * t), 0, 1)`, where `t` is `clamp((x - edge) * slope, 0, 1)`
+    pub(super) fn smoothstep(
+        &mut self,
+        at: Token<'s>,
+        edge: NodeId,
+        slope: f64,
+        x: NodeId,
+    ) -> Result<NodeId> {
+        let offset = self.make(at, Op::Sub, &[x, edge])?;
+        let slope = self.float(at, slope)?;
+        let ramp = self.make(at, Op::Mul, &[offset, slope])?;
+        let t = self.clamp_from_zero(at, ramp, 1.0)?;
+        self.copy(at, t, 2)?;
+        let square = self.make(at, Op::Mul, &[t, t])?;
+        let two = self.float(at, 2.0)?;
+        let double = self.make(at, Op::Mul, &[two, t])?;
+        let three = self.float(at, 3.0)?;
+        let falling = self.make(at, Op::Sub, &[three, double])?;
+        let curve = self.make(at, Op::Mul, &[square, falling])?;
+        self.clamp_from_zero(at, curve, 1.0)
+    }
+
+    /// `(x * x) * x` and so on
+    pub(super) fn pow(&mut self, at: Token<'s>, x: NodeId, exponent: u32) -> Result<NodeId> {
+        self.copy(at, x, exponent - 1)?;
+        (1..exponent).try_fold(x, |product, _| self.make(at, Op::Mul, &[product, x]))
+    }
+
+    fn clamp_from_zero(&mut self, at: Token<'s>, x: NodeId, high: f64) -> Result<NodeId> {
+        let (low, high) = (self.float(at, 0.0)?, self.float(at, high)?);
+        self.make(at, Op::Clamp, &[x, low, high])
+    }
+
+    fn end_by_end(&self, a: NodeId, b: NodeId, choose: fn(f64, f64) -> f64) -> Interval {
+        let (a, b) = (self.interval(a), self.interval(b));
+        Interval::new(choose(a.low, b.low), choose(a.high, b.high))
+    }
+}

@@ -1,0 +1,88 @@
+//! Slider steps, from `// @step NAME VALUE`.
+//!
+//! They are comments so that other compilers of the language take the source. For the same reason a
+//! fault in one is only a warning.
+
+use screentone_ir::{Code, Diagnostic, Span, nearest_name};
+
+use super::Token;
+use super::lexer::is_space;
+use crate::Uniform;
+use crate::explain::habits;
+
+const KEYWORD: &str = "@step";
+
+/// Sets the steps that `line_comments` give, and warns of those that it cannot use.
+pub fn apply(line_comments: &[Token], uniforms: &mut [Uniform]) -> Vec<Diagnostic> {
+    let mut set_at: Vec<Option<Span>> = vec![None; uniforms.len()];
+    let mut warnings = Vec::new();
+    for &comment in line_comments {
+        match read(comment, uniforms) {
+            Ok(None) => {}
+            Ok(Some((index, step))) => {
+                uniforms[index].step = step;
+                if let Some(earlier) = set_at[index].replace(comment.span) {
+                    let message =
+                        format!("the step of `{}` is given twice; the last holds", uniforms[index].name);
+                    warnings.push(
+                        Diagnostic::warning(Code::Type, comment.span, message).label(earlier, "also here"),
+                    );
+                }
+            }
+            Err(warning) => warnings.push(warning),
+        }
+    }
+    warnings
+}
+
+/// The uniform's index and its step, or `None` for an ordinary comment.
+fn read(comment: Token, uniforms: &[Uniform]) -> Result<Option<(usize, f64)>, Diagnostic> {
+    let ignored =
+        |code, at: Token, why: String| Diagnostic::warning(code, at.span, format!("{why}; it is ignored"));
+    let words = words(comment);
+    let (name, value) = match words[..] {
+        [keyword, name, value] if keyword.is(KEYWORD) => (name, value),
+        [keyword, ..] if keyword.is(KEYWORD) => {
+            let warning =
+                ignored(Code::Syntax, comment, "this `@step` does not have just a name and a number".into());
+            return Err(warning.hint("write it as in `// @step density .25`"));
+        }
+        [keyword, _, _]
+            if keyword.text.starts_with('@') && nearest_name(keyword.text, [KEYWORD]).is_some() =>
+        {
+            return Err(ignored(Code::Syntax, keyword, format!("{keyword} is not known"))
+                .hint("did you mean `@step`?"));
+        }
+        _ => return Ok(None),
+    };
+    let names: Vec<&str> = uniforms.iter().map(|uniform| uniform.name.as_str()).collect();
+    let Some(index) = names.iter().position(|known| name.is(known)) else {
+        let mut warning =
+            ignored(Code::Type, name, format!("this `@step` is for {name}, which is not a uniform"));
+        warning
+            .hints
+            .extend(nearest_name(name.text, names).map(|nearest| format!("did you mean `{nearest}`?")));
+        return Err(warning);
+    };
+    let read_step = |text: &str| text.parse().ok().filter(|step: &f64| step.is_finite() && *step > 0.0);
+    if let Some(step) = read_step(value.text) {
+        return Ok(Some((index, step)));
+    }
+    Err(match read_step(&value.text.replace(',', ".")) {
+        Some(step) => ignored(Code::Syntax, value, format!("the step {value} has a decimal comma"))
+            .hint(habits::write_a_point(&step.to_string())),
+        None => ignored(Code::Range, value, format!("the step {value} is not a number above zero")),
+    })
+}
+
+/// The words after the `//`.
+fn words(comment: Token) -> Vec<Token> {
+    let mut start = comment.span.start + 2;
+    let pieces = comment.text[2..].split(is_space).map(|text| {
+        let span = Span { start, end: start + text.encode_utf16().count() as u32 };
+        // Every space is one UTF-16 unit.
+        start = span.end + 1;
+        Token { text, span, ..comment }
+    });
+    pieces.filter(|word| !word.text.is_empty()).collect()
+}

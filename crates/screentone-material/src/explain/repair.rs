@@ -1,0 +1,119 @@
+//! Trying edits on the source, so that a suggested fix is known to work.
+
+use screentone_ir::{Code, Span};
+
+use crate::compile::{Variable, compile};
+use crate::interval::Interval;
+use crate::number::exact;
+
+pub enum Repair {
+    /// The first of these that works.
+    FirstOf(Vec<Rewrite>),
+    /// The widest part of a declared range that works.
+    Narrow(Variable),
+}
+
+pub struct Rewrite {
+    /// Replacements that do not overlap.
+    pub edits: Vec<(Span, String)>,
+    pub hint: String,
+}
+
+impl Rewrite {
+    pub fn replace(span: Span, text: &str, hint: String) -> Self {
+        Self { edits: vec![(span, text.to_owned())], hint }
+    }
+}
+
+/// How far compiling gets. Later variants are better.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Outcome {
+    Stuck,
+    /// Past the fault, but then over budget, which the edit may have caused.
+    OverBudget,
+    /// Past the fault, to another.
+    Further,
+    Compiles,
+}
+
+/// Hints for the repairs that make the source compile. If none does, as when it has a second fault,
+/// hints for those that get past this one.
+pub fn hints(source: &str, unread: u32, repairs: &[Repair]) -> Vec<String> {
+    for needed in [Outcome::Compiles, Outcome::Further, Outcome::OverBudget] {
+        let works = |edits: &[(Span, String)]| outcome(&edited(source, edits), unread) >= needed;
+        let tried = repairs.iter().filter_map(|repair| match repair {
+            Repair::FirstOf(rewrites) => {
+                Some(rewrites.iter().find(|rewrite| works(&rewrite.edits))?.hint.clone())
+            }
+            Repair::Narrow(variable) => narrow(variable, works),
+        });
+        let caveat =
+            if needed == Outcome::OverBudget { " (the material is then over its budget)" } else { "" };
+        let hints: Vec<String> = tried
+            .enumerate()
+            .map(|(count, hint)| format!("{}{hint}{caveat}", if count > 0 { "or " } else { "" }))
+            .collect();
+        if !hints.is_empty() {
+            return hints;
+        }
+    }
+    Vec::new()
+}
+
+fn outcome(source: &str, unread_before: u32) -> Outcome {
+    match compile(source) {
+        Ok(_) => Outcome::Compiles,
+        Err(fault) if fault.diagnostic.code == Code::Budget && fault.unread <= Some(unread_before) => {
+            Outcome::OverBudget
+        }
+        Err(fault) if fault.unread.is_some_and(|unread| unread < unread_before) => Outcome::Further,
+        Err(_) => Outcome::Stuck,
+    }
+}
+
+pub fn edited(source: &str, edits: &[(Span, String)]) -> String {
+    let mut edits: Vec<&(Span, String)> = edits.iter().collect();
+    edits.sort_by_key(|(span, _)| span.start);
+    let (mut result, mut rest, mut read) = (String::new(), source, 0);
+    for (span, text) in edits {
+        let bytes = Span { start: span.start - read, end: span.end - read }.bytes(rest);
+        result.extend([&rest[..bytes.start], text]);
+        (rest, read) = (&rest[bytes.end..], span.end);
+    }
+    result + rest
+}
+
+/// Grows a range outwards from one value that works. Narrower ranges give narrower intervals, so each
+/// end can be found by halving.
+fn narrow(variable: &Variable, works: impl Fn(&[(Span, String)]) -> bool) -> Option<String> {
+    let declared = variable.range;
+    let literals = |range: Interval| {
+        let default = variable.default.map(|default| default.clamp(range.low, range.high));
+        [range.low, range.high].into_iter().chain(default).map(exact).collect::<Vec<_>>().join(", ")
+    };
+    let range_works = |range| works(&[(variable.literals, literals(range))]);
+    let seeds = variable.default.into_iter().chain([0.0, declared.low, declared.high]);
+    let seed = seeds.filter(|&seed| declared.holds(seed)).find(|&seed| range_works(Interval::point(seed)))?;
+
+    // New ends lie on a grid of round numbers, a thousand or more to the declared range.
+    let scale = libm::pow(10.0, 3.0 - libm::floor(libm::log10(declared.high - declared.low)));
+    let high = furthest(seed, declared.high, scale, |high| range_works(Interval::new(seed, high)));
+    let low = furthest(seed, declared.low, scale, |low| range_works(Interval::new(low, high)));
+    (low < high)
+        .then(|| format!("narrow `{}` to `float({})`", variable.name, literals(Interval::new(low, high))))
+}
+
+/// The value nearest `goal` that works, given that `good` does.
+fn furthest(mut good: f64, goal: f64, scale: f64, works: impl Fn(f64) -> bool) -> f64 {
+    if works(goal) {
+        return goal;
+    }
+    let mut bad = goal;
+    loop {
+        let middle = libm::round((good + bad) / 2.0 * scale) / scale;
+        if !(good.min(bad) < middle && middle < good.max(bad)) {
+            return good;
+        }
+        if works(middle) { good = middle } else { bad = middle }
+    }
+}

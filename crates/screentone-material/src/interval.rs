@@ -1,0 +1,98 @@
+//! Closed intervals of binary64 numbers.
+//!
+//! Ends round to nearest, as values do. Rounding is monotonic, so no value escapes its interval.
+
+use std::fmt;
+use std::ops::{Add, Mul, Neg, Sub};
+
+use crate::{Material, number};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub const UNIT: Self = Self::new(0.0, 1.0);
+    /// What coordinates span, and what most builtins take.
+    pub const SMALL: Self = Self::around_zero(Material::MAX_LITERAL);
+    /// What every value stays within.
+    pub const ANY: Self = Self::around_zero(Material::MAX_VALUE);
+
+    pub const fn new(low: f64, high: f64) -> Self {
+        Self { low, high }
+    }
+
+    pub const fn point(value: f64) -> Self {
+        Self::new(value, value)
+    }
+
+    pub const fn around_zero(magnitude: f64) -> Self {
+        Self::new(-magnitude, magnitude)
+    }
+
+    /// False for NaN.
+    pub fn holds(self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
+    pub fn is_within(self, outer: Self) -> bool {
+        outer.holds(self.low) && outer.holds(self.high)
+    }
+
+    pub fn is_point(self) -> bool {
+        self.low == self.high
+    }
+
+    pub fn magnitude(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+
+    /// Short text that still shows each end to differ from the ends of `other`.
+    pub fn beside(self, other: Self) -> String {
+        let [low, high] =
+            [self.low, self.high].map(|end| number::short_beside(end, &[other.low, other.high]));
+        if self.is_point() { low } else { format!("[{low}, {high}]") }
+    }
+}
+
+impl fmt::Display for Interval {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "[{}, {}]", number::short(self.low), number::short(self.high))
+    }
+}
+
+impl Neg for Interval {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::new(-self.high, -self.low)
+    }
+}
+
+impl Add for Interval {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.low + other.low, self.high + other.high)
+    }
+}
+
+impl Sub for Interval {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.low - other.high, self.high - other.low)
+    }
+}
+
+impl Mul for Interval {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        let [a, b, c, d] =
+            [self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high];
+        Self::new(a.min(b).min(c).min(d), a.max(b).max(c).max(d))
+    }
+}

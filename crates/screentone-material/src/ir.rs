@@ -1,0 +1,130 @@
+//! The IR: a material as JSON. Its source is the authority, and the rest must be what that compiles to.
+
+use serde_json::{Map, Value, json};
+
+use crate::json::{self, Path, describe, number};
+use crate::tree::{INPUTS, Node, Op};
+use crate::{Material, MaterialError, Uniform};
+
+/// `pow` differs by an ulp between maths libraries, so an IR made elsewhere has other last digits.
+const LINEAR_TOLERANCE: f64 = 1e-15;
+
+impl Material {
+    /// The IR's `format`.
+    pub const IR_FORMAT: &str = "barocss-gpu-engine-uv-repeating-material";
+    /// The IR's `profile`.
+    pub const IR_PROFILE: &str = "engine-opaque-uv-repeating-fragment-v0";
+    /// The IR's keys.
+    pub const IR_KEYS: [&str; 7] =
+        ["format", "version", "profile", "source", "shaderId", "uniforms", "expression"];
+
+    /// The IR, with shared subtrees written out at each use.
+    pub fn to_ir(&self) -> Value {
+        json!({
+            "format": Self::IR_FORMAT,
+            "version": 0,
+            "profile": Self::IR_PROFILE,
+            "source": self.source(),
+            "shaderId": self.id(),
+            "uniforms": self.uniforms().iter().map(|uniform| uniform.to_ir([])).collect::<Value>(),
+            "expression": self.node_to_ir(self.0.tree.root()),
+        })
+    }
+
+    /// Compiles an IR's `source` again, and refuses the IR if anything else in it was edited.
+    pub fn from_ir(ir: &Value) -> Result<Self, MaterialError> {
+        let path = Path::Root("material");
+        json::guard_size(ir, &path)?;
+        json::object(ir, &path, &Self::IR_KEYS, &[]).map_err(MaterialError::Ir)?;
+        let source = ir["source"].as_str().ok_or_else(|| {
+            MaterialError::Ir(format!("`{path}.source` must be a string, but is {}", describe(&ir["source"])))
+        })?;
+        let material = Self::compile(source).map_err(|fault| MaterialError::Source(Box::new(fault)))?;
+        compare(ir, &material.to_ir(), &path, 0.0).map_err(|difference| {
+            MaterialError::Ir(format!("the IR is not what its source compiles to: {difference}"))
+        })?;
+        Ok(material)
+    }
+
+    fn node_to_ir(&self, node: &Node) -> Value {
+        let ty = node.op.ty().name();
+        let spelling = node.op.spelling();
+        let mut args = node.args.iter().map(|&arg| self.node_to_ir(&self.0.tree[arg]));
+        let object = |kind: &str, fields: Vec<(&str, Value)>| {
+            Value::from_iter([("kind", kind.into()), ("type", ty.into())].into_iter().chain(fields))
+        };
+        match node.op {
+            Op::Float(value) => object("float", vec![("value", number(value))]),
+            Op::Color(color) => {
+                let [r, g, b] = color.bytes;
+                let linear = color.linear.into_iter().map(number).collect();
+                object("color", vec![("hex", format!("#{r:02X}{g:02X}{b:02X}").into()), ("linear", linear)])
+            }
+            Op::Uniform(index) => {
+                object("uniform", vec![("name", self.uniforms()[index].name.as_str().into())])
+            }
+            Op::Input(axis) => object("input", vec![("name", INPUTS[axis].into())]),
+            Op::Plus | Op::Minus => {
+                object("unary", vec![("operator", spelling.into()), ("value", args.next().into())])
+            }
+            Op::Add | Op::Sub | Op::Mul => object(
+                "binary",
+                vec![
+                    ("operator", spelling.into()),
+                    ("left", args.next().into()),
+                    ("right", args.next().into()),
+                ],
+            ),
+            Op::Sin | Op::Cos | Op::Fract | Op::Clamp | Op::Mix => {
+                object("call", vec![("name", spelling.into()), ("args", args.collect())])
+            }
+        }
+    }
+}
+
+impl Uniform {
+    /// The uniform's fields in the IR, and then `more`.
+    pub(crate) fn to_ir<const N: usize>(&self, more: [(&str, Value); N]) -> Value {
+        let fields = [
+            ("name", self.name.as_str().into()),
+            ("type", "float".into()),
+            ("min", number(self.min)),
+            ("max", number(self.max)),
+            ("default", number(self.default)),
+        ];
+        fields.into_iter().chain(more).collect()
+    }
+}
+
+/// Describes the first difference, in the order of `expected`.
+fn compare(given: &Value, expected: &Value, path: &Path, tolerance: f64) -> Result<(), String> {
+    let same = match (given, expected) {
+        (Value::Object(given), Value::Object(expected)) => return compare_objects(given, expected, path),
+        (Value::Array(given), Value::Array(expected)) if given.len() == expected.len() => {
+            let mut pairs = given.iter().zip(expected).enumerate();
+            return pairs
+                .try_for_each(|(at, (given, expected))| compare(given, expected, &path.item(at), tolerance));
+        }
+        _ => match (given.as_f64(), expected.as_f64()) {
+            (Some(given), Some(expected)) => (given - expected).abs() <= tolerance,
+            _ => given == expected,
+        },
+    };
+    if same { Ok(()) } else { Err(format!("`{path}` is {}, not {}", describe(given), describe(expected))) }
+}
+
+fn compare_objects(
+    given: &Map<String, Value>,
+    expected: &Map<String, Value>,
+    path: &Path,
+) -> Result<(), String> {
+    for (key, expected) in expected {
+        let path = path.key(key);
+        let given = given.get(key).ok_or_else(|| format!("`{path}` is missing"))?;
+        compare(given, expected, &path, if key == "linear" { LINEAR_TOLERANCE } else { 0.0 })?;
+    }
+    match given.keys().find(|key| !expected.contains_key(*key)) {
+        Some(foreign) => Err(format!("`{}` was added", path.key(foreign))),
+        None => Ok(()),
+    }
+}

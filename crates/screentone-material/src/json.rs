@@ -1,0 +1,136 @@
+//! What every reader of material JSON needs: the size guard, and words for places and values.
+
+use std::fmt;
+
+use screentone_ir::nearest_name;
+use serde_json::{Map, Value};
+
+use crate::{Material, MaterialError};
+
+/// The name that a JavaScript object cannot hold as a plain key.
+pub const RESERVED_NAME: &str = "__proto__";
+
+const MAX_VALUES: usize = 8192;
+/// An argument lies two levels below its call. The deepest tree ends in a colour's channels, and its IR
+/// may be wrapped once.
+const MAX_LEVELS: u32 = 2 * Material::MAX_DEPTH + 2;
+const MAX_STRING_UNITS: usize = 65_536;
+const MAX_KEYS: usize = 16;
+const MAX_ITEMS: usize = 256;
+
+/// A place in a document, written as `material.uniforms[0].name`. It costs nothing until it is shown.
+#[derive(Clone, Copy, Debug)]
+pub enum Path<'a> {
+    /// A document, by its name.
+    Root(&'a str),
+    /// A member of an object.
+    Key(&'a Path<'a>, &'a str),
+    /// An item of an array.
+    Item(&'a Path<'a>, usize),
+}
+
+impl<'a> Path<'a> {
+    /// The place of a member.
+    pub fn key(&'a self, key: &'a str) -> Self {
+        Self::Key(self, key)
+    }
+
+    /// The place of an item.
+    pub fn item(&'a self, index: usize) -> Self {
+        Self::Item(self, index)
+    }
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Root(name) => formatter.write_str(name),
+            Self::Key(parent, key) => write!(formatter, "{parent}.{}", excerpt(key)),
+            Self::Item(parent, index) => write!(formatter, "{parent}[{index}]"),
+        }
+    }
+}
+
+/// The start of a user's text, on one line and with no control characters.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 64;
+    let mut shown: String = text.chars().take(LONGEST).collect::<String>().escape_debug().collect();
+    if text.chars().nth(LONGEST).is_some() {
+        shown.push('…');
+    }
+    shown
+}
+
+/// A few words for a value, however large it is.
+pub fn describe(value: &Value) -> String {
+    match value {
+        Value::String(text) => format!("\"{}\"", excerpt(text)),
+        Value::Array(items) => format!("an array of {}", items.len()),
+        Value::Object(_) => "an object".to_owned(),
+        _ => value.to_string(),
+    }
+}
+
+/// `value` as an object that has all of `required`, and otherwise only `optional`; or a message.
+pub fn object<'a>(
+    value: &'a Value,
+    path: &Path,
+    required: &[&str],
+    optional: &[&str],
+) -> Result<&'a Map<String, Value>, String> {
+    let object =
+        value.as_object().ok_or_else(|| format!("`{path}` must be an object, but is {}", describe(value)))?;
+    let known = || required.iter().chain(optional).copied();
+    if let Some(foreign) = object.keys().find(|key| !known().any(|name| name == *key)) {
+        let advice = match nearest_name(foreign, known().filter(|name| !object.contains_key(*name))) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => format!("its keys are {}", known().collect::<Vec<_>>().join(", ")),
+        };
+        return Err(format!("`{path}` has the unknown key `{}`; {advice}", excerpt(foreign)));
+    }
+    match required.iter().find(|key| !object.contains_key(**key)) {
+        Some(missing) => Err(format!("`{path}` lacks the key `{missing}`")),
+        None => Ok(object),
+    }
+}
+
+/// Refuses data that is larger than any IR with its uniform values. It stops at the first excess, so its
+/// time and its stack are bounded whatever it is given.
+pub fn guard_size(value: &Value, path: &Path) -> Result<(), MaterialError> {
+    guard(value, path, 0, &mut 0)
+}
+
+fn guard(value: &Value, path: &Path, level: u32, seen: &mut usize) -> Result<(), MaterialError> {
+    *seen += 1;
+    if *seen > MAX_VALUES {
+        return Err(MaterialError::Budget(format!(
+            "the data passes its limit of {MAX_VALUES} values at `{path}`"
+        )));
+    }
+    if level > MAX_LEVELS {
+        return Err(MaterialError::Budget(format!("`{path}` lies more than {MAX_LEVELS} levels deep")));
+    }
+    let too_many = |count: usize, what: &str, limit: usize| {
+        Err(MaterialError::Input(format!("`{path}` has {count} {what}, and the limit is {limit}")))
+    };
+    match value {
+        Value::String(text) if text.encode_utf16().nth(MAX_STRING_UNITS).is_some() => {
+            Err(MaterialError::Budget(format!("`{path}` is longer than {MAX_STRING_UNITS} UTF-16 units")))
+        }
+        Value::Array(items) if items.len() > MAX_ITEMS => too_many(items.len(), "items", MAX_ITEMS),
+        Value::Object(members) if members.len() > MAX_KEYS => too_many(members.len(), "keys", MAX_KEYS),
+        Value::Array(items) => {
+            items.iter().enumerate().try_for_each(|(at, item)| guard(item, &path.item(at), level + 1, seen))
+        }
+        Value::Object(members) => {
+            members.iter().try_for_each(|(key, member)| guard(member, &path.key(key), level + 1, seen))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A finite number, written as JavaScript would: `1`, not `1.0`. Negative zero keeps its sign.
+pub(crate) fn number(value: f64) -> Value {
+    let whole = value as i64;
+    if (whole as f64).to_bits() == value.to_bits() { whole.into() } else { value.into() }
+}
