@@ -191,3 +191,38 @@ impl Serialize for Sample {
         self.to_json().serialize(serializer)
     }
 }
+
+#[cfg(test)]
+#[path = "../tests/support/random_material.rs"]
+mod random_material;
+
+#[cfg(test)]
+mod tests {
+    use super::random_material::random_material;
+    use super::*;
+
+    /// Often an end, where a wrong interval shows first.
+    fn pick(rng: &mut fastrand::Rng, low: f64, high: f64) -> f64 {
+        [low, high, (low + (high - low) * rng.f64()).min(high)][rng.usize(0..5).min(2)]
+    }
+
+    #[test]
+    fn every_node_stays_inside_its_interval() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..1000 {
+            let source = random_material(&mut rng);
+            let material = Material::compile(&source).unwrap_or_else(|fault| panic!("{source}{fault:?}"));
+            for reach in [1.0, 1e-20, 1000.0].repeat(8) {
+                let uniforms = material.uniforms().iter();
+                let overrides =
+                    uniforms.map(|uniform| (uniform.name.as_str(), pick(&mut rng, uniform.min, uniform.max)));
+                let evaluator = material.evaluator(overrides).unwrap();
+                let uv = [(); 2].map(|()| pick(&mut rng, -reach, reach));
+                for (node, value) in material.0.tree.nodes.iter().zip(evaluator.node_values(uv)) {
+                    let inside = value.iter().all(|&channel| node.interval.holds(channel));
+                    assert!(inside, "{source}{node:?} is {value:?} at {uv:?} with {:?}", evaluator.values());
+                }
+            }
+        }
+    }
+}

@@ -155,8 +155,11 @@ impl<'s> Parser<'s> {
         if !is_whole_within(power, EXPONENTS) {
             let message =
                 format!("the exponent of `pow` is {}, but must be a whole number from 2 to 8", exact(power));
-            let hint = "`pow` is repeated multiplication; for a curve that rises fast and levels off, \
-                        write `1 - pow(1 - x, 2)`";
+            let hint = if power < 1.0 {
+                "there are no roots; for a curve that rises fast and levels off, write `1 - pow(1 - x, 2)`"
+            } else {
+                "`pow` is repeated multiplication; multiply or blend whole powers for other curves"
+            };
             return Err(name
                 .error(Code::Range, message)
                 .label(exponent.span, "the exponent")
@@ -177,7 +180,7 @@ impl<'s> Parser<'s> {
                 let message = format!("this channel is {value}, but must be a whole number from 0 to 255");
                 let scaled =
                     if Interval::UNIT.holds(channel.value) { channel.value * 255.0 } else { channel.value };
-                let hint = format!("on that scale, write `{}`", libm::round(scaled) as u8);
+                let hint = format!("the nearest on that scale is `{}`", libm::round(scaled) as u8);
                 return Err(Diagnostic::error(Code::Range, channel.span, message).hint(hint).into());
             }
             *byte = channel.value as u8;

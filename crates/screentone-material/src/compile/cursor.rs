@@ -128,7 +128,7 @@ pub fn number_value(number: Token) -> Result<f64> {
     let value: f64 = number.text.parse().expect("a number token is a decimal number");
     if value > Material::MAX_LITERAL {
         let message = format!("{number} is too large: a number must be within {}", Interval::SMALL);
-        let hint = "a product may be larger, up to a million: `50 * 100`";
+        let hint = "inside a formula, write a larger value as a product, such as `50 * 100`";
         return Err(number.error(Code::Range, message).hint(hint).into());
     }
     if value != 0.0 && value as f32 == 0.0 {

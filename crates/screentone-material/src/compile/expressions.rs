@@ -39,7 +39,7 @@ impl<'s> Parser<'s> {
 
     /// Takes a divisor, and makes the constant to multiply by.
     fn reciprocal(&mut self, slash: Token<'s>) -> Result<Operand> {
-        let hint = "multiply instead: declare the reciprocal as the uniform, or work it out yourself";
+        let hint = "multiply by the reciprocal instead: let a uniform be the count, say, and not the spacing";
         let divisor = self.cursor.literal(hint).map_err(|mut fault| {
             if fault.diagnostic.code == Code::Syntax {
                 fault.diagnostic.message =
@@ -210,9 +210,8 @@ impl<'s> Parser<'s> {
         self.cursor.position = resume;
         body.map(|body| body.node).map_err(|mut fault| {
             let line = explain::line_of(self.builder.source, name.span);
-            let hint = format!(
-                "this comes of the call of {name} on line {line}: each call expands to the whole body"
-            );
+            let hint =
+                format!("this happens in the call of {name} on line {line}, which expands to the whole body");
             fault.diagnostic =
                 fault.diagnostic.label(name.span.to(self.cursor.previous().span), "in this call").hint(hint);
             fault

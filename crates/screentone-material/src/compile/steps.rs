@@ -8,7 +8,6 @@ use screentone_ir::{Code, Diagnostic, Span, nearest_name};
 use super::Token;
 use super::lexer::is_space;
 use crate::Uniform;
-use crate::explain::habits;
 
 const KEYWORD: &str = "@step";
 
@@ -70,7 +69,7 @@ fn read(comment: Token, uniforms: &[Uniform]) -> Result<Option<(usize, f64)>, Di
     }
     Err(match read_step(&value.text.replace(',', ".")) {
         Some(step) => ignored(Code::Syntax, value, format!("the step {value} has a decimal comma"))
-            .hint(habits::write_a_point(&step.to_string())),
+            .hint(format!("write a point: `{step}`")),
         None => ignored(Code::Range, value, format!("the step {value} is not a number above zero")),
     })
 }

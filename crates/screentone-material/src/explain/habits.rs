@@ -16,10 +16,6 @@ const NO_BRANCHES: &str =
     "there are no comparisons or branches: blend with `mix(a, b, smoothstep(0, .01, x))`";
 const NO_REMAINDER: &str = "write the remainder of `x` by 4 as `fract(x / 4) * 4`";
 
-pub fn write_a_point(number: &str) -> String {
-    format!("write a point: `{number}`")
-}
-
 /// A character that begins no token.
 pub fn foreign_character(character: char, span: Span, previous: Option<&Token>) -> Diagnostic {
     let follows_word = previous.is_some_and(|token| token.kind == Kind::Word && token.span.end == span.start);

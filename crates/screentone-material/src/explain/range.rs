@@ -2,14 +2,14 @@
 
 use screentone_ir::{Code, Diagnostic, Span};
 
-use super::repair::{Repair, Rewrite};
+use super::repair::{Repair, Rewrite, edited};
 use super::{list, quoted_list};
 use crate::compile::{Builder, Fault, Operand, Result, Token};
 use crate::interval::Interval;
 use crate::number::{exact, short, short_beside};
 use crate::tree::{INPUTS, NodeId, Op};
 
-/// How many variables are tried for narrowing. Each takes some sixty compiles.
+/// How many variables are tried for narrowing. Each takes dozens of compiles.
 const MOST_NARROWED: usize = 3;
 
 /// Refuses an operand that can leave `allowed`. `role` is what it is to the function `name`.
@@ -26,7 +26,7 @@ pub fn require(
     }
     let extent = extent(actual, allowed);
     let message = format!("the {role} of {name} {extent}, but must stay within {allowed}");
-    let causes = Causes::of(builder, &[operand.node]);
+    let causes = Causes { culprit: Some(operand.span), ..Causes::of(builder, &[operand.node]) };
     let mut fault = causes
         .explain(builder, name.error(Code::Range, message).label(operand.span, format!("this {extent}")));
     if actual.is_point() {
@@ -95,11 +95,11 @@ fn text<'s>(builder: &Builder<'s>, span: Span) -> &'s str {
 /// An expression as a hint shows it: whole if it is short and plain, else left out.
 fn quote<'s>(builder: &Builder<'s>, span: Span) -> &'s str {
     let text = text(builder, span);
-    if text.len() <= 60 && text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) {
-        text
-    } else {
-        "…"
-    }
+    if is_quotable(text) { text } else { "…" }
+}
+
+fn is_quotable(text: &str) -> bool {
+    text.len() <= 60 && text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic())
 }
 
 fn clamp(builder: &Builder, operand: Operand, to: Interval) -> Rewrite {
@@ -130,6 +130,8 @@ fn rescale(builder: &Builder, operand: Operand) -> Rewrite {
 struct Causes {
     /// Indices of variables.
     variables: Vec<usize>,
+    /// The expression that is out of range, where there is one to quote.
+    culprit: Option<Span>,
     /// Each mention of a coordinate.
     inputs: Vec<NodeId>,
     /// Calls whose interval does not depend on their argument.
@@ -204,16 +206,24 @@ impl Causes {
     }
 
     fn wrap_inputs(&self, builder: &Builder, names: &[&str]) -> Rewrite {
-        let wrap = |name: &str| format!("fract({name})");
         let mentions = self.inputs.iter().map(|input| builder.makers[input.0]);
-        let wrapped: Vec<String> = names.iter().map(|name| wrap(name)).collect();
-        Rewrite {
-            edits: mentions.map(|mention| (mention.span, wrap(mention.text))).collect(),
-            hint: format!(
-                "write {} for {}: it is the same within the picture, and counts as [0, 1]",
-                quoted_list(wrapped.iter().map(String::as_str)),
-                quoted_list(names.iter().copied()),
-            ),
-        }
+        let edits: Vec<(Span, String)> =
+            mentions.map(|mention| (mention.span, format!("fract({})", mention.text))).collect();
+        let example = match self.culprit {
+            Some(culprit)
+                if is_quotable(text(builder, culprit))
+                    && edits.iter().all(|(span, _)| span.to(culprit) == culprit) =>
+            {
+                let whole = edited(builder.source, &edits);
+                let growth = (whole.len() - builder.source.len()) as u32;
+                whole[Span { end: culprit.end + growth, ..culprit }.bytes(&whole)].to_owned()
+            }
+            _ => edits[0].1.clone(),
+        };
+        let names = quoted_list(names.iter().copied());
+        let hint = format!(
+            "wrap {names} in `fract`, which gives [0, 1] and changes nothing within the picture: `{example}`"
+        );
+        Rewrite { edits, hint }
     }
 }

@@ -40,12 +40,15 @@ enum Outcome {
 /// hints for those that get past this one.
 pub fn hints(source: &str, unread: u32, repairs: &[Repair]) -> Vec<String> {
     for needed in [Outcome::Compiles, Outcome::Further, Outcome::OverBudget] {
-        let works = |edits: &[(Span, String)]| outcome(&edited(source, edits), unread) >= needed;
+        let reaches = |least, edits: &[(Span, String)]| outcome(&edited(source, edits), unread) >= least;
+        let works = |rewrite: &Rewrite| reaches(needed, &rewrite.edits);
         let tried = repairs.iter().filter_map(|repair| match repair {
-            Repair::FirstOf(rewrites) => {
-                Some(rewrites.iter().find(|rewrite| works(&rewrite.edits))?.hint.clone())
-            }
-            Repair::Narrow(variable) => narrow(variable, works),
+            Repair::FirstOf(rewrites) => Some(rewrites.iter().find(|rewrite| works(rewrite))?.hint.clone()),
+            // Too narrow a parameter refuses later calls, so the second search minds only this fault.
+            Repair::Narrow(variable) => [needed, Outcome::OverBudget]
+                .into_iter()
+                .find_map(|least| narrow(variable, |edits| reaches(least, edits)).filter(works))
+                .map(|rewrite| rewrite.hint),
         });
         let caveat =
             if needed == Outcome::OverBudget { " (the material is then over its budget)" } else { "" };
@@ -63,11 +66,11 @@ pub fn hints(source: &str, unread: u32, repairs: &[Repair]) -> Vec<String> {
 fn outcome(source: &str, unread_before: u32) -> Outcome {
     match compile(source) {
         Ok(_) => Outcome::Compiles,
-        Err(fault) if fault.diagnostic.code == Code::Budget && fault.unread <= Some(unread_before) => {
-            Outcome::OverBudget
-        }
-        Err(fault) if fault.unread.is_some_and(|unread| unread < unread_before) => Outcome::Further,
-        Err(_) => Outcome::Stuck,
+        Err(fault) => match (fault.unread, fault.diagnostic.code) {
+            (Some(unread), Code::Budget) if unread <= unread_before => Outcome::OverBudget,
+            (Some(unread), _) if unread < unread_before => Outcome::Further,
+            _ => Outcome::Stuck,
+        },
     }
 }
 
@@ -85,7 +88,7 @@ pub fn edited(source: &str, edits: &[(Span, String)]) -> String {
 
 /// Grows a range outwards from one value that works. Narrower ranges give narrower intervals, so each
 /// end can be found by halving.
-fn narrow(variable: &Variable, works: impl Fn(&[(Span, String)]) -> bool) -> Option<String> {
+fn narrow(variable: &Variable, works: impl Fn(&[(Span, String)]) -> bool) -> Option<Rewrite> {
     let declared = variable.range;
     let literals = |range: Interval| {
         let default = variable.default.map(|default| default.clamp(range.low, range.high));
@@ -99,8 +102,9 @@ fn narrow(variable: &Variable, works: impl Fn(&[(Span, String)]) -> bool) -> Opt
     let scale = libm::pow(10.0, 3.0 - libm::floor(libm::log10(declared.high - declared.low)));
     let high = furthest(seed, declared.high, scale, |high| range_works(Interval::new(seed, high)));
     let low = furthest(seed, declared.low, scale, |low| range_works(Interval::new(low, high)));
-    (low < high)
-        .then(|| format!("narrow `{}` to `float({})`", variable.name, literals(Interval::new(low, high))))
+    let narrowed = literals(Interval::new(low, high));
+    let hint = format!("narrow `{}` to `float({narrowed})`", variable.name);
+    (low < high).then(|| Rewrite::replace(variable.literals, &narrowed, hint))
 }
 
 /// The value nearest `goal` that works, given that `good` does.
