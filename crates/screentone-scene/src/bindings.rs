@@ -1,0 +1,119 @@
+//! Bindings: which material of a scene each IR stands in for, and with what uniform values.
+
+use screentone_material::json::{RESERVED_NAME, guard_size};
+use screentone_material::{Evaluator, Material};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::BindingsError;
+use crate::error::{Code, Fault};
+use crate::field::Field;
+use crate::scene::Scene;
+
+const FORMAT: &str = "barocss-gpu-engine-uv-repeating-material-bindings";
+const MAX_ENTRIES: usize = 8;
+
+/// A valid scene and its bindings: `{scene, materialBindings, resolvedBindings, loweredBindings}`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Prepared(Value);
+
+impl Prepared {
+    /// The JSON that it serialises as.
+    pub fn into_json(self) -> Value {
+        self.0
+    }
+}
+
+/// Checks a scene and its bindings, resolves their uniforms, and lowers each material to GLSL.
+pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsError> {
+    let root = Field::root("bindings", bindings);
+    let list = root.get("bindings");
+    check_root(&root)?;
+    check_shapes(&list)?;
+    check_values(&list)?;
+    let resolve = |(index, entry): (usize, Field)| {
+        Material::from_ir(&entry.value["material"])
+            .and_then(|material| material.evaluator_from_json(&entry.value["uniforms"]))
+            .map_err(|source| BindingsError::Material { index, source })
+    };
+    let evaluators = list.items()?.enumerate().map(resolve).collect::<Result<Vec<Evaluator>, _>>()?;
+    let valid = Scene::read(&Field::root("scene", scene)).map_err(BindingsError::Scene)?;
+    let ids = check_references(&root, &valid)?;
+
+    let mut prepared_scene = scene.clone();
+    prepared_scene["draws"] = valid.draws.iter().map(|&index| scene["nodes"][index].clone()).collect();
+    let (mut resolved, mut lowered) = (Vec::new(), Vec::new());
+    for (id, evaluator) in ids.into_iter().zip(evaluators) {
+        let binding =
+            json!({ "material": evaluator.material().to_ir(), "uniforms": evaluator.values_to_json() });
+        resolved.push(json!({ "materialId": id, "binding": binding }));
+        lowered.push(json!({ "materialId": id, "lowered": evaluator.material().lower_glsl() }));
+    }
+    // Not `json!`, which would copy the scene a second time.
+    Ok(Prepared(Value::from_iter([
+        ("scene", prepared_scene),
+        ("materialBindings", bindings.clone()),
+        ("resolvedBindings", resolved.into()),
+        ("loweredBindings", lowered.into()),
+    ])))
+}
+
+fn check_root(root: &Field) -> Result<(), Fault> {
+    root.keys(&["format", "version", "sceneId", "bindings"])?;
+    root.format(FORMAT)?;
+    root.get("sceneId").id()?;
+    let list = root.get("bindings");
+    list.at_most(list.items()?.len(), MAX_ENTRIES, "entries")
+}
+
+fn check_shapes(list: &Field) -> Result<(), Fault> {
+    let mut source_bytes = 0;
+    for entry in list.items()? {
+        entry.keys(&["materialId", "material", "uniforms"])?;
+        entry.get("materialId").id()?;
+        let (ir, overrides) = (entry.get("material"), entry.get("uniforms"));
+        ir.keys(&Material::IR_KEYS)?;
+        source_bytes += ir.get("source").text()?.len();
+        let (declared, supplied) = (ir.get("uniforms").items()?.len(), overrides.object()?.len());
+        ir.at_most(declared, Material::MAX_UNIFORMS, "uniforms")?;
+        overrides.at_most(supplied, Material::MAX_UNIFORMS, "values")?;
+    }
+    list.at_most(source_bytes, Material::MAX_SOURCE_BYTES, "bytes of source in all")
+}
+
+fn check_values(list: &Field) -> Result<(), Fault> {
+    for entry in list.items()? {
+        guard_size(entry.value, &entry.path)
+            .map_err(|excess| Fault { code: Code::Budget, message: excess.to_string() })?;
+    }
+    for entry in list.items()? {
+        let (ir, overrides) = (entry.get("material"), entry.get("uniforms"));
+        overrides.object()?.keys().try_for_each(|name| overrides.get(name).number().map(drop))?;
+        let declares_reserved =
+            ir.get("uniforms").items()?.any(|uniform| uniform.value["name"] == RESERVED_NAME);
+        if declares_reserved || overrides.object()?.contains_key(RESERVED_NAME) {
+            let predicate =
+                format_args!("has a uniform named `{RESERVED_NAME}`, which JavaScript hosts reserve");
+            return Err(entry.fault(Code::Input, predicate));
+        }
+    }
+    Ok(())
+}
+
+/// The `materialId` of each entry.
+fn check_references<'s>(root: &Field, scene: &Scene<'s>) -> Result<Vec<&'s str>, Fault> {
+    if root.get("sceneId").id()? != scene.id {
+        return Err(root
+            .get("sceneId")
+            .must_be(Code::Reference, format_args!("the scene's id, \"{}\"", scene.id)));
+    }
+    let mut ids = Vec::new();
+    for entry in root.get("bindings").items()? {
+        let id = entry.get("materialId");
+        let index = id.find("material", scene.material_ids.iter().copied())?;
+        id.unique(ids.iter().copied())?;
+        ids.push(scene.material_ids[index]);
+    }
+    Ok(ids)
+}

@@ -1,0 +1,45 @@
+//! The camera.
+
+use glam::DVec3;
+
+use crate::error::{Code, Fault, Result};
+use crate::field::Field;
+use crate::precision::{EXTENT, Precision};
+
+const MIN_DISTANCE: f64 = 1e-4;
+const MIN_UP_LENGTH: f64 = 1e-6;
+/// Of the angle between the view and `up`.
+const MIN_SINE: f64 = 1e-6;
+
+/// Every fault is `CAMERA`, even one of shape.
+pub fn check(camera: &Field) -> Result<()> {
+    rules(camera).map_err(|fault| Fault { code: Code::Camera, ..fault })
+}
+
+fn rules(camera: &Field) -> Result<()> {
+    camera.keys(&["eye", "target", "up", "fovYDegrees", "near", "far"])?;
+    let require = |holds: bool, key: &str, predicate: &str| {
+        if holds { Ok(()) } else { Err(camera.get(key).fault(Code::Camera, predicate)) }
+    };
+    let vector = |key, range| camera.get(key).vector(Code::Camera, range).map(DVec3::from_array);
+    let (eye, target) = (vector("eye", &EXTENT)?, vector("target", &EXTENT)?);
+    require(eye.distance(target) >= MIN_DISTANCE, "target", "must be at least 0.0001 from `eye`")?;
+    let up = vector("up", &(f64::MIN..=f64::MAX))?;
+    require(up.length() >= MIN_UP_LENGTH, "up", "must be at least 0.000001 long")?;
+    require(Precision::Single.vector(up).is_finite(), "up", "is too long for 32-bit floats")?;
+    require(sine(target - eye, up) >= MIN_SINE, "up", "must not lie along the view from `eye` to `target`")?;
+    camera.get("fovYDegrees").within(Code::Camera, &(10.0..=100.0))?;
+    let plane = |key| camera.get(key).within(Code::Camera, &(1e-4..=10_000.0));
+    let (near, far) = (plane("near")?, plane("far")?);
+    require(near < far, "far", "must be beyond `near`")?;
+
+    // These are the ways in which a view or a projection matrix of 32-bit floats can be singular.
+    let [eye, target, up] = [eye, target, up].map(|vector| Precision::Single.vector(vector));
+    require(eye != target, "target", "is the same as `eye` in 32-bit floats")?;
+    require(sine(target - eye, up) > 0.0, "up", "lies along the view in 32-bit floats")?;
+    require((near as f32) < far as f32, "far", "is the same as `near` in 32-bit floats")
+}
+
+fn sine(a: DVec3, b: DVec3) -> f64 {
+    a.normalize().cross(b.normalize()).length()
+}

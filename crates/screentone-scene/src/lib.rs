@@ -1,0 +1,20 @@
+//! Scenes, and the materials bound to them, checked as JSON.
+//!
+//! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
+//!
+//! Only the first fault is reported, so the order of the checks is part of the format.
+
+#![forbid(unsafe_code)]
+
+mod bindings;
+mod camera;
+mod error;
+mod field;
+mod geometry;
+mod nodes;
+mod placement;
+mod precision;
+mod scene;
+
+pub use bindings::{Prepared, prepare};
+pub use error::{BindingsError, Fault};

@@ -1,0 +1,122 @@
+//! The hierarchy of groups and meshes.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use crate::error::{Code, Result};
+use crate::field::Field;
+use crate::geometry::Outline;
+use crate::precision::EXTENT;
+
+/// A group has all but the last two.
+const MESH_KEYS: [&str; 9] =
+    ["id", "type", "parentId", "translation", "rotationXYZW", "scale", "visible", "geometryId", "materialId"];
+const MAX_MESHES: usize = 32;
+const MAX_PLACED_VERTICES: usize = 524_288;
+const MAX_CHAIN: usize = 16;
+const ROTATION_TOLERANCE: f64 = 1e-9;
+
+/// A node by itself.
+struct Entry<'v> {
+    id: &'v str,
+    is_mesh: bool,
+    local: DAffine3,
+    visible: bool,
+}
+
+/// A node with all that it inherits.
+pub struct Node {
+    /// For a mesh, the index of its geometry.
+    pub geometry: Option<usize>,
+    pub world: DAffine3,
+    /// It and all its ancestors are visible.
+    pub shown: bool,
+}
+
+pub fn read(list: &Field, geometries: &[Outline], material_ids: &[&str]) -> Result<Vec<Node>> {
+    let mut entries: Vec<Entry> = Vec::new();
+    for node in list.items()? {
+        let entry = read_entry(&node)?;
+        node.get("id").unique(entries.iter().map(|earlier| earlier.id))?;
+        entries.push(entry);
+    }
+    list.at_most(entries.iter().filter(|entry| entry.is_mesh).count(), MAX_MESHES, "meshes")?;
+
+    let (mut parents, mut shapes) = (Vec::new(), Vec::new());
+    for (node, entry) in list.items()?.zip(&entries) {
+        parents.push(find_parent(&node.get("parentId"), &entries)?);
+        shapes.push(if entry.is_mesh {
+            let shape =
+                node.get("geometryId").find("geometry", geometries.iter().map(|outline| outline.id))?;
+            node.get("materialId").find("material", material_ids.iter().copied())?;
+            Some(shape)
+        } else {
+            None
+        });
+    }
+    let placed = shapes.iter().flatten().map(|&shape| geometries[shape].vertices).sum();
+    list.at_most(placed, MAX_PLACED_VERTICES, "vertices in its meshes")?;
+
+    // Each node and then its ancestors. One that is longer than the list goes round a cycle.
+    let chain =
+        |index| std::iter::successors(Some(index), |&child: &usize| parents[child]).take(entries.len() + 1);
+    let chains: Vec<Vec<usize>> = (0..entries.len()).map(|index| chain(index).collect()).collect();
+    if let Some(cycle) = chains.iter().find(|chain| chain.len() > entries.len()) {
+        return Err(list.at(cycle[entries.len()]).fault(Code::Reference, "is its own ancestor"));
+    }
+    let link = |(chain, geometry): (Vec<usize>, Option<usize>)| {
+        list.at(chain[0]).at_most(
+            chain.len(),
+            MAX_CHAIN,
+            "nodes in its chain of parents, counting itself",
+        )?;
+        let world = chain.iter().rev().fold(DAffine3::IDENTITY, |outer, &index| outer * entries[index].local);
+        Ok(Node { geometry, world, shown: chain.iter().all(|&index| entries[index].visible) })
+    };
+    chains.into_iter().zip(shapes).map(link).collect()
+}
+
+fn read_entry<'v>(node: &Field<'v, '_>) -> Result<Entry<'v>> {
+    node.object()?;
+    let is_mesh = match node.value["type"].as_str() {
+        Some("mesh") => true,
+        Some("group") => false,
+        _ => return Err(node.get("type").must_be(Code::Input, "\"group\" or \"mesh\"")),
+    };
+    let (group_keys, mesh_only) = MESH_KEYS.split_at(MESH_KEYS.len() - 2);
+    node.keys(if is_mesh { &MESH_KEYS } else { group_keys })?;
+    let id = node.get("id").id()?;
+    if !node.value["parentId"].is_null() {
+        node.get("parentId").id()?;
+    }
+    if is_mesh {
+        mesh_only.iter().try_for_each(|key| node.get(key).id().map(drop))?;
+    }
+    let visible = node.value["visible"].as_bool();
+    let visible = visible.ok_or_else(|| node.get("visible").must_be(Code::Input, "true or false"))?;
+
+    let translation = DVec3::from_array(node.get("translation").vector(Code::Transform, &EXTENT)?);
+    let scale = DVec3::from_array(node.get("scale").vector(Code::Transform, &(0.01..=100.0))?);
+    let rotation = DQuat::from_array(node.get("rotationXYZW").vector(Code::Transform, &(-1.0..=1.0))?);
+    if (rotation.length() - 1.0).abs() > ROTATION_TOLERANCE {
+        let predicate = format_args!("has length {:?}, which must be within 1e-9 of 1", rotation.length());
+        return Err(node.get("rotationXYZW").fault(Code::Transform, predicate));
+    }
+    Ok(Entry {
+        id,
+        is_mesh,
+        local: DAffine3::from_scale_rotation_translation(scale, rotation, translation),
+        visible,
+    })
+}
+
+fn find_parent(parent_id: &Field, entries: &[Entry]) -> Result<Option<usize>> {
+    if parent_id.value.is_null() {
+        return Ok(None);
+    }
+    let parent = parent_id.find("node", entries.iter().map(|entry| entry.id))?;
+    if entries[parent].is_mesh {
+        let predicate = format_args!("names the mesh {}, but a parent must be a group", parent_id.value);
+        return Err(parent_id.fault(Code::Reference, predicate));
+    }
+    Ok(Some(parent))
+}

@@ -1,0 +1,74 @@
+//! A scene, part by part.
+
+use crate::error::{Code, Result};
+use crate::field::Field;
+use crate::geometry::{self, Geometry};
+use crate::{camera, nodes, placement};
+
+/// What a scene and each geometry must say of their space.
+pub const SPACE: [(&str, &str); 2] = [("coordinateSystem", "right-handed-y-up"), ("positionUnit", "scene")];
+
+const KEYS: [&str; 10] = [
+    "format",
+    "version",
+    "id",
+    "coordinateSystem",
+    "positionUnit",
+    "background",
+    "camera",
+    "geometries",
+    "materials",
+    "nodes",
+];
+const LIST_LIMITS: [(&str, usize); 3] = [("geometries", 16), ("materials", 32), ("nodes", 64)];
+
+/// What bindings need to know of a valid scene.
+pub struct Scene<'v> {
+    pub id: &'v str,
+    pub material_ids: Vec<&'v str>,
+    /// Indices of the mesh nodes that are shown.
+    pub draws: Vec<usize>,
+}
+
+impl<'v> Scene<'v> {
+    pub fn read(scene: &Field<'v, '_>) -> Result<Self> {
+        scene.keys(&KEYS)?;
+        scene.format("barocss-gpu-engine-scene")?;
+        scene.constants(&SPACE)?;
+        let id = scene.get("id").id()?;
+        for (key, limit) in LIST_LIMITS {
+            scene.at_most(scene.get(key).items()?.len(), limit, key)?;
+        }
+        let outlines = geometry::outlines(&scene.get("geometries"))?;
+        let material_ids = material_ids(&scene.get("materials"))?;
+        let nodes = nodes::read(&scene.get("nodes"), &outlines, &material_ids)?;
+        check_color(&scene.get("background"))?;
+        camera::check(&scene.get("camera"))?;
+        let geometries: Vec<Geometry> = scene
+            .get("geometries")
+            .items()?
+            .map(|geometry| Geometry::read(&geometry))
+            .collect::<Result<_>>()?;
+        placement::check(&scene.get("nodes"), &nodes, &geometries)?;
+
+        let draws = (0..nodes.len()).filter(|&index| nodes[index].shown && nodes[index].geometry.is_some());
+        Ok(Self { id, material_ids, draws: draws.collect() })
+    }
+}
+
+fn material_ids<'v>(list: &Field<'v, '_>) -> Result<Vec<&'v str>> {
+    let mut ids = Vec::new();
+    for material in list.items()? {
+        material.keys(&["id", "type", "colorSpace", "color"])?;
+        let id = material.get("id").id()?;
+        material.constants(&[("type", "unlit"), ("colorSpace", "linear")])?;
+        check_color(&material.get("color"))?;
+        material.get("id").unique(ids.iter().copied())?;
+        ids.push(id);
+    }
+    Ok(ids)
+}
+
+fn check_color(color: &Field) -> Result<()> {
+    color.vector::<3>(Code::Input, &(0.0..=1.0)).map(drop)
+}
