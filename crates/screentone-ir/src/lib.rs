@@ -3,13 +3,14 @@
 //! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
 //!
 //! A front end writes a [`Program`] with a [`FunctionBuilder`]. [`Program::validate`] checks it once,
-//! and back ends take only the resulting [`Valid`] program.
+//! and back ends take only the resulting [`Valid`] program. [`graph`] is the optimiser.
 
 #![forbid(unsafe_code)]
 
 mod builder;
 mod control;
 mod diagnostic;
+pub mod graph;
 mod op;
 mod program;
 mod texture;

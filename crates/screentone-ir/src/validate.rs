@@ -74,8 +74,8 @@ impl Program {
         // Each call zeroes its locals, so they count towards its size.
         let mut local_elements = vec![0; self.functions.len()];
         for variable in &self.variables {
-            if let Some(count) = variable.owner.and_then(|owner| local_elements.get_mut(owner.index())) {
-                *count += u64::from(variable.len);
+            if let Some(owner) = variable.owner {
+                *found(local_elements.get_mut(owner.index()), owner)? += u64::from(variable.len);
             }
         }
         let mut extents = Vec::new();

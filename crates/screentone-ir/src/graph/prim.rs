@@ -1,0 +1,162 @@
+//! The primitive operations, and the one definition of each.
+
+/// A mask that is set. A clear one is 0.
+pub const TRUE: u32 = !0;
+
+/// An operation on 32-bit words that every vector unit does exactly.
+///
+/// Comparisons give masks, which only [`Prim::Select`] and the `Mask` operations read. The bits of a
+/// NaN result differ between CPUs, so code that shows a float's bits first replaces NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "`apply` defines each")]
+pub enum Prim {
+    Neg,
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    ToFloat,
+    /// Truncates; NaN and anything out of range give `i32::MIN`.
+    ToInt,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    /// `if a < b { a } else { b }`, so `b` when they tie or either is NaN.
+    Lesser,
+    /// `if a > b { a } else { b }`.
+    Greater,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    IntAdd,
+    IntSub,
+    IntMul,
+    And,
+    Or,
+    Xor,
+    Shl,
+    ShrSigned,
+    ShrUnsigned,
+    MinSigned,
+    MaxSigned,
+    MinUnsigned,
+    MaxUnsigned,
+    IntEq,
+    /// Signed.
+    IntLt,
+    MaskAnd,
+    MaskOr,
+    MaskXor,
+    /// `a & !b`.
+    MaskAndNot,
+    /// `a * b + c`, rounded once.
+    MulAdd,
+    /// `a * b - c`, rounded once.
+    MulSub,
+    /// `c - a * b`, rounded once.
+    NegMulAdd,
+    Select,
+}
+
+/// Invokes a macro with the name of every [`Prim`](crate::graph::Prim), so that a `match` can give each
+/// one its own specialised loop.
+#[macro_export]
+macro_rules! with_every_prim {
+    ($callback:ident) => {
+        $callback! {
+            Neg Abs Sqrt Floor Ceil Trunc Round ToFloat ToInt Add Sub Mul Div Lesser Greater Eq Ne Lt Le
+            IntAdd IntSub IntMul And Or Xor Shl ShrSigned ShrUnsigned MinSigned MaxSigned MinUnsigned
+            MaxUnsigned IntEq IntLt MaskAnd MaskOr MaskXor MaskAndNot MulAdd MulSub NegMulAdd Select
+        }
+    };
+}
+
+macro_rules! list {
+    ($($prim:ident)*) => { &[$(Prim::$prim),*] };
+}
+
+impl Prim {
+    /// Every primitive.
+    pub const ALL: &[Self] = with_every_prim!(list);
+
+    /// The result for one lane. Operands past [`Self::arity`] are ignored.
+    #[inline(always)]
+    pub fn apply(self, a: u32, b: u32, c: u32) -> u32 {
+        let (x, y, z) = (f32::from_bits(a), f32::from_bits(b), f32::from_bits(c));
+        let mask = |set: bool| if set { TRUE } else { 0 };
+        let pick = |first: bool| if first { a } else { b };
+        match self {
+            Self::Neg => a ^ 0x8000_0000,
+            Self::Abs => a & 0x7fff_ffff,
+            Self::Sqrt => x.sqrt().to_bits(),
+            Self::Floor => x.floor().to_bits(),
+            Self::Ceil => x.ceil().to_bits(),
+            Self::Trunc => x.trunc().to_bits(),
+            Self::Round => x.round_ties_even().to_bits(),
+            Self::ToFloat => (a as i32 as f32).to_bits(),
+            Self::ToInt => (if x.abs() < 2_147_483_648.0 { x as i32 } else { i32::MIN }) as u32,
+            Self::Add => (x + y).to_bits(),
+            Self::Sub => (x - y).to_bits(),
+            Self::Mul => (x * y).to_bits(),
+            Self::Div => (x / y).to_bits(),
+            Self::Lesser => pick(x < y),
+            Self::Greater => pick(x > y),
+            Self::Eq => mask(x == y),
+            Self::Ne => mask(x != y),
+            Self::Lt => mask(x < y),
+            Self::Le => mask(x <= y),
+            Self::IntAdd => a.wrapping_add(b),
+            Self::IntSub => a.wrapping_sub(b),
+            Self::IntMul => a.wrapping_mul(b),
+            Self::And | Self::MaskAnd => a & b,
+            Self::Or | Self::MaskOr => a | b,
+            Self::Xor | Self::MaskXor => a ^ b,
+            Self::MaskAndNot => a & !b,
+            Self::Shl => a.wrapping_shl(b),
+            Self::ShrSigned => (a as i32).wrapping_shr(b) as u32,
+            Self::ShrUnsigned => a.wrapping_shr(b),
+            Self::MinSigned => pick((a as i32) < b as i32),
+            Self::MaxSigned => pick(a as i32 > b as i32),
+            Self::MinUnsigned => a.min(b),
+            Self::MaxUnsigned => a.max(b),
+            Self::IntEq => mask(a == b),
+            Self::IntLt => mask((a as i32) < b as i32),
+            Self::MulAdd => x.mul_add(y, z).to_bits(),
+            Self::MulSub => x.mul_add(y, -z).to_bits(),
+            Self::NegMulAdd => (-x).mul_add(y, z).to_bits(),
+            Self::Select => (a & b) | (!a & c),
+        }
+    }
+
+    /// How many operands it takes.
+    pub fn arity(self) -> usize {
+        use Prim::*;
+        match self {
+            Neg | Abs | Sqrt | Floor | Ceil | Trunc | Round | ToFloat | ToInt => 1,
+            MulAdd | MulSub | NegMulAdd | Select => 3,
+            _ => 2,
+        }
+    }
+
+    /// Whether its first two operands can change places.
+    pub fn commutes(self) -> bool {
+        use Prim::*;
+        matches!(self, Add | Mul | Eq | Ne | MulAdd | MulSub | NegMulAdd | IntAdd | IntMul | IntEq)
+            || matches!(self, And | Or | Xor | MaskAnd | MaskOr | MaskXor)
+            || matches!(self, MinSigned | MaxSigned | MinUnsigned | MaxUnsigned)
+    }
+
+    /// Whether it compares two words.
+    pub fn compares(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::IntEq | Self::IntLt)
+    }
+
+    /// Whether it combines two masks.
+    pub fn combines_masks(self) -> bool {
+        matches!(self, Self::MaskAnd | Self::MaskOr | Self::MaskXor | Self::MaskAndNot)
+    }
+}

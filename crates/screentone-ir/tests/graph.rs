@@ -1,0 +1,95 @@
+//! The optimiser against plain evaluation, on random expressions.
+
+use screentone_ir::graph::{Def, Facts, Graph, Node, Prim, Range, Rate};
+
+const INPUTS: usize = 3;
+
+fn word(rng: &mut fastrand::Rng) -> u32 {
+    let floats =
+        [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, 0.1, 1e-40, 1e30, f32::MAX, f32::INFINITY, -f32::INFINITY];
+    let integers = [1, 2, 7, 31, 33, 255, u32::MAX, 1 << 31];
+    match rng.u8(..6) {
+        0 => rng.choice(integers).unwrap(),
+        1 => (rng.f32() * 8.0 - 4.0).to_bits(),
+        _ => rng.choice(floats).unwrap().to_bits(),
+    }
+}
+
+fn same(a: u32, b: u32) -> bool {
+    a == b || (f32::from_bits(a).is_nan() && f32::from_bits(b).is_nan())
+}
+
+/// Which NaN a float operation gives is not defined, so an expression that goes on to read its bits has
+/// no one right value.
+fn reads_bits(prim: Prim) -> bool {
+    use Prim::*;
+    matches!(prim, ToFloat | IntAdd | IntSub | IntMul | And | Or | Xor | Shl | ShrSigned | ShrUnsigned)
+        || matches!(prim, MinSigned | MaxSigned | MinUnsigned | MaxUnsigned | IntEq | IntLt)
+}
+
+#[test]
+fn rewrites_keep_values_and_ranges_hold() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (mut added, mut kept) = (0, 0);
+    for _ in 0..20_000 {
+        let mut graph = Graph::<usize>::new(true);
+        let inputs: [u32; INPUTS] = std::array::from_fn(|_| word(&mut rng));
+        // Each entry is a node and the value that plain evaluation gives it.
+        let mut words = Vec::new();
+        let mut masks = vec![(Node::FALSE, 0), (Node::TRUE, !0)];
+        for (index, &bits) in inputs.iter().enumerate() {
+            let around = Range::exactly(bits).hull(Range::exactly(word(&mut rng)));
+            let range = if rng.bool() { around } else { Range::ANY };
+            words.push((graph.opaque(index, Facts { is_mask: false, rate: Rate::Pixel, range }), bits));
+            let bits = word(&mut rng);
+            words.push((graph.constant(bits), bits));
+        }
+        let mut values = Vec::new();
+        for _ in 0..40 {
+            let prim = *rng.choice(Prim::ALL).unwrap();
+            let args: [(Node, u32); 3] = std::array::from_fn(|i| {
+                let wants_mask = prim.combines_masks() || (prim == Prim::Select && i == 0);
+                *rng.choice(if wants_mask { &masks } else { &words }).unwrap()
+            });
+            if reads_bits(prim) && args.iter().any(|&(_, bits)| f32::from_bits(bits).is_nan()) {
+                continue;
+            }
+            let expected = prim.apply(args[0].1, args[1].1, args[2].1);
+            let end = graph.end();
+            let node = graph.prim(prim, &args.map(|arg| arg.0)[..prim.arity()]);
+            (added, kept) = (added + 1, kept + usize::from(node >= end && graph.bits(node).is_none()));
+
+            for index in values.len() as u32..graph.end().0 {
+                values.push(match graph.def(Node(index)) {
+                    Def::Const(bits) => bits,
+                    Def::Opaque(input) => inputs[input],
+                    Def::Prim(prim, [a, b, c]) => {
+                        prim.apply(values[a.index()], values[b.index()], values[c.index()])
+                    }
+                });
+            }
+            let (found, facts) = (values[node.index()], graph.facts(node));
+            assert!(same(found, expected), "{prim:?} of {args:x?} gave {found:x}, not {expected:x}");
+            assert!(facts.range.contains(found), "{prim:?} of {args:x?} gave {found:x}, outside {facts:?}");
+            if facts.is_mask { &mut masks } else { &mut words }.push((node, expected));
+        }
+    }
+    assert!(kept > added / 4 && kept < added * 3 / 4, "{kept} of {added} kept: both paths must be exercised");
+}
+
+#[test]
+fn terms_are_shared_and_idle_clamps_dropped() {
+    let mut graph = Graph::<u8>::new(true);
+    let unit = |rate| Facts { is_mask: false, rate, range: Range::floats(0.0, 1.0, false) };
+    let (x, y) = (graph.opaque(0, unit(Rate::Column)), graph.opaque(1, unit(Rate::Row)));
+    let product = graph.prim(Prim::Mul, &[x, y]);
+    assert_eq!(graph.prim(Prim::Mul, &[y, x]), product);
+    assert_eq!(graph.facts(product).rate, Rate::Pixel);
+
+    let one = graph.constant(1f32.to_bits());
+    let floored = graph.prim(Prim::Greater, &[product, Node::ZERO]);
+    assert_eq!(graph.prim(Prim::Lesser, &[floored, one]), product);
+
+    let shifted = graph.prim(Prim::Add, &[x, one]);
+    assert_eq!(graph.facts(shifted).rate, Rate::Column);
+}
