@@ -1,0 +1,423 @@
+//! Register allocation, in the same pass that writes the instructions.
+//!
+//! The value whose next use is furthest off gives up its register, and is stored at most once. Where
+//! paths meet, one of them moves values to where the other has them: the skipped path of a guard, and the
+//! back edge of a loop.
+
+use rustc_hash::FxHashMap;
+
+use super::moves::{Move, Mover, shuffle};
+use super::select::{Code, Virtual};
+use crate::tape::{Lifetimes, Step, Val};
+
+/// A vector register, or from [`FIRST_MASK`] a mask register.
+pub type Register = u8;
+
+pub const FIRST_MASK: Register = 32;
+const REGISTERS: usize = 40;
+/// A value in memory is worth a register if it is used again within this many instructions.
+const SOON: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Vector,
+    Mask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Memory {
+    /// A frame slot: one word for all lanes.
+    Word(u32),
+    Column(u32),
+    /// A row slot, and which of the interleaved vectors.
+    Row(u32, u32),
+    /// Room for one vector. The first [`SCRATCH_SPILLS`] are for use within one instruction.
+    Spill(u32),
+}
+
+pub const SCRATCH_SPILLS: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Register(Register),
+    Memory(Memory),
+}
+
+/// What each register held, and whether memory had it too.
+pub struct Snapshot {
+    position: u32,
+    held: Vec<(Val, Register, bool)>,
+}
+
+/// Where a loop's head expects values to be.
+pub struct LoopHead {
+    invariants: Vec<(Val, Register)>,
+    phis: Vec<Place>,
+}
+
+pub struct Allocator<'a, M> {
+    pub out: &'a mut M,
+    code: &'a Code,
+    lifetimes: Lifetimes,
+    /// The positions of each value's uses, one value after another, each list closed by its lifetime's end.
+    uses: Vec<u32>,
+    next_use: Vec<u32>,
+    ending: std::iter::Peekable<std::vec::IntoIter<Val>>,
+    position: u32,
+
+    /// For each class, the registers that may be handed out.
+    usable: [u64; 2],
+    holder: [Option<Val>; REGISTERS],
+    occupied: u64,
+    /// Registers that the present instruction needs.
+    locked: u64,
+    register: Vec<Option<Register>>,
+    memory: Vec<Option<Memory>>,
+    /// The register of the phi that a value will become.
+    wanted: FxHashMap<Val, Register>,
+    free_spills: Vec<u32>,
+    pub spills: u32,
+}
+
+fn bits(mut set: u64) -> impl Iterator<Item = Register> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as Register)?;
+        set &= set - 1;
+        Some(lowest)
+    })
+}
+
+impl<'a, M: Mover> Allocator<'a, M> {
+    pub fn new(out: &'a mut M, code: &'a Code, usable: [u64; 2]) -> Self {
+        let lifetimes = Lifetimes::new(&code.steps, code.values.len());
+        let mut next_use = vec![1u32; code.values.len()];
+        code.steps.iter().for_each(|step| step.for_each_use(|value| next_use[value as usize] += 1));
+        let mut total = 0;
+        for cursor in &mut next_use {
+            total += *cursor;
+            *cursor = total - 1;
+        }
+        let mut uses = vec![0; total as usize];
+        next_use.iter().zip(&lifetimes.end).for_each(|(&last, &end)| uses[last as usize] = end);
+        for (position, step) in code.steps.iter().enumerate().rev() {
+            step.for_each_use(|value| {
+                next_use[value as usize] -= 1;
+                uses[next_use[value as usize] as usize] = position as u32;
+            });
+        }
+        Self {
+            out,
+            code,
+            ending: lifetimes.by_end().into_iter().peekable(),
+            lifetimes,
+            uses,
+            next_use,
+            position: 0,
+            usable,
+            holder: [None; REGISTERS],
+            occupied: 0,
+            locked: 0,
+            register: vec![None; code.values.len()],
+            memory: code.values.iter().map(|value| value.home).collect(),
+            wanted: FxHashMap::default(),
+            free_spills: Vec::new(),
+            spills: SCRATCH_SPILLS,
+        }
+    }
+
+    /// Starts on the step at `position`.
+    pub fn begin(&mut self, position: u32) {
+        self.position = position;
+        let step = &self.code.steps[position as usize];
+        step.for_each_use(|value| self.next_use[value as usize] += 1);
+        if let Step::Do { operands, .. } = step {
+            self.locked = operands
+                .iter()
+                .filter_map(|&value| self.register[value as usize])
+                .fold(0, |set, r| set | 1 << r);
+        }
+    }
+
+    /// Ends the present step, and frees what it used last.
+    pub fn end(&mut self) {
+        self.locked = 0;
+        while let Some(value) =
+            self.ending.next_if(|&value| self.lifetimes.end[value as usize] <= self.position)
+        {
+            self.release(value);
+            if let Some(Memory::Spill(spill)) = self.memory[value as usize] {
+                self.free_spills.push(spill);
+            }
+        }
+    }
+
+    pub fn class(&self, value: Val) -> Class {
+        self.code.values[value as usize].class
+    }
+
+    pub fn is_in_register(&self, value: Val) -> bool {
+        self.register[value as usize].is_some()
+    }
+
+    /// Whether the present step is the last to need a value.
+    pub fn dies(&self, value: Val) -> bool {
+        self.lifetimes.end[value as usize] <= self.position
+    }
+
+    /// An operand that must be in a register.
+    pub fn register(&mut self, value: Val) -> Register {
+        let register = self.register[value as usize].unwrap_or_else(|| {
+            let (from, register) = (self.place(value), self.temporary(self.class(value)));
+            self.out.transfer(Place::Register(register), from, self.class(value));
+            self.assign(value, register);
+            register
+        });
+        self.locked |= 1 << register;
+        register
+    }
+
+    /// An operand that may be in memory.
+    pub fn operand(&mut self, value: Val) -> Place {
+        let roomy = self.free(self.class(value)).count_ones() > 2;
+        if roomy && !self.dies(value) && self.distance(value) <= SOON {
+            self.register(value);
+        }
+        self.place(value)
+    }
+
+    /// A register for the present step alone, apart from all that it has been given so far.
+    pub fn temporary(&mut self, class: Class) -> Register {
+        let register = bits(self.free(class)).next().unwrap_or_else(|| {
+            // One that is in memory already leaves for nothing.
+            let appeal = |value: Val| {
+                u64::from(self.distance(value)) << u8::from(self.memory[value as usize].is_some())
+            };
+            let candidates = bits(self.usable[class as usize] & !self.locked);
+            let victim = candidates.max_by_key(|&register| self.holder[usize::from(register)].map(appeal));
+            let victim = victim.expect("no instruction needs every register");
+            self.holder[usize::from(victim)].into_iter().for_each(|value| self.evict(value));
+            victim
+        });
+        self.locked |= 1 << register;
+        register
+    }
+
+    /// The register for the result of a single instruction, which may be one that it reads.
+    pub fn result(&mut self, value: Val) -> Register {
+        for register in bits(std::mem::take(&mut self.locked)) {
+            if let Some(operand) = self.holder[usize::from(register)].filter(|&operand| self.dies(operand)) {
+                self.release(operand);
+            }
+        }
+        self.separate_result(value)
+    }
+
+    /// The register for a result that is written before the operands are all read.
+    pub fn separate_result(&mut self, value: Val) -> Register {
+        let class = self.class(value);
+        let wanted = self.wanted.remove(&value).filter(|wanted| self.free(class) >> wanted & 1 == 1);
+        let register = wanted.unwrap_or_else(|| self.temporary(class));
+        self.locked |= 1 << register;
+        self.assign(value, register);
+        register
+    }
+
+    /// The register for a result that replaces `operand`, with that in it.
+    pub fn result_over(&mut self, value: Val, operand: Val) -> Register {
+        let from = self.place(operand);
+        if let (Place::Register(register), true) = (from, self.dies(operand)) {
+            self.release(operand);
+            self.assign(value, register);
+            return register;
+        }
+        let register = self.separate_result(value);
+        self.out.transfer(Place::Register(register), from, self.class(value));
+        register
+    }
+
+    fn place(&self, value: Val) -> Place {
+        let stored = || Place::Memory(self.memory[value as usize].expect("a live value is somewhere"));
+        self.register[value as usize].map_or_else(stored, Place::Register)
+    }
+
+    fn distance(&self, value: Val) -> u32 {
+        self.uses[self.next_use[value as usize] as usize].saturating_sub(self.position)
+    }
+
+    fn free(&self, class: Class) -> u64 {
+        self.usable[class as usize] & !self.occupied & !self.locked
+    }
+
+    fn held(&self) -> impl Iterator<Item = (Val, Register)> {
+        bits(self.occupied).filter_map(|register| Some((self.holder[usize::from(register)]?, register)))
+    }
+
+    fn assign(&mut self, value: Val, register: Register) {
+        (self.holder[usize::from(register)], self.register[value as usize]) = (Some(value), Some(register));
+        self.occupied |= 1 << register;
+    }
+
+    fn release(&mut self, value: Val) {
+        if let Some(register) = self.register[value as usize].take() {
+            self.holder[usize::from(register)] = None;
+            self.occupied &= !(1 << register);
+        }
+    }
+
+    fn new_spill(&mut self) -> Memory {
+        Memory::Spill(self.free_spills.pop().unwrap_or_else(|| {
+            self.spills += 1;
+            self.spills - 1
+        }))
+    }
+
+    fn evict(&mut self, value: Val) {
+        if self.memory[value as usize].is_none() {
+            let (from, spill) = (self.place(value), self.new_spill());
+            self.out.transfer(Place::Memory(spill), from, self.class(value));
+            self.memory[value as usize] = Some(spill);
+        }
+        self.release(value);
+    }
+
+    /// The state in which a guard is skipped.
+    pub fn snapshot(&self) -> Snapshot {
+        let held =
+            self.held().map(|(value, register)| (value, register, self.memory[value as usize].is_some()));
+        Snapshot { position: self.position, held: held.collect() }
+    }
+
+    /// What the skipped path must do to join the present one.
+    pub fn join(&mut self, skipped: &Snapshot) -> Vec<Move> {
+        let mut moves = Vec::new();
+        for &(value, register, _) in
+            skipped.held.iter().filter(|&&(value, _, stored)| !stored && !self.dies(value))
+        {
+            let store = |spill| Move {
+                to: Place::Memory(spill),
+                from: Place::Register(register),
+                class: self.class(value),
+            };
+            moves.extend(self.memory[value as usize].map(store));
+        }
+        for (value, register) in self.held().collect::<Vec<_>>() {
+            match skipped.held.iter().find(|&&(held, ..)| held == value) {
+                Some(&(_, from, _)) => {
+                    moves.push(Move {
+                        to: Place::Register(register),
+                        from: Place::Register(from),
+                        class: self.class(value),
+                    });
+                }
+                // It was only loaded inside the guard, and can be loaded again if it is needed.
+                None if self.lifetimes.start[value as usize] < Some(skipped.position) => self.release(value),
+                None => {}
+            }
+        }
+        moves.retain(|step| step.to != step.from);
+        moves
+    }
+
+    /// Chooses what stays in registers through the loop that starts here, and puts it there.
+    pub fn enter_loop(&mut self, phis: &[(Val, Val)]) -> LoopHead {
+        let (mut room, mut outside) = self.survey_loop();
+        outside.extend(self.held().map(|(value, _)| value).filter(|&value| !self.dies(value)));
+        let mut kept: Vec<Val> = Vec::new();
+        for value in outside {
+            let room = &mut room[self.class(value) as usize];
+            if *room > 0 && !kept.contains(&value) {
+                *room -= 1;
+                kept.push(value);
+            }
+        }
+
+        let mut sources: Vec<(Val, Place)> = kept.iter().map(|&value| (value, self.place(value))).collect();
+        sources.extend(phis.iter().map(|&(phi, first)| (phi, self.place(first))));
+        for (value, _) in self.held().collect::<Vec<_>>() {
+            if kept.contains(&value) || self.dies(value) { self.release(value) } else { self.evict(value) }
+        }
+        // What is in a register stays there if it can, and then the rest take what is free. The loop's
+        // own work needs a few of each class.
+        for &(value, from) in &sources {
+            if let Place::Register(register) = from
+                && self.holder[usize::from(register)].is_none()
+            {
+                self.assign(value, register);
+            }
+        }
+        for &(value, _) in &sources {
+            let free = self.free(self.class(value));
+            if self.is_in_register(value) {
+            } else if let Some(register) =
+                bits(free).next().filter(|_| free.count_ones() > 1 || kept.contains(&value))
+            {
+                self.assign(value, register);
+            } else if self.memory[value as usize].is_none() {
+                self.memory[value as usize] = Some(self.new_spill());
+            }
+        }
+        let moves = sources.iter().map(|&(value, from)| Move {
+            to: self.place(value),
+            from,
+            class: self.class(value),
+        });
+        shuffle(moves.collect(), self.out);
+
+        let places: Vec<Place> = phis.iter().map(|&(phi, _)| self.place(phi)).collect();
+        if let Step::EndLoop { next, .. } =
+            &self.code.steps[self.lifetimes.close[self.position as usize] as usize]
+        {
+            for (&next, place) in next.iter().zip(&places) {
+                if let Place::Register(register) = *place {
+                    self.wanted.insert(next, register);
+                }
+            }
+        }
+        let invariants =
+            kept.iter().filter_map(|&value| Some((value, self.register[value as usize]?))).collect();
+        LoopHead { invariants, phis: places }
+    }
+
+    /// How many registers of each class the loop's own values leave free, and the values from outside that
+    /// it uses, the most used first.
+    fn survey_loop(&self) -> ([i32; 2], Vec<Val>) {
+        let (open, close) = (self.position, self.lifetimes.close[self.position as usize]);
+        let mut changes = vec![[0; 2]; (close - open + 2) as usize];
+        let mut counts: FxHashMap<Val, u32> = FxHashMap::default();
+        for position in open..=close {
+            let step = &self.code.steps[position as usize];
+            step.for_each_result(|value| {
+                let (class, end) =
+                    (self.class(value) as usize, self.lifetimes.end[value as usize].min(close + 1));
+                changes[(position - open) as usize][class] += 1;
+                changes[(end - open) as usize][class] -= 1;
+            });
+            step.for_each_use(|value| {
+                if position > open && self.lifetimes.start[value as usize] < Some(open) {
+                    // A frame's word is as cheap to read from memory as anything can be.
+                    let Virtual { home, .. } = self.code.values[value as usize];
+                    *counts.entry(value).or_default() +=
+                        if matches!(home, Some(Memory::Word(_))) { 1 } else { 4 };
+                }
+            });
+        }
+        let room = [0, 1].map(|class| {
+            let held = changes.iter().scan(0, |held, change| {
+                *held += change[class];
+                Some(*held)
+            });
+            // One more is kept for loads and copies.
+            self.usable[class].count_ones() as i32 - held.max().unwrap_or(0) - 1
+        });
+        let mut outside: Vec<Val> = counts.keys().copied().collect();
+        outside.sort_unstable_by_key(|value| (std::cmp::Reverse(counts[value]), *value));
+        (room, outside)
+    }
+
+    /// What the back edge must do for the head to find everything in its place.
+    pub fn repeat(&self, head: &LoopHead, next: &[Val]) -> Vec<Move> {
+        let invariants = head.invariants.iter().map(|&(value, register)| (value, Place::Register(register)));
+        let all = invariants.chain(next.iter().copied().zip(head.phis.iter().copied()));
+        all.map(|(value, to)| Move { to, from: self.place(value), class: self.class(value) }).collect()
+    }
+}

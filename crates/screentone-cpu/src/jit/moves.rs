@@ -1,0 +1,101 @@
+//! Moving several values as if all at once.
+
+use rustc_hash::FxHashMap;
+
+use super::allocate::{Class, Memory, Place};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub to: Place,
+    pub from: Place,
+    pub class: Class,
+}
+
+pub trait Mover {
+    /// Copies a value and leaves the flags alone. From memory to memory it overwrites [`Self::scratch`].
+    fn transfer(&mut self, to: Place, from: Place, class: Class);
+
+    /// A register that is never allocated.
+    fn scratch(&self, class: Class) -> Place;
+}
+
+/// No two moves may have one destination.
+pub fn shuffle(mut moves: Vec<Move>, out: &mut impl Mover) {
+    moves.retain(|step| step.to != step.from);
+    let needs_scratch =
+        moves.iter().any(|step| matches!((step.to, step.from), (Place::Memory(_), Place::Memory(_))));
+    let writer: FxHashMap<Place, usize> =
+        moves.iter().enumerate().map(|(index, step)| (step.to, index)).collect();
+    // A move waits while others have yet to read its destination.
+    let mut readers = vec![0; moves.len()];
+    moves.iter().filter_map(|step| writer.get(&step.from)).for_each(|&index| readers[index] += 1);
+
+    let mut done = vec![false; moves.len()];
+    for start in 0..moves.len() {
+        let mut next = Some(start);
+        while let Some(index) = next.filter(|&index| !done[index] && readers[index] == 0) {
+            out.transfer(moves[index].to, moves[index].from, moves[index].class);
+            done[index] = true;
+            next = writer.get(&moves[index].from).copied();
+            next.into_iter().for_each(|freed| readers[freed] -= 1);
+        }
+    }
+    // What is left goes round in cycles.
+    for start in 0..moves.len() {
+        if done[start] {
+            continue;
+        }
+        let Move { to: first, class, .. } = moves[start];
+        let aside = if needs_scratch { Place::Memory(Memory::Spill(0)) } else { out.scratch(class) };
+        out.transfer(aside, first, class);
+        let mut index = start;
+        while !std::mem::replace(&mut done[index], true) {
+            let step = moves[index];
+            out.transfer(step.to, if step.from == first { aside } else { step.from }, step.class);
+            index = writer[&step.from];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Simulator(FxHashMap<Place, Place>);
+
+    impl Mover for Simulator {
+        fn transfer(&mut self, to: Place, from: Place, class: Class) {
+            let value = self.0[&from];
+            if matches!((to, from), (Place::Memory(_), Place::Memory(_))) {
+                self.0.insert(self.scratch(class), value);
+            }
+            self.0.insert(to, value);
+        }
+
+        fn scratch(&self, _: Class) -> Place {
+            Place::Register(15)
+        }
+    }
+
+    #[test]
+    fn every_destination_gets_the_old_value_of_its_source() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for round in 0..2000 {
+            let spills = (2..2 + round % 4).map(|spill| Place::Memory(Memory::Spill(spill)));
+            let places: Vec<Place> = (0..4).map(Place::Register).chain(spills).collect();
+            let mut sources = places.clone();
+            rng.shuffle(&mut sources);
+            for _ in 0..rng.u8(..3) {
+                sources[rng.usize(..places.len())] = places[rng.usize(..places.len())];
+            }
+            let moves: Vec<Move> = places
+                .iter()
+                .zip(sources)
+                .map(|(&to, from)| Move { to, from, class: Class::Vector })
+                .collect();
+            let mut simulator = Simulator(places.iter().map(|&place| (place, place)).collect());
+            shuffle(moves.clone(), &mut simulator);
+            assert!(moves.iter().all(|step| simulator.0[&step.to] == step.from), "{moves:?}");
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! From a tape to the operations of an instruction set, on several vectors at once.
+
+use rustc_hash::FxHashMap;
+use screentone_ir::graph::Prim;
+
+use super::allocate::{Class, Memory};
+use crate::tape::{Action, Lifetimes, Source, Step, Tape, Val, ValueInfo};
+
+/// What one machine instruction, or a short run of them, does.
+#[derive(Clone, Copy, Debug)]
+pub enum Operation {
+    /// An action of the tape, for one of the interleaved vectors. `uniform` is said of its first operand.
+    Plain { action: Action, copy: u32, uniform: bool, constant: Option<u32> },
+    /// A shift by a constant.
+    Shift(Prim, u8),
+    /// A comparison of two operands, perhaps negated, in the lanes of a third.
+    CompareWithin(Prim, bool),
+    /// Any bitwise function of three operands, by its truth table.
+    Ternary(u8),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Virtual {
+    pub class: Class,
+    /// Whether the interleaved vectors all have the same value, and so share a register.
+    pub shared: bool,
+    /// Where it can always be read, if no step sets it.
+    pub home: Option<Memory>,
+}
+
+#[derive(Debug, Default)]
+pub struct Code {
+    pub steps: Vec<Step<Operation>>,
+    pub values: Vec<Virtual>,
+    /// The value of each constant that selection has added.
+    constants: FxHashMap<u32, Val>,
+}
+
+/// Constants that the instructions need beyond the plan's, kept after its frame slots.
+#[derive(Debug)]
+pub struct Constants {
+    first_slot: u32,
+    slots: FxHashMap<u32, u32>,
+    pub words: Vec<u32>,
+}
+
+impl Constants {
+    pub fn after(frame_slots: usize) -> Self {
+        Self { first_slot: frame_slots as u32, slots: FxHashMap::default(), words: Vec::new() }
+    }
+
+    pub fn home(&mut self, bits: u32) -> Memory {
+        Memory::Word(*self.slots.entry(bits).or_insert_with(|| {
+            self.words.push(bits);
+            self.first_slot + self.words.len() as u32 - 1
+        }))
+    }
+}
+
+impl Code {
+    /// The code for one vector. `avx512` allows mask registers and three-way logic.
+    pub fn select(tape: &Tape, avx512: bool, constants: &mut Constants) -> Self {
+        let describe = |value: &ValueInfo| Virtual {
+            class: if value.is_mask && avx512 { Class::Mask } else { Class::Vector },
+            // The vectors of a tile lie above one another.
+            shared: value.uniform || matches!(value.source, Some(Source::Column(_))),
+            home: value.source.map(|source| match source {
+                Source::Frame(slot) => Memory::Word(slot),
+                Source::Column(slot) => Memory::Column(slot),
+                Source::Row(slot) => Memory::Row(slot, 0),
+            }),
+        };
+        let mut code = Self { values: tape.values.iter().map(describe).collect(), ..Self::default() };
+        for step in &tape.steps {
+            match step.clone() {
+                Step::Do { action, result, operands } => {
+                    code.instruction(tape, action, result, &operands, constants)
+                }
+                Step::Guard(masks) => code.steps.push(Step::Guard(masks)),
+                Step::EndGuard => code.steps.push(Step::EndGuard),
+                Step::Loop { phis, steps } => code.steps.push(Step::Loop { phis, steps }),
+                Step::EndLoop { again, next } => code.steps.push(Step::EndLoop { again, next }),
+            }
+        }
+        if avx512 {
+            code.combine();
+        }
+        code
+    }
+
+    fn instruction(
+        &mut self,
+        tape: &Tape,
+        action: Action,
+        result: Option<Val>,
+        operands: &[Val],
+        constants: &mut Constants,
+    ) {
+        let (first, last) = (operands[0], operands[operands.len() - 1]);
+        let ValueInfo { uniform, constant, .. } = tape.values[first as usize];
+        let plain = |action| Operation::Plain { action, copy: 0, uniform, constant };
+        let mut with_constant = |prim, result, value, bits| {
+            let constant = *self.constants.entry(bits).or_insert_with(|| {
+                self.values.push(Virtual {
+                    class: Class::Vector,
+                    shared: true,
+                    home: Some(constants.home(bits)),
+                });
+                self.values.len() as Val - 1
+            });
+            self.push(plain(Action::Prim(prim)), result, &[value, constant]);
+        };
+        match action {
+            Action::Prim(Prim::Neg) => with_constant(Prim::Xor, result, first, 0x8000_0000),
+            Action::Prim(Prim::Abs) => with_constant(Prim::And, result, first, 0x7fff_ffff),
+            Action::Prim(shift @ (Prim::Shl | Prim::ShrSigned | Prim::ShrUnsigned)) => {
+                match tape.values[last as usize].constant {
+                    Some(count) => self.push(Operation::Shift(shift, count as u8 & 31), result, &[first]),
+                    None => self.push(plain(action), result, operands),
+                }
+            }
+            _ => self.push(plain(action), result, operands),
+        }
+    }
+
+    fn push(&mut self, action: Operation, result: Option<Val>, operands: &[Val]) {
+        self.steps.push(Step::Do { action, result, operands: operands.iter().copied().collect() });
+    }
+
+    /// Merges a primitive into its one user where a single instruction does both.
+    fn combine(&mut self) {
+        use Prim::*;
+        let mut uses = vec![0u32; self.values.len()];
+        self.steps.iter().for_each(|step| step.for_each_use(|value| uses[value as usize] += 1));
+        // The step that set a value, if it was a primitive of two operands with no branch since.
+        let mut makers: FxHashMap<Val, (usize, Prim, [Val; 2])> = FxHashMap::default();
+        let mut merged = vec![false; self.steps.len()];
+        for (position, step) in self.steps.iter_mut().enumerate() {
+            let Step::Do { action, result, operands } = step else {
+                makers = FxHashMap::default();
+                continue;
+            };
+            let (Operation::Plain { action: Action::Prim(outer), .. }, Some(result), &[a, b]) =
+                (*action, *result, &**operands)
+            else {
+                continue;
+            };
+            let orders = [(b, a), (a, b)];
+            let merge = orders[..if outer.commutes() { 2 } else { 1 }].iter().find_map(|&(inner, other)| {
+                let &(at, prim, [x, y]) = makers.get(&inner).filter(|_| uses[inner as usize] == 1)?;
+                let operation = match (outer, prim) {
+                    (MaskAnd | MaskAndNot, _) if prim.compares() => {
+                        Operation::CompareWithin(prim, outer == MaskAndNot)
+                    }
+                    (And | Or | Xor, And | Or | Xor) => {
+                        Operation::Ternary(outer.apply(prim.apply(0xf0, 0xcc, 0), 0xaa, 0) as u8)
+                    }
+                    _ => return None,
+                };
+                Some((at, operation, [x, y, other]))
+            });
+            if let Some((at, operation, three)) = merge {
+                (merged[at], *action, *operands) = (true, operation, three.into_iter().collect());
+            } else if outer.compares() || matches!(outer, And | Or | Xor) {
+                makers.insert(result, (position, outer, [a, b]));
+            }
+        }
+        let mut merged = merged.into_iter();
+        self.steps.retain(|_| merged.next() == Some(false));
+    }
+
+    /// The mean number of vector registers that one vector's work holds, loops counting the most.
+    pub fn pressure(&self) -> f64 {
+        let lifetimes = Lifetimes::new(&self.steps, self.values.len());
+        // A value that only waits for later can wait in memory at no great cost.
+        const WAIT: u32 = 48;
+        let mut changes = vec![0i32; self.steps.len() + 1];
+        let mut held_until: Vec<u32> = lifetimes.start.iter().map(|start| start.unwrap_or(0)).collect();
+        for (position, step) in (0..).zip(&self.steps) {
+            step.for_each_use(|value| {
+                let Virtual { class, shared, home } = self.values[value as usize];
+                let from = std::mem::replace(&mut held_until[value as usize], position);
+                if class == Class::Vector && !shared && home.is_none() && position - from <= WAIT {
+                    changes[from as usize] += 1;
+                    changes[position as usize] -= 1;
+                }
+            });
+        }
+        let (mut held, mut weight, mut sum, mut total) = (0, 1.0, 0.0, f64::MIN_POSITIVE);
+        for (step, change) in self.steps.iter().zip(changes) {
+            held += change;
+            match step {
+                Step::Loop { .. } => weight *= 8.0,
+                Step::EndLoop { .. } => weight /= 8.0,
+                _ => (sum, total) = (sum + weight * f64::from(held), total + weight),
+            }
+        }
+        sum / total
+    }
+
+    /// The same work on `copies` vectors, instruction by instruction, so that each hides the others' latency.
+    pub fn interleave(&self, copies: u32) -> Self {
+        let (mut values, mut firsts) = (Vec::new(), Vec::new());
+        for value in &self.values {
+            firsts.push(values.len() as Val);
+            values.extend((0..if value.shared { 1 } else { copies }).map(|copy| match value.home {
+                Some(Memory::Row(slot, _)) => Virtual { home: Some(Memory::Row(slot, copy)), ..*value },
+                _ => *value,
+            }));
+        }
+        let count = |value: Val| if self.values[value as usize].shared { 1 } else { copies };
+        let copy_of = |value: Val, copy: u32| firsts[value as usize] + copy % count(value);
+
+        let (mut steps, mut loops) = (Vec::new(), Vec::new());
+        for step in &self.steps {
+            match step {
+                &Step::Do { action, result, operands } => {
+                    steps.extend((0..result.map_or(copies, count)).map(|copy| {
+                        let action = match action {
+                            Operation::Plain { action, uniform, constant, .. } => {
+                                Operation::Plain { action, copy, uniform, constant }
+                            }
+                            other => other,
+                        };
+                        let rename = |value| copy_of(value, copy);
+                        Step::Do {
+                            action,
+                            result: result.map(rename),
+                            operands: operands.iter().copied().map(rename).collect(),
+                        }
+                    }))
+                }
+                Step::Guard(masks) => steps
+                    .push(Step::Guard((0..count(masks[0])).map(|copy| copy_of(masks[0], copy)).collect())),
+                Step::EndGuard => steps.push(Step::EndGuard),
+                Step::Loop { phis, steps: cost } => {
+                    let pairs = |&(phi, first)| {
+                        (0..count(phi)).map(move |copy| (copy_of(phi, copy), copy_of(first, copy)))
+                    };
+                    steps.push(Step::Loop { phis: phis.iter().flat_map(pairs).collect(), steps: *cost });
+                    loops.push(phis);
+                }
+                Step::EndLoop { again, next } => {
+                    let phis = loops.pop().expect("regions nest").iter().zip(next);
+                    let next = phis
+                        .flat_map(|(&(phi, _), &next)| (0..count(phi)).map(move |copy| copy_of(next, copy)));
+                    let again = (0..count(again[0])).map(|copy| copy_of(again[0], copy));
+                    steps.push(Step::EndLoop { again: again.collect(), next: next.collect() });
+                }
+            }
+        }
+        Self { steps, values, ..Self::default() }
+    }
+}

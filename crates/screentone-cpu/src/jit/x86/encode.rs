@@ -1,0 +1,320 @@
+//! The bytes of the x86-64 instructions that kernels use.
+
+/// A general register, by its number in an encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gpr {
+    Rax = 0,
+    Rcx = 1,
+    Rdx = 2,
+    Rsi = 6,
+    Rdi = 7,
+    R8 = 8,
+    R9 = 9,
+    R10 = 10,
+    R11 = 11,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Index {
+    None,
+    Gpr(Gpr),
+    /// A vector register of signed indices, and the bytes that one step is.
+    Vector(u8, u8),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub base: Gpr,
+    pub index: Index,
+    pub offset: i32,
+}
+
+impl Gpr {
+    pub fn at(self, offset: i32) -> Address {
+        Address { base: self, index: Index::None, offset }
+    }
+}
+
+/// The operand that may be in memory.
+#[derive(Clone, Copy, Debug)]
+pub enum Rm {
+    Register(u8),
+    /// This many bytes, which is also the unit of an EVEX short offset.
+    Memory(Address, u8),
+    /// One word for every lane. EVEX only.
+    Broadcast(Address),
+}
+
+/// An opcode byte, with its map (1 for `0F`, 2 for `0F38`, 3 for `0F3A`) and its implied prefix (0 for
+/// none, 1 for `66`, 2 for `F3`).
+#[derive(Clone, Copy, Debug)]
+pub struct Opcode(pub u8, pub u8, pub u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Vex128,
+    Vex256,
+    Evex128,
+    Evex256,
+    /// With a mask register that limits the lanes written; 0 for none.
+    Evex512(u8),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Condition {
+    Below = 2,
+    Zero = 4,
+    NotZero = 5,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Label(usize);
+
+#[derive(Debug, Default)]
+pub struct Assembler {
+    bytes: Vec<u8>,
+    labels: Vec<usize>,
+    /// Where each jump ends, and where it goes.
+    jumps: Vec<(usize, Label)>,
+}
+
+impl Rm {
+    /// The extension bits X and B, and bit 4 of a vector index.
+    fn extensions(self) -> (u8, u8, u8) {
+        match self {
+            Self::Register(register) => (register >> 4 & 1, register >> 3 & 1, 0),
+            Self::Memory(address, _) | Self::Broadcast(address) => {
+                let index = match address.index {
+                    Index::None => 0,
+                    Index::Gpr(gpr) => gpr as u8,
+                    Index::Vector(register, _) => register,
+                };
+                (index >> 3 & 1, address.base as u8 >> 3, index >> 4)
+            }
+        }
+    }
+}
+
+impl Assembler {
+    pub fn finish(mut self) -> Vec<u8> {
+        for &(end, Label(label)) in &self.jumps {
+            let distance = self.labels[label] as i32 - end as i32;
+            self.bytes[end - 4..end].copy_from_slice(&distance.to_le_bytes());
+        }
+        self.bytes
+    }
+
+    pub fn byte(&mut self, byte: u8) {
+        self.bytes.push(byte);
+    }
+
+    /// A vector or mask instruction. `source` is the `vvvv` operand, 0 if there is none.
+    pub fn vector(
+        &mut self,
+        form: Form,
+        Opcode(map, prefix, opcode): Opcode,
+        register: u8,
+        source: u8,
+        rm: Rm,
+    ) {
+        let (x, b, high_index) = rm.extensions();
+        let inverted = !((register >> 3 & 1) << 7 | x << 6 | b << 5);
+        let middle = (!source & 15) << 3 | prefix;
+        let unit = match form {
+            Form::Vex128 | Form::Vex256 => {
+                let middle = middle | u8::from(form == Form::Vex256) << 2;
+                if map == 1 && x == 0 && b == 0 {
+                    self.bytes.extend([0xc5, inverted & 0x80 | middle]);
+                } else {
+                    self.bytes.extend([0xc4, inverted & 0xe0 | map, middle]);
+                }
+                1
+            }
+            Form::Evex128 | Form::Evex256 | Form::Evex512(_) => {
+                let length_and_mask = match form {
+                    Form::Evex512(mask) => 0x40 | mask,
+                    Form::Evex256 => 0x20,
+                    _ => 0,
+                };
+                let broadcast = u8::from(matches!(rm, Rm::Broadcast(_))) << 4;
+                let last = length_and_mask | broadcast | (!(source >> 4 | high_index) & 1) << 3;
+                self.bytes.extend([0x62, inverted & 0xe0 | (!register & 16) | map, middle | 4, last]);
+                if let Rm::Memory(_, bytes) = rm { i32::from(bytes) } else { 4 }
+            }
+        };
+        self.byte(opcode);
+        self.mod_rm(register, rm, unit);
+    }
+
+    /// An instruction on general registers. `register` is one of them, or the rest of the opcode.
+    fn scalar(&mut self, wide: bool, opcode: u8, register: u8, rm: Rm) {
+        let (x, b, _) = rm.extensions();
+        self.bytes.extend([0x40 | u8::from(wide) << 3 | (register >> 3) << 2 | x << 1 | b, opcode]);
+        self.mod_rm(register, rm, 1);
+    }
+
+    fn mod_rm(&mut self, register: u8, rm: Rm, unit: i32) {
+        let register = (register & 7) << 3;
+        let address = match rm {
+            Rm::Register(other) => return self.byte(0xc0 | register | other & 7),
+            Rm::Memory(address, _) | Rm::Broadcast(address) => address,
+        };
+        let short = i8::try_from(address.offset / unit).ok().filter(|_| address.offset % unit == 0);
+        let (mode, base) = (if short.is_some() { 0x40 } else { 0x80 }, address.base as u8 & 7);
+        match address.index {
+            Index::None => self.byte(mode | register | base),
+            Index::Gpr(index) => self.bytes.extend([mode | register | 4, (index as u8 & 7) << 3 | base]),
+            Index::Vector(index, scale) => {
+                self.bytes
+                    .extend([mode | register | 4, (scale.ilog2() as u8) << 6 | (index & 7) << 3 | base]);
+            }
+        }
+        match short {
+            Some(short) => self.byte(short as u8),
+            None => self.bytes.extend(address.offset.to_le_bytes()),
+        }
+    }
+
+    pub fn load(&mut self, to: Gpr, from: Address) {
+        self.scalar(true, 0x8b, to as u8, Rm::Memory(from, 8));
+    }
+
+    /// Loads 32 bits and clears the rest.
+    pub fn load_word(&mut self, to: Gpr, from: Address) {
+        self.scalar(false, 0x8b, to as u8, Rm::Memory(from, 4));
+    }
+
+    pub fn set(&mut self, to: Gpr, value: u64) {
+        self.bytes.extend([0x48 | to as u8 >> 3, 0xb8 | to as u8 & 7]);
+        self.bytes.extend(value.to_le_bytes());
+    }
+
+    pub fn add_from(&mut self, to: Gpr, from: Address) {
+        self.scalar(true, 0x03, to as u8, Rm::Memory(from, 8));
+    }
+
+    pub fn add(&mut self, to: Gpr, value: i32) {
+        self.scalar(true, 0x81, 0, Rm::Register(to as u8));
+        self.bytes.extend(value.to_le_bytes());
+    }
+
+    pub fn subtract(&mut self, from: Gpr, value: i32) {
+        self.scalar(true, 0x81, 5, Rm::Register(from as u8));
+        self.bytes.extend(value.to_le_bytes());
+    }
+
+    pub fn multiply(&mut self, to: Gpr, from: Rm, factor: i32) {
+        self.scalar(true, 0x69, to as u8, from);
+        self.bytes.extend(factor.to_le_bytes());
+    }
+
+    /// Sets the zero flag if the byte is 0.
+    pub fn test_byte(&mut self, at: Address) {
+        self.scalar(false, 0x80, 7, Rm::Memory(at, 1));
+        self.byte(0);
+    }
+
+    /// Clears the upper halves of the vector registers, which SSE code needs for speed, and returns.
+    pub fn leave(&mut self) {
+        self.bytes.extend([0xc5, 0xf8, 0x77, 0xc3]);
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels.push(usize::MAX);
+        Label(self.labels.len() - 1)
+    }
+
+    pub fn bind(&mut self, Label(label): Label) {
+        self.labels[label] = self.bytes.len();
+    }
+
+    pub fn jump(&mut self, condition: Option<Condition>, to: Label) {
+        match condition {
+            Some(condition) => self.bytes.extend([0x0f, 0x80 | condition as u8, 0, 0, 0, 0]),
+            None => self.bytes.extend([0xe9, 0, 0, 0, 0]),
+        }
+        self.jumps.push((self.bytes.len(), to));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
+
+    use super::*;
+
+    fn text(write: impl FnOnce(&mut Assembler)) -> String {
+        let mut assembler = Assembler::default();
+        write(&mut assembler);
+        let (bytes, mut formatter) = (assembler.finish(), IntelFormatter::new());
+        formatter.options_mut().set_number_base(iced_x86::NumberBase::Decimal);
+        let line = |instruction| {
+            let mut line = String::new();
+            formatter.format(&instruction, &mut line);
+            line
+        };
+        Decoder::new(64, &bytes, DecoderOptions::NONE).into_iter().map(line).collect::<Vec<_>>().join("; ")
+    }
+
+    #[test]
+    fn every_register_reaches_every_operand() {
+        for (form, name, count) in [(Form::Vex256, "ymm", 16), (Form::Evex512(0), "zmm", 32)] {
+            for (opcode, mnemonic) in [(Opcode(1, 0, 0x58), "vaddps"), (Opcode(2, 1, 0x40), "vpmulld")] {
+                for a in 0..count {
+                    let (b, c) = ((a * 7 + 3) % count, (a * 5 + 11) % count);
+                    let found = text(|asm| asm.vector(form, opcode, a, b, Rm::Register(c)));
+                    assert_eq!(found, format!("{mnemonic} {name}{a},{name}{b},{name}{c}"));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn offsets_survive_compression() {
+        for offset in [4, 64, -64, 124, 128, 508, 512, -512, 8128, 8192, -8192, -8256, 1 << 20] {
+            let (add, at) = (Opcode(1, 0, 0x58), Gpr::R8.at(offset));
+            let found = text(|asm| {
+                asm.vector(Form::Vex256, add, 1, 2, Rm::Memory(at, 32));
+                asm.vector(Form::Evex512(3), add, 1, 2, Rm::Memory(at, 64));
+                asm.vector(Form::Evex512(0), add, 1, 2, Rm::Broadcast(at));
+            });
+            let at = format!("[r8{offset:+}]");
+            assert_eq!(
+                found,
+                format!("vaddps ymm1,ymm2,{at}; vaddps zmm1{{k3}},zmm2,{at}; vaddps zmm1,zmm2,{at}{{1to16}}")
+            );
+        }
+    }
+
+    #[test]
+    fn gathers_take_any_index_register() {
+        let at =
+            |index, scale| Rm::Memory(Address { index: Index::Vector(index, scale), ..Gpr::Rax.at(8) }, 4);
+        let found = text(|asm| {
+            asm.vector(Form::Evex512(2), Opcode(2, 1, 0x90), 17, 0, at(31, 2));
+            asm.vector(Form::Vex256, Opcode(2, 1, 0x90), 9, 3, at(15, 4));
+        });
+        assert_eq!(found, "vpgatherdd zmm17,k2,[rax+zmm31*2+8]; vpgatherdd ymm9,[rax+ymm15*4+8],ymm3");
+    }
+
+    #[test]
+    fn scalar_instructions_and_jumps() {
+        let found = text(|asm| {
+            let top = asm.label();
+            asm.bind(top);
+            asm.load(Gpr::R9, Gpr::Rdi.at(48));
+            asm.load_word(Gpr::Rax, Gpr::Rsi.at(-4));
+            asm.set(Gpr::Rax, 1 << 40);
+            asm.add_from(Gpr::Rax, Gpr::Rdi.at(32));
+            asm.add(Gpr::R8, 32);
+            asm.subtract(Gpr::R10, 1);
+            asm.multiply(Gpr::Rax, Rm::Register(Gpr::Rax as u8), 256);
+            asm.test_byte(Gpr::R11.at(1));
+            asm.jump(Some(Condition::NotZero), top);
+            asm.leave();
+        });
+        let expected = "mov r9,[rdi+48]; mov eax,[rsi-4]; mov rax,1099511627776; add rax,[rdi+32]; add r8,32; \
+                        sub r10,1; imul rax,256; cmp byte ptr [r11+1],0; jne 0; vzeroupper; ret";
+        assert_eq!(found, expected);
+    }
+}

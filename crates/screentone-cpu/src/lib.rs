@@ -1,0 +1,28 @@
+//! Draws a [`Pass`](screentone_ir::Pass) on the CPU.
+//!
+//! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
+//!
+//! ```text
+//! Program ─ lower ─► Kernel ─ schedule ─► Plan ─┬─ interpreter ─┬─► Renderer
+//!                                               └─ jit ─────────┘
+//! ```
+//!
+//! Everything that decides a result happens in `lower`, before an instruction set is chosen. What
+//! follows only places and runs exact primitives, which is why every back end gives the same bytes.
+
+mod backend;
+mod cancel;
+mod interpreter;
+#[cfg(target_arch = "x86_64")]
+mod jit;
+mod kernel;
+mod lower;
+mod machine;
+mod render;
+mod schedule;
+mod tape;
+mod tiles;
+
+pub use backend::Backend;
+pub use cancel::Cancel;
+pub use render::{Error, Format, Frame, Options, Renderer};

@@ -1,0 +1,99 @@
+//! Variables, while only some lanes are running.
+//!
+//! A cell has two values. `active` is right in the lanes that are running now; reads use it, so a loop
+//! counter stays a plain constant or a plain sum. `full` is right in every lane that entered the
+//! innermost scope, and takes over where lanes come together again. Most `full` values are never used,
+//! and vanish as dead code.
+
+use super::lane::Lane;
+
+/// Indexes the cells.
+pub type Cell = usize;
+
+/// `None` is a value that no lane will read, which saves selecting it.
+pub type Content<'k> = Option<Lane<'k>>;
+
+#[derive(Clone, Copy)]
+pub struct State<'k> {
+    pub active: Content<'k>,
+    pub full: Content<'k>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry<'k> {
+    state: State<'k>,
+    /// How many scopes were open when it was last written.
+    depth: usize,
+}
+
+struct Scope<'k> {
+    /// The lanes that entered; `None` for a loop, where they are more than any one pass has.
+    lanes: Option<Lane<'k>>,
+    /// What each written cell was before.
+    saved: Vec<(Cell, Entry<'k>)>,
+}
+
+/// Closing a scope takes time in proportion to what it wrote, not to the number of cells.
+#[derive(Default)]
+pub struct Cells<'k> {
+    entries: Vec<Entry<'k>>,
+    scopes: Vec<Scope<'k>>,
+}
+
+impl<'k> Cells<'k> {
+    /// Adds `count` cells and returns the first.
+    pub fn add(&mut self, count: usize, content: Content<'k>) -> Cell {
+        let first = self.entries.len();
+        self.entries
+            .resize(first + count, Entry { state: State { active: content, full: content }, depth: 0 });
+        first
+    }
+
+    pub fn read(&self, cell: Cell) -> Content<'k> {
+        self.entries[cell].state.active
+    }
+
+    pub fn open(&mut self, lanes: Option<Lane<'k>>) {
+        self.scopes.push(Scope { lanes, saved: Vec::new() });
+    }
+
+    /// Undoes the scope's writes and returns them, in order of cell.
+    pub fn close(&mut self) -> Vec<(Cell, State<'k>)> {
+        let mut saved = self.scopes.pop().expect("close follows open").saved;
+        saved.sort_unstable_by_key(|&(cell, _)| cell);
+        let restore =
+            |(cell, before)| (cell, std::mem::replace::<Entry>(&mut self.entries[cell], before).state);
+        saved.into_iter().map(restore).collect()
+    }
+
+    /// Gives `lanes` the value `new.full`, and the lanes that go on running `new.active`.
+    pub fn update(&mut self, cell: Cell, lanes: Lane<'k>, new: State<'k>) {
+        let all = self.scopes.last().and_then(|scope| scope.lanes).is_some_and(|all| all.is(lanes));
+        let state = self.touch(cell);
+        *state = State {
+            active: new.active,
+            full: if all { new.full } else { choose(lanes, new.full, state.full) },
+        };
+    }
+
+    pub fn write(&mut self, cell: Cell, lanes: Lane<'k>, content: Content<'k>) {
+        self.update(cell, lanes, State { active: content, full: content });
+    }
+
+    /// The state of a cell in the innermost scope.
+    pub fn touch(&mut self, cell: Cell) -> &mut State<'k> {
+        let (depth, entry) = (self.scopes.len(), &mut self.entries[cell]);
+        if let Some(scope) = self.scopes.last_mut().filter(|_| entry.depth != depth) {
+            scope.saved.push((cell, *entry));
+            (entry.depth, entry.state.full) = (depth, entry.state.active);
+        }
+        &mut entry.state
+    }
+}
+
+pub fn choose<'k>(mask: Lane<'k>, yes: Content<'k>, no: Content<'k>) -> Content<'k> {
+    match (yes, no) {
+        (Some(yes), Some(no)) => Some(mask.select(yes, no)),
+        _ => yes.or(no),
+    }
+}

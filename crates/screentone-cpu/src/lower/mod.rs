@@ -1,0 +1,185 @@
+//! From a [`Program`](screentone_ir::Program) to a [`Kernel`], by running it on symbolic lanes.
+
+mod analysis;
+mod cells;
+mod flow;
+mod image;
+mod integer;
+mod lane;
+mod loops;
+mod math;
+mod ops;
+mod output;
+mod sample;
+mod values;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use screentone_ir::{
+    Filter, Function, FunctionId, SamplerId, Table, Type, Uniform, Valid, Value, Variable, VariableId,
+};
+
+use crate::Format;
+use crate::kernel::{Array, Buffer, Kernel};
+use analysis::{Analysis, FunctionFacts};
+use cells::{Cell, Cells};
+use flow::Target;
+pub use image::Image;
+use lane::{Builder, Lane};
+
+/// The most nodes in a kernel, which holds its memory to a few hundred megabytes.
+pub const MAX_NODES: u32 = 4_000_000;
+/// An array with more elements than this lives in memory if it is ever indexed by a value.
+const MAX_SELECTED_ELEMENTS: u32 = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub format: Format,
+    pub optimise: bool,
+    /// If given, each lane counts its own steps and halts past this many; a last output is then nonzero.
+    pub step_limit: Option<u32>,
+}
+
+/// `None` if the kernel would have more than [`MAX_NODES`].
+pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> Option<Kernel> {
+    let builder = Builder::new(settings.optimise);
+    let has_mipmaps = |sampler: SamplerId| {
+        images[sampler.index()].as_ref().is_some_and(|image| image.filter == Filter::Mipmap)
+    };
+    let analysis = Analysis::new(program, has_mipmaps);
+    let mut lowering = Lowering::new(&builder, program, &analysis, images, settings.step_limit);
+    let (colour, halted) = lowering.pixel();
+    let mut outputs = output::words(colour, program.encoding, settings.format);
+    outputs.extend(settings.step_limit.map(|_| halted.select(1, 0)));
+    let (outputs, steps) = (outputs.iter().map(|output| output.node).collect(), lowering.unrolled_steps);
+    (builder.size() <= MAX_NODES).then(|| builder.finish(outputs, steps))
+}
+
+/// Where a variable's elements are.
+#[derive(Clone, Copy)]
+enum Storage {
+    Cells(Cell),
+    Memory(Array),
+}
+
+/// One inlined call.
+struct Call<'k> {
+    function: FunctionId,
+    values: Vec<Lane<'k>>,
+}
+
+struct Lowering<'k> {
+    builder: &'k Builder,
+    program: &'k Valid,
+    analysis: &'k Analysis<'k>,
+    images: &'k [Option<Image>],
+    tables: Vec<Arc<Buffer>>,
+    /// The first frame word of each uniform.
+    uniform_words: Vec<u32>,
+    step_limit: Option<u32>,
+
+    cells: Cells<'k>,
+    storage: Vec<Storage>,
+    /// Each function's results, and then its locals.
+    function_cells: Vec<Range<Cell>>,
+    steps: Cell,
+    discarded: Cell,
+
+    /// The lanes that are running.
+    mask: Lane<'k>,
+    call: Call<'k>,
+    /// What lanes can leave to, outermost first. Cell `i` says which have left to target `i`.
+    targets: Vec<Target>,
+    /// How many guards over the rest of a block are open.
+    rest_guards: u32,
+    /// How many copies of the present statement unrolling makes.
+    copies: u64,
+    /// The unrolled iterations so far in the innermost real loop.
+    unrolled_steps: u32,
+}
+
+impl<'k> Lowering<'k> {
+    fn new(
+        builder: &'k Builder,
+        program: &'k Valid,
+        analysis: &'k Analysis<'k>,
+        images: &'k [Option<Image>],
+        step_limit: Option<u32>,
+    ) -> Self {
+        let mut cells = Cells::default();
+        cells.add(flow::MAX_TARGETS, Some(builder.lane(false)));
+        let mut storage = vec![Storage::Cells(0); program.variables.len()];
+        let mut place = |cells: &mut Cells<'k>, variables: &[VariableId]| {
+            for id in variables {
+                let Variable { ty, len, .. } = program.variables[id.index()];
+                storage[id.index()] = if analysis.indexed[id.index()] && len > MAX_SELECTED_ELEMENTS {
+                    Storage::Memory(builder.array(len))
+                } else {
+                    Storage::Cells(cells.add(len as usize, Some(zero(builder, ty))))
+                };
+            }
+        };
+        place(&mut cells, &analysis.globals);
+        let own_cells = |(function, facts): (&Function, &FunctionFacts)| {
+            let first = cells.add(function.results.len(), None);
+            place(&mut cells, &facts.locals);
+            first..cells.add(0, None)
+        };
+        let function_cells = program.functions.iter().zip(&analysis.functions).map(own_cells).collect();
+        let table = |table: &Table| {
+            Arc::new(Buffer::new(table.words.iter().flat_map(|word| word.to_le_bytes()).collect(), 4))
+        };
+        let first_word =
+            |next: &mut u32, uniform: &Uniform| Some(std::mem::replace(next, *next + uniform.len));
+        Self {
+            builder,
+            program,
+            analysis,
+            images,
+            tables: program.tables.iter().map(table).collect(),
+            uniform_words: program.uniforms.iter().scan(2, first_word).collect(),
+            step_limit,
+            storage,
+            function_cells,
+            steps: cells.add(1, Some(builder.lane(0))),
+            discarded: cells.add(1, Some(builder.lane(false))),
+            cells,
+            mask: builder.lane(true),
+            call: Call { function: program.entry(), values: Vec::new() },
+            targets: Vec::new(),
+            rest_guards: 0,
+            copies: 1,
+            unrolled_steps: 0,
+        }
+    }
+
+    /// The pixel's colour, and whether it ran out of steps.
+    fn pixel(&mut self) -> ([Lane<'k>; 4], Lane<'k>) {
+        let mut colour = Vec::new();
+        self.cells.open(Some(self.mask));
+        self.target(Target::Pixel, |this| {
+            this.analysis.globals.iter().for_each(|&global| this.clear(global));
+            colour = this.inline(this.program.entry(), Vec::new());
+        });
+        let discarded = self.read(self.discarded);
+        let halted = self.out_of_steps().and_not(discarded);
+        (std::array::from_fn(|i| discarded.select(0.0, colour[i])), halted)
+    }
+
+    fn read(&self, cell: Cell) -> Lane<'k> {
+        self.cells.read(cell).expect("only results are ever without a value")
+    }
+
+    fn write(&mut self, cell: Cell, value: Lane<'k>) {
+        self.cells.write(cell, self.mask, Some(value));
+    }
+
+    fn value(&self, value: Value) -> Lane<'k> {
+        self.call.values[value.index()]
+    }
+}
+
+fn zero(builder: &Builder, ty: Type) -> Lane<'_> {
+    if ty == Type::Bool { builder.lane(false) } else { builder.lane(0) }
+}

@@ -1,0 +1,168 @@
+//! Statements that do not change which lanes run.
+
+use screentone_ir::graph::{Range, Rate};
+use screentone_ir::{Element, Expr, Input, Level, Lookup, Op, SamplerId, Type, Value, VariableId};
+
+use super::lane::Lane;
+use super::ops::{self, Argument};
+use super::{Lowering, Storage, zero};
+use crate::Frame;
+use crate::kernel::Leaf;
+
+impl<'k> Lowering<'k> {
+    pub(super) fn define(&mut self, value: Value, expr: &Expr) {
+        if self.analysis.of(self.call.function).fused[value.index()].is_none() {
+            self.call.values[value.index()] = self.evaluate(expr, self.type_of(value));
+        }
+    }
+
+    fn type_of(&self, value: Value) -> Type {
+        self.program.functions[self.call.function.index()].types[value.index()]
+    }
+
+    fn evaluate(&self, expr: &Expr, ty: Type) -> Lane<'k> {
+        let builder = self.builder;
+        match *expr {
+            Expr::Const(bits) if ty == Type::Bool => builder.lane(bits != 0),
+            Expr::Const(bits) => builder.lane(bits),
+            Expr::Input(input) => {
+                // A helper beyond an odd edge lies one pixel outside.
+                let position = Range::floats(0.0, (Frame::MAX_SIDE + 1) as f32, false);
+                let side = Range::floats(1.0, Frame::MAX_SIDE as f32, false);
+                match input {
+                    Input::X => builder.word(Leaf::X, Rate::Column, position),
+                    Input::Y => builder.word(Leaf::Y, Rate::Row, position),
+                    Input::Width => builder.word(Leaf::Word(0), Rate::Frame, side),
+                    Input::Height => builder.word(Leaf::Word(1), Rate::Frame, side),
+                }
+            }
+            Expr::Uniform(id, component) => {
+                let bounds = self.program.uniforms[id.index()].bounds;
+                let range = bounds.map_or(Range::ANY, |(low, high)| Range::floats(low, high, false));
+                let word = Leaf::Word(self.uniform_words[id.index()] + component);
+                from_word(builder.word(word, Rate::Frame, range), ty)
+            }
+            Expr::Load(variable, element) => self.load(variable, element),
+            Expr::Table(table, index) => {
+                let words = &self.program.tables[table.index()].words;
+                let index = self.clamped(index, words.len() as u32);
+                let word = if words.len() <= 16 {
+                    index.pick_among(words)
+                } else {
+                    index.gather(&self.tables[table.index()])
+                };
+                from_word(word, ty)
+            }
+            Expr::TextureWidth(sampler, level) => self.texture_side(sampler, 0, level),
+            Expr::TextureHeight(sampler, level) => self.texture_side(sampler, 1, level),
+            Expr::Op(op, ref operands) => self.operate(op, operands),
+        }
+    }
+
+    fn operate(&self, op: Op, operands: &[Value]) -> Lane<'k> {
+        let facts = self.analysis.of(self.call.function);
+        if let &[left, right] = operands {
+            let factors =
+                |value: Value| facts.fused[value.index()].map(|pair| pair.map(|factor| self.value(factor)));
+            match (op, factors(left), factors(right)) {
+                (Op::Add, Some([a, b]), _) => return a.mul_add(b, self.value(right)),
+                (Op::Add, _, Some([a, b])) => return a.mul_add(b, self.value(left)),
+                (Op::Sub, Some([a, b]), _) => return a.mul_sub(b, self.value(right)),
+                (Op::Sub, _, Some([a, b])) => return a.neg_mul_add(b, self.value(left)),
+                _ => {}
+            }
+        }
+        let arguments: [Argument; 3] = std::array::from_fn(|i| {
+            let operand = operands[i.min(operands.len() - 1)];
+            Argument { lane: self.value(operand), written: facts.written[operand.index()] }
+        });
+        ops::expand(op, self.type_of(operands[0]), arguments, self.mask)
+    }
+
+    fn clamped(&self, index: Value, len: u32) -> Lane<'k> {
+        let natural = if self.type_of(index) == Type::I32 {
+            self.value(index).max_signed(0)
+        } else {
+            self.value(index)
+        };
+        natural.min_unsigned(len - 1)
+    }
+
+    fn position(&self, variable: VariableId, element: Element) -> Lane<'k> {
+        match element {
+            Element::At(at) => self.builder.lane(at),
+            Element::Indexed(index) => self.clamped(index, self.program.variables[variable.index()].len),
+        }
+    }
+
+    fn load(&self, id: VariableId, element: Element) -> Lane<'k> {
+        let (variable, index) = (&self.program.variables[id.index()], self.position(id, element));
+        match (self.storage[id.index()], index.bits()) {
+            (Storage::Memory(array), _) => from_word(self.builder.access(array, index, None), variable.ty),
+            (Storage::Cells(first), Some(at)) => self.read(first + at as usize),
+            (Storage::Cells(first), None) => (1..variable.len).fold(self.read(first), |found, at| {
+                index.int_eq(at).select(self.read(first + at as usize), found)
+            }),
+        }
+    }
+
+    pub(super) fn store(&mut self, id: VariableId, element: Element, value: Lane<'k>) {
+        let (variable, index) = (&self.program.variables[id.index()], self.position(id, element));
+        match (self.storage[id.index()], index.bits()) {
+            (Storage::Memory(array), _) => {
+                let word = if variable.ty == Type::Bool { value.select(1, 0) } else { value };
+                let kept = self.builder.access(array, index, None);
+                self.builder.access(array, index, Some(self.mask.select(word, kept)));
+            }
+            (Storage::Cells(first), Some(at)) => self.write(first + at as usize, value),
+            (Storage::Cells(first), None) => {
+                for at in 0..variable.len {
+                    let cell = first + at as usize;
+                    self.write(cell, index.int_eq(at).select(value, self.read(cell)));
+                }
+            }
+        }
+    }
+
+    /// Zeroes a variable as its life begins. One in cells is zero already: its scope undid every write.
+    pub(super) fn clear(&mut self, id: VariableId) {
+        if let Storage::Memory(array) = self.storage[id.index()] {
+            for at in 0..=array.last {
+                self.builder.access(array, self.builder.lane(at), Some(zero(self.builder, Type::U32)));
+            }
+        }
+    }
+
+    fn texture_side(&self, sampler: SamplerId, axis: usize, level: Value) -> Lane<'k> {
+        let image = self.images[sampler.index()].as_ref();
+        image.map_or(self.builder.lane(1), |image| image.side(axis, self.value(level)))
+    }
+
+    pub(super) fn sample(&self, sampler: SamplerId, lookup: &Lookup) -> [Lane<'k>; 4] {
+        let Some(image) = &self.images[sampler.index()] else {
+            return [0.0, 0.0, 0.0, 1.0].map(|channel: f32| self.builder.lane(channel));
+        };
+        let pair = |values: [Value; 2]| values.map(|value| self.value(value));
+        match *lookup {
+            Lookup::Texel { xy, level } => image.fetch(pair(xy), self.value(level)),
+            Lookup::Filtered { uv, ref level, offset } => {
+                let uv = pair(uv);
+                let detail = match *level {
+                    Level::Exact(level) => self.value(level),
+                    Level::Gradient { dx, dy } => image.detail(pair(dx), pair(dy)),
+                    Level::Implicit { bias } => {
+                        let dx = uv.map(|coordinate| coordinate.derivative_x(self.mask));
+                        let detail =
+                            image.detail(dx, uv.map(|coordinate| coordinate.derivative_y(self.mask)));
+                        bias.map_or(detail, |bias| detail + self.value(bias))
+                    }
+                };
+                image.sample(uv, detail, offset, self.mask)
+            }
+        }
+    }
+}
+
+fn from_word(word: Lane, ty: Type) -> Lane {
+    if ty == Type::Bool { !word.int_eq(0) } else { word }
+}

@@ -1,0 +1,222 @@
+//! A kernel in the order that it runs, split by rate.
+
+use screentone_ir::graph::Prim;
+
+use crate::kernel::{Array, Data, Neighbour};
+
+/// Indexes [`Tape::values`]. Each is set once.
+pub type Val = u32;
+
+/// Where an earlier stage left a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Frame(u32),
+    /// Slot 0 is the x coordinate.
+    Column(u32),
+    /// Slot 0 is the y coordinate.
+    Row(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only the JIT needs more than the source"))]
+pub struct ValueInfo {
+    pub is_mask: bool,
+    /// Whether all lanes of a tile agree.
+    pub uniform: bool,
+    /// `None` if a step of this tape sets it.
+    pub source: Option<Source>,
+    pub constant: Option<u32>,
+}
+
+/// What an instruction does with its operands; the leaves of a kernel explain each.
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    Prim(Prim),
+    Quad(Neighbour),
+    Pick(u32),
+    Gather(u32),
+    /// The operand is the index.
+    Load(Array),
+    /// The operands are the index and the value.
+    Store(Array),
+    /// Stores the operand: to a slot in the column and row stages, to a plane in the pixel stage.
+    Output(u32),
+}
+
+/// One to three values.
+#[derive(Clone, Copy, Debug)]
+pub struct Operands {
+    values: [Val; 3],
+    len: u8,
+}
+
+impl FromIterator<Val> for Operands {
+    fn from_iter<I: IntoIterator<Item = Val>>(values: I) -> Self {
+        values.into_iter().fold(Self { values: [0; 3], len: 0 }, |mut operands, value| {
+            operands.values[usize::from(operands.len)] = value;
+            operands.len += 1;
+            operands
+        })
+    }
+}
+
+impl std::ops::Deref for Operands {
+    type Target = [Val];
+
+    fn deref(&self) -> &[Val] {
+        &self.values[..usize::from(self.len)]
+    }
+}
+
+/// One step of a tape, whose instructions do an `A`. Guards and loops nest.
+#[derive(Clone, Debug)]
+pub enum Step<A> {
+    Do {
+        action: A,
+        result: Option<Val>,
+        operands: Operands,
+    },
+    /// Skips to its [`Step::EndGuard`] if no lane of any of the masks is set.
+    Guard(Box<[Val]>),
+    EndGuard,
+    /// Each pair is a phi and its first value. Each pass spends `steps` of the tile's fuel.
+    Loop {
+        phis: Box<[(Val, Val)]>,
+        steps: u32,
+    },
+    /// If any lane of `again` is set, gives the phis their `next` values all at once and repeats.
+    EndLoop {
+        again: Box<[Val]>,
+        next: Box<[Val]>,
+    },
+}
+
+impl<A> Step<A> {
+    pub fn for_each_use(&self, visit: impl FnMut(Val)) {
+        match self {
+            Self::Do { operands, .. } => operands.iter().copied().for_each(visit),
+            Self::Guard(masks) => masks.iter().copied().for_each(visit),
+            Self::EndGuard => {}
+            Self::Loop { phis, .. } => phis.iter().map(|&(_, first)| first).for_each(visit),
+            Self::EndLoop { again, next } => again.iter().chain(next).copied().for_each(visit),
+        }
+    }
+
+    pub fn for_each_result(&self, visit: impl FnMut(Val)) {
+        match self {
+            Self::Do { result, .. } => result.iter().copied().for_each(visit),
+            Self::Loop { phis, .. } => phis.iter().map(|&(phi, _)| phi).for_each(visit),
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tape {
+    pub steps: Vec<Step<Action>>,
+    pub values: Vec<ValueInfo>,
+}
+
+/// The positions from which and until which each value is needed.
+#[derive(Debug)]
+pub struct Lifetimes {
+    /// `None` for a value that comes from outside the steps.
+    pub start: Vec<Option<u32>>,
+    /// A value that a loop uses but does not set lasts until that loop's end.
+    pub end: Vec<u32>,
+    /// For each step that opens a guard or a loop, the position of the one that closes it.
+    pub close: Vec<u32>,
+}
+
+impl Lifetimes {
+    pub fn new<A>(steps: &[Step<A>], values: usize) -> Self {
+        let mut close = vec![0; steps.len()];
+        let mut open = Vec::new();
+        for (position, step) in steps.iter().enumerate() {
+            match step {
+                Step::Guard(_) | Step::Loop { .. } => open.push(position),
+                Step::EndGuard | Step::EndLoop { .. } => {
+                    close[open.pop().expect("regions nest")] = position as u32
+                }
+                Step::Do { .. } => {}
+            }
+        }
+
+        let (mut start, mut end) = (vec![None; values], vec![0; values]);
+        let mut loops: Vec<u32> = Vec::new();
+        for (position, step) in (0..).zip(steps) {
+            step.for_each_use(|value| {
+                let value = value as usize;
+                let outermost = loops.get(loops.partition_point(|&opened| Some(opened) <= start[value]));
+                end[value] = outermost.map_or(position, |&opened| close[opened as usize]).max(end[value]);
+            });
+            step.for_each_result(|value| {
+                (start[value as usize], end[value as usize]) = (Some(position), position)
+            });
+            match step {
+                Step::Loop { .. } => loops.push(position),
+                Step::EndLoop { .. } => drop(loops.pop()),
+                _ => {}
+            }
+        }
+        Self { start, end, close }
+    }
+
+    /// The values, ordered by when they end.
+    pub fn by_end(&self) -> Vec<Val> {
+        let mut values: Vec<Val> = (0..self.end.len() as Val).collect();
+        values.sort_by_key(|&value| self.end[value as usize]);
+        values
+    }
+}
+
+/// A scalar step of the frame stage. Operands index earlier steps.
+#[derive(Clone, Copy, Debug)]
+pub enum Scalar {
+    Const(u32),
+    Word(u32),
+    Prim(Prim, [u32; 3]),
+    Pick(u32, u32),
+    Gather(u32, u32),
+}
+
+/// A stage that runs on vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Column,
+    Row,
+    Pixel,
+}
+
+/// The four stages of a kernel. Each runs as seldom as its values change.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub frame: Vec<Scalar>,
+    /// Which step of `frame` fills each frame slot.
+    pub frame_slots: Vec<u32>,
+    pub column: Tape,
+    pub column_slots: u32,
+    pub row: Tape,
+    pub row_slots: u32,
+    pub pixel: Tape,
+    pub planes: u32,
+    pub data: Data,
+}
+
+impl Plan {
+    /// Runs the frame stage on the frame's inputs, and returns its slots.
+    pub fn run_frame(&self, words: &[u32]) -> Vec<u32> {
+        let mut values: Vec<u32> = Vec::with_capacity(self.frame.len());
+        for &step in &self.frame {
+            let value = |index: u32| values[index as usize];
+            values.push(match step {
+                Scalar::Const(bits) => bits,
+                Scalar::Word(index) => words[index as usize],
+                Scalar::Prim(prim, [a, b, c]) => prim.apply(value(a), value(b), value(c)),
+                Scalar::Pick(table, index) => self.data.picks[table as usize][value(index) as usize % 8],
+                Scalar::Gather(buffer, index) => self.data.buffers[buffer as usize].read(value(index)),
+            });
+        }
+        self.frame_slots.iter().map(|&step| values[step as usize]).collect()
+    }
+}

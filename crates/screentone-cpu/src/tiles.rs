@@ -1,0 +1,132 @@
+//! Covering a strip of the picture with tiles.
+
+use std::ops::Range;
+
+use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
+
+/// The column stage's results for one run of tiles should stay in the first-level cache.
+const COLUMN_BYTES: usize = 16 << 10;
+/// Fewer tiles than this would not repay the row stage.
+const MIN_RUN: usize = 16;
+
+/// Rows of a picture, counted from the top, and the bytes that they go to.
+pub struct Strip<'a> {
+    pub rows: Range<usize>,
+    pub bytes: &'a mut [u8],
+}
+
+/// Why a strip is unfinished.
+pub enum Fault {
+    Halted(Halt),
+    /// The pixel in this column and row took more steps than it may.
+    Steps(usize, usize),
+}
+
+impl From<Halt> for Fault {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
+    }
+}
+
+pub struct Tiler<'a> {
+    worker: Box<dyn Worker + 'a>,
+    tile: Tile,
+    /// Tiles in a run.
+    run: usize,
+    width: usize,
+    height: usize,
+    /// Words in a pixel of the picture.
+    words: usize,
+    /// Whether a last plane says which pixels ran out of steps.
+    counts_steps: bool,
+    /// Takes the tiles that cannot go straight to the picture.
+    staging: Vec<u8>,
+}
+
+impl<'a> Tiler<'a> {
+    pub fn new(
+        machine: &dyn Machine,
+        worker: Box<dyn Worker + 'a>,
+        [width, height]: [usize; 2],
+        words: usize,
+        counts_steps: bool,
+    ) -> Self {
+        let (tile, run) = (machine.tile(), (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN));
+        Self { worker, tile, run, width, height, words, counts_steps, staging: Vec::new() }
+    }
+
+    pub fn draw(&mut self, strip: &mut Strip) -> Result<(), Fault> {
+        let Self { tile, width, height, .. } = *self;
+        // Quads start at even rows from the bottom, so a tile may begin one row above the strip.
+        let top = strip.rows.start as isize - ((height - strip.rows.start) % 2) as isize;
+        for left in (0..width).step_by(self.run * tile.width) {
+            let pixels = (width - left).min(self.run * tile.width);
+            let tiles = pixels.div_ceil(tile.width);
+            let xs: Vec<f32> = (left..left + tiles * tile.width).map(|x| centre(x as isize, width)).collect();
+            self.worker.set_columns(&xs)?;
+
+            for top in (top..strip.rows.end as isize).step_by(tile.height) {
+                let rows = top..top + tile.height as isize;
+                let ys: Vec<f32> =
+                    rows.clone().map(|row| centre(height as isize - 1 - row, height)).collect();
+                self.worker.set_rows(&ys)?;
+
+                let inside = rows.start >= strip.rows.start as isize && rows.end <= strip.rows.end as isize;
+                let direct =
+                    if inside && self.words == 1 && !self.counts_steps { pixels / tile.width } else { 0 };
+                if direct > 0 {
+                    let start = ((top as usize - strip.rows.start) * width + left) * 4;
+                    self.worker
+                        .draw(0..direct, Canvas { bytes: &mut strip.bytes[start..], stride: width * 4 })?;
+                }
+                // A pixel out of steps must end the render before other tiles spend theirs.
+                let batch = if self.counts_steps { 1 } else { tiles };
+                for first in (direct..tiles).step_by(batch) {
+                    self.draw_staged(first..tiles.min(first + batch), left + first * tile.width, top, strip)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_staged(
+        &mut self,
+        tiles: Range<usize>,
+        left: usize,
+        top: isize,
+        strip: &mut Strip,
+    ) -> Result<(), Fault> {
+        let (stride, planes) = (tiles.len() * self.tile.width, self.words + usize::from(self.counts_steps));
+        self.staging.resize(planes * self.tile.height * stride * 4, 0);
+        self.worker.draw(tiles, Canvas { bytes: &mut self.staging, stride: stride * 4 })?;
+
+        let (staged, picture) = (self.staging.as_chunks::<4>().0, strip.bytes.as_chunks_mut::<4>().0);
+        let pixels = stride.min(self.width - left);
+        for (index, row) in (top..).take(self.tile.height).enumerate() {
+            let Some(row) = usize::try_from(row).ok().filter(|row| strip.rows.contains(row)) else {
+                continue;
+            };
+            let plane = |plane: usize| &staged[(plane * self.tile.height + index) * stride..][..pixels];
+            if self.counts_steps
+                && let Some(x) = plane(self.words).iter().position(|&halted| halted != [0; 4])
+            {
+                return Err(Fault::Steps(left + x, row));
+            }
+            let out = &mut picture[((row - strip.rows.start) * self.width + left) * self.words..];
+            for word in 0..self.words {
+                out[word..]
+                    .iter_mut()
+                    .step_by(self.words)
+                    .zip(plane(word))
+                    .for_each(|(to, from)| *to = *from);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The coordinate of a lane. Those beyond the picture's last quad repeat it, so that they do no work that
+/// the picture does not.
+fn centre(pixel: isize, side: usize) -> f32 {
+    ((pixel & !1).clamp(0, (side as isize - 1) & !1) + (pixel & 1)) as f32 + 0.5
+}
