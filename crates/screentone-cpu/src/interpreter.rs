@@ -266,8 +266,15 @@ impl State<'_> {
                 blocks[result] = Block::from_fn(|lane| blocks[a].lane((lane & !clear | set) % LANES));
             }
             Action::Pick(table) => {
-                let table = &plan.data.picks[table as usize];
-                blocks[result] = Block::from_fn(|lane| table[blocks[a].lane(lane) as usize % 8]);
+                // A tree of selects, because indexing would compile to a slow gather.
+                let [t0, t1, t2, t3, t4, t5, t6, t7] = plan.data.picks[table as usize];
+                blocks[result] = Block::from_fn(|lane| {
+                    let index = blocks[a].lane(lane);
+                    let by = |bit: u32, clear, set| {
+                        Prim::Select.apply((index >> bit & 1).wrapping_neg(), set, clear)
+                    };
+                    by(2, by(1, by(0, t0, t1), by(0, t2, t3)), by(1, by(0, t4, t5), by(0, t6, t7)))
+                });
             }
             Action::Gather(buffer) => {
                 let buffer = &*plan.data.buffers[buffer as usize];

@@ -1,0 +1,122 @@
+"""Time Screentone beside Mesa's llvmpipe, at 1920x1080 on one thread, and print the ratios."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).parent
+SIZE = "1920x1080"
+BACKENDS = ("avx512", "avx2")
+FRAMES = 5
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A picture that both renderers draw. Mesa reads `workloads/NAME.glsl`."""
+
+    name: str
+    shader: str
+    # The least speed-up wanted of each of BACKENDS.
+    floors: tuple[float, float]
+    values: dict[str, float] = field(default_factory=dict)
+    seconds: float = 0.0
+
+    def options(self) -> list[str]:
+        settings = [f"--set={name}={value}" for name, value in self.values.items()]
+        return ["--size", SIZE, "--time", str(self.seconds), *settings]
+
+
+WORKLOADS = (
+    Workload("halftone", "halftone_dots", (8, 6), {"density": 6, "size": 0.4, "phase": 0, "ink": 0.9}),
+    Workload("contour", "contour_bands", (8, 6), {"frequency": 3, "bands": 6, "phase": 0, "contrast": 0.8}),
+)
+
+
+def output_of(command: list[str], env: dict[str, str] | None = None) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
+
+
+def time_mesa(workload: Workload, libraries: Path | None) -> tuple[str, float, float]:
+    """Return Mesa's version, its time for a frame without read-back, and for compiling and a first frame."""
+    env = os.environ | {"LP_NUM_THREADS": "0"} | ({"LD_LIBRARY_PATH": str(libraries)} if libraries else {})
+    shader = HERE / "workloads" / f"{workload.name}.glsl"
+    command = [sys.executable, str(HERE / "gl_render.py"), str(shader), *workload.options(), "--bench", str(FRAMES)]
+    result = json.loads(output_of(command, env))
+    return result["version"].split()[-1], result["no_readback_cpu_min_ms"], result["compile_first_frame_ms"]
+
+
+def time_frames(screentone: str, workload: Workload, backend: str) -> float:
+    options = [*workload.options(), "--threads", "1", "--backend", backend, "--runs", str(2 * FRAMES), "--json"]
+    return float(json.loads(output_of([screentone, "bench", workload.shader, *options]))["min_ms"])
+
+
+def time_command(screentone: str, workload: Workload, folder: Path) -> tuple[float, float]:
+    """Return the milliseconds from starting `render` until it has written a PNG and ended, and its peak MiB."""
+    command = [screentone, "render", workload.shader, *workload.options(), "-o", str(folder / "picture.png")]
+    start = time.perf_counter()
+    output_of(command)
+    elapsed = (time.perf_counter() - start) * 1e3
+    # A child of this process would report this process's memory as its own.
+    output_of(["/usr/bin/time", "-f", "%M", "-o", str(folder / "memory"), *command])
+    return elapsed, int((folder / "memory").read_text()) / 1024
+
+
+def can_run(screentone: str, backend: str) -> bool:
+    command = [screentone, "bench", "halftone_dots", "--size", "1x1", "--backend", backend]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def compare(screentone: str, mesas: list[Path | None], workloads: list[Workload], rounds: int, folder: Path) -> None:
+    backends = [backend for backend in BACKENDS if can_run(screentone, backend)]
+    for backend in sorted(set(BACKENDS) - set(backends)):
+        print(f"This CPU cannot run {backend}, so it is left out.")
+    print("| Shader | llvmpipe ms (Mesa) |" + "".join(f" {backend} ms | speed-up (floor) |" for backend in backends))
+    print("|---|--:|" + "--:|--:|" * len(backends))
+    commands = []
+    for workload in workloads:
+        theirs, whole, ours = [], [], defaultdict(list)
+        # Rounds take turns, so that a busy spell does not fall on one side alone.
+        for _ in range(rounds):
+            theirs += [time_mesa(workload, mesa) for mesa in mesas]
+            for backend in backends:
+                ours[backend].append(time_frames(screentone, workload, backend))
+            whole.append(time_command(screentone, workload, folder))
+        version, frame, _ = min(theirs, key=lambda timing: timing[1])
+        row = f"| {workload.name} | {frame:.1f} ({version}) |"
+        for backend in backends:
+            least, floor = min(ours[backend]), workload.floors[BACKENDS.index(backend)]
+            row += f" {least:.2f} | {frame / least:.1f} ({floor:g}){'' if frame / least >= floor else ' MISSED'} |"
+        print(row, flush=True)
+        first, command = min(timing[2] for timing in theirs), min(elapsed for elapsed, _ in whole)
+        memory = max(peak for _, peak in whole)
+        commands.append(f"| {workload.name} | {first:.0f} | {command:.1f} | {command / first:.2f} | {memory:.0f} |")
+    print("\n| Shader | llvmpipe compile and first frame, ms | whole `render`, ms | ratio | peak MiB |")
+    print("|---|--:|--:|--:|--:|", *commands, sep="\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="WORKLOAD", help="time only these")
+    parser.add_argument("--screentone", required=True, help="the binary to time")
+    parser.add_argument("--mesa", type=Path, help="the library folder of a second Mesa")
+    parser.add_argument("--rounds", type=int, default=5)
+    args = parser.parse_args()
+    known = [workload.name for workload in WORKLOADS]
+    if unknown := set(args.names) - set(known):
+        parser.error(f"no workload {', '.join(sorted(unknown))}; the choices are {', '.join(known)}")
+    workloads = [workload for workload in WORKLOADS if workload.name in (args.names or known)]
+    with tempfile.TemporaryDirectory() as folder:
+        compare(args.screentone, [None, args.mesa] if args.mesa else [None], workloads, args.rounds, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

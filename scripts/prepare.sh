@@ -1,0 +1,55 @@
+# Shared by the scripts here: finds or installs what they need. Source it from the repository's root.
+# shellcheck shell=bash
+
+tools="${CARGO_TARGET_DIR:-$PWD/target}/tools"
+missing=()
+
+# need PACKAGE COMMAND...: notes the Debian package if the command fails.
+need() {
+  local package=$1
+  shift
+  "$@" >/dev/null 2>&1 || missing+=("$package")
+}
+
+has_library() {
+  PATH="$PATH:/sbin:/usr/sbin" ldconfig -p | grep -F "$1"
+}
+
+install_missing() {
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+    echo "Install these, or what your system calls them, and run this again: ${missing[*]}" >&2
+    exit 1
+  fi
+  apt-get update
+  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
+  missing=()
+}
+
+need_rust() {
+  if ! command -v cargo >/dev/null; then
+    echo "Install Rust 1.95 or later, with rustup, and run this again." >&2
+    exit 1
+  fi
+  need build-essential c++ --version
+}
+
+# Puts the packages of bench/requirements.txt on PATH, in an environment of their own.
+use_python() {
+  need python3-venv python3 -c 'import ensurepip, venv'
+  install_missing
+  if ! cmp -s bench/requirements.txt "$tools/python/requirements.txt"; then
+    python3 -m venv --clear "$tools/python"
+    "$tools/python/bin/pip" install --quiet --disable-pip-version-check -r bench/requirements.txt
+    cp bench/requirements.txt "$tools/python/"
+  fi
+  PATH="$tools/python/bin:$PATH"
+}
+
+# Mesa's llvmpipe, which bench/gl_render.py drives.
+need_mesa() {
+  need libegl1 has_library libEGL.so.1
+  need libgl1 has_library libGL.so.1
+  need libegl-mesa0 has_library libEGL_mesa.so.0
+  need libgl1-mesa-dri compgen -G '/usr/lib*/*/dri/swrast_dri.so'
+}
