@@ -1,0 +1,124 @@
+//! Outlines to antialiased coverage.
+
+use zeno::{Command, Mask, Vector};
+
+use crate::layout::{BORDER, Placement};
+use crate::outline::Rect;
+use crate::shape::{Glyph, Line};
+
+/// How much ink is in each texel of a window on a cell, from 0 to 255, the bottom row first.
+pub struct Coverage {
+    pub left: usize,
+    pub bottom: usize,
+    pub width: usize,
+    pub height: usize,
+    pub texels: Vec<u8>,
+}
+
+impl Coverage {
+    /// The ink, and `margin` texels around it as far as the cell goes. `None` if there is no ink.
+    pub fn of_line(line: &Line, placement: Placement, cell: [usize; 2], margin: usize) -> Option<Self> {
+        let ink = line.ink()?.placed(placement.em, placement.origin);
+        let mut whole = Self::around(ink, margin.max(BORDER), [0, 0], cell)?;
+        for glyph in &line.glyphs {
+            if let Some(part) = whole.fill(glyph, placement) {
+                whole.unite(part);
+            }
+        }
+        Some(whole)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &[u8]> {
+        self.texels.chunks_exact(self.width)
+    }
+
+    /// A blank window on `ink` and a margin, cut to the texels from `start` up to `end`.
+    fn around(ink: Rect, margin: usize, start: [usize; 2], end: [usize; 2]) -> Option<Self> {
+        let span = |axis: usize, min: f32, max: f32| {
+            let first = (min.floor() as usize).saturating_sub(margin).max(start[axis]);
+            let last = (max.ceil() as usize).saturating_add(margin).min(end[axis]);
+            (first < last).then(|| (first, last - first))
+        };
+        let ((left, width), (bottom, height)) =
+            (span(0, ink.min.x, ink.max.x)?, span(1, ink.min.y, ink.max.y)?);
+        Some(Self { left, bottom, width, height, texels: vec![0; width * height] })
+    }
+
+    /// One glyph, in a window of its own within this one.
+    fn fill(&self, glyph: &Glyph, Placement { em, origin }: Placement) -> Option<Self> {
+        let (start, end) = ([self.left, self.bottom], [self.left + self.width, self.bottom + self.height]);
+        let mut part = Self::around(glyph.ink()?.placed(em, origin), 0, start, end)?;
+        let shift = origin - Vector::new(part.left as f32, part.bottom as f32) + glyph.offset * em;
+        let mut path = Vec::new();
+        for contour in &glyph.outline.contours {
+            let mut points = contour.iter().map(|&point| point * em + shift);
+            path.extend(points.next().map(Command::MoveTo));
+            path.extend(points.map(Command::LineTo));
+            path.push(Command::Close);
+        }
+        Mask::new(&path).size(part.width as u32, part.height as u32).render_into(&mut part.texels, None);
+        Some(part)
+    }
+
+    /// Adds a glyph. Where two edges cross a texel, ink that abuts adds up, or it would leave a seam;
+    /// ink that overlaps, as at the joins of Arabic, does not, or it would raise a bump.
+    fn unite(&mut self, part: Self) {
+        let (left, bottom) = (part.left - self.left, part.bottom - self.bottom);
+        let mut overlaps = Vec::new();
+        for (y, new) in part.rows().enumerate() {
+            let start = (bottom + y) * self.width + left;
+            let old = &self.texels[start..][..part.width];
+            if old.iter().fold(0, |any, texel| any | texel) == 0 {
+                continue;
+            }
+            for x in (0..part.width).filter(|&x| (1..255).contains(&old[x]) && (1..255).contains(&new[x])) {
+                let (a, b) = (self.gradient(left + x, bottom + y), part.gradient(x, y));
+                if a[0] * b[0] + a[1] * b[1] > 0 {
+                    overlaps.push((start + x, old[x].max(new[x])));
+                }
+            }
+        }
+        for (old, new) in self.texels.chunks_exact_mut(self.width).skip(bottom).zip(part.rows()) {
+            old[left..].iter_mut().zip(new).for_each(|(old, &new)| *old = old.saturating_add(new));
+        }
+        for (index, texel) in overlaps {
+            self.texels[index] = texel;
+        }
+    }
+
+    fn gradient(&self, x: usize, y: usize) -> [i32; 2] {
+        let at = |x: usize, y: usize| {
+            if x < self.width && y < self.height { i32::from(self.texels[y * self.width + x]) } else { 0 }
+        };
+        [at(x + 1, y) - at(x.wrapping_sub(1), y), at(x, y + 1) - at(x, y.wrapping_sub(1))]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::*;
+    use crate::outline::Outline;
+
+    /// The coverage of bars from y = 4 to y = 8.25.
+    fn bars(spans: &[(f32, f32)]) -> Vec<u8> {
+        let glyphs = spans.iter().map(|&(left, right)| {
+            let contour = [(left, 4.0), (right, 4.0), (right, 8.25), (left, 8.25)].map(Vector::from);
+            let ink = Some(Rect { min: contour[0], max: contour[2] });
+            let outline = Rc::new(Outline { contours: vec![contour.to_vec()], ink });
+            Glyph { outline, offset: Vector::ZERO, advance: 0.0 }
+        });
+        let line = Line { glyphs: glyphs.collect(), advance: 0.0 };
+        Coverage::of_line(&line, Placement { em: 1.0, origin: Vector::ZERO }, [32, 16], 0).unwrap().texels
+    }
+
+    #[test]
+    fn glyphs_meet_with_no_seam_and_no_bump() {
+        let whole = bars(&[(4.0, 28.0)]);
+        for halves in [[(4.0, 15.5), (15.5, 28.0)], [(4.0, 19.0), (12.0, 28.0)]] {
+            let joined = bars(&halves);
+            assert!(joined.iter().zip(&whole).all(|(a, b)| a.abs_diff(*b) <= 2), "{halves:?}: {joined:?}");
+        }
+    }
+}

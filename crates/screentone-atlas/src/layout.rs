@@ -1,0 +1,128 @@
+//! The size of an atlas, and where text goes in its cells.
+
+use screentone_ir::Texture;
+use unicode_segmentation::UnicodeSegmentation;
+use zeno::Vector;
+
+use crate::Kind;
+use crate::error::Error;
+use crate::outline::Rect;
+use crate::shape::{Glyph, Line};
+
+const CHARACTER_SIDE: u32 = 2048;
+const STRING_HEIGHT: u32 = 512;
+const STRING_PADDING: u64 = 51;
+const TILE_SIDE: u32 = 256;
+const MIN_COLUMNS: u32 = 8;
+const EM_PER_HEIGHT: f32 = 0.9;
+
+/// The texels that are kept clear of ink along each border of a cell.
+pub const BORDER: usize = 4;
+pub const MAX_CELLS: usize = (Texture::MAX_SIDE / TILE_SIDE).pow(2) as usize;
+/// The widest atlas is 35 ems, so this leaves ample room for marks, and bounds the work of measuring.
+pub const MAX_STRING_CHARS: usize = 1024;
+/// Unicode's stream-safe text has at most 30 marks in a row.
+pub const MAX_GRAPHEME_CHARS: usize = 32;
+
+/// What follows from the text alone, before any font is read.
+pub struct Plan<'a> {
+    /// The text of each cell.
+    pub texts: Vec<&'a str>,
+    pub grid: [u32; 2],
+    cell_height: u32,
+    /// Whether the cell widens to hold its text. Other cells are square.
+    widens: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(kind: Kind, text: &'a str) -> Result<Self, Error> {
+        if kind != Kind::Tileset && text.chars().nth(MAX_STRING_CHARS).is_some() {
+            return Err(Error::TooLong);
+        }
+        let graphemes: Vec<&str> = text.graphemes(true).take(MAX_CELLS + 1).collect();
+        let overlong = graphemes.iter().find(|grapheme| grapheme.chars().nth(MAX_GRAPHEME_CHARS).is_some());
+        if let Some(base) = overlong.and_then(|grapheme| grapheme.chars().next()) {
+            return Err(Error::GraphemeTooLong(base));
+        }
+        match (kind, graphemes.len()) {
+            (_, 0) => Err(Error::EmptyText),
+            (Kind::Tileset, count) if count > MAX_CELLS => Err(Error::TooManyCells),
+            (Kind::Tileset, count) => {
+                let side = ((count - 1).isqrt() as u32 + 1).max(MIN_COLUMNS);
+                Ok(Self { texts: graphemes, grid: [side; 2], cell_height: TILE_SIDE, widens: false })
+            }
+            (_, 1) => Ok(Self { texts: graphemes, grid: [1; 2], cell_height: CHARACTER_SIDE, widens: false }),
+            _ => Ok(Self { texts: vec![text], grid: [1; 2], cell_height: STRING_HEIGHT, widens: true }),
+        }
+    }
+
+    /// The font size in texels, unless the ink is too large for it.
+    pub fn full_em(&self) -> f32 {
+        EM_PER_HEIGHT * self.cell_height as f32
+    }
+}
+
+/// Takes a line's ems to texels from the bottom left of its cell.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub em: f32,
+    pub origin: Vector,
+}
+
+/// The size and position that all cells share.
+pub struct Layout {
+    pub cell: [u32; 2],
+    pub em: f32,
+    pub baseline: f32,
+    /// Where the [`middle`] of each line goes.
+    axis: f32,
+}
+
+impl Layout {
+    pub fn new(plan: &Plan, lines: &[Line]) -> Result<Self, Error> {
+        let extents =
+            lines.iter().filter_map(|line| Some(extent(line)?.placed(1.0, Vector::new(-middle(line), 0.0))));
+        let all = extents.reduce(Rect::union).unwrap_or(Rect { min: Vector::ZERO, max: Vector::ZERO });
+        let size = all.size();
+        let room = (plan.cell_height as usize - 2 * BORDER) as f32;
+        let em = plan.full_em().min(room / if plan.widens { size.y } else { size.x.max(size.y) });
+
+        let mut cell = [plan.cell_height; 2];
+        if plan.widens {
+            let text = (lines[0].advance.max(size.x) * em).ceil() as u64;
+            let width = text.saturating_add(2 * STRING_PADDING);
+            if width > Texture::MAX_SIDE.into() {
+                return Err(Error::TooWide(width));
+            }
+            cell[0] = cell[0].max(width as u32);
+        }
+        let origin = Vector::new(cell[0] as f32, cell[1] as f32) * 0.5 - all.centre() * em;
+        Ok(Self { cell, em, baseline: origin.y, axis: origin.x })
+    }
+
+    pub fn placement(&self, line: &Line) -> Placement {
+        Placement { em: self.em, origin: Vector::new(self.axis - middle(line) * self.em, self.baseline) }
+    }
+}
+
+/// Cells line up on the middle of the advance, which keeps the side bearings that the font's designer
+/// chose: the stems of `├` and `┤` stay in one column. A lone mark has no advance, so its ink is used.
+fn middle(line: &Line) -> f32 {
+    match line.ink() {
+        Some(ink) if line.advance <= 0.0 => ink.centre().x,
+        _ => line.advance * 0.5,
+    }
+}
+
+/// The ink, widened over any spaces at the ends of the line, which were typed to make room there.
+fn extent(line: &Line) -> Option<Rect> {
+    let is_space = |glyph: &Glyph| glyph.outline.ink.is_none() && glyph.advance > 0.0;
+    let mut extent = line.ink()?;
+    if line.glyphs.first().is_some_and(is_space) {
+        extent.min.x = extent.min.x.min(0.0);
+    }
+    if line.glyphs.last().is_some_and(is_space) {
+        extent.max.x = extent.max.x.max(line.advance);
+    }
+    Some(extent)
+}

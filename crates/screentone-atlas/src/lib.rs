@@ -1,0 +1,157 @@
+//! Bakes text into textures: coverage, a signed distance field, or a grid of fields.
+//!
+//! This crate is internal to Screentone, and its API may change in any release. Use `screentone`.
+//!
+//! Text is shaped into outlines (`shape`), placed in cells (`layout`) and filled (`coverage`). The
+//! antialiased edge is then traced (`edge`), and the distance to it found (`transform`, `field`). All
+//! of it uses integers and the correctly rounded float operations, so every CPU gives the same bytes.
+//!
+//! ```
+//! use screentone_atlas::{Kind, NoFonts, Request, bake};
+//!
+//! let atlas = bake(&Request::new(Kind::Tileset, "0123456789"), &mut NoFonts)?;
+//! assert_eq!((atlas.texture.width(), atlas.grid, atlas.count), (2048, [8, 8], 10));
+//! # Ok::<(), screentone_atlas::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod coverage;
+mod edge;
+mod error;
+mod face;
+mod field;
+mod fonts;
+mod layout;
+mod outline;
+mod shape;
+mod system;
+mod transform;
+
+use screentone_ir::{Texels, Texture};
+
+use crate::coverage::Coverage;
+pub use crate::error::Error;
+pub use crate::fonts::{FontData, Fonts, NoFonts};
+use crate::layout::{Layout, Plan};
+use crate::shape::Shaper;
+pub use crate::system::SystemFonts;
+
+/// The licence of the built-in font, DejaVu Sans Mono Bold. It must ship with any program that bakes text.
+pub const FONT_NOTICE: &str = include_str!("../FONT-NOTICE.txt");
+
+/// The spread of a directive that gives none, in texels.
+pub const DEFAULT_SPREAD: f32 = 24.0;
+
+/// What an atlas holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// How much of each texel the text covers.
+    Glyph,
+    /// The signed distance field of the text.
+    Sdf,
+    /// A grid of distance fields, one grapheme a cell.
+    Tileset,
+}
+
+/// The font to try first. What it lacks comes from the built-in font, and then from the host.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Font {
+    /// DejaVu Sans Mono Bold.
+    #[default]
+    BuiltIn,
+    /// The bytes of a TrueType or OpenType file. Of a collection, the first face is used.
+    Data(Vec<u8>),
+    /// A family that the host knows.
+    Family(String),
+}
+
+/// What to bake.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    /// What the atlas holds.
+    pub kind: Kind,
+    /// One line of text, or a tileset's characters.
+    pub text: String,
+    /// How far the field reaches to each side of the outline, in texels. [`Kind::Glyph`] ignores it.
+    pub spread: f32,
+    /// The font to try first.
+    pub font: Font,
+    /// Whether a tileset's first row is at v = 1 and not at v = 0. Glyphs are upright either way.
+    pub rows_from_top: bool,
+}
+
+impl Request {
+    /// A request with the default spread, the built-in font and the first row at v = 0.
+    pub fn new(kind: Kind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into(), spread: DEFAULT_SPREAD, font: Font::BuiltIn, rows_from_top: false }
+    }
+}
+
+/// A baked texture and its metrics.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Atlas {
+    /// [`Texels::Alpha8`], the row at v = 0 first.
+    pub texture: Texture,
+    /// Columns and rows of cells; 1 by 1 unless this is a tileset.
+    pub grid: [u32; 2],
+    /// The cells in use, spaces and repeats included; 1 unless this is a tileset.
+    pub count: u32,
+    /// A cell's width and height in texels.
+    pub cell: [u32; 2],
+    /// The font size in texels, after any shrinking.
+    pub em: f32,
+    /// Texels from the bottom of a cell up to the baseline.
+    pub baseline: f32,
+    /// One for each character that no font has.
+    pub warnings: Vec<String>,
+}
+
+impl Atlas {
+    /// Width over height.
+    pub fn aspect(&self) -> f32 {
+        self.texture.width() as f32 / self.texture.height() as f32
+    }
+}
+
+/// Bakes the request. `fonts` is asked only for a named family, and for characters that neither the
+/// requested font nor the built-in one has.
+pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
+    let spread = (request.kind != Kind::Glyph).then_some(request.spread);
+    if let Some(spread) = spread.filter(|spread| !(spread.is_finite() && *spread > 0.0)) {
+        return Err(Error::Spread(spread));
+    }
+    let plan = Plan::new(request.kind, &request.text)?;
+    let mut shaper = Shaper::new(&request.font, fonts, plan.full_em())?;
+    let lines = plan.texts.iter().map(|text| shaper.line(text)).collect::<Result<Vec<_>, _>>()?;
+    let layout = Layout::new(&plan, &lines)?;
+
+    let [columns, rows] = plan.grid.map(|cells| cells as usize);
+    let cell = layout.cell.map(|texels| texels as usize);
+    let (width, height) = (columns * cell[0], rows * cell[1]);
+    let mut alpha = vec![0; width * height];
+    for (index, line) in lines.iter().enumerate() {
+        let margin = spread.map_or(0, field::reach);
+        let Some(coverage) = Coverage::of_line(line, layout.placement(line), cell, margin) else {
+            continue;
+        };
+        let row = if request.rows_from_top { rows - 1 - index / columns } else { index / columns };
+        let (left, bottom) = (index % columns * cell[0] + coverage.left, row * cell[1] + coverage.bottom);
+        let targets = alpha[bottom * width..].chunks_exact_mut(width);
+        let targets = targets.map(|target| &mut target[left..left + coverage.width]);
+        match spread {
+            Some(spread) => field::write(&coverage, spread, targets),
+            None => targets.zip(coverage.rows()).for_each(|(target, row)| target.copy_from_slice(row)),
+        }
+    }
+    Ok(Atlas {
+        texture: Texture::new(width as u32, height as u32, Texels::Alpha8(alpha))
+            .expect("the plan and the layout keep to the size limit"),
+        grid: plan.grid,
+        count: lines.len() as u32,
+        cell: layout.cell,
+        em: layout.em,
+        baseline: layout.baseline,
+        warnings: shaper.into_warnings(),
+    })
+}
