@@ -1,0 +1,278 @@
+//! The command line, and the library values that its options stand for.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use screentone::{Backend, Error, Format, Inputs, Loader, Renderer, Setting, Shader, Target};
+
+/// Turns a few lines of shader into a picture, with no GPU.
+#[derive(Parser)]
+#[command(name = "screentone", version, max_term_width = 110)]
+#[command(after_help = "Start with:  screentone render halftone_dots -o halftone.png")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw a picture
+    Render(Render),
+    /// Compile shaders and report on them
+    Check(Check),
+    /// Print a material's exact colour at one point, as JSON
+    Eval(Eval),
+    /// Write a shader in another form
+    Export(Export),
+    /// Check a scene and its material bindings, and print them prepared, as JSON
+    Bind {
+        #[arg(value_name = "SCENE.json")]
+        scene: PathBuf,
+        #[arg(value_name = "BINDINGS.json")]
+        bindings: PathBuf,
+    },
+    /// Time whole frames, drawn to memory
+    Bench(Bench),
+    /// List the built-in shaders, or print the source of one
+    Presets { name: Option<String> },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+const SHADER_HELP: &str = "A file, the name of a preset, or - for standard input";
+
+#[derive(Args)]
+pub struct Render {
+    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
+    pub shader: PathBuf,
+    /// The file to write, or - for standard output [default: NAME.png]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The kind of file, if its ending does not say
+    #[arg(long)]
+    pub format: Option<FileFormat>,
+    #[command(flatten)]
+    pub values: Values,
+    #[command(flatten)]
+    pub drawing: Drawing,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files, names of presets, or - for standard input
+    #[arg(required = true, value_name = "SHADER", value_hint = ValueHint::FilePath)]
+    pub shaders: Vec<PathBuf>,
+    /// Print one line of JSON for each
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
+    pub shader: PathBuf,
+    /// The point: 0,0 is the bottom left of the picture and 1,1 the top right
+    #[arg(long, value_name = "U,V", allow_hyphen_values = true, value_parser = point)]
+    pub uv: (f64, f64),
+    #[command(flatten)]
+    pub values: Values,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
+    pub shader: PathBuf,
+    /// The form to write
+    #[arg(long, value_name = "TARGET")]
+    pub to: ExportTarget,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
+    pub shader: PathBuf,
+    /// How many frames to time
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    pub runs: u32,
+    /// Print one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub values: Values,
+    #[command(flatten)]
+    pub drawing: Drawing,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args, Default)]
+pub struct Loading {}
+
+#[derive(Args)]
+#[command(next_help_heading = "Values")]
+pub struct Values {
+    /// Set a uniform to a number, a,b,c, #RRGGBB, true, false or an option's name; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Set uniforms from a JSON object; --set wins
+    #[arg(long = "values", value_name = "FILE.json")]
+    pub file: Option<PathBuf>,
+    /// The time in seconds; it advances a material's `phase`
+    #[arg(long, value_name = "S", default_value_t = 0.0, allow_hyphen_values = true, value_parser = number)]
+    time: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Drawing")]
+pub struct Drawing {
+    /// The picture's size in pixels [default: 1024x1024]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+    /// What draws; all give the same bytes
+    #[arg(long, default_value = "auto")]
+    backend: BackendName,
+    /// How many threads draw [default: every core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    threads: Option<u32>,
+    /// Give up on a picture after this many seconds
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
+    timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Auto,
+    Avx512,
+    Avx2,
+    Portable,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FileFormat {
+    /// An 8-bit PNG
+    Png,
+    /// Raw pixels, four bytes each, top row first
+    Rgba,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ExportTarget {
+    /// A material's canonical tree and source, as JSON
+    Ir,
+    /// A material as one GLSL expression with its declarations, as JSON
+    Lowered,
+    /// The same in WGSL
+    LoweredWgsl,
+}
+
+impl From<FileFormat> for Format {
+    fn from(format: FileFormat) -> Self {
+        match format {
+            FileFormat::Png => Self::Png,
+            FileFormat::Rgba => Self::Rgba,
+        }
+    }
+}
+
+impl From<ExportTarget> for Target {
+    fn from(target: ExportTarget) -> Self {
+        match target {
+            ExportTarget::Ir => Self::Ir,
+            ExportTarget::Lowered => Self::Lowered,
+            ExportTarget::LoweredWgsl => Self::LoweredWgsl,
+        }
+    }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+impl Loading {
+    pub fn load(&self, shader: &Path) -> Result<Shader, Error> {
+        let loader = Loader::new();
+        if is_standard_stream(shader) {
+            loader.read("-", std::io::stdin().lock())
+        } else {
+            loader.file_or_preset(shader)
+        }
+    }
+}
+
+impl Values {
+    pub fn inputs(&self, shader: &Shader) -> Result<Inputs, Error> {
+        let mut settings = self.file.as_ref().map_or(Ok(Vec::new()), Setting::from_json_file)?;
+        // A value that is replaced need not be valid.
+        settings.retain(|(name, _)| self.set.iter().all(|(replaced, _)| replaced != name));
+        settings.extend(self.set.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
+        let mut inputs = shader.inputs();
+        for (name, setting) in settings {
+            inputs.set(&name, setting)?;
+        }
+        inputs.set_time(self.time)?;
+        Ok(inputs)
+    }
+}
+
+impl Drawing {
+    pub fn prepare(&self, shader: &Shader, values: &Values) -> Result<(Renderer, Inputs), Error> {
+        let mut inputs = values.inputs(shader)?;
+        if let Some((width, height)) = self.size {
+            inputs.set_size(width, height)?;
+        }
+        let mut builder = Renderer::builder(shader).backend(match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Avx512 => Backend::Avx512,
+            BackendName::Avx2 => Backend::Avx2,
+            BackendName::Portable => Backend::Portable,
+        });
+        if let Some(threads) = self.threads {
+            builder = builder.threads(threads as usize);
+        }
+        if let Some(timeout) = self.timeout {
+            builder = builder.timeout(timeout);
+        }
+        Ok((builder.build()?, inputs))
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write a name, then `=`, then its value")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    text.trim().parse().map_err(|_| match text {
+        _ if text.contains(',') => "write a decimal point, not a decimal comma".to_owned(),
+        _ if text.contains(['–', '—', '−']) => "write a plain minus sign, not a long dash".to_owned(),
+        _ => format!("`{text}` is not a number"),
+    })
+}
+
+fn point(text: &str) -> Result<(f64, f64), String> {
+    let (u, v) = text.split_once(',').ok_or("write two numbers with a comma between, such as 0.5,0.25")?;
+    Ok((number(u)?, number(v)?))
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let duration = Duration::try_from_secs_f64(number(text)?).ok().filter(|duration| !duration.is_zero());
+    duration.ok_or_else(|| "write a number of seconds above 0".to_owned())
+}
+
+/// A side too large for the type is left for the library to refuse, as it does any that is too large.
+fn size(text: &str) -> Result<(u32, u32), String> {
+    let side = |side: &str| match side.trim().parse::<u32>() {
+        Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => Some(u32::MAX),
+        parsed => parsed.ok(),
+    };
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or_else(|| "write a width and a height, such as 1920x1080".to_owned())
+}

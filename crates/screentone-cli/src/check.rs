@@ -1,0 +1,124 @@
+//! The `check` command.
+
+use screentone::{Control, Cost, Diagnostic, Error, Severity, Shader};
+use serde_json::{Value, json};
+
+use crate::args::Check;
+use crate::output;
+use crate::report::{self, Failure, printable};
+
+pub fn run(args: &Check) -> Result<(), Failure> {
+    let mut all_accepted = true;
+    for path in &args.shaders {
+        let (file, result) = (path.to_string_lossy(), args.loading.load(path));
+        all_accepted &= result.is_ok();
+        let text = match &result {
+            _ if args.json => format!("{}\n", json_line(&file, &result)),
+            Ok(shader) => {
+                report::diagnostics(shader.warnings());
+                printable(&summary(&file, shader))
+            }
+            Err(error) => {
+                report::error(error);
+                continue;
+            }
+        };
+        // The exit status covers every file, even once nothing reads the reports.
+        match output::print(&text) {
+            Ok(()) | Err(Failure::PipeClosed) => {}
+            Err(failure) => return Err(failure),
+        }
+    }
+    if all_accepted { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn meters(cost: Cost) -> [(&'static str, u32); 3] {
+    [("nodes", cost.nodes()), ("depth", cost.depth()), ("charge", cost.charge())]
+}
+
+fn summary(file: &str, shader: &Shader) -> String {
+    let mut lines = vec![format!("{file}: ok ({})", shader.language())];
+    if let Some(cost) = shader.cost() {
+        let meter = |((name, used), (_, limit))| format!("{name} {used}/{limit}");
+        lines.push(format!(
+            "  {}",
+            meters(cost).into_iter().zip(meters(cost.limits())).map(meter).collect::<Vec<_>>().join(", ")
+        ));
+    }
+    let width = shader.controls().iter().map(|control| control.name().len()).max().unwrap_or(0);
+    for control in shader.controls() {
+        let default = control.default().iter().map(f64::to_string).collect::<Vec<_>>().join(",");
+        let values = match (control.range().zip(control.step()), control.options()) {
+            (_, options @ [_, ..]) => format!(", one of {}", options.join(" ")),
+            (Some((range, step)), _) => {
+                format!(", from {} to {} in steps of {step}", range.start(), range.end())
+            }
+            (None, _) => String::new(),
+        };
+        lines.push(format!("  {:width$}  {} = {default}{values}", control.name(), control.type_name()));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn json_line(file: &str, result: &Result<Shader, Error>) -> Value {
+    let (language, diagnostics) = match result {
+        Ok(shader) => (Some(shader.language()), shader.warnings()),
+        Err(error) => (error.language(), error.diagnostics()),
+    };
+    let mut diagnostics: Vec<Value> = diagnostics.iter().map(diagnostic).collect();
+    if let (Err(error), true) = (result, diagnostics.is_empty()) {
+        // A fault of the whole file is placed at its start.
+        diagnostics.push(json!({
+            "file": file, "severity": "error", "code": error.code(), "message": error.to_string(),
+            "start": 0, "end": 0, "line": 1, "column": 1, "hints": [],
+        }));
+    }
+    let language = language.map(|language| language.to_string());
+    let mut line =
+        json!({"file": file, "ok": result.is_ok(), "language": language, "diagnostics": diagnostics});
+    if let Ok(shader) = result {
+        line["uniforms"] = shader.controls().iter().map(uniform).collect();
+        for (name, used) in shader.cost().into_iter().flat_map(meters) {
+            line[name] = used.into();
+        }
+    }
+    line
+}
+
+fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    json!({
+        "file": diagnostic.file(),
+        "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
+        "code": diagnostic.code(),
+        "message": diagnostic.message(),
+        "start": diagnostic.utf16_range().start,
+        "end": diagnostic.utf16_range().end,
+        "line": diagnostic.line(),
+        "column": diagnostic.column(),
+        "hints": diagnostic.hints(),
+    })
+}
+
+fn uniform(control: &Control) -> Value {
+    let component =
+        |&value: &f64| if control.type_name().starts_with('b') { json!(value != 0.0) } else { number(value) };
+    let default = match control.default() {
+        [only] => component(only),
+        several => several.iter().map(component).collect(),
+    };
+    let mut uniform = json!({"name": control.name(), "type": control.type_name(), "default": default});
+    if let Some((range, step)) = control.range().zip(control.step()) {
+        for (key, value) in [("min", *range.start()), ("max", *range.end()), ("step", step)] {
+            uniform[key] = number(value);
+        }
+    }
+    if !control.options().is_empty() {
+        uniform["options"] = control.options().into();
+    }
+    uniform
+}
+
+/// A whole number is written without `.0`.
+fn number(value: f64) -> Value {
+    if value as i64 as f64 == value { json!(value as i64) } else { json!(value) }
+}

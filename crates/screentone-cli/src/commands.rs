@@ -1,0 +1,134 @@
+//! What each command does, `check` aside.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::{CommandFactory, ValueEnum};
+use screentone::{Error, Language, Preset, Shader};
+use serde_json::json;
+
+use crate::args::{Bench, Cli, Eval, Export, FileFormat, Loading, Render, is_standard_stream};
+use crate::output;
+use crate::report::{self, Failure};
+
+fn load(loading: &Loading, path: &Path) -> Result<Shader, Error> {
+    loading.load(path).inspect(|shader| report::diagnostics(shader.warnings()))
+}
+
+pub fn render(args: &Render) -> Result<(), Failure> {
+    let path = args
+        .output
+        .clone()
+        .unwrap_or_else(|| default_output(&args.shader, args.format.unwrap_or(FileFormat::Png)));
+    let format = args.format.map_or_else(|| format_of(&path), Ok)?;
+    if is_standard_stream(&path) && std::io::stdout().is_terminal() {
+        return Err(Failure::Message(
+            "standard output is a terminal; redirect it, or name a file with -o".into(),
+        ));
+    }
+    output::spare(&args.shader, &path)?;
+    args.values.file.iter().try_for_each(|values| output::spare(values, &path))?;
+
+    let shader = load(&args.loading, &args.shader)?;
+    let (mut renderer, inputs) = args.drawing.prepare(&shader, &args.values)?;
+    let has_clock = shader.language() != Language::Material || inputs.get("phase").is_some();
+    if inputs.time() != 0.0 && !has_clock {
+        report::warning("--time changes nothing, because the material has no uniform named `phase`");
+    }
+    output::write(&path, |out| renderer.write(&inputs, format.into(), out))
+}
+
+fn default_output(shader: &Path, format: FileFormat) -> PathBuf {
+    let stem = shader.file_stem().filter(|_| !is_standard_stream(shader)).unwrap_or("shader".as_ref());
+    let ending = format.to_possible_value().map(|value| value.get_name().to_owned());
+    PathBuf::from(stem).with_added_extension(ending.unwrap_or_default())
+}
+
+fn format_of(path: &Path) -> Result<FileFormat, Failure> {
+    let Some(ending) = path.extension().map(|ending| ending.to_string_lossy()) else {
+        return Ok(FileFormat::Png);
+    };
+    FileFormat::from_str(&ending, true).map_err(|_| {
+        Failure::Message(format!("cannot write a `.{ending}` file; the endings are .png and .rgba"))
+    })
+}
+
+pub fn eval(args: &Eval) -> Result<(), Failure> {
+    let (u, v) = args.uv;
+    answer(load(&Loading::default(), &args.shader).and_then(|shader| {
+        // A bad point is reported before a bad value, as the language orders its checks.
+        shader.inputs().evaluate(u, v)?;
+        Ok(args.values.inputs(&shader)?.evaluate(u, v)?.to_json())
+    }))
+}
+
+/// Prints a line of JSON either way, so that a program need read only standard output.
+pub fn answer(result: Result<String, Error>) -> Result<(), Failure> {
+    let error = match result {
+        Ok(json) => return output::print(&(json + "\n")),
+        Err(error) => error,
+    };
+    let (code, cause) = match error.code() {
+        // A request reports a fault of its material as a cause.
+        "IR" => ("MATERIAL", Some("IR")),
+        code => (code, error.cause_code()),
+    };
+    let refusal = json!({"ok": false, "code": code, "cause": cause, "message": error.to_string()});
+    // The refusal decides the exit status, whether or not anyone reads this.
+    let _ = output::print(&format!("{refusal}\n"));
+    Err(error.into())
+}
+
+pub fn export(args: &Export) -> Result<(), Failure> {
+    let path = args.output.as_deref().unwrap_or(Path::new("-"));
+    output::spare(&args.shader, path)?;
+    let text = load(&Loading::default(), &args.shader)?.export(args.to.into())?;
+    output::write(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+pub fn bench(args: &Bench) -> Result<(), Failure> {
+    let milliseconds = |since: Instant| since.elapsed().as_micros() as f64 / 1000.0;
+    let start = Instant::now();
+    let shader = load(&args.loading, &args.shader)?;
+    let (mut renderer, inputs) = args.drawing.prepare(&shader, &args.values)?;
+    let compile = milliseconds(start);
+
+    // An untimed first frame brings in the buffer's pages.
+    let mut pixels = renderer.render(&inputs)?.into_rgba();
+    let time_frame = |_| {
+        let start = Instant::now();
+        renderer.render_into(&inputs, &mut pixels).map(|()| milliseconds(start))
+    };
+    let mut times = (0..args.runs).map(time_frame).collect::<Result<Vec<f64>, Error>>()?;
+    times.sort_by(f64::total_cmp);
+    let (least, median) = (times[0], times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]));
+
+    let (backend, (width, height)) = (renderer.backend().to_string(), inputs.size());
+    output::print(&if args.json {
+        format!(
+            "{}\n",
+            json!({"backend": backend, "compile_ms": compile, "min_ms": least, "median_ms": median})
+        )
+    } else {
+        format!(
+            "{width}x{height} on {backend}: compile {compile:.2} ms; frame {least:.2} ms at least, {median:.2} ms median\n"
+        )
+    })
+}
+
+pub fn presets(name: Option<&str>) -> Result<(), Failure> {
+    if let Some(name) = name {
+        return output::print(Preset::named(name)?.source());
+    }
+    let width = screentone::presets().map(|preset| preset.name().len()).max().unwrap_or(0);
+    let line = |preset: Preset| format!("{:width$}  {}\n", preset.name(), preset.description());
+    output::print(&screentone::presets().map(line).collect::<String>())
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // The generator panics if a write fails, so it is given memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "screentone", &mut script);
+    output::print(&String::from_utf8_lossy(&script))
+}

@@ -1,0 +1,38 @@
+//! The `screentone` command.
+
+#![forbid(unsafe_code)]
+
+mod args;
+mod check;
+mod commands;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Cli, Command};
+use report::Failure;
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    output::end_cleanly_on_signals();
+    match run(command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Render(args) => commands::render(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Eval(args) => commands::eval(&args),
+        Command::Export(args) => commands::export(&args),
+        Command::Bind { scene, bindings } => commands::answer(screentone::bind_files(scene, bindings)),
+        Command::Bench(args) => commands::bench(&args),
+        Command::Presets { name } => commands::presets(name.as_deref()),
+        Command::Completions { shell } => commands::completions(shell),
+    }
+}

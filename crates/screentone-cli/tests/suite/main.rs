@@ -1,0 +1,9 @@
+//! Tests that run the `screentone` command as a user would, in one program so that it is linked once.
+
+mod check;
+mod commands;
+mod diagnostics;
+mod input;
+mod output;
+mod render;
+mod support;

@@ -1,0 +1,110 @@
+//! Screentone turns a few lines of shader into a picture. It needs no GPU, gives the same bytes on every
+//! CPU, and ends every render.
+//!
+//! # Draw a preset
+//!
+//! A [`Shader`] is a compiled source, its [`Inputs`] say which picture of it you want, and a [`Renderer`]
+//! draws as many as you like.
+//!
+//! ```
+//! use screentone::{Format, Renderer, Shader};
+//!
+//! let shader = Shader::preset("halftone_dots")?;
+//! let mut inputs = shader.inputs();
+//! inputs.set_size(640, 420)?.set("density", 9.0)?.set_time(1.5)?;
+//!
+//! let mut renderer = Renderer::new(&shader)?;
+//! let image = renderer.render(&inputs)?;
+//! assert_eq!(image.rgba().len(), 640 * 420 * 4);
+//!
+//! // A file is written in strips, so its size is not limited by memory.
+//! let mut png = Vec::new();
+//! renderer.write(&inputs, Format::Png, &mut png)?;
+//! assert!(png.starts_with(b"\x89PNG"));
+//! # Ok::<(), screentone::Error>(())
+//! ```
+//!
+//! # Compile a material, and ask it for exact values
+//!
+//! A material's ranges are proved for every slider position, and it can be evaluated in binary64.
+//!
+//! ```
+//! use screentone::{Shader, Target};
+//!
+//! let shader = Shader::compile("fade.tone", "
+//!     @shader #fade {
+//!       @uniform gain: float(0, 1, .5);
+//!       @fragment { color: mix(#000, #fff, fract(uv_u) * gain); }
+//!     }")?;
+//! assert_eq!(shader.controls()[0].range(), Some(0.0..=1.0));
+//! assert_eq!(shader.cost().map(|cost| cost.nodes()), Some(7));
+//! assert_eq!(shader.inputs().evaluate(0.5, 0.0)?.linear_rgb(), [0.25; 3]);
+//!
+//! // Its IR keeps the source, and opens again unless it has been edited.
+//! let ir = shader.export(Target::Ir)?;
+//! assert_eq!(Shader::compile("fade.json", &ir)?.source(), shader.source());
+//! assert_eq!(Shader::compile("fade.json", &ir.replace("\"fract\"", "\"sin\"")).unwrap_err().code(), "IR");
+//! # Ok::<(), screentone::Error>(())
+//! ```
+//!
+//! # Handle refusals
+//!
+//! An [`Error`] has a code and a message. One about a source also has [`Diagnostic`]s, which are data for
+//! you to draw.
+//!
+//! ```
+//! use screentone::Shader;
+//!
+//! let source = "@shader #hot { @uniform heat: float(0, 2, 1); @fragment { color: mix(#000, #f80, heat); } }";
+//! let error = Shader::compile("hot.tone", source).unwrap_err();
+//! let diagnostic = &error.diagnostics()[0];
+//! assert_eq!((diagnostic.code(), diagnostic.line(), diagnostic.column()), ("RANGE", 1, 66));
+//! assert!(diagnostic.hints().iter().any(|hint| hint.contains("heat")));
+//!
+//! let error = Shader::preset("halftone_dots")?.inputs().set("desnity", 3.0).unwrap_err();
+//! assert!(error.to_string().contains("did you mean `density`?"));
+//! # Ok::<(), screentone::Error>(())
+//! ```
+//!
+//! # Choose how it runs
+//!
+//! ```
+//! use screentone::{Backend, Cancel, Renderer, Shader};
+//!
+//! let (shader, cancel) = (Shader::preset("contour_bands")?, Cancel::new());
+//! let mut inputs = shader.inputs();
+//! inputs.set_size(99, 33)?;
+//! let mut portable = Renderer::builder(&shader).backend(Backend::Portable).threads(1).cancel(&cancel).build()?;
+//! assert_eq!(portable.render(&inputs)?, Renderer::new(&shader)?.render(&inputs)?);
+//!
+//! cancel.cancel(); // from any thread
+//! assert_eq!(portable.render(&inputs).unwrap_err().code(), "CANCELLED");
+//! # Ok::<(), screentone::Error>(())
+//! ```
+//!
+//! [`bind`] checks a scene and the materials bound to it, and [`presets`] lists the built-in shaders.
+
+#![forbid(unsafe_code)]
+
+mod control;
+mod diagnostic;
+mod error;
+mod inputs;
+mod load;
+mod preset;
+mod render;
+mod scene;
+mod setting;
+mod shader;
+mod text;
+
+pub use control::Control;
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use error::Error;
+pub use inputs::{Inputs, Sample};
+pub use load::{Language, Loader};
+pub use preset::{Preset, presets};
+pub use render::{Backend, Cancel, Format, Image, Renderer, RendererBuilder};
+pub use scene::{bind, bind_files};
+pub use setting::Setting;
+pub use shader::{Cost, Shader, Target};

@@ -1,0 +1,164 @@
+//! From a name and some text to a [`Shader`].
+
+use std::fmt;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use screentone_material::Material;
+use serde_json::{Value, json};
+
+use crate::{Diagnostic, Error, Preset, Shader, error, presets, text};
+
+/// The language of a shader. It displays as `check --json` names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// The bounded material language.
+    Material,
+    /// GLSL ES, as Shadertoy and WebGL take it.
+    Glsl,
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Material => "material",
+            Self::Glsl => "glsl",
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    Source(Language),
+    Json,
+}
+
+impl Form {
+    fn of_name(name: &str) -> Option<Self> {
+        match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "tone" => Some(Self::Source(Language::Material)),
+            "glsl" | "frag" | "fs" => Some(Self::Source(Language::Glsl)),
+            "json" => Some(Self::Json),
+            _ => None,
+        }
+    }
+
+    /// By the first token.
+    fn of_text(mut text: &str) -> Self {
+        loop {
+            text = text
+                .trim_start_matches(|character: char| character.is_whitespace() || character == '\u{feff}');
+            let after_comment = match text.get(..2) {
+                Some("//") => text.split_once(['\n', '\r', '\u{2028}', '\u{2029}']),
+                Some("/*") => text[2..].split_once("*/"),
+                _ => None,
+            };
+            match (after_comment, text.chars().next()) {
+                (Some((_, rest)), _) => text = rest,
+                (None, Some('@')) => return Self::Source(Language::Material),
+                (None, Some('{' | '[')) => return Self::Json,
+                _ => return Self::Source(Language::Glsl),
+            }
+        }
+    }
+
+    fn language(self) -> Option<Language> {
+        if let Self::Source(language) = self { Some(language) } else { None }
+    }
+}
+
+/// Compiles shaders. [`Shader::compile`], [`Shader::open`] and [`Shader::preset`] use a new one.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Loader {}
+
+impl Loader {
+    /// A loader with the default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Compiles a source. Diagnostics call it `name`.
+    ///
+    /// The ending of `name` gives the language, in any letter case: `.tone` is a material, `.glsl`, `.frag`
+    /// and `.fs` are GLSL, and `.json` is a material's IR. Otherwise the first token decides.
+    pub fn compile(&self, name: &str, source: &str) -> Result<Shader, Error> {
+        let form = Form::of_name(name).unwrap_or_else(|| Form::of_text(source));
+        let compiled = match form {
+            Form::Source(Language::Material) => match Material::compile(source) {
+                Ok(material) => Ok(Shader::of_material(name, material)),
+                Err(fault) => Err(Error::diagnosed(vec![Diagnostic::new(name, &Arc::from(source), fault)])),
+            },
+            Form::Source(Language::Glsl) => {
+                Err(Error::new("INPUT", format!("`{name}` is not a material, which starts with `@shader`")))
+            }
+            Form::Json => of_ir(name, source),
+        };
+        compiled.map_err(|error| error.in_language(form.language()))
+    }
+
+    /// Reads UTF-8 text, no more of it than its language allows, and compiles it.
+    pub fn read(&self, name: &str, reader: impl Read) -> Result<Shader, Error> {
+        let language = Form::of_name(name).and_then(Form::language);
+        let limit = if language == Some(Language::Material) {
+            Material::MAX_SOURCE_BYTES
+        } else {
+            text::MAX_JSON_BYTES
+        };
+        self.compile(
+            name,
+            &text::read_text(name, reader, limit).map_err(|error| error.in_language(language))?,
+        )
+    }
+
+    /// Reads a file and compiles it.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Shader, Error> {
+        let name = path.as_ref().to_string_lossy();
+        let language = Form::of_name(&name).and_then(Form::language);
+        self.read(&name, text::open(path.as_ref()).map_err(|error| error.in_language(language))?)
+    }
+
+    /// Compiles a built-in shader.
+    pub fn preset(&self, name: &str) -> Result<Shader, Error> {
+        let preset = Preset::named(name)?;
+        self.compile(preset.file_name(), preset.source())
+    }
+
+    /// Opens the file of this name or, if there is none, the preset.
+    pub fn file_or_preset(&self, name: impl AsRef<Path>) -> Result<Shader, Error> {
+        let (path, name) = (name.as_ref(), name.as_ref().to_string_lossy());
+        let preset = Preset::named(&name);
+        if preset.is_ok() && !path.is_file() {
+            return self.preset(&name);
+        }
+        self.open(path).map_err(|error| {
+            let advice = match (preset, presets().find(|preset| preset.file_name() == name)) {
+                _ if error.io_kind() != Some(io::ErrorKind::NotFound) => return error,
+                (_, Some(meant)) => format!("; did you mean the preset `{}`?", meant.name()),
+                (Err(unknown), None) if !name.contains(['.', '/', '\\']) => format!(", and {unknown}"),
+                _ => return error,
+            };
+            Error::new("INPUT", format!("there is no file `{name}`{advice}"))
+        })
+    }
+}
+
+fn of_ir(name: &str, json: &str) -> Result<Shader, Error> {
+    let ir = text::parse_json(name, json)?;
+    if ir.get("shaderId").is_none() {
+        return Err(Error::new("INPUT", format!("`{name}` is JSON, but not the IR of a material")));
+    }
+    let fault = match Material::from_ir(&ir) {
+        Ok(material) => return Ok(Shader::of_material(name, material)),
+        Err(fault) => fault,
+    };
+    // The evaluator tells another profile, or an oversized file, from an edit.
+    let request = Value::from_iter([("material", ir), ("uniforms", json!({})), ("uv", json!([0, 0]))]);
+    let error = match screentone_material::evaluate(&request) {
+        Err(refusal) if refusal.cause() != Some("IR") => error::of_evaluation(&refusal),
+        _ => error::of_material(&fault),
+    };
+    Err(error.in_file(name).in_language(Some(Language::Material)))
+}

@@ -1,0 +1,52 @@
+//! The shaders that are built in.
+
+use crate::Error;
+
+/// A built-in shader. [`Shader::preset`](crate::Shader::preset) compiles one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Preset {
+    file: &'static str,
+    source: &'static str,
+}
+
+macro_rules! presets {
+    ($($file:literal),* $(,)?) => { &[$(Preset { file: $file, source: include_str!(concat!("../presets/", $file)) }),*] };
+}
+
+const PRESETS: &[Preset] =
+    presets!["halftone_dots.tone", "contour_bands.tone", "neon_plasma.tone", "caustics.tone", "woven.tone"];
+
+/// Every built-in shader.
+pub fn presets() -> impl Iterator<Item = Preset> {
+    PRESETS.iter().copied()
+}
+
+impl Preset {
+    /// The preset of this name. The error suggests the nearest.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        presets().find(|preset| preset.name() == name).ok_or_else(|| {
+            let advice = crate::setting::advise(name, presets().map(Self::name));
+            Error::new("INPUT", format!("there is no preset `{name}`; {advice}"))
+        })
+    }
+
+    /// Its name, such as `halftone_dots`.
+    pub fn name(self) -> &'static str {
+        self.file.split_once('.').map_or(self.file, |(name, _)| name)
+    }
+
+    /// Its name with the ending of its language.
+    pub fn file_name(self) -> &'static str {
+        self.file
+    }
+
+    /// What it draws, in one line.
+    pub fn description(self) -> &'static str {
+        self.source.lines().next().unwrap_or_default().trim_start_matches(['/', ' '])
+    }
+
+    /// Its text.
+    pub fn source(self) -> &'static str {
+        self.source
+    }
+}

@@ -1,0 +1,27 @@
+//! Scenes, and the materials bound to them.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::{Error, text};
+
+/// Checks a scene and its material bindings, both JSON, and returns the prepared bindings as JSON.
+///
+/// A refused material or scene gives the code `MATERIAL` or `SCENE`, with the reason in
+/// [`Error::cause_code`].
+pub fn bind(scene: &str, bindings: &str) -> Result<String, Error> {
+    prepare(&text::parse_json("scene", scene)?, &text::parse_json("bindings", bindings)?)
+}
+
+/// As [`bind`], from two files.
+pub fn bind_files(scene: impl AsRef<Path>, bindings: impl AsRef<Path>) -> Result<String, Error> {
+    prepare(&text::read_json(scene.as_ref())?, &text::read_json(bindings.as_ref())?)
+}
+
+fn prepare(scene: &Value, bindings: &Value) -> Result<String, Error> {
+    match screentone_scene::prepare(scene, bindings) {
+        Ok(prepared) => Ok(prepared.into_json().to_string()),
+        Err(error) => Err(Error::new(error.code(), error.to_string()).caused_by(error.cause())),
+    }
+}

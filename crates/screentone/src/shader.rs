@@ -1,0 +1,151 @@
+//! A compiled shader.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use screentone_ir::Pass;
+use screentone_material::Material;
+
+use crate::{Control, Diagnostic, Error, Inputs, Language, Loader};
+
+/// A source that compiled. Clones are cheap, and it can be shared between threads.
+#[derive(Clone)]
+pub struct Shader(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    name: String,
+    source: Arc<str>,
+    warnings: Vec<Diagnostic>,
+    controls: Vec<Control>,
+    pub pass: Pass,
+    pub material: Material,
+}
+
+/// What [`Shader::export`] writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// A material's canonical tree and its source, as JSON.
+    Ir,
+    /// A material as one GLSL ES 3.00 expression with its declarations, as JSON.
+    Lowered,
+    /// A material as one WGSL expression with its declarations, as JSON.
+    LoweredWgsl,
+}
+
+/// How much of its budgets a material uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cost {
+    nodes: u32,
+    depth: u32,
+    charge: u32,
+}
+
+impl Cost {
+    /// The nodes of the final expression, repeats counted.
+    pub fn nodes(self) -> u32 {
+        self.nodes
+    }
+
+    /// The longest chain of nodes in it.
+    pub fn depth(self) -> u32 {
+        self.depth
+    }
+
+    /// The nodes made or copied in the whole source, unused definitions included.
+    pub fn charge(self) -> u32 {
+        self.charge
+    }
+
+    /// The most of each that this material may use.
+    pub fn limits(self) -> Self {
+        Self { nodes: Material::MAX_NODES, depth: Material::MAX_DEPTH, charge: Material::MAX_CHARGE }
+    }
+}
+
+impl Shader {
+    /// Compiles a source; see [`Loader::compile`].
+    pub fn compile(name: &str, source: &str) -> Result<Self, Error> {
+        Loader::new().compile(name, source)
+    }
+
+    /// Reads a file and compiles it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Loader::new().open(path)
+    }
+
+    /// Compiles one of the [`presets`](crate::presets).
+    pub fn preset(name: &str) -> Result<Self, Error> {
+        Loader::new().preset(name)
+    }
+
+    pub(crate) fn of_material(name: &str, material: Material) -> Self {
+        let source = Arc::from(material.source());
+        Self(Arc::new(Compiled {
+            name: name.to_owned(),
+            warnings: material
+                .warnings()
+                .iter()
+                .map(|warning| Diagnostic::new(name, &source, warning.clone()))
+                .collect(),
+            controls: material.controls().into_iter().map(Control).collect(),
+            pass: Pass { program: Arc::new(material.program()), channels: Vec::new() },
+            source,
+            material,
+        }))
+    }
+
+    /// The name that it was compiled under: for a file, its path.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Its text.
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    /// Its language.
+    pub fn language(&self) -> Language {
+        Language::Material
+    }
+
+    /// What may be wrong with it, though it compiled.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// The values that it lets you set, in the order declared.
+    pub fn controls(&self) -> &[Control] {
+        &self.0.controls
+    }
+
+    /// For a material, how much of its budgets it uses.
+    pub fn cost(&self) -> Option<Cost> {
+        let material = &self.0.material;
+        Some(Cost { nodes: material.nodes(), depth: material.depth(), charge: material.charge() })
+    }
+
+    /// Its default values, at time 0 and at the default size: 1024×1024 for a material.
+    pub fn inputs(&self) -> Inputs {
+        Inputs::new(self, [1024, 1024])
+    }
+
+    /// The shader in another form.
+    pub fn export(&self, target: Target) -> Result<String, Error> {
+        let material = &self.0.material;
+        let json = match target {
+            Target::Ir => material.to_ir(),
+            Target::Lowered => material.lower_glsl(),
+            Target::LoweredWgsl => material.lower_wgsl(screentone_material::HexDecoding::Power),
+        };
+        Ok(format!("{json:#}\n"))
+    }
+}
+
+impl fmt::Debug for Shader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shader").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,120 @@
+//! Every back end gives the same bytes, and they are the evaluator's.
+
+use fastrand::Rng;
+use screentone::{Image, Inputs, Renderer, Shader};
+
+use crate::random_material::random_material;
+use crate::support::{BACKENDS, distance, draw, exact, grey, material_presets, sized};
+
+/// A move of u or v of some 16 steps of a 32-bit float near 1, and far less than a pixel.
+const NUDGE: f64 = 1e-6;
+
+/// Draws on every back end with each number of threads, and returns the one picture that they give.
+fn draw_everywhere(shader: &Shader, inputs: &Inputs, thread_counts: &[usize]) -> Image {
+    let expected = draw(shader, inputs);
+    for &backend in BACKENDS.iter() {
+        for &threads in thread_counts {
+            let mut renderer = Renderer::builder(shader).backend(backend).threads(threads).build().unwrap();
+            assert_eq!(renderer.backend(), backend);
+            let image = renderer.render(inputs).unwrap();
+            assert_eq!(image, expected, "{backend} on {threads} threads: {inputs:?}\n{}", shader.source());
+        }
+    }
+    expected
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    compared: usize,
+    skipped: usize,
+}
+
+impl Tally {
+    /// Requires each pixel to be within 1/255 of the evaluator's unrounded colour at its centre.
+    ///
+    /// A pixel is at a discontinuity, and is skipped, if the evaluator's own colour changes by more than
+    /// a quarter of that when the point is nudged. The picture has no say in which are skipped.
+    fn compare(&mut self, shader: &Shader, inputs: &Inputs, image: &Image) {
+        let (width, height) = inputs.size();
+        assert_eq!((image.width(), image.height()), (width, height));
+        assert_eq!(image.rgba().len(), (width * height * 4) as usize);
+        for (index, &[r, g, b, alpha]) in (0..).zip(image.rgba().as_chunks().0) {
+            assert_eq!(alpha, 255);
+            let u = (f64::from(index % width) + 0.5) / f64::from(width);
+            let v = 1.0 - (f64::from(index / width) + 0.5) / f64::from(height);
+            let expected = exact(inputs, u, v);
+            let nudged = [(u - NUDGE, v), (u + NUDGE, v), (u, v - NUDGE), (u, v + NUDGE)];
+            if nudged.iter().any(|&(u, v)| distance(exact(inputs, u, v), expected) > 0.25) {
+                self.skipped += 1;
+                continue;
+            }
+            self.compared += 1;
+            let drawn = [r, g, b].map(f64::from);
+            assert!(
+                distance(drawn, expected) <= 1.0,
+                "{drawn:?}, not {expected:?}, at ({u}, {v}) with {inputs:?}\n{}",
+                shader.source()
+            );
+        }
+    }
+
+    fn require_most_compared(&self) {
+        assert!(self.compared > 0 && self.skipped * 50 <= self.compared, "{self:?}");
+    }
+}
+
+fn shuffle_controls(shader: &Shader, inputs: &mut Inputs, rng: &mut Rng) {
+    for control in shader.controls() {
+        let (min, max) = control.range().unwrap().into_inner();
+        inputs.set(control.name(), (min + (max - min) * rng.f64()).min(max)).unwrap();
+    }
+}
+
+#[test]
+fn presets_agree_at_every_size_and_thread_count() {
+    let mut rng = Rng::with_seed(1);
+    for shader in material_presets() {
+        let mut tally = Tally::default();
+        for (width, height) in [(1, 1), (1, 37), (37, 1), (7, 3), (15, 17), (16, 16), (33, 9), (131, 67)] {
+            let mut inputs = sized(&shader, width, height);
+            tally.compare(&shader, &inputs, &draw_everywhere(&shader, &inputs, &[1, 2, 5]));
+            shuffle_controls(&shader, &mut inputs, &mut rng);
+            inputs.set_time(rng.f64() * 20.0).unwrap();
+            tally.compare(&shader, &inputs, &draw_everywhere(&shader, &inputs, &[1, 3]));
+        }
+        tally.require_most_compared();
+    }
+}
+
+#[test]
+fn pictures_of_many_tiles_agree() {
+    for shader in material_presets() {
+        for (width, height) in [(1031, 263), (Inputs::MAX_SIDE, 1), (1, Inputs::MAX_SIDE)] {
+            draw_everywhere(&shader, &sized(&shader, width, height), &[1, 7]);
+        }
+    }
+}
+
+#[test]
+fn random_materials_agree() {
+    let (mut rng, mut tally, mut varied) = (Rng::with_seed(2), Tally::default(), 0);
+    for round in 0..400 {
+        let shader = Shader::compile("random.tone", &random_material(&mut rng)).unwrap();
+        let (width, height) = if round % 20 == 0 { (1, 1) } else { (rng.u32(1..40), rng.u32(1..12)) };
+        let mut inputs = sized(&shader, width, height);
+        shuffle_controls(&shader, &mut inputs, &mut rng);
+        let image = draw_everywhere(&shader, &inputs, &[1, 3]);
+        tally.compare(&shader, &inputs, &image);
+        varied += usize::from(image.rgba().chunks(4).any(|pixel| pixel != &image.rgba()[..4]));
+    }
+    tally.require_most_compared();
+    assert!(varied >= 150, "only {varied} pictures were more than one flat colour");
+}
+
+#[test]
+fn only_the_pixels_on_a_jump_are_skipped() {
+    let shader = grey("", "fract(fract(uv_u) * 2)");
+    let (inputs, mut tally) = (sized(&shader, 5, 1), Tally::default());
+    tally.compare(&shader, &inputs, &draw(&shader, &inputs));
+    assert_eq!((tally.compared, tally.skipped), (4, 1));
+}

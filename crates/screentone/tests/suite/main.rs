@@ -1,0 +1,11 @@
+//! Tests of the public interface, in one program so that it is linked once.
+
+mod agreement;
+mod diagnostics;
+mod inputs;
+mod loading;
+mod presets;
+#[path = "../../../screentone-material/tests/support/random_material.rs"]
+mod random_material;
+mod rendering;
+mod support;
