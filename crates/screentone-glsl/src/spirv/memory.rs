@@ -1,0 +1,293 @@
+//! Variables, pointers into them, loads and stores.
+
+use std::rc::Rc;
+
+use screentone_ir::{Element, Expr, Invalid, Op, Stmt, Table, TableId, Type, Valid, Variable, VariableId};
+
+use super::function::Translation;
+use super::layout::{Layout, Shape, Slot};
+use super::scalar::{Scalar, Scalars};
+use super::{Id, Reader, Result, unexpected};
+use crate::names;
+
+/// What a variable has become. Both kinds have an entry for each column of its [`Layout`].
+#[derive(Clone)]
+pub enum Storage {
+    Variables(Rc<[VariableId]>),
+    /// It never changes, so it is just its value. This is what turns constant arrays into tables.
+    Fixed(Rc<[Column]>),
+}
+
+pub struct Column {
+    elements: Vec<Scalar>,
+    table: std::cell::Cell<Option<TableId>>,
+}
+
+impl Storage {
+    pub fn fixed(layout: &Layout, scalars: &[Scalar]) -> Self {
+        let mut columns = vec![Vec::new(); layout.columns];
+        layout.slots().iter().zip(scalars).for_each(|(slot, &scalar)| columns[slot.column].push(scalar));
+        Self::Fixed(columns.into_iter().map(|elements| Column { elements, table: None.into() }).collect())
+    }
+}
+
+/// Which of the arrays' elements a pointer is in.
+#[derive(Clone, Copy)]
+enum Index {
+    At(usize),
+    /// It has yet to be clamped below this length.
+    Chosen(Scalar, usize),
+}
+
+#[derive(Clone)]
+pub struct Pointer {
+    variable: Id,
+    layout: Rc<Layout>,
+    is_whole: bool,
+    index: Index,
+    /// Its first column; after a run-time index into a vector or matrix, each that it may be.
+    columns: Vec<usize>,
+    /// If there are several, when each is the one.
+    conditions: Vec<Scalar>,
+}
+
+impl Reader<'_> {
+    /// Variables of the program. Whoever makes them for a function sets their owner.
+    pub fn allocate(&mut self, layout: &Layout) -> Result<Rc<[VariableId]>> {
+        let firsts: Vec<Slot> = layout.slots().into_iter().filter(|slot| slot.element == 0).collect();
+        self.array_bytes += firsts.iter().filter(|slot| slot.len > 1).map(|slot| 4 * slot.len as u64).sum::<u64>();
+        if self.array_bytes > Valid::MAX_ARRAY_BYTES {
+            return Err(Invalid::ArraysTooLarge(self.array_bytes));
+        }
+        self.work += layout.scalars as u64;
+        let (variables, first) = (&mut self.program.variables, self.program.variables.len() as u32);
+        variables.extend(firsts.iter().map(|slot| Variable {
+            ty: slot.leaf.held_as(),
+            len: slot.len as u32,
+            owner: None,
+        }));
+        Ok((first..variables.len() as u32).map(VariableId).collect())
+    }
+}
+
+impl Translation<'_, '_> {
+    fn pointer(&self, id: Id) -> Result<Pointer> {
+        if let Some(pointer) = self.pointers.get(&id) {
+            return Ok(pointer.clone());
+        }
+        let layout = self.module.layout(id)?.clone();
+        Ok(Pointer { variable: id, layout, is_whole: true, index: Index::At(0), columns: vec![0], conditions: Vec::new() })
+    }
+
+    pub fn access_chain(&mut self, base: Id, indices: impl Iterator<Item = Id>) -> Result<Pointer> {
+        let mut pointer = Pointer { is_whole: false, ..self.pointer(base)? };
+        for index in indices {
+            let (index, layout) = (self.scalar(index)?, pointer.layout.clone());
+            let known = match index {
+                Scalar::Const(Type::I32, bits) => Some((bits as i32).max(0) as usize),
+                Scalar::Const(_, bits) => Some(bits as usize),
+                _ => None,
+            };
+            let (part, _, columns_before) = layout.part(known.unwrap_or(0)).ok_or_else(|| unexpected(base))?;
+            match (&layout.shape, known) {
+                (&Shape::Array(_, len), _) => {
+                    let inner = known.map_or(Index::Chosen(index, len), |at| Index::At(at.min(len - 1)));
+                    pointer.index = self.nest(pointer.index, len, inner);
+                }
+                (&Shape::Row(_, count), None) => {
+                    let positions = self.positions(index, count);
+                    let earlier = std::mem::take(&mut pointer.conditions);
+                    pointer.conditions = if earlier.is_empty() {
+                        positions
+                    } else {
+                        earlier.iter().flat_map(|&outer| self.each(Op::And, &[&[outer], &positions])).collect()
+                    };
+                    let spread = |&first| (0..count).map(move |at| first + at * part.columns);
+                    pointer.columns = pointer.columns.iter().flat_map(spread).collect();
+                }
+                _ => pointer.columns.iter_mut().for_each(|column| *column += columns_before),
+            }
+            pointer.layout = part.clone();
+        }
+        Ok(pointer)
+    }
+
+    /// `outer * len + inner`, with each clamped to its own array.
+    fn nest(&mut self, outer: Index, len: usize, inner: Index) -> Index {
+        let mut clamped = |index| match index {
+            Index::At(at) => Scalar::from(at as i32),
+            Index::Chosen(index, len) => self.clamp_index(index, len),
+        };
+        match (outer, inner) {
+            (Index::At(outer), Index::At(inner)) => Index::At(outer * len + inner),
+            (Index::At(0), _) => inner,
+            (_, Index::At(_)) if len == 1 => outer,
+            _ => {
+                let (outer, inner) = (clamped(outer), clamped(inner));
+                let start = self.binary(Op::Mul, outer, len as i32);
+                Index::Chosen(self.binary(Op::Add, start, inner), i32::MAX as usize)
+            }
+        }
+    }
+
+    /// The program clamps an index to its column, which may be longer than the array that it is for.
+    fn element(&mut self, index: Index, column_len: usize) -> Element {
+        match index {
+            Index::At(at) => Element::At(at as u32),
+            Index::Chosen(index, len) => {
+                let index = if len < column_len { self.clamp_index(index, len) } else { index };
+                Element::Indexed(self.value(index))
+            }
+        }
+    }
+
+    fn storage(&mut self, variable: Id) -> Result<Storage> {
+        if let Some(storage) = self.locals.get(&variable).or_else(|| self.reader.globals.get(&variable)) {
+            return Ok(storage.clone());
+        }
+        let variables = self.reader.allocate(self.module.layout(variable)?)?;
+        let storage = Storage::Variables(variables.clone());
+        if self.reader.private.contains(&variable) {
+            self.reader.globals.insert(variable, storage.clone());
+        } else {
+            self.owned.extend_from_slice(&variables);
+            self.locals.insert(variable, storage.clone());
+        }
+        Ok(storage)
+    }
+
+    fn read(&mut self, storage: &Storage, column: usize, index: Index) -> Scalar {
+        match (storage, index) {
+            (Storage::Variables(variables), _) => {
+                let Variable { ty, len, .. } = self.reader.program.variables[variables[column].index()];
+                let element = self.element(index, len as usize);
+                Scalar::Value(self.builder.define(ty, Expr::Load(variables[column], element)))
+            }
+            (Storage::Fixed(columns), Index::At(at)) => columns[column].elements[at],
+            (Storage::Fixed(columns), Index::Chosen(chosen, len)) => {
+                let elements = &columns[column].elements;
+                match (self.table(&columns[column]), self.element(index, elements.len())) {
+                    (Some(table), Element::Indexed(index)) => {
+                        Scalar::Value(self.builder.define(self.type_of(elements[0]), Expr::Table(table, index)))
+                    }
+                    _ => {
+                        let positions = self.positions(chosen, len.min(elements.len()));
+                        self.choose(&positions, elements)
+                    }
+                }
+            }
+        }
+    }
+
+    fn table(&mut self, column: &Column) -> Option<TableId> {
+        if column.table.get().is_none() {
+            let word = |scalar: &Scalar| if let Scalar::Const(_, bits) = scalar { Some(*bits) } else { None };
+            let words = column.elements.iter().map(word).collect::<Option<_>>()?;
+            let table = Table { ty: self.type_of(column.elements[0]), words };
+            column.table.set(Some(TableId(self.reader.program.tables.len() as u32)));
+            self.reader.program.tables.push(table);
+        }
+        column.table.get()
+    }
+
+    pub fn load(&mut self, id: Id) -> Result<Scalars> {
+        let pointer = self.pointer(id)?;
+        if names::is_unset(self.module.name(id)) || self.module.is_argument(id) {
+            return Ok(self.values.get(&id).cloned().unwrap_or_else(|| Scalar::zeros(&pointer.layout)));
+        }
+        let storage = self.storage(pointer.variable)?;
+        let load = |slot: Slot| {
+            let index = self.nest(pointer.index, slot.len, Index::At(slot.element));
+            let choices: Vec<_> =
+                pointer.columns.iter().map(|first| self.read(&storage, first + slot.column, index)).collect();
+            self.choose(&pointer.conditions, &choices)
+        };
+        Ok(pointer.layout.slots().into_iter().map(load).collect())
+    }
+
+    /// Stores the value `source`.
+    pub fn assign(&mut self, id: Id, source: Id) -> Result<()> {
+        // Outside loops a declaration runs once, and its variable is zero already.
+        if self.unset.contains(&source) && self.loops == 0 {
+            return Ok(());
+        }
+        let scalars = self.operand(source)?;
+        if !self.module.constants.contains_key(&source) || !self.never_changes(id, &scalars)? {
+            return self.store(id, scalars);
+        }
+        // glslang copies a constant array wherever it is indexed. All those copies share one table.
+        let layout = self.module.layout(id)?;
+        let shared = self.reader.constants.entry(source).or_insert_with(|| Storage::fixed(layout, &scalars));
+        let shared = shared.clone();
+        self.fix(id, shared);
+        Ok(())
+    }
+
+    pub fn store(&mut self, id: Id, scalars: Scalars) -> Result<()> {
+        let pointer = self.pointer(id)?;
+        self.reader.work += scalars.len() as u64;
+        if self.module.is_argument(id) {
+            self.values.insert(id, scalars);
+            return Ok(());
+        }
+        if self.never_changes(id, &scalars)? {
+            self.fix(id, Storage::fixed(&pointer.layout, &scalars));
+            return Ok(());
+        }
+        let storage = self.storage(pointer.variable)?;
+        let Storage::Variables(variables) = &storage else { return Err(unexpected(id)) };
+        for (slot, &scalar) in pointer.layout.slots().into_iter().zip(scalars.iter()) {
+            let index = self.nest(pointer.index, slot.len, Index::At(slot.element));
+            for (choice, column) in pointer.columns.iter().map(|first| first + slot.column).enumerate() {
+                let scalar = pointer.conditions.get(choice).map_or(scalar, |&condition| {
+                    let kept = self.read(&storage, column, index);
+                    self.op(Op::Select, &[condition, scalar, kept])
+                });
+                let (variable, value) = (variables[column], self.value(scalar));
+                let element = self.element(index, self.reader.program.variables[variable.index()].len as usize);
+                self.builder.push(Stmt::Store { variable, element, value });
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether this is the one store to a variable, and every load will come after it. Each local is
+    /// given an initialiser before glslang sees it, so a lone store to a local is that.
+    fn never_changes(&self, id: Id, scalars: &[Scalar]) -> Result<bool> {
+        let usage = self.module.usage(id);
+        let is_new = !self.locals.contains_key(&id) && !self.reader.globals.contains_key(&id);
+        if usage.writes != 1 || !is_new || !self.pointer(id)?.is_whole || self.module.is_argument(id) {
+            return Ok(false);
+        }
+        let is_computed = || scalars.iter().any(|scalar| matches!(scalar, Scalar::Value(_)));
+        Ok(if self.reader.private.contains(&id) {
+            self.reader.nesting == super::MAIN_NESTING && self.is_unconditional && !is_computed()
+        } else {
+            self.values_outlast_scope && !(usage.indexed && is_computed())
+        })
+    }
+
+    fn fix(&mut self, id: Id, storage: Storage) {
+        let home = if self.reader.private.contains(&id) { &mut self.reader.globals } else { &mut self.locals };
+        home.insert(id, storage);
+    }
+
+    /// Gives a parameter its argument.
+    pub fn bind(&mut self, id: Id, scalars: Scalars) -> Result<()> {
+        let usage = self.module.usage(id);
+        // One that is passed by value is used with no load.
+        self.values.insert(id, scalars.clone());
+        let holds_sampler = || scalars.iter().any(|scalar| matches!(scalar, Scalar::Sampler(_)));
+        if usage.writes == 0 && (!usage.indexed || holds_sampler()) {
+            self.fix(id, Storage::fixed(self.module.layout(id)?, &scalars));
+            return Ok(());
+        }
+        self.unbound(id)?;
+        self.store(id, scalars)
+    }
+
+    /// Starts a parameter at zero.
+    pub fn unbound(&mut self, id: Id) -> Result<()> {
+        self.storage(id).map(drop)
+    }
+}
