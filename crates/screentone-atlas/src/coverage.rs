@@ -73,7 +73,10 @@ impl Coverage {
             }
             for x in (0..part.width).filter(|&x| (1..255).contains(&old[x]) && (1..255).contains(&new[x])) {
                 let (a, b) = (self.gradient(left + x, bottom + y), part.gradient(x, y));
-                if a[0] * b[0] + a[1] * b[1] > 0 {
+                // Where two corners meet, their edges agree on one axis and face each other on the other.
+                let steep = i32::from(old[x].max(new[x]));
+                let faces = |axis: usize| a[axis] * b[axis] < 0 && a[axis].abs().min(b[axis].abs()) >= steep;
+                if a[0] * b[0] + a[1] * b[1] > 0 && !faces(0) && !faces(1) {
                     overlaps.push((start + x, old[x].max(new[x])));
                 }
             }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use screentone::{Backend, Error, Format, Inputs, Loader, Renderer, Setting, Shader, Target};
+use screentone::{Backend, Error, Format, Inputs, Renderer, Setting, Shader, Target, Theme};
+
+use crate::loading::Loading;
 
 /// Turns a few lines of shader into a picture, with no GPU.
 #[derive(Parser)]
@@ -32,10 +34,14 @@ pub enum Command {
         #[arg(value_name = "BINDINGS.json")]
         bindings: PathBuf,
     },
+    /// Write the texture of a text directive, and print its metrics as JSON
+    Atlas(Atlas),
     /// Time whole frames, drawn to memory
     Bench(Bench),
     /// List the built-in shaders, or print the source of one
     Presets { name: Option<String> },
+    /// Print the licence of the built-in font
+    Notices,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -113,8 +119,18 @@ pub struct Bench {
     pub loading: Loading,
 }
 
-#[derive(Args, Default)]
-pub struct Loading {}
+#[derive(Args)]
+pub struct Atlas {
+    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
+    pub shader: PathBuf,
+    /// The name in the directive
+    pub name: String,
+    /// The file to write [default: NAME.png]
+    #[arg(short, long, value_name = "FILE.png")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub loading: Loading,
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "Values")]
@@ -125,26 +141,43 @@ pub struct Values {
     /// Set uniforms from a JSON object; --set wins
     #[arg(long = "values", value_name = "FILE.json")]
     pub file: Option<PathBuf>,
-    /// The time in seconds; it advances a material's `phase`
+    /// The time in seconds; it is GLSL's iTime, and advances a material's `phase`
     #[arg(long, value_name = "S", default_value_t = 0.0, allow_hyphen_values = true, value_parser = number)]
     time: f64,
+    /// The colours of GLSL's iAccent and iBackground
+    #[arg(long, value_name = "NAME", default_value = "amber", ignore_case = true)]
+    theme: ThemeName,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Drawing")]
 pub struct Drawing {
-    /// The picture's size in pixels [default: 1024x1024]
+    /// The picture's size in pixels [default: 1024x1024 for a material, 1280x720 for GLSL]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
+    /// Keep the shader's alpha, rather than making every pixel opaque
+    #[arg(long)]
+    alpha: bool,
     /// What draws; all give the same bytes
     #[arg(long, default_value = "auto")]
     backend: BackendName,
     /// How many threads draw [default: every core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     threads: Option<u32>,
+    /// Give up if one pixel runs more loop iterations than this [default: 1000000]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u32>,
     /// Give up on a picture after this many seconds
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
     timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ThemeName {
+    Amber,
+    Green,
+    Mono,
+    Lite,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -196,17 +229,6 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-impl Loading {
-    pub fn load(&self, shader: &Path) -> Result<Shader, Error> {
-        let loader = Loader::new();
-        if is_standard_stream(shader) {
-            loader.read("-", std::io::stdin().lock())
-        } else {
-            loader.file_or_preset(shader)
-        }
-    }
-}
-
 impl Values {
     pub fn inputs(&self, shader: &Shader) -> Result<Inputs, Error> {
         let mut settings = self.file.as_ref().map_or(Ok(Vec::new()), Setting::from_json_file)?;
@@ -217,7 +239,12 @@ impl Values {
         for (name, setting) in settings {
             inputs.set(&name, setting)?;
         }
-        inputs.set_time(self.time)?;
+        inputs.set_time(self.time)?.set_theme(match self.theme {
+            ThemeName::Amber => Theme::Amber,
+            ThemeName::Green => Theme::Green,
+            ThemeName::Mono => Theme::Mono,
+            ThemeName::Lite => Theme::Lite,
+        });
         Ok(inputs)
     }
 }
@@ -228,7 +255,7 @@ impl Drawing {
         if let Some((width, height)) = self.size {
             inputs.set_size(width, height)?;
         }
-        let mut builder = Renderer::builder(shader).backend(match self.backend {
+        let mut builder = Renderer::builder(shader).alpha(self.alpha).backend(match self.backend {
             BackendName::Auto => Backend::Auto,
             BackendName::Avx512 => Backend::Avx512,
             BackendName::Avx2 => Backend::Avx2,
@@ -237,6 +264,9 @@ impl Drawing {
         if let Some(threads) = self.threads {
             builder = builder.threads(threads as usize);
         }
+        if let Some(steps) = self.max_steps {
+            builder = builder.max_steps(steps);
+        }
         if let Some(timeout) = self.timeout {
             builder = builder.timeout(timeout);
         }
@@ -244,7 +274,7 @@ impl Drawing {
     }
 }
 
-fn assignment(text: &str) -> Result<(String, String), String> {
+pub fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("write a name, then `=`, then its value")?;
     Ok((name.trim().to_owned(), value.to_owned()))
 }

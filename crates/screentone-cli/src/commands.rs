@@ -8,11 +8,17 @@ use clap::{CommandFactory, ValueEnum};
 use screentone::{Error, Language, Preset, Shader};
 use serde_json::json;
 
-use crate::args::{Bench, Cli, Eval, Export, FileFormat, Loading, Render, is_standard_stream};
+use crate::args::{Atlas, Bench, Cli, Eval, Export, FileFormat, Render, is_standard_stream};
+use crate::loading::Loading;
 use crate::output;
 use crate::report::{self, Failure};
 
 fn load(loading: &Loading, path: &Path) -> Result<Shader, Error> {
+    if let Some(name) = loading.idle_mode() {
+        report::warning(&format!(
+            "--filter and --wrap change nothing for `{name}`, which no --texture binds"
+        ));
+    }
     loading.load(path).inspect(|shader| report::diagnostics(shader.warnings()))
 }
 
@@ -29,8 +35,10 @@ pub fn render(args: &Render) -> Result<(), Failure> {
     }
     output::spare(&args.shader, &path)?;
     args.values.file.iter().try_for_each(|values| output::spare(values, &path))?;
+    args.loading.texture_files().try_for_each(|texture| output::spare(texture, &path))?;
 
     let shader = load(&args.loading, &args.shader)?;
+    shader.includes().try_for_each(|include| output::spare(Path::new(include), &path))?;
     let (mut renderer, inputs) = args.drawing.prepare(&shader, &args.values)?;
     let has_clock = shader.language() != Language::Material || inputs.get("phase").is_some();
     if inputs.time() != 0.0 && !has_clock {
@@ -85,6 +93,21 @@ pub fn export(args: &Export) -> Result<(), Failure> {
     output::spare(&args.shader, path)?;
     let text = load(&Loading::default(), &args.shader)?.export(args.to.into())?;
     output::write(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+pub fn atlas(args: &Atlas) -> Result<(), Failure> {
+    let shader = load(&args.loading, &args.shader)?;
+    let atlas = shader.atlas(&args.name)?;
+    let path = args.output.clone().unwrap_or_else(|| format!("{}.png", args.name).into());
+    if is_standard_stream(&path) || !matches!(format_of(&path), Ok(FileFormat::Png)) {
+        return Err(Failure::Message(
+            "an atlas goes to a .png file, and its metrics to standard output".into(),
+        ));
+    }
+    let inputs = shader.includes().map(Path::new).chain(args.loading.texture_files());
+    inputs.chain([&*args.shader]).try_for_each(|input| output::spare(input, &path))?;
+    output::write(&path, |out| atlas.write_png(out))?;
+    output::print(&format!("{}\n", atlas.metrics_json()))
 }
 
 pub fn bench(args: &Bench) -> Result<(), Failure> {

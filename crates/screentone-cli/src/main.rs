@@ -5,6 +5,7 @@
 mod args;
 mod check;
 mod commands;
+mod loading;
 mod output;
 mod report;
 
@@ -16,6 +17,7 @@ use args::{Cli, Command};
 use report::Failure;
 
 fn main() -> ExitCode {
+    screentone::serve_as_worker();
     let command = Cli::parse().command;
     output::end_cleanly_on_signals();
     match run(command) {
@@ -31,8 +33,10 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Eval(args) => commands::eval(&args),
         Command::Export(args) => commands::export(&args),
         Command::Bind { scene, bindings } => commands::answer(screentone::bind_files(scene, bindings)),
+        Command::Atlas(args) => commands::atlas(&args),
         Command::Bench(args) => commands::bench(&args),
         Command::Presets { name } => commands::presets(name.as_deref()),
+        Command::Notices => output::print(screentone::FONT_NOTICE),
         Command::Completions { shell } => commands::completions(shell),
     }
 }

@@ -133,6 +133,15 @@ impl Compiled {
         options: Options,
         counts_steps: bool,
     ) -> Result<Self, Error> {
+        stacker::grow(Valid::STACK_BYTES, || Self::build(program, images, options, counts_steps))
+    }
+
+    fn build(
+        program: &Valid,
+        images: &[Option<Image>],
+        options: Options,
+        counts_steps: bool,
+    ) -> Result<Self, Error> {
         // The counter must be able to pass the limit.
         let step_limit = counts_steps.then_some(options.max_steps.min(u32::MAX - 1));
         let settings = Settings { format: options.format, optimise: options.optimise, step_limit };

@@ -53,7 +53,10 @@ impl<W> Sink<W> {
 
 impl<W: Write> Write for Sink<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.out.write(bytes).map_err(|error| self.keep(error))
+        match self.out.write(bytes) {
+            Ok(0) if !bytes.is_empty() => Err(self.keep(io::ErrorKind::WriteZero.into())),
+            written => written.map_err(|error| self.keep(error)),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -31,6 +31,11 @@ impl FunctionBuilder {
         self.function.types[value.index()]
     }
 
+    /// What the function returns.
+    pub fn results(&self) -> &[Type] {
+        &self.function.results
+    }
+
     /// A new value, which a statement has yet to set.
     pub fn fresh(&mut self, ty: Type) -> Value {
         self.function.types.push(ty);

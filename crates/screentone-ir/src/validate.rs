@@ -17,7 +17,9 @@ impl Valid {
     /// The most bytes of arrays in one pixel.
     pub const MAX_ARRAY_BYTES: u64 = 64 << 10;
     /// The deepest nesting of blocks and calls together. Passes over a program recurse this deep.
-    pub const MAX_NESTING: u32 = 256;
+    pub const MAX_NESTING: u32 = 1024;
+    /// Enough stack for any such pass, even unoptimised.
+    pub const STACK_BYTES: usize = 32 << 20;
 
     /// The operations in a function once every call is inlined.
     pub fn inlined_size(&self, function: FunctionId) -> u64 {
@@ -41,9 +43,9 @@ impl Deref for Valid {
 /// Why a [`Program`] was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Invalid {
-    /// It has this many operations after inlining.
-    #[error("the shader has {0} operations after inlining, and the limit is {max}", max = Valid::MAX_OPERATIONS)]
-    TooLarge(u64),
+    /// It has too many operations after inlining.
+    #[error("the shader has more than {max} operations once its calls are inlined", max = Valid::MAX_OPERATIONS)]
+    TooLarge,
     /// Its arrays take this many bytes.
     #[error("the shader's arrays take {0} bytes a pixel, and the limit is {max}", max = Valid::MAX_ARRAY_BYTES)]
     ArraysTooLarge(u64),
@@ -91,7 +93,7 @@ impl Program {
         }
         let sizes: Vec<u64> = extents.iter().map(|extent| extent.size).collect();
         match sizes.last() {
-            Some(&size) if size > Valid::MAX_OPERATIONS => Err(Invalid::TooLarge(size)),
+            Some(&size) if size > Valid::MAX_OPERATIONS => Err(Invalid::TooLarge),
             _ => Ok(Valid { program: self, sizes }),
         }
     }

@@ -50,8 +50,8 @@ fn malformed_programs_are_refused() {
 #[test]
 fn limits_count_inlined_calls() {
     assert_eq!(validate(chain(2, 2)), Ok(13));
-    assert!(matches!(validate(chain(100, 2)), Err(Invalid::TooLarge(_))));
-    assert_eq!(validate(chain(300, 1)), Err(Invalid::TooDeep));
+    assert_eq!(validate(chain(100, 2)), Err(Invalid::TooLarge));
+    assert_eq!(validate(chain(1100, 1)), Err(Invalid::TooDeep));
 
     let variables = vec![Variable { ty: Type::F32, len: 20_000, owner: None }];
     let program = Program { functions: chain(0, 0), variables, ..Program::default() };

@@ -15,7 +15,9 @@ pub struct Inputs {
     size: [u32; 2],
     time: f64,
     /// One entry for each of the shader's controls.
-    values: Vec<Vec<f64>>,
+    pub(crate) values: Vec<Vec<f64>>,
+    #[cfg(feature = "glsl")]
+    pub(crate) choices: crate::glsl::provided::Choices,
 }
 
 /// A material's colour at one point, worked out in binary64.
@@ -40,7 +42,14 @@ impl Inputs {
 
     pub(crate) fn new(shader: &Shader, size: [u32; 2]) -> Self {
         let values = shader.controls().iter().map(|control| control.default().to_vec()).collect();
-        Self { shader: shader.clone(), size, time: 0.0, values }
+        Self {
+            shader: shader.clone(),
+            size,
+            time: 0.0,
+            values,
+            #[cfg(feature = "glsl")]
+            choices: Default::default(),
+        }
     }
 
     /// The width and height in pixels.
@@ -66,8 +75,8 @@ impl Inputs {
         self.time
     }
 
-    /// Sets the time. It moves a material's `phase` on from its set value by 0.8 a second, wrapping
-    /// within its range.
+    /// Sets the time, which is GLSL's `iTime`. It moves a material's `phase` on from its set value by 0.8 a
+    /// second, wrapping within its range.
     pub fn set_time(&mut self, seconds: f64) -> Result<&mut Self, Error> {
         if !seconds.is_finite() {
             return Err(Error::new(
@@ -84,30 +93,49 @@ impl Inputs {
         Some(&self.values[self.position(name)?])
     }
 
-    /// Sets a control. An unknown name or a value out of range is refused; nothing is clamped.
+    /// Sets a control, or a uniform that GLSL is provided with, such as `iMouse`. An unknown name or a value
+    /// out of range is refused; nothing is clamped.
     pub fn set(&mut self, name: &str, value: impl Into<Setting>) -> Result<&mut Self, Error> {
-        if name == "__proto__" && self.position(name).is_none() {
+        let value = value.into();
+        if let Some(index) = self.position(name) {
+            self.values[index] =
+                value.resolve(&self.shader.controls()[index].0).map_err(Error::of_uniform)?;
+            return Ok(self);
+        }
+        #[cfg(feature = "glsl")]
+        if let Some(result) = self.set_provided(name, &value) {
+            return result.map(|()| self);
+        }
+        if name == "__proto__" {
             return Err(error::of_evaluation(&EvaluationError::ReservedName));
         }
-        let controls = self.shader.controls();
-        let index = self.position(name).ok_or_else(|| {
-            let advice = advise(name, controls.iter().map(Control::name));
-            Error::of_uniform(format!("the shader has no uniform `{name}`; {advice}"))
-        })?;
-        self.values[index] = value.into().resolve(&controls[index].0).map_err(Error::of_uniform)?;
-        Ok(self)
+        let known = self.shader.controls().iter().map(|control| control.name().to_owned());
+        #[cfg(feature = "glsl")]
+        let known = known.chain(
+            self.shader
+                .glsl()
+                .into_iter()
+                .flat_map(|glsl| glsl.provided())
+                .map(|(provided, _)| provided.name),
+        );
+        let advice = advise(name, known.collect::<Vec<_>>().iter().map(String::as_str));
+        Err(Error::of_uniform(format!("the shader has no uniform `{name}`; {advice}")))
     }
 
     /// A material's exact colour at a point, where (0, 0) is the picture's bottom left and (1, 1) its top
     /// right. Each coordinate is within ±1000.
     pub fn evaluate(&self, u: f64, v: f64) -> Result<Sample, Error> {
         let names = self.shader.controls().iter().map(Control::name);
-        let sample = self.shader.0.material.sample(names.zip(self.material_values()), [u, v]);
+        let sample = self.shader.material("evaluated")?.sample(names.zip(self.material_values()), [u, v]);
         sample.map(Sample).map_err(|fault| error::of_evaluation(&fault))
     }
 
     /// The bits of each of the program's uniforms.
     pub(crate) fn words(&self) -> Vec<u32> {
+        #[cfg(feature = "glsl")]
+        if let Some(glsl) = self.shader.glsl() {
+            return self.glsl_words(glsl);
+        }
         self.material_values().map(|value| (value as f32 + 0.0).to_bits()).collect()
     }
 

@@ -47,6 +47,31 @@
 //! # Ok::<(), screentone::Error>(())
 //! ```
 //!
+//! # Draw GLSL
+//!
+//! GLSL needs the feature `glsl`, and its text directives the feature `text`. Its compiler runs in a worker
+//! process, so that no source can crash your program or keep it waiting. One call makes your program that
+//! worker too.
+//!
+//! ```standalone_crate
+//! # #[cfg(feature = "glsl")] {
+//! use screentone::{Renderer, Shader, Texture};
+//!
+//! screentone::serve_as_worker(); // first in `main`
+//!
+//! let shader = Shader::compile("dim.glsl", "
+//!     // @slider gain 0 1 .5
+//!     uniform float gain;
+//!     void mainImage(out vec4 colour, in vec2 at) {
+//!       colour = texture(iChannel0, at / iResolution.xy) * gain;
+//!     }")?;
+//! let shader = shader.with_texture("iChannel0", &Texture::from_rgba(1, 1, &[200, 100, 40, 255])?)?;
+//! let image = Renderer::new(&shader)?.render(shader.inputs().set_size(1, 1)?.set("gain", 0.25)?)?;
+//! assert_eq!(image.rgba(), [50, 25, 10, 255]);
+//! # }
+//! # Ok::<(), screentone::Error>(())
+//! ```
+//!
 //! # Handle refusals
 //!
 //! An [`Error`] has a code and a message. One about a source also has [`Diagnostic`]s, which are data for
@@ -89,6 +114,8 @@
 mod control;
 mod diagnostic;
 mod error;
+#[cfg(feature = "glsl")]
+mod glsl;
 mod inputs;
 mod load;
 mod preset;
@@ -101,6 +128,14 @@ mod text;
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use error::Error;
+#[cfg(feature = "text")]
+pub use glsl::atlas::{Atlas, FONT_NOTICE};
+#[cfg(feature = "glsl")]
+pub use glsl::{
+    provided::Theme,
+    serve_as_worker,
+    texture::{Filter, Texture, Wrap},
+};
 pub use inputs::{Inputs, Sample};
 pub use load::{Language, Loader};
 pub use preset::{Preset, presets};

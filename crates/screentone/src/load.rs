@@ -72,7 +72,10 @@ impl Form {
 /// Compiles shaders. [`Shader::compile`], [`Shader::open`] and [`Shader::preset`] use a new one.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Loader {}
+pub struct Loader {
+    #[cfg(feature = "glsl")]
+    pub(crate) glsl: crate::glsl::Options,
+}
 
 impl Loader {
     /// A loader with the default options.
@@ -83,47 +86,67 @@ impl Loader {
     /// Compiles a source. Diagnostics call it `name`.
     ///
     /// The ending of `name` gives the language, in any letter case: `.tone` is a material, `.glsl`, `.frag`
-    /// and `.fs` are GLSL, and `.json` is a material's IR. Otherwise the first token decides.
+    /// and `.fs` are GLSL, and `.json` is a material's IR. Otherwise the first token decides. Includes
+    /// and fonts are found relative to `name`.
     pub fn compile(&self, name: &str, source: &str) -> Result<Shader, Error> {
+        self.compile_at(Path::new(name), source)
+    }
+
+    fn compile_at(&self, path: &Path, source: &str) -> Result<Shader, Error> {
+        let name = &*path.to_string_lossy();
         let form = Form::of_name(name).unwrap_or_else(|| Form::of_text(source));
         let compiled = match form {
             Form::Source(Language::Material) => match Material::compile(source) {
                 Ok(material) => Ok(Shader::of_material(name, material)),
                 Err(fault) => Err(Error::diagnosed(vec![Diagnostic::new(name, &Arc::from(source), fault)])),
             },
-            Form::Source(Language::Glsl) => {
-                Err(Error::new("INPUT", format!("`{name}` is not a material, which starts with `@shader`")))
-            }
+            Form::Source(Language::Glsl) => text::check_size(name, source.len(), text::MAX_GLSL_BYTES)
+                .and_then(|()| self.compile_glsl(path, source)),
             Form::Json => of_ir(name, source),
         };
         compiled.map_err(|error| error.in_language(form.language()))
     }
 
+    #[cfg(feature = "glsl")]
+    fn compile_glsl(&self, path: &Path, source: &str) -> Result<Shader, Error> {
+        crate::glsl::compile(&self.glsl, path, source)
+    }
+
+    #[cfg(not(feature = "glsl"))]
+    fn compile_glsl(&self, path: &Path, _: &str) -> Result<Shader, Error> {
+        Err(Error::new("INPUT", format!("`{}` is GLSL, which needs the `glsl` feature", path.display())))
+    }
+
     /// Reads UTF-8 text, no more of it than its language allows, and compiles it.
     pub fn read(&self, name: &str, reader: impl Read) -> Result<Shader, Error> {
-        let language = Form::of_name(name).and_then(Form::language);
-        let limit = if language == Some(Language::Material) {
-            Material::MAX_SOURCE_BYTES
-        } else {
-            text::MAX_JSON_BYTES
-        };
-        self.compile(
-            name,
-            &text::read_text(name, reader, limit).map_err(|error| error.in_language(language))?,
-        )
+        self.read_at(Path::new(name), Ok(reader))
     }
 
     /// Reads a file and compiles it.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Shader, Error> {
-        let name = path.as_ref().to_string_lossy();
-        let language = Form::of_name(&name).and_then(Form::language);
-        self.read(&name, text::open(path.as_ref()).map_err(|error| error.in_language(language))?)
+        self.read_at(path.as_ref(), text::open(path.as_ref()))
     }
 
-    /// Compiles a built-in shader.
+    fn read_at(&self, path: &Path, reader: Result<impl Read, Error>) -> Result<Shader, Error> {
+        let name = path.to_string_lossy();
+        let language = Form::of_name(&name).and_then(Form::language);
+        let limit = match language {
+            Some(Language::Material) => Material::MAX_SOURCE_BYTES,
+            Some(Language::Glsl) => text::MAX_GLSL_BYTES,
+            None => text::MAX_JSON_BYTES,
+        };
+        let source = reader.and_then(|reader| text::read_text(&name, reader, limit));
+        self.compile_at(path, &source.map_err(|error| error.in_language(language))?)
+    }
+
+    /// Compiles a built-in shader. One in GLSL needs no worker, unless macros are defined.
     pub fn preset(&self, name: &str) -> Result<Shader, Error> {
         let preset = Preset::named(name)?;
-        self.compile(preset.file_name(), preset.source())
+        let loader = Self {
+            #[cfg(feature = "glsl")]
+            glsl: self.glsl.for_preset(),
+        };
+        loader.compile(preset.file_name(), preset.source())
     }
 
     /// Opens the file of this name or, if there is none, the preset.

@@ -13,12 +13,18 @@ macro_rules! presets {
     ($($file:literal),* $(,)?) => { &[$(Preset { file: $file, source: include_str!(concat!("../presets/", $file)) }),*] };
 }
 
-const PRESETS: &[Preset] =
+const MATERIALS: &[Preset] =
     presets!["halftone_dots.tone", "contour_bands.tone", "neon_plasma.tone", "caustics.tone", "woven.tone"];
+const GLSL: &[Preset] = if cfg!(feature = "glsl") { presets!["raymarch.glsl"] } else { &[] };
+const TEXT: &[Preset] = if cfg!(feature = "text") {
+    presets!["hello_world.glsl", "tileset.glsl", "shuffle.glsl", "drift.glsl", "rings.glsl", "rain.glsl"]
+} else {
+    &[]
+};
 
-/// Every built-in shader.
+/// Every built-in shader that the enabled features can compile.
 pub fn presets() -> impl Iterator<Item = Preset> {
-    PRESETS.iter().copied()
+    [MATERIALS, TEXT, GLSL].into_iter().flatten().copied()
 }
 
 impl Preset {

@@ -145,6 +145,18 @@ impl RendererBuilder {
         Self { timeout: Some(timeout), ..self }
     }
 
+    /// Ends a picture with the code `BUDGET` if one pixel runs more loop iterations than this. The default
+    /// is 1,000,000.
+    pub fn max_steps(self, max_steps: u32) -> Self {
+        Self { options: cpu::Options { max_steps, ..self.options }, ..self }
+    }
+
+    /// Whether to keep the shader's alpha. By default every pixel is opaque.
+    pub fn alpha(self, keep: bool) -> Self {
+        let format = if keep { cpu::Format::Rgba8WithAlpha } else { cpu::Format::Rgba8 };
+        Self { options: cpu::Options { format, ..self.options }, ..self }
+    }
+
     /// Lets `cancel` stop its renders.
     pub fn cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }

@@ -151,7 +151,8 @@ fn colour(digits: &str) -> Option<Vec<f64>> {
 
 /// What to say after a name that is not among `known`.
 pub(crate) fn advise<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.collect();
+    let mut seen = std::collections::HashSet::new();
+    let known: Vec<&str> = known.filter(|&name| seen.insert(name)).collect();
     match nearest_name(typed, known.iter().copied()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none".to_owned(),

@@ -14,12 +14,18 @@ use crate::{Control, Diagnostic, Error, Inputs, Language, Loader};
 pub struct Shader(pub(crate) Arc<Compiled>);
 
 pub(crate) struct Compiled {
-    name: String,
-    source: Arc<str>,
-    warnings: Vec<Diagnostic>,
-    controls: Vec<Control>,
+    pub name: String,
+    pub source: Arc<str>,
+    pub warnings: Vec<Diagnostic>,
+    pub controls: Vec<Control>,
     pub pass: Pass,
-    pub material: Material,
+    pub body: Body,
+}
+
+pub(crate) enum Body {
+    Material(Box<Material>),
+    #[cfg(feature = "glsl")]
+    Glsl(Arc<crate::glsl::Glsl>),
 }
 
 /// What [`Shader::export`] writes.
@@ -92,8 +98,20 @@ impl Shader {
             controls: material.controls().into_iter().map(Control).collect(),
             pass: Pass { program: Arc::new(material.program()), channels: Vec::new() },
             source,
-            material,
+            body: Body::Material(Box::new(material)),
         }))
+    }
+
+    /// The material, or an error that says what only a material can be.
+    pub(crate) fn material(&self, used: &str) -> Result<&Material, Error> {
+        let material = match &self.0.body {
+            Body::Material(material) => Some(&**material),
+            #[cfg(feature = "glsl")]
+            Body::Glsl(_) => None,
+        };
+        material.ok_or_else(|| {
+            Error::new("INPUT", format!("`{}` is GLSL, and only a material can be {used}", self.name()))
+        })
     }
 
     /// The name that it was compiled under: for a file, its path.
@@ -108,7 +126,7 @@ impl Shader {
 
     /// Its language.
     pub fn language(&self) -> Language {
-        Language::Material
+        if matches!(self.0.body, Body::Material(_)) { Language::Material } else { Language::Glsl }
     }
 
     /// What may be wrong with it, though it compiled.
@@ -116,25 +134,25 @@ impl Shader {
         &self.0.warnings
     }
 
-    /// The values that it lets you set, in the order declared.
+    /// The values that it lets you set, in the order declared. What GLSL is provided with is left out.
     pub fn controls(&self) -> &[Control] {
         &self.0.controls
     }
 
     /// For a material, how much of its budgets it uses.
     pub fn cost(&self) -> Option<Cost> {
-        let material = &self.0.material;
+        let material = self.material("measured").ok()?;
         Some(Cost { nodes: material.nodes(), depth: material.depth(), charge: material.charge() })
     }
 
-    /// Its default values, at time 0 and at the default size: 1024×1024 for a material.
+    /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL.
     pub fn inputs(&self) -> Inputs {
-        Inputs::new(self, [1024, 1024])
+        Inputs::new(self, if self.language() == Language::Material { [1024, 1024] } else { [1280, 720] })
     }
 
     /// The shader in another form.
     pub fn export(&self, target: Target) -> Result<String, Error> {
-        let material = &self.0.material;
+        let material = self.material("exported in this form")?;
         let json = match target {
             Target::Ir => material.to_ir(),
             Target::Lowered => material.lower_glsl(),

@@ -9,23 +9,27 @@ use serde_json::Value;
 use crate::Error;
 
 pub(crate) const MAX_JSON_BYTES: usize = 64 << 20;
+pub(crate) const MAX_GLSL_BYTES: usize = 1 << 20;
 
 pub(crate) fn open(path: &Path) -> Result<File, Error> {
     File::open(path).map_err(|error| Error::reading(&path.to_string_lossy(), &error))
 }
 
-/// Reads no further than it must to know that the text is over `limit` bytes.
-pub(crate) fn read_text(name: &str, reader: impl Read, limit: usize) -> Result<String, Error> {
+/// Reads no further than it must to know that there are over `limit` bytes.
+pub(crate) fn read_bytes(name: &str, reader: impl Read, limit: usize) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| Error::reading(name, &error))?;
-    check_size(name, bytes.len(), limit)?;
-    String::from_utf8(bytes).map_err(|error| {
+    check_size(name, bytes.len(), limit).map(|()| bytes)
+}
+
+pub(crate) fn read_text(name: &str, reader: impl Read, limit: usize) -> Result<String, Error> {
+    String::from_utf8(read_bytes(name, reader, limit)?).map_err(|error| {
         let offset = error.utf8_error().valid_up_to();
         Error::new("INPUT", format!("`{name}` is not UTF-8 text (at byte {offset}); save it as UTF-8"))
     })
 }
 
-fn check_size(name: &str, bytes: usize, limit: usize) -> Result<(), Error> {
+pub(crate) fn check_size(name: &str, bytes: usize, limit: usize) -> Result<(), Error> {
     if bytes <= limit {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use screentone_atlas::{Kind, Request};
 use crate::picture::{alpha, baked, cell, glyph, with_spread};
 
 /// The built-in font's hyphen is a rectangle of this size, in ems.
-const HYPHEN: [f32; 2] = [630.0 / 2048.0, 291.0 / 2048.0];
+const HYPHEN: [f32; 2] = [631.0 / 2048.0, 291.0 / 2048.0];
 
 #[test]
 fn coverage_adds_up_to_the_area() {
@@ -18,7 +18,9 @@ fn coverage_adds_up_to_the_area() {
 #[test]
 fn alpha_follows_the_distance_to_the_outline() {
     assert_eq!(Request::new(Kind::Sdf, "-").spread, 24.0);
-    for (kind, spread) in [(Kind::Sdf, 24.0), (Kind::Tileset, 1.0), (Kind::Tileset, 24.0), (Kind::Tileset, 300.0)] {
+    for (kind, spread) in
+        [(Kind::Sdf, 24.0), (Kind::Tileset, 1.0), (Kind::Tileset, 24.0), (Kind::Tileset, 300.0)]
+    {
         let atlas = baked(&with_spread(kind, "-", spread));
         let field = cell(&atlas, 0);
         for (index, &found) in field.texels.iter().enumerate() {

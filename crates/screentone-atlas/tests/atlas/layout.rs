@@ -119,7 +119,10 @@ fn ink_near_a_border_shrinks_every_glyph_alike() {
 fn spaces_and_repeats_keep_their_cells() {
     let atlas = tileset("A A\tB ");
     assert_eq!((atlas.count, atlas.warnings.len()), (6, 0));
-    assert_eq!([0, 1, 2, 3, 4, 5].map(|i| cell(&atlas, i).is_blank()), [false, true, false, true, false, true]);
+    assert_eq!(
+        [0, 1, 2, 3, 4, 5].map(|i| cell(&atlas, i).is_blank()),
+        [false, true, false, true, false, true]
+    );
     assert!(cell(&atlas, 0) == cell(&atlas, 2) && cell(&atlas, 0) != cell(&atlas, 4));
 }
 

@@ -120,7 +120,7 @@ fn the_deepest_nesting_allowed_compiles() {
         let [x, y] = coordinates(f);
         let mut block = vec![Stmt::Return(vec![y; 4])];
         for depth in 1..Valid::MAX_NESTING {
-            let edge = f.float(depth as f32 / 128.0);
+            let edge = f.float(2.0 * depth as f32 / Valid::MAX_NESTING as f32);
             let condition = f.op(Op::Lt, &[edge, x]);
             block = vec![if depth % 2 == 0 {
                 Stmt::If { condition, then: block, otherwise: Vec::new() }

@@ -121,7 +121,8 @@ impl Translation<'_, '_> {
 
     /// Of two matrices in column order, the first with this many rows.
     pub fn product(&mut self, a: &[Scalar], b: &[Scalar], rows: usize) -> Vec<Scalar> {
-        let a_rows: Vec<Vec<Scalar>> = (0..rows).map(|row| a[row..].iter().step_by(rows).copied().collect()).collect();
+        let a_rows: Vec<Vec<Scalar>> =
+            (0..rows).map(|row| a[row..].iter().step_by(rows).copied().collect()).collect();
         let pairs = b.chunks(a.len() / rows).flat_map(|column| a_rows.iter().map(move |row| (row, column)));
         pairs.map(|(row, column)| self.dot(row, column)).collect()
     }
@@ -142,14 +143,16 @@ impl Translation<'_, '_> {
 
     fn refract(&mut self, incident: &[Scalar], normal: &[Scalar], ratio: Scalar) -> Vec<Scalar> {
         let cosine = self.dot(normal, incident);
-        let [cosine_squared, ratio_squared] = [cosine, ratio].map(|factor| self.binary(Op::Mul, factor, factor));
+        let [cosine_squared, ratio_squared] =
+            [cosine, ratio].map(|factor| self.binary(Op::Mul, factor, factor));
         let sine_squared = self.binary(Op::Sub, 1.0, cosine_squared);
         let bent_sine_squared = self.binary(Op::Mul, ratio_squared, sine_squared);
         let bent_cosine_squared = self.binary(Op::Sub, 1.0, bent_sine_squared);
         let (along, bent) = (self.binary(Op::Mul, ratio, cosine), self.unary(Op::Sqrt, bent_cosine_squared));
         let along = self.binary(Op::Add, along, bent);
         let (kept, change) = (self.scale(incident, ratio), self.scale(normal, along));
-        let (ray, is_reflected) = (self.each(Op::Sub, &[&kept, &change]), self.binary(Op::Lt, bent_cosine_squared, 0.0));
+        let (ray, is_reflected) =
+            (self.each(Op::Sub, &[&kept, &change]), self.binary(Op::Lt, bent_cosine_squared, 0.0));
         self.each(Op::Select, &[&[is_reflected], &[0.0.into()], &ray])
     }
 

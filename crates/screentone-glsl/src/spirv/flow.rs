@@ -30,7 +30,8 @@ pub enum End {
 /// A block's last instruction, and the merge instruction before that.
 fn ending(block: &dr::Block) -> Result<(Option<&Instruction>, &Instruction)> {
     let (last, rest) = block.instructions.split_last().ok_or_else(|| unexpected(block))?;
-    let is_merge = |merge: &&Instruction| matches!(merge.class.opcode, Spirv::SelectionMerge | Spirv::LoopMerge);
+    let is_merge =
+        |merge: &&Instruction| matches!(merge.class.opcode, Spirv::SelectionMerge | Spirv::LoopMerge);
     Ok((rest.last().filter(is_merge), last))
 }
 
@@ -63,7 +64,9 @@ impl<'m> Translation<'_, 'm> {
             }
             label = match (last.class.opcode, merge) {
                 (Spirv::Branch, None) => self.edge(label, first_ids::<1>(last)?[0])?,
-                (Spirv::Branch, Some(merge)) => self.repeat(label, first_ids::<1>(last)?[0], first_ids(merge)?)?,
+                (Spirv::Branch, Some(merge)) => {
+                    self.repeat(label, first_ids::<1>(last)?[0], first_ids(merge)?)?
+                }
                 (Spirv::BranchConditional, Some(merge)) => {
                     self.branch(label, first_ids(last)?, first_ids::<1>(merge)?[0])?
                 }
@@ -72,7 +75,9 @@ impl<'m> Translation<'_, 'm> {
                     return Ok(End::Test(self.scalar(condition)?, next));
                 }
                 (Spirv::Switch, Some(merge)) => self.switch(last, first_ids::<1>(merge)?[0])?,
-                (Spirv::Return | Spirv::ReturnValue, _) => return self.leave(ids(last).next()).map(|()| End::Left),
+                (Spirv::Return | Spirv::ReturnValue, _) => {
+                    return self.leave(ids(last).next()).map(|()| End::Left);
+                }
                 (Spirv::Kill, _) => {
                     self.builder.push(Stmt::Discard);
                     return Ok(End::Left);
@@ -97,7 +102,11 @@ impl<'m> Translation<'_, 'm> {
     }
 
     /// Runs `body` to write a block of its own.
-    fn inner<T>(&mut self, is_whole_scope: bool, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<(Block, T)> {
+    fn inner<T>(
+        &mut self,
+        is_whole_scope: bool,
+        body: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(Block, T)> {
         let outer = (self.is_unconditional, self.values_outlast_scope);
         (self.is_unconditional, self.values_outlast_scope) = (false, is_whole_scope);
         self.builder.open();
@@ -121,7 +130,9 @@ impl<'m> Translation<'_, 'm> {
     fn is_test(&self, mut label: Id) -> Result<bool> {
         loop {
             match ending(self.block_at(label)?)? {
-                (Some(merge), _) if merge.class.opcode == Spirv::SelectionMerge => [label] = first_ids(merge)?,
+                (Some(merge), _) if merge.class.opcode == Spirv::SelectionMerge => {
+                    [label] = first_ids(merge)?
+                }
                 (merge, last) => return Ok(merge.is_none() && last.class.opcode == Spirv::BranchConditional),
             }
         }
@@ -132,10 +143,11 @@ impl<'m> Translation<'_, 'm> {
         self.loops += 1;
         let mut repeat = Loop::default();
         if self.is_test(first)? {
-            (repeat.test, (repeat.condition, first)) = self.inner(false, |this| match this.walk(first, None)? {
-                End::Test(condition, body) => Ok((Some(this.value(condition)), body)),
-                _ => Err(unexpected(header)),
-            })?;
+            (repeat.test, (repeat.condition, first)) =
+                self.inner(false, |this| match this.walk(first, None)? {
+                    End::Test(condition, body) => Ok((Some(this.value(condition)), body)),
+                    _ => Err(unexpected(header)),
+                })?;
         }
         (repeat.body, _) = self.inner(true, |this| this.walk(first, Some(step)))?;
         self.exits.step = None;

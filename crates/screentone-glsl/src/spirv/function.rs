@@ -151,7 +151,8 @@ impl Reader<'_> {
         for (position, parameter) in source.parameters.iter().filter_map(|p| p.result_id).enumerate() {
             let direction = module.direction(id, position);
             let argument = |leaf: Leaf| {
-                let known = matches!(leaf, Leaf::Sampler(_)).then(|| samplers.next().copied()).flatten().flatten();
+                let known =
+                    matches!(leaf, Leaf::Sampler(_)).then(|| samplers.next().copied()).flatten().flatten();
                 known.map(Scalar::Sampler).unwrap_or_else(|| {
                     parameters.push(leaf.held_as());
                     Scalar::Value(Value(parameters.len() as u32 - 1))

@@ -53,7 +53,9 @@ impl Translation<'_, '_> {
             _ => return Err(unexpected(instruction)),
         };
         let scalars = match instruction.class.opcode {
-            Spirv::Variable => return ids(instruction).try_for_each(|initialiser| self.assign(id, initialiser)),
+            Spirv::Variable => {
+                return ids(instruction).try_for_each(|initialiser| self.assign(id, initialiser));
+            }
             Spirv::AccessChain => {
                 let pointer = self.access_chain(first_ids::<1>(instruction)?[0], ids(instruction).skip(1))?;
                 self.pointers.insert(id, pointer);
@@ -71,8 +73,14 @@ impl Translation<'_, '_> {
             Spirv::FunctionCall => self.call_instruction(instruction)?,
             Spirv::ExtInst => self.builtin(instruction)?.into(),
             _ => {
-                let operands = ids(instruction).map(|id| self.operand(id)).collect::<Result<Vec<Scalars>>>()?;
-                self.compute(instruction, id, &operands.iter().map(|operand| &operand[..]).collect::<Vec<_>>())?.into()
+                let operands =
+                    ids(instruction).map(|id| self.operand(id)).collect::<Result<Vec<Scalars>>>()?;
+                self.compute(
+                    instruction,
+                    id,
+                    &operands.iter().map(|operand| &operand[..]).collect::<Vec<_>>(),
+                )?
+                .into()
             }
         };
         if scalars.len() != self.module.layout(id)?.scalars {

@@ -10,7 +10,7 @@ use super::memory::Storage;
 use super::module::{first_ids, ids};
 use super::scalar::Scalar;
 use super::{Id, Reader, Result, Translated, unexpected};
-use crate::{Sampler, names};
+use crate::{Place, Sampler, names};
 
 fn class(variable: &Instruction) -> Option<StorageClass> {
     if let Some(Operand::StorageClass(class)) = variable.operands.first() { Some(*class) } else { None }
@@ -77,10 +77,12 @@ impl Reader<'_> {
 
         let main = source.entry_points.first().ok_or_else(|| unexpected("no entry"))?;
         entry.call(first_ids::<1>(main)?[0], &[])?;
-        let rank = |&id: &Id| (module.usage(id).writes == 0, location(source, id).unwrap_or(0));
-        let output = outputs.into_iter().min_by_key(rank);
+        let rank =
+            |&id: &Id| (names::original(module.name(id)) != names::COLOUR, location(source, id).unwrap_or(0));
+        let output = outputs.into_iter().filter(|&id| module.usage(id).writes > 0).min_by_key(rank);
         let given = output.map(|output| entry.load(output)).transpose()?.unwrap_or_default();
-        let colour = (0..).zip([0.0, 0.0, 0.0, 1.0]).map(|(at, unset)| given.get(at).copied().unwrap_or(unset.into()));
+        let colour =
+            (0..).zip([0.0, 0.0, 0.0, 1.0]).map(|(at, unset)| given.get(at).copied().unwrap_or(unset.into()));
         let colour = entry.values(&colour.collect::<Vec<_>>());
         entry.builder.push(Stmt::Return(colour));
         entry.finish();
@@ -95,14 +97,24 @@ impl Reader<'_> {
         match (&layout.shape, layout.plain_name(), layout.leaf()) {
             (_, Some(type_name), Some(leaf)) => {
                 let (id, len) = (UniformId(self.program.uniforms.len() as u32), layout.scalars as u32);
-                self.program.uniforms.push(Uniform { name: name.to_owned(), ty: leaf.held_as(), len, bounds: None });
+                self.program.uniforms.push(Uniform {
+                    name: name.to_owned(),
+                    ty: leaf.held_as(),
+                    len,
+                    bounds: None,
+                });
                 self.uniform_types.push(type_name);
                 scalars.extend((0..len).map(|component| Scalar::Uniform(id, component)));
             }
             (&Shape::Leaf(Leaf::Sampler(kind)), ..) => {
                 scalars.push(Scalar::Sampler(self.samplers.len() as u32));
                 self.program.samplers.push(name.to_owned());
-                self.samplers.push(Sampler { name: name.to_owned(), kind, is_read: false });
+                self.samplers.push(Sampler {
+                    name: name.to_owned(),
+                    kind,
+                    is_read: false,
+                    place: Place::START,
+                });
             }
             (Shape::Array(part, len), ..) => {
                 (0..*len).try_for_each(|at| self.declare_uniform(&format!("{name}[{at}]"), part, scalars))?

@@ -47,10 +47,12 @@ impl Layout {
             Shape::Leaf(_) => (1, 1, 0),
             Shape::Row(part, count) => (part.scalars * count, part.columns * count, part.depth),
             Shape::Array(part, len) => (part.scalars.saturating_mul(*len), part.columns, part.depth + 1),
-            Shape::Struct(members) => members.iter().fold((0, 0, 0), |(scalars, columns, depth), (_, part)| {
-                let sums = (part.scalars.saturating_add(scalars), part.columns.saturating_add(columns));
-                (sums.0, sums.1, depth.max(part.depth + 1))
-            }),
+            Shape::Struct(members) => {
+                members.iter().fold((0, 0, 0), |(scalars, columns, depth), (_, part)| {
+                    let sums = (part.scalars.saturating_add(scalars), part.columns.saturating_add(columns));
+                    (sums.0, sums.1, depth.max(part.depth + 1))
+                })
+            }
         };
         Rc::new(Self { shape, scalars, columns, depth })
     }

@@ -55,12 +55,13 @@ impl Reader<'_> {
     /// Variables of the program. Whoever makes them for a function sets their owner.
     pub fn allocate(&mut self, layout: &Layout) -> Result<Rc<[VariableId]>> {
         let firsts: Vec<Slot> = layout.slots().into_iter().filter(|slot| slot.element == 0).collect();
-        self.array_bytes += firsts.iter().filter(|slot| slot.len > 1).map(|slot| 4 * slot.len as u64).sum::<u64>();
+        self.array_bytes +=
+            firsts.iter().filter(|slot| slot.len > 1).map(|slot| 4 * slot.len as u64).sum::<u64>();
         if self.array_bytes > Valid::MAX_ARRAY_BYTES {
             return Err(Invalid::ArraysTooLarge(self.array_bytes));
         }
         self.work += layout.scalars as u64;
-        let (variables, first) = (&mut self.program.variables, self.program.variables.len() as u32);
+        let (first, variables) = (self.program.variables.len() as u32, &mut self.program.variables);
         variables.extend(firsts.iter().map(|slot| Variable {
             ty: slot.leaf.held_as(),
             len: slot.len as u32,
@@ -76,7 +77,14 @@ impl Translation<'_, '_> {
             return Ok(pointer.clone());
         }
         let layout = self.module.layout(id)?.clone();
-        Ok(Pointer { variable: id, layout, is_whole: true, index: Index::At(0), columns: vec![0], conditions: Vec::new() })
+        Ok(Pointer {
+            variable: id,
+            layout,
+            is_whole: true,
+            index: Index::At(0),
+            columns: vec![0],
+            conditions: Vec::new(),
+        })
     }
 
     pub fn access_chain(&mut self, base: Id, indices: impl Iterator<Item = Id>) -> Result<Pointer> {
@@ -88,7 +96,8 @@ impl Translation<'_, '_> {
                 Scalar::Const(_, bits) => Some(bits as usize),
                 _ => None,
             };
-            let (part, _, columns_before) = layout.part(known.unwrap_or(0)).ok_or_else(|| unexpected(base))?;
+            let (part, _, columns_before) =
+                layout.part(known.unwrap_or(0)).ok_or_else(|| unexpected(base))?;
             match (&layout.shape, known) {
                 (&Shape::Array(_, len), _) => {
                     let inner = known.map_or(Index::Chosen(index, len), |at| Index::At(at.min(len - 1)));
@@ -100,7 +109,10 @@ impl Translation<'_, '_> {
                     pointer.conditions = if earlier.is_empty() {
                         positions
                     } else {
-                        earlier.iter().flat_map(|&outer| self.each(Op::And, &[&[outer], &positions])).collect()
+                        earlier
+                            .iter()
+                            .flat_map(|&outer| self.each(Op::And, &[&[outer], &positions]))
+                            .collect()
                     };
                     let spread = |&first| (0..count).map(move |at| first + at * part.columns);
                     pointer.columns = pointer.columns.iter().flat_map(spread).collect();
@@ -167,9 +179,9 @@ impl Translation<'_, '_> {
             (Storage::Fixed(columns), Index::Chosen(chosen, len)) => {
                 let elements = &columns[column].elements;
                 match (self.table(&columns[column]), self.element(index, elements.len())) {
-                    (Some(table), Element::Indexed(index)) => {
-                        Scalar::Value(self.builder.define(self.type_of(elements[0]), Expr::Table(table, index)))
-                    }
+                    (Some(table), Element::Indexed(index)) => Scalar::Value(
+                        self.builder.define(self.type_of(elements[0]), Expr::Table(table, index)),
+                    ),
                     _ => {
                         let positions = self.positions(chosen, len.min(elements.len()));
                         self.choose(&positions, elements)
@@ -244,7 +256,8 @@ impl Translation<'_, '_> {
                     self.op(Op::Select, &[condition, scalar, kept])
                 });
                 let (variable, value) = (variables[column], self.value(scalar));
-                let element = self.element(index, self.reader.program.variables[variable.index()].len as usize);
+                let element =
+                    self.element(index, self.reader.program.variables[variable.index()].len as usize);
                 self.builder.push(Stmt::Store { variable, element, value });
             }
         }
@@ -268,7 +281,8 @@ impl Translation<'_, '_> {
     }
 
     fn fix(&mut self, id: Id, storage: Storage) {
-        let home = if self.reader.private.contains(&id) { &mut self.reader.globals } else { &mut self.locals };
+        let home =
+            if self.reader.private.contains(&id) { &mut self.reader.globals } else { &mut self.locals };
         home.insert(id, storage);
     }
 

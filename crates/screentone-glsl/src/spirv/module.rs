@@ -112,7 +112,11 @@ impl<'m> Module<'m> {
         Ok(())
     }
 
-    fn declare(&mut self, instruction: &'m Instruction, members: &FxHashMap<(Id, usize), &str>) -> Result<()> {
+    fn declare(
+        &mut self,
+        instruction: &'m Instruction,
+        members: &FxHashMap<(Id, usize), &str>,
+    ) -> Result<()> {
         let Some(id) = instruction.result_id else { return Ok(()) };
         self.note_type(instruction)?;
         let number = |bits| match self.layout(id)?.leaf() {
@@ -128,7 +132,8 @@ impl<'m> Module<'m> {
             Op::ConstantFalse => number(0)?,
             Op::Constant => number(literals(instruction).next().unwrap_or(0))?,
             Op::ConstantComposite => {
-                let parts = ids(instruction).map(|part| self.constants.get(&part).ok_or_else(|| unexpected(part)));
+                let parts =
+                    ids(instruction).map(|part| self.constants.get(&part).ok_or_else(|| unexpected(part)));
                 parts.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|part| part.iter().copied()).collect()
             }
             Op::ConstantNull | Op::Undef => Scalar::zeros(self.layout(id)?),
@@ -148,7 +153,11 @@ impl<'m> Module<'m> {
         Ok(())
     }
 
-    fn new_layout<'n>(&self, ty: &Instruction, member: impl Fn(usize) -> Option<&'n str>) -> Result<Rc<Layout>> {
+    fn new_layout<'n>(
+        &self,
+        ty: &Instruction,
+        member: impl Fn(usize) -> Option<&'n str>,
+    ) -> Result<Rc<Layout>> {
         let inner = || self.layout(first_ids::<1>(ty)?[0]).cloned();
         let number = |ty| Shape::Leaf(Leaf::Number(ty));
         let literals: Vec<u32> = literals(ty).collect();
@@ -164,7 +173,9 @@ impl<'m> Module<'m> {
                 _ => return Err(unexpected(ty)),
             },
             (Op::TypeStruct, _) => {
-                let named = |(index, part)| Ok((member(index).unwrap_or_default().into(), self.layout(part)?.clone()));
+                let named = |(index, part)| {
+                    Ok((member(index).unwrap_or_default().into(), self.layout(part)?.clone()))
+                };
                 Shape::Struct(ids(ty).enumerate().map(named).collect::<Result<_>>()?)
             }
             (Op::TypeImage, &[depth, arrayed, ..]) => {
@@ -197,7 +208,8 @@ impl<'m> Module<'m> {
                     None
                 }
                 Op::AccessChain => {
-                    let (indexed, root) = (self.indexes_array(instruction)?, root(first_ids::<1>(instruction)?[0]));
+                    let (indexed, root) =
+                        (self.indexes_array(instruction)?, root(first_ids::<1>(instruction)?[0]));
                     self.usage.entry(root).or_default().indexed |= indexed;
                     roots.extend(instruction.result_id.map(|pointer| (pointer, root)));
                     continue;
@@ -210,7 +222,8 @@ impl<'m> Module<'m> {
                 _ => None,
             };
             if let Some(pointer) = written {
-                self.usage.entry(root(pointer)).or_default().writes += if root(pointer) == pointer { 1 } else { 2 };
+                self.usage.entry(root(pointer)).or_default().writes +=
+                    if root(pointer) == pointer { 1 } else { 2 };
             }
         }
         // SPIR-V drops `in` and `out`, but a caller fills only the one and reads back only the other.

@@ -117,6 +117,7 @@ impl Translation<'_, '_> {
     /// The one of `choices` whose condition holds.
     pub fn choose(&mut self, conditions: &[Scalar], choices: &[Scalar]) -> Scalar {
         let others = conditions.iter().zip(choices).skip(1);
-        others.fold(choices[0], |found, (&condition, &choice)| self.op(Op::Select, &[condition, choice, found]))
+        others
+            .fold(choices[0], |found, (&condition, &choice)| self.op(Op::Select, &[condition, choice, found]))
     }
 }

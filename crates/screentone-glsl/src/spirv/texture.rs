@@ -41,7 +41,12 @@ impl<'a> Extras<'a> {
 }
 
 impl Translation<'_, '_> {
-    pub fn texture(&mut self, instruction: &Instruction, id: Id, operands: &[&[Scalar]]) -> Result<Vec<Scalar>> {
+    pub fn texture(
+        &mut self,
+        instruction: &Instruction,
+        id: Id,
+        operands: &[&[Scalar]],
+    ) -> Result<Vec<Scalar>> {
         let ([[sampler], coordinates, extras @ ..], Some(Leaf::Sampler(kind))) =
             (operands, self.module.layout(first_ids::<1>(instruction)?[0])?.leaf())
         else {
@@ -50,7 +55,11 @@ impl Translation<'_, '_> {
         let is_size = instruction.class.opcode == Spirv::ImageQuerySizeLod;
         let candidates: Vec<u32> = match *sampler {
             Scalar::Sampler(known) => vec![known],
-            _ => (0..).zip(&self.reader.samplers).filter(|(_, other)| other.kind == kind).map(|(at, _)| at).collect(),
+            _ => (0..)
+                .zip(&self.reader.samplers)
+                .filter(|(_, other)| other.kind == kind)
+                .map(|(at, _)| at)
+                .collect(),
         };
         let mut found: Option<Vec<Scalar>> = None;
         for candidate in candidates {
@@ -62,7 +71,8 @@ impl Translation<'_, '_> {
                 let sides = [Expr::TextureWidth(sampler, level), Expr::TextureHeight(sampler, level)];
                 sides.map(|side| Scalar::Value(self.builder.define(Type::I32, side))).into()
             } else {
-                let lookup = Box::new(self.lookup(instruction, coordinates, &Extras::new(instruction, extras))?);
+                let lookup =
+                    Box::new(self.lookup(instruction, coordinates, &Extras::new(instruction, extras))?);
                 let results = [Type::F32; 4].map(|ty| self.builder.fresh(ty));
                 self.builder.push(Stmt::Sample { sampler: SamplerId(candidate), lookup, results });
                 results.map(Scalar::Value).into()
@@ -89,7 +99,12 @@ impl Translation<'_, '_> {
         Ok(Scalar::zeros(self.module.layout(id)?).iter().enumerate().map(component).collect())
     }
 
-    fn lookup(&mut self, instruction: &Instruction, coordinates: &[Scalar], extras: &Extras) -> Result<Lookup> {
+    fn lookup(
+        &mut self,
+        instruction: &Instruction,
+        coordinates: &[Scalar],
+        extras: &Extras,
+    ) -> Result<Lookup> {
         let pair = |this: &mut Self, pair: &[Scalar]| -> Result<[Value; 2]> {
             Ok(pair.first_chunk().ok_or_else(|| unexpected(instruction))?.map(|scalar| this.value(scalar)))
         };

@@ -1,0 +1,196 @@
+//! Comments such as `// @slider`, which give a shader controls, a period and text.
+
+mod words;
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use screentone_ir::{Code, Control, Slider, Type};
+
+use crate::lexer::{Kind, pieces};
+use crate::{Fault, Place};
+use words::{Word, Words};
+
+/// What a text directive bakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is named after its directive")]
+pub enum TextKind {
+    Glyph,
+    Sdf,
+    Tileset,
+}
+
+/// The `font=` of a text directive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FontName {
+    /// Relative to the directive's file.
+    Path(String),
+    /// An installed family.
+    Family(String),
+}
+
+/// A `@glyph`, `@sdf` or `@tileset` directive.
+#[derive(Clone, Debug)]
+pub struct Text {
+    /// The sampler that reads it.
+    pub name: String,
+    /// What is baked.
+    pub kind: TextKind,
+    /// With its escapes resolved.
+    pub text: String,
+    /// In texels.
+    pub spread: Option<f32>,
+    /// The font to try first.
+    pub font: Option<FontName>,
+    /// Whether `rows=top` is given.
+    pub rows_from_top: bool,
+    /// The whole directive.
+    pub place: Place,
+}
+
+pub(crate) enum Meaning {
+    Control(Control),
+    Loop(f64),
+    Text(Text),
+}
+
+pub(crate) struct Directive {
+    pub meaning: Meaning,
+    /// Of the uniform's name, if it has one.
+    pub place: Place,
+}
+
+impl Directive {
+    /// The name and the type of the uniform that it is for.
+    pub fn uniform(&self) -> Option<(&str, &str)> {
+        match &self.meaning {
+            Meaning::Control(control) => Some((&control.name, &control.type_name)),
+            Meaning::Text(text) => Some((&text.name, crate::Sampler::IMAGE)),
+            Meaning::Loop(_) => None,
+        }
+    }
+}
+
+type Parser = fn(&mut Words) -> Result<Directive, Fault>;
+
+/// The directives of one file, in order.
+pub(crate) fn scan(file: usize, source: &str) -> impl Iterator<Item = Result<Directive, Fault>> {
+    pieces(source).filter(|piece| piece.kind == Kind::LineComment).filter_map(move |comment| {
+        let line = comment.text.split(['\n', '\r']).next()?.trim_end();
+        let directive = line[2..].trim_start();
+        let (name, rest) = directive.split_at(directive.find(char::is_whitespace).unwrap_or(directive.len()));
+        let (usage, parse): (_, Parser) = match name {
+            "@slider" => ("@slider NAME MIN MAX DEFAULT [STEP]", slider),
+            "@select" => ("@select NAME DEFAULT_INDEX OPTION…", select),
+            "@loop" => ("@loop SECONDS", period),
+            "@glyph" => (r#"@glyph NAME "TEXT" [font=…]"#, |words| text(words, TextKind::Glyph)),
+            "@sdf" => (r#"@sdf NAME "TEXT" [SPREAD] [font=…]"#, |words| text(words, TextKind::Sdf)),
+            "@tileset" => (r#"@tileset NAME "CHARS" [SPREAD] [font=…] [rows=top]"#, |words| {
+                text(words, TextKind::Tileset)
+            }),
+            _ => return None,
+        };
+        let end = comment.start + line.len();
+        let mut words = Words::new(file, end - directive.len()..end, rest, usage);
+        Some(parse(&mut words).and_then(|directive| words.finish().map(|()| directive)))
+    })
+}
+
+fn control(name: Word, scalar: Type, default: f64, slider: Slider, options: Vec<String>) -> Directive {
+    let type_name = if scalar == Type::F32 { "float" } else { "int" }.to_owned();
+    let control =
+        Control { name: name.text, type_name, scalar, default: vec![default], slider: Some(slider), options };
+    Directive { meaning: Meaning::Control(control), place: name.place }
+}
+
+fn slider(words: &mut Words) -> Result<Directive, Fault> {
+    let name = words.name()?;
+    let ((min, _), (max, at_max)) = (words.number("the minimum")?, words.number("the maximum")?);
+    let (default, at_default) = words.number("the default")?;
+    if min >= max {
+        return Err(Fault::error(
+            Code::Range,
+            at_max,
+            format!("the maximum {max} must be above the minimum {min}"),
+        ));
+    }
+    if !(min..=max).contains(&default) {
+        return Err(Fault::error(
+            Code::Range,
+            at_default,
+            format!("the default {default} is outside [{min}, {max}]"),
+        ));
+    }
+    let step = match max - min {
+        _ if !words.is_finished() => words.positive("the step")?,
+        ..5.0 => 0.01,
+        ..50.0 => 0.1,
+        _ => 1.0,
+    };
+    Ok(control(name, Type::F32, default, Slider { min, max, step }, Vec::new()))
+}
+
+fn select(words: &mut Words) -> Result<Directive, Fault> {
+    let (name, (default, at_default)) = (words.name()?, words.number("the default index")?);
+    let (mut options, mut seen) = (Vec::new(), FxHashSet::default());
+    while options.is_empty() || !words.is_finished() {
+        let option = words.word("an option")?;
+        if !seen.insert(option.text.clone()) {
+            return Err(Fault::error(
+                Code::Syntax,
+                option.place,
+                format!("the option `{}` is listed twice", option.text),
+            ));
+        }
+        options.push(option.text);
+    }
+    let max = (options.len() - 1) as f64;
+    if default.fract() != 0.0 || !(0.0..=max).contains(&default) {
+        let message = format!("the default index must be a whole number from 0 to {max}, not {default}");
+        return Err(Fault::error(Code::Range, at_default, message));
+    }
+    Ok(control(name, Type::I32, default, Slider { min: 0.0, max, step: 1.0 }, options))
+}
+
+fn period(words: &mut Words) -> Result<Directive, Fault> {
+    Ok(Directive { meaning: Meaning::Loop(words.positive("the number of seconds")?), place: words.place() })
+}
+
+fn text(words: &mut Words, kind: TextKind) -> Result<Directive, Fault> {
+    let (name, given) = (words.name()?, words.word("the text")?);
+    let has_spread = kind != TextKind::Glyph && words.is_at_number();
+    let spread = has_spread.then(|| words.positive("the spread")).transpose()?.map(|spread| spread as f32);
+    let mut text = Text {
+        name: name.text,
+        kind,
+        text: given.text,
+        spread,
+        font: None,
+        rows_from_top: false,
+        place: words.place(),
+    };
+    while let Some(key) = words.key() {
+        let value = words.word(&format!("a value after `{}=`", key.text))?;
+        match (key.text.as_str(), value.text.as_str()) {
+            ("font", _) => text.font = Some(font_name(value)),
+            ("rows", order @ ("top" | "bottom")) => text.rows_from_top = order == "top",
+            ("rows", other) => {
+                return Err(
+                    words.malformed(value.place, format!("`rows` is `top` or `bottom`, not `{other}`"))
+                );
+            }
+            (other, _) => return Err(words.malformed(key.place, format!("there is no option `{other}`"))),
+        }
+    }
+    words.finish().map_err(|fault| {
+        fault.hints((!given.is_quoted).then_some("put text of several words in double quotes"))
+    })?;
+    Ok(Directive { meaning: Meaning::Text(text), place: name.place })
+}
+
+/// A path with spaces needs quotes too, so its ending tells it from a family.
+fn font_name(word: Word) -> FontName {
+    let ending = Path::new(&word.text).extension().unwrap_or_default();
+    let is_file = ["ttf", "otf", "ttc", "otc"].iter().any(|known| ending.eq_ignore_ascii_case(known));
+    if word.is_quoted && !is_file { FontName::Family(word.text) } else { FontName::Path(word.text) }
+}

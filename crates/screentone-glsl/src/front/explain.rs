@@ -1,0 +1,310 @@
+//! glslang's complaints, put in plain words at the user's own tokens.
+
+use std::ops::Range;
+
+use screentone_ir::{Code, nearest_name};
+
+use super::glslang::Complaint;
+use super::outline::Declared;
+use super::rewrite::{OWN, token_of_line};
+use super::unit::Unit;
+use crate::fault::MAX_FAULTS;
+use crate::lexer::Kind;
+use crate::names::{self, Class};
+use crate::provided::{CHANNELS, GLSL_VIEWER, SHADERTOY};
+use crate::{Fault, directive};
+
+const NO_CONVERSIONS: &str = "GLSL ES never converts by itself; write `1.0` for `1`, or `float(n)` for `n`";
+
+/// What other shading languages call things.
+const HABITS: [(&str, &str); 19] = [
+    ("lerp", "mix"),
+    ("frac", "fract"),
+    ("fmod", "mod"),
+    ("atan2", "atan"),
+    ("rsqrt", "inversesqrt"),
+    ("saturate", "clamp(x, 0.0, 1.0)"),
+    ("ddx", "dFdx"),
+    ("ddy", "dFdy"),
+    ("tex2D", "texture"),
+    ("fma", "a * b + c"),
+    ("float2", "vec2"),
+    ("float3", "vec3"),
+    ("float4", "vec4"),
+    ("float2x2", "mat2"),
+    ("float3x3", "mat3"),
+    ("double", "float"),
+    ("half", "float"),
+    ("PI", "radians(180.0)"),
+    ("M_PI", "radians(180.0)"),
+];
+
+pub struct Explainer<'a> {
+    pub unit: &'a Unit<'a>,
+    pub sources: &'a [String],
+}
+
+impl Complaint {
+    /// The token that it is at, in a text from [`super::rewrite`].
+    pub fn token(&self) -> Option<usize> {
+        self.place.as_ref().map(|&(_, line)| token_of_line(line))
+    }
+
+    pub fn is_about_overloads(&self) -> bool {
+        self.reason.starts_with("no matching overloaded function")
+    }
+}
+
+/// glslang's words as a diagnostic's message has them.
+pub fn sentence(reason: &str) -> String {
+    let mut sentence = reason.trim_end_matches(['.', ':', ' ']).replace(OWN, "");
+    if sentence.chars().nth(1).is_some_and(|second| second.is_ascii_lowercase()) {
+        sentence[..1].make_ascii_lowercase();
+    }
+    sentence
+}
+
+/// From the likes of `temp highp 3-component vector of float`.
+fn type_name(described: &str) -> String {
+    let words: Vec<&str> = described.split_whitespace().collect();
+    let number = |ending| words.iter().find_map(|word| word.strip_suffix(ending));
+    let scalar =
+        if described.contains("structure") { "a struct" } else { words.last().copied().unwrap_or_default() };
+    let shape = words.windows(2).find(|pair| pair[1] == "matrix").and_then(|pair| pair[0].split_once('X'));
+    let element = match (number("-component"), shape) {
+        _ if scalar == "a struct" => return scalar.to_owned(),
+        (Some(count), _) => format!("{}vec{count}", if scalar == "float" { "" } else { &scalar[..1] }),
+        (_, Some((columns, rows))) if columns == rows => format!("mat{columns}"),
+        (_, Some((columns, rows))) => format!("mat{columns}x{rows}"),
+        _ => scalar.to_owned(),
+    };
+    number("-element").map_or_else(|| format!("`{element}`"), |len| format!("`{element}[{len}]`"))
+}
+
+impl Explainer<'_> {
+    /// Only the first complaint in a statement is kept, since the rest mostly follow from it.
+    pub fn explain(&self, complaints: &[Complaint]) -> Vec<Fault> {
+        let (mut faults, mut statement_end) = (Vec::new(), 0);
+        for complaint in complaints {
+            let Some(at) = complaint.token() else { return self.link_fault(&complaint.reason).into() };
+            let at = at.min(self.unit.tokens.len() - 1);
+            let is_added = self.unit.tokens.list[at].origin.is_none();
+            if !faults.is_empty() && (at < statement_end || is_added) {
+                continue;
+            }
+            let statement = self.statement(at);
+            statement_end = statement.end + 1;
+            faults.push(self.fault(at, complaint).hints(self.decimal_comma(statement)));
+            if faults.len() == MAX_FAULTS {
+                break;
+            }
+        }
+        faults
+    }
+
+    fn statement(&self, at: usize) -> Range<usize> {
+        let tokens = &self.unit.tokens;
+        let divides = |&at: &usize| matches!(tokens.text(at), ";" | "{" | "}" | "");
+        (0..at).rfind(divides).map_or(0, |before| before + 1)..(at..=tokens.len()).find(divides).unwrap_or(at)
+    }
+
+    fn fault(&self, at: usize, complaint: &Complaint) -> Fault {
+        let (reason, word) = (complaint.reason.as_str(), self.unit.tokens.text(at));
+        let subject = complaint.subject.replace(OWN, "");
+        let quoted: Vec<&str> = reason.split('\'').skip(1).step_by(2).collect();
+        let mismatch = |message: String, [a, b]: [&str; 2]| {
+            let mixes =
+                a.contains("float") != b.contains("float") && (a.contains("int") || b.contains("int"));
+            Fault::error(Code::Type, self.unit.place(at), message).hints(mixes.then_some(NO_CONVERSIONS))
+        };
+        match quoted[..] {
+            _ if reason.starts_with("syntax error") => self.syntax(at, reason),
+            _ if reason == "undeclared identifier" => self.unknown(at, "is not declared"),
+            _ if complaint.is_about_overloads() => self.call(at),
+            _ if reason.starts_with("Reserved word") => {
+                Fault::error(Code::Syntax, self.unit.place(at), format!("`{word}` is a reserved word"))
+                    .hints([self.advice(at).unwrap_or_else(|| "choose another name".into())])
+            }
+            _ if subject == "uniform" && reason.starts_with("cannot initialize")
+                || subject == "initializer" && self.is_in_uniform(at) =>
+            {
+                Fault::error(Code::Type, self.unit.place(at), "a uniform cannot have an initialiser")
+                    .hints(["make it `const`, or give it a default with `// @slider NAME MIN MAX DEFAULT`"])
+            }
+            [from, to] if reason.starts_with("cannot convert from") => {
+                mismatch(format!("expected {}, found {}", type_name(to), type_name(from)), [from, to])
+            }
+            [operator, left, right] if reason.starts_with("wrong operand types") => {
+                let operator = if operator == ":" { "?:" } else { operator };
+                mismatch(
+                    format!("`{operator}` cannot combine {} with {}", type_name(left), type_name(right)),
+                    [left, right],
+                )
+            }
+            _ => {
+                let about = if subject.trim().is_empty() { String::new() } else { format!("`{subject}`: ") };
+                Fault::error(Code::Type, self.unit.place(at), about + &sentence(reason))
+            }
+        }
+    }
+
+    fn is_in_uniform(&self, at: usize) -> bool {
+        self.statement(at).any(|at| self.unit.tokens.text(at) == "uniform")
+    }
+
+    fn syntax(&self, at: usize, reason: &str) -> Fault {
+        let tokens = &self.unit.tokens;
+        let last = (0..at).rfind(|&at| tokens.list[at].origin.is_some()).unwrap_or(0);
+        let is_unclosed = |&open: &usize| {
+            matches!(tokens.text(open), "(" | "[" | "{") && tokens.partner(open) == tokens.len()
+        };
+        let unclosed = (0..=at).rfind(is_unclosed).filter(|&open| tokens.list[open].origin.is_some());
+        if tokens.list[at].origin.is_none() || reason.contains("unexpected end of file") {
+            return match unclosed {
+                Some(open) => Fault::error(
+                    Code::Syntax,
+                    self.unit.place(open),
+                    format!("this `{}` is never closed", tokens.text(open)),
+                ),
+                None => Fault::error(Code::Syntax, self.unit.place(last), "the source ends too early"),
+            };
+        }
+        let starts_statement = last == self.statement(at).start
+            || matches!(tokens.before(last, 1), "(" | "," | "const" | "uniform" | "in" | "out");
+        let is_type = |word| {
+            names::classify(word).is_some()
+                || (0..last).any(|at| tokens.text(at) == word && tokens.before(at, 1) == "struct")
+        };
+        let is_same_line = tokens.list[last].origin == tokens.list[at].origin;
+        if tokens.is_word(at)
+            && tokens.is_word(last)
+            && starts_statement
+            && is_same_line
+            && !is_type(tokens.text(last))
+        {
+            return self.unknown(last, "is not a type");
+        }
+        let fault =
+            Fault::error(Code::Syntax, self.unit.place(at), format!("unexpected `{}`", tokens.text(at)));
+        let could_end = tokens.list[last].kind != Kind::Symbol
+            || matches!(tokens.text(last), ")" | "]" | "++" | "--" | "}");
+        match unclosed {
+            Some(open) if open != at => fault.label(self.unit.place(open), "this is never closed"),
+            _ if could_end
+                && (!is_same_line || tokens.text(at) == "}")
+                && tokens.list[at].origin.is_some() =>
+            {
+                fault
+                    .label(self.unit.place(last), "a `;` may be missing after this")
+                    .hints([format!("end the statement with `;` after `{}`", tokens.text(last))])
+            }
+            _ => fault,
+        }
+    }
+
+    fn unknown(&self, at: usize, problem: &str) -> Fault {
+        let message = format!("`{}` {problem}", self.unit.tokens.text(at));
+        Fault::error(Code::Type, self.unit.place(at), message).hints(self.advice(at))
+    }
+
+    /// What an unknown name may have been meant as.
+    fn advice(&self, at: usize) -> Option<String> {
+        let (tokens, word) = (&self.unit.tokens, self.unit.tokens.text(at));
+        let directives = self.sources.iter().flat_map(|source| directive::scan(0, source)).flatten();
+        let wanted = directives.filter_map(|directive| {
+            Some(directive.uniform().filter(|&(name, _)| name == word)?.1.to_owned())
+        });
+        let provided =
+            GLSL_VIEWER.into_iter().filter(|(name, ..)| *name == word).map(|(_, ty, _)| ty.to_owned());
+        if let Some(ty) = wanted.chain(provided).next() {
+            return Some(format!("declare it with `uniform {ty} {word};`"));
+        }
+        let globals =
+            self.unit.declarations.iter().filter(|declared| !matches!(declared.what, Declared::Local { .. }));
+        if globals.clone().any(|declared| declared.name > at && tokens.text(declared.name) == word) {
+            return Some(format!("`{word}` is declared further down; GLSL needs it before its first use"));
+        }
+        if let Some((_, ours)) = HABITS.into_iter().find(|&(theirs, _)| theirs == word) {
+            return Some(format!("GLSL ES writes this as `{ours}`"));
+        }
+        let own = (0..at)
+            .rev()
+            .filter(|&at| tokens.is_word(at) && tokens.list[at].origin.is_some())
+            .map(|at| tokens.text(at));
+        let built_in = names::of_class(Class::Function).chain(names::of_class(Class::Type));
+        let known = own.chain(built_in).chain(SHADERTOY.map(|(name, ..)| name)).chain(CHANNELS);
+        nearest_name(word, known.filter(|&name| name != word))
+            .map(|nearest| format!("did you mean `{nearest}`?"))
+    }
+
+    /// `close` ends the arguments.
+    fn call(&self, close: usize) -> Fault {
+        let tokens = &self.unit.tokens;
+        let open = tokens.partner(close).min(close);
+        let (name, at) = (tokens.before(open, 1), open.saturating_sub(1));
+        if name == "mainImage" && tokens.list[at].origin.is_none() {
+            let message = "`mainImage` must take `(out vec4 fragColor, in vec2 fragCoord)`";
+            return Fault::error(Code::Type, self.unit.entry.clone(), message);
+        }
+        let earlier = self
+            .unit
+            .declarations
+            .iter()
+            .filter(|declared| declared.what == Declared::Function && declared.name < at);
+        let own: Vec<usize> =
+            earlier.map(|function| function.name).filter(|&at| tokens.text(at) == name).take(3).collect();
+        if own.is_empty() && names::classify(name).is_none() && names::modern_texture_function(name).is_none()
+        {
+            return self.unknown(at, "is not a function");
+        }
+        let is_whole_argument = |at: usize| {
+            matches!(tokens.before(at, 1), "(" | "," | "-") && matches!(tokens.text(at + 1), ")" | ",")
+        };
+        let passes_integer = (open..close).any(|at| self.is_integer(at) && is_whole_argument(at));
+        let fault =
+            Fault::error(Code::Type, self.unit.place(at), format!("`{name}` does not take these arguments"));
+        let fault =
+            own.into_iter().fold(fault, |fault, at| fault.label(self.unit.place(at), "it is declared here"));
+        fault.hints(passes_integer.then_some(NO_CONVERSIONS))
+    }
+
+    fn is_integer(&self, at: usize) -> bool {
+        self.unit.tokens.text(at).parse::<u64>().is_ok()
+    }
+
+    /// A comma between two whole numbers, with no space beside it and no third number after it.
+    fn decimal_comma(&self, mut statement: Range<usize>) -> Option<String> {
+        let tokens = &self.unit.tokens;
+        let comma = statement.find(|&at| {
+            at > 0 && tokens.text(at) == "," && self.is_integer(at - 1) && self.is_integer(at + 1)
+        })?;
+        let (place, typed) =
+            (tokens.place(comma)?, [tokens.before(comma, 1), tokens.text(comma + 1)].join(","));
+        let source = self.sources.get(place.file)?;
+        let after =
+            source[place.find(source).start..].strip_prefix(',')?.strip_prefix(tokens.text(comma + 1))?;
+        let is_list = after.strip_prefix(',').is_some_and(|rest| !rest.starts_with(' '));
+        (!is_list).then(|| format!("if `{typed}` is one number, write a decimal point, not a decimal comma"))
+    }
+
+    /// The reason names a function as `name(` and the types of its parameters.
+    fn link_fault(&self, reason: &str) -> Fault {
+        let named = reason.lines().nth(1).and_then(|line| line.trim().split_once('('));
+        let name = named.map_or("", |(name, _)| names::original(name));
+        let function = self.unit.declarations.iter().rfind(|declared| {
+            declared.what == Declared::Function && self.unit.tokens.text(declared.name) == name
+        });
+        let place =
+            function.map_or_else(|| self.unit.entry.clone(), |function| self.unit.place(function.name));
+        let message = match reason.lines().next().unwrap_or_default() {
+            first if first.starts_with("Recursion") => {
+                format!("`{name}` is recursive, which GLSL does not allow")
+            }
+            first if first.starts_with("No function definition") => {
+                format!("`{name}` is declared, but never defined")
+            }
+            first => sentence(first),
+        };
+        Fault::error(Code::Type, place, message)
+    }
+}

@@ -1,0 +1,131 @@
+//! From text to SPIR-V. This is the part that runs in the worker, since glslang can crash or not end.
+
+mod clean;
+mod explain;
+mod glslang;
+mod outline;
+mod preprocess;
+mod rewrite;
+mod tokens;
+mod unit;
+
+use serde::{Deserialize, Serialize};
+
+use crate::names::Version;
+use crate::{Fault, Place};
+use explain::Explainer;
+use glslang::{Complaint, Outcome};
+use outline::Declared;
+use unit::Unit;
+
+const ONLY_ES: &str = "only GLSL ES 3.00 and 1.00 are supported";
+/// glslang recurses once for each term of a sum. The pages are touched only if it needs them.
+const STACK_BYTES: usize = 256 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub source: String,
+    /// Each name is a word, and each value one line of GLSL.
+    pub defines: Vec<(String, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Included {
+    /// Files are numbered in the order that they are first found.
+    pub file: usize,
+    /// Given only that first time.
+    pub text: Option<String>,
+}
+
+/// Finds the file that the `#include` at a place names.
+pub type Ask<'a> = &'a mut dyn FnMut(&str, Place) -> Result<Included, Fault>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Module {
+    pub words: Vec<u32>,
+    /// The global variables in the order of the source, each where it is declared or else first used.
+    pub globals: Vec<(String, Place)>,
+    pub entry: Place,
+    pub warnings: Vec<Fault>,
+}
+
+pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
+    stacker::grow(STACK_BYTES, || {
+        let preprocess::Preprocessed { text, sources, version, warnings } = preprocess::preprocess(job, ask)?;
+        let (code, entry_macro) = tokens::split(&text);
+        if let Some(fault) =
+            code.iter().chain(&entry_macro).find_map(|token| clean::stray(token.text, &sources))
+        {
+            return Err(fault.into());
+        }
+        let mut unit = Unit::new(code, entry_macro)?;
+        let compiled =
+            check(&mut unit, version).and_then(|version| glslang::compile(&unit.text_to_compile(version)));
+        match compiled {
+            Ok(words) => Ok(Module { words, globals: globals(&unit), entry: unit.entry, warnings }),
+            Err(complaints) => {
+                let faults = Explainer { unit: &unit, sources: &sources }.explain(&complaints);
+                Err(faults.into_iter().map(|fault| fault.hints(warnings.first().map(|_| ONLY_ES))).collect())
+            }
+        }
+    })
+}
+
+/// Finds a version that the shader is valid in. Failing that, the one that it gets further in is blamed.
+fn check(unit: &mut Unit, stated: Option<Version>) -> Outcome<Version> {
+    let Err(first) = check_as(unit, stated.unwrap_or(Version::Es300)) else {
+        return Ok(stated.unwrap_or(Version::Es300));
+    };
+    match stated.is_none().then(|| check_as(unit, Version::Es100)) {
+        Some(Ok(())) => Ok(Version::Es100),
+        Some(Err(second)) if second[0].token() > first[0].token() => Err(second),
+        _ => Err(first),
+    }
+}
+
+/// Shadertoy types a channel by what is wired to it. Here one becomes a cube map if it is used as one.
+fn check_as(unit: &mut Unit, version: Version) -> Outcome<()> {
+    let mut outcome = glslang::check(&unit.text_to_check(version));
+    while let Some(call) = outcome
+        .as_ref()
+        .err()
+        .map(|all| &all[0])
+        .filter(|first| first.is_about_overloads())
+        .and_then(Complaint::token)
+    {
+        let channels = unit.channel_types_in_call(call);
+        let retyped = channels
+            .into_iter()
+            .flat_map(|at| ["samplerCube", "sampler3D"].map(|ty| (at, ty)))
+            .find_map(|(at, ty)| {
+                let earlier = std::mem::replace(&mut unit.tokens.list[at].text, ty);
+                let retried = glslang::check(&unit.text_to_check(version));
+                let gets_further = retried.as_ref().err().is_none_or(|all| all[0].token() > Some(call));
+                if !gets_further {
+                    unit.tokens.list[at].text = earlier;
+                }
+                gets_further.then_some(retried)
+            });
+        let Some(retyped) = retyped else { break };
+        outcome = retyped;
+    }
+    outcome
+}
+
+fn globals(unit: &Unit) -> Vec<(String, Place)> {
+    let tokens = &unit.tokens;
+    let global = |declared: &outline::Declaration| {
+        let name = tokens.text(declared.name);
+        let first =
+            tokens.list[declared.name..].iter().find_map(|token| token.origin.filter(|_| token.text == name));
+        (
+            name.to_owned(),
+            first.map_or_else(|| unit.entry.clone(), |(file, line)| Place::token(file, line, name, 0)),
+        )
+    };
+    unit.declarations
+        .iter()
+        .filter(|declared| matches!(declared.what, Declared::Uniform | Declared::Global))
+        .map(global)
+        .collect()
+}

@@ -1,0 +1,136 @@
+//! The two texts that glslang reads: one to check as WebGL would, and one to compile.
+//!
+//! Each has one token to a line, so the line of an error is the index of its token.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::outline::Declared;
+use super::unit::{OUTPUT, STAND_INS, Unit};
+use crate::names::{self, Class, OURS, RENAMED, UNSET, Version};
+
+/// Put before a name that WebGL allows and glslang's check does not.
+pub const OWN: &str = "screentone_own_";
+
+/// The token that a line of either text holds.
+pub fn token_of_line(line: usize) -> usize {
+    line.saturating_sub(1)
+}
+
+impl Unit<'_> {
+    pub fn text_to_check(&self, version: Version) -> String {
+        let mut text = String::from(match version {
+            Version::Es300 => "#version 300 es\n",
+            Version::Es100 => {
+                "#version 100\n#extension GL_OES_standard_derivatives : enable\n#extension GL_EXT_shader_texture_lod : enable\n"
+            }
+        });
+        text += "#line 1\n";
+        for at in 0..self.tokens.len() {
+            let word = self.tokens.text(at);
+            let spelling = match self.replacement(at) {
+                _ if word == OUTPUT => "".into(),
+                Some(_)
+                    if version == Version::Es100 && (word == "varying" || word.starts_with("texture")) =>
+                {
+                    word.into()
+                }
+                Some(replacement) => replacement,
+                None if self.hides_built_in(at) => format!("{OWN}{word}").into(),
+                None => word.into(),
+            };
+            text.extend([&spelling, "\n"]);
+        }
+        text
+    }
+
+    /// glslang writes SPIR-V for neither version of ES that we take. Desktop 3.30 is the nearest that it
+    /// does: it allows all that they do, and starts several times faster than later ones.
+    pub fn text_to_compile(&self, version: Version) -> String {
+        let spellings: Vec<Cow<str>> =
+            (0..self.tokens.len()).map(|at| self.compiled_spelling(at, version)).collect();
+        let mut insertions = FxHashMap::<usize, String>::default();
+        let mut insert_before = |at: usize, text: &str| insertions.entry(at).or_default().extend([text, " "]);
+        for &super::outline::Declaration { what, name, end } in &self.declarations {
+            match what {
+                // SPIR-V hoists a local to its function's start, so one with no initialiser would keep its
+                // value from the last time round a loop. `T a` becomes `T U, a = U`, where `U` means zero.
+                Declared::Local { has_initialiser: false } => {
+                    insert_before(name, &format!("{UNSET}{name} {},", spellings[name + 1..end].join(" ")));
+                    insert_before(end, &format!("= {UNSET}{name}"));
+                }
+                // In 1.00 a body may declare the name of a parameter again.
+                Declared::Function if version == Version::Es100 && self.tokens.text(end) == "{" => {
+                    insert_before(end, "{");
+                    insert_before(self.tokens.partner(end), "}");
+                }
+                _ => {}
+            }
+        }
+        // 3.30 refuses a last case that is empty.
+        for switch in (0..self.tokens.len()).filter(|&at| self.tokens.text(at) == "switch") {
+            let open = self.tokens.skip(switch + 1);
+            if self.tokens.text(open + 1) != "}" {
+                insert_before(self.tokens.partner(open), "break;");
+            }
+        }
+
+        let mut text =
+            String::from("#version 330\n#extension GL_ARB_shading_language_packing : enable\n#line 1\n");
+        for (at, spelling) in spellings.iter().enumerate() {
+            text.extend([insertions.get(&at).map_or("", String::as_str), spelling, "\n"]);
+        }
+        text
+    }
+
+    fn compiled_spelling(&self, at: usize, version: Version) -> Cow<'_, str> {
+        let word = self.tokens.text(at);
+        let is_kept = match (self.replacement(at), names::classify(word)) {
+            (Some(ours), _) if ours.starts_with(OURS) => return format!("{RENAMED}{ours}").into(),
+            (Some(replacement), _) => return replacement,
+            _ if word == OUTPUT => return "out".into(),
+            (None, Some((_, since))) => since <= version && !self.hides_built_in(at),
+            (None, None) => {
+                !self.tokens.is_word(at)
+                    || word == "main"
+                    || word.starts_with("gl_")
+                    || names::could_be_swizzle(word)
+                    || (version == Version::Es300 && self.is_layout_qualifier(at))
+            }
+        };
+        if is_kept { word.into() } else { format!("{RENAMED}{word}").into() }
+    }
+
+    fn replacement(&self, at: usize) -> Option<Cow<'_, str>> {
+        let word = self.tokens.text(at);
+        Some(match word {
+            "lowp" | "mediump" => "highp".into(),
+            "varying" => "in".into(),
+            _ if self.repeats.contains(&at) => format!("{OURS}repeat{at}").into(),
+            _ if word.starts_with("gl_") => STAND_INS.into_iter().find(|(name, ..)| *name == word)?.1.into(),
+            _ if self.tokens.text(at + 1) == "(" && !self.functions.contains(word) => {
+                names::modern_texture_function(word)?.into()
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether the token is the shader's own variable with the name of a built-in function, or its own
+    /// version of a function that 1.00 lacks.
+    fn hides_built_in(&self, at: usize) -> bool {
+        let word = self.tokens.text(at);
+        let Some((Class::Function, since)) = names::classify(word) else { return false };
+        self.tokens.text(at + 1) != "(" || (since == Version::Es300 && self.functions.contains(word))
+    }
+
+    fn is_layout_qualifier(&self, at: usize) -> bool {
+        const QUALIFIERS: [&str; 6] = ["location", "shared", "packed", "std140", "row_major", "column_major"];
+        let open = || {
+            (1..=at.min(2 * QUALIFIERS.len()))
+                .find(|&count| matches!(self.tokens.before(at, count), "(" | ")"))
+        };
+        QUALIFIERS.contains(&self.tokens.text(at))
+            && open().is_some_and(|open| self.tokens.before(at, open + 1) == "layout")
+    }
+}

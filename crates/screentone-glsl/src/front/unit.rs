@@ -1,0 +1,132 @@
+//! The shader's tokens, with what is provided declared before them and an entry after them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use screentone_ir::{Code, nearest_name};
+
+use super::outline::{Declaration, Declared, outline};
+use super::tokens::{Token, Tokens, added};
+use crate::names::COLOUR;
+use crate::provided::{CHANNELS, SHADERTOY};
+use crate::{Fault, Place, Sampler};
+
+/// Tokens that are declared as outputs when the shader is compiled, and as plain globals when it is checked.
+pub const OUTPUT: &str = "screentone_output";
+
+/// What stands for the built-in variables that glslang will not compile, and its declaration.
+pub const STAND_INS: [(&str, &str, &str); 9] = [
+    ("gl_FragColor", COLOUR, ""),
+    ("gl_FragData", "screentone_data", "screentone_output vec4 screentone_data[4];"),
+    ("gl_FragDepthEXT", "screentone_depth", "float screentone_depth;"),
+    (
+        "gl_DepthRange",
+        "screentone_range",
+        "struct screentone_Range { float near, far, diff; } screentone_range = screentone_Range(0., 1., 1.);",
+    ),
+    ("gl_MaxVertexUniformVectors", "256", ""),
+    ("gl_MaxFragmentUniformVectors", "224", ""),
+    ("gl_MaxVertexOutputVectors", "16", ""),
+    ("gl_MaxFragmentInputVectors", "15", ""),
+    ("gl_MaxVaryingVectors", "15", ""),
+];
+
+pub struct Unit<'t> {
+    pub tokens: Tokens<'t>,
+    pub declarations: Vec<Declaration>,
+    pub functions: FxHashSet<&'t str>,
+    /// The tokens that declare a provided uniform a second time, and so must take another name.
+    pub repeats: FxHashSet<usize>,
+    /// The name of the entry, where the source has it.
+    pub entry: Place,
+}
+
+impl<'t> Unit<'t> {
+    /// `entry_macro` is what `mainImage(…)` expands to, if it is a macro.
+    pub fn new(code: Vec<Token<'t>>, entry_macro: Vec<Token<'t>>) -> Result<Self, Fault> {
+        let code = Tokens::new(code);
+        let defined = |name| {
+            (0..code.len())
+                .find(|&at| [code.before(at, 1), code.text(at), code.text(at + 1)] == ["void", name, "("])
+        };
+        let (entry, call) = match (defined("main"), defined("mainImage")) {
+            (Some(main), _) => (code.place(main), Vec::new()),
+            (None, Some(function)) => {
+                (code.place(function), added("mainImage(screentone_colour, screentone_position)").collect())
+            }
+            (None, None) if !entry_macro.is_empty() => (None, entry_macro),
+            (None, None) => return Err(no_entry(&code)),
+        };
+        let mut first_uses = FxHashMap::default();
+        for (at, token) in code.list.iter().chain(&call).enumerate() {
+            first_uses.entry(token.text).or_insert(at);
+        }
+        let own = outline(&code);
+
+        let mut list: Vec<Token> = added("precision highp float; precision highp int;").collect();
+        if !call.is_empty() || first_uses.contains_key("gl_FragColor") {
+            list.extend(added("screentone_output vec4 screentone_colour;"));
+        }
+        let stand_ins = STAND_INS.into_iter().filter(|(name, ..)| first_uses.contains_key(name));
+        list.extend(stand_ins.flat_map(|(.., declaration)| added(declaration)));
+        let mut repeats = Vec::new();
+        let uniforms = SHADERTOY
+            .into_iter()
+            .map(|(name, ty, _)| (name, ty))
+            .chain(CHANNELS.map(|name| (name, Sampler::IMAGE)));
+        for (name, ty) in uniforms {
+            let Some(&first_use) = first_uses.get(name) else { continue };
+            let is_global = |declared: &&Declaration| !matches!(declared.what, Declared::Local { .. });
+            let declared: Vec<_> =
+                own.iter().filter(is_global).filter(|declared| code.text(declared.name) == name).collect();
+            if declared.iter().any(|declared| declared.what != Declared::Uniform) {
+                continue;
+            }
+            if declared.first().is_none_or(|first| first.name != first_use) {
+                list.extend(["uniform", ty, name, ";"].into_iter().flat_map(added));
+            }
+            repeats.extend(declared.iter().map(|declared| declared.name).filter(|&at| at != first_use));
+        }
+        let repeats = repeats.into_iter().map(|at| list.len() + at).collect();
+
+        list.extend(code.list);
+        if !call.is_empty() {
+            list.extend(
+                added("void main() { vec2 screentone_position = gl_FragCoord.xy;")
+                    .chain(call)
+                    .chain(added("; }")),
+            );
+        }
+        let tokens = Tokens::new(list);
+        let declarations = outline(&tokens);
+        let functions = declarations.iter().filter(|declared| declared.what == Declared::Function);
+        let functions = functions.map(|function| tokens.text(function.name)).collect();
+        Ok(Self { tokens, declarations, functions, repeats, entry: entry.unwrap_or(Place::START) })
+    }
+
+    /// The place of a token; the entry stands for those that were added.
+    pub fn place(&self, at: usize) -> Place {
+        self.tokens.place(at).unwrap_or_else(|| self.entry.clone())
+    }
+
+    /// The tokens that give the types of the channels which the shader leaves us to declare, and which are
+    /// among the arguments that end at `close`.
+    pub fn channel_types_in_call(&self, close: usize) -> Vec<usize> {
+        let arguments = self.tokens.list.get(self.tokens.partner(close)..close).unwrap_or_default();
+        let ours = self
+            .declarations
+            .iter()
+            .map(|declared| declared.name)
+            .take_while(|&at| self.tokens.list[at].origin.is_none());
+        let is_passed =
+            |name| CHANNELS.contains(&name) && arguments.iter().any(|argument| argument.text == name);
+        ours.filter(|&at| is_passed(self.tokens.text(at))).map(|at| at - 1).collect()
+    }
+}
+
+fn no_entry(code: &Tokens) -> Fault {
+    let is_near =
+        |at: &usize| code.text(at + 1) == "(" && nearest_name(code.text(*at), ["mainImage"]).is_some();
+    let near = (0..code.len()).find(|at| is_near(at) || code.text(*at) == "main");
+    let message = if code.len() == 0 { "the source is empty" } else { "the shader has no entry" };
+    Fault::error(Code::Syntax, near.and_then(|at| code.place(at)).unwrap_or(Place::START), message)
+        .hints(["define `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, or `void main()`"])
+}

@@ -1,0 +1,85 @@
+//! The side that starts a worker and holds it to its time.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use screentone_ir::Code;
+
+use super::{ARGUMENT, MAX_GIB, MAX_SECONDS, Message, send};
+use crate::front::{Ask, Job, Module};
+use crate::{Fault, Place};
+
+/// More than the SPIR-V of the largest program that is allowed.
+const MAX_MESSAGE_BYTES: u64 = 64 << 20;
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fault>> {
+    let deadline = Instant::now() + Duration::from_secs(MAX_SECONDS);
+    let unusable = |why: String| {
+        Fault::error(
+            Code::Input,
+            Place::START,
+            format!("cannot use `{}` as a worker: {why}", program.display()),
+        )
+    };
+    let mut command = Command::new(program);
+    command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    // Ctrl-C is for the parent to act on, and must not look like a crash.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut worker = Running(command.spawn().map_err(|error| unusable(error.to_string()))?);
+    let (mut stdin, stdout) = worker.0.stdin.take().zip(worker.0.stdout.take()).expect("both are piped");
+
+    // Either pipe can block, so a thread works them. Killing the worker ends it.
+    let ((answer, answers), (heard, messages)) = (channel::<serde_json::Value>(), channel::<Message>());
+    let relay = move || -> Option<()> {
+        let mut stdout = BufReader::new(stdout);
+        loop {
+            let mut line = Vec::new();
+            stdout.by_ref().take(MAX_MESSAGE_BYTES).read_until(b'\n', &mut line).ok()?;
+            heard.send(serde_json::from_slice(&line).ok()?).ok()?;
+            send(&mut stdin, &answers.recv().ok()?).ok()?;
+        }
+    };
+    std::thread::Builder::new().spawn(relay).map_err(|error| unusable(error.to_string()))?;
+
+    let mut is_ready = false;
+    let fault = loop {
+        let reply = match messages.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            Ok(Message::Done(result)) => return result,
+            Ok(Message::Ready) => serde_json::json!(job),
+            Ok(Message::Include(path, place)) if Instant::now() < deadline => {
+                serde_json::json!(ask(&path, place))
+            }
+            Err(_) if !is_ready => {
+                break unusable(format!("it did not answer as Screentone {} does", env!("CARGO_PKG_VERSION")));
+            }
+            Ok(Message::Include(..)) | Err(RecvTimeoutError::Timeout) => {
+                break over_budget(format!("compiling took more than {MAX_SECONDS} s"));
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                break over_budget(format!(
+                    "compiling ran out of memory, of which it has {MAX_GIB} GiB, or the compiler crashed"
+                ));
+            }
+        };
+        is_ready = true;
+        let _ = answer.send(reply);
+    };
+    Err(fault.into())
+}
+
+fn over_budget(message: String) -> Fault {
+    Fault::error(Code::Budget, Place::START, message)
+        .hints(["look for macros or includes that multiply one another, a huge array, or very deep nesting"])
+}
