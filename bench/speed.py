@@ -13,6 +13,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from machine import available_backends
+
 HERE = Path(__file__).parent
 SIZE = "1920x1080"
 BACKENDS = ("avx512", "avx2")
@@ -29,6 +31,8 @@ class Workload:
     floors: tuple[float, float]
     values: dict[str, float] = field(default_factory=dict)
     seconds: float = 0.0
+    # The name of its text directive, whose texture Mesa is given.
+    atlas: str | None = None
 
     def options(self) -> list[str]:
         settings = [f"--set={name}={value}" for name, value in self.values.items()]
@@ -38,6 +42,11 @@ class Workload:
 WORKLOADS = (
     Workload("halftone", "halftone_dots", (8, 6), {"density": 6, "size": 0.4, "phase": 0, "ink": 0.9}),
     Workload("contour", "contour_bands", (8, 6), {"frequency": 3, "bands": 6, "phase": 0, "contrast": 0.8}),
+    Workload("tileset", str(HERE / "workloads/tileset.glsl"), (3, 2), seconds=1, atlas="iTiles"),
+    Workload("warp", str(HERE / "workloads/warp.glsl"), (3, 2.5), seconds=1),
+    Workload("mandelbrot", str(HERE / "workloads/mandelbrot.glsl"), (2.5, 2), seconds=1),
+    Workload("raymarch", str(HERE / "workloads/raymarch.glsl"), (1.5, 1.2), seconds=1),
+    Workload("fbm", str(HERE / "workloads/fbm.glsl"), (1.5, 1.1), seconds=1),
 )
 
 
@@ -45,12 +54,21 @@ def output_of(command: list[str], env: dict[str, str] | None = None) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
 
 
-def time_mesa(workload: Workload, libraries: Path | None) -> tuple[str, float, float]:
+def atlas_options(screentone: str, workload: Workload, folder: Path) -> list[str]:
+    """Return the options that give Mesa the workload's atlas and its companions."""
+    if (name := workload.atlas) is None:
+        return []
+    metrics = json.loads(output_of([screentone, "atlas", workload.shader, name, "-o", str(folder / "atlas.png")]))
+    columns, rows = metrics["grid"]
+    return [f"--atlas={name}={folder / 'atlas.png'}", f"--set={name}Grid={columns},{rows}", f"--set={name}Count={metrics['count']}"]
+
+
+def time_mesa(workload: Workload, libraries: Path | None, atlas: list[str]) -> tuple[str, float, float]:
     """Return Mesa's version, its time for a frame without read-back, and for compiling and a first frame."""
     env = os.environ | {"LP_NUM_THREADS": "0"} | ({"LD_LIBRARY_PATH": str(libraries)} if libraries else {})
     shader = HERE / "workloads" / f"{workload.name}.glsl"
     command = [sys.executable, str(HERE / "gl_render.py"), str(shader), *workload.options(), "--bench", str(FRAMES)]
-    result = json.loads(output_of(command, env))
+    result = json.loads(output_of([*command, *atlas], env))
     return result["version"].split()[-1], result["no_readback_cpu_min_ms"], result["compile_first_frame_ms"]
 
 
@@ -70,23 +88,17 @@ def time_command(screentone: str, workload: Workload, folder: Path) -> tuple[flo
     return elapsed, int((folder / "memory").read_text()) / 1024
 
 
-def can_run(screentone: str, backend: str) -> bool:
-    command = [screentone, "bench", "halftone_dots", "--size", "1x1", "--backend", backend]
-    return subprocess.run(command, capture_output=True, check=False).returncode == 0
-
-
 def compare(screentone: str, mesas: list[Path | None], workloads: list[Workload], rounds: int, folder: Path) -> None:
-    backends = [backend for backend in BACKENDS if can_run(screentone, backend)]
-    for backend in sorted(set(BACKENDS) - set(backends)):
-        print(f"This CPU cannot run {backend}, so it is left out.")
+    backends = [backend for backend in available_backends(screentone) if backend in BACKENDS]
     print("| Shader | llvmpipe ms (Mesa) |" + "".join(f" {backend} ms | speed-up (floor) |" for backend in backends))
     print("|---|--:|" + "--:|--:|" * len(backends))
     commands = []
     for workload in workloads:
         theirs, whole, ours = [], [], defaultdict(list)
+        atlas = atlas_options(screentone, workload, folder)
         # Rounds take turns, so that a busy spell does not fall on one side alone.
         for _ in range(rounds):
-            theirs += [time_mesa(workload, mesa) for mesa in mesas]
+            theirs += [time_mesa(workload, mesa, atlas) for mesa in mesas]
             for backend in backends:
                 ours[backend].append(time_frames(screentone, workload, backend))
             whole.append(time_command(screentone, workload, folder))

@@ -68,5 +68,5 @@ fn bytes_are_the_same_on_every_machine() {
         let hash = alpha(&baked(&Request::new(kind, text))).iter().fold(0xcbf2_9ce4_8422_2325, fnv);
         format!("{hash:016x}")
     });
-    assert_eq!(hashes, ["", "", ""]);
+    assert_eq!(hashes, ["b1882af701c159ee", "d7235ff45efb6eaa", "19868518f5aabdeb"]);
 }

@@ -3,7 +3,9 @@
 mod check;
 mod commands;
 mod diagnostics;
+mod glsl;
 mod input;
+mod limits;
 mod output;
 mod render;
 mod support;

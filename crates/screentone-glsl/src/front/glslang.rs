@@ -30,7 +30,10 @@ pub fn preprocess(source: &str, includes: &mut dyn IncludeHandler) -> Outcome<St
 /// Relaxed as browsers are: a global's initialiser need not be constant, nor a precision be given.
 pub fn check(source: &str) -> Outcome<()> {
     let messages = ShaderMessage::RELAXED_ERRORS | ShaderMessage::CASCADING_ERRORS;
-    run(source, Target::None(None), messages, None, |_| Ok(()))
+    let mut complaints =
+        run(source, Target::None(None), messages, None, |_| Ok(())).err().unwrap_or_default();
+    complaints.retain(|complaint| complaint.subject != "calling user function from global scope");
+    if complaints.is_empty() { Ok(()) } else { Err(complaints) }
 }
 
 pub fn compile(source: &str) -> Outcome<Vec<u32>> {

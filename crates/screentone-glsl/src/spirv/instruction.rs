@@ -95,6 +95,12 @@ impl Translation<'_, '_> {
         let (opcode, layout) = (instruction.class.opcode, self.module.layout(id)?);
         Ok(match (opcode, componentwise(opcode), operands) {
             (_, Some((op, true)), &[left, right]) => self.each(op, &[right, left]),
+            // glslang takes the 1 of `++`, and the 0 that makes a boolean, from either integer type.
+            (Spirv::IAdd | Spirv::ISub | Spirv::INotEqual, Some((op, _)), &[left, right]) => {
+                let ty = self.type_of(left[0]);
+                let right: Vec<Scalar> = right.iter().map(|&scalar| self.cast(scalar, ty)).collect();
+                self.each(op, &[left, &right])
+            }
             (_, Some((op, _)), _) => self.each(op, operands),
             (Spirv::CompositeConstruct | Spirv::CopyObject | Spirv::Image, ..) => operands.concat(),
             (Spirv::Bitcast, _, [from]) => {

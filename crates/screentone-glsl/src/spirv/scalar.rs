@@ -98,7 +98,11 @@ impl Translation<'_, '_> {
 
     /// The same bits as another type.
     pub fn cast(&mut self, scalar: Scalar, ty: Type) -> Scalar {
-        if self.type_of(scalar) == ty { scalar } else { self.unary(Op::Bitcast(ty), scalar) }
+        match scalar {
+            _ if self.type_of(scalar) == ty => scalar,
+            Scalar::Const(Type::I32 | Type::U32, bits) => Scalar::Const(ty, bits),
+            _ => self.unary(Op::Bitcast(ty), scalar),
+        }
     }
 
     /// An index of either type, as an `I32` from 0 to `len - 1`.

@@ -62,7 +62,10 @@ pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fau
                 serde_json::json!(ask(&path, place))
             }
             Err(_) if !is_ready => {
-                break unusable(format!("it did not answer as Screentone {} does", env!("CARGO_PKG_VERSION")));
+                break unusable(format!(
+                    "it did not answer as Screentone {} does",
+                    env!("CARGO_PKG_VERSION")
+                ));
             }
             Ok(Message::Include(..)) | Err(RecvTimeoutError::Timeout) => {
                 break over_budget(format!("compiling took more than {MAX_SECONDS} s"));

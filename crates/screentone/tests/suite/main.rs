@@ -2,6 +2,8 @@
 
 mod agreement;
 mod diagnostics;
+#[cfg(feature = "text")]
+mod glsl;
 mod inputs;
 mod loading;
 mod presets;

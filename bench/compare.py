@@ -1,0 +1,185 @@
+"""Render a folder of shaders on each back end and on Mesa's llvmpipe, and sort the differences by cause.
+
+It takes GLSL files, and those Shadertoy exports that have no buffer or cube map pass.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import json
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from machine import CORES, available_backends
+
+HERE = Path(__file__).parent
+FRAME = ["--size", "192x108", "--time", "1.3"]
+SECONDS = 60
+# Two pictures are the same if this share of their pixels differ by at most this many levels in each channel.
+SHARE, LEVELS = 0.99, 3
+# How far apart the mean colours of two noisy pictures may be, beyond twice what a nudge moves them.
+MEAN_LEVELS = 8
+SAMPLERS = {"cubemap": "samplerCube", "volume": "sampler3D"}
+# Each changes only the last bits of some results.
+NUDGES = [
+    [f"-D{name}(x)=({name}((x)*{factor})*{factor})" for name in ("sin", "cos", "fract", "floor", "sqrt", "length", "normalize")]
+    for factor in ("1.0000002", "0.9999997")
+]
+
+Picture = NDArray[np.int16]
+
+
+@dataclass
+class Shader:
+    name: str
+    source: str
+    # The type of the sampler for each channel that has an input.
+    channels: dict[str, str]
+
+
+def read(path: Path) -> Shader | None:
+    text = path.read_text(encoding="utf-8-sig")
+    if path.suffix != ".json":
+        return Shader(path.stem, text, {f"iChannel{n}": "sampler2D" for n in range(4) if f"iChannel{n}" in text})
+    export = json.loads(text)
+    passes = {part.get("type"): part for part in export.get("Shader", export).get("renderpass", [])}
+    if "image" not in passes or passes.keys() & {"buffer", "cubemap"}:
+        return None
+    inputs = passes["image"]["inputs"]
+    channels = {f"iChannel{i['channel']}": SAMPLERS.get(i.get("ctype", i.get("type")), "sampler2D") for i in inputs}
+    return Shader(path.stem, "\n".join(passes[part]["code"] for part in ("common", "image") if part in passes), channels)
+
+
+def write_texture(path: Path) -> None:
+    """Smooth colours, with no two channels or corners alike, that tile."""
+    v, u = np.mgrid[0:256, 0:256] * (2 * np.pi / 256)
+    waves = [np.sin(u + 2 * np.sin(v)), np.cos(2 * v + np.sin(3 * u)), np.sin(3 * u - v + 1)]
+    Image.fromarray((127.5 + 120 * np.dstack(waves)).astype(np.uint8)).save(path)
+
+
+def differing(a: Picture, b: Picture) -> float:
+    return float((np.abs(a - b).max(axis=2) > LEVELS).mean())
+
+
+def mean_gap(a: Picture, b: Picture) -> float:
+    return float(np.abs((a - b).mean(axis=(0, 1))).max())
+
+
+class NoPictureError(Exception):
+    def __init__(self, verdict: str, detail: str) -> None:
+        self.verdict, self.detail = verdict, detail
+
+
+@dataclass
+class Judge:
+    screentone: str
+    backends: list[str]
+    out: Path
+
+    def draw(self, command: list[str], shader: Shader, picture: Path, env: dict[str, str] | None = None) -> Picture:
+        images = [f"--texture={name}={self.out / 'texture.png'}" for name, kind in shader.channels.items() if kind == "sampler2D"]
+        try:
+            run = subprocess.run([*command, *FRAME, *images, "-o", str(picture)], capture_output=True, timeout=SECONDS, env=env, check=False)
+        except subprocess.TimeoutExpired:
+            raise NoPictureError("too slow", f"over {SECONDS} s") from None
+        if run.returncode != 0:
+            lines = [line for line in run.stderr.decode(errors="replace").splitlines() if "error" in line or "panic" in line]
+            raise NoPictureError("refused" if run.returncode == 1 else "crashed", " ".join(lines[:2]))
+        return load(picture)
+
+    def ours(self, shader: Shader, options: list[str], suffix: str) -> Picture:
+        command = [self.screentone, "render", str(self.out / f"{shader.name}.glsl"), "--threads", "1", *options]
+        return self.draw(command, shader, self.out / f"{shader.name}.{suffix}.png")
+
+    def mesa(self, shader: Shader, prelude: str, suffix: str) -> Picture:
+        """Mesa's pictures are kept between runs."""
+        source, picture = (self.out / f"{shader.name}.{suffix}.{ending}" for ending in ("glsl", "png"))
+        if picture.exists():
+            return load(picture)
+        samplers = "".join(f"uniform highp {kind} {name};" for name, kind in shader.channels.items() if kind != "sampler2D")
+        source.write_text(f"{prelude}{samplers}\n{shader.source}", encoding="utf-8")
+        # As in a browser, variables start at zero.
+        env = os.environ | {"LP_NUM_THREADS": "0", "glsl_zero_init": "true"}
+        return self.draw([sys.executable, str(HERE / "gl_render.py"), str(source)], shader, picture, env)
+
+    def verdict(self, shader: Shader, with_mesa: bool) -> tuple[str, str]:
+        (self.out / f"{shader.name}.glsl").write_text(shader.source, encoding="utf-8")
+        try:
+            ours, *others = (self.ours(shader, ["--backend", backend], "ours") for backend in self.backends)
+        except NoPictureError as failure:
+            return failure.verdict, failure.detail
+        if any((other != ours).any() for other in others):
+            return "back ends differ", ""
+        try:
+            return self.cause(shader, ours) if with_mesa else ("rendered", "")
+        except NoPictureError as failure:
+            return "no picture from Mesa", failure.detail
+
+    def cause(self, shader: Shader, ours: Picture) -> tuple[str, str]:
+        theirs = self.mesa(shader, "", "mesa")
+        detail = f"{differing(ours, theirs):.1%} of pixels differ, and the means by {mean_gap(ours, theirs):.1f}"
+        if differing(ours, theirs) <= 1 - SHARE:
+            return "same", detail
+        nudged = []
+        for options in NUDGES:
+            try:
+                nudged.append(self.ours(shader, options, "nudged"))
+            except NoPictureError:
+                break  # The shader has a macro or a function of one of those names.
+        noise = max((differing(ours, other) for other in nudged), default=0)
+        drift = max((mean_gap(ours, other) for other in nudged), default=0)
+
+        def is_noise(other: Picture) -> bool:
+            return differing(ours, other) <= 2 * noise + 1 - SHARE and mean_gap(ours, other) <= 2 * drift + MEAN_LEVELS
+
+        if is_noise(theirs):
+            return "rounding", detail
+        try:
+            if is_noise(self.mesa(shader, (HERE / "defined.glsl").read_text(), "defined")):
+                return "undefined in GLSL", detail
+        except NoPictureError:
+            pass
+        return "differs", detail
+
+
+def load(picture: Path) -> Picture:
+    return np.asarray(Image.open(picture).convert("RGB"), dtype=np.int16)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--screentone", required=True, help="the binary to test")
+    parser.add_argument("--out", type=Path, required=True, help="a folder for the pictures and verdicts.tsv")
+    parser.add_argument("--count", type=int, help="take only this many, in an order that is shuffled the same each time")
+    parser.add_argument("--no-mesa", action="store_true", help="only render, on the fastest back end")
+    args = parser.parse_args()
+    paths = sorted(path for path in args.folder.rglob("*") if path.suffix in {".glsl", ".frag", ".fs", ".json"})
+    random.Random(0).shuffle(paths)
+    shaders = list(itertools.islice(filter(None, map(read, paths)), args.count))
+    args.out.mkdir(parents=True, exist_ok=True)
+    write_texture(args.out / "texture.png")
+
+    judge = Judge(args.screentone, ["auto"] if args.no_mesa else available_backends(args.screentone), args.out)
+    counts: Counter[str] = Counter()
+    with ThreadPoolExecutor(CORES) as pool, (args.out / "verdicts.tsv").open("w", buffering=1) as table:
+        for shader, (verdict, detail) in zip(shaders, pool.map(lambda s: judge.verdict(s, not args.no_mesa), shaders), strict=True):
+            print(shader.name, verdict, detail, sep="\t", file=table)
+            counts[verdict] += 1
+    print("| Verdict | Shaders |", "|---|--:|", *(f"| {name} | {count} |" for name, count in counts.most_common()), sep="\n")
+    sys.exit(counts["crashed"] + counts["back ends differ"] > 0)
+
+
+if __name__ == "__main__":
+    main()

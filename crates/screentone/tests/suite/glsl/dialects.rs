@@ -1,0 +1,113 @@
+//! Entries, versions and macros, and files as people save them.
+
+use super::{agreed, colour, compile, holds, try_compile, with_body};
+use crate::support::sized;
+
+const TINT: [u8; 3] = [51, 102, 153];
+
+#[test]
+fn every_kind_of_entry_is_found() {
+    for source in [
+        "void mainImage(inout vec4 o, const vec2 p) { o += vec4(.2, .4, .6, 1); }",
+        "#define mainImage(o, p) p *= .4; o = vec4(p.x, .4, .6, 1)",
+        "void paint(out vec4 o, vec2 p) { o = vec4(.2, .4, .6, 1); }\n#define mainImage paint",
+        "#define mainImage inner(out vec4, vec2); void mainImage(out vec4 o, vec2 p) { inner(o, p); o *= 2.; } void inner
+         void mainImage(out vec4 o, vec2 p) { o = vec4(.1, .2, .3, 1); }",
+        "void mainImage(out vec4 o, vec2 p) { o = vec4(.1, .2, .3, 1); }
+         out vec4 result; void main() { mainImage(result, gl_FragCoord.xy); result *= 2.; }",
+        "void main(void) { gl_FragData[0] = vec4(.2, .4, .6, 1); }",
+        "#version 300 es\nlayout(location = 1) out vec4 second; layout(location = 0) out mediump vec3 first;
+         void main() { second = vec4(1); first = vec3(.2, .4, .6); gl_FragDepth = 0.; }",
+        "varying vec2 v_texcoord; void main() { gl_FragColor = vec4(v_texcoord * vec2(.4, .8), .6, 1); }",
+    ] {
+        assert_eq!(colour(source), TINT, "{source}");
+    }
+}
+
+#[test]
+fn version_100_has_its_own_words() {
+    let source = "
+        #extension GL_OES_standard_derivatives : enable
+        #extension GL_EXT_shader_texture_lod : require
+        precision lowp float;
+        uniform sampler2D texture;
+        float round(float x) { return x + .1; }
+        float inverse(float x) { float x = .4; return x; }
+        void main() {
+          float smooth = dFdx(gl_FragCoord.x), uint = texture2DLodEXT(texture, vec2(0), 0.).a, layout = gl_DepthRange.far;
+          gl_FragColor = vec4(round(.1), inverse(9.), .6 * smooth * uint * layout * texture2D(texture, vec2(0)).a, 1);
+        }";
+    assert_eq!(colour(source), TINT);
+    assert_eq!(colour(&format!("#version 100\n{source}")), TINT);
+    assert!(try_compile(&format!("#version 300 es\n{source}")).is_err());
+    assert!(try_compile("#version 100\nvoid main() { gl_FragColor = vec4(5 % 2); }").is_err());
+}
+
+#[test]
+fn a_shader_may_use_any_name_that_webgl_leaves_free() {
+    holds(
+        "float step = 2., length = 3., U7 = 4., Zed = 5.; struct S { float mix, param, xy; };
+         float fma(float x) { return x; } float noise1(float x) { return 6.; } float textureGather = 7.;",
+        "float buffer = 1., shared = 1., precise = 1., param = 8.; S s = S(1., 2., 3.);",
+        &[
+            "step * length * U7 * Zed == 120.",
+            "fma(param) + noise1(z) + textureGather == 21.",
+            "s.mix + s.param + s.xy == 6. && buffer + shared + precise == 3.",
+        ],
+    );
+}
+
+#[test]
+fn globals_are_set_in_order_from_anything() {
+    holds("float twice(float x) { return 2. * x; } float a = iResolution.y, b = twice(a);", "", &["b == 4."]);
+}
+
+#[test]
+fn macros_expand() {
+    holds(
+        "#define SQUARE(x) ((x) * (x))\n#define LONG 1 + /* a\n comment */ \\\n 2 // and another\n#define JOIN(a, b) a ## b
+         #if defined(GL_ES) && __VERSION__ == 300 && HW_PERFORMANCE && !UNDEFINED\nconst int chosen = 1;
+         #elif 1\nit's not read: “at all”\n#include \"missing.glsl\"\n#error no\n#endif\n#pragma optimize(off)\n#",
+        "",
+        &["SQUARE(n + 3) == 9", "LONG == 3", "JOIN(cho, sen) == 1", "__LINE__ > 10 && __FILE__ == 0"],
+    );
+}
+
+#[test]
+fn a_file_as_people_save_it_is_the_same_as_a_clean_one() {
+    let clean = "#version 300 es\n// @slider k 0 1 .2\nuniform float k;\n#define C \\\n vec4(k, .4, .6, 1)\nvoid mainImage(out vec4 o, vec2 p) { o = C; } // end";
+    for source in [
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace(' ', "\t"),
+        clean.replace(' ', "\u{a0}"),
+        format!("\u{feff}{clean}"),
+        format!("\n\n/* 颜色 \0 */\n{clean} \\"),
+    ] {
+        assert_eq!(colour(&source), TINT, "{source:?}");
+    }
+}
+
+#[test]
+fn the_origin_is_the_bottom_left_and_centres_are_at_one_half() {
+    let shader = compile(&with_body("", "o = vec4(p, gl_FragCoord.w, iResolution.z) * 2. / 255.;"));
+    assert_eq!(
+        agreed(&shader, &sized(&shader, 2, 2)).rgba(),
+        [1, 3, 2, 2, 3, 3, 2, 2, 1, 1, 2, 2, 3, 1, 2, 2]
+    );
+    assert_eq!(shader.inputs().size(), (1280, 720));
+}
+
+#[test]
+fn a_channel_takes_the_type_that_it_is_used_as() {
+    let globals = "vec4 sky(samplerCube map) { return texture(map, vec3(1)); }";
+    let shader = compile(&with_body(
+        globals,
+        "o = sky(iChannel0) + texture(iChannel1, p.xyy) + texelFetch(iChannel2, ivec3(0), 0);",
+    ));
+    let warnings: Vec<&str> = shader.warnings().iter().map(|warning| &warning.message()[..26]).collect();
+    assert_eq!(
+        warnings,
+        ["`iChannel0` is a samplerCu", "`iChannel1` is a samplerCu", "`iChannel2` is a sampler3D"]
+    );
+}

@@ -1,0 +1,131 @@
+//! Sliders, choices, loops and text.
+
+use serde_json::{Value, json};
+
+use super::errors::assert_marked;
+use super::{agreed, compile, holds, refusal, with_body};
+use crate::support::sized;
+
+#[test]
+fn controls_come_in_the_order_declared() {
+    let shader = compile(&with_body(
+        "// @slider wide -25 25 0\n//@slider\tfine 0 4.9 1 // how fine\n// @select mode 1 flat \"very soft\" 3
+         /* // @slider hidden 0 1 9 */\n// @author someone
+         uniform float fine, middle; uniform float wide, given; // @slider given 0 1 .5 .25
+         // @slider middle 0 5 5\nuniform int mode; uniform vec2 u_resolution;
+         struct Light { vec3 tint; bool on; }; uniform Light lights[1]; uniform mat2 turns[3];",
+        "o = vec4(iTime);",
+    ));
+    let described: Vec<_> = shader
+        .controls()
+        .iter()
+        .map(|control| (control.name(), control.type_name(), control.step()))
+        .collect();
+    assert_eq!(
+        described,
+        [
+            ("fine", "float", Some(0.01)),
+            ("middle", "float", Some(0.1)),
+            ("wide", "float", Some(1.0)),
+            ("given", "float", Some(0.25)),
+            ("mode", "int", Some(1.0)),
+            ("lights[0].tint", "vec3", None),
+            ("lights[0].on", "bool", None),
+            ("turns", "mat2[3]", None),
+        ]
+    );
+    assert_eq!(shader.controls()[4].options(), ["flat", "very soft", "3"]);
+    assert_eq!(shader.inputs().set("mode", "very soft").unwrap().get("mode"), Some(&[1.0][..]));
+    assert_eq!(shader.inputs().set("fine", 5.0).unwrap_err().code(), "UNIFORM");
+}
+
+#[test]
+fn a_malformed_directive_is_an_error_at_its_fault() {
+    for (directive, code, words) in [
+        ("«@slider k 0 1»", "SYNTAX", "lacks the default"),
+        ("@slider k 0 1 «0,5»", "SYNTAX", "decimal comma"),
+        ("@slider k «–1» 1 0", "SYNTAX", "long dash"),
+        ("@slider k 0 «1e99» 0", "SYNTAX", "finite"),
+        ("@slider k 1 «1» 1", "RANGE", "above the minimum"),
+        ("@slider k 0 1 0 «0»", "RANGE", "above 0"),
+        ("@slider k 0 1 0 .1 «more»", "SYNTAX", "unexpected `more`"),
+        ("@slider «0» 1 0", "SYNTAX", "not the name"),
+        ("@slider k 0 1 0\n// @slider «k» 0 1 0", "SYNTAX", "two directives"),
+        ("@select «k» 0 a b", "TYPE", "`uniform int k;`"),
+        ("@select m «2» a b", "RANGE", "from 0 to 1"),
+        ("@select m 0 a «a»", "SYNTAX", "twice"),
+        ("«@select m 0»", "SYNTAX", "lacks an option"),
+        ("@loop «-1»", "RANGE", "above 0"),
+        ("@sdf t «“»Hi”", "SYNTAX", "curly quote"),
+        ("@sdf t «\"Hi\\\"»", "SYNTAX", "no closing quote"),
+        ("@sdf t Hello «world»", "SYNTAX", "in double quotes"),
+        ("@sdf t \"Hi\" «0»", "RANGE", "above 0"),
+        ("@glyph t \"Hi\" «8»", "SYNTAX", "unexpected `8`"),
+        ("@tileset t ab «colour»=red", "SYNTAX", "no option `colour`"),
+        ("@tileset t ab rows=«up»", "SYNTAX", "`top` or `bottom`"),
+        ("«@sdf t \"\"»", "INPUT", "empty"),
+        ("«@sdf t Hi font=missing.ttf»", "INPUT", "cannot find `missing.ttf`"),
+        ("«@sdf t Hi font=\"No Such Family\"»", "INPUT", "No Such Family"),
+    ] {
+        let source = with_body(
+            &format!("uniform float k; uniform int m; uniform sampler2D t;\n// {directive}"),
+            "o++;",
+        );
+        assert_marked(&source, code, words, refusal);
+    }
+}
+
+#[test]
+fn a_directive_with_no_uniform_is_a_warning() {
+    let source = with_body("// @slider «gian» 0 1 0\nuniform float gain;", "o += gain;");
+    assert_marked(&source, "TYPE", "did you mean `gain`?", |source| compile(source).warnings()[0].clone());
+}
+
+#[test]
+fn text_has_companions_and_is_white() {
+    holds(
+        "// @tileset t \"a \\\\\\\"\\e\u{301}a\" 8\n// @glyph iChannel1 wide\nuniform sampler2D t; uniform vec2 tGrid;
+         uniform float tCount, tAspect, iChannel1Aspect;",
+        "vec2 size = vec2(textureSize(iChannel1, 0));",
+        &[
+            "tCount == 7. && tGrid == vec2(8) && tAspect == 1. && textureSize(t, 0) == ivec2(2048)",
+            "size.y == 512. && near(iChannel1Aspect, size.x / 512.) && iChannelResolution[1].xy == size",
+            "texture(t, vec2(.9)) == vec4(1, 1, 1, 0)",
+        ],
+    );
+}
+
+#[test]
+fn text_is_upright_and_a_tileset_fills_from_the_bottom() {
+    for (option, row) in [("", 0), ("rows=top", 7)] {
+        let directive = format!("// @tileset t \" ▘█\" {option}\nuniform sampler2D t;");
+        let shader = compile(&with_body(
+            &directive,
+            "o = vec4(texture(t, (floor(p / 2.) + .5 + .4 * (fract(p / 2.) - .5)) / 8.).a > .5);",
+        ));
+        let image = agreed(&shader, &sized(&shader, 16, 16));
+        let lit: Vec<_> = (0..256)
+            .filter(|at| image.rgba()[4 * at] > 0)
+            .map(|at| (at % 16, 15 - at / 16 - 2 * row))
+            .collect();
+        assert_eq!(lit, [(2, 1), (4, 1), (5, 1), (4, 0), (5, 0)], "{option}");
+    }
+}
+
+#[test]
+fn an_atlas_states_its_metrics_and_its_limits() {
+    let shader = compile(&with_body("// @sdf iChannel0 A 12.5", "o = texture(iChannel0, p);"));
+    let metrics: Value = serde_json::from_str(shader.atlas("iChannel0").unwrap().metrics_json()).unwrap();
+    assert_eq!(
+        [&metrics["kind"], &metrics["width"], &metrics["spread"]],
+        [&json!("sdf"), &json!(2048), &json!(12.5)]
+    );
+    assert!(shader.atlas("iChannel1").unwrap_err().to_string().contains("did you mean `iChannel0`?"));
+
+    let many: String = (0..17).map(|index| format!("// @glyph t{index} ab\n")).collect();
+    for directives in [many, format!("// @sdf t {}", "x".repeat(100))] {
+        assert_eq!(refusal(&with_body(&directives, "o++;")).code(), "BUDGET");
+    }
+    let lacking = compile(&with_body("// @glyph iChannel0 a\u{10fffd}", "o = texture(iChannel0, p);"));
+    assert!(lacking.warnings()[0].message().contains("U+10FFFD"), "{:?}", lacking.warnings());
+}
