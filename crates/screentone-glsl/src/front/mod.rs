@@ -1,5 +1,6 @@
 //! From text to SPIR-V. This is the part that runs in the worker, since glslang can crash or not end.
 
+mod check;
 mod clean;
 mod explain;
 mod glslang;
@@ -11,10 +12,8 @@ mod unit;
 
 use serde::{Deserialize, Serialize};
 
-use crate::names::Version;
 use crate::{Fault, Place};
 use explain::Explainer;
-use glslang::{Complaint, Outcome};
 use outline::Declared;
 use unit::Unit;
 
@@ -59,8 +58,8 @@ pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
             return Err(fault.into());
         }
         let mut unit = Unit::new(code, entry_macro)?;
-        let compiled =
-            check(&mut unit, version).and_then(|version| glslang::compile(&unit.text_to_compile(version)));
+        let compiled = check::check(&mut unit, version)
+            .and_then(|version| glslang::compile(&unit.text_to_compile(version)));
         match compiled {
             Ok(words) => Ok(Module { words, globals: globals(&unit), entry: unit.entry, warnings }),
             Err(complaints) => {
@@ -69,47 +68,6 @@ pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
             }
         }
     })
-}
-
-/// Finds a version that the shader is valid in. Failing that, the one that it gets further in is blamed.
-fn check(unit: &mut Unit, stated: Option<Version>) -> Outcome<Version> {
-    let Err(first) = check_as(unit, stated.unwrap_or(Version::Es300)) else {
-        return Ok(stated.unwrap_or(Version::Es300));
-    };
-    match stated.is_none().then(|| check_as(unit, Version::Es100)) {
-        Some(Ok(())) => Ok(Version::Es100),
-        Some(Err(second)) if second[0].token() > first[0].token() => Err(second),
-        _ => Err(first),
-    }
-}
-
-/// Shadertoy types a channel by what is wired to it. Here one becomes a cube map if it is used as one.
-fn check_as(unit: &mut Unit, version: Version) -> Outcome<()> {
-    let mut outcome = glslang::check(&unit.text_to_check(version));
-    while let Some(call) = outcome
-        .as_ref()
-        .err()
-        .map(|all| &all[0])
-        .filter(|first| first.is_about_overloads())
-        .and_then(Complaint::token)
-    {
-        let channels = unit.channel_types_in_call(call);
-        let retyped = channels
-            .into_iter()
-            .flat_map(|at| ["samplerCube", "sampler3D"].map(|ty| (at, ty)))
-            .find_map(|(at, ty)| {
-                let earlier = std::mem::replace(&mut unit.tokens.list[at].text, ty);
-                let retried = glslang::check(&unit.text_to_check(version));
-                let gets_further = retried.as_ref().err().is_none_or(|all| all[0].token() > Some(call));
-                if !gets_further {
-                    unit.tokens.list[at].text = earlier;
-                }
-                gets_further.then_some(retried)
-            });
-        let Some(retyped) = retyped else { break };
-        outcome = retyped;
-    }
-    outcome
 }
 
 fn globals(unit: &Unit) -> Vec<(String, Place)> {

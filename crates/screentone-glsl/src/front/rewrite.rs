@@ -37,7 +37,8 @@ impl Unit<'_> {
                     word.into()
                 }
                 Some(replacement) => replacement,
-                None if self.hides_built_in(at) => format!("{OWN}{word}").into(),
+                // glslang alone reserves the `dmat` types.
+                None if self.hides_built_in(at) || word.starts_with("dmat") => format!("{OWN}{word}").into(),
                 None => word.into(),
             };
             text.extend([&spelling, "\n"]);
@@ -116,12 +117,22 @@ impl Unit<'_> {
         })
     }
 
-    /// Whether the token is the shader's own variable with the name of a built-in function, or its own
-    /// version of a function that 1.00 lacks.
+    /// Whether the token is the shader's own variable or function, with the name of a built-in function.
     fn hides_built_in(&self, at: usize) -> bool {
         let word = self.tokens.text(at);
-        let Some((Class::Function, since)) = names::classify(word) else { return false };
-        self.tokens.text(at + 1) != "(" || (since == Version::Es300 && self.functions.contains(word))
+        let is_own_function = || {
+            self.functions.contains(word)
+                && self.tokens.before(at, 1) != "."
+                && !self.built_in_calls.contains(&at)
+        };
+        matches!(names::classify(word), Some((Class::Function, _)))
+            && (self.tokens.text(at + 1) != "(" || is_own_function())
+    }
+
+    /// Whether the token names both a function of the shader's and one that the version has.
+    pub fn overloads_built_in(&self, at: usize, version: Version) -> bool {
+        let word = self.tokens.text(at);
+        self.functions.contains(word) && names::classify(word).is_some_and(|(_, since)| since <= version)
     }
 
     fn is_layout_qualifier(&self, at: usize) -> bool {

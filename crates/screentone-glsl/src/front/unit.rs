@@ -5,7 +5,8 @@ use screentone_ir::{Code, nearest_name};
 
 use super::outline::{Declaration, Declared, outline};
 use super::tokens::{Token, Tokens, added};
-use crate::names::COLOUR;
+use crate::lexer::Kind;
+use crate::names::{self, COLOUR};
 use crate::provided::{CHANNELS, SHADERTOY};
 use crate::{Fault, Place, Sampler};
 
@@ -29,12 +30,33 @@ pub const STAND_INS: [(&str, &str, &str); 9] = [
     ("gl_MaxVaryingVectors", "15", ""),
 ];
 
+const UNFOLDABLE: [&str; 9] = [
+    "determinant",
+    "inverse",
+    "transpose",
+    "packSnorm2x16",
+    "packUnorm2x16",
+    "packHalf2x16",
+    "unpackSnorm2x16",
+    "unpackUnorm2x16",
+    "unpackHalf2x16",
+];
+
+/// Shadertoy's `st_assert`. A pixel where one fails is red, green, blue or yellow, by the greatest number given.
+const ASSERT: &str = "int screentone_failed = -1;
+    void st_assert(bool holds, int which) { if (!holds && which > screentone_failed) screentone_failed = which; }
+    void st_assert(bool holds) { st_assert(holds, 0); }";
+const SHOW_FAILURE: &str = "; if (screentone_failed >= 0) screentone_colour =
+    screentone_failed > 2 ? vec4(1, 1, 0, 1) : vec4(equal(ivec3(screentone_failed), ivec3(0, 1, 2)), 1)";
+
 pub struct Unit<'t> {
     pub tokens: Tokens<'t>,
     pub declarations: Vec<Declaration>,
     pub functions: FxHashSet<&'t str>,
     /// The tokens that declare a provided uniform a second time, and so must take another name.
     pub repeats: FxHashSet<usize>,
+    /// The calls, by the token of the name, that go to a built-in function which the shader overloads.
+    pub built_in_calls: FxHashSet<usize>,
     /// The name of the entry, where the source has it.
     pub entry: Place,
 }
@@ -47,7 +69,7 @@ impl<'t> Unit<'t> {
             (0..code.len())
                 .find(|&at| [code.before(at, 1), code.text(at), code.text(at + 1)] == ["void", name, "("])
         };
-        let (entry, call) = match (defined("main"), defined("mainImage")) {
+        let (entry, mut call) = match (defined("main"), defined("mainImage")) {
             (Some(main), _) => (code.place(main), Vec::new()),
             (None, Some(function)) => {
                 (code.place(function), added("mainImage(screentone_colour, screentone_position)").collect())
@@ -67,6 +89,11 @@ impl<'t> Unit<'t> {
         }
         let stand_ins = STAND_INS.into_iter().filter(|(name, ..)| first_uses.contains_key(name));
         list.extend(stand_ins.flat_map(|(.., declaration)| added(declaration)));
+        let is_own = |name| own.iter().any(|declared| code.text(declared.name) == name);
+        if !call.is_empty() && first_uses.contains_key("st_assert") && !is_own("st_assert") {
+            list.extend(added(ASSERT));
+            call.extend(added(SHOW_FAILURE));
+        }
         let mut repeats = Vec::new();
         let uniforms = SHADERTOY
             .into_iter()
@@ -95,11 +122,18 @@ impl<'t> Unit<'t> {
                     .chain(added("; }")),
             );
         }
-        let tokens = Tokens::new(list);
+        let tokens = Tokens::new(without_unfoldable_const(list));
         let declarations = outline(&tokens);
         let functions = declarations.iter().filter(|declared| declared.what == Declared::Function);
         let functions = functions.map(|function| tokens.text(function.name)).collect();
-        Ok(Self { tokens, declarations, functions, repeats, entry: entry.unwrap_or(Place::START) })
+        Ok(Self {
+            tokens,
+            declarations,
+            functions,
+            repeats,
+            built_in_calls: FxHashSet::default(),
+            entry: entry.unwrap_or(Place::START),
+        })
     }
 
     /// The place of a token; the entry stands for those that were added.
@@ -120,6 +154,22 @@ impl<'t> Unit<'t> {
             |name| CHANNELS.contains(&name) && arguments.iter().any(|argument| argument.text == name);
         ours.filter(|&at| is_passed(self.tokens.text(at))).map(|at| at - 1).collect()
     }
+}
+
+/// glslang cannot fold some built-in functions, and so refuses a constant that depends on one. Such a
+/// constant becomes a variable. Tokens keep their indices.
+fn without_unfoldable_const(mut list: Vec<Token>) -> Vec<Token> {
+    let mut unfoldable = FxHashSet::from_iter(UNFOLDABLE);
+    for statement in list.split_mut(|token| matches!(token.text, ";" | "{" | "}")) {
+        let Some(qualifier) = statement.iter().position(|token| token.text == "const") else { continue };
+        if statement[qualifier..].iter().any(|token| unfoldable.contains(token.text)) {
+            let names = statement[qualifier..].windows(2).filter(|pair| matches!(pair[1].text, "=" | "["));
+            let is_own = |word: &&str| names::classify(word).is_none();
+            unfoldable.extend(names.map(|pair| pair[0].text).filter(is_own).filter(|&word| word != "]"));
+            statement[qualifier] = Token { text: " ", kind: Kind::Space, origin: None };
+        }
+    }
+    list
 }
 
 fn no_entry(code: &Tokens) -> Fault {

@@ -58,6 +58,46 @@ fn a_shader_may_use_any_name_that_webgl_leaves_free() {
 }
 
 #[test]
+fn a_shader_may_overload_or_replace_a_built_in_function() {
+    holds(
+        "float early(float x) { return sign(x); } float sign(float x) { return 7.; }
+         float max(float a, float b, float c) { return max(a, max(b, c)); }
+         vec2 min(vec4 v) { return min(v.xy, v.zw); } float length(float a, float b) { return a + b; }
+         vec4 texture(sampler2D image, float x) { return texture(image, vec2(x)) * 2.; }",
+        "uint dmat2 = 1u; float list[3];",
+        &[
+            "early(z - 2.) == -1. && sign(z) == 7. && sign(vec2(z - 2.)).x == -1.",
+            "max(max(z, 1., 2.), max(3., z), 0.) == 3.",
+            "min(min(vec4(4, 3, 2, 5), z + 9.)) == vec2(2, 3)",
+            "length(z, 2.) == 2. && list.length() == 3 && dmat2 == 1u",
+            "texture(iChannel0, z).a == 2. && texture(iChannel0, p).a == 1.",
+        ],
+    );
+}
+
+#[test]
+fn a_constant_may_use_any_built_in_function() {
+    holds(
+        "const mat2 a = mat2(1, 2, 3, 4), b = transpose(a); const float[2] c = float[](determinant(b), 1.);
+         const float d = c[0]; const int count = 2; float list[count];",
+        "const vec2 e = unpackHalf2x16(packHalf2x16(vec2(d, 3))); const mat2 f = inverse(mat2(d));",
+        &["b[0] == vec2(1, 3)", "e == vec2(-2, 3)", "f[1][1] == -.5"],
+    );
+}
+
+#[test]
+fn a_failed_assertion_paints_its_pixel() {
+    for (body, painted) in [
+        ("st_assert(p.x > 0.);", TINT),
+        ("st_assert(p.x < 0.);", [255, 0, 0]),
+        ("st_assert(false, 2); st_assert(false, 1);", [0, 0, 255]),
+        ("st_assert(false, 3);", [255, 255, 0]),
+    ] {
+        assert_eq!(colour(&with_body("", &format!("{body} o = vec4(.2, .4, .6, 1);"))), painted, "{body}");
+    }
+}
+
+#[test]
 fn globals_are_set_in_order_from_anything() {
     holds("float twice(float x) { return 2. * x; } float a = iResolution.y, b = twice(a);", "", &["b == 4."]);
 }
