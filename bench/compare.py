@@ -32,10 +32,13 @@ SHARE, LEVELS = 0.99, 3
 MEAN_LEVELS = 8
 SAMPLERS = {"cubemap": "samplerCube", "volume": "sampler3D"}
 # Each changes only the last bits of some results.
+NUDGED = ("sin", "cos", "fract", "floor", "sqrt", "length", "normalize")
 NUDGES = [
-    [f"-D{name}(x)=({name}((x)*{factor})*{factor})" for name in ("sin", "cos", "fract", "floor", "sqrt", "length", "normalize")]
+    "".join(f"#define {name}(x) ({name}((x) * {factor}) * {factor})\n" for name in NUDGED)
     for factor in ("1.0000002", "0.9999997")
 ]
+# As in a browser, variables start at zero. Textures are sampled without llvmpipe's short cuts.
+MESA = {"LP_NUM_THREADS": "0", "glsl_zero_init": "true", "GALLIVM_PERF": "no_aos_sampling,no_quad_lod,no_rho_approx"}
 
 Picture = NDArray[np.int16]
 
@@ -58,7 +61,9 @@ def read(path: Path) -> Shader | None:
         return None
     inputs = passes["image"]["inputs"]
     channels = {f"iChannel{i['channel']}": SAMPLERS.get(i.get("ctype", i.get("type")), "sampler2D") for i in inputs}
-    return Shader(path.stem, "\n".join(passes[part]["code"] for part in ("common", "image") if part in passes), channels)
+    return Shader(
+        path.stem, "\n".join(passes[part]["code"] for part in ("common", "image") if part in passes), channels
+    )
 
 
 def write_texture(path: Path) -> None:
@@ -88,35 +93,47 @@ class Judge:
     out: Path
 
     def draw(self, command: list[str], shader: Shader, picture: Path, env: dict[str, str] | None = None) -> Picture:
-        images = [f"--texture={name}={self.out / 'texture.png'}" for name, kind in shader.channels.items() if kind == "sampler2D"]
+        images = [
+            f"--texture={name}={self.out / 'texture.png'}"
+            for name, kind in shader.channels.items()
+            if kind == "sampler2D"
+        ]
         try:
-            run = subprocess.run([*command, *FRAME, *images, "-o", str(picture)], capture_output=True, timeout=SECONDS, env=env, check=False)
+            run = subprocess.run(
+                [*command, *FRAME, *images, "-o", str(picture)],
+                capture_output=True,
+                timeout=SECONDS,
+                env=env,
+                check=False,
+            )
         except subprocess.TimeoutExpired:
             raise NoPictureError("too slow", f"over {SECONDS} s") from None
         if run.returncode != 0:
-            lines = [line for line in run.stderr.decode(errors="replace").splitlines() if "error" in line or "panic" in line]
+            lines = [
+                line for line in run.stderr.decode(errors="replace").splitlines() if "error" in line or "panic" in line
+            ]
             raise NoPictureError("refused" if run.returncode == 1 else "crashed", " ".join(lines[:2]))
         return load(picture)
 
-    def ours(self, shader: Shader, options: list[str], suffix: str) -> Picture:
-        command = [self.screentone, "render", str(self.out / f"{shader.name}.glsl"), "--threads", "1", *options]
-        return self.draw(command, shader, self.out / f"{shader.name}.{suffix}.png")
+    def ours(self, shader: Shader, prelude: str, suffix: str, backend: str = "auto") -> Picture:
+        source, picture = (self.out / f"{shader.name}.{suffix}.{ending}" for ending in ("glsl", "png"))
+        source.write_text(prelude + shader.source, encoding="utf-8")
+        return self.draw([self.screentone, "render", str(source), "--threads=1", f"--backend={backend}"], shader, picture)
 
     def mesa(self, shader: Shader, prelude: str, suffix: str) -> Picture:
         """Mesa's pictures are kept between runs."""
         source, picture = (self.out / f"{shader.name}.{suffix}.{ending}" for ending in ("glsl", "png"))
         if picture.exists():
             return load(picture)
-        samplers = "".join(f"uniform highp {kind} {name};" for name, kind in shader.channels.items() if kind != "sampler2D")
+        samplers = "".join(
+            f"uniform highp {kind} {name};" for name, kind in shader.channels.items() if kind != "sampler2D"
+        )
         source.write_text(f"{prelude}{samplers}\n{shader.source}", encoding="utf-8")
-        # As in a browser, variables start at zero.
-        env = os.environ | {"LP_NUM_THREADS": "0", "glsl_zero_init": "true"}
-        return self.draw([sys.executable, str(HERE / "gl_render.py"), str(source)], shader, picture, env)
+        return self.draw([sys.executable, str(HERE / "gl_render.py"), str(source)], shader, picture, os.environ | MESA)
 
     def verdict(self, shader: Shader, with_mesa: bool) -> tuple[str, str]:
-        (self.out / f"{shader.name}.glsl").write_text(shader.source, encoding="utf-8")
         try:
-            ours, *others = (self.ours(shader, ["--backend", backend], "ours") for backend in self.backends)
+            ours, *others = (self.ours(shader, "", "ours", backend) for backend in self.backends)
         except NoPictureError as failure:
             return failure.verdict, failure.detail
         if any((other != ours).any() for other in others):
@@ -132,9 +149,9 @@ class Judge:
         if differing(ours, theirs) <= 1 - SHARE:
             return "same", detail
         nudged = []
-        for options in NUDGES:
+        for prelude in NUDGES:
             try:
-                nudged.append(self.ours(shader, options, "nudged"))
+                nudged.append(self.ours(shader, prelude, "nudged"))
             except NoPictureError:
                 break  # The shader has a macro or a function of one of those names.
         noise = max((differing(ours, other) for other in nudged), default=0)
@@ -162,7 +179,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--screentone", required=True, help="the binary to test")
     parser.add_argument("--out", type=Path, required=True, help="a folder for the pictures and verdicts.tsv")
-    parser.add_argument("--count", type=int, help="take only this many, in an order that is shuffled the same each time")
+    parser.add_argument(
+        "--count", type=int, help="take only this many, in an order that is shuffled the same each time"
+    )
     parser.add_argument("--no-mesa", action="store_true", help="only render, on the fastest back end")
     args = parser.parse_args()
     paths = sorted(path for path in args.folder.rglob("*") if path.suffix in {".glsl", ".frag", ".fs", ".json"})
@@ -174,10 +193,17 @@ def main() -> None:
     judge = Judge(args.screentone, ["auto"] if args.no_mesa else available_backends(args.screentone), args.out)
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(CORES) as pool, (args.out / "verdicts.tsv").open("w", buffering=1) as table:
-        for shader, (verdict, detail) in zip(shaders, pool.map(lambda s: judge.verdict(s, not args.no_mesa), shaders), strict=True):
+        for shader, (verdict, detail) in zip(
+            shaders, pool.map(lambda s: judge.verdict(s, not args.no_mesa), shaders), strict=True
+        ):
             print(shader.name, verdict, detail, sep="\t", file=table)
             counts[verdict] += 1
-    print("| Verdict | Shaders |", "|---|--:|", *(f"| {name} | {count} |" for name, count in counts.most_common()), sep="\n")
+    print(
+        "| Verdict | Shaders |",
+        "|---|--:|",
+        *(f"| {name} | {count} |" for name, count in counts.most_common()),
+        sep="\n",
+    )
     sys.exit(counts["crashed"] + counts["back ends differ"] > 0)
 
 

@@ -82,9 +82,15 @@ def main() -> None:
         parser.error(f"{args.folder} holds nothing like {PATTERN}")
     backends = available_backends(args.screentone)
     with ThreadPoolExecutor(CORES) as pool:
-        failures = list(filter(None, pool.map(lambda path: failure(args.screentone, backends, path, tests[path]), tests)))
+        failures = list(
+            filter(None, pool.map(lambda path: failure(args.screentone, backends, path, tests[path]), tests))
+        )
     cases = sum(len(test.cases) for test in tests.values())
-    print(*failures, f"{len(tests) - len(failures)} of {len(tests)} tests ({cases} cases) pass on {', '.join(backends)}.", sep="\n")
+    print(
+        *failures,
+        f"{len(tests) - len(failures)} of {len(tests)} tests ({cases} cases) pass on {', '.join(backends)}.",
+        sep="\n",
+    )
     sys.exit(bool(failures))
 
 

@@ -60,7 +60,11 @@ def atlas_options(screentone: str, workload: Workload, folder: Path) -> list[str
         return []
     metrics = json.loads(output_of([screentone, "atlas", workload.shader, name, "-o", str(folder / "atlas.png")]))
     columns, rows = metrics["grid"]
-    return [f"--atlas={name}={folder / 'atlas.png'}", f"--set={name}Grid={columns},{rows}", f"--set={name}Count={metrics['count']}"]
+    return [
+        f"--atlas={name}={folder / 'atlas.png'}",
+        f"--set={name}Grid={columns},{rows}",
+        f"--set={name}Count={metrics['count']}",
+    ]
 
 
 def time_mesa(workload: Workload, libraries: Path | None, atlas: list[str]) -> tuple[str, float, float]:

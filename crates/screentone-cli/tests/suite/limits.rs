@@ -52,7 +52,7 @@ fn macros_that_never_end_are_stopped() {
 fn a_compiler_that_runs_out_of_memory_or_stack_is_a_refusal() {
     let macros = doubling(40, |this, last| format!("#define M{this} M{last} + M{last}"));
     over_budget(&format!("#define M0 {}\n{macros}", "x".repeat(1000)), "o += M40;", "compiling");
-    over_budget("", &format!("o = {}o;", "- ".repeat(400_000)), "");
+    over_budget("", &format!("o = {}o;", "- ".repeat(400_000)), "nested too deeply");
 }
 
 #[test]

@@ -10,9 +10,11 @@ pub fn check(unit: &mut Unit, stated: Option<Version>) -> Outcome<Version> {
         return Ok(stated.unwrap_or(Version::Es300));
     };
     let reach = |complaints: &[Complaint]| complaints.iter().map(Complaint::token).min();
+    // glslang finds a literal such as `1.0f` before it parses anything.
+    let is_for_later = |complaints: &[Complaint]| complaints[0].reason.contains("for this version");
     match stated.is_none().then(|| check_as(unit, Version::Es100)) {
         Some(Ok(())) => Ok(Version::Es100),
-        Some(Err(second)) if reach(&second) > reach(&first) => Err(second),
+        Some(Err(second)) if reach(&second) > reach(&first) && !is_for_later(&second) => Err(second),
         _ => Err(first),
     }
 }

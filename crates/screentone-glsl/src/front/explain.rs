@@ -119,6 +119,10 @@ impl Explainer<'_> {
         };
         match quoted[..] {
             _ if reason.starts_with("syntax error") => self.syntax(at, reason),
+            // The parser's stack is full.
+            _ if reason.starts_with("memory exhausted") => {
+                Fault::error(Code::Budget, self.unit.place(at), "this is nested too deeply to compile")
+            }
             _ if reason == "undeclared identifier" => self.unknown(at, "is not declared"),
             _ if complaint.is_about_overloads() => self.call(at),
             _ if reason.starts_with("Reserved word") => {

@@ -37,8 +37,7 @@ impl Unit<'_> {
                     word.into()
                 }
                 Some(replacement) => replacement,
-                // glslang alone reserves the `dmat` types.
-                None if self.hides_built_in(at) || word.starts_with("dmat") => format!("{OWN}{word}").into(),
+                None if self.hides_built_in(at) || self.may_be_taken(word) => format!("{OWN}{word}").into(),
                 None => word.into(),
             };
             text.extend([&spelling, "\n"]);
@@ -127,6 +126,12 @@ impl Unit<'_> {
         };
         matches!(names::classify(word), Some((Class::Function, _)))
             && (self.tokens.text(at + 1) != "(" || is_own_function())
+    }
+
+    /// glslang alone reserves the `dmat` types, and the functions of extensions that are off, such as `average`.
+    fn may_be_taken(&self, word: &str) -> bool {
+        let is_fixed = word == "main" || names::classify(word).is_some() || names::could_be_swizzle(word);
+        word.starts_with("dmat") || (self.functions.contains(word) && !is_fixed)
     }
 
     /// Whether the token names both a function of the shader's and one that the version has.

@@ -179,4 +179,5 @@ fn no_entry(code: &Tokens) -> Fault {
     let message = if code.len() == 0 { "the source is empty" } else { "the shader has no entry" };
     Fault::error(Code::Syntax, near.and_then(|at| code.place(at)).unwrap_or(Place::START), message)
         .hints(["define `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, or `void main()`"])
+        .hints((code.len() == 0).then_some("or write a material, which starts with `@shader`"))
 }

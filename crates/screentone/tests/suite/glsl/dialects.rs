@@ -151,3 +151,18 @@ fn a_channel_takes_the_type_that_it_is_used_as() {
         ["`iChannel0` is a samplerCu", "`iChannel1` is a samplerCu", "`iChannel2` is a sampler3D"]
     );
 }
+
+#[test]
+fn a_function_may_have_the_name_of_one_from_an_extension() {
+    holds(
+        "float average(float a, float b) { return (a + b) / 2.; } int countLeadingZeros(int a) { return a; }",
+        "",
+        &["average(z, 3.) == 1.5", "countLeadingZeros(n) == 0"],
+    );
+}
+
+#[test]
+fn a_literal_of_the_later_version_is_not_blamed_for_another_fault() {
+    let fault = refusal(&with_body("", "o.x = mod(p.x);\no.y = 1.0f;"));
+    assert_eq!((fault.line(), fault.message()), (2, "`mod` does not take these arguments"));
+}
