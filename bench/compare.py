@@ -10,11 +10,14 @@ import itertools
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +40,8 @@ NUDGES = [
     "".join(f"#define {name}(x) ({name}((x) * {factor}) * {factor})\n" for name in NUDGED)
     for factor in ("1.0000002", "0.9999997")
 ]
+# The built-ins that defined.glsl replaces.
+DEFINED = ("pow", "tanh", "min", "max", "clamp", "smoothstep")
 # As in a browser, variables start at zero. Textures are sampled without llvmpipe's short cuts.
 MESA = {"LP_NUM_THREADS": "0", "glsl_zero_init": "true", "GALLIVM_PERF": "no_aos_sampling,no_quad_lod,no_rho_approx"}
 
@@ -91,6 +96,7 @@ class Judge:
     screentone: str
     backends: list[str]
     out: Path
+    second_mesa: Path | None
 
     def draw(self, command: list[str], shader: Shader, picture: Path, env: dict[str, str] | None = None) -> Picture:
         images = [
@@ -115,12 +121,12 @@ class Judge:
             raise NoPictureError("refused" if run.returncode == 1 else "crashed", " ".join(lines[:2]))
         return load(picture)
 
-    def ours(self, shader: Shader, prelude: str, suffix: str, backend: str = "auto") -> Picture:
+    def ours(self, shader: Shader, suffix: str, *options: str) -> Picture:
         source, picture = (self.out / f"{shader.name}.{suffix}.{ending}" for ending in ("glsl", "png"))
-        source.write_text(prelude + shader.source, encoding="utf-8")
-        return self.draw([self.screentone, "render", str(source), "--threads=1", f"--backend={backend}"], shader, picture)
+        source.write_text(shader.source, encoding="utf-8")
+        return self.draw([self.screentone, "render", str(source), "--threads=1", *options], shader, picture)
 
-    def mesa(self, shader: Shader, prelude: str, suffix: str) -> Picture:
+    def mesa(self, shader: Shader, suffix: str, *options: str, libraries: Path | None = None) -> Picture:
         """Mesa's pictures are kept between runs."""
         source, picture = (self.out / f"{shader.name}.{suffix}.{ending}" for ending in ("glsl", "png"))
         if picture.exists():
@@ -128,46 +134,71 @@ class Judge:
         samplers = "".join(
             f"uniform highp {kind} {name};" for name, kind in shader.channels.items() if kind != "sampler2D"
         )
-        source.write_text(f"{prelude}{samplers}\n{shader.source}", encoding="utf-8")
-        return self.draw([sys.executable, str(HERE / "gl_render.py"), str(source)], shader, picture, os.environ | MESA)
+        source.write_text(f"{samplers}\n{shader.source}", encoding="utf-8")
+        env = os.environ | MESA | ({"LD_LIBRARY_PATH": str(libraries)} if libraries else {})
+        return self.draw([sys.executable, str(HERE / "gl_render.py"), str(source), *options], shader, picture, env)
 
     def verdict(self, shader: Shader, with_mesa: bool) -> tuple[str, str]:
         try:
-            ours, *others = (self.ours(shader, "", "ours", backend) for backend in self.backends)
+            ours, *others = (self.ours(shader, "ours", f"--backend={backend}") for backend in self.backends)
         except NoPictureError as failure:
             return failure.verdict, failure.detail
         if any((other != ours).any() for other in others):
             return "back ends differ", ""
+        if not with_mesa:
+            return "rendered", ""
         try:
-            return self.cause(shader, ours) if with_mesa else ("rendered", "")
+            theirs = self.mesa(shader, "mesa")
         except NoPictureError as failure:
             return "no picture from Mesa", failure.detail
-
-    def cause(self, shader: Shader, ours: Picture) -> tuple[str, str]:
-        theirs = self.mesa(shader, "", "mesa")
         detail = f"{differing(ours, theirs):.1%} of pixels differ, and the means by {mean_gap(ours, theirs):.1f}"
-        if differing(ours, theirs) <= 1 - SHARE:
-            return "same", detail
+        return "same" if differing(ours, theirs) <= 1 - SHARE else self.cause(shader, ours, theirs), detail
+
+    def cause(self, shader: Shader, ours: Picture, theirs: Picture) -> str:
+        """Take away one more source of difference at each step, and name the step at which the pictures meet."""
         nudged = []
         for prelude in NUDGES:
-            try:
-                nudged.append(self.ours(shader, prelude, "nudged"))
-            except NoPictureError:
-                break  # The shader has a macro or a function of one of those names.
+            # It fails if the shader has a macro or a function of one of those names.
+            with suppress(NoPictureError):
+                nudged.append(self.ours(replace(shader, source=prelude + shader.source), "nudged"))
         noise = max((differing(ours, other) for other in nudged), default=0)
         drift = max((mean_gap(ours, other) for other in nudged), default=0)
 
-        def is_noise(other: Picture) -> bool:
-            return differing(ours, other) <= 2 * noise + 1 - SHARE and mean_gap(ours, other) <= 2 * drift + MEAN_LEVELS
+        defined, linear = with_defined_behaviour(shader), "--filter=linear"
+        steps: dict[str, Callable[[], tuple[Picture, Picture]]] = {
+            "rounding": lambda: (ours, theirs),
+            "undefined in GLSL": lambda: (ours, self.mesa(defined, "defined")),
+            "choice of mip level": lambda: (self.ours(shader, "flat", linear), self.mesa(defined, "mesa-flat", linear)),
+        }
+        if libraries := self.second_mesa:
+            steps["the other Mesa agrees"] = lambda: (
+                self.ours(shader, "flat", linear),
+                self.mesa(defined, "second", linear, libraries=libraries),
+            )
+        for cause, pictures in steps.items():
+            with suppress(NoPictureError):
+                a, b = pictures()
+                if differing(a, b) <= 2 * noise + 1 - SHARE and mean_gap(a, b) <= 2 * drift + MEAN_LEVELS:
+                    return cause
+        return "differs"
 
-        if is_noise(theirs):
-            return "rounding", detail
-        try:
-            if is_noise(self.mesa(shader, (HERE / "defined.glsl").read_text(), "defined")):
-                return "undefined in GLSL", detail
-        except NoPictureError:
-            pass
-        return "differs", detail
+
+def with_defined_behaviour(shader: Shader) -> Shader:
+    """Rewrite a shader so that Mesa gives the results that Screentone defines."""
+
+    def zero_outputs(function: re.Match[str]) -> str:
+        outputs = re.findall(r"\bout\s+(float|int|bool|[iub]?vec\d|mat\d)\s+(\w+)\s*[,)]", function[0])
+        return function[0] + "".join(f"{name} = {kind}(0);" for kind, name in outputs)
+
+    source = re.sub(r"\([^(){};]*\)(?:\s|//.*\n)*\{", zero_outputs, shader.source)
+    # A constant's value cannot call the replacements, and a shader's own function or macro must stay.
+    constants = " ".join(re.findall(r"\bconst\b[^;(]*=[^;]*", source))
+    macros = [
+        f"#define {name} defined_{name}\n"
+        for name in DEFINED
+        if not re.search(rf"\b{name}\b", constants) and not re.search(rf"(define|float|int|vec\d)\s+{name}\b", source)
+    ]
+    return replace(shader, source="".join([(HERE / "defined.glsl").read_text(), *macros, source]))
 
 
 def load(picture: Path) -> Picture:
@@ -182,6 +213,7 @@ def main() -> None:
     parser.add_argument(
         "--count", type=int, help="take only this many, in an order that is shuffled the same each time"
     )
+    parser.add_argument("--mesa", type=Path, help="the library folder of a second Mesa")
     parser.add_argument("--no-mesa", action="store_true", help="only render, on the fastest back end")
     args = parser.parse_args()
     paths = sorted(path for path in args.folder.rglob("*") if path.suffix in {".glsl", ".frag", ".fs", ".json"})
@@ -190,7 +222,8 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     write_texture(args.out / "texture.png")
 
-    judge = Judge(args.screentone, ["auto"] if args.no_mesa else available_backends(args.screentone), args.out)
+    backends = ["auto"] if args.no_mesa else available_backends(args.screentone)
+    judge = Judge(args.screentone, backends, args.out, args.mesa)
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(CORES) as pool, (args.out / "verdicts.tsv").open("w", buffering=1) as table:
         for shader, (verdict, detail) in zip(
