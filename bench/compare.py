@@ -41,7 +41,7 @@ NUDGES = [
     for factor in ("1.0000002", "0.9999997")
 ]
 # The built-ins that defined.glsl replaces.
-DEFINED = ("pow", "tanh", "min", "max", "clamp", "smoothstep")
+DEFINED = ("pow", "mod", "tanh", "min", "max", "clamp", "smoothstep")
 # As in a browser, variables start at zero. Textures are sampled without llvmpipe's short cuts.
 MESA = {"LP_NUM_THREADS": "0", "glsl_zero_init": "true", "GALLIVM_PERF": "no_aos_sampling,no_quad_lod,no_rho_approx"}
 
@@ -164,16 +164,21 @@ class Judge:
         noise = max((differing(ours, other) for other in nudged), default=0)
         drift = max((mean_gap(ours, other) for other in nudged), default=0)
 
-        defined, linear = with_defined_behaviour(shader), "--filter=linear"
+        defined = with_defined_behaviour(shader)
+        linear = ["--filter=linear"] if "sampler2D" in shader.channels.values() else []
         steps: dict[str, Callable[[], tuple[Picture, Picture]]] = {
             "rounding": lambda: (ours, theirs),
             "undefined in GLSL": lambda: (ours, self.mesa(defined, "defined")),
-            "choice of mip level": lambda: (self.ours(shader, "flat", linear), self.mesa(defined, "mesa-flat", linear)),
         }
+        if linear:
+            steps["choice of mip level"] = lambda: (
+                self.ours(shader, "flat", *linear),
+                self.mesa(defined, "mesa-flat", *linear),
+            )
         if libraries := self.second_mesa:
             steps["the other Mesa agrees"] = lambda: (
-                self.ours(shader, "flat", linear),
-                self.mesa(defined, "second", linear, libraries=libraries),
+                self.ours(shader, "flat", *linear),
+                self.mesa(defined, "second", *linear, libraries=libraries),
             )
         for cause, pictures in steps.items():
             with suppress(NoPictureError):

@@ -9,6 +9,7 @@ float defined_pow(float x, float y) {
   if (y == floor(y) && abs(y) <= 16.) return sign * pow(abs(x), y);
   return x < 0. || defined_nan(x) ? uintBitsToFloat(0x7fc00000u) : pow(x, y);
 }
+float defined_mod(float x, float y) { return y == 0. ? x : mod(x, y); }
 float defined_tanh(float x) { return defined_nan(x) ? x : tanh(clamp(x, -10., 10.)); }
 float defined_min(float x, float y) { return defined_nan(x) ? y : defined_nan(y) ? x : min(x, y); }
 float defined_max(float x, float y) { return defined_nan(x) ? y : defined_nan(y) ? x : max(x, y); }
@@ -18,6 +19,7 @@ float defined_max(float x, float y) { return defined_nan(x) ? y : defined_nan(y)
   vec3 f(vec3 x, vec3 y) { return vec3(f(x.xy, y.xy), f(x.z, y.z)); } \
   vec4 f(vec4 x, vec4 y) { return vec4(f(x.xy, y.xy), f(x.zw, y.zw)); }
 DEFINED_BY_PARTS(defined_pow)
+DEFINED_BY_PARTS(defined_mod)
 DEFINED_BY_PARTS(defined_min)
 DEFINED_BY_PARTS(defined_max)
 vec2 defined_tanh(vec2 x) { return vec2(defined_tanh(x.x), defined_tanh(x.y)); }
@@ -31,6 +33,7 @@ vec4 defined_tanh(vec4 x) { return vec4(defined_tanh(x.xy), defined_tanh(x.zw));
     return t * t * (3. - 2. * t); \
   }
 #define DEFINED_VECTORS(T) \
+  T defined_mod(T x, float y) { return defined_mod(x, T(y)); } \
   T defined_min(T x, float y) { return defined_min(x, T(y)); } \
   T defined_max(T x, float y) { return defined_max(x, T(y)); } \
   DEFINED_FLOATS(T, T) DEFINED_FLOATS(T, float)

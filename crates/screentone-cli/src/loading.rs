@@ -19,7 +19,7 @@ pub struct Loading {
     /// What lies outside one texture, or each: clamp, repeat or mirror [default: repeat]
     #[arg(long = "wrap", value_name = "[NAME=]MODE", value_parser = mode::<WrapName>, requires = "textures")]
     wraps: Vec<(Option<String>, WrapName)>,
-    /// Also search this folder for includes; repeatable
+    /// Also search this folder for includes and fonts; repeatable
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     include_folders: Vec<PathBuf>,
     /// Define a macro, as 1 if no value is given; repeatable

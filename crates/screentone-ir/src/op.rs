@@ -61,7 +61,8 @@ pub enum Op {
     Mul,
     /// For integers it truncates, and is 0 for a divisor of 0.
     Div,
-    /// For floats `x - y * floor(x / y)`. For integers it has the sign of `x`, and is 0 for a `y` of 0.
+    /// For floats `x - y * floor(x / y)`, and `x` for a `y` of 0, by which shaders leave an axis unrepeated.
+    /// For integers it has the sign of `x`, and is 0 for a `y` of 0.
     Mod,
     /// With one NaN, the other operand, as for [`Op::Max`].
     Min,

@@ -73,7 +73,7 @@ fn float<'k>(op: Op, arguments: [Argument<'k>; 3], active: Lane<'k>) -> Lane<'k>
         Op::Mul => a * b,
         Op::Div => a / b,
         // Fused, `mod(1.0, 0.1)` would come out just below zero.
-        Op::Mod => a - b * (a / b).floor(),
+        Op::Mod => a - b * b.equals(0.0).select(0.0, (a / b).floor()),
         Op::Min | Op::Max if arguments[0].written.is_some() => extreme(op, b, a),
         Op::Min | Op::Max => extreme(op, a, b),
         Op::Pow => a.pow(b, arguments[1].written),

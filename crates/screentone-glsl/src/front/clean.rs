@@ -58,7 +58,8 @@ pub fn clean(file: usize, source: &str) -> Result<Cleaned, Fault> {
             }
             // The path is malformed. glslang says so, unless the line is left out.
             ("include", _) => cleaned.text += "#include",
-            ("error", _) => cleaned.text += "#error",
+            // With no words after it, glslang would name the next line.
+            ("error", _) => cleaned.text += "#error here",
             // Errors name real lines, and each extension of WebGL's is part of GLSL ES 3.00.
             ("line" | "extension", _) => {}
             _ => {

@@ -88,6 +88,9 @@ impl Explainer<'_> {
         for complaint in complaints {
             let Some(at) = complaint.token() else { return self.link_fault(&complaint.reason).into() };
             let at = at.min(self.unit.tokens.len() - 1);
+            // glslang puts the fault of an initialiser at the name that is declared.
+            let is_initialiser = matches!(complaint.subject.as_str(), "=" | "uniform" | "initializer");
+            let at = at + usize::from(is_initialiser && self.unit.tokens.text(at + 1) == "=");
             let is_added = self.unit.tokens.list[at].origin.is_none();
             if !faults.is_empty() && (at < statement_end || is_added) {
                 continue;

@@ -169,8 +169,7 @@ fn request(text: &Text, disk: &Files, from: &str) -> Result<Request, Refusal> {
         Some(FontName::Family(family)) => Font::Family(family.clone()),
         Some(FontName::Path(path)) => {
             let quoting = if path.contains(['.', '/']) { "" } else { "; the name of a family needs quotes" };
-            let (_, real) =
-                disk.find(path, from, &[]).map_err(|(code, message)| (code, message + quoting))?;
+            let (_, real) = disk.find(path, from).map_err(|(code, message)| (code, message + quoting))?;
             Font::Data(
                 text::open(&real)
                     .and_then(|file| text::read_bytes(path, file, MAX_FONT_BYTES))

@@ -32,7 +32,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn include(&mut self, written: &str, from: &str) -> Result<File, Refusal> {
-        let (path, real) = self.find(written, from, self.include_folders)?;
+        let (path, real) = self.find(written, from)?;
         if let Some(file) = self.known.get(&real) {
             return Ok(file.clone());
         }
@@ -44,15 +44,10 @@ impl<'a> Files<'a> {
         Ok(self.known.entry(real).or_insert(File { name, text: text.into() }).clone())
     }
 
-    /// The path as it was reached, and with its links followed. It is beside `from`, or in one of `folders`.
-    pub fn find(
-        &self,
-        written: &str,
-        from: &str,
-        folders: &[PathBuf],
-    ) -> Result<(PathBuf, PathBuf), Refusal> {
+    /// The path as it was reached, and with its links followed. It is beside `from`, or in an include folder.
+    pub fn find(&self, written: &str, from: &str) -> Result<(PathBuf, PathBuf), Refusal> {
         let beside = self.paths.get(from).and_then(|from| from.parent()).unwrap_or(Path::new(""));
-        let folders = || std::iter::once(beside).chain(folders.iter().map(PathBuf::as_path));
+        let folders = || std::iter::once(beside).chain(self.include_folders.iter().map(PathBuf::as_path));
         for folder in folders() {
             // A source written on Windows works everywhere.
             let path: PathBuf = folder.join(written.replace('\\', "/")).components().collect();

@@ -75,7 +75,7 @@ impl Loader {
         self
     }
 
-    /// Adds a folder to search for an `#include` that is not beside the file that names it.
+    /// Adds a folder to search for an `#include` or a font that is not beside the file that names it.
     #[must_use]
     pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.glsl.include_folders.push(folder.into());

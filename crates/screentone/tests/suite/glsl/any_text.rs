@@ -5,46 +5,11 @@ use screentone::{Preset, Renderer};
 use super::try_compile;
 use crate::support::{BACKENDS, sized};
 
+#[rustfmt::skip]
 const SCRAPS: [&str; 40] = [
-    "(",
-    ")",
-    "{",
-    "}",
-    "[",
-    "]",
-    ";",
-    ",",
-    ".",
-    "?",
-    ":",
-    "\"",
-    "\\",
-    "\\\n",
-    "\n#",
-    "\n#if ",
-    "\n#define ",
-    "\n#include ",
-    "/*",
-    "//",
-    "\n// @slider ",
-    "“",
-    "😀",
-    "\0",
-    "\r",
-    "1",
-    "1e",
-    "0x",
-    "1.",
-    "++",
-    "-",
-    "float ",
-    "struct ",
-    "uniform ",
-    "out ",
-    "break;",
-    "return;",
-    "discard;",
-    "iChannel0",
+    "(", ")", "{", "}", "[", "]", ";", ",", ".", "?", ":", "\"", "\\", "\\\n", "\n#", "\n#if ",
+    "\n#define ", "\n#include ", "/*", "//", "\n// @slider ", "“", "😀", "\0", "\r", "1", "1e", "0x", "1.",
+    "++", "-", "float ", "struct ", "uniform ", "out ", "break;", "return;", "discard;", "iChannel0",
     "gl_FragColor",
 ];
 
@@ -58,10 +23,17 @@ fn damaged_shaders_draw_or_are_diagnosed() {
         let mut damaged = words.clone();
         for _ in 0..random.usize(1..3) {
             let at = random.usize(..damaged.len());
-            match random.u8(..8) {
+            match random.u8(..11) {
                 0 => damaged.truncate(at + 1),
                 1 | 2 => damaged[at] = "",
                 3 | 4 => damaged[at] = random.choice(&words).unwrap(),
+                // This kind of damage compiles, and brings infinities and NaNs.
+                5..8 => {
+                    let product = damaged[at..].iter_mut().find(|word| **word == "* ");
+                    product
+                        .into_iter()
+                        .for_each(|word| *word = random.choice(["/ ", "- ", "/ 0. * "]).unwrap());
+                }
                 _ => damaged.insert(at, random.choice(SCRAPS).unwrap()),
             }
         }

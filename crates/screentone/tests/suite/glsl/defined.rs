@@ -32,6 +32,7 @@ fn functions_have_a_result_everywhere() {
             "pow(z - 2., 3.) == -8. && pow(vec2(z - 2.), vec2(16, -2)) == vec2(65536, .25)",
             "isnan(pow(z - 2., 17.)) && isnan(pow(z - 2., .5)) && isnan(pow(z - 2., z + 2.))",
             "min(nan, 1.) == 1. && min(1., nan) == 1. && max(nan, 1.) == 1. && max(1., nan) == 1.",
+            "mod(vec3(z - 2.5), vec3(2, 0, z)) == vec3(1.5, -2.5, -2.5)",
             "clamp(nan, .25, .5) == .25",
             "tanh(huge) == 1. && tanh(-huge) == -1. && tanh(z + 90.) == 1.",
             "abs(sin(huge)) <= 1. && abs(cos(huge)) <= 1. && abs(sin(z - 1e12)) <= 1.",

@@ -1,6 +1,6 @@
 //! Entries, versions and macros, and files as people save them.
 
-use super::{agreed, colour, compile, holds, try_compile, with_body};
+use super::{agreed, colour, compile, holds, refusal, try_compile, with_body};
 use crate::support::sized;
 
 const TINT: [u8; 3] = [51, 102, 153];
