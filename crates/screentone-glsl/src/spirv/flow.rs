@@ -182,7 +182,7 @@ impl<'m> Translation<'_, 'm> {
         matches.sort_by_key(|&(label, _)| label);
         let cases: Vec<_> = matches.chunk_by(|a, b| a.0 == b.0).collect();
 
-        let outer = std::mem::replace(&mut self.exits.merge, Some(merge));
+        let outer = self.exits.merge.replace(merge);
         self.builder.open();
         let mut falling = None;
         for (index, case) in cases.iter().enumerate() {

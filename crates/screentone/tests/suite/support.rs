@@ -10,7 +10,7 @@ pub static BACKENDS: LazyLock<Vec<Backend>> = LazyLock::new(|| {
     let all = [Backend::Portable, Backend::Avx2, Backend::Avx512];
     for backend in all.iter().filter(|backend| !backend.is_available()) {
         // Not `eprintln!`, which the harness hides when a test passes.
-        writeln!(std::io::stderr(), "this CPU cannot run {backend}, so it is not tested").unwrap();
+        writeln!(std::io::stderr().lock(), "this CPU cannot run {backend}, so it is not tested").unwrap();
     }
     all.into_iter().filter(|backend| backend.is_available()).collect()
 });
