@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 pub const OURS: &str = "screentone_";
 /// The variable that takes the colour of `mainImage`, and stands for `gl_FragColor`.
 pub const COLOUR: &str = "screentone_colour";
+/// A macro that expands to no tokens.
+pub const NOTHING: &str = "screentone_nothing";
 /// Put before a shader's own name, so that no later version of GLSL can claim it. No word that is left
 /// as it is starts with this.
 pub const RENAMED: &str = "Z";

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use screentone_ir::Code;
 
 use crate::lexer::{Kind, Piece, pasted, pieces};
-use crate::names::OURS;
+use crate::names::{NOTHING, OURS};
 use crate::{Fault, Place};
 
 #[derive(Default)]
@@ -27,6 +28,7 @@ pub fn clean(file: usize, source: &str) -> Result<Cleaned, Fault> {
         let place = Place::bytes(file, comment.start..comment.start + 2);
         return Err(Fault::error(Code::Syntax, place, "this comment has no `*/` to end it"));
     }
+    let empty_arguments = empty_arguments(&pieces);
     for line in pieces.split_inclusive(|piece| piece.kind == Kind::LineEnd) {
         let code: Vec<&Piece> = line.iter().filter(|piece| piece.is_code()).take(3).collect();
         let (directive, place) = match code[..] {
@@ -63,7 +65,12 @@ pub fn clean(file: usize, source: &str) -> Result<Cleaned, Fault> {
             // Errors name real lines, and each extension of WebGL's is part of GLSL ES 3.00.
             ("line" | "extension", _) => {}
             _ => {
-                line.iter().for_each(|piece| copy(file, piece, &mut cleaned.text));
+                for piece in line {
+                    if empty_arguments.contains(&piece.start) {
+                        cleaned.text += NOTHING;
+                    }
+                    copy(file, piece, &mut cleaned.text);
+                }
                 continue;
             }
         }
@@ -75,6 +82,21 @@ pub fn clean(file: usize, source: &str) -> Result<Cleaned, Fault> {
     // Two, in case a backslash ends the file.
     cleaned.text += " \n\n";
     Ok(cleaned)
+}
+
+/// Where a `)` ends an empty argument to a macro of one parameter, which glslang would take for no argument.
+fn empty_arguments(pieces: &[Piece]) -> FxHashSet<usize> {
+    let code: Vec<&Piece> = pieces.iter().filter(|piece| piece.is_code()).collect();
+    let mut takes_one = FxHashMap::default();
+    for [hash, define, name, open, first, second] in code.array_windows() {
+        if [hash.text, define.text, open.text] == ["#", "define", "("] && open.start == name.bytes().end {
+            *takes_one.entry(name.text).or_insert(true) &= first.kind == Kind::Word && second.text == ")";
+        }
+    }
+    let is_empty_call = |[name, open, close]: &&[&Piece; 3]| {
+        [open.text, close.text] == ["(", ")"] && takes_one.get(name.text) == Some(&true)
+    };
+    code.array_windows().filter(is_empty_call).map(|[.., close]| close.start).collect()
 }
 
 fn included_path(text: &str) -> Option<&str> {

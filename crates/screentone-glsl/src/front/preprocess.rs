@@ -7,7 +7,7 @@ use super::clean::{Cleaned, clean};
 use super::glslang::{self, Complaint};
 use super::{Ask, Included, Job};
 use crate::lexer::pasted;
-use crate::names::{COLOUR, OURS, Version};
+use crate::names::{COLOUR, NOTHING, OURS, Version};
 use crate::{Fault, Place};
 
 const MAX_INCLUDE_DEPTH: usize = 32;
@@ -40,7 +40,8 @@ pub fn preprocess(job: Job, ask: Ask) -> Result<Preprocessed, Fault> {
         }
     };
     let mut text = format!("#version {}\n", if version == Some(Version::Es100) { "100" } else { "300 es" });
-    text += "#extension GL_GOOGLE_include_directive : enable\n)\n#line 1 \"defines\"\n";
+    text += "#extension GL_GOOGLE_include_directive : enable\n)\n";
+    text += &format!("#define {NOTHING}\n#line 1 \"defines\"\n");
     for (name, value) in &job.defines {
         text += &format!("#define {name} {value}\n");
     }

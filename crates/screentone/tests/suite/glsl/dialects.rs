@@ -114,6 +114,15 @@ fn macros_expand() {
 }
 
 #[test]
+fn a_macro_argument_may_be_empty() {
+    holds(
+        "#define TWICE(x) x LESS() * LESS()\n#define LESS(x) (x - 2)\n#define NONE() 7\n#define SUM(a, b) a + b",
+        "",
+        &["LESS() == -2 && LESS( ) == -2 && LESS(5) == 3", "TWICE() == 4", "NONE() == 7 && SUM(, 1) == 1"],
+    );
+}
+
+#[test]
 fn a_file_as_people_save_it_is_the_same_as_a_clean_one() {
     let clean = "#version 300 es\n// @slider k 0 1 .2\nuniform float k;\n#define C \\\n vec4(k, .4, .6, 1)\nvoid mainImage(out vec4 o, vec2 p) { o = C; } // end";
     for source in [
