@@ -38,9 +38,11 @@ pub enum Command {
     Atlas(Atlas),
     /// Time whole frames, drawn to memory
     Bench(Bench),
+    /// Edit, tune and play shaders in the browser
+    Studio(Studio),
     /// List the built-in shaders, or print the source of one
     Presets { name: Option<String> },
-    /// Print the licence of the built-in font
+    /// Print the licences of the built-in font and of the studio's editor
     Notices,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -130,6 +132,18 @@ pub struct Atlas {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Studio {
+    /// A shader, a folder of them, or the name of a preset [default: halftone_dots, in the working folder]
+    pub path: Option<PathBuf>,
+    /// The port to listen on; 0 takes a free one [default: 7420, or a free one]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// Do not open a browser
+    #[arg(long)]
+    pub no_open: bool,
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use clap::{CommandFactory, ValueEnum};
 use screentone::{Error, Language, Preset, Shader};
 use serde_json::json;
 
-use crate::args::{Atlas, Bench, Cli, Eval, Export, FileFormat, Render, is_standard_stream};
+use crate::args::{Atlas, Bench, Cli, Eval, Export, FileFormat, Render, Studio, is_standard_stream};
 use crate::loading::Loading;
 use crate::output;
 use crate::report::{self, Failure};
@@ -138,6 +138,16 @@ pub fn bench(args: &Bench) -> Result<(), Failure> {
             "{width}x{height} on {backend}: compile {compile:.2} ms; frame {least:.2} ms at least, {median:.2} ms median\n"
         )
     })
+}
+
+pub fn studio(args: &Studio) -> Result<(), Failure> {
+    let failed = |error: std::io::Error| Failure::Message(error.to_string());
+    let server = screentone_studio::Server::bind(args.path.as_deref(), args.port).map_err(failed)?;
+    output::print(&format!("{}\n", server.url()))?;
+    if !args.no_open && open::that_detached(server.url()).is_err() {
+        report::warning("no browser could be started; open that address in one");
+    }
+    server.serve().map_err(failed)
 }
 
 pub fn presets(name: Option<&str>) -> Result<(), Failure> {

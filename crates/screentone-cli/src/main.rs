@@ -19,7 +19,10 @@ use report::Failure;
 fn main() -> ExitCode {
     screentone::serve_as_worker();
     let command = Cli::parse().command;
-    output::end_cleanly_on_signals();
+    // For the studio, Ctrl-C is the usual way to end.
+    if !matches!(command, Command::Studio(_)) {
+        output::end_cleanly_on_signals();
+    }
     match run(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
@@ -35,8 +38,9 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Bind { scene, bindings } => commands::answer(screentone::bind_files(scene, bindings)),
         Command::Atlas(args) => commands::atlas(&args),
         Command::Bench(args) => commands::bench(&args),
+        Command::Studio(args) => commands::studio(&args),
         Command::Presets { name } => commands::presets(name.as_deref()),
-        Command::Notices => output::print(screentone::FONT_NOTICE),
+        Command::Notices => output::print(&[screentone::FONT_NOTICE, screentone_studio::NOTICES].join("\n")),
         Command::Completions { shell } => commands::completions(shell),
     }
 }

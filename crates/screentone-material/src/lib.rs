@@ -36,6 +36,7 @@ mod request;
 mod tree;
 
 pub use clock::{PHASE_PER_SECOND, advance_phase};
+pub use compile::{Inferred, infer};
 pub use error::{EvaluationError, MaterialError};
 pub use evaluate::{Evaluator, Sample};
 pub use lower::HexDecoding;

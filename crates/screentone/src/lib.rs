@@ -111,6 +111,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bundle;
 mod control;
 mod diagnostic;
 mod error;
@@ -119,6 +120,7 @@ mod glsl;
 mod inputs;
 mod load;
 mod preset;
+mod range;
 mod render;
 mod scene;
 mod setting;
@@ -139,6 +141,7 @@ pub use glsl::{
 pub use inputs::{Inputs, Sample};
 pub use load::{Language, Loader};
 pub use preset::{Preset, presets};
+pub use range::{InferredRange, inferred_ranges};
 pub use render::{Backend, Cancel, Format, Image, Renderer, RendererBuilder};
 pub use scene::{bind, bind_files};
 pub use setting::Setting;

@@ -38,6 +38,9 @@ pub enum Target {
     Lowered,
     /// A material as one WGSL expression with its declarations, as JSON.
     LoweredWgsl,
+    /// Any shader for the web player, as JSON: GLSL ES 3.00 written from its compiled form, its controls,
+    /// and its images at 8 bits a channel.
+    Bundle,
 }
 
 /// How much of its budgets a material uses.
@@ -152,11 +155,12 @@ impl Shader {
 
     /// The shader in another form.
     pub fn export(&self, target: Target) -> Result<String, Error> {
-        let material = self.material("exported in this form")?;
+        let material = || self.material("exported in this form");
         let json = match target {
-            Target::Ir => material.to_ir(),
-            Target::Lowered => material.lower_glsl(),
-            Target::LoweredWgsl => material.lower_wgsl(screentone_material::HexDecoding::Power),
+            Target::Ir => material()?.to_ir(),
+            Target::Lowered => material()?.lower_glsl(),
+            Target::LoweredWgsl => material()?.lower_wgsl(screentone_material::HexDecoding::Power),
+            Target::Bundle => return crate::bundle::json(self),
         };
         Ok(format!("{json:#}\n"))
     }

@@ -190,6 +190,7 @@ impl<'s> Parser<'s> {
         self.cursor.close(opener)?;
         self.cursor.expect(&[";"])?;
         self.check_declared_type(name, word, ty, value.node)?;
+        self.operand(value.node, name.span);
         self.declared.push((name, Meaning::Let(value.node)));
         Ok(())
     }

@@ -60,7 +60,7 @@ impl<'s> Parser<'s> {
         self.require_floats(operator, &operands)?;
         let node = self.builder.make(operator, op, &operands.map(|operand| operand.node));
         let node = node.map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &operands))?;
-        Ok(Operand { node, span: operands[0].span.to(operands[1].span) })
+        Ok(self.operand(node, operands[0].span.to(operands[1].span)))
     }
 
     pub(super) fn require_floats(&self, at: Token, operands: &[Operand]) -> Result<()> {
@@ -101,7 +101,7 @@ impl<'s> Parser<'s> {
                 self.builder.make(first, if first.is("+") { Op::Plus } else { Op::Minus }, &[operand.node])?
             }
         };
-        Ok(Operand { node, span: first.span.to(self.cursor.previous().span) })
+        Ok(self.operand(node, first.span.to(self.cursor.previous().span)))
     }
 
     fn named_value(&mut self, name: Token<'s>) -> Result<NodeId> {

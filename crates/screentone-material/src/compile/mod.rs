@@ -23,7 +23,7 @@ pub use lexer::{Kind, Token, tokenize};
 use crate::explain::Repair;
 use crate::interval::Interval;
 use crate::material::Compiled;
-use crate::tree::{INPUTS, NodeId};
+use crate::tree::{INPUTS, NodeId, Type};
 use crate::{Material, Uniform};
 
 pub type Result<T> = std::result::Result<T, Box<Fault>>;
@@ -75,9 +75,32 @@ struct Parser<'s> {
     declared: Vec<(Token<'s>, Meaning<'s>)>,
     /// The function whose body is being read, and what its parameter stands for.
     inside: Option<(Function<'s>, NodeId)>,
+    /// Each expression and declared name so far. A function's body comes again for each call.
+    seen: Vec<Inferred>,
+}
+
+/// What is proved of an expression, or of a declared name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inferred {
+    /// Where it is written.
+    pub span: Span,
+    /// Its least and greatest value; `None` for a colour.
+    pub range: Option<(f64, f64)>,
 }
 
 impl<'s> Parser<'s> {
+    fn new(source: &'s str, tokens: &'s [Token<'s>]) -> Self {
+        let (cursor, builder) = (Cursor::new(tokens), Builder::new(source, tokens));
+        Self { cursor, builder, declared: Vec::new(), inside: None, seen: Vec::new() }
+    }
+
+    fn operand(&mut self, node: NodeId, span: Span) -> Operand {
+        let Interval { low, high } = self.builder.interval(node);
+        self.seen
+            .push(Inferred { span, range: (self.builder.ty(node) == Type::Float).then_some((low, high)) });
+        Operand { node, span }
+    }
+
     fn lookup(&self, name: &str) -> Option<(Token<'s>, Meaning<'s>)> {
         self.declared.iter().copied().find(|(token, _)| token.is(name))
     }
@@ -94,6 +117,18 @@ impl<'s> Parser<'s> {
     }
 }
 
+/// The range of each expression that comes before a source's first fault, in order of place. Inside a
+/// function they hold for the whole range of its parameter.
+pub fn infer(source: &str) -> Vec<Inferred> {
+    let lexed = (source.len() <= Material::MAX_SOURCE_BYTES).then(|| tokenize(source));
+    let Some(Ok(lexed)) = lexed else { return Vec::new() };
+    let mut parser = Parser::new(source, &lexed.tokens);
+    let _ = parser.program();
+    parser.seen.sort_by_key(|seen| (seen.span.start, seen.span.end));
+    parser.seen.dedup_by_key(|seen| seen.span);
+    parser.seen
+}
+
 pub fn compile(source: &str) -> Result<Compiled> {
     if source.len() > Material::MAX_SOURCE_BYTES {
         let message =
@@ -103,12 +138,7 @@ pub fn compile(source: &str) -> Result<Compiled> {
             .into());
     }
     let lexed = tokenize(source)?;
-    let mut parser = Parser {
-        cursor: Cursor::new(&lexed.tokens),
-        builder: Builder::new(source, &lexed.tokens),
-        declared: Vec::new(),
-        inside: None,
-    };
+    let mut parser = Parser::new(source, &lexed.tokens);
     let (id, color) = parser.program().map_err(|mut fault| {
         fault.unread = Some(parser.cursor.unread());
         fault

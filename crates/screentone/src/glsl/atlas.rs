@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use screentone_atlas::{self as baker, Font, Kind, Request, SystemFonts};
 use screentone_glsl::{Fault, File, FontName, Text, TextKind};
-use screentone_ir::{Channel, Code, Filter, Texels, Texture, Wrap};
+use screentone_ir::{Channel, Code, Filter, Texture, Wrap};
 use serde_json::json;
 
 use super::files::{Files, Refusal, refusal};
@@ -45,22 +45,7 @@ impl Atlas {
 
     /// Writes it as an RGBA PNG, top row first: white, with the coverage or the distance in alpha.
     pub fn write_png(&self, out: impl Write) -> Result<(), Error> {
-        let Texels::Alpha8(alpha) = self.texture.texels() else { unreachable!("an atlas has only alpha") };
-        let mut texels = alpha.chunks_exact(self.texture.width() as usize).rev().flatten();
-        screentone_encode::write(
-            out,
-            screentone_encode::Format::Png { alpha: true },
-            self.size().into(),
-            |_, bytes| {
-                bytes
-                    .as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(&mut texels)
-                    .for_each(|(pixel, &alpha)| *pixel = [255, 255, 255, alpha]);
-                Ok(())
-            },
-        )
+        crate::bundle::write_png(&self.texture, out)
     }
 
     fn new(name: &str, request: &Request, baked: baker::Atlas) -> Self {

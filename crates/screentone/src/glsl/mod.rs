@@ -2,6 +2,7 @@
 
 #[cfg(feature = "text")]
 pub(crate) mod atlas;
+mod bundle;
 pub(crate) mod files;
 pub(crate) mod provided;
 pub(crate) mod texture;

@@ -6,8 +6,8 @@ use screentone_ir::{self as ir, Channel, Type};
 use super::Glsl;
 use crate::{Error, Inputs, Setting};
 
-const STILL_FRAME_RATE: f64 = 60.0;
-const SAMPLE_RATE: f64 = 44_100.0;
+pub(super) const STILL_FRAME_RATE: f64 = 60.0;
+pub(super) const SAMPLE_RATE: f64 = 44_100.0;
 
 /// A pair of colours for `iAccent` and `iBackground`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +25,21 @@ pub enum Theme {
 }
 
 impl Theme {
+    /// Every theme.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Amber, Self::Green, Self::Mono, Self::Lite].into_iter()
+    }
+
+    /// Its name, as `--theme` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Amber => "amber",
+            Self::Green => "green",
+            Self::Mono => "mono",
+            Self::Lite => "lite",
+        }
+    }
+
     /// `iAccent`, as bytes of red, green and blue.
     pub fn accent(self) -> [u8; 3] {
         match self {
@@ -50,6 +65,19 @@ pub(crate) struct Choices {
 }
 
 impl Glsl {
+    /// An atlas's grid or count.
+    pub(super) fn atlas_fact(&self, provided: &Provided) -> Vec<f64> {
+        match provided {
+            #[cfg(feature = "text")]
+            Provided::GridOf(name) if let Some(atlas) = self.atlas(name) => {
+                atlas.grid.map(f64::from).to_vec()
+            }
+            #[cfg(feature = "text")]
+            Provided::CountOf(name) if let Some(atlas) = self.atlas(name) => vec![atlas.count.into()],
+            _ => Vec::new(),
+        }
+    }
+
     /// The uniforms that the shader declares first, and then those that any shader may use.
     pub(crate) fn provided(&self) -> impl Iterator<Item = (ir::Control, Provided)> {
         let declared = self
@@ -153,13 +181,7 @@ impl Inputs {
             (Provided::Background, _) => colour(self.choices.theme.background()),
             (Provided::SizeOf(sampler), _) => size(sampler).to_vec(),
             (Provided::AspectOf(sampler), _) => vec![size(sampler)[0] / size(sampler)[1]],
-            #[cfg(feature = "text")]
-            (Provided::GridOf(name), _) if let Some(atlas) = glsl.atlas(name) => {
-                atlas.grid.map(f64::from).to_vec()
-            }
-            #[cfg(feature = "text")]
-            (Provided::CountOf(name), _) if let Some(atlas) = glsl.atlas(name) => vec![atlas.count.into()],
-            (Provided::GridOf(_) | Provided::CountOf(_), _) => Vec::new(),
+            (Provided::GridOf(_) | Provided::CountOf(_), _) => glsl.atlas_fact(provided),
         }
     }
 }

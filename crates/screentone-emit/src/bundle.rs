@@ -1,0 +1,186 @@
+//! All that the web player needs to draw a shader. `player/bundle.ts` in the web crate reads it.
+//!
+//! It is a stored format: a change that an old bundle would not survive needs a new version.
+
+use std::collections::BTreeMap;
+
+use screentone_ir::{self as ir, Filter, Type, Wrap};
+use serde::{Serialize, Serializer};
+
+/// The version that is written.
+pub const VERSION: u32 = 1;
+
+/// A compiled shader.
+#[derive(Debug, Serialize)]
+pub struct Bundle {
+    /// [`VERSION`].
+    pub version: u32,
+    /// `material` or `glsl`.
+    pub language: String,
+    /// What a user can set.
+    pub controls: Vec<Control>,
+    /// What playing moves, if anything.
+    pub clock: Option<Clock>,
+    /// By name.
+    pub themes: BTreeMap<&'static str, Theme>,
+    /// The pass that draws the picture.
+    pub image: Pass,
+}
+
+/// A value that a user can set.
+#[derive(Debug, Serialize)]
+pub struct Control {
+    name: String,
+    r#type: String,
+    #[serde(serialize_with = "scalar")]
+    scalar: Type,
+    default: Vec<f64>,
+    slider: Option<Slider>,
+    options: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct Slider {
+    min: f64,
+    max: f64,
+    step: f64,
+}
+
+impl From<&ir::Control> for Control {
+    fn from(control: &ir::Control) -> Self {
+        let ir::Control { name, type_name, scalar, default, slider, options } = control.clone();
+        let slider = slider.map(|ir::Slider { min, max, step }| Slider { min, max, step });
+        Self { name, r#type: type_name, scalar, default, slider, options }
+    }
+}
+
+/// What playing moves.
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Clock {
+    /// A control, by `rate` a second, wrapping within its range.
+    Control { name: String, rate: f64 },
+    /// The time, which wraps at `period` seconds.
+    Time { period: Option<f64> },
+}
+
+/// Colours, as bytes of red, green and blue.
+#[derive(Debug, Serialize)]
+#[allow(missing_docs)]
+pub struct Theme {
+    pub accent: [u8; 3],
+    pub background: [u8; 3],
+}
+
+/// A fragment shader and what feeds it.
+#[derive(Debug, Serialize)]
+pub struct Pass {
+    /// From [`crate::glsl::write`].
+    pub fragment: String,
+    /// Whether it has a loop, and so can run out of steps.
+    pub loops: bool,
+    /// What fills its words, in order.
+    pub uniforms: Vec<Uniform>,
+    /// One for each of its samplers, in order.
+    pub channels: Vec<Channel>,
+}
+
+/// Some words of a pass.
+#[derive(Debug, Serialize)]
+pub struct Uniform {
+    /// The name in the source.
+    pub name: String,
+    /// The type of each word.
+    #[serde(serialize_with = "scalar")]
+    pub scalar: Type,
+    /// How many words it has. Its source is cut or padded with zeros to fit.
+    pub length: u32,
+    /// Where its numbers come from.
+    pub source: Source,
+}
+
+/// Where a uniform's numbers come from.
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+#[allow(missing_docs, reason = "the rest are named after Shadertoy's uniforms")]
+pub enum Source {
+    /// The control of the same name.
+    Control,
+    /// These, in every frame.
+    Fixed {
+        value: Vec<f64>,
+    },
+    /// The time multiplied by `rate`, and rounded.
+    Frame {
+        rate: f64,
+    },
+    /// The width and height of a channel's image.
+    Size {
+        channel: String,
+    },
+    /// Its width over its height.
+    Aspect {
+        channel: String,
+    },
+    Resolution,
+    Time,
+    Mouse,
+    Date,
+    ChannelResolution,
+    Accent,
+    Background,
+}
+
+/// A sampler.
+#[derive(Debug, Serialize)]
+pub struct Channel {
+    /// The name in the source.
+    pub name: String,
+    /// What it is for.
+    pub kind: ChannelKind,
+    /// What is bound to it.
+    pub image: Option<Image>,
+}
+
+/// What a sampler is for.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ChannelKind {
+    /// An image of the user's.
+    Image,
+    /// The texture of a text directive.
+    Atlas,
+    /// Nothing can be bound to it.
+    Unsupported,
+}
+
+/// An image, and how it is sampled.
+#[derive(Debug, Serialize)]
+pub struct Image {
+    /// A PNG in Base64.
+    png: String,
+    filter: &'static str,
+    wrap: &'static str,
+}
+
+impl Image {
+    /// `png` is in Base64.
+    pub fn new(png: String, filter: Filter, wrap: Wrap) -> Self {
+        let filter = match filter {
+            Filter::Nearest => "nearest",
+            Filter::Linear => "linear",
+            Filter::Mipmap => "mipmap",
+        };
+        let wrap = match wrap {
+            Wrap::Clamp => "clamp",
+            Wrap::Repeat => "repeat",
+            Wrap::Mirror => "mirror",
+        };
+        Self { png, filter, wrap }
+    }
+}
+
+fn scalar<S: Serializer>(ty: &Type, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(crate::glsl::type_name(*ty))
+}

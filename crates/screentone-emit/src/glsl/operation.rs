@@ -1,0 +1,126 @@
+//! Each [`Op`] as an expression, with the results that it defines where GLSL does not.
+
+use std::collections::BTreeSet;
+
+use screentone_ir::{Op, Type};
+
+use super::type_name;
+
+/// A function that is written once, ahead of those that call it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Helper {
+    Quotient,
+    Modulo,
+    Power,
+    Angle,
+    Ramp,
+    Saturate,
+    Fetch,
+}
+
+impl Helper {
+    pub fn definition(self) -> &'static str {
+        match self {
+            Self::Quotient => {
+                "uint quotient(uint a, uint b) { return b == 0u ? 0u : a / b; }\n\
+                 int quotient(int a, int b) { int q = int(quotient(uint(abs(a)), uint(abs(b)))); return (a ^ b) < 0 ? -q : q; }\n\
+                 uint remainder(uint a, uint b) { return b == 0u ? 0u : a % b; }\n\
+                 int remainder(int a, int b) { int r = int(remainder(uint(abs(a)), uint(abs(b)))); return a < 0 ? -r : r; }\n"
+            }
+            Self::Modulo => "float modulo(float x, float y) { return y == 0. ? x : x - y * floor(x / y); }\n",
+            Self::Power => {
+                "float power(float x, float y) { return x >= 0. ? pow(x, y) : uintBitsToFloat(floatBitsToUint(x) | 0x7fc00000u); }\n"
+            }
+            Self::Angle => "float angle(float y, float x) { return x == 0. && y == 0. ? 0. : atan(y, x); }\n",
+            Self::Ramp => {
+                "float ramp(float a, float b, float x) { float t = (x - a) / (b - a); t = t > 0. ? min(t, 1.) : 0.; return t * t * (3. - 2. * t); }\n"
+            }
+            Self::Saturate => {
+                "int toInt(float x) { return x >= 2147483648. ? 2147483647 : x > -2147483648. ? int(x) : x < 0. ? int(2147483648u) : 0; }\n\
+                 uint toUint(float x) { return x >= 4294967296. ? 4294967295u : x > 0. ? uint(x) : 0u; }\n"
+            }
+            Self::Fetch => {
+                "vec4 fetch(highp sampler2D s, ivec2 p, int level) {\n\
+                 ivec2 full = textureSize(s, 0), size = max(full >> (level & 31), 1);\n\
+                 bool exists = level >= 0 && level < 31 && max(full.x, full.y) >> level > 0 && all(lessThan(uvec2(p), uvec2(size)));\n\
+                 return exists ? texelFetch(s, p, level) : vec4(0);\n}\n"
+            }
+        }
+    }
+}
+
+/// `ty` is the type of the first operand, and `exponent` the second operand if that is a constant. Each
+/// operand is a name or a literal, so it may be repeated.
+pub fn expression(
+    op: Op,
+    ty: Type,
+    operands: &[&str],
+    exponent: Option<f32>,
+    helpers: &mut BTreeSet<Helper>,
+) -> String {
+    let [a, b, c] = std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default());
+    let call = |name: &str| format!("{name}({})", operands.join(", "));
+    let infix = |operator: &str| format!("{a} {operator} {b}");
+    let mut helped = |helper, name| {
+        helpers.insert(helper);
+        call(name)
+    };
+    match (op, ty) {
+        (Op::Neg, _) => format!("-{a}"),
+        (Op::Not, Type::Bool) => format!("!{a}"),
+        (Op::Not, _) => format!("~{a}"),
+        (Op::Add, _) => infix("+"),
+        (Op::Sub, _) => infix("-"),
+        (Op::Mul, _) => infix("*"),
+        (Op::Div, Type::F32) => infix("/"),
+        (Op::Div, _) => helped(Helper::Quotient, "quotient"),
+        (Op::Mod, Type::F32) => helped(Helper::Modulo, "modulo"),
+        (Op::Mod, _) => helped(Helper::Quotient, "remainder"),
+        (Op::And, Type::Bool) => infix("&&"),
+        (Op::Or, Type::Bool) => infix("||"),
+        (Op::Xor, Type::Bool) | (Op::Ne, _) => infix("!="),
+        (Op::And, _) => infix("&"),
+        (Op::Or, _) => infix("|"),
+        (Op::Xor, _) => infix("^"),
+        (Op::Shl, _) => format!("{a} << (int({b}) & 31)"),
+        (Op::Shr, _) => format!("{a} >> (int({b}) & 31)"),
+        (Op::Eq, _) => infix("=="),
+        (Op::Lt, _) => infix("<"),
+        (Op::Le, _) => infix("<="),
+        (Op::Select, _) => format!("{a} ? {b} : {c}"),
+        (Op::Clamp, _) => format!("min(max({a}, {b}), {c})"),
+        (Op::SmoothStep, _) => helped(Helper::Ramp, "ramp"),
+        (Op::Atan2, _) => helped(Helper::Angle, "angle"),
+        (Op::Tanh, _) => format!("tanh(clamp({a}, -10., 10.))"),
+        (Op::Pow, _) => match exponent {
+            Some(0.5) => format!("sqrt({a})"),
+            Some(0.0) => "1.".into(),
+            Some(whole) if whole.fract() == 0.0 && whole.abs() <= 16.0 => {
+                let product = vec![a; whole.abs() as usize].join(" * ");
+                if whole < 0.0 { format!("1. / ({product})") } else { product }
+            }
+            _ => helped(Helper::Power, "power"),
+        },
+        (Op::Convert(Type::I32), _) => helped(Helper::Saturate, "toInt"),
+        (Op::Convert(Type::U32), _) => helped(Helper::Saturate, "toUint"),
+        (Op::Bitcast(Type::F32), Type::I32) => call("intBitsToFloat"),
+        (Op::Bitcast(Type::F32), _) => call("uintBitsToFloat"),
+        (Op::Bitcast(to), Type::F32) => format!("{}(floatBitsToUint({a}))", type_name(to)),
+        (Op::Convert(to) | Op::Bitcast(to), _) => call(type_name(to)),
+        (Op::PackHalf, _) => format!("packHalf2x16(vec2({a}, 0))"),
+        (Op::UnpackHalf, _) => format!("unpackHalf2x16({a}).x"),
+        (Op::DerivativeX, _) => call("dFdx"),
+        (Op::DerivativeY, _) => call("dFdy"),
+        (Op::Round, _) => call("roundEven"),
+        // The rest have GLSL's names.
+        (
+            Op::Abs | Op::Sign | Op::Floor | Op::Ceil | Op::Trunc | Op::Fract | Op::Sqrt | Op::InverseSqrt,
+            _,
+        )
+        | (Op::Sin | Op::Cos | Op::Tan | Op::Asin | Op::Acos | Op::Atan | Op::Sinh | Op::Cosh, _)
+        | (Op::Asinh | Op::Acosh | Op::Atanh | Op::Exp | Op::Log | Op::Exp2 | Op::Log2, _)
+        | (Op::IsNan | Op::IsInf | Op::Min | Op::Max | Op::Step | Op::Mix, _) => {
+            call(&format!("{op:?}").to_lowercase())
+        }
+    }
+}

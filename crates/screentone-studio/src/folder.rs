@@ -1,0 +1,180 @@
+//! The opened folder. Every file that the server reads or writes itself is found here.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use screentone::Language;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::refusal::{Refusal, Result};
+
+const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_LISTED: usize = 500;
+/// The folder may be someone's whole home.
+const MAX_VISITED: usize = 20_000;
+const MAX_DEPTH: usize = 4;
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+pub struct Folder {
+    /// With its links followed.
+    root: PathBuf,
+    /// Held from reading a file's revision until it is replaced.
+    saving: Mutex<()>,
+}
+
+/// A text as the editor holds it: with LF line ends, and no byte-order mark.
+#[derive(Serialize)]
+pub struct Saved {
+    pub source: String,
+    /// A digest of the bytes; `None` for a missing file.
+    pub revision: Option<String>,
+}
+
+impl Saved {
+    pub fn of(text: Option<&str>) -> Self {
+        let source = text.unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK);
+        Self { source: source.replace("\r\n", "\n").replace('\r', "\n"), revision: text.map(digest) }
+    }
+}
+
+pub fn digest(text: &str) -> String {
+    format!("{:.32x}", Sha256::digest(text))
+}
+
+pub fn language_of(name: &str) -> Option<Language> {
+    match Path::new(name).extension()?.to_ascii_lowercase().to_str()? {
+        "tone" => Some(Language::Material),
+        "glsl" | "frag" | "fs" => Some(Language::Glsl),
+        _ => None,
+    }
+}
+
+impl Folder {
+    pub fn new(path: &Path) -> io::Result<Self> {
+        Ok(Self { root: path.canonicalize()?, saving: Mutex::default() })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The real place of a path within the folder. Neither it nor its folders need exist.
+    pub fn resolve(&self, name: &str) -> Result<PathBuf> {
+        let outside = || Refusal::forbidden(format!("`{name}` is outside the opened folder"));
+        let mut path = self.root.clone();
+        for component in Path::new(name).components().filter(|&component| component != Component::CurDir) {
+            let Component::Normal(part) = component else { return Err(outside()) };
+            path.push(part);
+            if path.is_symlink() {
+                path = path
+                    .canonicalize()
+                    .ok()
+                    .filter(|real| real.starts_with(&self.root))
+                    .ok_or_else(outside)?;
+            }
+        }
+        Ok(path)
+    }
+
+    /// The name within the folder of a file that exists.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str());
+        Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+    }
+
+    /// As [`Self::resolve`], for a shader alone.
+    pub fn shader_path(&self, name: &str) -> Result<PathBuf> {
+        let path = self.resolve(name)?;
+        language_of(name).and(language_of(&path.to_string_lossy())).map(|_| path).ok_or_else(|| {
+            Refusal::forbidden(format!(
+                "`{name}` is not a shader; the endings are .tone, .glsl, .frag and .fs"
+            ))
+        })
+    }
+
+    /// The names of its shaders, the shallowest first, and whether those are all.
+    pub fn shaders(&self) -> (Vec<String>, bool) {
+        let is_wanted = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            !name.starts_with('.') && !matches!(&*name, "node_modules" | "target")
+        };
+        let walk = WalkDir::new(&self.root).min_depth(1).max_depth(MAX_DEPTH);
+        let mut entries =
+            walk.sort_by_key(|entry| entry.file_type().is_dir()).into_iter().filter_entry(is_wanted);
+        let names =
+            entries.by_ref().take(MAX_VISITED).flatten().filter_map(|entry| self.name_of(entry.path()));
+        let is_shader = |name: &String| {
+            language_of(name).is_some() && self.shader_path(name).is_ok_and(|path| path.is_file())
+        };
+        let mut names: Vec<String> = names.filter(is_shader).collect();
+        names.sort_by_cached_key(|name| (name.matches('/').count(), name.to_lowercase()));
+        let is_complete = entries.next().is_none() && names.len() <= MAX_LISTED;
+        names.truncate(MAX_LISTED);
+        (names, is_complete)
+    }
+
+    pub fn read(&self, name: &str) -> Result<Saved> {
+        Ok(Saved::of(read_text(&self.shader_path(name)?, name, MAX_FILE_BYTES)?.as_deref()))
+    }
+
+    /// Writes a shader if it is still at the revision `base`, keeping its line ends and byte-order mark.
+    /// Returns whether it did, and what the file now holds.
+    pub fn save(&self, name: &str, source: &str, base: Option<&str>) -> Result<(bool, Saved)> {
+        let _saving = self.saving.lock().unwrap_or_else(PoisonError::into_inner);
+        let path = self.shader_path(name)?;
+        let old = read_text(&path, name, MAX_FILE_BYTES)?;
+        // Making a deleted file again overwrites nothing.
+        if old.as_deref().is_some_and(|old| Some(digest(old).as_str()) != base) {
+            return Ok((false, Saved::of(old.as_deref())));
+        }
+        let old = old.unwrap_or_default();
+        let mark = old.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK);
+        let lines = source.replace('\n', if old.contains("\r\n") { "\r\n" } else { "\n" });
+        let text = String::from_iter(mark) + &lines;
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Refusal::new(format!("cannot save `{name}`: it is larger than the limit of 1 MiB")));
+        }
+        replace(&path, &text).map_err(|error| Refusal::new(format!("cannot save `{name}`: {error}")))?;
+        Ok((true, Saved::of(Some(&text))))
+    }
+}
+
+/// `None` if there is no such file.
+pub fn read_text(path: &Path, name: &str, limit: usize) -> Result<Option<String>> {
+    let refuse = |reason: &dyn std::fmt::Display| Refusal::new(format!("cannot read `{name}`: {reason}"));
+    match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        // Opening a pipe might never end.
+        Ok(metadata) if !metadata.is_file() => return Err(refuse(&"it is not a regular file")),
+        _ => {}
+    }
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| refuse(&error))?;
+    if bytes.len() > limit {
+        return Err(refuse(&format_args!("it is larger than the limit of {} MiB", limit >> 20)));
+    }
+    String::from_utf8(bytes).map(Some).map_err(|_| refuse(&"it is not UTF-8 text; save it as UTF-8"))
+}
+
+/// Writes beside the file and renames, so that it is whole at every moment, and after a crash.
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut file =
+        tempfile::Builder::new().prefix(".screentone-").make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(path) {
+        if old.permissions().readonly() {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

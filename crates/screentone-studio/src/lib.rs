@@ -1,0 +1,113 @@
+//! The studio's server. It listens on loopback, serves the editor from the binary, compiles for it, and
+//! keeps to one folder.
+//!
+//! This crate is internal to Screentone and may change in any release, as may its routes; use
+//! `screentone studio`.
+
+#![forbid(unsafe_code)]
+
+mod compile;
+mod document;
+mod drafts;
+mod folder;
+mod guard;
+mod picture;
+mod refusal;
+mod routes;
+mod trial;
+mod watch;
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+
+use screentone::Preset;
+pub use screentone_web::NOTICES;
+
+use document::Id;
+use folder::Folder;
+
+const USUAL_PORT: u16 = 7420;
+const FIRST_PRESET: &str = "halftone_dots";
+
+/// A server that has its port. The program must have called [`screentone::serve_as_worker`].
+pub struct Server {
+    listener: TcpListener,
+    port: u16,
+    folder: Folder,
+    start: Id,
+}
+
+impl Server {
+    /// `path` is a shader, a folder or a preset's name. With no `port`, it takes the usual one or else any.
+    pub fn bind(path: Option<&Path>, port: Option<u16>) -> io::Result<Self> {
+        screentone_web::assets().map_err(io::Error::other)?;
+        let (folder, start) = locate(path)?;
+        let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let listener = match port {
+            None => listen(USUAL_PORT).or_else(|_| listen(0))?,
+            Some(port) => listen(port).map_err(|error| {
+                io::Error::other(format!(
+                    "cannot listen on port {port}: {error}; `--port 0` takes a free one"
+                ))
+            })?,
+        };
+        Ok(Self { port: listener.local_addr()?.port(), listener, folder, start })
+    }
+
+    /// Where a browser finds it.
+    pub fn url(&self) -> String {
+        format!("http://{}:{}/", Ipv4Addr::LOCALHOST, self.port)
+    }
+
+    /// Serves until Ctrl-C or a request to terminate. A save that has begun is finished.
+    pub fn serve(self) -> io::Result<()> {
+        self.listener.set_nonblocking(true)?;
+        let router = routes::router(self.folder, self.start).map_err(io::Error::other)?;
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            tokio::select! {
+                served = axum::serve(listener, router) => served,
+                interrupted = tokio::signal::ctrl_c() => interrupted,
+                terminated = terminated() => terminated,
+            }
+        })
+    }
+}
+
+#[cfg(unix)]
+async fn terminated() -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    signal(SignalKind::terminate())?.recv().await;
+    Ok(())
+}
+
+#[cfg(not(unix))]
+async fn terminated() -> io::Result<()> {
+    std::future::pending().await
+}
+
+/// The folder to keep to, and the document to open first.
+fn locate(path: Option<&Path>) -> io::Result<(Folder, Id)> {
+    let first_preset = || Preset::named(FIRST_PRESET).map(Id::Preset).map_err(io::Error::other);
+    let Some(path) = path else { return Ok((Folder::new(Path::new("."))?, first_preset()?)) };
+    if let (false, Ok(preset)) = (path.exists(), Preset::named(&path.to_string_lossy())) {
+        return Ok((Folder::new(Path::new("."))?, Id::Preset(preset)));
+    }
+    let cannot_open = |reason: &dyn std::fmt::Display| {
+        io::Error::other(format!("cannot open `{}`: {reason}", path.display()))
+    };
+    let real = path.canonicalize().map_err(|error| cannot_open(&error))?;
+    if real.is_dir() {
+        let folder = Folder::new(&real)?;
+        let first_file = folder.shaders().0.into_iter().next();
+        return Ok((folder, first_file.map(Id::File).map_or_else(first_preset, Ok)?));
+    }
+    let name = real
+        .file_name()
+        .and_then(|name| name.to_str())
+        .ok_or_else(|| cannot_open(&"its name is not UTF-8"))?;
+    let folder = Folder::new(real.parent().unwrap_or(&real))?;
+    folder.read(name).map_err(|refusal| io::Error::other(refusal.message))?;
+    Ok((folder, Id::File(name.to_owned())))
+}

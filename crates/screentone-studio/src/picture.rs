@@ -1,0 +1,98 @@
+//! PNGs from the CPU renderer: downloads and thumbnails.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use screentone::{Cancel, Filter, Format, Renderer, Shader, Texture, Theme, Wrap};
+use serde::Deserialize;
+
+use crate::compile::{Settings, Text};
+use crate::document::Id;
+use crate::folder::Folder;
+use crate::refusal::{Refusal, Result};
+
+const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
+/// Many shaders start from black.
+const THUMBNAIL_SECONDS: f64 = 2.0;
+const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
+/// The server and the browser each hold the whole file.
+const MAX_PNG_BYTES: usize = 1 << 30;
+
+#[derive(Deserialize)]
+pub struct Picture {
+    #[serde(flatten)]
+    text: Text,
+    #[serde(flatten)]
+    settings: Settings,
+    size: (u32, u32),
+    theme: String,
+    images: Vec<Image>,
+}
+
+#[derive(Deserialize)]
+struct Image {
+    channel: String,
+    name: String,
+    base64: String,
+    filter: String,
+    wrap: String,
+}
+
+fn choose<T>(name: &str, choices: impl IntoIterator<Item = (&'static str, T)>) -> Result<T> {
+    let chosen = choices.into_iter().find(|&(known, _)| known == name);
+    chosen.map(|(_, choice)| choice).ok_or_else(|| Refusal::new(format!("there is no choice named `{name}`")))
+}
+
+impl Image {
+    fn bind(&self, shader: &Shader) -> Result<Shader> {
+        let bytes = BASE64_STANDARD.decode(&self.base64).map_err(|error| Refusal::new(error.to_string()))?;
+        let filters = [("nearest", Filter::Nearest), ("linear", Filter::Linear), ("mipmap", Filter::Mipmap)];
+        let wraps = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror)];
+        let texture = Texture::read(&self.name, &bytes[..])?;
+        let texture =
+            texture.with_filter(choose(&self.filter, filters)?).with_wrap(choose(&self.wrap, wraps)?);
+        Ok(shader.with_texture(&self.channel, &texture)?)
+    }
+}
+
+impl Picture {
+    pub fn draw(&self, folder: &Folder, cancel: &Cancel) -> Result<Vec<u8>> {
+        let shader =
+            self.images.iter().try_fold(self.text.compile(folder)?, |shader, image| image.bind(&shader))?;
+        let mut inputs = self.settings.inputs(&shader)?;
+        let theme = choose(&self.theme, Theme::all().map(|theme| (theme.name(), theme)))?;
+        inputs.set_size(self.size.0, self.size.1)?.set_theme(theme);
+        let mut png = Capped(Vec::new());
+        Renderer::builder(&shader).cancel(cancel).build()?.write(&inputs, Format::Png, &mut png)?;
+        Ok(png.0)
+    }
+}
+
+pub fn thumbnail(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Vec<u8>> {
+    let shader = Text { source: id.saved(folder)?.source, id }.compile(folder)?;
+    let mut inputs = shader.inputs();
+    inputs.set_size(THUMBNAIL_SIZE.0, THUMBNAIL_SIZE.1)?.set_time(THUMBNAIL_SECONDS)?;
+    let mut renderer =
+        Renderer::builder(&shader).threads(1).timeout(THUMBNAIL_TIMEOUT).cancel(cancel).build()?;
+    let mut png = Vec::new();
+    renderer.write(&inputs, Format::Png, &mut png)?;
+    Ok(png)
+}
+
+struct Capped(Vec<u8>);
+
+impl Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_PNG_BYTES {
+            return Err(io::Error::other(
+                "the PNG is larger than 1 GiB; copy the command to draw it to a file",
+            ));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

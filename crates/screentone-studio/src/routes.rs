@@ -1,0 +1,201 @@
+//! The routes. `studio/api.ts` in the web crate has the other side.
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Query, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::sse::{KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post, put};
+use axum::{Json, Router, middleware};
+use screentone::{Cancel, Setting};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::{Mutex, Semaphore};
+
+use crate::compile::{Report, Settings, Text};
+use crate::document::{Document, Id};
+use crate::drafts::{self, Draft};
+use crate::folder::Folder;
+use crate::picture::{self, Picture};
+use crate::refusal::{Refusal, Result};
+use crate::{guard, trial, watch};
+
+const MAX_REQUEST_BYTES: usize = 4 << 20;
+/// A download's request carries its images.
+const MAX_PICTURE_REQUEST_BYTES: usize = 64 << 20;
+/// Each may take a worker of 1 GiB.
+const MAX_JOBS: usize = 8;
+
+struct Studio {
+    folder: Folder,
+    start: Id,
+    jobs: Arc<Semaphore>,
+    /// Thumbnails are drawn one at a time, so that they do not slow the editor.
+    thumbnails: Mutex<()>,
+    /// Drafts are written in the order that they came.
+    drafts: Mutex<()>,
+}
+
+type Shared = State<Arc<Studio>>;
+
+pub fn router(folder: Folder, start: Id) -> std::result::Result<Router, &'static str> {
+    let jobs = Arc::new(Semaphore::new(MAX_JOBS));
+    let studio = Studio { folder, start, jobs, thumbnails: Mutex::default(), drafts: Mutex::default() };
+    let assets = screentone_web::assets()?.iter().fold(Router::new(), |router, asset| {
+        router.route(asset.route, get(async || ([(CONTENT_TYPE, asset.media_type)], asset.text)))
+    });
+    Ok(assets
+        .route("/api/library", get(library))
+        .route("/api/document", get(open).put(save))
+        .route("/api/draft", put(keep_draft))
+        .route("/api/changes", get(changes))
+        .route("/api/check", post(check))
+        .route("/api/run", post(run))
+        .route("/api/sample", post(sample))
+        .route("/api/values", post(read_values))
+        .route("/api/thumbnail", get(thumbnail))
+        .route("/api/render", post(render).layer(DefaultBodyLimit::max(MAX_PICTURE_REQUEST_BYTES)))
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+        .layer(middleware::from_fn(guard::guard))
+        .with_state(Arc::new(studio)))
+}
+
+/// Does blocking work on another thread, and throws its switch if the browser stops waiting.
+async fn work<T: Send + 'static>(
+    studio: &Arc<Studio>,
+    job: impl FnOnce(&Folder, &Cancel) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    struct Waiting(Cancel);
+    impl Drop for Waiting {
+        fn drop(&mut self) {
+            self.0.cancel();
+        }
+    }
+    let waiting = Waiting(Cancel::new());
+    let (studio, cancel) = (studio.clone(), waiting.0.clone());
+    let permit = studio.jobs.clone().acquire_owned().await;
+    let task = tokio::task::spawn_blocking(move || {
+        let _permit = permit;
+        job(&studio.folder, &cancel)
+    });
+    task.await.map_err(|error| Refusal::new(format!("the server failed: {error}")))?
+}
+
+#[derive(Deserialize)]
+struct Named {
+    id: Id,
+}
+
+/// A text, and more.
+#[derive(Deserialize)]
+struct With<T> {
+    #[serde(flatten)]
+    text: Text,
+    #[serde(flatten)]
+    more: T,
+}
+
+async fn library(State(studio): Shared) -> Result<Json<Value>> {
+    let (files, is_complete) = work(&studio, |folder, _| Ok(folder.shaders())).await?;
+    Ok(Json(json!({
+        "folder": studio.folder.root().to_string_lossy(),
+        "start": studio.start.to_string(),
+        "presets": screentone::presets().map(|preset| Id::Preset(preset).entry()).collect::<Vec<_>>(),
+        "files": files.into_iter().map(|name| Id::File(name).entry()).collect::<Vec<_>>(),
+        "isComplete": is_complete,
+    })))
+}
+
+async fn open(State(studio): Shared, Query(Named { id }): Query<Named>) -> Result<Json<Document>> {
+    let _turn = studio.drafts.lock().await;
+    work(&studio, move |folder, _| id.open(folder)).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Base {
+    base: Option<String>,
+}
+
+async fn save(State(studio): Shared, Json(With { text, more }): Json<With<Base>>) -> Result<Json<Value>> {
+    let Id::File(name) = text.id else { return Err(Refusal::new("a preset is saved as a file")) };
+    let (is_written, saved) =
+        work(&studio, move |folder, _| folder.save(&name, &text.source, more.base.as_deref())).await?;
+    Ok(Json(json!({"isWritten": is_written, "saved": saved})))
+}
+
+#[derive(Deserialize)]
+struct Kept {
+    id: Id,
+    draft: Option<Draft>,
+}
+
+async fn keep_draft(State(studio): Shared, Json(Kept { id, draft }): Json<Kept>) -> Result<()> {
+    let _turn = studio.drafts.lock().await;
+    work(&studio, move |folder, _| drafts::keep(folder, &id, draft)).await
+}
+
+async fn changes(State(studio): Shared, Query(ids): Query<Vec<(String, Id)>>) -> Result<Response> {
+    let events = watch::changes(&studio.folder, ids.into_iter().map(|(_, id)| id).collect())?;
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+}
+
+async fn check(State(studio): Shared, Json(text): Json<Text>) -> Result<Json<Report>> {
+    work(&studio, move |folder, _| Ok(text.check(folder)?.0)).await.map(Json)
+}
+
+async fn run(
+    State(studio): Shared,
+    Json(With { text, more }): Json<With<Settings>>,
+) -> Result<Json<trial::Run>> {
+    work(&studio, move |folder, cancel| trial::run(folder, &text, &more, cancel)).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Point {
+    #[serde(flatten)]
+    settings: Settings,
+    uv: (f64, f64),
+}
+
+async fn sample(
+    State(studio): Shared,
+    Json(With { text, more }): Json<With<Point>>,
+) -> Result<Json<[f64; 3]>> {
+    let Point { settings, uv: (u, v) } = more;
+    let evaluate =
+        move |folder: &Folder| Ok(settings.inputs(&text.compile(folder)?)?.evaluate(u, v)?.linear_rgb());
+    work(&studio, move |folder, _| evaluate(folder)).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct ValuesFile {
+    json: String,
+}
+
+async fn read_values(
+    State(studio): Shared,
+    Json(With { text, more }): Json<With<ValuesFile>>,
+) -> Result<Json<Value>> {
+    let read = move |folder: &Folder| {
+        let (mut inputs, mut values) = (text.compile(folder)?.inputs(), Vec::new());
+        for (name, setting) in Setting::from_json(&more.json)? {
+            values.extend(inputs.set(&name, setting)?.get(&name).map(|numbers| json!([name, numbers])));
+        }
+        Ok(values.into())
+    };
+    work(&studio, move |folder, _| read(folder)).await.map(Json)
+}
+
+fn png(bytes: Vec<u8>) -> Response {
+    ([(CONTENT_TYPE, "image/png")], bytes).into_response()
+}
+
+async fn thumbnail(State(studio): Shared, Query(Named { id }): Query<Named>) -> Result<Response> {
+    let _turn = studio.thumbnails.lock().await;
+    work(&studio, move |folder, cancel| picture::thumbnail(folder, id, cancel)).await.map(png)
+}
+
+async fn render(State(studio): Shared, Json(picture): Json<Picture>) -> Result<Response> {
+    work(&studio, move |folder, cancel| picture.draw(folder, cancel)).await.map(png)
+}

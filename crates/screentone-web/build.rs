@@ -1,0 +1,49 @@
+//! Builds the TypeScript inside `OUT_DIR`. If that cannot be done it warns, and all but the web commands work.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+const SOURCES: [&str; 5] = ["package.json", "package-lock.json", "build.mjs", "player", "studio"];
+
+fn main() {
+    println!("cargo::rustc-check-cfg=cfg(has_assets)");
+    SOURCES.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"));
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    match build(&out) {
+        Ok(()) => println!("cargo::rustc-cfg=has_assets"),
+        Err(error) => {
+            println!(
+                "cargo::warning=the studio is left out; it needs Node.js 20 or later, with npm, to build"
+            );
+            error.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
+            // A file that is missing makes the next build try again.
+            println!("cargo::rerun-if-changed={}", out.join("retry").display());
+        }
+    }
+}
+
+fn build(out: &Path) -> io::Result<()> {
+    for source in SOURCES {
+        let copy = out.join(source);
+        let _ = fs::remove_dir_all(&copy).or_else(|_| fs::remove_file(&copy));
+        copy_dir::copy_dir(source, copy)?.into_iter().try_for_each(Err)?;
+    }
+    let (lock, installed) = (fs::read("package-lock.json")?, out.join("node_modules/.installed"));
+    if fs::read(&installed).ok().as_ref() != Some(&lock) {
+        let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
+        run(out, npm, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"])?;
+        fs::write(installed, lock)?;
+    }
+    run(out, "node", &["build.mjs"])
+}
+
+fn run(folder: &Path, program: &str, arguments: &[&str]) -> io::Result<()> {
+    let output = Command::new(program).args(arguments).current_dir(folder).output();
+    let output = output.map_err(|error| io::Error::other(format!("cannot run {program}: {error}")))?;
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(io::Error::other(String::from_utf8_lossy(&output.stderr)))
+    }
+}

@@ -1,0 +1,45 @@
+//! The web player and the studio's page, built from the TypeScript in this crate and embedded.
+//!
+//! This crate is internal to Screentone and may change in any release.
+
+#![forbid(unsafe_code)]
+
+/// A file of the studio's page.
+pub struct Asset {
+    /// Its path in a URL.
+    pub route: &'static str,
+    /// Its `Content-Type`.
+    pub media_type: &'static str,
+    /// What it holds.
+    pub text: &'static str,
+}
+
+#[cfg(has_assets)]
+macro_rules! built {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/dist/", $name))
+    };
+}
+
+#[cfg(not(has_assets))]
+macro_rules! built {
+    ($name:literal) => {
+        ""
+    };
+}
+
+/// The licences of the packages that are bundled into the page.
+pub const NOTICES: &str = built!("notices.txt");
+
+/// The studio's files, or how to get them if they could not be built.
+pub fn assets() -> Result<&'static [Asset], &'static str> {
+    static ASSETS: [Asset; 4] = [
+        Asset { route: "/", media_type: "text/html; charset=utf-8", text: built!("index.html") },
+        Asset { route: "/main.js", media_type: "text/javascript; charset=utf-8", text: built!("main.js") },
+        Asset { route: "/style.css", media_type: "text/css; charset=utf-8", text: built!("style.css") },
+        Asset { route: "/icon.svg", media_type: "image/svg+xml", text: built!("icon.svg") },
+    ];
+    let advice =
+        "this build has no studio; install Node.js 20 or later, with npm, and build Screentone again";
+    if cfg!(has_assets) { Ok(&ASSETS) } else { Err(advice) }
+}

@@ -1,0 +1,131 @@
+// The server's routes. `routes.rs` in the studio crate has the other side.
+
+import type { Bundle, Filter, Language, Wrap } from "../player/bundle.ts";
+
+/** `id` is `preset:NAME` or `file:PATH`. */
+export interface Entry {
+  id: string;
+  name: string;
+  language: Language;
+  description: string;
+}
+
+export interface Library {
+  folder: string;
+  start: string;
+  presets: Entry[];
+  files: Entry[];
+  isComplete: boolean;
+}
+
+/** A preset's text, or a file's as it is on disk. A missing file has no revision. */
+export interface Saved {
+  source: string;
+  revision: string | null;
+}
+
+/** `base` is the revision that the text was edited from. */
+export interface Draft {
+  source: string;
+  base: string | null;
+}
+
+export interface Document extends Entry {
+  /** For a file, its whole path. */
+  path: string | null;
+  /** Where its includes are found. */
+  folder: string;
+  saved: Saved;
+  draft: Draft | null;
+}
+
+/** Offsets count UTF-16 units. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export interface Problem {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  hints: string[];
+  /** Where it is in the edited text, if it is there. */
+  span: Span | null;
+  /** Such as `3:14`, or `noise.glsl:3:14` in an include. */
+  place: string;
+}
+
+export interface Report {
+  language: Language;
+  problems: Problem[];
+  meters: { name: string; used: number; limit: number }[];
+  ranges: (Span & { range: [number, number] | null })[];
+  /** The ids of the files that it includes. */
+  includes: string[];
+}
+
+export interface Run extends Report {
+  playable: { bundle: Bundle; budget: number; msPerPixel: number } | null;
+}
+
+export interface Text {
+  id: string;
+  source: string;
+}
+
+export interface Settings {
+  values: [string, number[]][];
+  time: number;
+}
+
+export interface Picture extends Text, Settings {
+  size: [number, number];
+  theme: string;
+  images: { channel: string; name: string; base64: string; filter: Filter; wrap: Wrap }[];
+}
+
+async function send(method: string, route: string, body?: object, init: RequestInit = {}): Promise<Response> {
+  const content = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body, wellFormed) };
+  const response = await fetch(`/api/${route}`, { method, ...content, ...init }).catch((error: unknown) => {
+    throw init.signal?.aborted ? error : new Error("The studio's server does not answer. Is it still running?");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+/** Half a surrogate pair is not UTF-8. Its replacement is as long, so offsets hold. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.toWellFormed() : value;
+}
+
+async function json<T>(...request: Parameters<typeof send>): Promise<T> {
+  return (await send(...request)).json();
+}
+
+export const library = () => json<Library>("GET", "library");
+export const open = (id: string) => json<Document>("GET", `document?${new URLSearchParams({ id })}`);
+export const check = (text: Text) => json<Report>("POST", "check", text);
+export const run = (request: Text & Settings) => json<Run>("POST", "run", request);
+export const sample = (request: Text & Settings & { uv: number[] }) => json<number[]>("POST", "sample", request);
+
+/** The numbers that a values file gives each control that it names. */
+export const readValues = (request: Text & { json: string }) => json<[string, number[]][]>("POST", "values", request);
+
+/** Nothing is written unless the file is at the revision `base`. Either way, the answer is what it now holds. */
+export const save = (request: Text & Draft) => json<{ isWritten: boolean; saved: Saved }>("PUT", "document", request);
+
+export async function keepDraft(id: string, draft: Draft | null, keepalive = false): Promise<void> {
+  await send("PUT", "draft", { id, draft }, { keepalive });
+}
+
+export async function render(picture: Picture, signal: AbortSignal): Promise<Blob> {
+  return (await send("POST", "render", picture, { signal })).blob();
+}
+
+export const thumbnailUrl = (id: string, revision: string) => `/api/thumbnail?${new URLSearchParams({ id, revision })}`;
+
+/** Each message is the id of a file that may have changed. */
+export function watch(ids: string[]): EventSource {
+  return new EventSource(`/api/changes?${new URLSearchParams(ids.map((id) => ["id", id]))}`);
+}

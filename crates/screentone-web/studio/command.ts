@@ -1,0 +1,38 @@
+// The `screentone render` command that draws a picture again, for a POSIX shell.
+
+import type { Picture } from "./api.ts";
+
+export interface Origin {
+  /** What names the source on a command line, if it is saved as it is. */
+  shader: string | null;
+  /** Where its includes and fonts are, if it names any. */
+  folder: string | null;
+}
+
+function quote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function renderCommand(
+  picture: Omit<Picture, "images">,
+  options: string[],
+  origin: Origin,
+  output: string,
+): string {
+  const words = [
+    ...["screentone", "render", origin.shader ?? "-", "--size", picture.size.join("x")],
+    ...picture.values.flatMap(([name, numbers]) => ["--set", `${name}=${numbers}`]),
+    ...(picture.time === 0 ? [] : ["--time", String(picture.time)]),
+    ...(picture.theme === "amber" ? [] : ["--theme", picture.theme]),
+    ...options,
+    ...(origin.shader === null && origin.folder !== null ? ["-I", origin.folder] : []),
+    ...["-o", output.startsWith("-") ? `./${output}` : output],
+  ];
+  const line = words.map(quote).join(" ");
+  if (origin.shader !== null) return line;
+  let end = "SHADER";
+  while (picture.source.includes(end)) end += "_";
+  // A control character could end a terminal's paste early. It can only be in a comment or a text.
+  const source = picture.source.replace(/[^\P{Cc}\n\t]/gu, " ").replace(/\n$/, "");
+  return `${line} <<'${end}'\n${source}\n${end}`;
+}

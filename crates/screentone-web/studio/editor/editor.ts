@@ -1,0 +1,143 @@
+// The source editor.
+
+import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentLess, indentMore, isolateHistory } from "@codemirror/commands";
+import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { unifiedMergeView } from "@codemirror/merge";
+import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { drawSelection, EditorView, highlightActiveLine, hoverTooltip, keymap, lineNumbers } from "@codemirror/view";
+import { tagHighlighter, tags } from "@lezer/highlight";
+import type { Language } from "../../player/bundle.ts";
+import type { Problem, Report, Span } from "../api.ts";
+import { make, prose } from "../dom.ts";
+import { LANGUAGES } from "./languages.ts";
+
+const HIGHLIGHTER = tagHighlighter([
+  { tag: tags.comment, class: "tok-comment" },
+  { tag: tags.meta, class: "tok-directive" },
+  { tag: tags.keyword, class: "tok-keyword" },
+  { tag: tags.typeName, class: "tok-type" },
+  { tag: [tags.number, tags.string], class: "tok-literal" },
+  { tag: tags.special(tags.variableName), class: "tok-input" },
+  { tag: tags.standard(tags.variableName), class: "tok-builtin" },
+  { tag: tags.punctuation, class: "tok-mark" },
+]);
+
+const setRanges = StateEffect.define<Report["ranges"]>();
+
+/** They hold only for the text that they were inferred from. */
+const ranges = StateField.define<Report["ranges"]>({
+  create: () => [],
+  update: (old, change) =>
+    change.effects.find((effect) => effect.is(setRanges))?.value ?? (change.docChanged ? [] : old),
+});
+
+const rangeTooltip = hoverTooltip((view, position, side) => {
+  const at = side < 0 ? position - 1 : position;
+  const around = view.state.field(ranges).filter(({ from, to }) => from <= at && at < to);
+  const [inner] = around.sort((a, b) => a.to - a.from - (b.to - b.from));
+  if (!inner) return null;
+  const text = view.state.sliceDoc(inner.from, inner.to).replace(/\s+/g, " ");
+  const brief = text.length > 48 ? `${text.slice(0, 28)} … ${text.slice(-16)}` : text;
+  const [low, high] = inner.range?.map((bound) => Number(bound.toPrecision(7))) ?? [];
+  const verdict = inner.range ? (low === high ? `is ${low}` : `is within [${low}, ${high}]`) : "is a color";
+  const dom = make("div", { className: "range" }, make("code", {}, brief), " ", make("strong", {}, verdict));
+  return { pos: position, above: true, create: () => ({ dom }) };
+});
+
+export function describe({ message, hints }: Problem): HTMLElement {
+  const lines = hints.map((hint) => make("span", { className: "hint" }, ...prose(hint)));
+  return make("span", { className: "description" }, make("span", {}, ...prose(message)), ...lines);
+}
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #language = new Compartment();
+  readonly #changeset = new Compartment();
+  readonly #extensions: Extension;
+
+  constructor(parent: HTMLElement, onEdit: () => void) {
+    // Tab indents only once the user has worked here, so that tabbing through the page is not trapped.
+    let isEngaged = false;
+    this.#extensions = [
+      lineNumbers(),
+      lintGutter(),
+      history(),
+      drawSelection(),
+      highlightActiveLine(),
+      highlightSelectionMatches(),
+      indentOnInput(),
+      bracketMatching(),
+      closeBrackets(),
+      autocompletion({ icons: false }),
+      syntaxHighlighting(HIGHLIGHTER),
+      ranges,
+      rangeTooltip,
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": "Shader source" }),
+      keymap.of([
+        { key: "Tab", run: (view) => isEngaged && indentMore(view), shift: (view) => isEngaged && indentLess(view) },
+        ...closeBracketsKeymap,
+        ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+        ...searchKeymap,
+        ...historyKeymap,
+        ...lintKeymap,
+      ]),
+      EditorView.updateListener.of((update) => {
+        isEngaged = update.view.hasFocus && (isEngaged || update.docChanged || update.selectionSet);
+        if (update.docChanged) onEdit();
+      }),
+    ];
+    this.#view = new EditorView({ parent });
+  }
+
+  get text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Starts on another document, with nothing to undo. */
+  open(doc: string, language: Language): void {
+    const extensions = [this.#extensions, this.#language.of(LANGUAGES[language]), this.#changeset.of([])];
+    this.#view.setState(EditorState.create({ doc, extensions }));
+  }
+
+  /** Changes the whole text, in one step that can be undone. */
+  replace(insert: string): void {
+    const { doc, selection } = this.#view.state;
+    if (insert === this.text) return;
+    this.#view.dispatch({
+      changes: { from: 0, to: doc.length, insert },
+      selection: { anchor: Math.min(selection.main.head, insert.length) },
+      annotations: isolateHistory.of("full"),
+    });
+  }
+
+  /** Shows the text as changes to `original`, or plainly. */
+  compareWith(original: string | null): void {
+    // The merge view keeps its first original through a reconfiguration.
+    this.#view.dispatch({ effects: this.#changeset.reconfigure([]) });
+    if (original === null) return;
+    this.#view.dispatch({ effects: this.#changeset.reconfigure(unifiedMergeView({ original, mergeControls: false })) });
+  }
+
+  /** The report must be of the present text. */
+  annotate(report: Report): void {
+    const diagnostics = report.problems.flatMap((problem) => {
+      const { span, severity, message } = problem;
+      return span ? [{ ...span, severity, message, renderMessage: () => describe(problem) }] : [];
+    });
+    const effects = [setRanges.of(report.ranges), this.#language.reconfigure(LANGUAGES[report.language])];
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics), { effects });
+  }
+
+  select({ from, to }: Span): void {
+    const { length } = this.#view.state.doc;
+    this.#view.dispatch({
+      selection: { anchor: Math.min(from, length), head: Math.min(to, length) },
+      scrollIntoView: true,
+    });
+    this.#view.focus();
+  }
+}

@@ -1,0 +1,49 @@
+// How the picture is shown: the theme, the aspect ratio and tiling, and news of the graphics.
+
+import type { ScreentoneView } from "../player/view.ts";
+import { part } from "./dom.ts";
+import { attempt, dismiss, tell, warn } from "./notices.ts";
+
+/** Makes a switch or a choice last between visits. `apply` runs now and at each change. */
+export function remember(input: HTMLInputElement | HTMLSelectElement, apply: () => void): void {
+  const key = `screentone.${input.id}`;
+  const stored = localStorage.getItem(key);
+  if (input instanceof HTMLInputElement) input.checked = stored === "true";
+  else if ([...input.options].some(({ value }) => value === stored)) input.value = stored ?? "";
+  input.onchange = () => {
+    localStorage.setItem(key, input instanceof HTMLInputElement ? String(input.checked) : input.value);
+    apply();
+  };
+  apply();
+}
+
+export function startLooks(view: ScreentoneView, setExportSize: (width: number, height: number) => void): void {
+  const [theme, aspect] = [part("theme", HTMLSelectElement), part("aspect", HTMLSelectElement)];
+  const tiled = part("tiled", HTMLInputElement);
+  remember(theme, () => {
+    document.documentElement.dataset.theme = view.theme = theme.value;
+  });
+  remember(aspect, () => {
+    const [width = 1, height = 1] = aspect.value.split("x").map(Number);
+    view.style.setProperty("--aspect", String(width / height));
+    setExportSize(width, height);
+  });
+  tiled.onchange = () => {
+    view.tiles = tiled.checked ? 3 : 1;
+  };
+  part("fullscreen", HTMLElement).onclick = () => attempt(() => view.requestFullscreen());
+
+  let wasExhausted = false;
+  view.addEventListener("frame", ({ detail: { scale, isFinal, isExhausted } }) => {
+    const reduced = scale < 1 ? ", reduced" : "";
+    part("resolution", HTMLElement).textContent = `${view.pictureSize.join("×")}${reduced}`;
+    if (!isFinal || isExhausted === wasExhausted) return;
+    wasExhausted = isExhausted;
+    if (isExhausted) warn("loops", "The striped pixels ran out of loop steps. Run input measures the loops again.");
+    else dismiss("loops");
+  });
+  view.addEventListener("graphicslost", () => {
+    warn("graphics", "The graphics context was lost. Your source and values are safe; restoring…");
+  });
+  view.addEventListener("graphicsrestored", () => tell("graphics", "The graphics context is restored."));
+}

@@ -1,0 +1,135 @@
+// Joins the parts of the studio, and changes from one document to another.
+
+import type { Values } from "../player/bundle.ts";
+import { ScreentoneView } from "../player/view.ts";
+import * as api from "./api.ts";
+import { Channels } from "./channels.ts";
+import { Controls } from "./controls.ts";
+import { part } from "./dom.ts";
+import { flushDrafts, resumeDrafts } from "./drafts.ts";
+import { Editor } from "./editor/editor.ts";
+import { OpenFile } from "./file.ts";
+import { Gallery } from "./gallery.ts";
+import { Host } from "./host.ts";
+import { remember, startLooks } from "./looks.ts";
+import { attempt, dismiss } from "./notices.ts";
+import { startProbe } from "./probe.ts";
+import { type Subject, Takeaway } from "./takeaway.ts";
+
+/** In the tab's storage: the open document's id and values, across a reload. */
+const CARRIED_VALUES = "screentone.values.1";
+
+let present: { file: OpenFile; host: Host } | null = null;
+let wantedId = "";
+
+const view = part("picture", ScreentoneView);
+const [autoRun, changeset] = [part("auto-run", HTMLInputElement), part("changeset", HTMLInputElement)];
+const editor = new Editor(part("editor", HTMLElement), () => {
+  present?.file.edited();
+  present?.host.edited(autoRun.checked);
+  showTitle();
+});
+const controls = new Controls(view);
+const channels = new Channels(view);
+const gallery = new Gallery((id) => attempt(() => open(id)));
+const takeaway = new Takeaway(view, channels, subject, () => controls.update());
+
+function subject(): Subject | null {
+  const text = present?.host.accepted;
+  return present && text ? { text, info: present.file.info, savedSource: present.file.saved.source } : null;
+}
+
+function showTitle(): void {
+  if (!present) return;
+  const { info, isEdited } = present.file;
+  part("name", HTMLElement).textContent = info.name;
+  part("state", HTMLElement).textContent = isEdited ? "edited" : info.path ? "saved" : "preset";
+  document.title = `${isEdited ? "• " : ""}${info.name} – Screentone`;
+}
+
+function showChangeset(): void {
+  editor.compareWith(changeset.checked && present ? present.file.saved.source : null);
+}
+
+async function open(id: string, values: Values = new Map()): Promise<void> {
+  wantedId = id;
+  await flushDrafts();
+  const info = await api.open(id);
+  if (wantedId !== id) return;
+  present?.host.close();
+  present?.file.close();
+  channels.clear();
+  controls.update();
+  dismiss("action");
+  part("command", HTMLElement).hidden = true;
+
+  const file: OpenFile = new OpenFile(info, editor, {
+    saved() {
+      showTitle();
+      showChangeset();
+      gallery.refresh(id);
+    },
+    reloaded: () => host.edited(true),
+  });
+  const host = new Host(info, editor, view, {
+    accepted() {
+      controls.update();
+      channels.update();
+    },
+    includes: (ids) => file.watch(ids),
+  });
+  present = { file, host };
+  history.replaceState(null, "", `#${new URLSearchParams({ open: id })}`);
+  gallery.mark(id);
+  showTitle();
+  showChangeset();
+  await host.start(file.saved.source, values);
+}
+
+async function save(asNew: boolean): Promise<void> {
+  if (!present || document.querySelector("dialog[open]")) return;
+  const { file, host } = present;
+  if (file.info.path && !asNew) return file.save();
+  const id = await file.saveAs(host.language);
+  if (!id) return;
+  gallery.list(await api.library());
+  gallery.refresh(id);
+  await open(id, new Map(view.values));
+}
+
+function reset(): void {
+  present?.file.revert();
+  void present?.host.run("reset");
+}
+
+async function start(): Promise<void> {
+  const library = await api.library();
+  gallery.list(library);
+  resumeDrafts(library.folder);
+  const id = new URLSearchParams(location.hash.slice(1)).get("open") ?? library.start;
+  const [carriedId, values]: [string?, [string, number[]][]?] = JSON.parse(
+    sessionStorage.getItem(CARRIED_VALUES) ?? "[]",
+  );
+  addEventListener("pagehide", () => {
+    sessionStorage.setItem(CARRIED_VALUES, JSON.stringify([present?.file.info.id, [...view.values]]));
+  });
+  await open(id, new Map(carriedId === id ? values : []));
+}
+
+startLooks(view, (width, height) => takeaway.setSize(width, height));
+startProbe(view, () => present?.host.accepted ?? null);
+remember(autoRun, () => autoRun.checked && present?.host.edited(true));
+changeset.onchange = showChangeset;
+part("run", HTMLElement).onclick = () => present?.host.run();
+part("reset", HTMLElement).onclick = reset;
+part("save", HTMLElement).onclick = () => attempt(() => save(false));
+part("save-as", HTMLElement).onclick = () => attempt(() => save(true));
+document.addEventListener("visibilitychange", () => present?.file.reconnect());
+addEventListener("keydown", (event) => {
+  const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
+  if (key === "enter") void present?.host.run();
+  else if (key === "s") void attempt(() => save(event.shiftKey));
+  else return;
+  event.preventDefault();
+});
+void attempt(start);

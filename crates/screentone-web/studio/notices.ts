@@ -1,0 +1,73 @@
+// Messages that are not about the source, and questions that need an answer.
+
+import { button, make, messageOf, part, prose } from "./dom.ts";
+
+/** A notice replaces the last of its topic. */
+export type Topic = "graphics" | "loops" | "file" | "draft" | "server" | "action";
+
+const shown = new Map<Topic, HTMLElement>();
+const BRIEF_MS = 5000;
+
+export function dismiss(topic: Topic): void {
+  shown.get(topic)?.remove();
+  shown.delete(topic);
+}
+
+export function warn(topic: Topic, message: string, ...actions: HTMLElement[]): HTMLElement {
+  const close = Object.assign(
+    button("×", () => dismiss(topic)),
+    { ariaLabel: "Dismiss", className: "quiet" },
+  );
+  const notice = make(
+    "div",
+    { className: "notice", role: "alert" },
+    make("p", {}, ...prose(message)),
+    ...actions,
+    close,
+  );
+  notice.dataset.topic = topic;
+  dismiss(topic);
+  shown.set(topic, notice);
+  part("notices", HTMLElement).append(notice);
+  return notice;
+}
+
+/** Good news, which goes away by itself. */
+export function tell(topic: Topic, message: string): void {
+  const notice = Object.assign(warn(topic, message), { role: "status" });
+  setTimeout(() => notice.remove(), BRIEF_MS);
+}
+
+/** Runs something that the user asked for, and shows its failure. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    warn("action", messageOf(error));
+  }
+}
+
+/** Gives the label of the chosen button, or `null` for Cancel. Enter in a field chooses the first. */
+export function ask(title: string, body: (Node | string)[], choices: string[]): Promise<string | null> {
+  const buttons = choices.map((label) => make("button", { value: label }, label));
+  const cancel = Object.assign(
+    button("Cancel", () => dialog.close("")),
+    { autofocus: !body.some((item) => item instanceof HTMLLabelElement) },
+  );
+  const form = make(
+    "form",
+    { method: "dialog" },
+    make("h2", {}, title),
+    ...body,
+    make("footer", {}, ...buttons, cancel),
+  );
+  const dialog: HTMLDialogElement = make("dialog", { ariaLabel: title }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue || null);
+    };
+  });
+}

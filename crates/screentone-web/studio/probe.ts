@@ -1,0 +1,58 @@
+// The pixel probe. It follows the pointer, or a point that is typed.
+
+import { uvOf } from "../player/mouse.ts";
+import type { ScreentoneView } from "../player/view.ts";
+import * as api from "./api.ts";
+import { hex } from "./controls.ts";
+import { coalesced, messageOf, part } from "./dom.ts";
+
+export function startProbe(view: ScreentoneView, accepted: () => api.Text | null): void {
+  const fields = [part("probe-u", HTMLInputElement), part("probe-v", HTMLInputElement)];
+  const exact = part("probe-exact", HTMLElement);
+  let point: number[] | null = null;
+  /** The request whose answer is shown, as JSON. */
+  let answered = "";
+
+  const request = () => {
+    const text = accepted();
+    const isWanted = text && point && view.bundle?.language === "material";
+    return isWanted ? { ...text, values: [...view.values], time: 0, uv: point ?? [] } : null;
+  };
+  const evaluate = coalesced(async () => {
+    const wanted = request();
+    if (!wanted) return;
+    const text = await api.sample(wanted).then((rgb) => `binary64, linear: ${rgb.join(", ")}`, messageOf);
+    answered = JSON.stringify(wanted);
+    exact.textContent = text;
+  });
+  const showColour = () => {
+    if (!point) return;
+    const size = view.pictureSize;
+    const [x = 0, y = 0] = size.map((side, axis) =>
+      Math.min(Math.max(Math.floor((point?.[axis] ?? 0) * side), 0), side - 1),
+    );
+    const bytes = view.colourAt(x, y);
+    part("probe-swatch", HTMLElement).style.background = hex(bytes);
+    part("probe-colour", HTMLElement).textContent = `${hex(bytes)} (${bytes.join(", ")})`;
+  };
+  const moveTo = (uv: number[]) => {
+    point = uv;
+    showColour();
+    void evaluate();
+  };
+
+  view.addEventListener("pointermove", (event) => {
+    const [uv, size] = [uvOf(event, view, view.tiles), view.pictureSize];
+    // The pixel's centre, to the digits that are shown, so that `screentone eval` gives the same.
+    const centre = size.map((side, axis) => Number(((Math.floor((uv[axis] ?? 0) * side) + 0.5) / side).toFixed(6)));
+    for (const [axis, field] of fields.entries()) field.value = String(centre[axis]);
+    moveTo(centre);
+  });
+  for (const field of fields) field.oninput = () => moveTo(fields.map(({ valueAsNumber }) => valueAsNumber || 0));
+  view.addEventListener("frame", ({ detail }) => {
+    // Reading a pixel stalls the GPU.
+    if (detail.isFinal || view.matches(":hover")) showColour();
+    // Moving a slider must not call the server, so a value that no longer holds is only cleared.
+    if (JSON.stringify(request()) !== answered && !view.matches(":hover")) exact.textContent = "";
+  });
+}

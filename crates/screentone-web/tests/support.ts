@@ -1,0 +1,123 @@
+// A studio on a scratch folder, and a real Chromium to drive it. `SCREENTONE` names the binary.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { PNG } from "pngjs";
+
+export const BINARY = resolve(process.env.SCREENTONE ?? "../../target/debug/screentone");
+
+export interface Pixels {
+  width: number;
+  height: number;
+  data: Uint8Array;
+}
+
+export function launch(): Promise<Browser> {
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
+  if (!executablePath) throw new Error("Install Chromium, or name it in CHROMIUM.");
+  const offline = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  return chromium.launch({
+    executablePath,
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...offline],
+  });
+}
+
+export class Scratch {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "screentone-")));
+
+  constructor(files: Record<string, string | Uint8Array> = {}) {
+    for (const [name, content] of Object.entries(files)) this.write(name, content);
+  }
+
+  path(name: string): string {
+    return join(this.root, name);
+  }
+
+  write(name: string, content: string | Uint8Array): void {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), content);
+  }
+
+  read(name: string): string {
+    return readFileSync(this.path(name), "utf8");
+  }
+
+  /** The standard output of the command line. */
+  run(...words: string[]): Buffer {
+    return execFileSync(BINARY, words, { cwd: this.root, maxBuffer: 1 << 30, stdio: "pipe" });
+  }
+
+  /** The CPU's picture, at the size of another. */
+  render({ width, height }: Pixels, ...words: string[]): Pixels {
+    return PNG.sync.read(this.run("render", ...words, "--size", `${width}x${height}`, "-o", "-"));
+  }
+
+  remove(): void {
+    rmSync(this.root, { recursive: true });
+  }
+}
+
+export interface Server {
+  url: string;
+  /** Gives the exit status. */
+  stop(): Promise<number | null>;
+}
+
+export async function serve(folder: Scratch, ...words: string[]): Promise<Server> {
+  const port = words.includes("--port") ? [] : ["--port", "0"];
+  const child = spawn(BINARY, ["studio", "--no-open", ...port, ...words], {
+    cwd: folder.root,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(child, "exit");
+  const stop = async () => {
+    child.kill("SIGINT");
+    return (await exited)[0];
+  };
+  for await (const url of createInterface(child.stdout)) return { url, stop };
+  throw new Error("The studio printed no URL.");
+}
+
+/** Waits until the studio's status is this, and the picture has caught up. */
+export async function settle(page: Page, outcome: string): Promise<void> {
+  await page.locator(`#status[data-outcome="${outcome}"]`).waitFor();
+  await page.evaluate(async () => {
+    const view = document.querySelector("screentone-view");
+    if (!view?.bundle || view.isPlaying) return;
+    view.time += 0;
+    await new Promise((done) => view.addEventListener("frame", ({ detail }) => detail.isFinal && done(null)));
+  });
+}
+
+export async function type(page: Page, source: string): Promise<void> {
+  await page.getByRole("textbox", { name: "Shader source" }).focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.insertText(source);
+}
+
+export async function canvas(page: Page): Promise<Pixels> {
+  const url = await page.locator("canvas").evaluate((element: HTMLCanvasElement) => element.toDataURL());
+  return PNG.sync.read(Buffer.from(url.replace(/^.*?,/, ""), "base64"));
+}
+
+/** The share of pixels within `levels` in each channel, and the greatest gap between the means of a channel. */
+export function compare(a: Pixels, b: Pixels, levels = 2): { share: number; meanGap: number } {
+  if (a.data.length !== b.data.length) throw new Error("The pictures differ in size.");
+  const count = a.width * a.height;
+  let [close, sums] = [0, [0, 0, 0]];
+  for (let at = 0; at < 4 * count; at += 4) {
+    const gaps = sums.map((_, channel) => (a.data[at + channel] ?? 0) - (b.data[at + channel] ?? 0));
+    if (gaps.every((gap) => Math.abs(gap) <= levels)) close++;
+    sums = sums.map((sum, channel) => sum + (gaps[channel] ?? 0));
+  }
+  return { share: close / count, meanGap: Math.max(...sums.map(Math.abs)) / count };
+}
