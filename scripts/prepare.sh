@@ -53,3 +53,24 @@ need_mesa() {
   need libegl-mesa0 has_library libEGL_mesa.so.0
   need libgl1-mesa-dri compgen -G '/usr/lib*/*/dri/swrast_dri.so'
 }
+
+has_browser() {
+  [ -n "${CHROMIUM:-}" ] || command -v chromium || command -v chromium-browser || command -v google-chrome
+}
+
+# Node.js, Chromium and the web crate's packages.
+use_web() {
+  need nodejs node --version
+  need npm npm --version
+  need chromium has_browser
+  install_missing
+  if ! node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; then
+    echo "Install Node.js 20 or later, and run this again." >&2
+    exit 1
+  fi
+  local web=crates/screentone-web
+  if ! cmp -s $web/package-lock.json $web/node_modules/.installed; then
+    npm ci --prefix $web --ignore-scripts --no-audit --no-fund
+    cp $web/package-lock.json $web/node_modules/.installed
+  fi
+}

@@ -14,6 +14,7 @@ export function sleep(ms: number): Promise<void> {
 interface Slot {
   channel: string;
   texture: WebGLTexture;
+  isEmpty: WebGLUniformLocation | null;
   /** What the texture holds: `null` is a black texel, and `undefined` nothing yet. */
   holds?: ChannelImage | null;
 }
@@ -63,7 +64,13 @@ export class Program {
     gl.useProgram(program);
     pass.channels.forEach(({ name }, index) => {
       const sampler = gl.getUniformLocation(program, `s${index}`);
-      if (sampler) gl.uniform1i(sampler, this.#slots.push({ channel: name, texture: gl.createTexture() }) - 1);
+      if (!sampler) return;
+      gl.uniform1i(sampler, this.#slots.length);
+      this.#slots.push({
+        channel: name,
+        texture: gl.createTexture(),
+        isEmpty: gl.getUniformLocation(program, `e${index}`),
+      });
     });
   }
 
@@ -80,6 +87,7 @@ export class Program {
       const image = imageOf(slot.channel);
       if (slot.holds !== image) upload(gl, image);
       slot.holds = image;
+      gl.uniform1i(slot.isEmpty, Number(!image));
     });
     gl.clear(gl.COLOR_BUFFER_BIT);
     const [width, height] = [gl.canvas.width / tiles, gl.canvas.height / tiles];

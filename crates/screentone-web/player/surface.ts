@@ -16,15 +16,18 @@ export class Surface {
   canvas = document.createElement("canvas");
   /** `null` while the context is lost, and in a browser without WebGL2. */
   gl: WebGL2RenderingContext | null = null;
+  readonly isSupported: boolean;
   readonly #listener: SurfaceListener;
 
   constructor(listener: SurfaceListener) {
     this.#listener = listener;
     this.#open();
+    this.isSupported = this.gl !== null;
   }
 
   #open(): void {
     const { canvas } = this;
+    Object.assign(canvas, { role: "img", ariaLabel: "The shader's picture" });
     canvas.style.cssText = "position:absolute;inset:0;width:100%;height:100%";
     const gl = canvas.getContext("webgl2", {
       alpha: false,

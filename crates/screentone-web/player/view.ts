@@ -111,7 +111,7 @@ export class ScreentoneView extends HTMLElement {
     if (bundle.version !== BUNDLE_VERSION) {
       throw new Error(`The bundle is of version ${bundle.version}; this player reads ${BUNDLE_VERSION}.`);
     }
-    if (!this.#surface.gl && !this.#loaded) throw new Error("This browser gives no WebGL2 context.");
+    if (!this.#surface.isSupported) throw new Error("This browser gives no WebGL2 context.");
     const generation = ++this.#generation;
     const next: Loaded = {
       bundle,

@@ -126,7 +126,9 @@ part("save", HTMLElement).onclick = () => attempt(() => save(false));
 part("save-as", HTMLElement).onclick = () => attempt(() => save(true));
 document.addEventListener("visibilitychange", () => present?.file.reconnect());
 addEventListener("keydown", (event) => {
-  const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
+  // With a layout in another script, a shortcut goes by the key's place.
+  const name = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
+  const key = (event.ctrlKey || event.metaKey) && !event.altKey ? name.toLowerCase() : "";
   if (key === "enter") void present?.host.run();
   else if (key === "s") void attempt(() => save(event.shiftKey));
   else return;

@@ -249,13 +249,14 @@ impl<'a> Body<'a> {
         )
     }
 
-    fn lookup(&mut self, sampler: SamplerId, lookup: &Lookup) -> String {
-        let sampler = self.sampler(sampler);
+    fn lookup(&mut self, id: SamplerId, lookup: &Lookup) -> String {
+        let sampler = self.sampler(id);
         let (uv, level, offset) = match lookup {
             Lookup::Filtered { uv, level, offset } => (self.names(uv), level, offset),
             Lookup::Texel { xy, level } => {
                 self.needs.helpers.insert(Helper::Fetch);
-                return format!("fetch({sampler}, ivec2({}), {})", self.names(xy), self.name(*level));
+                let (xy, level) = (self.names(xy), self.name(*level));
+                return format!("e{} ? vec4(0, 0, 0, 1) : fetch({sampler}, ivec2({xy}), {level})", id.0);
             }
         };
         let (function, detail, bias) = match level {

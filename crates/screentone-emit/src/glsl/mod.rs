@@ -9,6 +9,7 @@
 //! | `vec4 view` | the picture's bottom left corner in the viewport, and its size |
 //! | `int budget` | the most loop iterations a pixel; one that runs out is drawn in [`EXHAUSTED`] stripes |
 //! | `sampler2D sN` | the image of sampler N; a black texel if it is unbound |
+//! | `bool eN` | whether it is unbound |
 
 mod body;
 mod operation;
@@ -53,7 +54,12 @@ pub fn write(program: &Valid) -> String {
          layout(std140) uniform Words {{ uvec4 words[{vectors}]; }};\n\
          uniform vec4 view;\nuniform int budget;\nout vec4 pixel;\nint steps;\n"
     );
-    text.extend(needs.samplers.iter().map(|index| format!("uniform highp sampler2D s{index};\n")));
+    text.extend(
+        needs
+            .samplers
+            .iter()
+            .map(|index| format!("uniform highp sampler2D s{index};\nuniform bool e{index};\n")),
+    );
     for (index, table) in program.tables.iter().enumerate() {
         let items: Vec<String> = table.words.iter().map(|&bits| literal(table.ty, bits)).collect();
         let ty = format!("{}[{}]", type_name(table.ty), items.len());

@@ -39,7 +39,7 @@ const rangeTooltip = hoverTooltip((view, position, side) => {
   const around = view.state.field(ranges).filter(({ from, to }) => from <= at && at < to);
   const [inner] = around.sort((a, b) => a.to - a.from - (b.to - b.from));
   if (!inner) return null;
-  const text = view.state.sliceDoc(inner.from, inner.to).replace(/\s+/g, " ");
+  const text = view.state.sliceDoc(inner.from, inner.to).replace(/(\s|\/\/.*|\/\*[\s\S]*?\*\/)+/g, " ");
   const brief = text.length > 48 ? `${text.slice(0, 28)} … ${text.slice(-16)}` : text;
   const [low, high] = inner.range?.map((bound) => Number(bound.toPrecision(7))) ?? [];
   const verdict = inner.range ? (low === high ? `is ${low}` : `is within [${low}, ${high}]`) : "is a color";
