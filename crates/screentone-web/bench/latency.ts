@@ -1,6 +1,6 @@
-// Times a material edit, with auto-run on, from the input event until its frame is drawn.
+// Times a material edit, with auto-run on, from the keystroke until its frame is drawn.
 
-import { launch, Scratch, serve, settle, type } from "../tests/support.ts";
+import { launch, Scratch, serve, settle } from "../tests/support.ts";
 
 const EDITS = 50;
 
@@ -11,26 +11,31 @@ try {
   await page.goto(server.url);
   await page.getByLabel("Auto-run").check();
   await settle(page, "accepted");
-  const source = folder.run("presets", "halftone_dots").toString();
+  await page.getByText("#182F43").dblclick();
+  await page.keyboard.press("ArrowRight");
   // The gallery's thumbnails come first.
   await page.waitForTimeout(3000);
 
   const times: number[] = [];
   for (let edit = 0; edit < EDITS; edit++) {
+    // Each is a colour not seen before, so that the browser has no compiled program to reuse.
+    const [first = "", second = ""] = String(44 + edit);
+    await page.keyboard.press("Backspace");
+    await page.keyboard.press("Backspace");
+    await page.keyboard.type(first);
+    await page.waitForTimeout(400);
     const timing = await page.evaluateHandle(() => {
       const view = document.querySelector("screentone-view");
       const before = view?.bundle;
       let start = 0;
-      addEventListener("beforeinput", (event) => (start = event.timeStamp), { once: true, capture: true });
+      addEventListener("keydown", (event) => (start = event.timeStamp), { once: true, capture: true });
       const ms = new Promise<number>((resolve) => {
         view?.addEventListener("frame", () => view.bundle !== before && resolve(performance.now() - start));
       });
       return { ms };
     });
-    // Each is a colour not seen before, so that the browser has no compiled program to reuse.
-    await type(page, source.replace("#182F43", `#182F${44 + edit}`));
+    await page.keyboard.type(second);
     times.push(await timing.evaluate(({ ms }) => ms));
-    await page.waitForTimeout(100);
   }
   times.sort((a, b) => a - b);
   const at = (share: number) => times[Math.ceil(share * EDITS) - 1]?.toFixed(0);

@@ -14,7 +14,7 @@ export function sleep(ms: number): Promise<void> {
 interface Slot {
   channel: string;
   texture: WebGLTexture;
-  isEmpty: WebGLUniformLocation | null;
+  levels: WebGLUniformLocation | null;
   /** What the texture holds: `null` is a black texel, and `undefined` nothing yet. */
   holds?: ChannelImage | null;
 }
@@ -69,7 +69,7 @@ export class Program {
       this.#slots.push({
         channel: name,
         texture: gl.createTexture(),
-        isEmpty: gl.getUniformLocation(program, `e${index}`),
+        levels: gl.getUniformLocation(program, `n${index}`),
       });
     });
   }
@@ -87,7 +87,7 @@ export class Program {
       const image = imageOf(slot.channel);
       if (slot.holds !== image) upload(gl, image);
       slot.holds = image;
-      gl.uniform1i(slot.isEmpty, Number(!image));
+      gl.uniform1i(slot.levels, image ? levelsOf(image) : 0);
     });
     gl.clear(gl.COLOR_BUFFER_BIT);
     const [width, height] = [gl.canvas.width / tiles, gl.canvas.height / tiles];
@@ -106,6 +106,10 @@ export class Program {
     gl.deleteBuffer(this.#words);
     for (const { texture } of this.#slots) gl.deleteTexture(texture);
   }
+}
+
+function levelsOf({ bitmap, filter }: ChannelImage): number {
+  return filter === "mipmap" ? 32 - Math.clz32(Math.max(bitmap.width, bitmap.height)) : 1;
 }
 
 function upload(gl: WebGL2RenderingContext, image: ChannelImage | null): void {

@@ -8,7 +8,7 @@ import type { Editor } from "./editor/editor.ts";
 import { showMeters, showProblems, showStatus } from "./report.ts";
 
 /** How long typing must rest before a compile. A material's takes a millisecond or two. */
-const TYPING_MS = { material: 10, glsl: 250 };
+const TYPING_MS = { material: 0, glsl: 250 };
 
 /** From the weakest. Of those asked for while the server is busy, the strongest is done. */
 const REQUESTS = ["check", "run", "clamp", "reset"] as const;

@@ -241,12 +241,9 @@ impl<'a> Body<'a> {
         format!("s{}", sampler.0)
     }
 
-    fn side(&mut self, sampler: SamplerId, level: Value, axis: char) -> String {
-        format!(
-            "max(textureSize({}, 0).{axis} >> clamp({}, 0, 31), 1)",
-            self.sampler(sampler),
-            self.name(level)
-        )
+    fn side(&mut self, id: SamplerId, level: Value, axis: char) -> String {
+        let level = format!("max(min({}, n{} - 1), 0)", self.name(level), id.0);
+        format!("max(textureSize({}, 0).{axis} >> {level}, 1)", self.sampler(id))
     }
 
     fn lookup(&mut self, id: SamplerId, lookup: &Lookup) -> String {
@@ -256,7 +253,7 @@ impl<'a> Body<'a> {
             Lookup::Texel { xy, level } => {
                 self.needs.helpers.insert(Helper::Fetch);
                 let (xy, level) = (self.names(xy), self.name(*level));
-                return format!("e{} ? vec4(0, 0, 0, 1) : fetch({sampler}, ivec2({xy}), {level})", id.0);
+                return format!("fetch({sampler}, n{}, ivec2({xy}), {level})", id.0);
             }
         };
         let (function, detail, bias) = match level {

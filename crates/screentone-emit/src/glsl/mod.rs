@@ -9,7 +9,7 @@
 //! | `vec4 view` | the picture's bottom left corner in the viewport, and its size |
 //! | `int budget` | the most loop iterations a pixel; one that runs out is drawn in [`EXHAUSTED`] stripes |
 //! | `sampler2D sN` | the image of sampler N; a black texel if it is unbound |
-//! | `bool eN` | whether it is unbound |
+//! | `int nN` | how many mip levels it has; 0 if it is unbound |
 
 mod body;
 mod operation;
@@ -58,7 +58,7 @@ pub fn write(program: &Valid) -> String {
         needs
             .samplers
             .iter()
-            .map(|index| format!("uniform highp sampler2D s{index};\nuniform bool e{index};\n")),
+            .map(|index| format!("uniform highp sampler2D s{index};\nuniform int n{index};\n")),
     );
     for (index, table) in program.tables.iter().enumerate() {
         let items: Vec<String> = table.words.iter().map(|&bits| literal(table.ty, bits)).collect();

@@ -40,10 +40,10 @@ impl Helper {
                  uint toUint(float x) { return x >= 4294967296. ? 4294967295u : x > 0. ? uint(x) : 0u; }\n"
             }
             Self::Fetch => {
-                "vec4 fetch(highp sampler2D s, ivec2 p, int level) {\n\
-                 ivec2 full = textureSize(s, 0), size = max(full >> (level & 31), 1);\n\
-                 bool exists = level >= 0 && level < 31 && max(full.x, full.y) >> level > 0 && all(lessThan(uvec2(p), uvec2(size)));\n\
-                 return exists ? texelFetch(s, p, level) : vec4(0);\n}\n"
+                "vec4 fetch(highp sampler2D s, int levels, ivec2 p, int level) {\n\
+                 uvec2 size = uvec2(max(textureSize(s, 0) >> (level & 31), 1));\n\
+                 bool exists = uint(level) < uint(levels) && all(lessThan(uvec2(p), size));\n\
+                 return exists ? texelFetch(s, p, level) : vec4(0, 0, 0, levels == 0);\n}\n"
             }
         }
     }
