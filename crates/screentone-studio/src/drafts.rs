@@ -19,12 +19,24 @@ pub struct Draft {
     base: Option<String>,
 }
 
+/// What a tab asks for.
+#[derive(Deserialize)]
+pub struct Change {
+    id: Id,
+    /// `None` removes it.
+    draft: Option<Draft>,
+    tab: String,
+    /// The text of the draft that the tab found when it opened the document.
+    inherited: Option<String>,
+}
+
 /// A stored format.
 #[derive(Deserialize, Serialize)]
 struct Stored {
     version: u32,
-    /// For a person who looks through the files.
     document: String,
+    /// The browser tab that wrote it.
+    tab: String,
     #[serde(flatten)]
     draft: Draft,
 }
@@ -34,40 +46,64 @@ fn name_of(id: &Id) -> String {
 }
 
 /// A draft that cannot be read is an error, so that it is not written over.
-pub fn read(folder: &Folder, id: &Id) -> Result<Option<Draft>> {
-    let name = name_of(id);
-    let Some(json) = folder::read_text(&folder.resolve(&name)?, &name, MAX_BYTES)? else { return Ok(None) };
+fn read_stored(folder: &Folder, name: &str) -> Result<Option<Stored>> {
+    let Some(json) = folder::read_text(&folder.resolve(name)?, name, MAX_BYTES)? else { return Ok(None) };
     let refuse = |reason: String| Refusal::new(format!("the draft `{name}` {reason}; move it away to go on"));
     match serde_json::from_str(&json).map_err(|error| refuse(format!("is damaged ({error})")))? {
-        Stored { version: VERSION, draft, .. } => Ok(Some(draft)),
+        stored @ Stored { version: VERSION, .. } => Ok(Some(stored)),
         Stored { version, .. } => {
             Err(refuse(format!("is of version {version}, and this release reads {VERSION}")))
         }
     }
 }
 
-/// `None` removes it, and the folder of drafts with the last one.
-pub fn keep(folder: &Folder, id: &Id, draft: Option<Draft>) -> Result<()> {
-    read(folder, id)?;
-    let (home, path) = (folder.resolve(FOLDER)?, folder.resolve(&name_of(id))?);
-    let ignore = folder.resolve(&format!("{FOLDER}/.gitignore"))?;
-    let change = || -> io::Result<()> {
-        match draft {
-            Some(draft) => {
-                if !ignore.exists() {
-                    folder::replace(&ignore, "*\n")?;
-                }
-                let stored = Stored { version: VERSION, document: id.to_string(), draft };
-                folder::replace(&path, &serde_json::to_string(&stored)?)
-            }
-            None if path.exists() => {
-                fs::remove_file(&path)?;
-                let is_empty =
-                    fs::read_dir(&home)?.all(|entry| entry.is_ok_and(|entry| entry.path() == ignore));
-                if is_empty { fs::remove_dir_all(&home) } else { Ok(()) }
-            }
-            None => Ok(()),
-        }
+pub fn read(folder: &Folder, id: &Id) -> Result<Option<Draft>> {
+    Ok(read_stored(folder, &name_of(id))?.map(|stored| stored.draft))
+}
+
+/// The names of the files that have a draft, whether or not they still exist.
+pub fn files(folder: &Folder) -> Vec<String> {
+    let entries = folder.resolve(FOLDER).ok().and_then(|home| fs::read_dir(home).ok());
+    let file = |entry: fs::DirEntry| {
+        let stored = read_stored(folder, &format!("{FOLDER}/{}", entry.file_name().to_str()?)).ok()??;
+        if let Ok(Id::File(name)) = Id::try_from(stored.document) { Some(name) } else { None }
     };
-    change().map_err(|error| Refusal::new(format!("cannot keep the draft in `{}`: {error}", home.display())))
+    entries.into_iter().flatten().flatten().filter_map(file).collect()
+}
+
+/// Another tab's draft that this one has not seen is never lost: it is left, or set aside in a file whose
+/// name is returned. The folder of drafts goes with its last file.
+pub fn keep(folder: &Folder, Change { id, draft, tab, inherited }: Change) -> Result<Option<String>> {
+    let seen = [inherited.as_ref(), draft.as_ref().map(|draft| &draft.source)];
+    let unseen = read_stored(folder, &name_of(&id))?
+        .filter(|old| old.tab != tab && !seen.contains(&Some(&old.draft.source)));
+    let home = folder.resolve(FOLDER)?;
+    let failed =
+        |error: io::Error| Refusal::new(format!("cannot keep the draft in `{}`: {error}", home.display()));
+    let write = |name: &str, text: &str| folder::replace(&folder.resolve(name)?, text).map_err(failed);
+    let (path, ignore) = (folder.resolve(&name_of(&id))?, format!("{FOLDER}/.gitignore"));
+
+    let Some(draft) = draft else {
+        if unseen.is_none() && path.exists() {
+            fs::remove_file(&path).map_err(failed)?;
+            if fs::read_dir(&home)
+                .map_err(failed)?
+                .all(|entry| entry.is_ok_and(|entry| entry.file_name() == ".gitignore"))
+            {
+                fs::remove_dir_all(&home).map_err(failed)?;
+            }
+        }
+        return Ok(None);
+    };
+    if !folder.resolve(&ignore)?.exists() {
+        write(&ignore, "*\n")?;
+    }
+    let set_aside = |Stored { draft: Draft { source, .. }, .. }| {
+        let name = format!("{FOLDER}/set-aside-{:.8}.txt", folder::digest(&source));
+        write(&name, &source).map(|()| name)
+    };
+    let aside = unseen.map(set_aside).transpose()?;
+    let stored = Stored { version: VERSION, document: id.to_string(), tab, draft };
+    write(&name_of(&id), &serde_json::to_string(&stored).map_err(|error| failed(error.into()))?)?;
+    Ok(aside)
 }

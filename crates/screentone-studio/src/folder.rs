@@ -62,6 +62,11 @@ impl Folder {
         &self.root
     }
 
+    /// A word that no other folder has.
+    pub fn identity(&self) -> String {
+        digest(&self.root.to_string_lossy())
+    }
+
     /// The real place of a path within the folder. Neither it nor its folders need exist.
     pub fn resolve(&self, name: &str) -> Result<PathBuf> {
         let outside = || Refusal::forbidden(format!("`{name}` is outside the opened folder"));

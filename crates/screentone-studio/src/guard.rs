@@ -1,6 +1,8 @@
 //! Keeps other sites out, and keeps the page to its own code.
 
-use axum::extract::Request;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -11,9 +13,14 @@ use crate::refusal::Refusal;
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-pub async fn guard(request: Request, next: Next) -> Response {
+/// A page names the identity of its folder, since it may outlive its server and meet another on that port.
+pub async fn guard(State(folder): State<Arc<str>>, request: Request, next: Next) -> Response {
+    let is_stray = request.headers().get("screentone-folder").is_some_and(|named| named != &*folder);
     let mut response = match objection(request.headers(), request.uri().path() == "/") {
         Some(objection) => Refusal::forbidden(objection).into_response(),
+        None if is_stray => {
+            Refusal::new("The studio at this address has another folder open now.").into_response()
+        }
         None => next.run(request).await,
     };
     for (name, value) in [

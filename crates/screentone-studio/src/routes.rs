@@ -15,7 +15,7 @@ use tokio::sync::{Mutex, Semaphore};
 
 use crate::compile::{Report, Settings, Text};
 use crate::document::{Document, Id};
-use crate::drafts::{self, Draft};
+use crate::drafts;
 use crate::folder::Folder;
 use crate::picture::{self, Picture};
 use crate::refusal::{Refusal, Result};
@@ -57,7 +57,7 @@ pub fn router(folder: Folder, start: Id) -> std::result::Result<Router, &'static
         .route("/api/thumbnail", get(thumbnail))
         .route("/api/render", post(render).layer(DefaultBodyLimit::max(MAX_PICTURE_REQUEST_BYTES)))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-        .layer(middleware::from_fn(guard::guard))
+        .layer(middleware::from_fn_with_state(Arc::from(studio.folder.identity()), guard::guard))
         .with_state(Arc::new(studio)))
 }
 
@@ -97,9 +97,12 @@ struct With<T> {
 }
 
 async fn library(State(studio): Shared) -> Result<Json<Value>> {
-    let (files, is_complete) = work(&studio, |folder, _| Ok(folder.shaders())).await?;
+    let ((mut files, is_complete), mut drafted) =
+        work(&studio, |folder, _| Ok((folder.shaders(), drafts::files(folder)))).await?;
+    drafted.retain(|name| !files.contains(name));
+    files.append(&mut drafted);
     Ok(Json(json!({
-        "folder": studio.folder.root().to_string_lossy(),
+        "folder": studio.folder.identity(),
         "start": studio.start.to_string(),
         "presets": screentone::presets().map(|preset| Id::Preset(preset).entry()).collect::<Vec<_>>(),
         "files": files.into_iter().map(|name| Id::File(name).entry()).collect::<Vec<_>>(),
@@ -124,15 +127,12 @@ async fn save(State(studio): Shared, Json(With { text, more }): Json<With<Base>>
     Ok(Json(json!({"isWritten": is_written, "saved": saved})))
 }
 
-#[derive(Deserialize)]
-struct Kept {
-    id: Id,
-    draft: Option<Draft>,
-}
-
-async fn keep_draft(State(studio): Shared, Json(Kept { id, draft }): Json<Kept>) -> Result<()> {
+async fn keep_draft(
+    State(studio): Shared,
+    Json(change): Json<drafts::Change>,
+) -> Result<Json<Option<String>>> {
     let _turn = studio.drafts.lock().await;
-    work(&studio, move |folder, _| drafts::keep(folder, &id, draft)).await
+    work(&studio, move |folder, _| drafts::keep(folder, change)).await.map(Json)
 }
 
 async fn changes(State(studio): Shared, Query(ids): Query<Vec<(String, Id)>>) -> Result<Response> {

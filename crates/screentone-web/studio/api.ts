@@ -11,6 +11,7 @@ export interface Entry {
 }
 
 export interface Library {
+  /** Its identity. */
   folder: string;
   start: string;
   presets: Entry[];
@@ -85,9 +86,13 @@ export interface Picture extends Text, Settings {
   images: { channel: string; name: string; base64: string; filter: Filter; wrap: Wrap }[];
 }
 
+/** The identity of the folder that this page was loaded for. */
+let folder: string | null = null;
+
 async function send(method: string, route: string, body?: object, init: RequestInit = {}): Promise<Response> {
-  const content = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body, wellFormed) };
-  const response = await fetch(`/api/${route}`, { method, ...content, ...init }).catch((error: unknown) => {
+  const headers = { "content-type": "application/json", ...(folder && { "screentone-folder": folder }) };
+  const request = { method, headers, body: body && JSON.stringify(body, wellFormed), ...init };
+  const response = await fetch(`/api/${route}`, request).catch((error: unknown) => {
     throw init.signal?.aborted ? error : new Error("The studio's server does not answer. Is it still running?");
   });
   if (!response.ok) throw new Error(await response.text());
@@ -103,7 +108,12 @@ async function json<T>(...request: Parameters<typeof send>): Promise<T> {
   return (await send(...request)).json();
 }
 
-export const library = () => json<Library>("GET", "library");
+export async function library(): Promise<Library> {
+  const listed = await json<Library>("GET", "library");
+  folder = listed.folder;
+  return listed;
+}
+
 export const open = (id: string) => json<Document>("GET", `document?${new URLSearchParams({ id })}`);
 export const check = (text: Text) => json<Report>("POST", "check", text);
 export const run = (request: Text & Settings) => json<Run>("POST", "run", request);
@@ -115,9 +125,18 @@ export const readValues = (request: Text & { json: string }) => json<[string, nu
 /** Nothing is written unless the file is at the revision `base`. Either way, the answer is what it now holds. */
 export const save = (request: Text & Draft) => json<{ isWritten: boolean; saved: Saved }>("PUT", "document", request);
 
-export async function keepDraft(id: string, draft: Draft | null, keepalive = false): Promise<void> {
-  await send("PUT", "draft", { id, draft }, { keepalive });
+export interface DraftChange {
+  id: string;
+  /** `null` removes it. */
+  draft: Draft | null;
+  tab: string;
+  /** The text of the draft that this tab found when it opened the document. */
+  inherited: string | null;
 }
+
+/** Gives the name of the file in which another tab's draft was set aside, if one was. */
+export const keepDraft = (change: DraftChange, keepalive = false) =>
+  json<string | null>("PUT", "draft", change, { keepalive });
 
 export async function render(picture: Picture, signal: AbortSignal): Promise<Blob> {
   return (await send("POST", "render", picture, { signal })).blob();

@@ -36,6 +36,7 @@ function field(control: Control, change: Change): Widget {
   input.onchange = () => {
     const numbers = input.value.split(",").map((text) => (text.trim() ? Number(text) : Number.NaN));
     mark(fault(control, numbers));
+    shown = "";
     if (input.validity.valid) change(numbers);
     else input.reportValidity();
   };
@@ -57,7 +58,8 @@ function picker(control: Control, change: Change): Widget | null {
   }
   const input = make("input", { ariaLabel });
   if (slider) {
-    Object.assign(input, { type: "range", min: slider.min, max: slider.max, step: slider.step });
+    const step = slider.step > slider.max - slider.min ? "any" : slider.step;
+    Object.assign(input, { type: "range", min: slider.min, max: slider.max, step });
     input.oninput = () => change([Math.min(Math.max(input.valueAsNumber, slider.min), slider.max)]);
     return { inputs: [input], show: ([number]) => (input.value = String(number)) };
   }

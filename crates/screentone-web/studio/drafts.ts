@@ -9,15 +9,23 @@ const RETRY_MS = 2000;
 
 /** By id. `null` removes a draft. */
 const unsent = new Map<string, api.Draft | null>();
+/** By id, the text of the server's draft when the document was opened. */
+const inherited = new Map<string, string | null>();
+const tab = sessionStorage.getItem("screentone.tab") ?? crypto.randomUUID();
+// It is put back as the page ends, so that a duplicated tab gets a name of its own.
+sessionStorage.removeItem("screentone.tab");
 let timer = 0;
 let isFailing = false;
+
+const change = (id: string, draft: api.Draft | null) => ({ id, draft, tab, inherited: inherited.get(id) ?? null });
 
 export const flushDrafts = coalesced(async () => {
   clearTimeout(timer);
   timer = 0;
   try {
     for (const [id, draft] of unsent) {
-      await api.keepDraft(id, draft);
+      const aside = await api.keepDraft(change(id, draft));
+      if (aside) warn("tabs", `Another tab has edited this shader too. Its text is kept in \`${aside}\`.`);
       if (unsent.get(id) === draft) unsent.delete(id);
     }
     isFailing = false;
@@ -34,20 +42,23 @@ export function keepDraft(id: string, draft: api.Draft | null): void {
   timer ||= window.setTimeout(flushDrafts, DELAY_MS);
 }
 
-export function latestDraft({ id, draft }: api.Document): api.Draft | null {
+export function adoptDraft({ id, draft }: api.Document): api.Draft | null {
+  if (!unsent.has(id)) inherited.set(id, draft?.source ?? null);
   return unsent.has(id) ? (unsent.get(id) ?? null) : draft;
 }
 
-// The tab's own storage carries the last keystrokes across a reload, which may overtake the request.
+// The tab's own storage carries its text across a reload, which may overtake the last request.
 const CARRIED = "screentone.unsent.1";
 
-export function resumeDrafts(folder: string): void {
+export function resumeDrafts(folder: string, beforeLeaving: () => void): void {
   const key = `${CARRIED}:${folder}`;
   const carried: [string, api.Draft | null][] = JSON.parse(sessionStorage.getItem(key) ?? "[]");
   sessionStorage.removeItem(key);
   for (const [id, draft] of carried) keepDraft(id, draft);
   addEventListener("pagehide", () => {
-    for (const [id, draft] of unsent) api.keepDraft(id, draft, true).catch(() => {});
+    for (const [id, draft] of unsent) api.keepDraft(change(id, draft), true).catch(() => {});
+    beforeLeaving();
+    sessionStorage.setItem("screentone.tab", tab);
     sessionStorage.setItem(key, JSON.stringify([...unsent]));
   });
   addEventListener("beforeunload", (event) => isFailing && event.preventDefault());

@@ -2,7 +2,7 @@
 
 import * as api from "./api.ts";
 import { button, coalesced, make } from "./dom.ts";
-import { flushDrafts, keepDraft, latestDraft } from "./drafts.ts";
+import { adoptDraft, flushDrafts, keepDraft } from "./drafts.ts";
 import type { Editor } from "./editor/editor.ts";
 import { ask, dismiss, tell, warn } from "./notices.ts";
 
@@ -27,13 +27,13 @@ export class OpenFile {
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(info: api.Document, editor: Editor, listener: FileListener) {
-    const draft = latestDraft(info);
+    const draft = adoptDraft(info);
     this.info = info;
     this.saved = info.saved;
     this.#base = draft && draft.source !== info.saved.source ? draft.base : info.saved.revision;
     this.#editor = editor;
     this.#listener = listener;
-    editor.open(draft?.source ?? info.saved.source, info.language);
+    editor.open(info.id, draft?.source ?? info.saved.source, info.language);
     dismiss("file");
     if (info.path && this.#base !== info.saved.revision) this.#warnOfConflict();
     this.watch([info.id]);
@@ -52,8 +52,19 @@ export class OpenFile {
     keepDraft(this.info.id, this.isEdited ? { source: this.#editor.text, base: this.#base } : null);
   }
 
-  /** Puts the saved text in the editor. Ctrl+Z brings the edits back. */
+  /** Puts the saved text in the editor, and offers the edits back. */
   revert(): void {
+    const [edits, base, isEdited] = [this.#editor.text, this.#base, this.isEdited];
+    this.#takeSaved();
+    const undo = () => {
+      this.#base = base;
+      this.#editor.replace(edits);
+      dismiss("file");
+    };
+    if (isEdited) warn("file", "Your edits are put away.", button("Undo", undo));
+  }
+
+  #takeSaved(): void {
     this.#base = this.saved.revision;
     dismiss("file");
     this.#editor.replace(this.saved.source);
@@ -66,10 +77,11 @@ export class OpenFile {
     this.reconnect();
   }
 
-  /** A browser allows few connections to one server, so a hidden tab gives up its own. */
+  /** A browser allows few connections to one server, so a hidden tab gives up its own, unless it has
+   * includes to watch. */
   reconnect(): void {
     this.#changes?.close();
-    if (document.hidden || this.#isClosed) return;
+    if ((document.hidden && this.#watched.size === 1) || this.#isClosed) return;
     this.#changes = api.watch([...this.#watched]);
     let isConnected = true;
     this.#changes.onopen = () => {
@@ -105,20 +117,22 @@ export class OpenFile {
   #noticeChange(saved: api.Saved): void {
     if (this.#isClosed || saved.revision === this.saved.revision) return;
     const hasOwnEdits = this.isEdited && this.#editor.text !== saved.source;
-    this.saved = saved;
+    // A file that is gone may be about to come back, so edits are still measured from its last text.
+    this.saved = saved.revision === null ? { ...this.saved, revision: null } : saved;
+    dismiss("file");
     if (saved.revision === null) {
       warn("file", `\`${this.info.name}\` is gone from the disk. Save makes it again.`);
     } else if (hasOwnEdits && this.#base !== saved.revision) {
       this.#warnOfConflict();
     } else if (!hasOwnEdits) {
       this.#load();
+      this.edited();
     }
-    this.edited();
     this.#listener.saved();
   }
 
   #load(): void {
-    this.revert();
+    this.#takeSaved();
     this.#listener.reloaded();
   }
 
@@ -131,18 +145,24 @@ export class OpenFile {
     );
   }
 
-  async save(): Promise<void> {
-    const write = (base: string | null) =>
-      this.#inTurn(async () => {
-        const { isWritten, saved } = await api.save({ id: this.info.id, source: this.#editor.text, base });
-        this.saved = saved;
-        if (isWritten) this.#base = saved.revision;
-        return isWritten;
-      });
-    // A save that is under way changes the base.
-    await this.#turn;
+  /** Ends once no save is under way. The editor must stay with this file until then. */
+  async idle(): Promise<void> {
+    for (let turn = null; turn !== this.#turn; await turn) turn = this.#turn;
+  }
+
+  save(): Promise<void> {
+    return this.#inTurn(() => this.#save());
+  }
+
+  async #save(): Promise<void> {
+    const write = async (base: string | null) => {
+      const { isWritten, saved } = await api.save({ id: this.info.id, source: this.#editor.text, base });
+      this.saved = saved;
+      if (isWritten) this.#base = saved.revision;
+      return isWritten;
+    };
     let isWritten = await write(this.#base);
-    while (!isWritten && !this.#isClosed) {
+    while (!isWritten) {
       const theirs = this.saved.revision;
       const question = `${this.info.name} has changed on disk since your edits began.`;
       const answer = await ask("Overwrite the file?", [make("p", {}, question)], ["Overwrite", "Load the file"]);
@@ -150,7 +170,6 @@ export class OpenFile {
       if (answer !== "Overwrite") break;
       isWritten = await write(theirs);
     }
-    if (this.#isClosed) return;
     this.edited();
     await flushDrafts();
     if (isWritten) tell("file", `Saved \`${this.info.name}\`.`);

@@ -9,6 +9,8 @@ export class Gallery {
   readonly #panel = part("gallery", HTMLElement);
   readonly #open: (id: string) => void;
   readonly #cards = new Map<string, HTMLButtonElement>();
+  #listing = "";
+  #current = "";
   /** Thumbnails load one at a time, and only in sight, so that they leave connections for the editor. */
   #loading: Promise<unknown> = Promise.resolve();
   readonly #sightings = new IntersectionObserver((entries) => {
@@ -31,6 +33,9 @@ export class Gallery {
     const section = (title: string, entries: api.Entry[]) =>
       entries.length > 0 ? [make("h2", {}, title), ...entries.map((entry) => this.#card(entry))] : [];
     const note = isComplete || files.length === 0 ? [] : [make("p", { className: "note" }, "The folder has more.")];
+    const listing = JSON.stringify(files);
+    if (listing === this.#listing) return;
+    this.#listing = listing;
     this.#panel.replaceChildren(...section("Folder", files), ...note, ...section("Presets", presets));
   }
 
@@ -40,7 +45,8 @@ export class Gallery {
       card.ariaCurrent = id === current ? "true" : null;
       card.tabIndex = card === stop ? 0 : -1;
     }
-    stop?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (current !== this.#current) stop?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#current = current;
   }
 
   /** Draws a file's thumbnail again. */

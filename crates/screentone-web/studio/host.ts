@@ -10,6 +10,9 @@ import { showMeters, showProblems, showStatus } from "./report.ts";
 /** How long typing must rest before a compile. A material's takes a millisecond or two. */
 const TYPING_MS = { material: 0, glsl: 250 };
 
+/** The largest that the server gives. */
+const MAX_BUDGET = 262_144;
+
 /** From the weakest. Of those asked for while the server is busy, the strongest is done. */
 const REQUESTS = ["check", "run", "clamp", "reset"] as const;
 type Request = (typeof REQUESTS)[number];
@@ -46,13 +49,19 @@ export class Host {
   accepted: api.Text | null = null;
   /** That of the text, when it was last compiled. */
   language: Language;
+  /** Whether that was refused for want of an include or a font. */
+  lacksInput = false;
   readonly #id: string;
   readonly #editor: Editor;
   readonly #view: ScreentoneView;
   readonly #listener: HostListener;
   readonly #serve = coalesced(() => this.#serveRequest());
-
   #request: Request | null = null;
+  /** Gives the first picture if the editor's text is refused. */
+  #fallback: string | null = null;
+  /** The least budget of loop steps. It grows when the trial proves too small for the real picture. */
+  #leastBudget = 0;
+  #budget = 0;
   #typing = 0;
   #isClosed = false;
 
@@ -65,21 +74,21 @@ export class Host {
   }
 
   /** Runs the editor's text. If that is refused, the saved text gives the picture. */
-  async start(saved: string, values: Values): Promise<void> {
+  start(saved: string): Promise<void> {
     showProblems({ problems: [] }, () => {});
     showMeters({ meters: [], language: "glsl" });
-    for (const [name, numbers] of values) this.#view.setValue(name, numbers);
-    await this.#ask("clamp");
-    if (this.accepted || this.#isClosed || saved === this.#editor.text) return;
-    const text = { id: this.#id, source: saved };
-    // The draft's refusal is the one to show.
-    await this.#adopt(text, await api.run({ ...text, values: [...values], time: 0 }), "clamp").catch(() => {});
+    this.#fallback = saved === this.#editor.text ? null : saved;
+    return this.#ask("run");
   }
 
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#typing);
-    this.#view.unload();
+  }
+
+  /** The picture ran out of loop steps, so the next run that passes its trial gets more. */
+  exhausted(): void {
+    this.#leastBudget = Math.min(8 * this.#budget, MAX_BUDGET);
   }
 
   /** The text, or a file that it includes, has changed. */
@@ -111,6 +120,16 @@ export class Host {
       const actions = error instanceof OutOfRange ? [button("Clamp and run", () => this.run("clamp"))] : [];
       this.#refuse(messageOf(error), ...actions);
     }
+    // The draft's refusal is the one to show.
+    await this.#fallBack().catch(() => {});
+  }
+
+  async #fallBack(): Promise<void> {
+    const source = this.#fallback;
+    this.#fallback = null;
+    if (source === null || this.accepted) return;
+    const text = { id: this.#id, source };
+    await this.#adopt(text, await api.run({ ...text, values: [...this.#view.values], time: 0 }), "clamp");
   }
 
   #showCheck(text: api.Text, report: api.Report): void {
@@ -133,12 +152,14 @@ export class Host {
   async #adopt(text: api.Text, { playable }: api.Run, request: Request): Promise<boolean> {
     const view = this.#view;
     if (!playable || this.#isClosed) return false;
-    const { bundle, budget, msPerPixel } = playable;
+    const { bundle, msPerPixel } = playable;
+    const budget = Math.max(playable.budget, this.#leastBudget);
     const values = () =>
       request === "reset" ? new Map() : keptValues(view.values, view.bundle, bundle, request === "clamp");
     if (!(await view.load(bundle, { values, budget, msPerPixel }))) return false;
     if (request === "reset") view.rewind();
     this.accepted = text;
+    this.#budget = budget;
     this.#listener.accepted();
     return true;
   }
@@ -147,6 +168,7 @@ export class Host {
   #show(text: api.Text, report: api.Report): boolean {
     if (this.#isClosed || text.source !== this.#editor.text) return false;
     this.language = report.language;
+    this.lacksInput = report.problems.some(({ code, severity }) => code === "INPUT" && severity === "error");
     this.#editor.annotate(report);
     showMeters(report);
     showProblems(report, (span) => this.#editor.select(span));

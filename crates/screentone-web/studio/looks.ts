@@ -39,7 +39,8 @@ export function startLooks(view: ScreentoneView, setExportSize: (width: number, 
     part("resolution", HTMLElement).textContent = `${view.pictureSize.join("×")}${reduced}`;
     if (!isFinal || isExhausted === wasExhausted) return;
     wasExhausted = isExhausted;
-    if (isExhausted) warn("loops", "The striped pixels ran out of loop steps. Run input measures the loops again.");
+    if (isExhausted)
+      warn("loops", "The striped pixels ran out of loop steps. Run input tries the loops again, and allows more.");
     else dismiss("loops");
   });
   view.addEventListener("graphicslost", () => {

@@ -21,6 +21,8 @@ const CARRIED_VALUES = "screentone.values.1";
 
 let present: { file: OpenFile; host: Host } | null = null;
 let wantedId = "";
+/** By id, the values that documents were left with. A preset that was not edited starts afresh. */
+const leftValues = new Map<string, Values>();
 
 const view = part("picture", ScreentoneView);
 const [autoRun, changeset] = [part("auto-run", HTMLInputElement), part("changeset", HTMLInputElement)];
@@ -41,9 +43,15 @@ function subject(): Subject | null {
 
 function showTitle(): void {
   if (!present) return;
-  const { info, isEdited } = present.file;
+  const { info, isEdited, saved } = present.file;
   part("name", HTMLElement).textContent = info.name;
-  part("state", HTMLElement).textContent = isEdited ? "edited" : info.path ? "saved" : "preset";
+  part("state", HTMLElement).textContent = isEdited
+    ? "edited"
+    : !info.path
+      ? "preset"
+      : saved.revision
+        ? "saved"
+        : "deleted";
   document.title = `${isEdited ? "• " : ""}${info.name} – Screentone`;
 }
 
@@ -51,15 +59,30 @@ function showChangeset(): void {
   editor.compareWith(changeset.checked && present ? present.file.saved.source : null);
 }
 
-async function open(id: string, values: Values = new Map()): Promise<void> {
+function leave({ file }: { file: OpenFile }): void {
+  if (file.info.path || file.isEdited) leftValues.set(file.info.id, new Map(view.values));
+  else leftValues.delete(file.info.id);
+  view.unload();
+  channels.clear();
+  controls.update();
+}
+
+/** `isRenamed` says that it is the present text under a new name, so that the picture and its images stay. */
+async function open(id: string, isRenamed = false): Promise<void> {
   wantedId = id;
+  if (id === present?.file.info.id && !isRenamed) return;
   await flushDrafts();
   const info = await api.open(id);
+  await present?.file.idle();
   if (wantedId !== id) return;
   present?.host.close();
   present?.file.close();
-  channels.clear();
-  controls.update();
+  if (isRenamed) {
+    editor.rename(id);
+  } else {
+    if (present) leave(present);
+    for (const [name, numbers] of leftValues.get(id) ?? []) view.setValue(name, numbers);
+  }
   dismiss("action");
   part("command", HTMLElement).hidden = true;
 
@@ -83,7 +106,14 @@ async function open(id: string, values: Values = new Map()): Promise<void> {
   gallery.mark(id);
   showTitle();
   showChangeset();
-  await host.start(file.saved.source, values);
+  await host.start(file.saved.source);
+}
+
+/** Catches up with what was done to the folder from outside, such as making an include that was missing. */
+async function lookAround(): Promise<void> {
+  gallery.list(await api.library());
+  gallery.mark(present?.file.info.id ?? "");
+  if (present?.host.lacksInput) present.host.edited(autoRun.checked);
 }
 
 async function save(asNew: boolean): Promise<void> {
@@ -94,7 +124,7 @@ async function save(asNew: boolean): Promise<void> {
   if (!id) return;
   gallery.list(await api.library());
   gallery.refresh(id);
-  await open(id, new Map(view.values));
+  await open(id, true);
 }
 
 function reset(): void {
@@ -105,7 +135,7 @@ function reset(): void {
 async function start(): Promise<void> {
   const library = await api.library();
   gallery.list(library);
-  resumeDrafts(library.folder);
+  resumeDrafts(library.folder, () => present?.file.isEdited && present.file.edited());
   const id = new URLSearchParams(location.hash.slice(1)).get("open") ?? library.start;
   const [carriedId, values]: [string?, [string, number[]][]?] = JSON.parse(
     sessionStorage.getItem(CARRIED_VALUES) ?? "[]",
@@ -113,12 +143,18 @@ async function start(): Promise<void> {
   addEventListener("pagehide", () => {
     sessionStorage.setItem(CARRIED_VALUES, JSON.stringify([present?.file.info.id, [...view.values]]));
   });
-  await open(id, new Map(carriedId === id ? values : []));
+  if (carriedId === id) leftValues.set(id, new Map(values));
+  addEventListener("focus", () => lookAround().catch(() => {}));
+  await open(id).catch(async (error: unknown) => {
+    await open(library.presets[0]?.id ?? id);
+    throw error;
+  });
 }
 
 startLooks(view, (width, height) => takeaway.setSize(width, height));
 startProbe(view, () => present?.host.accepted ?? null);
 remember(autoRun, () => autoRun.checked && present?.host.edited(true));
+view.addEventListener("frame", ({ detail }) => detail.isExhausted && present?.host.exhausted());
 changeset.onchange = showChangeset;
 part("run", HTMLElement).onclick = () => present?.host.run();
 part("reset", HTMLElement).onclick = reset;

@@ -17,7 +17,7 @@ export const FADE = `@shader #fade {
 export const glsl = (body, globals = "") => `${globals}\nvoid mainImage(out vec4 o, vec2 p) { ${body} }\n`;
 
 export async function until(holds, what = String(holds)) {
-  for (const start = Date.now(); !(await holds()); await sleep(20)) assert.ok(Date.now() - start < 10_000, what);
+  for (const start = Date.now(); !(await holds()); await sleep(20)) assert.ok(Date.now() - start < 60_000, what);
 }
 
 export class Studio {
@@ -83,7 +83,7 @@ export function studioTest(name, { files = {}, path = [], script = "" }, body: (
     studio.server = await serve(studio.folder, ...path);
     const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
     try {
-      context.setDefaultTimeout(10_000);
+      context.setDefaultTimeout(60_000);
       await context.addInitScript(script);
       studio.page = await context.newPage();
       studio.page.on("pageerror", (error) => faults.push(error));

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { PNG } from "pngjs";
-import { FADE, glsl, on, studioTest, until } from "./fixture.ts";
+import { FADE, glsl, on, Studio, studioTest, until } from "./fixture.ts";
 import { BINARY, serve } from "./support.ts";
 
 const fade = on("fade.tone", FADE);
@@ -104,6 +104,7 @@ studioTest("a conflict asks before either side is overwritten", fade, async (stu
 
 studioTest("drafts survive switching, a reload, and a restart on another port", {}, async (studio) => {
   const { page } = studio;
+  await studio.set("phase", 1);
   await studio.type(RED);
   await studio.open("woven");
   await studio.open("halftone_dots");
@@ -190,3 +191,83 @@ studioTest("the copied command gives the downloaded PNG, saved or not", awkward,
     assert.ok(got.data.equals(PNG.sync.read(readFileSync(folder.path("other/it's $(a).png"))).data), command);
   }
 });
+
+const pair = on("fade.tone", FADE, { "other.tone": BLUE });
+
+studioTest("switching waits for saves, and keeps each file's values and undo", pair, async (studio) => {
+  const { page, folder } = studio;
+  await page.route("**/api/document", (route) => setTimeout(() => route.continue(), 400));
+  await studio.set("gain", 0.9);
+  await studio.type(RED);
+  await page.keyboard.press("Control+s");
+  await page.keyboard.press("Control+s");
+  await studio.open("other.tone");
+  assert.deepEqual([folder.read("fade.tone"), folder.read("other.tone"), drafts(studio)], [RED, BLUE, []]);
+  await studio.open("fade.tone");
+  await studio.button("fade.tone").click();
+  await page.getByLabel("Shader source").press("Control+z");
+  assert.deepEqual([await studio.text(), await studio.value("gain")], [FADE, 0.9]);
+  await studio.set("gain", 7);
+  await studio.running(() => studio.button("Reset example").click());
+  assert.deepEqual([await studio.text(), await studio.value("gain")], [RED, 0.5]);
+  await studio.button("Undo").click();
+  assert.equal(await studio.text(), FADE);
+});
+
+studioTest("a second tab never loses the first one's draft", fade, async (studio) => {
+  const second = Object.assign(new Studio(), { page: await studio.page.context().newPage() });
+  await second.page.goto(studio.server.url);
+  await second.settle();
+  await studio.type(RED);
+  await until(() => drafts(studio).length === 1);
+  await second.type(BLUE);
+  await second.notice("Another tab");
+  const aside = (await second.page.locator(".notice code").textContent()) ?? "";
+  assert.equal(studio.folder.read(aside), RED);
+  await studio.page.reload();
+  await studio.settle();
+  assert.equal(await studio.text(), RED);
+});
+
+const clocked = glsl("o = texture(iChannel0, p) * fract(iTime);");
+
+studioTest("saving under a name keeps the images and the time", {}, async (studio) => {
+  const { page, folder } = studio;
+  await studio.run(clocked);
+  folder.run("render", "woven", "--size", "1x1", "-o", "dot.png");
+  await page.getByLabel("iChannel0 image").setInputFiles(folder.path("dot.png"));
+  await studio.slider("Time").fill("5.5");
+  await studio.button("Save").click();
+  await studio.running(() => page.keyboard.press("Enter"));
+  await studio.matches("halftone_dots.glsl", "--time", "5.5", "--texture", "iChannel0=dot.png");
+});
+
+studioTest(
+  "a file that goes and comes back reloads, and the draft of one that stays away is listed",
+  pair,
+  async (studio) => {
+    const { page, folder } = studio;
+    rmSync(folder.path("fade.tone"));
+    await studio.notice("is gone from the disk");
+    folder.write("fade.tone", BLUE);
+    await until(async () => (await studio.text()) === BLUE);
+    assert.equal(await page.locator(".notice").count(), 0);
+
+    await studio.type(RED);
+    await studio.open("other.tone");
+    renameSync(folder.path("fade.tone"), folder.path("moved.tone"));
+    await page.evaluate(() => dispatchEvent(new Event("focus")));
+    await studio.button("moved.tone").waitFor();
+    await studio.open("fade.tone");
+    assert.equal(await studio.text(), RED);
+  },
+);
+
+studioTest(
+  "a first file that cannot be read leaves a preset open",
+  { files: { "a.tone": Uint8Array.of(0xe9) }, path: ["."] },
+  async (studio) => {
+    await studio.notice("a.tone: it is not UTF-8");
+    assert.equal(await studio.page.locator("#name").textContent(), "halftone_dots");
+  },
+);

@@ -14,7 +14,7 @@ studioTest("every preset matches the CPU's picture, at rest and moved on", {}, a
     .map((line) => line.split(" ")[0]);
   assert.ok(names.length >= 12);
   for (const name of names) {
-    await studio.open(name);
+    if (name !== "halftone_dots") await studio.open(name);
     await studio.matches(name);
     const seconds = studio.page.getByLabel("Time in seconds");
     const isGlsl = await seconds.isVisible();
@@ -208,4 +208,12 @@ studioTest("a heavy shader is drawn at a lower resolution", {}, async (studio) =
   await studio.run(glsl("for (int i = 0; i < 30000; i++) p = sin(p.yx) + p * .5; o.xy = p;"));
   assert.match(await studio.page.locator("#resolution").innerText(), /reduced/);
   assert.ok((await studio.canvas()).width < 640);
+});
+
+const sized = glsl("for (float i; i < (p.x < 9. ? iResolution.x * iResolution.y / 9. : 0.); i++) o.g = .2;");
+
+studioTest("loops that the trial underrates get more steps at the next run", on("a.glsl", sized), async (studio) => {
+  await studio.notice("ran out of loop steps");
+  await studio.running(() => studio.button("Run input").click());
+  assert.deepEqual([await studio.pixel(), await studio.page.locator(".notice").count()], [[0, 51, 0], 0]);
 });

@@ -64,6 +64,13 @@ test("it names a loopback address, and answers only its own page", async () => {
   );
 });
 
+test("a page of another folder is turned down", async () => {
+  const { folder } = JSON.parse((await send("GET", "/api/library")).text);
+  const answer = (named) => send("GET", "/api/document?id=file:a.glsl", null, { "screentone-folder": named });
+  assert.equal((await answer(folder)).status, 200);
+  assert.match((await answer("0")).text, /another folder/);
+});
+
 test("requests are capped, and must be JSON", async () => {
   const check = (length, headers) =>
     send("POST", "/api/check", { id: "file:a.glsl", source: " ".repeat(length) }, headers);
@@ -117,11 +124,11 @@ test("includes and fonts stay inside the folder", async () => {
 test("a draft of version 1 opens, and an unknown one is left alone", async () => {
   const id = "preset:woven";
   const name = "open/.screentone/draft-de6c083739143907fbd58569bc3dd520.json";
-  const stored = '{"version":1,"document":"preset:woven","source":"é","base":"0f"}';
+  const stored = '{"version":1,"document":"preset:woven","tab":"a","source":"é","base":"0f"}';
   scratch.write(name, stored);
   assert.deepEqual(JSON.parse((await open(id)).text).draft, { source: "é", base: "0f" });
   scratch.write(name, stored.replace(":1,", ":99,"));
-  assert.match((await send("PUT", "/api/draft", { id, draft: null })).text, /version 99/);
+  assert.match((await send("PUT", "/api/draft", { id, draft: null, tab: "a" })).text, /version 99/);
   assert.match(scratch.read(name), /é/);
 });
 

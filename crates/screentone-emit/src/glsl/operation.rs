@@ -29,7 +29,7 @@ impl Helper {
             }
             Self::Modulo => "float modulo(float x, float y) { return y == 0. ? x : x - y * floor(x / y); }\n",
             Self::Power => {
-                "float power(float x, float y) { return x >= 0. ? pow(x, y) : uintBitsToFloat(floatBitsToUint(x) | 0x7fc00000u); }\n"
+                "float power(float x, float y) { return x > 0. || x == 0. && y != 0. ? pow(x, y) : uintBitsToFloat(floatBitsToUint(x) | 0x7fc00000u); }\n"
             }
             Self::Angle => "float angle(float y, float x) { return x == 0. && y == 0. ? 0. : atan(y, x); }\n",
             Self::Ramp => {

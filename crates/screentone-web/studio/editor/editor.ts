@@ -57,6 +57,9 @@ export class Editor {
   readonly #language = new Compartment();
   readonly #changeset = new Compartment();
   readonly #extensions: Extension;
+  /** By id, the documents that were open before, each with its selection and what can be undone. */
+  readonly #earlier = new Map<string, EditorState>();
+  #id = "";
 
   constructor(parent: HTMLElement, onEdit: () => void) {
     // Tab indents only once the user has worked here, so that tabbing through the page is not trapped.
@@ -90,17 +93,24 @@ export class Editor {
         if (update.docChanged) onEdit();
       }),
     ];
-    this.#view = new EditorView({ parent });
+    this.#view = new EditorView({ parent, extensions: EditorView.editable.of(false) });
   }
 
   get text(): string {
     return this.#view.state.doc.toString();
   }
 
-  /** Starts on another document, with nothing to undo. */
-  open(doc: string, language: Language): void {
+  open(id: string, doc: string, language: Language): void {
+    this.#earlier.set(this.#id, this.#view.state);
+    this.#id = id;
+    const earlier = this.#earlier.get(id);
     const extensions = [this.#extensions, this.#language.of(LANGUAGES[language]), this.#changeset.of([])];
-    this.#view.setState(EditorState.create({ doc, extensions }));
+    this.#view.setState(earlier?.doc.toString() === doc ? earlier : EditorState.create({ doc, extensions }));
+  }
+
+  /** Lets the present text go on as another document. */
+  rename(id: string): void {
+    this.#id = id;
   }
 
   /** Changes the whole text, in one step that can be undone. */

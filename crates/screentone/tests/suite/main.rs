@@ -2,6 +2,7 @@
 
 mod agreement;
 mod diagnostics;
+mod editors;
 #[cfg(feature = "text")]
 mod glsl;
 mod inputs;
