@@ -143,11 +143,15 @@ const FACTS = [
   "unpackHalf2x16(packHalf2x16(vec2(z + 1.5, -2))) == vec2(1.5, -2) && clamp(n + 9, 1, 4) == 4 && (n == 0 ^^ z > 1.)",
   "TABLE[n + 1] == 5 && TABLE[n + 99] == 8 && TABLE[n - 1] == 3 && fresh(n) + fresh(n) == 2. && ++count + ++count == 3",
   "flow(n + 6) == 1211 && falls(n) == 0. && early(n + 9) == 23",
+  "doubled(doubled(wide)).cells[n + 99].w == 12. && swapped(z + 1.) == vec2(2, 1) && swapped(z) == vec2(1, 3)",
   "dx == 3. && dy == -2.",
 ];
 const FLOW = `uniform float z; int count;
 #define near(a, b) (abs((a) - (b)) < 2e-3)
 const int TABLE[3] = int[](3, 5, 8);
+struct Wide { vec4 cells[100]; };
+Wide doubled(Wide wide) { wide.cells[99] *= 2.; return wide; }
+vec2 swapped(float x) { float a = 1., b = 2.; if (x > 0.) { float t = a; a = b; b = t; } else if (a < b) b += a; return vec2(a, b); }
 float fresh(int n) { float list[40]; return ++list[n + 50]; }
 float falls(int n) { if (n > 0) return 1.; }
 int flow(int n) {
@@ -161,7 +165,7 @@ int flow(int n) {
 int early(int n) { int i; do { if (++i == 1) continue; for (int j; j < n; j++) if (i == 2 && j == 3) return 10 * i + j; } while (i < n); return -1; }`;
 
 const facts = glsl(
-  `int n = int(z); float dx = dFdx(3. * p.x), dy = dFdy(-2. * p.y); if (p.y > 300.) discard;
+  `int n = int(z); Wide wide; wide.cells[99].w = z + 3.; float dx = dFdx(3. * p.x), dy = dFdy(-2. * p.y); if (p.y > 300.) discard;
    ${FACTS.map((fact, at) => `if (int(p.x) == ${at} && (${fact})) o = vec4(1);`).join("\n")}`,
   FLOW,
 );

@@ -1,12 +1,18 @@
 //! One function's statements. It has a statement for each value, and returns through `out` parameters.
 
 use screentone_ir::{
-    Element, Expr, Function, Input, Level, Lookup, Loop, SamplerId, Stmt, Type, Valid, Value, VariableId,
-    walk,
+    Element, Expr, Function, FunctionId, Input, Level, Lookup, Loop, Op, SamplerId, Stmt, Type, Valid, Value,
+    VariableId, walk,
 };
 
 use super::operation::{self, Helper};
 use super::{Needs, literal, type_name, variable};
+
+/// The most operations and stores in a branch that is written as selects. SwiftShader took minutes over a
+/// chain of `&&` as branches, and 0.2 s over the selects.
+const MAX_FLATTENED: u32 = 16;
+/// Browsers refuse more than 255.
+const MAX_PARAMETERS: usize = 200;
 
 /// What a `break` would leave.
 #[derive(Clone, Copy)]
@@ -19,6 +25,7 @@ enum Enclosing {
 pub struct Body<'a> {
     program: &'a Valid,
     function: &'a Function,
+    index: usize,
     /// Where each uniform starts among the words.
     first_words: &'a [u32],
     needs: &'a mut Needs,
@@ -38,13 +45,26 @@ fn continues(block: &[Stmt]) -> bool {
     })
 }
 
+/// Whether the statement may run unconditionally once its stores are guarded, and fits in `room`.
+fn can_flatten(stmt: &Stmt, room: &mut u32) -> bool {
+    let mut spend = || room.checked_sub(1).inspect(|&left| *room = left).is_some();
+    match stmt {
+        Stmt::Let(_, Expr::Op(Op::DerivativeX | Op::DerivativeY, _)) => false,
+        Stmt::Let(_, Expr::Op(..)) | Stmt::Store { element: Element::At(_), .. } => spend(),
+        Stmt::Let(..) => true,
+        Stmt::If { .. } => spend() && stmt.blocks().flatten().all(|inner| can_flatten(inner, room)),
+        _ => false,
+    }
+}
+
+/// Such a function's arguments and results are globals, which is safe because none is recursive.
+fn passes_by_globals(function: &Function) -> bool {
+    function.parameters as usize + function.results.len() > MAX_PARAMETERS
+}
+
 impl<'a> Body<'a> {
-    pub fn new(
-        program: &'a Valid,
-        function: &'a Function,
-        first_words: &'a [u32],
-        needs: &'a mut Needs,
-    ) -> Self {
+    pub fn new(program: &'a Valid, index: usize, first_words: &'a [u32], needs: &'a mut Needs) -> Self {
+        let function = &program.functions[index];
         let (mut constants, mut is_used) =
             (vec![None; function.types.len()], vec![false; function.types.len()]);
         walk(&function.body, &mut |stmt| {
@@ -53,16 +73,35 @@ impl<'a> Body<'a> {
                 constants[value.index()] = Some(*bits);
             }
         });
-        Self { program, function, first_words, needs, constants, is_used, flags: 0, text: String::new() }
+        Self {
+            program,
+            function,
+            index,
+            first_words,
+            needs,
+            constants,
+            is_used,
+            flags: 0,
+            text: String::new(),
+        }
     }
 
-    pub fn write(mut self, index: usize, locals: &[VariableId]) -> String {
-        let Function { parameters, results, body, .. } = self.function;
-        let outputs = results.iter().enumerate().map(|(i, &ty)| format!("out {} r{i}", type_name(ty)));
-        let all: Vec<String> = (0..*parameters).map(|i| self.declared(Value(i))).chain(outputs).collect();
-        self.line(&format!("void f{index}({}) {{", all.join(", ")));
+    pub fn write(mut self, locals: &[VariableId]) -> String {
+        let (index, Function { parameters, results, types, body, .. }) = (self.index, self.function);
+        let outputs = results.iter().enumerate().map(|(i, &ty)| format!("{} r{index}_{i}", type_name(ty)));
+        if passes_by_globals(self.function) {
+            let inputs =
+                (0..*parameters).zip(types).map(|(i, &ty)| format!("{} a{index}_{i}", type_name(ty)));
+            self.text.extend(inputs.chain(outputs).map(|declaration| declaration + ";\n"));
+            self.line(&format!("void f{index}() {{"));
+            (0..*parameters).for_each(|i| self.line(&format!("{} = a{index}_{i};", self.declared(Value(i)))));
+        } else {
+            let inputs = (0..*parameters).map(|i| self.declared(Value(i)));
+            let all: Vec<String> = inputs.chain(outputs.map(|output| format!("out {output}"))).collect();
+            self.line(&format!("void f{index}({}) {{", all.join(", ")));
+        }
         for (i, &ty) in results.iter().enumerate() {
-            self.line(&format!("r{i} = {};", literal(ty, 0)));
+            self.line(&format!("r{index}_{i} = {};", literal(ty, 0)));
         }
         for &local in locals {
             let (declaration, zeroing) = variable(self.program, local);
@@ -117,10 +156,19 @@ impl<'a> Body<'a> {
                 let channels: String = results.iter().zip("rgba".chars()).map(channel).collect();
                 format!("vec4 {colour} = {};{channels}", self.lookup(*sampler, lookup))
             }
+            Stmt::Call { function: FunctionId(id), arguments, results }
+                if passes_by_globals(&self.program.functions[*id as usize]) =>
+            {
+                let pass = |(i, &value)| format!("a{id}_{i} = {}; ", self.name(value));
+                let take = |(i, &value)| format!(" {} = r{id}_{i};", self.declared(value));
+                let before: String = arguments.iter().enumerate().map(pass).collect();
+                format!("{before}f{id}();{}", results.iter().enumerate().map(take).collect::<String>())
+            }
             Stmt::Call { function, arguments, results } => {
                 let declarations: String = results.iter().map(|&value| self.declared(value) + "; ").collect();
                 format!("{declarations}f{}({});", function.0, self.names(&[&arguments[..], results].concat()))
             }
+            Stmt::If { .. } if can_flatten(stmt, &mut { MAX_FLATTENED }) => return self.flatten(stmt, ""),
             Stmt::If { condition, then, otherwise } => {
                 self.line(&format!("if ({}) {{", self.name(*condition)));
                 self.block(then, enclosing);
@@ -135,12 +183,30 @@ impl<'a> Body<'a> {
             Stmt::Break => "break;".into(),
             Stmt::Continue => go_to_step(enclosing),
             Stmt::Return(values) => {
-                let store = |(i, &value)| format!("r{i} = {}; ", self.name(value));
+                let store = |(i, &value)| format!("r{}_{i} = {}; ", self.index, self.name(value));
                 values.iter().enumerate().map(store).collect::<String>() + "return;"
             }
             Stmt::Discard => "discard;".into(),
         };
         self.line(&line);
+    }
+
+    /// `guard` is the condition for the statement to take effect; it is empty for the outermost branch.
+    fn flatten(&mut self, stmt: &Stmt, guard: &str) {
+        match stmt {
+            Stmt::If { condition, then, otherwise } => {
+                let and = if guard.is_empty() { "" } else { " && " };
+                for (block, not) in [(then, ""), (otherwise, "!")] {
+                    let guard = format!("{guard}{and}{not}{}", self.name(*condition));
+                    block.iter().for_each(|inner| self.flatten(inner, &guard));
+                }
+            }
+            Stmt::Store { variable, element, value } => {
+                let target = self.element(*variable, *element);
+                self.line(&format!("{target} = {guard} ? {} : {target};", self.name(*value)));
+            }
+            _ => self.stmt(stmt, Enclosing::Loop),
+        }
     }
 
     /// Once the budget is spent every loop ends at once, so the pixel ends.

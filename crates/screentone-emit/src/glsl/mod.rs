@@ -43,8 +43,8 @@ pub fn write(program: &Valid) -> String {
     }
     let (mut needs, mut functions) = (Needs::default(), String::new());
     stacker::grow(Valid::STACK_BYTES, || {
-        for (index, function) in program.functions.iter().enumerate() {
-            functions += &Body::new(program, function, &first_words, &mut needs).write(index, &owned[index]);
+        for (index, locals) in owned[..program.functions.len()].iter().enumerate() {
+            functions += &Body::new(program, index, &first_words, &mut needs).write(locals);
         }
     });
 

@@ -19,31 +19,54 @@ pub enum Helper {
 }
 
 impl Helper {
+    /// A browser makes a branch of any `?:` or `&&` with more than names in it, and SwiftShader's time to
+    /// compile grows steeply with branches. So these have none.
     pub fn definition(self) -> &'static str {
         match self {
             Self::Quotient => {
-                "uint quotient(uint a, uint b) { return b == 0u ? 0u : a / b; }\n\
-                 int quotient(int a, int b) { int q = int(quotient(uint(abs(a)), uint(abs(b)))); return (a ^ b) < 0 ? -q : q; }\n\
-                 uint remainder(uint a, uint b) { return b == 0u ? 0u : a % b; }\n\
-                 int remainder(int a, int b) { int r = int(remainder(uint(abs(a)), uint(abs(b)))); return a < 0 ? -r : r; }\n"
+                "uint quotient(uint a, uint b) { return a / max(b, 1u) * min(b, 1u); }
+int quotient(int a, int b) { return int(quotient(uint(abs(a)), uint(abs(b)))) * sign(a) * sign(b); }
+uint remainder(uint a, uint b) { return a % max(b, 1u); }
+int remainder(int a, int b) { return int(remainder(uint(abs(a)), uint(abs(b)))) * sign(a); }
+"
             }
-            Self::Modulo => "float modulo(float x, float y) { return y == 0. ? x : x - y * floor(x / y); }\n",
+            Self::Modulo => {
+                "float modulo(float x, float y) { return mix(x - y * floor(x / y), x, y == 0.); }\n"
+            }
             Self::Power => {
-                "float power(float x, float y) { return x > 0. || x == 0. && y != 0. ? pow(x, y) : uintBitsToFloat(floatBitsToUint(x) | 0x7fc00000u); }\n"
+                "float power(float x, float y) {
+float nan = uintBitsToFloat(floatBitsToUint(x) | 0x7fc00000u);
+return mix(mix(nan, pow(x, y), x >= 0.), nan, abs(x) + abs(y) == 0.);
+}
+"
             }
-            Self::Angle => "float angle(float y, float x) { return x == 0. && y == 0. ? 0. : atan(y, x); }\n",
+            Self::Angle => {
+                "float angle(float y, float x) { return mix(atan(y, x), 0., abs(x) + abs(y) == 0.); }\n"
+            }
             Self::Ramp => {
-                "float ramp(float a, float b, float x) { float t = (x - a) / (b - a); t = t > 0. ? min(t, 1.) : 0.; return t * t * (3. - 2. * t); }\n"
+                "float ramp(float a, float b, float x) {
+float t = (x - a) / (b - a);
+t = mix(0., min(t, 1.), t > 0.);
+return t * t * (3. - 2. * t);
+}
+"
             }
+            // The bounds are the greatest floats below 2^31 and 2^32.
             Self::Saturate => {
-                "int toInt(float x) { return x >= 2147483648. ? 2147483647 : x > -2147483648. ? int(x) : x < 0. ? int(2147483648u) : 0; }\n\
-                 uint toUint(float x) { return x >= 4294967296. ? 4294967295u : x > 0. ? uint(x) : 0u; }\n"
+                "int toInt(float x) {
+return int(clamp(mix(0., x, abs(x) > 0.), -2147483648., 2147483520.)) + 127 * int(x > 2147483520.);
+}
+uint toUint(float x) { return uint(min(mix(0., x, x > 0.), 4294967040.)) + 255u * uint(x > 4294967040.); }
+"
             }
             Self::Fetch => {
-                "vec4 fetch(highp sampler2D s, int levels, ivec2 p, int level) {\n\
-                 uvec2 size = uvec2(max(textureSize(s, 0) >> (level & 31), 1));\n\
-                 bool exists = uint(level) < uint(levels) && all(lessThan(uvec2(p), size));\n\
-                 return exists ? texelFetch(s, p, level) : vec4(0, 0, 0, levels == 0);\n}\n"
+                "vec4 fetch(highp sampler2D s, int levels, ivec2 p, int level) {
+ivec3 size = ivec3(max(textureSize(s, 0) >> (level & 31), 1), levels), at = ivec3(p, level);
+bool exists = all(lessThan(uvec3(at), uvec3(size)));
+at *= int(exists);
+return mix(vec4(0, 0, 0, levels == 0), texelFetch(s, at.xy, at.z), bvec4(exists));
+}
+"
             }
         }
     }
