@@ -5,12 +5,15 @@ import { launch, Scratch, serve, settle } from "../tests/support.ts";
 const EDITS = 50;
 
 const folder = new Scratch();
-const [server, browser] = [await serve(folder), await launch()];
-try {
+const server = await serve(folder);
+
+async function measure(label: string, ...flags: string[]): Promise<void> {
+  const browser = await launch(...flags);
   const page = await browser.newPage();
   await page.goto(server.url);
   await page.getByLabel("Auto-run").check();
   await settle(page, "accepted");
+  await page.getByRole("button", { name: "Reset example" }).click();
   await page.getByText("#182F43").dblclick();
   await page.keyboard.press("ArrowRight");
   // The gallery's thumbnails come first.
@@ -39,11 +42,14 @@ try {
   }
   times.sort((a, b) => a - b);
   const at = (share: number) => times[Math.ceil(share * EDITS) - 1]?.toFixed(0);
-  console.log(
-    `${EDITS} edits: ${at(0.5)} ms at the median, ${at(0.95)} ms at the 95th percentile, ${at(1)} ms at most`,
-  );
-} finally {
+  console.log(`${label}: ${at(0.5)} ms at the median, ${at(0.95)} ms at the 95th percentile, ${at(1)} ms at most`);
   await browser.close();
+}
+
+try {
+  await measure("WebGL on SwiftShader, and the page drawn by the CPU", "--disable-gpu-compositing");
+  await measure("The page drawn through SwiftShader too");
+} finally {
   await server.stop();
   folder.remove();
 }

@@ -7,8 +7,8 @@ import { button, coalesced, messageOf } from "./dom.ts";
 import type { Editor } from "./editor/editor.ts";
 import { showMeters, showProblems, showStatus } from "./report.ts";
 
-/** How long typing must rest before a compile. A material's takes a millisecond or two. */
-const TYPING_MS = { material: 0, glsl: 250 };
+/** How long typing must rest before GLSL is compiled. A material takes a millisecond or two, so it does not wait. */
+const TYPING_MS = 250;
 
 /** The largest that the server gives. */
 const MAX_BUDGET = 262_144;
@@ -94,7 +94,9 @@ export class Host {
   /** The text, or a file that it includes, has changed. */
   edited(runs: boolean): void {
     clearTimeout(this.#typing);
-    this.#typing = window.setTimeout(() => this.#ask(runs ? "run" : "check"), TYPING_MS[this.language]);
+    const ask = () => void this.#ask(runs ? "run" : "check");
+    if (this.language === "material") queueMicrotask(ask);
+    else this.#typing = window.setTimeout(ask, TYPING_MS);
   }
 
   run(request: Exclude<Request, "check"> = "run"): Promise<void> {

@@ -17,7 +17,7 @@ export interface Pixels {
   data: Uint8Array;
 }
 
-export function launch(): Promise<Browser> {
+export function launch(...flags: string[]): Promise<Browser> {
   const folders = process.env.PATH?.split(delimiter) ?? [];
   const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
     folders.map((folder) => join(folder, name)),
@@ -27,7 +27,7 @@ export function launch(): Promise<Browser> {
   const offline = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
   return chromium.launch({
     executablePath,
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...offline],
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...offline, ...flags],
   });
 }
 

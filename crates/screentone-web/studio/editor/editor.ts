@@ -138,7 +138,9 @@ export class Editor {
       const { span, severity, message } = problem;
       return span ? [{ ...span, severity, message, renderMessage: () => describe(problem) }] : [];
     });
-    const effects = [setRanges.of(report.ranges), this.#language.reconfigure(LANGUAGES[report.language])];
+    const language = LANGUAGES[report.language];
+    const change = this.#language.get(this.#view.state) === language ? [] : [this.#language.reconfigure(language)];
+    const effects = [setRanges.of(report.ranges), ...change];
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics), { effects });
   }
 
