@@ -4,16 +4,13 @@ import { launch, Scratch, serve, settle } from "../tests/support.ts";
 
 const EDITS = 50;
 
-const folder = new Scratch();
-const server = await serve(folder);
-
 async function measure(label: string, ...flags: string[]): Promise<void> {
-  const browser = await launch(...flags);
+  const folder = new Scratch();
+  const [server, browser] = [await serve(folder), await launch(...flags)];
   const page = await browser.newPage();
   await page.goto(server.url);
   await page.getByLabel("Auto-run").check();
   await settle(page, "accepted");
-  await page.getByRole("button", { name: "Reset example" }).click();
   await page.getByText("#182F43").dblclick();
   await page.keyboard.press("ArrowRight");
   // The gallery's thumbnails come first.
@@ -44,12 +41,9 @@ async function measure(label: string, ...flags: string[]): Promise<void> {
   const at = (share: number) => times[Math.ceil(share * EDITS) - 1]?.toFixed(0);
   console.log(`${label}: ${at(0.5)} ms at the median, ${at(0.95)} ms at the 95th percentile, ${at(1)} ms at most`);
   await browser.close();
-}
-
-try {
-  await measure("WebGL on SwiftShader, and the page drawn by the CPU", "--disable-gpu-compositing");
-  await measure("The page drawn through SwiftShader too");
-} finally {
   await server.stop();
   folder.remove();
 }
+
+await measure("WebGL on SwiftShader, and the page drawn by the CPU", "--disable-gpu-compositing");
+await measure("The page drawn through SwiftShader too");
