@@ -45,7 +45,12 @@ pub fn shuffle(mut moves: Vec<Move>, out: &mut impl Mover) {
         if done[start] {
             continue;
         }
-        let Move { to: first, class, .. } = moves[start];
+        // A spill slot may hold a mask now and a vector next, so what is set aside has its reader's class.
+        let (first, mut reader) = (moves[start].to, moves[start]);
+        while reader.from != first {
+            reader = moves[writer[&reader.from]];
+        }
+        let class = reader.class;
         let aside = if needs_scratch { Place::Memory(Memory::Spill(0)) } else { out.scratch(class) };
         out.transfer(aside, first, class);
         let mut index = start;
@@ -74,6 +79,36 @@ mod tests {
 
         fn scratch(&self, _: Class) -> Place {
             Place::Register(15)
+        }
+    }
+
+    #[test]
+    fn a_cycle_through_spill_slots_keeps_each_value_in_its_class() {
+        struct Typed(FxHashMap<Place, (Place, Class)>);
+        impl Mover for Typed {
+            fn transfer(&mut self, to: Place, from: Place, class: Class) {
+                assert_eq!(self.0[&from].1, class, "{from:?} to {to:?}");
+                self.0.insert(to, self.0[&from]);
+            }
+
+            fn scratch(&self, class: Class) -> Place {
+                Place::Register(if class == Class::Mask { 32 } else { 31 })
+            }
+        }
+        let [vector, mask] = [1, 33].map(Place::Register);
+        let [a, b] = [2, 3].map(|spill| Place::Memory(Memory::Spill(spill)));
+        let cycle = [
+            (a, vector, Class::Vector),
+            (vector, b, Class::Vector),
+            (b, mask, Class::Mask),
+            (mask, a, Class::Mask),
+        ];
+        let mut moves = cycle.map(|(to, from, class)| Move { to, from, class });
+        for _ in 0..moves.len() {
+            let mut machine = Typed(moves.iter().map(|step| (step.from, (step.from, step.class))).collect());
+            shuffle(moves.to_vec(), &mut machine);
+            assert!(moves.iter().all(|step| machine.0[&step.to].0 == step.from));
+            moves.rotate_left(1);
         }
     }
 

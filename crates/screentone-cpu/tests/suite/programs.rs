@@ -37,7 +37,7 @@ fn control_flow_and_integers_match_a_plain_interpreter() {
 #[test]
 fn the_step_budget_is_exact() {
     let mut tested = 0;
-    for seed in seeds(60) {
+    for seed in seeds(100) {
         let mut rng = Rng::with_seed(!seed);
         let pass = pass(random_program(&mut rng, false), Vec::new());
         let frame = Frame { width: 9, height: 7, uniforms: &[3, 1, 5] };
@@ -64,7 +64,7 @@ fn the_step_budget_is_exact() {
 
 #[test]
 fn floats_derivatives_and_samples_are_the_same_everywhere() {
-    for seed in seeds(200) {
+    for seed in seeds(250) {
         let mut rng = Rng::with_seed(seed);
         let texels = Texels::Rgba8((0..35).map(|_| rng.u32(..).to_le_bytes()).collect());
         let channel = Channel {
