@@ -326,3 +326,12 @@ pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
         }
     }
 }
+
+/// Whether `block` has a [`Stmt::Continue`] for the loop around it.
+pub fn continues(block: &[Stmt]) -> bool {
+    block.iter().any(|stmt| match stmt {
+        Stmt::Continue => true,
+        Stmt::Loop(_) => false,
+        _ => stmt.blocks().any(|inner| continues(inner)),
+    })
+}

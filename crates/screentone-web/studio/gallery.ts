@@ -55,7 +55,7 @@ export class Gallery {
     if (image) this.#sightings.observe(image);
   }
 
-  #card({ id, name, language, description }: api.Entry): HTMLElement {
+  #card({ id, name, description }: api.Entry): HTMLElement {
     const known = this.#cards.get(id);
     if (known) return known;
     const image = make("img", { alt: "" });
@@ -68,7 +68,6 @@ export class Gallery {
       image,
       make("span", {}, name),
     );
-    card.dataset.language = language;
     this.#cards.set(id, card);
     return card;
   }

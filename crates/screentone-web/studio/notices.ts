@@ -25,7 +25,6 @@ export function warn(topic: Topic, message: string, ...actions: HTMLElement[]): 
     ...actions,
     close,
   );
-  notice.dataset.topic = topic;
   dismiss(topic);
   shown.set(topic, notice);
   part("notices", HTMLElement).append(notice);

@@ -138,15 +138,6 @@ impl<'p> Analysis<'p> {
     }
 }
 
-/// Whether `block` has a `Continue` for the loop whose body it is.
-pub fn continues(block: &[Stmt]) -> bool {
-    block.iter().any(|stmt| match stmt {
-        Stmt::Continue => true,
-        Stmt::Loop(_) => false,
-        _ => stmt.blocks().any(|inner| continues(inner)),
-    })
-}
-
 /// Whether `block` has a `Break` for the construct whose block it is.
 pub fn breaks(block: &[Stmt]) -> bool {
     block.iter().any(|stmt| match stmt {

@@ -1,8 +1,8 @@
 //! Loops: unrolled where the count is known and small, and otherwise run until no lane is left.
 
-use screentone_ir::{Element, Expr, Loop, Stmt};
+use screentone_ir::{Element, Expr, Loop, Stmt, continues};
 
-use super::analysis::{Effects, breaks, continues};
+use super::analysis::{Effects, breaks};
 use super::cells::{Cell, State};
 use super::flow::{Outcome, Target};
 use super::lane::Lane;

@@ -2,7 +2,7 @@
 
 use screentone_ir::{
     Element, Expr, Function, FunctionId, Input, Level, Lookup, Loop, Op, SamplerId, Stmt, Type, Valid, Value,
-    VariableId, walk,
+    VariableId, continues, walk,
 };
 
 use super::operation::{self, Helper};
@@ -34,15 +34,6 @@ pub struct Body<'a> {
     is_used: Vec<bool>,
     flags: u32,
     text: String,
-}
-
-/// Whether a statement here goes to the step of the loop around it.
-fn continues(block: &[Stmt]) -> bool {
-    block.iter().any(|stmt| match stmt {
-        Stmt::Continue => true,
-        Stmt::Loop(_) => false,
-        _ => stmt.blocks().any(|block| continues(block)),
-    })
 }
 
 /// Whether the statement may run unconditionally once its stores are guarded, and fits in `room`.
