@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use screentone::{Backend, Error, Format, Inputs, Renderer, Setting, Shader, Target, Theme};
+use screentone::{Backend, Error, Format, Inputs, Renderer, Setting, Shader, Theme};
 
+use crate::export::Export;
 use crate::loading::Loading;
 
 /// Turns a few lines of shader into a picture, with no GPU.
@@ -48,7 +49,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-const SHADER_HELP: &str = "A file, the name of a preset, or - for standard input";
+pub const SHADER_HELP: &str = "A file, the name of a preset, or - for standard input";
 
 #[derive(Args)]
 pub struct Render {
@@ -89,18 +90,6 @@ pub struct Eval {
     pub uv: (f64, f64),
     #[command(flatten)]
     pub values: Values,
-}
-
-#[derive(Args)]
-pub struct Export {
-    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
-    pub shader: PathBuf,
-    /// The form to write
-    #[arg(long, value_name = "TARGET")]
-    pub to: ExportTarget,
-    /// The file to write [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -210,31 +199,11 @@ pub enum FileFormat {
     Rgba,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ExportTarget {
-    /// A material's canonical tree and source, as JSON
-    Ir,
-    /// A material as one GLSL expression with its declarations, as JSON
-    Lowered,
-    /// The same in WGSL
-    LoweredWgsl,
-}
-
 impl From<FileFormat> for Format {
     fn from(format: FileFormat) -> Self {
         match format {
             FileFormat::Png => Self::Png,
             FileFormat::Rgba => Self::Rgba,
-        }
-    }
-}
-
-impl From<ExportTarget> for Target {
-    fn from(target: ExportTarget) -> Self {
-        match target {
-            ExportTarget::Ir => Self::Ir,
-            ExportTarget::Lowered => Self::Lowered,
-            ExportTarget::LoweredWgsl => Self::LoweredWgsl,
         }
     }
 }
@@ -312,7 +281,7 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 /// A side too large for the type is left for the library to refuse, as it does any that is too large.
-fn size(text: &str) -> Result<(u32, u32), String> {
+pub fn size(text: &str) -> Result<(u32, u32), String> {
     let side = |side: &str| match side.trim().parse::<u32>() {
         Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => Some(u32::MAX),
         parsed => parsed.ok(),

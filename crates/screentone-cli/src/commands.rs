@@ -8,12 +8,12 @@ use clap::{CommandFactory, ValueEnum};
 use screentone::{Error, Language, Preset, Shader};
 use serde_json::json;
 
-use crate::args::{Atlas, Bench, Cli, Eval, Export, FileFormat, Render, Studio, is_standard_stream};
+use crate::args::{Atlas, Bench, Cli, Eval, FileFormat, Render, Studio, is_standard_stream};
 use crate::loading::Loading;
 use crate::output;
 use crate::report::{self, Failure};
 
-fn load(loading: &Loading, path: &Path) -> Result<Shader, Error> {
+pub fn load(loading: &Loading, path: &Path) -> Result<Shader, Error> {
     if let Some(name) = loading.idle_mode() {
         report::warning(&format!(
             "--filter and --wrap change nothing for `{name}`, which no --texture binds"
@@ -86,13 +86,6 @@ pub fn answer(result: Result<String, Error>) -> Result<(), Failure> {
     // The refusal decides the exit status, whether or not anyone reads this.
     let _ = output::print(&format!("{refusal}\n"));
     Err(error.into())
-}
-
-pub fn export(args: &Export) -> Result<(), Failure> {
-    let path = args.output.as_deref().unwrap_or(Path::new("-"));
-    output::spare(&args.shader, path)?;
-    let text = load(&Loading::default(), &args.shader)?.export(args.to.into())?;
-    output::write(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 pub fn atlas(args: &Atlas) -> Result<(), Failure> {

@@ -5,6 +5,7 @@
 mod args;
 mod check;
 mod commands;
+mod export;
 mod loading;
 mod output;
 mod report;
@@ -34,7 +35,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Render(args) => commands::render(&args),
         Command::Check(args) => check::run(&args),
         Command::Eval(args) => commands::eval(&args),
-        Command::Export(args) => commands::export(&args),
+        Command::Export(args) => export::run(&args),
         Command::Bind { scene, bindings } => commands::answer(screentone::bind_files(scene, bindings)),
         Command::Atlas(args) => commands::atlas(&args),
         Command::Bench(args) => commands::bench(&args),

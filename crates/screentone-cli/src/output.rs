@@ -1,5 +1,6 @@
 //! Writing results so that a failure or an interruption leaves an old file whole.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -7,10 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use screentone::Error;
+use screentone::{Error, Shader};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::args::is_standard_stream;
+use crate::args::{Values, is_standard_stream};
+use crate::loading::Loading;
 use crate::report::Failure;
 
 /// The file being written beside its target.
@@ -37,6 +39,26 @@ pub fn end_cleanly_on_signals() {
 
 pub fn print(text: &str) -> Result<(), Failure> {
     write(Path::new("-"), |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// What files that are made from this one are named after.
+pub fn stem_of(path: &Path) -> &OsStr {
+    path.file_stem().filter(|_| !is_standard_stream(path)).unwrap_or("shader".as_ref())
+}
+
+/// The files that a command reads.
+pub fn sources<'a>(
+    path: &'a Path,
+    shader: &'a Shader,
+    values: &'a Values,
+    loading: &'a Loading,
+) -> Vec<&'a Path> {
+    let named = [path].into_iter().chain(values.file.as_deref()).chain(loading.texture_files());
+    named.chain(shader.includes().map(Path::new)).collect()
+}
+
+pub fn spare_all(sources: &[&Path], target: &Path) -> Result<(), Failure> {
+    sources.iter().try_for_each(|source| spare(source, target))
 }
 
 /// Refuses to write over a file that a result is made from.

@@ -52,6 +52,11 @@ impl Inputs {
         }
     }
 
+    /// The shader that they are for.
+    pub fn shader(&self) -> &Shader {
+        &self.shader
+    }
+
     /// The width and height in pixels.
     pub fn size(&self) -> (u32, u32) {
         self.size.into()

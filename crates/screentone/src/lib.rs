@@ -115,6 +115,7 @@ mod bundle;
 mod control;
 mod diagnostic;
 mod error;
+mod export;
 #[cfg(feature = "glsl")]
 mod glsl;
 mod inputs;
@@ -125,11 +126,13 @@ mod render;
 mod scene;
 mod setting;
 mod shader;
+mod texels;
 mod text;
 
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use error::Error;
+pub use export::{Export, Target};
 #[cfg(feature = "text")]
 pub use glsl::atlas::{Atlas, FONT_NOTICE};
 #[cfg(feature = "glsl")]
@@ -145,4 +148,4 @@ pub use range::{InferredRange, inferred_ranges};
 pub use render::{Backend, Cancel, Format, Image, Renderer, RendererBuilder};
 pub use scene::{bind, bind_files};
 pub use setting::Setting;
-pub use shader::{Cost, Shader, Target};
+pub use shader::{Cost, Shader};

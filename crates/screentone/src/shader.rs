@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use screentone_ir::Pass;
-use screentone_material::Material;
+use screentone_material::{Material, PHASE_PER_SECOND};
 
 use crate::{Control, Diagnostic, Error, Inputs, Language, Loader};
 
@@ -26,21 +26,6 @@ pub(crate) enum Body {
     Material(Box<Material>),
     #[cfg(feature = "glsl")]
     Glsl(Arc<crate::glsl::Glsl>),
-}
-
-/// What [`Shader::export`] writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Target {
-    /// A material's canonical tree and its source, as JSON.
-    Ir,
-    /// A material as one GLSL ES 3.00 expression with its declarations, as JSON.
-    Lowered,
-    /// A material as one WGSL expression with its declarations, as JSON.
-    LoweredWgsl,
-    /// Any shader for the web player, as JSON: GLSL ES 3.00 written from its compiled form, its controls,
-    /// and its images at 8 bits a channel.
-    Bundle,
 }
 
 /// How much of its budgets a material uses.
@@ -153,16 +138,15 @@ impl Shader {
         Inputs::new(self, if self.language() == Language::Material { [1024, 1024] } else { [1280, 720] })
     }
 
-    /// The shader in another form.
-    pub fn export(&self, target: Target) -> Result<String, Error> {
-        let material = || self.material("exported in this form");
-        let json = match target {
-            Target::Ir => material()?.to_ir(),
-            Target::Lowered => material()?.lower_glsl(),
-            Target::LoweredWgsl => material()?.lower_wgsl(screentone_material::HexDecoding::Power),
-            Target::Bundle => return crate::bundle::json(self),
-        };
-        Ok(format!("{json:#}\n"))
+    /// The seconds after which its picture repeats: GLSL's `@loop`, or the time that a material's `phase` takes
+    /// to cross its range.
+    pub fn period(&self) -> Option<f64> {
+        #[cfg(feature = "glsl")]
+        if let Some(glsl) = self.glsl() {
+            return glsl.period;
+        }
+        let range = self.controls().iter().find(|control| control.name() == "phase")?.range()?;
+        Some((range.end() - range.start()) / PHASE_PER_SECOND).filter(|&seconds| seconds > 0.0)
     }
 }
 

@@ -45,7 +45,7 @@ impl Atlas {
 
     /// Writes it as an RGBA PNG, top row first: white, with the coverage or the distance in alpha.
     pub fn write_png(&self, out: impl Write) -> Result<(), Error> {
-        crate::bundle::write_png(&self.texture, out)
+        crate::texels::write_png(&self.texture, out)
     }
 
     fn new(name: &str, request: &Request, baked: baker::Atlas) -> Self {

@@ -119,7 +119,7 @@ pub(crate) struct Glsl {
     files: Vec<File>,
     uniforms: Vec<compiler::Uniform>,
     samplers: Vec<Sampler>,
-    period: Option<f64>,
+    pub period: Option<f64>,
     warnings: Vec<Diagnostic>,
     #[cfg(feature = "text")]
     atlases: Vec<atlas::Atlas>,

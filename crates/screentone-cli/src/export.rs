@@ -1,0 +1,127 @@
+//! The `export` command.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum, ValueHint};
+use screentone::{Inputs, Target};
+
+use crate::args::{SHADER_HELP, Values, is_standard_stream, size};
+use crate::commands::load;
+use crate::loading::Loading;
+use crate::output;
+use crate::report::{self, Failure};
+
+#[derive(Args)]
+pub struct Export {
+    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
+    shader: PathBuf,
+    /// The form to write
+    #[arg(long, value_name = "TARGET", ignore_case = true)]
+    to: Form,
+    /// The file to write; images and scripts go beside it [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// For html and bundle, the poster's size, which also gives the picture's shape
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+    #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Form {
+    /// A whole fragment shader in GLSL ES 3.00
+    Glsl,
+    /// A WGSL module
+    Wgsl,
+    /// A material as an HLSL pixel shader
+    Hlsl,
+    /// Text to paste into Shadertoy
+    Shadertoy,
+    /// A material as a Godot 4 shader
+    Godot,
+    /// A JavaScript module that makes a three.js material
+    Three,
+    /// One self-contained web page
+    Html,
+    /// The files for <screentone-view>; -o names its .json file, or a folder
+    Bundle,
+    /// A material's canonical tree and source, as JSON
+    Ir,
+    /// A material as one GLSL expression with its declarations, as JSON
+    Lowered,
+    /// The same in WGSL
+    LoweredWgsl,
+}
+
+/// All that an export makes.
+#[derive(Default)]
+struct Made {
+    text: String,
+    files: Vec<(String, Vec<u8>)>,
+    /// For standard output, if the text goes to a file.
+    usage: String,
+}
+
+pub fn run(args: &Export) -> Result<(), Failure> {
+    let name = output::stem_of(&args.shader).to_string_lossy();
+    let path = match args.output.clone().unwrap_or("-".into()) {
+        path if args.to == Form::Bundle && names_a_folder(&path) => path.join(format!("{name}.json")),
+        path => path,
+    };
+    let shader = load(&args.loading, &args.shader)?;
+    let mut inputs = args.values.inputs(&shader)?;
+    if let Some((width, height)) = args.size {
+        inputs.set_size(width, height)?;
+    }
+    let to_stream = is_standard_stream(&path);
+    let made = make(args.to, &inputs, &name, if to_stream { Path::new(&*name) } else { &path })?;
+
+    if to_stream {
+        if !made.files.is_empty() && args.to != Form::Bundle {
+            let names: Vec<_> = made.files.iter().map(|(name, _)| format!("`{name}`")).collect();
+            report::warning(&format!("it needs {}; with -o they are written beside it", names.join(", ")));
+        }
+        return output::print(&made.text);
+    }
+    let beside = made.files.iter().map(|(name, bytes)| (path.with_file_name(name), &bytes[..]));
+    // The main file comes last, so that it never names one that is missing.
+    let files: Vec<_> = beside.chain([(path.clone(), made.text.as_bytes())]).collect();
+    let sources = output::sources(&args.shader, &shader, &args.values, &args.loading);
+    files.iter().try_for_each(|(path, _)| output::spare_all(&sources, path))?;
+    files.iter().try_for_each(|(path, bytes)| output::write(path, |out| Ok(out.write_all(bytes)?)))?;
+    output::print(&made.usage)
+}
+
+fn names_a_folder(path: &Path) -> bool {
+    let is_device = path.exists() && !path.is_file() && !path.is_dir();
+    let ends_as_folder =
+        path.extension().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
+    !is_standard_stream(path) && !is_device && !path.is_file() && (path.is_dir() || ends_as_folder)
+}
+
+fn make(form: Form, inputs: &Inputs, title: &str, path: &Path) -> Result<Made, Failure> {
+    let target = match form {
+        Form::Html => return Ok(Made { text: screentone_pages::page(inputs, title)?, ..Made::default() }),
+        Form::Bundle => {
+            let site =
+                screentone_pages::site(inputs, &path.file_name().unwrap_or_default().to_string_lossy())?;
+            return Ok(Made { text: site.bundle, files: site.files, usage: site.snippet });
+        }
+        Form::Glsl => Target::Glsl,
+        Form::Wgsl => Target::Wgsl,
+        Form::Hlsl => Target::Hlsl,
+        Form::Shadertoy => Target::Shadertoy,
+        Form::Godot => Target::Godot,
+        Form::Three => Target::Three,
+        Form::Ir => Target::Ir,
+        Form::Lowered => Target::Lowered,
+        Form::LoweredWgsl => Target::LoweredWgsl,
+    };
+    let export = inputs.export(target, &output::stem_of(path).to_string_lossy())?;
+    export.notes().iter().for_each(|note| report::warning(note));
+    let files = export.files().map(|(name, bytes)| (name.to_owned(), bytes.to_owned())).collect();
+    Ok(Made { text: export.text().to_owned(), files, ..Made::default() })
+}

@@ -1,0 +1,26 @@
+//! A texture as a file.
+
+use std::io::Write;
+
+use screentone_ir::{Texels, Texture};
+
+use crate::Error;
+
+/// As 8-bit RGBA, top row first.
+pub(crate) fn write_png(texture: &Texture, out: impl Write) -> Result<(), Error> {
+    let (width, height) = (texture.width(), texture.height());
+    let format = screentone_encode::Format::Png { alpha: true };
+    screentone_encode::write(out, format, [width, height], |rows, bytes| {
+        for (row, pixels) in rows.zip(bytes.as_chunks_mut().0.chunks_exact_mut(width as usize)) {
+            let start = ((height - 1 - row) * width) as usize;
+            for (pixel, at) in pixels.iter_mut().zip(start..) {
+                *pixel = match texture.texels() {
+                    Texels::Alpha8(alpha) => [255, 255, 255, alpha[at]],
+                    Texels::Rgba8(texels) => texels[at],
+                    Texels::Rgba16(texels) => texels[at].map(|wide| ((u32::from(wide) + 128) / 257) as u8),
+                };
+            }
+        }
+        Ok(())
+    })
+}
