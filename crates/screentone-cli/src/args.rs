@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use screentone::{Backend, Error, Format, Inputs, Renderer, Setting, Shader, Theme};
+use screentone::{Backend, Error, Inputs, Renderer, RendererBuilder, Setting, Shader, Theme};
 
 use crate::export::Export;
 use crate::loading::Loading;
+use crate::render::Render;
 
 /// Turns a few lines of shader into a picture, with no GPU.
 #[derive(Parser)]
@@ -20,7 +22,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Draw a picture
+    /// Draw a picture or an animation
     Render(Render),
     /// Compile shaders and report on them
     Check(Check),
@@ -43,31 +45,13 @@ pub enum Command {
     Studio(Studio),
     /// List the built-in shaders, or print the source of one
     Presets { name: Option<String> },
-    /// Print the licences of the built-in font and of the studio's editor
+    /// Print the licences and credits of what is built in
     Notices,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
 pub const SHADER_HELP: &str = "A file, the name of a preset, or - for standard input";
-
-#[derive(Args)]
-pub struct Render {
-    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
-    pub shader: PathBuf,
-    /// The file to write, or - for standard output [default: NAME.png]
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// The kind of file, if its ending does not say
-    #[arg(long)]
-    pub format: Option<FileFormat>,
-    #[command(flatten)]
-    pub values: Values,
-    #[command(flatten)]
-    pub drawing: Drawing,
-    #[command(flatten)]
-    pub loading: Loading,
-}
 
 #[derive(Args)]
 pub struct Check {
@@ -148,8 +132,8 @@ pub struct Values {
     #[arg(long, value_name = "S", default_value_t = 0.0, allow_hyphen_values = true, value_parser = number)]
     time: f64,
     /// The colours of GLSL's iAccent and iBackground
-    #[arg(long, value_name = "NAME", default_value = "amber", ignore_case = true)]
-    theme: ThemeName,
+    #[arg(long, value_name = "NAME", default_value = "amber", ignore_case = true, value_parser = theme())]
+    theme: Theme,
 }
 
 #[derive(Args)]
@@ -158,6 +142,12 @@ pub struct Drawing {
     /// The picture's size in pixels [default: 1024x1024 for a material, 1280x720 for GLSL]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
+    /// Draw the same composition N times larger; the shader still sees --size
+    #[arg(long, value_name = "N", default_value_t = 1.0, allow_negative_numbers = true, value_parser = number)]
+    scale: f64,
+    /// Average N×N samples inside each pixel, in linear light
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    samples: u32,
     /// Keep the shader's alpha, rather than making every pixel opaque
     #[arg(long)]
     alpha: bool,
@@ -170,17 +160,9 @@ pub struct Drawing {
     /// Give up if one pixel runs more loop iterations than this [default: 1000000]
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
-    /// Give up on a picture after this many seconds
+    /// Give up after this many seconds
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
     timeout: Option<Duration>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum ThemeName {
-    Amber,
-    Green,
-    Mono,
-    Lite,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -189,23 +171,6 @@ enum BackendName {
     Avx512,
     Avx2,
     Portable,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum FileFormat {
-    /// An 8-bit PNG
-    Png,
-    /// Raw pixels, four bytes each, top row first
-    Rgba,
-}
-
-impl From<FileFormat> for Format {
-    fn from(format: FileFormat) -> Self {
-        match format {
-            FileFormat::Png => Self::Png,
-            FileFormat::Rgba => Self::Rgba,
-        }
-    }
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -222,28 +187,25 @@ impl Values {
         for (name, setting) in settings {
             inputs.set(&name, setting)?;
         }
-        inputs.set_time(self.time)?.set_theme(match self.theme {
-            ThemeName::Amber => Theme::Amber,
-            ThemeName::Green => Theme::Green,
-            ThemeName::Mono => Theme::Mono,
-            ThemeName::Lite => Theme::Lite,
-        });
+        inputs.set_time(self.time)?.set_theme(self.theme);
         Ok(inputs)
     }
 }
 
 impl Drawing {
-    pub fn prepare(&self, shader: &Shader, values: &Values) -> Result<(Renderer, Inputs), Error> {
+    pub fn prepare(&self, shader: &Shader, values: &Values) -> Result<(RendererBuilder, Inputs), Error> {
         let mut inputs = values.inputs(shader)?;
         if let Some((width, height)) = self.size {
             inputs.set_size(width, height)?;
         }
-        let mut builder = Renderer::builder(shader).alpha(self.alpha).backend(match self.backend {
-            BackendName::Auto => Backend::Auto,
-            BackendName::Avx512 => Backend::Avx512,
-            BackendName::Avx2 => Backend::Avx2,
-            BackendName::Portable => Backend::Portable,
-        });
+        inputs.set_scale(self.scale)?;
+        let mut builder =
+            Renderer::builder(shader).alpha(self.alpha).samples(self.samples).backend(match self.backend {
+                BackendName::Auto => Backend::Auto,
+                BackendName::Avx512 => Backend::Avx512,
+                BackendName::Avx2 => Backend::Avx2,
+                BackendName::Portable => Backend::Portable,
+            });
         if let Some(threads) = self.threads {
             builder = builder.threads(threads as usize);
         }
@@ -253,7 +215,7 @@ impl Drawing {
         if let Some(timeout) = self.timeout {
             builder = builder.timeout(timeout);
         }
-        Ok((builder.build()?, inputs))
+        Ok((builder, inputs))
     }
 }
 
@@ -262,7 +224,14 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
-fn number(text: &str) -> Result<f64, String> {
+fn theme() -> impl TypedValueParser<Value = Theme> {
+    let named = |name: String| {
+        Theme::all().find(|theme| theme.name().eq_ignore_ascii_case(&name)).unwrap_or_default()
+    };
+    PossibleValuesParser::new(Theme::all().map(Theme::name)).map(named)
+}
+
+pub fn number(text: &str) -> Result<f64, String> {
     text.trim().parse().map_err(|_| match text {
         _ if text.contains(',') => "write a decimal point, not a decimal comma".to_owned(),
         _ if text.contains(['–', '—', '−']) => "write a plain minus sign, not a long dash".to_owned(),
@@ -275,7 +244,7 @@ fn point(text: &str) -> Result<(f64, f64), String> {
     Ok((number(u)?, number(v)?))
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     let duration = Duration::try_from_secs_f64(number(text)?).ok().filter(|duration| !duration.is_zero());
     duration.ok_or_else(|| "write a number of seconds above 0".to_owned())
 }

@@ -1,14 +1,13 @@
-//! What each command does, `check` aside.
+//! What each command does, but for those with a file of their own.
 
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
-use clap::{CommandFactory, ValueEnum};
-use screentone::{Error, Language, Preset, Shader};
+use clap::CommandFactory;
+use screentone::{Error, Preset, Shader};
 use serde_json::json;
 
-use crate::args::{Atlas, Bench, Cli, Eval, FileFormat, Render, Studio, is_standard_stream};
+use crate::args::{Atlas, Bench, Cli, Eval, Studio, is_standard_stream};
 use crate::loading::Loading;
 use crate::output;
 use crate::report::{self, Failure};
@@ -20,46 +19,6 @@ pub fn load(loading: &Loading, path: &Path) -> Result<Shader, Error> {
         ));
     }
     loading.load(path).inspect(|shader| report::diagnostics(shader.warnings()))
-}
-
-pub fn render(args: &Render) -> Result<(), Failure> {
-    let path = args
-        .output
-        .clone()
-        .unwrap_or_else(|| default_output(&args.shader, args.format.unwrap_or(FileFormat::Png)));
-    let format = args.format.map_or_else(|| format_of(&path), Ok)?;
-    if is_standard_stream(&path) && std::io::stdout().is_terminal() {
-        return Err(Failure::Message(
-            "standard output is a terminal; redirect it, or name a file with -o".into(),
-        ));
-    }
-    output::spare(&args.shader, &path)?;
-    args.values.file.iter().try_for_each(|values| output::spare(values, &path))?;
-    args.loading.texture_files().try_for_each(|texture| output::spare(texture, &path))?;
-
-    let shader = load(&args.loading, &args.shader)?;
-    shader.includes().try_for_each(|include| output::spare(Path::new(include), &path))?;
-    let (mut renderer, inputs) = args.drawing.prepare(&shader, &args.values)?;
-    let has_clock = shader.language() != Language::Material || inputs.get("phase").is_some();
-    if inputs.time() != 0.0 && !has_clock {
-        report::warning("--time changes nothing, because the material has no uniform named `phase`");
-    }
-    output::write(&path, |out| renderer.write(&inputs, format.into(), out))
-}
-
-fn default_output(shader: &Path, format: FileFormat) -> PathBuf {
-    let stem = shader.file_stem().filter(|_| !is_standard_stream(shader)).unwrap_or("shader".as_ref());
-    let ending = format.to_possible_value().map(|value| value.get_name().to_owned());
-    PathBuf::from(stem).with_added_extension(ending.unwrap_or_default())
-}
-
-fn format_of(path: &Path) -> Result<FileFormat, Failure> {
-    let Some(ending) = path.extension().map(|ending| ending.to_string_lossy()) else {
-        return Ok(FileFormat::Png);
-    };
-    FileFormat::from_str(&ending, true).map_err(|_| {
-        Failure::Message(format!("cannot write a `.{ending}` file; the endings are .png and .rgba"))
-    })
 }
 
 pub fn eval(args: &Eval) -> Result<(), Failure> {
@@ -92,7 +51,8 @@ pub fn atlas(args: &Atlas) -> Result<(), Failure> {
     let shader = load(&args.loading, &args.shader)?;
     let atlas = shader.atlas(&args.name)?;
     let path = args.output.clone().unwrap_or_else(|| format!("{}.png", args.name).into());
-    if is_standard_stream(&path) || !matches!(format_of(&path), Ok(FileFormat::Png)) {
+    if is_standard_stream(&path) || path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("png"))
+    {
         return Err(Failure::Message(
             "an atlas goes to a .png file, and its metrics to standard output".into(),
         ));
@@ -107,7 +67,8 @@ pub fn bench(args: &Bench) -> Result<(), Failure> {
     let milliseconds = |since: Instant| since.elapsed().as_micros() as f64 / 1000.0;
     let start = Instant::now();
     let shader = load(&args.loading, &args.shader)?;
-    let (mut renderer, inputs) = args.drawing.prepare(&shader, &args.values)?;
+    let (builder, inputs) = args.drawing.prepare(&shader, &args.values)?;
+    let mut renderer = builder.build()?;
     let compile = milliseconds(start);
 
     // An untimed first frame brings in the buffer's pages.
@@ -120,7 +81,7 @@ pub fn bench(args: &Bench) -> Result<(), Failure> {
     times.sort_by(f64::total_cmp);
     let (least, median) = (times[0], times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]));
 
-    let (backend, (width, height)) = (renderer.backend().to_string(), inputs.size());
+    let (backend, (width, height)) = (renderer.backend().to_string(), inputs.pixel_size());
     output::print(&if args.json {
         format!(
             "{}\n",

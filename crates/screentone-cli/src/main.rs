@@ -6,8 +6,11 @@ mod args;
 mod check;
 mod commands;
 mod export;
+mod interrupt;
 mod loading;
 mod output;
+mod progress;
+mod render;
 mod report;
 
 use std::process::ExitCode;
@@ -22,17 +25,19 @@ fn main() -> ExitCode {
     let command = Cli::parse().command;
     // For the studio, Ctrl-C is the usual way to end.
     if !matches!(command, Command::Studio(_)) {
-        output::end_cleanly_on_signals();
+        interrupt::end_cleanly_on_signals();
     }
     match run(command) {
         Ok(()) => ExitCode::SUCCESS,
+        // Whatever failed did so because of it.
+        Err(_) if interrupt::has_come() => interrupt::end(),
         Err(failure) => failure.report(),
     }
 }
 
 fn run(command: Command) -> Result<(), Failure> {
     match command {
-        Command::Render(args) => commands::render(&args),
+        Command::Render(args) => render::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Eval(args) => commands::eval(&args),
         Command::Export(args) => export::run(&args),
@@ -41,7 +46,9 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Bench(args) => commands::bench(&args),
         Command::Studio(args) => commands::studio(&args),
         Command::Presets { name } => commands::presets(name.as_deref()),
-        Command::Notices => output::print(&[screentone::FONT_NOTICE, screentone_studio::NOTICES].join("\n")),
+        Command::Notices => output::print(
+            &[screentone::FONT_NOTICE, screentone::JPEG_NOTICE, screentone_studio::NOTICES].join("\n"),
+        ),
         Command::Completions { shell } => commands::completions(shell),
     }
 }

@@ -4,12 +4,9 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
 
 use screentone::{Error, Shader};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::args::{Values, is_standard_stream};
 use crate::loading::Loading;
@@ -18,23 +15,11 @@ use crate::report::Failure;
 /// The file being written beside its target.
 static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
 
-/// Makes Ctrl-C and a request to terminate remove the unfinished file and exit with status 1.
-pub fn end_cleanly_on_signals() {
-    let signalled = Arc::new(AtomicBool::new(false));
-    let flag = signalled.clone();
-    let watcher = std::thread::Builder::new().spawn(move || {
-        while !flag.load(Ordering::Relaxed) {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        let unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
-        let _ = unfinished.as_ref().map(fs::remove_file);
-        Failure::Message("interrupted".into()).report();
-        std::process::exit(1);
-    });
-    // If either step fails, a signal ends the process in the system's own way.
-    if watcher.is_ok() {
-        let _ = [SIGINT, SIGTERM].map(|signal| signal_hook::flag::register(signal, signalled.clone()));
-    }
+/// Removes the unfinished file, and lets no other be started while `then` runs.
+pub fn abandon<T>(then: impl FnOnce() -> T) -> T {
+    let unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
+    let _ = unfinished.as_ref().map(fs::remove_file);
+    then()
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {

@@ -29,16 +29,21 @@ impl Cancel {
         }
     }
 
-    /// Runs `work` with a switch that is thrown when this one is, or at `deadline`.
-    pub fn until<T>(&self, deadline: Instant, work: impl FnOnce(&Self) -> T) -> T {
-        let timed = Self::default();
+    /// A switch that is thrown when this one is, and can be thrown alone.
+    pub fn follower(&self) -> Self {
+        let follower = Self::default();
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         state.followers.retain(|follower| follower.strong_count() > 0);
-        state.followers.push(Arc::downgrade(&timed.0));
+        state.followers.push(Arc::downgrade(&follower.0));
         if state.cancelled {
-            timed.cancel();
+            follower.cancel();
         }
-        drop(state);
+        follower
+    }
+
+    /// Runs `work` with a switch that is thrown when this one is, or at `deadline`.
+    pub fn until<T>(&self, deadline: Instant, work: impl FnOnce(&Self) -> T) -> T {
+        let timed = self.follower();
         let (finished, wait) = channel::<()>();
         std::thread::scope(|scope| {
             let (timed, _finished) = (&timed, finished);

@@ -1,7 +1,7 @@
 //! Compiling a pass, and drawing rows of it on many threads.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use screentone_ir::{Pass, Type, Valid};
@@ -9,14 +9,17 @@ use screentone_ir::{Pass, Type, Valid};
 use crate::interpreter::Interpreter;
 use crate::lower::{Image, MAX_NODES, Settings, lower};
 use crate::machine::{Halt, Machine};
+use crate::resolve::Resolver;
 use crate::schedule::schedule;
 use crate::tape::Plan;
 use crate::tiles::{Fault, Strip, Tiler};
-use crate::{Backend, Cancel};
+use crate::{Backend, Cancel, Resolve};
 
 /// Taller strips repay the column stage better; shorter ones share out more evenly.
 const MAX_STRIP_ROWS: usize = 128;
 const STRIPS_PER_THREAD: usize = 8;
+/// The samples of a strip should stay in the second-level cache.
+const RESOLVED_STRIP_BYTES: usize = 1 << 20;
 
 /// What is stored for each pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,11 +75,22 @@ pub struct Frame<'a> {
     pub height: u32,
     /// The bits of each component of each of the program's uniforms.
     pub uniforms: &'a [u32],
+    /// The width and height that the shader sees, within the same range. Its coordinates are scaled to match.
+    pub apparent: [u32; 2],
+    /// What to make of a renderer's [`Format::Float`], if not to store it.
+    pub resolve: Option<Resolve>,
+    /// Counts the rows as they are finished.
+    pub rows_drawn: Option<&'a AtomicU64>,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
     /// The most pixels on a side.
     pub const MAX_SIDE: u32 = 65_536;
+
+    /// A frame with one sample a pixel, which the shader sees at its true size.
+    pub fn new(width: u32, height: u32, uniforms: &'a [u32]) -> Self {
+        Self { width, height, uniforms, apparent: [width, height], resolve: None, rows_drawn: None }
+    }
 }
 
 /// Why a pass was not compiled or drawn.
@@ -180,15 +194,20 @@ impl Renderer {
     /// others it is drawn with.
     ///
     /// # Panics
-    /// If the frame's size is out of range, or its uniforms, the rows or `out` do not fit it.
+    /// If the frame's size is out of range, or its uniforms, the rows, `out` or the format do not fit it.
     pub fn draw(&self, frame: Frame, rows: Range<u32>, out: &mut [u8], cancel: &Cancel) -> Result<(), Error> {
         let size = [frame.width as usize, frame.height as usize];
-        let row_bytes = size[0] * self.options.format.bytes();
-        assert!([frame.width, frame.height].iter().all(|side| (1..=Frame::MAX_SIDE).contains(side)));
+        let row_bytes =
+            size[0] * frame.resolve.map_or(self.options.format.bytes(), |resolve| resolve.pixel.bytes());
+        let sides = [[frame.width, frame.height], frame.apparent];
+        assert!(sides.as_flattened().iter().all(|side| (1..=Frame::MAX_SIDE).contains(side)));
+        assert!(frame.resolve.is_none() || self.options.format == Format::Float, "only floats are resolved");
         assert!(rows.end <= frame.height && out.len() == rows.len() * row_bytes, "the buffer fits the rows");
 
         let threads = rayon::current_num_threads();
         let share = if threads == 1 { rows.len() } else { rows.len() / (threads * STRIPS_PER_THREAD) };
+        let room = frame.resolve.map(|_| RESOLVED_STRIP_BYTES / (size[0] * Resolver::PIXEL_BYTES));
+        let share = room.map_or(share, |room| room.min(share));
         let strip_rows = share.clamp(1, MAX_STRIP_ROWS).next_multiple_of(self.usual.machine.tile().height);
         let tasks = threads.min(rows.len().div_ceil(strip_rows));
         let (mut next, mut rest) = (rows.start as usize, out);
@@ -204,7 +223,7 @@ impl Renderer {
         let strips = Mutex::new(strips);
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = || {
-            if let Err(error) = self.work(size, &words, &stop, std::iter::from_fn(next_strip)) {
+            if let Err(error) = self.work(&frame, &words, &stop, std::iter::from_fn(next_strip)) {
                 // The cause is recorded before the other threads are stopped and report that.
                 failure.get_or_init(|| error);
                 stop.store(true, Ordering::Relaxed);
@@ -230,17 +249,19 @@ impl Renderer {
                 }
                 _ => bits,
             });
-        [frame.width, frame.height].map(|side| (side as f32).to_bits()).into_iter().chain(bounded).collect()
+        frame.apparent.map(|side| (side as f32).to_bits()).into_iter().chain(bounded).collect()
     }
 
     fn work<'s>(
         &self,
-        size: [usize; 2],
+        frame: &Frame,
         words: &[u32],
         stop: &AtomicBool,
         strips: impl Iterator<Item = Strip<'s>>,
     ) -> Result<(), Error> {
         let mut strips = strips.peekable();
+        let mut resolver =
+            frame.resolve.map(|resolve| Resolver::new(resolve, self.program.encoding, frame.width as usize));
         for counts_steps in [false, true] {
             let compiled = if counts_steps {
                 let compile = || Compiled::new(&self.program, &self.images, self.options, true);
@@ -251,11 +272,20 @@ impl Renderer {
             let Some(fuel) = compiled.fuel else { continue };
             let worker = compiled.machine.worker(&compiled.plan.run_frame(words), fuel, stop);
             let mut tiler =
-                Tiler::new(&*compiled.machine, worker, size, self.options.format.bytes() / 4, counts_steps);
+                Tiler::new(&*compiled.machine, worker, frame, self.options.format.bytes() / 4, counts_steps);
             loop {
                 let Some(strip) = strips.peek_mut() else { return Ok(()) };
-                match tiler.draw(strip) {
-                    Ok(()) => drop(strips.next()),
+                let drawn = match &mut resolver {
+                    Some(resolver) => resolver.draw(&mut tiler, strip),
+                    None => tiler.draw(strip, [0.5; 2]),
+                };
+                match drawn {
+                    Ok(()) => {
+                        frame
+                            .rows_drawn
+                            .map(|rows| rows.fetch_add(strip.rows.len() as u64, Ordering::Relaxed));
+                        strips.next();
+                    }
                     Err(Fault::Halted(Halt::OutOfFuel)) => break,
                     Err(Fault::Halted(Halt::Stopped)) => return Err(Error::Cancelled),
                     Err(Fault::Steps(x, y)) => {

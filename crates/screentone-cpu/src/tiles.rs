@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Frame;
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 
 /// The column stage's results for one run of tiles should stay in the first-level cache.
@@ -35,6 +36,8 @@ pub struct Tiler<'a> {
     run: usize,
     width: usize,
     height: usize,
+    /// The size that the shader sees.
+    apparent: [u32; 2],
     /// Words in a pixel of the picture.
     words: usize,
     /// Whether a last plane says which pixels ran out of steps.
@@ -47,28 +50,31 @@ impl<'a> Tiler<'a> {
     pub fn new(
         machine: &dyn Machine,
         worker: Box<dyn Worker + 'a>,
-        [width, height]: [usize; 2],
+        frame: &Frame,
         words: usize,
         counts_steps: bool,
     ) -> Self {
         let (tile, run) = (machine.tile(), (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN));
-        Self { worker, tile, run, width, height, words, counts_steps, staging: Vec::new() }
+        let (width, height, apparent) = (frame.width as usize, frame.height as usize, frame.apparent);
+        Self { worker, tile, run, width, height, apparent, words, counts_steps, staging: Vec::new() }
     }
 
-    pub fn draw(&mut self, strip: &mut Strip) -> Result<(), Fault> {
-        let Self { tile, width, height, .. } = *self;
+    /// `offset` is where each pixel is sampled, from 0 to 1 across and up.
+    pub fn draw(&mut self, strip: &mut Strip, offset: [f64; 2]) -> Result<(), Fault> {
+        let Self { tile, width, height, apparent, .. } = *self;
+        let x_of = |column| coordinate(column as isize, offset[0], width, apparent[0]);
+        let y_of = |row| coordinate(height as isize - 1 - row, offset[1], height, apparent[1]);
         // Quads start at even rows from the bottom, so a tile may begin one row above the strip.
         let top = strip.rows.start as isize - ((height - strip.rows.start) % 2) as isize;
         for left in (0..width).step_by(self.run * tile.width) {
             let pixels = (width - left).min(self.run * tile.width);
             let tiles = pixels.div_ceil(tile.width);
-            let xs: Vec<f32> = (left..left + tiles * tile.width).map(|x| centre(x as isize, width)).collect();
+            let xs: Vec<f32> = (left..left + tiles * tile.width).map(x_of).collect();
             self.worker.set_columns(&xs)?;
 
             for top in (top..strip.rows.end as isize).step_by(tile.height) {
                 let rows = top..top + tile.height as isize;
-                let ys: Vec<f32> =
-                    rows.clone().map(|row| centre(height as isize - 1 - row, height)).collect();
+                let ys: Vec<f32> = rows.clone().map(y_of).collect();
                 self.worker.set_rows(&ys)?;
 
                 let inside = rows.start >= strip.rows.start as isize && rows.end <= strip.rows.end as isize;
@@ -127,6 +133,8 @@ impl<'a> Tiler<'a> {
 
 /// The coordinate of a lane. Those beyond the picture's last quad repeat it, so that they do no work that
 /// the picture does not.
-fn centre(pixel: isize, side: usize) -> f32 {
-    ((pixel & !1).clamp(0, (side as isize - 1) & !1) + (pixel & 1)) as f32 + 0.5
+fn coordinate(pixel: isize, offset: f64, side: usize, apparent: u32) -> f32 {
+    let pixel = (pixel & !1).clamp(0, (side as isize - 1) & !1) + (pixel & 1);
+    // The optimiser relies on this bound, which only a helper of a shrunken picture can pass.
+    ((pixel as f64 + offset) * (f64::from(apparent) / side as f64)).min((Frame::MAX_SIDE + 1).into()) as f32
 }

@@ -1,154 +1,155 @@
-//! Writes rows of pixels to image files, holding only a band of them at a time.
+//! Writes rows of pixels to image and video files, holding only a band of them at a time where the format
+//! allows.
 //!
 //! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
+//!
+//! A file's bytes depend on its pixels and options alone, never on the bands or the threads. Video is the
+//! exception, since ffmpeg makes it.
 
 #![forbid(unsafe_code)]
 
+mod exr;
+mod gif;
+mod jpeg;
+mod palette;
+mod png;
+mod sink;
+mod timing;
+mod video;
+mod webp;
+
 use std::io::{self, Write};
-use std::ops::Range;
 
-/// Large enough to keep every core busy, and small enough to stay in cache until it is encoded.
-const BAND_BYTES: u32 = 4 << 20;
-const PNG_CHUNK_BYTES: usize = 64 << 10;
+pub use palette::{Census, Palette};
+pub use timing::Timing;
+pub use video::{Container, Ffmpeg};
 
-/// How a picture is stored.
+pub use self::exr::write_exr;
+pub use self::gif::write_gif;
+pub use self::jpeg::write_jpeg;
+pub use self::png::write_png;
+pub use self::video::write_video;
+pub use self::webp::write_webp;
+
+/// Enough for a thread to draw and to compress, and little enough to stay in cache in between.
+const BAND_BYTES_PER_THREAD: usize = 1 << 20;
+const BAND_BYTES: std::ops::RangeInclusive<usize> = 4 << 20..=16 << 20;
+
+/// Where pixels come from: red, green, blue and alpha, top row first, frame after frame.
+pub trait Bands {
+    /// The next [`Canvas::band_rows`] rows, or those that are left of the frame.
+    fn next(&mut self) -> io::Result<&[u8]>;
+}
+
+/// How hard to work for a small file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// An 8-bit PNG, compressed for speed.
-    Png {
-        /// Whether alpha is kept.
-        alpha: bool,
-    },
-    /// The pixels as they are given, with no header.
-    Rgba,
+#[allow(missing_docs)]
+pub enum Effort {
+    None,
+    Fast,
+    Balanced,
+    Best,
 }
 
-/// Writes a picture. `draw` fills a buffer with some rows, counted from the top, as RGBA bytes.
-pub fn write<E: From<io::Error>>(
-    out: impl Write,
-    format: Format,
-    size: [u32; 2],
-    draw: impl FnMut(Range<u32>, &mut [u8]) -> Result<(), E>,
-) -> Result<(), E> {
-    let mut sink = Sink { out, failure: None };
-    let written = encode(&mut sink, format, size, draw);
-    sink.failure.map_or(written, |failure| Err(failure.into()))
+/// The shape of each frame, and what every format may ask about it.
+#[derive(Clone, Copy, Debug)]
+pub struct Canvas<'a> {
+    /// Pixels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// The bytes of a channel in a band: 1, or 2 with the high one first, or 4 for a little-endian float.
+    pub channel_bytes: usize,
+    /// Whether alpha is kept.
+    pub alpha: bool,
+    /// Pixels an inch.
+    pub dpi: Option<f64>,
+    /// How hard to compress.
+    pub effort: Effort,
+    /// The threads that compress; `None` for the present pool.
+    pub pool: Option<&'a rayon::ThreadPool>,
 }
 
-/// Keeps the first failed write, whose kind tells a closed pipe from a full disk. Encoders lose that.
-struct Sink<W> {
-    out: W,
-    failure: Option<io::Error>,
-}
-
-impl<W> Sink<W> {
-    fn keep(&mut self, error: io::Error) -> io::Error {
-        let kind = error.kind();
-        if kind != io::ErrorKind::Interrupted {
-            self.failure.get_or_insert(error);
-        }
-        kind.into()
-    }
-}
-
-impl<W: Write> Write for Sink<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.out.write(bytes) {
-            Ok(0) if !bytes.is_empty() => Err(self.keep(io::ErrorKind::WriteZero.into())),
-            written => written.map_err(|error| self.keep(error)),
-        }
+impl Canvas<'_> {
+    /// Opaque 8-bit pixels, compressed for speed.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height, channel_bytes: 1, alpha: false, dpi: None, effort: Effort::Fast, pool: None }
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush().map_err(|error| self.keep(error))
-    }
-}
-
-fn encode<E: From<io::Error>>(
-    mut out: impl Write,
-    format: Format,
-    [width, height]: [u32; 2],
-    mut draw: impl FnMut(Range<u32>, &mut [u8]) -> Result<(), E>,
-) -> Result<(), E> {
-    let row_bytes = width as usize * 4;
-    let band_rows = (BAND_BYTES / (width * 4)).next_multiple_of(16).min(height);
-    let mut band = vec![0; band_rows as usize * row_bytes];
-    let mut stream = |encode: &mut dyn FnMut(&[u8]) -> io::Result<()>| -> Result<(), E> {
-        for top in (0..height).step_by(band_rows as usize) {
-            let rows = top..height.min(top + band_rows);
-            let bytes = &mut band[..rows.len() * row_bytes];
-            draw(rows, bytes)?;
-            encode(bytes)?;
-        }
-        Ok(())
-    };
-
-    match format {
-        Format::Rgba => stream(&mut |bytes| out.write_all(bytes))?,
-        Format::Png { alpha } => {
-            let mut encoder = png::Encoder::new(&mut out, width, height);
-            encoder.set_color(if alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-            encoder.set_compression(png::Compression::Fast);
-            let mut writer = encoder.write_header().map_err(io::Error::from)?;
-            let mut rows = writer.stream_writer_with_size(PNG_CHUNK_BYTES).map_err(io::Error::from)?;
-            let mut rgb = vec![0; row_bytes];
-            stream(&mut |bytes| {
-                let mut lines = bytes.chunks_exact(row_bytes);
-                lines.try_for_each(|row| rows.write_all(if alpha { row } else { drop_alpha(row, &mut rgb) }))
-            })?;
-            rows.finish().map_err(io::Error::from)?;
-            writer.finish().map_err(io::Error::from)?;
-        }
-    }
-    Ok(out.flush()?)
-}
-
-/// `rgb` is as long as `rgba`, since each pixel is copied whole and its alpha then overwritten.
-fn drop_alpha<'a>(rgba: &[u8], rgb: &'a mut [u8]) -> &'a [u8] {
-    for (index, pixel) in rgba.chunks_exact(4).enumerate() {
-        rgb[3 * index..3 * index + 4].copy_from_slice(pixel);
-    }
-    &rgb[..rgba.len() / 4 * 3]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn pixel(x: u32, y: u32) -> [u8; 4] {
-        [x as u8, y as u8, (x ^ y >> 3) as u8, (x + y) as u8]
+    /// The bytes of a row in a band.
+    pub fn row_bytes(&self) -> usize {
+        self.width as usize * 4 * self.channel_bytes
     }
 
-    fn encode(out: impl Write, format: Format, [width, height]: [u32; 2]) -> io::Result<()> {
-        write(out, format, [width, height], |rows, bytes| {
-            let pixels = rows.flat_map(|y| (0..width).map(move |x| pixel(x, y)));
-            bytes.as_chunks_mut().0.iter_mut().zip(pixels).for_each(|(to, from)| *to = from);
-            Ok(())
-        })
+    /// The rows of each band but a frame's last. They hold whole strips of a PNG and whole blocks of an EXR.
+    pub fn band_rows(&self) -> u32 {
+        let threads = self.pool.map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
+        let bytes = (threads * BAND_BYTES_PER_THREAD).clamp(*BAND_BYTES.start(), *BAND_BYTES.end());
+        let unit = self::png::strip_rows(self).max(self::exr::BLOCK_ROWS);
+        (bytes / self.row_bytes()).next_multiple_of(unit) as u32
     }
 
-    #[test]
-    fn a_png_holds_every_band() {
-        for (size @ [width, height], alpha) in [([1, 1], false), ([3, 5], true), ([2001, 1100], false)] {
-            let mut file = Vec::new();
-            encode(&mut file, Format::Png { alpha }, size).unwrap();
-            let mut reader = png::Decoder::new(io::Cursor::new(file)).read_info().unwrap();
-            let mut decoded = vec![0; reader.output_buffer_size().unwrap()];
-            reader.next_frame(&mut decoded).unwrap();
-            let channels = if alpha { 4 } else { 3 };
-            let pixels = (0..height)
-                .flat_map(|y| (0..width).flat_map(move |x| pixel(x, y).into_iter().take(channels)));
-            assert!(decoded.into_iter().eq(pixels), "{size:?}");
+    /// Gives `take` each band of one frame, with the number of its first row.
+    fn each_band(
+        &self,
+        bands: &mut dyn Bands,
+        mut take: impl FnMut(usize, &[u8]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        (0..self.height as usize)
+            .step_by(self.band_rows() as usize)
+            .try_for_each(|top| take(top, bands.next()?))
+    }
+
+    fn on_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
         }
     }
 
-    #[test]
-    fn a_failed_write_is_reported_wherever_it_falls() {
-        let (format, mut whole) = (Format::Png { alpha: false }, Vec::new());
-        encode(&mut whole, format, [500, 400]).unwrap();
-        for room in [0, 20, 100, whole.len() / 2, whole.len() - 20, whole.len() - 1] {
-            let error = encode(&mut vec![0; room][..], format, [500, 400]).unwrap_err();
-            assert_eq!(error.kind(), io::ErrorKind::WriteZero, "{room} bytes");
-        }
+    /// Room for a whole frame, for the formats that need one.
+    fn buffer(&self, pixel_bytes: usize) -> io::Result<Vec<u8>> {
+        let (Self { width, height, .. }, mut buffer) = (self, Vec::new());
+        buffer.try_reserve_exact(*width as usize * *height as usize * pixel_bytes).map_err(|_| {
+            io::Error::new(
+                io::ErrorKind::OutOfMemory,
+                format!("there is not enough memory for {width}x{height} pixels"),
+            )
+        })?;
+        Ok(buffer)
+    }
+}
+
+/// Writes frames as they are given, with no header.
+pub fn write_raw(mut out: impl Write, canvas: &Canvas, frames: u32, bands: &mut dyn Bands) -> io::Result<()> {
+    (0..frames).try_for_each(|_| canvas.each_band(bands, |_, band| out.write_all(band)))?;
+    out.flush()
+}
+
+/// Bands that a function fills as each is asked for, frame after frame.
+pub struct Filled<F> {
+    fill: F,
+    band: Vec<u8>,
+    row_bytes: usize,
+    band_rows: u32,
+    height: u32,
+    top: u32,
+}
+
+impl<F: FnMut(std::ops::Range<u32>, &mut [u8]) -> io::Result<()>> Filled<F> {
+    /// `fill` is given the rows, counted from the top, and their bytes.
+    pub fn new(canvas: &Canvas, fill: F) -> Self {
+        let (row_bytes, band_rows, height) = (canvas.row_bytes(), canvas.band_rows(), canvas.height);
+        Self { fill, band: Vec::new(), row_bytes, band_rows, height, top: 0 }
+    }
+}
+
+impl<F: FnMut(std::ops::Range<u32>, &mut [u8]) -> io::Result<()>> Bands for Filled<F> {
+    fn next(&mut self) -> io::Result<&[u8]> {
+        let rows = self.top..self.height.min(self.top + self.band_rows);
+        self.top = rows.end % self.height;
+        self.band.resize(rows.len() * self.row_bytes, 0);
+        (self.fill)(rows, &mut self.band)?;
+        Ok(&self.band)
     }
 }

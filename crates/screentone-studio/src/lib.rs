@@ -9,8 +9,10 @@
 mod compile;
 mod document;
 mod drafts;
+mod export;
 mod folder;
 mod guard;
+mod jobs;
 mod picture;
 mod refusal;
 mod routes;

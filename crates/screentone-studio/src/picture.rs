@@ -1,10 +1,9 @@
-//! PNGs from the CPU renderer: downloads and thumbnails.
+//! The picture that the page shows, as the CPU renderer takes it, and thumbnails.
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone::{Cancel, Filter, Format, Renderer, Shader, Texture, Theme, Wrap};
+use screentone::{Cancel, Filter, Format, Inputs, Renderer, Shader, Texture, Theme, Wrap};
 use serde::Deserialize;
 
 use crate::compile::{Settings, Text};
@@ -16,8 +15,6 @@ const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
 /// Many shaders start from black.
 const THUMBNAIL_SECONDS: f64 = 2.0;
 const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
-/// The server and the browser each hold the whole file.
-const MAX_PNG_BYTES: usize = 1 << 30;
 
 #[derive(Deserialize)]
 pub struct Picture {
@@ -39,7 +36,7 @@ struct Image {
     wrap: String,
 }
 
-fn choose<T>(name: &str, choices: impl IntoIterator<Item = (&'static str, T)>) -> Result<T> {
+pub fn choose<T>(name: &str, choices: impl IntoIterator<Item = (&'static str, T)>) -> Result<T> {
     let chosen = choices.into_iter().find(|&(known, _)| known == name);
     chosen.map(|(_, choice)| choice).ok_or_else(|| Refusal::new(format!("there is no choice named `{name}`")))
 }
@@ -57,15 +54,13 @@ impl Image {
 }
 
 impl Picture {
-    pub fn draw(&self, folder: &Folder, cancel: &Cancel) -> Result<Vec<u8>> {
+    pub fn inputs(&self, folder: &Folder) -> Result<Inputs> {
         let shader =
             self.images.iter().try_fold(self.text.compile(folder)?, |shader, image| image.bind(&shader))?;
         let mut inputs = self.settings.inputs(&shader)?;
         let theme = choose(&self.theme, Theme::all().map(|theme| (theme.name(), theme)))?;
         inputs.set_size(self.size.0, self.size.1)?.set_theme(theme);
-        let mut png = Capped(Vec::new());
-        Renderer::builder(&shader).cancel(cancel).build()?.write(&inputs, Format::Png, &mut png)?;
-        Ok(png.0)
+        Ok(inputs)
     }
 }
 
@@ -78,21 +73,4 @@ pub fn thumbnail(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Vec<u8>> {
     let mut png = Vec::new();
     renderer.write(&inputs, Format::Png, &mut png)?;
     Ok(png)
-}
-
-struct Capped(Vec<u8>);
-
-impl Write for Capped {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > MAX_PNG_BYTES {
-            return Err(io::Error::other(
-                "the PNG is larger than 1 GiB; copy the command to draw it to a file",
-            ));
-        }
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

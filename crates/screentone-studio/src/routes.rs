@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Query, State};
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::sse::{KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
@@ -12,17 +13,19 @@ use screentone::{Cancel, Setting};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, Semaphore};
+use tokio_util::io::ReaderStream;
 
 use crate::compile::{Report, Settings, Text};
 use crate::document::{Document, Id};
 use crate::drafts;
+use crate::export::{Made, Order};
 use crate::folder::Folder;
-use crate::picture::{self, Picture};
+use crate::jobs::Jobs;
 use crate::refusal::{Refusal, Result};
-use crate::{guard, trial, watch};
+use crate::{guard, picture, trial, watch};
 
 const MAX_REQUEST_BYTES: usize = 4 << 20;
-/// A download's request carries its images.
+/// An export's request carries its images.
 const MAX_PICTURE_REQUEST_BYTES: usize = 64 << 20;
 /// Each may take a worker of 1 GiB.
 const MAX_JOBS: usize = 8;
@@ -35,13 +38,21 @@ struct Studio {
     thumbnails: Mutex<()>,
     /// Drafts are written in the order that they came.
     drafts: Mutex<()>,
+    exports: Jobs,
 }
 
 type Shared = State<Arc<Studio>>;
 
 pub fn router(folder: Folder, start: Id) -> std::result::Result<Router, &'static str> {
     let jobs = Arc::new(Semaphore::new(MAX_JOBS));
-    let studio = Studio { folder, start, jobs, thumbnails: Mutex::default(), drafts: Mutex::default() };
+    let studio = Studio {
+        folder,
+        start,
+        jobs,
+        thumbnails: Mutex::default(),
+        drafts: Mutex::default(),
+        exports: Jobs::default(),
+    };
     let assets = screentone_web::assets()?.iter().fold(Router::new(), |router, asset| {
         router.route(asset.route, get(async || ([(CONTENT_TYPE, asset.media_type)], asset.text)))
     });
@@ -55,7 +66,9 @@ pub fn router(folder: Folder, start: Id) -> std::result::Result<Router, &'static
         .route("/api/sample", post(sample))
         .route("/api/values", post(read_values))
         .route("/api/thumbnail", get(thumbnail))
-        .route("/api/render", post(render).layer(DefaultBodyLimit::max(MAX_PICTURE_REQUEST_BYTES)))
+        .route("/api/export", post(export).layer(DefaultBodyLimit::max(MAX_PICTURE_REQUEST_BYTES)))
+        .route("/api/progress", get(progress))
+        .route("/api/exported", get(exported))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(middleware::from_fn_with_state(Arc::from(studio.folder.identity()), guard::guard))
         .with_state(Arc::new(studio)))
@@ -187,15 +200,36 @@ async fn read_values(
     work(&studio, move |folder, _| read(folder)).await.map(Json)
 }
 
-fn png(bytes: Vec<u8>) -> Response {
-    ([(CONTENT_TYPE, "image/png")], bytes).into_response()
-}
-
 async fn thumbnail(State(studio): Shared, Query(Named { id }): Query<Named>) -> Result<Response> {
     let _turn = studio.thumbnails.lock().await;
-    work(&studio, move |folder, cancel| picture::thumbnail(folder, id, cancel)).await.map(png)
+    let png = work(&studio, move |folder, cancel| picture::thumbnail(folder, id, cancel)).await?;
+    Ok(([(CONTENT_TYPE, "image/png")], png).into_response())
 }
 
-async fn render(State(studio): Shared, Json(picture): Json<Picture>) -> Result<Response> {
-    work(&studio, move |folder, cancel| picture.draw(folder, cancel)).await.map(png)
+async fn export(State(studio): Shared, Json(order): Json<Order>) -> Result<Json<Value>> {
+    let (job, progress) = (order.job.clone(), studio.exports.start(&order.job));
+    let gauge = progress.clone();
+    let Made { file, name, notices } =
+        work(&studio, move |folder, cancel| order.make(folder, cancel, &gauge)).await?;
+    studio.exports.finish(job, progress, file);
+    Ok(Json(json!({"name": name, "notices": notices})))
+}
+
+#[derive(Deserialize)]
+struct OfJob {
+    job: String,
+}
+
+async fn progress(State(studio): Shared, Query(OfJob { job }): Query<OfJob>) -> Json<f64> {
+    Json(studio.exports.fraction(&job))
+}
+
+/// The browser saves it straight to disk, so no size need fit in memory.
+async fn exported(State(studio): Shared, Query(OfJob { job }): Query<OfJob>) -> Result<Response> {
+    let file =
+        studio.exports.take(&job).ok_or_else(|| Refusal::new("That export is gone; make it again."))?;
+    let length = file.metadata().map_err(|error| Refusal::new(error.to_string()))?.len();
+    let body = Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 20));
+    Ok(([(CONTENT_TYPE, "application/octet-stream".to_owned()), (CONTENT_LENGTH, length.to_string())], body)
+        .into_response())
 }

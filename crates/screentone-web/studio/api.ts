@@ -138,9 +138,21 @@ export interface DraftChange {
 export const keepDraft = (change: DraftChange, keepalive = false) =>
   json<string | null>("PUT", "draft", change, { keepalive });
 
-export async function render(picture: Picture, signal: AbortSignal): Promise<Blob> {
-  return (await send("POST", "render", picture, { signal })).blob();
+/** Options of `screentone render`, by name. */
+export type Options = Record<string, string | number | boolean>;
+
+/** `form` is a format's ending, `frames`, or a target of `export --to`. `job` is any name that is new. */
+export type Order = Picture & { job: string; stem: string; form: string; options: Options };
+
+export interface Exported {
+  name: string;
+  notices: string[];
 }
+
+/** It answers once the file can be fetched, one time, from `exportedUrl`. */
+export const exportFile = (order: Order, signal: AbortSignal) => json<Exported>("POST", "export", order, { signal });
+export const progress = (job: string) => json<number>("GET", `progress?${new URLSearchParams({ job })}`);
+export const exportedUrl = (job: string) => `/api/exported?${new URLSearchParams({ job })}`;
 
 export const thumbnailUrl = (id: string, revision: string) => `/api/thumbnail?${new URLSearchParams({ id, revision })}`;
 

@@ -1,4 +1,4 @@
-// The `screentone render` command that draws a picture again, for a POSIX shell.
+// The `screentone` command that makes a picture or an export again, for a POSIX shell.
 
 import type { Picture } from "./api.ts";
 
@@ -13,14 +13,15 @@ function quote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-export function renderCommand(
+/** `verb` is `render` or `export`. */
+export function shellCommand(
   picture: Omit<Picture, "images">,
-  options: string[],
+  [verb = "render", ...options]: string[],
   origin: Origin,
   output: string,
 ): string {
   const words = [
-    ...["screentone", "render", origin.shader ?? "-", "--size", picture.size.join("x")],
+    ...["screentone", verb, origin.shader ?? "-", "--size", picture.size.join("x")],
     ...picture.values.flatMap(([name, numbers]) => ["--set", `${name}=${numbers}`]),
     ...(picture.time === 0 ? [] : ["--time", String(picture.time)]),
     ...(picture.theme === "amber" ? [] : ["--theme", picture.theme]),

@@ -8,6 +8,7 @@ import { Controls } from "./controls.ts";
 import { part } from "./dom.ts";
 import { flushDrafts, resumeDrafts } from "./drafts.ts";
 import { Editor } from "./editor/editor.ts";
+import { ExportMenu } from "./export.ts";
 import { OpenFile } from "./file.ts";
 import { Gallery } from "./gallery.ts";
 import { Host } from "./host.ts";
@@ -35,6 +36,7 @@ const controls = new Controls(view);
 const channels = new Channels(view);
 const gallery = new Gallery((id) => attempt(() => open(id)));
 const takeaway = new Takeaway(view, channels, subject, () => controls.update());
+const exportMenu = new ExportMenu(takeaway);
 
 function subject(): Subject | null {
   const text = present?.host.accepted;
@@ -151,7 +153,10 @@ async function start(): Promise<void> {
   });
 }
 
-startLooks(view, (width, height) => takeaway.setSize(width, height));
+startLooks(view, (width, height) => {
+  takeaway.setSize(width, height);
+  exportMenu.setSize(width, height);
+});
 startProbe(view, () => present?.host.accepted ?? null);
 remember(autoRun, () => autoRun.checked && present?.host.edited(true));
 view.addEventListener("frame", ({ detail }) => detail.isExhausted && present?.host.exhausted());
@@ -160,6 +165,7 @@ part("run", HTMLElement).onclick = () => present?.host.run();
 part("reset", HTMLElement).onclick = reset;
 part("save", HTMLElement).onclick = () => attempt(() => save(false));
 part("save-as", HTMLElement).onclick = () => attempt(() => save(true));
+part("open-export", HTMLElement).onclick = () => attempt(() => exportMenu.open());
 document.addEventListener("visibilitychange", () => present?.file.reconnect());
 addEventListener("keydown", (event) => {
   // With a layout in another script, a shortcut goes by the key's place.

@@ -1,16 +1,21 @@
-// What leaves the studio or comes back to it: a PNG, its command, and the values of the controls.
+// What leaves the studio or comes back to it: an export, its command, and the values of the controls.
 
+import type { Bundle } from "../player/bundle.ts";
+import { sleep } from "../player/program.ts";
 import type { ScreentoneView } from "../player/view.ts";
 import * as api from "./api.ts";
 import type { Channels } from "./channels.ts";
-import { renderCommand } from "./command.ts";
-import { download, part } from "./dom.ts";
+import { shellCommand } from "./command.ts";
+import { download, make, part } from "./dom.ts";
 import { attempt, tell } from "./notices.ts";
 
 const VALUES_VERSION = 1;
 const MAX_VALUES_BYTES = 1 << 20;
 /** In Base64 they must fit the server's limit of 64 MiB. */
 const MAX_IMAGE_BYTES = 45 << 20;
+const PROGRESS_MS = 200;
+
+type Picture = Omit<api.Picture, "images">;
 
 /** The accepted text, and the document that it is of. */
 export interface Subject {
@@ -41,7 +46,7 @@ export class Takeaway {
     this.#subject = subject;
     const chooser = part("values-file", HTMLInputElement);
     part("download", HTMLElement).onclick = () => attempt(() => this.#downloadOrCancel());
-    part("copy-command", HTMLElement).onclick = () => attempt(() => this.#copyCommand());
+    part("copy-command", HTMLElement).onclick = () => attempt(() => this.#copyPngCommand());
     part("save-values", HTMLElement).onclick = () => attempt(() => this.#saveValues());
     part("load-values", HTMLElement).onclick = () => chooser.click();
     chooser.onchange = async () => {
@@ -56,23 +61,39 @@ export class Takeaway {
     this.#sides[1].valueAsNumber = height;
   }
 
-  #accepted(): Subject & { stem: string } {
-    const subject = this.#subject();
-    if (!subject) throw new Error("There is no accepted shader yet.");
-    return { ...subject, stem: subject.info.name.replace(/^.*\//, "").replace(/\.\w+$/, "") };
+  #accepted(): Subject & { bundle: Bundle } {
+    const [subject, bundle] = [this.#subject(), this.#view.bundle];
+    if (!subject || !bundle) throw new Error("There is no accepted shader yet.");
+    return { ...subject, bundle };
+  }
+
+  bundle(): Bundle {
+    return this.#accepted().bundle;
+  }
+
+  /** What files are named after. */
+  get stem(): string {
+    return this.#accepted()
+      .info.name.replace(/^.*\//, "")
+      .replace(/\.\w+$/, "")
+      .replaceAll("\\", "_");
   }
 
   /** `null` if the size is not valid, which the browser then explains. */
-  #picture(): Omit<api.Picture, "images"> | null {
-    const view = this.#view;
+  #png(): Picture | null {
     if (!this.#sides.every((side) => side.reportValidity())) return null;
-    const size: [number, number] = [this.#sides[0].valueAsNumber, this.#sides[1].valueAsNumber];
+    return this.picture([this.#sides[0].valueAsNumber, this.#sides[1].valueAsNumber], true);
+  }
+
+  /** What is shown, at another size. */
+  picture(size: [number, number], keepsPointer: boolean): Picture {
+    const view = this.#view;
     const isDefault = ([name, numbers]: [string, number[]]) =>
       view.bundle?.controls.some((control) => control.name === name && `${control.default}` === `${numbers}`);
     const values = [...view.values].filter((value) => !isDefault(value));
     const mouse = view.bundle?.image.uniforms.find(({ source }) => source.kind === "mouse");
     const pointer = view.mouseAt(...size).slice(0, mouse?.length);
-    if (mouse && pointer.some((number) => number !== 0)) values.push([mouse.name, pointer]);
+    if (keepsPointer && mouse && pointer.some((number) => number !== 0)) values.push([mouse.name, pointer]);
     const isGlsl = view.bundle?.language === "glsl";
     return {
       ...this.#accepted().text,
@@ -83,21 +104,43 @@ export class Takeaway {
     };
   }
 
+  /** Has the server make a file, and the browser save it. */
+  async export(
+    picture: Picture,
+    form: string,
+    options: api.Options,
+    signal: AbortSignal,
+    show: (fraction: number) => void,
+  ): Promise<api.Exported> {
+    const [{ bound }, stem, job] = [this.#channels, this.stem, crypto.randomUUID()];
+    if (bound.reduce((sum, [, { file }]) => sum + file.size, 0) > MAX_IMAGE_BYTES) {
+      throw new Error("The images are larger than 45 MiB together. Copy the command to export this one.");
+    }
+    const images = bound.map(async ([channel, { file, filter, wrap }]) => {
+      return { channel, name: file.name, base64: await base64(file), filter, wrap };
+    });
+    const made = api.exportFile({ ...picture, images: await Promise.all(images), job, stem, form, options }, signal);
+    for (;;) {
+      const asked = sleep(PROGRESS_MS).then(() => api.progress(job).catch(() => 0));
+      const news = await Promise.race([made, asked]);
+      if (typeof news !== "number") {
+        make("a", { href: api.exportedUrl(job), download: news.name }).click();
+        return news;
+      }
+      show(news);
+    }
+  }
+
   async #downloadOrCancel(): Promise<void> {
     if (this.#rendering) return this.#rendering.abort();
-    const [picture, { stem }, { bound }] = [this.#picture(), this.#accepted(), this.#channels];
+    const [picture, trigger, rendering] = [this.#png(), part("download", HTMLElement), new AbortController()];
     if (!picture) return;
-    if (bound.reduce((sum, [, { file }]) => sum + file.size, 0) > MAX_IMAGE_BYTES) {
-      throw new Error("The images are larger than 45 MiB together. Copy the command to draw this one.");
-    }
-    const [trigger, rendering] = [part("download", HTMLElement), new AbortController()];
     this.#rendering = rendering;
     trigger.textContent = "Cancel drawing";
     try {
-      const images = bound.map(async ([channel, { file, filter, wrap }]) => {
-        return { channel, name: file.name, base64: await base64(file), filter, wrap };
+      await this.export(picture, "png", {}, rendering.signal, (fraction) => {
+        trigger.textContent = `Cancel drawing (${Math.floor(100 * fraction)}%)`;
       });
-      download(`${stem}.png`, await api.render({ ...picture, images: await Promise.all(images) }, rendering.signal));
     } catch (error) {
       if (!rendering.signal.aborted) throw error;
     } finally {
@@ -106,9 +149,14 @@ export class Takeaway {
     }
   }
 
-  async #copyCommand(): Promise<void> {
-    const [picture, { text, info, savedSource, stem }, { bound }] = [this.#picture(), this.#accepted(), this.#channels];
-    if (!picture) return;
+  async #copyPngCommand(): Promise<void> {
+    const picture = this.#png();
+    if (picture) tell("action", await this.copyCommand(picture, ["render"], `${this.stem}.png`));
+  }
+
+  /** `words` are the verb and its own options. It gives what to tell the user. */
+  async copyCommand(picture: Picture, words: string[], output: string): Promise<string> {
+    const [{ text, info, savedSource }, { bound }] = [this.#accepted(), this.#channels];
     const textures = bound.flatMap(([name, { file, filter, wrap }]) => [
       ...["--texture", `${name}=${file.name}`],
       ...(filter === "mipmap" ? [] : ["--filter", `${name}=${filter}`]),
@@ -118,18 +166,18 @@ export class Takeaway {
       shader: text.source === savedSource ? (info.path ?? info.name) : null,
       folder: /include|font=/.test(text.source) ? info.folder : null,
     };
-    const command = renderCommand(picture, textures, origin, `${stem}.png`);
+    const command = shellCommand(picture, [...words, ...textures], origin, output);
     Object.assign(part("command", HTMLElement), { textContent: command, hidden: false });
     await navigator.clipboard.writeText(command).catch(() => {
-      throw new Error("The browser does not allow copying. The command is shown under the button.");
+      throw new Error("The browser does not allow copying. The command is shown under Keep.");
     });
-    tell("action", `Copied.${bound.length > 0 ? " Run it in the folder that has the images." : ""}`);
+    return `Copied.${bound.length > 0 ? " Run it in the folder that has the images." : ""}`;
   }
 
   #saveValues(): void {
     const values = [...this.#view.values].map(([name, numbers]) => [name, numbers.length === 1 ? numbers[0] : numbers]);
     const json = JSON.stringify({ $version: VALUES_VERSION, ...Object.fromEntries(values) }, null, 2);
-    download(`${this.#accepted().stem}.values.json`, new Blob([json, "\n"], { type: "application/json" }));
+    download(`${this.stem}.values.json`, new Blob([json, "\n"], { type: "application/json" }));
   }
 
   /** As with `--values`, a control that the file leaves out takes its default. */

@@ -115,12 +115,14 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A failure to write.
+/// A failure to write, or an [`Error`] that was passed through a writer.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        let mut failure = Self::new("OUTPUT", error.to_string());
-        failure.0.io = Some(error.kind());
-        failure
+        error.downcast().unwrap_or_else(|error| {
+            let mut failure = Self::new("OUTPUT", error.to_string());
+            failure.0.io = Some(error.kind());
+            failure
+        })
     }
 }
 

@@ -13,7 +13,10 @@ use crate::{Control, Error, Setting, Shader, error};
 pub struct Inputs {
     pub(crate) shader: Shader,
     size: [u32; 2],
-    time: f64,
+    scale: f64,
+    pub(crate) time: f64,
+    /// In an animation, its frames a second.
+    pub(crate) frame_rate: Option<f64>,
     /// One entry for each of the shader's controls.
     pub(crate) values: Vec<Vec<f64>>,
     #[cfg(feature = "glsl")]
@@ -45,7 +48,9 @@ impl Inputs {
         Self {
             shader: shader.clone(),
             size,
+            scale: 1.0,
             time: 0.0,
+            frame_rate: None,
             values,
             #[cfg(feature = "glsl")]
             choices: Default::default(),
@@ -57,21 +62,32 @@ impl Inputs {
         &self.shader
     }
 
-    /// The width and height in pixels.
+    /// The width and height that the shader sees.
     pub fn size(&self) -> (u32, u32) {
         self.size.into()
     }
 
     /// Sets the size. Each side is from 1 to [`Self::MAX_SIDE`].
     pub fn set_size(&mut self, width: u32, height: u32) -> Result<&mut Self, Error> {
-        if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
-            let code = if width.min(height) == 0 { "INPUT" } else { "BUDGET" };
-            return Err(Error::new(
-                code,
-                format!("each side of a picture must be from 1 to {} pixels", Self::MAX_SIDE),
-            ));
-        }
+        check_size([width, height])?;
+        check_size(scaled([width, height], self.scale))?;
         self.size = [width, height];
+        Ok(self)
+    }
+
+    /// The width and height that are drawn: the size times the scale, rounded.
+    pub fn pixel_size(&self) -> (u32, u32) {
+        scaled(self.size, self.scale).into()
+    }
+
+    /// Draws the same composition this many times larger. The shader still sees the size, and its derivatives
+    /// are between the pixels drawn, so an edge made with `fwidth` stays sharp.
+    pub fn set_scale(&mut self, scale: f64) -> Result<&mut Self, Error> {
+        if scale.is_nan() || scale <= 0.0 {
+            return Err(Error::new("INPUT", format!("the scale must be above 0, not {scale}")));
+        }
+        check_size(scaled(self.size, scale))?;
+        self.scale = scale;
         Ok(self)
     }
 
@@ -156,4 +172,19 @@ impl Inputs {
     fn position(&self, name: &str) -> Option<usize> {
         self.shader.controls().iter().position(|control| control.name() == name)
     }
+}
+
+fn scaled(size: [u32; 2], scale: f64) -> [u32; 2] {
+    size.map(|side| (f64::from(side) * scale).round().max(1.0) as u32)
+}
+
+fn check_size([width, height]: [u32; 2]) -> Result<(), Error> {
+    if width.min(height) == 0 || width.max(height) > Inputs::MAX_SIDE {
+        let code = if width.min(height) == 0 { "INPUT" } else { "BUDGET" };
+        return Err(Error::new(
+            code,
+            format!("each side of a picture must be from 1 to {} pixels", Inputs::MAX_SIDE),
+        ));
+    }
+    Ok(())
 }

@@ -24,6 +24,23 @@
 //! # Ok::<(), screentone::Error>(())
 //! ```
 //!
+//! # Make a loop, or a print
+//!
+//! An [`Animation`] gives the time of each frame, and an [`Output`] is a format with its options.
+//!
+//! ```
+//! use screentone::{Animation, Format, Output, Renderer, Shader};
+//!
+//! let shader = Shader::preset("halftone_dots")?;
+//! let (mut inputs, mut gif, mut png) = (shader.inputs(), Vec::new(), Vec::new());
+//! inputs.set_size(64, 64)?;
+//! let mut renderer = Renderer::builder(&shader).samples(2).build()?;
+//! renderer.write_animation(&inputs, &Animation::looping(&shader, 10.0)?, Format::Gif, &mut gif)?;
+//! renderer.write(inputs.set_scale(4.0)?, Output::from(Format::Png).depth(16).dpi(300.0), &mut png)?;
+//! assert!(gif.starts_with(b"GIF89a") && inputs.pixel_size() == (256, 256));
+//! # Ok::<(), screentone::Error>(())
+//! ```
+//!
 //! # Compile a material, and ask it for exact values
 //!
 //! A material's ranges are proved for every slider position, and it can be evaluated in binary64.
@@ -111,6 +128,7 @@
 
 #![forbid(unsafe_code)]
 
+mod animation;
 mod bundle;
 mod control;
 mod diagnostic;
@@ -120,7 +138,9 @@ mod export;
 mod glsl;
 mod inputs;
 mod load;
+mod output;
 mod preset;
+mod progress;
 mod range;
 mod render;
 mod scene;
@@ -129,6 +149,7 @@ mod shader;
 mod texels;
 mod text;
 
+pub use animation::Animation;
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use error::Error;
@@ -143,9 +164,11 @@ pub use glsl::{
 };
 pub use inputs::{Inputs, Sample};
 pub use load::{Language, Loader};
+pub use output::{Compression, Format, JPEG_NOTICE, Output};
 pub use preset::{Preset, presets};
+pub use progress::Progress;
 pub use range::{InferredRange, inferred_ranges};
-pub use render::{Backend, Cancel, Format, Image, Renderer, RendererBuilder};
+pub use render::{Backend, Cancel, Image, Renderer, RendererBuilder};
 pub use scene::{bind, bind_files};
 pub use setting::Setting;
 pub use shader::{Cost, Shader};

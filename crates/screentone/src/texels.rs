@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use screentone_encode::{Canvas, Filled};
 use screentone_ir::{Texels, Texture};
 
 use crate::Error;
@@ -9,8 +10,8 @@ use crate::Error;
 /// As 8-bit RGBA, top row first.
 pub(crate) fn write_png(texture: &Texture, out: impl Write) -> Result<(), Error> {
     let (width, height) = (texture.width(), texture.height());
-    let format = screentone_encode::Format::Png { alpha: true };
-    screentone_encode::write(out, format, [width, height], |rows, bytes| {
+    let canvas = Canvas { alpha: true, ..Canvas::new(width, height) };
+    let mut bands = Filled::new(&canvas, |rows, bytes| {
         for (row, pixels) in rows.zip(bytes.as_chunks_mut().0.chunks_exact_mut(width as usize)) {
             let start = ((height - 1 - row) * width) as usize;
             for (pixel, at) in pixels.iter_mut().zip(start..) {
@@ -22,5 +23,6 @@ pub(crate) fn write_png(texture: &Texture, out: impl Write) -> Result<(), Error>
             }
         }
         Ok(())
-    })
+    });
+    Ok(screentone_encode::write_png(out, &canvas, None, &mut bands)?)
 }

@@ -1,5 +1,6 @@
 //! Tests that run the `screentone` command as a user would, in one program so that it is linked once.
 
+mod animation;
 mod check;
 mod commands;
 mod diagnostics;
@@ -7,5 +8,8 @@ mod glsl;
 mod input;
 mod limits;
 mod output;
+mod readers;
 mod render;
+mod stills;
 mod support;
+mod video;

@@ -80,5 +80,5 @@ fn agreed_floats(pass: &Pass, frame: Frame, what: &str) -> Vec<[f32; 4]> {
 }
 
 fn frame(width: u32, height: u32) -> Frame<'static> {
-    Frame { width, height, uniforms: &[] }
+    Frame::new(width, height, &[])
 }

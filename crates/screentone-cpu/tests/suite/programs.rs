@@ -24,7 +24,7 @@ fn control_flow_and_integers_match_a_plain_interpreter() {
         let mut rng = Rng::with_seed(seed);
         let pass = pass(random_program(&mut rng, false), Vec::new());
         let uniforms = [rng.u32(..9), rng.u32(..2), rng.u32(..)];
-        let frame = Frame { width: rng.u32(1..22), height: rng.u32(1..12), uniforms: &uniforms };
+        let frame = Frame::new(rng.u32(1..22), rng.u32(1..12), &uniforms);
         for (found, centre) in
             agreed_floats(&pass, frame, &format!("seed {seed}")).into_iter().zip(centres(frame))
         {
@@ -40,7 +40,7 @@ fn the_step_budget_is_exact() {
     for seed in seeds(100) {
         let mut rng = Rng::with_seed(!seed);
         let pass = pass(random_program(&mut rng, false), Vec::new());
-        let frame = Frame { width: 9, height: 7, uniforms: &[3, 1, 5] };
+        let frame = Frame::new(9, 7, &[3, 1, 5]);
         let steps: Vec<u32> =
             centres(frame).map(|centre| reference::run(&pass.program, frame.uniforms, centre).1).collect();
         let Some(too_few) = steps.iter().max().unwrap().checked_sub(1) else { continue };
@@ -74,7 +74,7 @@ fn floats_derivatives_and_samples_are_the_same_everywhere() {
         };
         let pass = pass(random_program(&mut rng, true), vec![Some(channel)]);
         let uniforms = [rng.u32(..9), rng.u32(..2), (rng.f32() * 4.0 - 1.0).to_bits()];
-        let frame = Frame { width: rng.u32(1..22), height: rng.u32(1..12), uniforms: &uniforms };
+        let frame = Frame::new(rng.u32(1..22), rng.u32(1..12), &uniforms);
         agreed_floats(&pass, frame, &format!("seed {seed}"));
     }
 }

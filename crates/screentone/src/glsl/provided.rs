@@ -168,7 +168,7 @@ impl Inputs {
             }
             (_, Some(numbers)) => numbers.clone(),
             (Provided::Resolution, _) => vec![self.size().0.into(), self.size().1.into(), 1.0],
-            (Provided::FrameRate, _) => vec![STILL_FRAME_RATE],
+            (Provided::FrameRate, _) => vec![self.frame_rate.unwrap_or(STILL_FRAME_RATE)],
             (Provided::TimeDelta, _) => vec![1.0 / number(Provided::FrameRate)],
             (Provided::Frame, _) => vec![(number(Provided::Time) * number(Provided::FrameRate)).round()],
             (Provided::SampleRate, _) => vec![SAMPLE_RATE],

@@ -1,14 +1,16 @@
 //! Drawing.
 
+mod job;
+mod write;
+
 use std::fmt;
-use std::io::Write;
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use screentone_cpu as cpu;
 
-use crate::{Error, Inputs, Shader, error};
+use crate::{Error, Inputs, Progress, Shader, error};
+use job::Job;
 
 /// A way to draw. Every CPU back end gives the same bytes. It displays as `--backend` names it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,16 +47,6 @@ impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if *self == Self::Auto { f.write_str("auto") } else { self.on_cpu().fmt(f) }
     }
-}
-
-/// A kind of file that [`Renderer::write`] writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// An 8-bit PNG.
-    Png,
-    /// Four bytes a pixel, top row first, with no header.
-    Rgba,
 }
 
 /// A switch that stops renders, from any thread. Its clones are the same switch, and it stays thrown.
@@ -121,7 +113,10 @@ pub struct RendererBuilder {
     shader: Shader,
     backend: Backend,
     threads: Option<usize>,
-    options: cpu::Options,
+    max_steps: u32,
+    alpha: bool,
+    samples: u32,
+    progress: Progress,
     timeout: Option<Duration>,
     cancel: Cancel,
 }
@@ -129,6 +124,8 @@ pub struct RendererBuilder {
 impl RendererBuilder {
     /// The most threads that can be asked for.
     pub const MAX_THREADS: usize = 1024;
+    /// The most samples along a side of a pixel.
+    pub const MAX_SAMPLES: u32 = 32;
 
     /// What draws. One that this machine lacks is an error, never a silent fallback.
     pub fn backend(self, backend: Backend) -> Self {
@@ -140,7 +137,7 @@ impl RendererBuilder {
         Self { threads: Some(threads), ..self }
     }
 
-    /// Ends a picture with the code `TIMEOUT` once it has taken this long.
+    /// Ends a picture or an animation with the code `TIMEOUT` once it has taken this long.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
     }
@@ -148,13 +145,23 @@ impl RendererBuilder {
     /// Ends a picture with the code `BUDGET` if one pixel runs more loop iterations than this. The default
     /// is 1,000,000.
     pub fn max_steps(self, max_steps: u32) -> Self {
-        Self { options: cpu::Options { max_steps, ..self.options }, ..self }
+        Self { max_steps, ..self }
     }
 
     /// Whether to keep the shader's alpha. By default every pixel is opaque.
     pub fn alpha(self, keep: bool) -> Self {
-        let format = if keep { cpu::Format::Rgba8WithAlpha } else { cpu::Format::Rgba8 };
-        Self { options: cpu::Options { format, ..self.options }, ..self }
+        Self { alpha: keep, ..self }
+    }
+
+    /// Averages this many by this many samples inside each pixel, in linear light. The shader's resolution and
+    /// derivatives stay in whole pixels.
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Lets `progress` show how far its renders have come.
+    pub fn progress(self, progress: &Progress) -> Self {
+        Self { progress: progress.clone(), ..self }
     }
 
     /// Lets `cancel` stop its renders.
@@ -164,11 +171,14 @@ impl RendererBuilder {
 
     /// Compiles the shader for the back end.
     pub fn build(self) -> Result<Renderer, Error> {
+        if !(1..=Self::MAX_SAMPLES).contains(&self.samples) {
+            let message =
+                format!("the samples a side must be from 1 to {}, not {}", Self::MAX_SAMPLES, self.samples);
+            return Err(Error::new("INPUT", message));
+        }
         let pool = self.threads.map(thread_pool).transpose()?;
-        let compile = |backend: cpu::Backend| {
-            cpu::Renderer::new(&self.shader.0.pass, cpu::Options { backend, ..self.options })
-                .map(|cpu| (cpu, backend))
-        };
+        let (format, _) = self.plan(cpu::Pixel::Rounded8);
+        let compile = |backend: cpu::Backend| self.compile(backend, format).map(|cpu| (cpu, backend));
         let compiled = match compile(self.backend.on_cpu()) {
             Err(cpu::Error::NoExecutableMemory(_)) if self.backend == Backend::Auto => {
                 compile(cpu::Backend::Portable)
@@ -181,7 +191,21 @@ impl RendererBuilder {
             cpu::Backend::Avx2 => Backend::Avx2,
             cpu::Backend::Portable => Backend::Portable,
         };
-        Ok(Renderer { cpu, pool, settings: Self { backend, ..self } })
+        Ok(Renderer { cpu, format, pool, settings: Self { backend, ..self } })
+    }
+
+    /// The kernel makes plain bytes itself. Anything else is resolved from its floats.
+    fn plan(&self, pixel: cpu::Pixel) -> (cpu::Format, Option<cpu::Resolve>) {
+        match (pixel, self.samples, self.alpha) {
+            (cpu::Pixel::Rounded8, 1, false) => (cpu::Format::Rgba8, None),
+            (cpu::Pixel::Rounded8, 1, true) => (cpu::Format::Rgba8WithAlpha, None),
+            (_, samples, alpha) => (cpu::Format::Float, Some(cpu::Resolve { samples, alpha, pixel })),
+        }
+    }
+
+    fn compile(&self, backend: cpu::Backend, format: cpu::Format) -> Result<cpu::Renderer, cpu::Error> {
+        let options = cpu::Options { backend, format, max_steps: self.max_steps, ..cpu::Options::default() };
+        cpu::Renderer::new(&self.shader.0.pass, options)
     }
 }
 
@@ -200,6 +224,8 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
 /// A shader, compiled for a back end. Keep it to draw many pictures.
 pub struct Renderer {
     cpu: cpu::Renderer,
+    /// What `cpu` was compiled to store.
+    format: cpu::Format,
     pool: Option<rayon::ThreadPool>,
     settings: RendererBuilder,
 }
@@ -212,14 +238,16 @@ impl Renderer {
 
     /// Starts on a renderer with other options.
     pub fn builder(shader: &Shader) -> RendererBuilder {
-        let (options, cancel) = (cpu::Options::default(), Cancel::new());
         RendererBuilder {
             shader: shader.clone(),
             backend: Backend::Auto,
             threads: None,
-            options,
+            max_steps: cpu::Options::default().max_steps,
+            alpha: false,
+            samples: 1,
+            progress: Progress::new(),
             timeout: None,
-            cancel,
+            cancel: Cancel::new(),
         }
     }
 
@@ -230,7 +258,7 @@ impl Renderer {
 
     /// Draws a picture in memory.
     pub fn render(&mut self, inputs: &Inputs) -> Result<Image, Error> {
-        let ((width, height), mut rgba) = (inputs.size(), Vec::new());
+        let ((width, height), mut rgba) = (inputs.pixel_size(), Vec::new());
         let bytes = usize::try_from(u64::from(width) * u64::from(height) * 4).unwrap_or(usize::MAX);
         let no_room =
             |_| Error::new("BUDGET", format!("there is not enough memory for {width}x{height} pixels"));
@@ -242,7 +270,7 @@ impl Renderer {
 
     /// Draws into a buffer of exactly four bytes a pixel, laid out as [`Image::rgba`].
     pub fn render_into(&mut self, inputs: &Inputs, rgba: &mut [u8]) -> Result<(), Error> {
-        let (width, height) = inputs.size();
+        let (width, height) = inputs.pixel_size();
         let needed = u64::from(width) * u64::from(height) * 4;
         if rgba.len() as u64 != needed {
             return Err(Error::new(
@@ -250,53 +278,35 @@ impl Renderer {
                 format!("{width}x{height} pixels take {needed} bytes, not {}", rgba.len()),
             ));
         }
-        self.picture(inputs, |draw| draw(0..height, rgba))
+        self.settings.progress.start(height.into());
+        self.run(inputs, cpu::Pixel::Rounded8, |job| job.draw(&inputs.words(), 0..height, rgba))
     }
 
-    /// Draws a picture and writes it as a file, a few megabytes at a time. On failure `out` may hold part
-    /// of one.
-    pub fn write(&mut self, inputs: &Inputs, format: Format, out: impl Write) -> Result<(), Error> {
-        let format = match format {
-            Format::Png => {
-                screentone_encode::Format::Png { alpha: self.settings.options.format != cpu::Format::Rgba8 }
-            }
-            Format::Rgba => screentone_encode::Format::Rgba,
-        };
-        self.picture(inputs, |draw| screentone_encode::write(out, format, inputs.size().into(), draw))
-    }
-
-    /// Gives `work` a function that draws rows of one picture, within the timeout.
-    fn picture(
-        &self,
+    /// Gives `work` a job that draws such pixels, within the timeout.
+    fn run<E: From<Error>>(
+        &mut self,
         inputs: &Inputs,
-        work: impl FnOnce(&DrawRows) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let RendererBuilder { shader, timeout, cancel, .. } = &self.settings;
-        if !Arc::ptr_eq(&inputs.shader.0, &shader.0) {
-            return Err(Error::new("INPUT", "the inputs were made for another shader than the renderer's"));
+        pixel: cpu::Pixel,
+        work: impl FnOnce(&Job) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if !Arc::ptr_eq(&inputs.shader.0, &self.settings.shader.0) {
+            return Err(
+                Error::new("INPUT", "the inputs were made for another shader than the renderer's").into()
+            );
         }
-        let ((width, height), uniforms) = (inputs.size(), &inputs.words());
-        let run = |stop: &cpu::Cancel| {
-            work(&|rows, bytes| {
-                let draw = || self.cpu.draw(cpu::Frame { width, height, uniforms }, rows, bytes, stop);
-                let drawn = if let Some(pool) = &self.pool { pool.install(draw) } else { draw() };
-                drawn.map_err(|fault| match timeout {
-                    Some(limit) if fault == cpu::Error::Cancelled && !cancel.is_cancelled() => Error::new(
-                        "TIMEOUT",
-                        format!("the render passed its timeout of {} s", limit.as_secs_f64()),
-                    ),
-                    _ => error::of_cpu(&fault),
-                })
-            })
-        };
+        let (format, resolve) = self.settings.plan(pixel);
+        if format != self.format {
+            let compiled = self.settings.compile(self.settings.backend.on_cpu(), format);
+            (self.cpu, self.format) = (compiled.map_err(|fault| error::of_cpu(&fault))?, format);
+        }
+        let RendererBuilder { timeout, cancel, .. } = &self.settings;
+        let run = |stop: &cpu::Cancel| work(&Job { renderer: self, inputs, resolve, stop });
         match timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
             Some(deadline) => cancel.0.until(deadline, run),
             None => run(&cancel.0),
         }
     }
 }
-
-type DrawRows<'a> = dyn Fn(Range<u32>, &mut [u8]) -> Result<(), Error> + 'a;
 
 impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

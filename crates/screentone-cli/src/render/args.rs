@@ -1,0 +1,148 @@
+//! The options of `render`.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum, ValueHint};
+use screentone::{Animation, Compression, Error, Format, Output, Shader};
+
+use crate::args::{Drawing, SHADER_HELP, Values, duration, number};
+use crate::loading::Loading;
+
+const DEFAULT_FPS: f64 = 30.0;
+
+#[derive(Args)]
+pub struct Render {
+    #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
+    pub shader: PathBuf,
+    /// The file to write, numbered files such as out/%04d.png, or - for standard output [default: NAME.png]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The kind of file, if its ending does not say
+    #[arg(long, ignore_case = true, value_parser = format())]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub values: Values,
+    #[command(flatten)]
+    pub drawing: Drawing,
+    #[command(flatten)]
+    pub film: Film,
+    #[command(flatten)]
+    pub storing: Storing,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Animation")]
+pub struct Film {
+    /// Draw this many seconds, from --time on
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
+    duration: Option<Duration>,
+    /// Draw exactly one period: GLSL's @loop, or the range of a material's `phase`
+    #[arg(long = "loop", conflicts_with = "duration")]
+    looping: bool,
+    /// Frames a second, such as 25 or 30000/1001 [default: 30]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
+    pub fps: Option<f64>,
+    /// Draw only these frames; they count from 0, and B is left out
+    #[arg(long, value_name = "A..B", value_parser = frames)]
+    frames: Option<Range<u32>>,
+    /// Leave the files that exist, to resume a run
+    #[arg(long)]
+    pub skip_existing: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "File")]
+pub struct Storing {
+    /// Bits a channel: 8 or 16 for PNG, 32 or 16 for EXR [default: the first]
+    #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["8", "16", "32"]).try_map(|bits| bits.parse::<u32>()))]
+    depth: Option<u32>,
+    /// Hide banding, in 8 bits or in a GIF's palette, with a fine pattern
+    #[arg(long)]
+    dither: bool,
+    /// Record how many pixels make an inch in print
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = number)]
+    dpi: Option<f64>,
+    /// How hard to work for a small PNG, EXR or video [default: fast]
+    #[arg(long, value_name = "EFFORT", ignore_case = true)]
+    compression: Option<CompressionName>,
+    /// From 1 to 100 [default: 90 for JPEG, 80 for video]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
+    quality: Option<u8>,
+    /// The program that makes MP4 and WebM [default: ffmpeg]
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+    ffmpeg: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CompressionName {
+    None,
+    Fast,
+    Balanced,
+    Best,
+}
+
+impl Film {
+    pub fn is_asked_for(&self) -> bool {
+        self.duration.is_some() || self.looping || self.frames.is_some()
+    }
+
+    /// With no length given, it is one loop.
+    pub fn animation(&self, shader: &Shader) -> Result<Animation, Error> {
+        let fps = self.fps.unwrap_or(DEFAULT_FPS);
+        let whole = match (self.duration, &self.frames) {
+            (Some(duration), _) => Animation::lasting(duration.as_secs_f64(), fps),
+            (None, Some(frames)) if !self.looping => Animation::lasting(f64::from(frames.end) / fps, fps),
+            _ => Animation::looping(shader, fps),
+        };
+        self.frames.clone().into_iter().try_fold(whole?, Animation::part)
+    }
+}
+
+impl Storing {
+    pub fn output(&self, format: Format) -> Output {
+        let compression = self.compression.map(|name| match name {
+            CompressionName::None => Compression::None,
+            CompressionName::Fast => Compression::Fast,
+            CompressionName::Balanced => Compression::Balanced,
+            CompressionName::Best => Compression::Best,
+        });
+        let output = Output::from(format).dither(self.dither);
+        let output = self.depth.into_iter().fold(output, Output::depth);
+        let output = self.dpi.into_iter().fold(output, Output::dpi);
+        let output = compression.into_iter().fold(output, Output::compression);
+        let output = self.quality.into_iter().fold(output, Output::quality);
+        self.ffmpeg.iter().fold(output, Output::ffmpeg)
+    }
+}
+
+fn format() -> impl TypedValueParser<Value = Format> {
+    let name = |format: Format| {
+        PossibleValue::new(format.ending()).aliases((format == Format::Jpeg).then_some("jpeg"))
+    };
+    PossibleValuesParser::new(Format::all().map(name))
+        .try_map(|name| Format::of_ending(&name).ok_or("it is no format"))
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    Some(number(frames)? / number(seconds)?)
+        .filter(|&fps| fps > 0.0)
+        .ok_or_else(|| "write a number above 0".into())
+}
+
+fn frames(text: &str) -> Result<Range<u32>, String> {
+    let range = text
+        .split_once("..")
+        .and_then(|(start, end)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?));
+    match range {
+        Some(range) if range.is_empty() => Err("B is left out, so it must be greater than A".into()),
+        range => {
+            range.ok_or_else(|| "write the first frame and the one after the last, such as 0..100".into())
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Names such as `out/%04d.png`.
+
+use std::path::{Path, PathBuf};
+
+/// Wider than this is more likely part of an address, such as `%20d`.
+const MAX_DIGITS: usize = 16;
+
+/// A name with a place for a frame's number.
+pub struct Numbered {
+    before: String,
+    after: String,
+    /// The least digits; 0 for a plain `%d`.
+    pub digits: usize,
+}
+
+impl Numbered {
+    /// The last `%d` or `%0Nd` is the place. All else is as it is written.
+    pub fn parse(path: &Path) -> Option<Self> {
+        let text = path.to_str()?;
+        text.rmatch_indices('%').find_map(|(at, _)| {
+            let (width, after) = text[at + 1..].split_once('d')?;
+            let digits = match width.as_bytes() {
+                [] => 0,
+                [b'0'..=b'9', ..] => width.parse().ok().filter(|&digits| digits <= MAX_DIGITS)?,
+                _ => return None,
+            };
+            Some(Self { before: text[..at].into(), after: after.into(), digits })
+        })
+    }
+
+    pub fn path(&self, frame: u32) -> PathBuf {
+        let Self { before, after, digits } = self;
+        format!("{before}{frame:0digits$}{after}").into()
+    }
+}

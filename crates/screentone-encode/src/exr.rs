@@ -1,0 +1,84 @@
+//! OpenEXR, in scan lines of linear light.
+
+use std::io::{self, BufWriter, Seek, Write};
+
+use exr::block::writer::ChunksWriter;
+use exr::block::{BlockIndex, UncompressedBlock};
+use exr::meta::BlockDescription;
+use exr::meta::header::Header;
+use exr::prelude::{ChannelDescription, Compression, LineOrder, SampleType, SmallVec, Vec2, f16};
+use rayon::prelude::*;
+
+use crate::{Bands, Canvas, Effort};
+
+/// The most rows that are compressed together.
+pub const BLOCK_ROWS: usize = 16;
+/// In the order that a file has them, each with its place in a pixel.
+const CHANNELS: [(&str, usize); 4] = [("A", 3), ("B", 2), ("G", 1), ("R", 0)];
+
+/// Writes an EXR of floats, or of halves. Its table of blocks comes first and is known last, so it passes
+/// through a temporary file.
+pub fn write_exr(
+    mut out: impl Write,
+    canvas: &Canvas,
+    halves: bool,
+    bands: &mut dyn Bands,
+) -> io::Result<()> {
+    let channels = &CHANNELS[usize::from(!canvas.alpha)..];
+    let sample = if halves { SampleType::F16 } else { SampleType::F32 };
+    let compression =
+        if canvas.effort == Effort::None { Compression::Uncompressed } else { Compression::ZIP16 };
+    let (width, block_rows) = (canvas.width as usize, compression.scan_lines_per_block());
+    let described = channels.iter().map(|&(name, _)| ChannelDescription::named(name, sample)).collect();
+    let mut header = Header::new("".into(), (width, canvas.height as usize), described).with_encoding(
+        compression,
+        BlockDescription::ScanLines,
+        LineOrder::Increasing,
+    );
+    header.own_attributes.layer_name = None;
+    header.own_attributes.horizontal_density = canvas.dpi.map(|dpi| dpi as f32);
+
+    let block = |top: usize, rows: &[u8]| {
+        let mut data = Vec::with_capacity(rows.len());
+        for (row, &(_, place)) in rows
+            .chunks_exact(canvas.row_bytes())
+            .flat_map(|row| channels.iter().map(move |channel| (row, channel)))
+        {
+            let values =
+                row.as_chunks().0.iter().skip(place).step_by(4).map(|&bytes| f32::from_le_bytes(bytes));
+            if halves {
+                data.extend(values.flat_map(|value| f16::from_f32(value.min(f16::MAX.into())).to_ne_bytes()));
+            } else {
+                data.extend(values.flat_map(f32::to_ne_bytes));
+            }
+        }
+        let pixel_size = Vec2(width, rows.len() / canvas.row_bytes());
+        UncompressedBlock {
+            index: BlockIndex { layer: 0, pixel_position: Vec2(0, top), pixel_size, level: Vec2(0, 0) },
+            data,
+        }
+    };
+    let mut spool = tempfile::tempfile()?;
+    let written =
+        exr::block::write(BufWriter::new(&spool), SmallVec::from_iter([header]), true, |meta, file| {
+            Ok(canvas.each_band(bands, |top, band| {
+                let compress =
+                    |(index, rows)| block(top + index * block_rows, rows).compress_to_chunk(&meta.headers);
+                let blocks = band.par_chunks(canvas.row_bytes() * block_rows).enumerate();
+                let chunks: Vec<_> = canvas.on_pool(|| blocks.map(compress).collect());
+                let mut numbered = chunks.into_iter().zip(top / block_rows..);
+                numbered.try_for_each(|(chunk, index)| file.write_chunk(index, chunk?)).map_err(as_io)
+            })?)
+        });
+    written.map_err(as_io)?;
+    spool.rewind()?;
+    io::copy(&mut spool, &mut out)?;
+    out.flush()
+}
+
+fn as_io(error: exr::error::Error) -> io::Error {
+    match error {
+        exr::error::Error::Io(error) => error,
+        other => io::Error::other(other),
+    }
+}

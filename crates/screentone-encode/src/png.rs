@@ -1,0 +1,259 @@
+//! PNG and APNG. The `png` crate compresses on one thread, so it writes only the chunks here.
+//!
+//! Each strip is filtered and deflated by itself and ends on a byte, so that the strips join into one stream.
+
+use std::io::{self, Write};
+
+use png::chunk::{IDAT, fcTL, fdAT};
+use rayon::prelude::*;
+use zlib_rs::adler32::{adler32, adler32_combine};
+use zlib_rs::{Deflate, DeflateFlush};
+
+use crate::sink::{self, Encoded, Sink};
+use crate::{Bands, Canvas, Effort, Timing};
+
+const STRIP_BYTES: usize = 256 << 10;
+const WINDOW_BITS: u8 = 15;
+/// Deflate, with that window.
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
+/// An empty block that is marked as the last.
+const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+const METRES_PER_INCH: f64 = 0.0254;
+
+/// A power of two.
+pub fn strip_rows(canvas: &Canvas) -> usize {
+    STRIP_BYTES.div_ceil(canvas.row_bytes()).next_power_of_two()
+}
+
+/// Writes a PNG of 8 or 16 bits a channel. With `timing` it is an APNG, which repeats.
+pub fn write_png(
+    out: impl Write,
+    canvas: &Canvas,
+    timing: Option<&Timing>,
+    bands: &mut dyn Bands,
+) -> io::Result<()> {
+    sink::encode(out, |sink| {
+        let failure = sink.failure;
+        let mut encoder = png::Encoder::new(sink, canvas.width, canvas.height);
+        encoder.set_color(if canvas.alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+        encoder.set_depth(if canvas.channel_bytes == 2 {
+            png::BitDepth::Sixteen
+        } else {
+            png::BitDepth::Eight
+        });
+        encoder.set_pixel_dims(canvas.dpi.map(|dpi| {
+            let per_metre = (dpi / METRES_PER_INCH).round() as u32;
+            png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit: png::Unit::Meter }
+        }));
+        if let Some(timing) = timing {
+            encoder.set_animated(timing.frames.len() as u32, 0)?;
+        }
+        let mut file = File { chunks: encoder.write_header()?, canvas, sequence: 0 };
+        let written = match timing {
+            Some(timing) => file.animation(timing, bands),
+            None => file.image(true, bands),
+        };
+        written.map_err(|error| failure.keep(error))?;
+        Encoded::Ok(file.chunks.finish()?)
+    })
+}
+
+struct File<'a, 'w> {
+    chunks: png::Writer<Sink<'w>>,
+    canvas: &'a Canvas<'a>,
+    /// Numbers an APNG's own chunks.
+    sequence: u32,
+}
+
+impl File<'_, '_> {
+    fn animation(&mut self, timing: &Timing, bands: &mut dyn Bands) -> io::Result<()> {
+        let is_exact = |ticks: &u16| {
+            let delay = timing.frame_seconds * f64::from(*ticks);
+            (delay - delay.round()).abs() < 1e-9 && delay <= u16::MAX.into()
+        };
+        let per_second = u16::try_from(timing.rate.0).ok().filter(is_exact).unwrap_or(1000);
+        for (index, delay) in timing.delays(per_second, 1).enumerate() {
+            // The whole canvas, at (0, 0), replacing what was there.
+            let place = [self.canvas.width, self.canvas.height, 0, 0].map(u32::to_be_bytes);
+            let control = [delay.to_be_bytes(), per_second.to_be_bytes(), [0, 0]];
+            self.numbered(fcTL, &[place.as_flattened(), control.as_flattened()].concat())?;
+            self.image(index == 0, bands)?;
+        }
+        Ok(())
+    }
+
+    fn numbered(&mut self, name: png::chunk::ChunkType, data: &[u8]) -> io::Result<()> {
+        self.sequence += 1;
+        Ok(self.chunks.write_chunk(name, &[&(self.sequence - 1).to_be_bytes(), data].concat())?)
+    }
+
+    fn image(&mut self, is_first: bool, bands: &mut dyn Bands) -> io::Result<()> {
+        let canvas = self.canvas;
+        let (row_bytes, strip_bytes) = (canvas.row_bytes(), canvas.row_bytes() * strip_rows(canvas));
+        let (mut last_row, mut checksum) = (vec![0; row_bytes], 1);
+        let mut strips_left = (canvas.height as usize).div_ceil(strip_rows(canvas));
+        canvas.each_band(bands, |top, band| {
+            let compress = |scratch: &mut Scratch, (index, rows): (usize, &[u8])| {
+                let above = if index == 0 {
+                    &last_row
+                } else {
+                    &band[index * strip_bytes - row_bytes..][..row_bytes]
+                };
+                scratch.compress(canvas, above, rows, top == 0 && index == 0)
+            };
+            let strips: io::Result<Vec<Strip>> = canvas.on_pool(|| {
+                band.par_chunks(strip_bytes).enumerate().map_init(|| Scratch::new(canvas), compress).collect()
+            });
+            for mut strip in strips? {
+                checksum = adler32_combine(checksum, strip.checksum, strip.filtered_bytes);
+                strips_left -= 1;
+                if strips_left == 0 {
+                    strip.deflated.extend(LAST_BLOCK.into_iter().chain(checksum.to_be_bytes()));
+                }
+                if is_first {
+                    self.chunks.write_chunk(IDAT, &strip.deflated)?;
+                } else {
+                    self.numbered(fdAT, &strip.deflated)?;
+                }
+            }
+            last_row.copy_from_slice(&band[band.len() - row_bytes..]);
+            Ok(())
+        })
+    }
+}
+
+struct Strip {
+    deflated: Vec<u8>,
+    checksum: u32,
+    filtered_bytes: u64,
+}
+
+/// What a thread keeps from strip to strip.
+struct Scratch {
+    deflate: Deflate,
+    /// The row above and the present one, as they are stored, after one pixel of zeros.
+    lines: [Vec<u8>; 2],
+    trial: Vec<u8>,
+    filtered: Vec<u8>,
+    deflated: Vec<u8>,
+}
+
+impl Scratch {
+    fn new(canvas: &Canvas) -> Self {
+        // Level 1 has no Huffman tables of its own: it is a little faster than 2, and its files up to twice as large.
+        let level = match canvas.effort {
+            Effort::None => 0,
+            Effort::Fast => 2,
+            Effort::Balanced => 6,
+            Effort::Best => 9,
+        };
+        let line = vec![0; canvas.row_bytes() + 8];
+        Self {
+            deflate: Deflate::new(level, false, WINDOW_BITS),
+            lines: [line.clone(), line],
+            trial: Vec::new(),
+            filtered: Vec::new(),
+            deflated: Vec::new(),
+        }
+    }
+
+    fn compress(&mut self, canvas: &Canvas, above: &[u8], rows: &[u8], is_first: bool) -> io::Result<Strip> {
+        let pixel = canvas.channel_bytes * if canvas.alpha { 4 } else { 3 };
+        let stored = pixel * (canvas.width as usize + 1);
+        let filters: &[Filter] = match canvas.effort {
+            Effort::None => &[Filter::None],
+            Effort::Fast => &[Filter::Paeth],
+            Effort::Balanced | Effort::Best => &[Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth],
+        };
+        self.filtered.clear();
+        pack(above, pixel, &mut self.lines[1][pixel..]);
+        for row in rows.chunks_exact(canvas.row_bytes()) {
+            self.lines.swap(0, 1);
+            pack(row, pixel, &mut self.lines[1][pixel..]);
+            let [above, line] = self.lines.each_ref().map(|line| &line[..stored]);
+            let cost = |filter: &&Filter| {
+                self.trial.clear();
+                filter.apply(above, line, pixel, &mut self.trial);
+                self.trial.iter().map(|&byte| u32::from((byte as i8).unsigned_abs())).sum::<u32>()
+            };
+            let best = if filters.len() > 1 { filters.iter().min_by_key(cost) } else { None };
+            let filter = *best.unwrap_or(&filters[0]);
+            self.filtered.push(filter as u8);
+            filter.apply(above, line, pixel, &mut self.filtered);
+        }
+
+        // The bound is for a finished stream, whose header and checksum are longer than a flush's marker.
+        self.deflated.resize(zlib_rs::compress_bound(self.filtered.len()) + 16, 0);
+        self.deflate.reset();
+        let flushed = self.deflate.compress(&self.filtered, &mut self.deflated, DeflateFlush::SyncFlush);
+        flushed.map_err(|error| io::Error::other(error.as_str()))?;
+        let header = if is_first { &ZLIB_HEADER[..] } else { &[] };
+        Ok(Strip {
+            deflated: [header, &self.deflated[..self.deflate.total_out() as usize]].concat(),
+            checksum: adler32(1, &self.filtered),
+            filtered_bytes: self.filtered.len() as u64,
+        })
+    }
+}
+
+/// Copies a row, `pixel` bytes of each pixel. `to` is as long as the row.
+fn pack(row: &[u8], pixel: usize, to: &mut [u8]) {
+    // Each pixel is copied whole, and its alpha then overwritten.
+    fn drop_alpha<const WHOLE: usize>(row: &[u8], to: &mut [u8]) {
+        for (index, pixel) in row.as_chunks::<WHOLE>().0.iter().enumerate() {
+            to[index * (WHOLE / 4 * 3)..][..WHOLE].copy_from_slice(pixel);
+        }
+    }
+    match pixel {
+        3 => drop_alpha::<4>(row, to),
+        6 => drop_alpha::<8>(row, to),
+        _ => to[..row.len()].copy_from_slice(row),
+    }
+}
+
+/// In the order of their numbers.
+#[derive(Clone, Copy)]
+enum Filter {
+    None,
+    Sub,
+    Up,
+    Average,
+    Paeth,
+}
+
+impl Filter {
+    /// Both lines start with one pixel of zeros, which is left out.
+    fn apply(self, above: &[u8], line: &[u8], pixel: usize, to: &mut Vec<u8>) {
+        let bytes = line[pixel..].iter().zip(line).zip(above[pixel..].iter().zip(above));
+        let bytes = bytes.map(|((&byte, &left), (&up, &corner))| (byte, left, up, corner));
+        match self {
+            Self::None => to.extend_from_slice(&line[pixel..]),
+            Self::Sub => to.extend(bytes.map(|(byte, left, ..)| byte.wrapping_sub(left))),
+            Self::Up => to.extend(bytes.map(|(byte, _, up, _)| byte.wrapping_sub(up))),
+            Self::Average => to.extend(bytes.map(|(byte, left, up, _)| byte.wrapping_sub(left.midpoint(up)))),
+            Self::Paeth => {
+                to.extend(bytes.map(|(byte, left, up, corner)| byte.wrapping_sub(paeth(left, up, corner))))
+            }
+        }
+    }
+}
+
+/// The one nearest to `left + up - corner`. All of it is in bytes, so that sixteen run at once.
+fn paeth(left: u8, up: u8, corner: u8) -> u8 {
+    let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    let to_corner = if (left < corner) == (up < corner) { u8::MAX } else { to_left.abs_diff(to_up) };
+    let other = if to_up <= to_corner { up } else { corner };
+    if to_left <= to_up.min(to_corner) { left } else { other }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn paeth_is_the_predictor_of_the_specification() {
+        for [_, left, up, corner] in (0..1u32 << 24).map(u32::to_be_bytes) {
+            let guess = i32::from(left) + i32::from(up) - i32::from(corner);
+            let nearest = [left, up, corner].into_iter().min_by_key(|&byte| guess.abs_diff(byte.into()));
+            assert_eq!(Some(super::paeth(left, up, corner)), nearest);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! MP4 and WebM, through ffmpeg.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crate::{Bands, Canvas, Effort, Timing};
+
+/// How many of ffmpeg's complaints are passed on. The first names the cause.
+const MAX_COMPLAINTS: usize = 6;
+const POLL: Duration = Duration::from_millis(5);
+
+/// Left alone, ffmpeg converts with the BT.601 matrix, rounds down, and tags nothing; players then guess BT.709
+/// and shift every colour. The transfer is tagged as sRGB, which is how a browser shows a PNG.
+const COLOUR_FILTERS: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,\
+    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+const COLOUR_TAGS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
+
+/// A kind of video file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Container {
+    /// H.264, with its index first.
+    Mp4,
+    /// VP9, which can keep alpha.
+    Webm,
+}
+
+/// How to run ffmpeg.
+pub struct Ffmpeg<'a> {
+    /// A path, or a name to look for in `PATH`.
+    pub program: &'a Path,
+    /// What it writes.
+    pub container: Container,
+    /// From 1 to 100.
+    pub quality: u8,
+    /// It is polled, and its error ends ffmpeg at once.
+    pub check: &'a (dyn Fn() -> io::Result<()> + Sync),
+}
+
+impl Ffmpeg<'_> {
+    fn arguments(&self, canvas: &Canvas, timing: &Timing) -> String {
+        let ([width, height], (frames, seconds)) = (even(canvas), timing.rate);
+        let (preset, speed) = match canvas.effort {
+            Effort::None => ("ultrafast", 5),
+            Effort::Fast => ("veryfast", 4),
+            Effort::Balanced => ("medium", 2),
+            Effort::Best => ("slower", 1),
+        };
+        // From the codec's worst rate factor down to 11, where neither shows any loss.
+        let factor = |worst: u32| worst - (worst - 11) * u32::from(self.quality) / 100;
+        let pixels = if canvas.alpha { "yuva420p" } else { "yuv420p" };
+        let codec = match self.container {
+            Container::Mp4 => {
+                format!("libx264 -preset {preset} -crf {} -movflags +faststart -f mp4", factor(51))
+            }
+            Container::Webm => {
+                format!("libvpx-vp9 -cpu-used {speed} -row-mt 1 -crf {} -b:v 0 -f webm", factor(63))
+            }
+        };
+        format!(
+            "-hide_banner -loglevel error -f rawvideo -pixel_format rgba -video_size {width}x{height} \
+             -framerate {frames}/{seconds} -i pipe:0 -vf {COLOUR_FILTERS} -pix_fmt {pixels} {COLOUR_TAGS} \
+             -fflags +bitexact -c:v {codec}"
+        )
+    }
+
+    fn cannot_start(&self, error: &io::Error) -> io::Error {
+        let advice = "video needs ffmpeg, with libx264 for MP4 and libvpx for WebM; GIF, APNG and numbered frames do not";
+        let reason = match error.kind() {
+            io::ErrorKind::NotFound => "it was not found".to_owned(),
+            _ => error.to_string(),
+        };
+        io::Error::other(format!("cannot run `{}`: {reason}; {advice}", self.program.display()))
+    }
+}
+
+/// Chroma is kept for each 2×2 pixels.
+fn even(canvas: &Canvas) -> [u32; 2] {
+    [canvas.width, canvas.height].map(|side| side.next_multiple_of(2))
+}
+
+/// Writes a video, repeating the last column or row of an odd size. ffmpeg must seek, so it writes to a
+/// temporary file, and `out` gets nothing unless it succeeds.
+pub fn write_video(
+    mut out: impl Write,
+    canvas: &Canvas,
+    timing: &Timing,
+    ffmpeg: &Ffmpeg,
+    bands: &mut dyn Bands,
+) -> io::Result<()> {
+    let folder = tempfile::Builder::new().prefix("screentone-").tempdir()?;
+    let path = std::path::absolute(folder.path().join("video"))?;
+    let mut command = Command::new(ffmpeg.program);
+    command.args(ffmpeg.arguments(canvas, timing).split(' ')).arg(&path);
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+    let mut child = child.map_err(|error| ffmpeg.cannot_start(&error))?;
+    let (stdin, stderr) = child.stdin.take().zip(child.stderr.take()).expect("both are piped");
+
+    let complaints = std::thread::spawn(|| {
+        let mut lines = BufReader::new(stderr).split(b'\n').map_while(Result::ok);
+        let first = lines
+            .by_ref()
+            .take(MAX_COMPLAINTS)
+            .map(|line| format!("\n{}", String::from_utf8_lossy(&line).trim_end()));
+        let complaints: String = first.collect();
+        lines.for_each(drop);
+        complaints
+    });
+    let abandoned = AtomicBool::new(false);
+    let (fed, ended) = std::thread::scope(|scope| {
+        let watcher = scope.spawn(|| -> io::Result<ExitStatus> {
+            loop {
+                let checked = (ffmpeg.check)();
+                if checked.is_err() || abandoned.load(Ordering::Relaxed) {
+                    child.kill()?;
+                    return child.wait().and_then(|status| checked.map(|()| status));
+                }
+                match child.try_wait()? {
+                    Some(status) => return Ok(status),
+                    None => std::thread::sleep(POLL),
+                }
+            }
+        });
+        let fed = feed(stdin, canvas, timing, bands);
+        // With its input closed, ffmpeg would finish the part that it has.
+        abandoned.store(fed.as_ref().is_err_and(|error| !is_refusal(error)), Ordering::Relaxed);
+        (fed, watcher.join().expect("the watcher does not panic"))
+    });
+
+    let (status, file) = (ended?, File::open(&path).ok());
+    let file = file.filter(|file| file.metadata().is_ok_and(|metadata| metadata.len() > 0));
+    let problem = match (fed, file) {
+        (Err(error), _) if !is_refusal(&error) => return Err(error),
+        _ if !status.success() => format!("failed ({status})"),
+        (Err(_), _) => "ended before it had read every frame".into(),
+        (Ok(()), None) => "wrote nothing".into(),
+        (Ok(()), Some(mut file)) => return io::copy(&mut file, &mut out).and_then(|_| out.flush()),
+    };
+    let complaints = complaints.join().unwrap_or_default();
+    Err(io::Error::other(format!("`{}` {problem}{complaints}", ffmpeg.program.display())))
+}
+
+/// Whether ffmpeg stopped reading.
+fn is_refusal(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+fn feed(stdin: ChildStdin, canvas: &Canvas, timing: &Timing, bands: &mut dyn Bands) -> io::Result<()> {
+    let (mut pipe, row_bytes) = (BufWriter::with_capacity(64 << 10, stdin), canvas.row_bytes());
+    let padding = 4 * (canvas.width % 2) as usize;
+    for _ in timing.frames.clone() {
+        canvas.each_band(bands, |top, band| {
+            let is_last = top + band.len() / row_bytes == canvas.height as usize;
+            let extra = (is_last && canvas.height % 2 == 1).then(|| &band[band.len() - row_bytes..]);
+            if padding == 0 {
+                return [band].into_iter().chain(extra).try_for_each(|rows| pipe.write_all(rows));
+            }
+            let mut rows = band.chunks_exact(row_bytes).chain(extra);
+            rows.try_for_each(|row| {
+                pipe.write_all(row).and_then(|()| pipe.write_all(&row[row_bytes - padding..]))
+            })
+        })?;
+    }
+    pipe.flush()
+}

@@ -1,0 +1,265 @@
+//! Kinds of file, their options, and what each can hold.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use screentone_cpu::Pixel;
+use screentone_encode::Effort;
+
+use crate::{Animation, Error, Inputs};
+
+/// The credit that a program's documentation owes for the JPEG encoder.
+pub const JPEG_NOTICE: &str = "This software is based in part on the work of the Independent JPEG Group.\n";
+
+/// The most pixels in a frame at the highest level of both H.264 and VP9.
+const MAX_VIDEO_PIXELS: u64 = 35_651_584;
+/// Browsers slow down a GIF whose frames are shorter than 0.02 s.
+const MAX_GIF_FPS: u32 = 50;
+
+/// A kind of file. It displays as its usual name, such as `WebP`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// 8 or 16 bits a channel.
+    Png,
+    /// Four bytes a pixel, top row first, with no header. An animation's frames follow one another.
+    Rgba,
+    /// Lossy and opaque.
+    Jpeg,
+    /// Lossless. The whole picture is held in memory.
+    Webp,
+    /// OpenEXR: linear light in 32 or 16-bit floats, multiplied by any alpha.
+    Exr,
+    /// An animation that repeats, in one palette of 255 colours.
+    Gif,
+    /// An animated PNG that repeats.
+    Apng,
+    /// H.264 video, through ffmpeg.
+    Mp4,
+    /// VP9 video, through ffmpeg.
+    Webm,
+}
+
+struct Facts {
+    name: &'static str,
+    endings: &'static [&'static str],
+    max_side: u32,
+    /// The first is the default.
+    depths: &'static [u32],
+    /// Which of [`Output`]'s options it uses.
+    uses: &'static [&'static str],
+}
+
+impl Format {
+    /// Every format.
+    pub fn all() -> impl Iterator<Item = Self> {
+        use Format::*;
+        [Png, Jpeg, Webp, Exr, Gif, Apng, Mp4, Webm, Rgba].into_iter()
+    }
+
+    /// The format of files with this ending, in any letter case and without its dot.
+    pub fn of_ending(ending: &str) -> Option<Self> {
+        Self::all()
+            .find(|format| format.facts().endings.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+    }
+
+    /// The usual ending of its files, without the dot.
+    pub fn ending(self) -> &'static str {
+        self.facts().endings[0]
+    }
+
+    /// Whether one file can hold many frames.
+    pub fn holds_animation(self) -> bool {
+        matches!(self, Self::Rgba | Self::Gif | Self::Apng | Self::Mp4 | Self::Webm)
+    }
+
+    fn is_video(self) -> bool {
+        matches!(self, Self::Mp4 | Self::Webm)
+    }
+
+    fn facts(self) -> Facts {
+        let any = Inputs::MAX_SIDE;
+        let (name, endings, max_side, depths, uses): (_, &[_], _, &[_], &[_]) = match self {
+            Self::Png => ("PNG", &["png"], any, &[8, 16], &["dpi", "compression"]),
+            Self::Apng => ("APNG", &["apng"], any, &[8, 16], &["dpi", "compression"]),
+            Self::Rgba => ("raw RGBA", &["rgba"], any, &[8], &[]),
+            Self::Jpeg => ("JPEG", &["jpg", "jpeg"], 65_535, &[8], &["dpi", "quality"]),
+            Self::Webp => ("WebP", &["webp"], 16_383, &[8], &["dpi"]),
+            Self::Exr => ("EXR", &["exr"], any, &[32, 16], &["dpi", "compression"]),
+            Self::Gif => ("GIF", &["gif"], 65_535, &[8], &[]),
+            Self::Mp4 => ("MP4", &["mp4"], 16_384, &[8], &["compression", "quality"]),
+            Self::Webm => ("WebM", &["webm"], 16_384, &[8], &["compression", "quality"]),
+        };
+        Facts { name, endings, max_side, depths, uses }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.facts().name)
+    }
+}
+
+/// How hard to work for a small file. For PNG and EXR the pixels are the same with each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compression {
+    /// None, or for video the least.
+    None,
+    /// The default.
+    Fast,
+    /// Smaller, and a few times slower.
+    Balanced,
+    /// The smallest, and slow.
+    Best,
+}
+
+/// A format and its options. A [`Format`] alone stands for its defaults.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Output {
+    pub(crate) format: Format,
+    depth: Option<u32>,
+    pub(crate) dither: bool,
+    pub(crate) dpi: Option<f64>,
+    compression: Option<Compression>,
+    pub(crate) quality: Option<u8>,
+    pub(crate) ffmpeg: PathBuf,
+}
+
+impl From<Format> for Output {
+    fn from(format: Format) -> Self {
+        Self {
+            format,
+            depth: None,
+            dither: false,
+            dpi: None,
+            compression: None,
+            quality: None,
+            ffmpeg: "ffmpeg".into(),
+        }
+    }
+}
+
+impl Output {
+    /// Bits a channel: 8 by default or 16 for PNG and APNG, and 32 by default or 16 for EXR.
+    pub fn depth(self, bits: u32) -> Self {
+        Self { depth: Some(bits), ..self }
+    }
+
+    /// Whether to hide the steps between 8-bit levels, or between a GIF's colours, in a fine, still pattern.
+    pub fn dither(self, dither: bool) -> Self {
+        Self { dither, ..self }
+    }
+
+    /// Records how many of its pixels make an inch in print, from 1 to 65,535.
+    pub fn dpi(self, dpi: f64) -> Self {
+        Self { dpi: Some(dpi), ..self }
+    }
+
+    /// For PNG, APNG, EXR and video.
+    pub fn compression(self, compression: Compression) -> Self {
+        Self { compression: Some(compression), ..self }
+    }
+
+    /// From 1 to 100. The default is 90 for JPEG and 80 for video.
+    pub fn quality(self, quality: u8) -> Self {
+        Self { quality: Some(quality), ..self }
+    }
+
+    /// The program that makes video. The default is `ffmpeg`, found in `PATH`.
+    pub fn ffmpeg(self, program: impl Into<PathBuf>) -> Self {
+        Self { ffmpeg: program.into(), ..self }
+    }
+
+    pub(crate) fn bits(&self) -> u32 {
+        self.depth.unwrap_or(self.format.facts().depths[0])
+    }
+
+    pub(crate) fn pixel(&self) -> Pixel {
+        match (self.format, self.bits()) {
+            (Format::Exr, _) => Pixel::Light,
+            (_, 16) => Pixel::Rounded16,
+            (format, _) if self.dither && format != Format::Gif => Pixel::Dithered8,
+            _ => Pixel::Rounded8,
+        }
+    }
+
+    pub(crate) fn effort(&self) -> Effort {
+        match self.compression.unwrap_or(Compression::Fast) {
+            Compression::None => Effort::None,
+            Compression::Fast => Effort::Fast,
+            Compression::Balanced => Effort::Balanced,
+            Compression::Best => Effort::Best,
+        }
+    }
+
+    /// Refuses what the format cannot hold, and gives a notice of what it will change or ignore.
+    pub(crate) fn admit(
+        &self,
+        inputs: &Inputs,
+        alpha: bool,
+        animation: Option<&Animation>,
+    ) -> Result<Vec<String>, Error> {
+        let (format, (width, height)) = (self.format, inputs.pixel_size());
+        let Facts { max_side, depths, uses, .. } = format.facts();
+        let too_large = |limit: String| {
+            Err(Error::new(
+                "BUDGET",
+                format!("{format} holds at most {limit}, and the picture is {width}x{height}"),
+            ))
+        };
+        if width.max(height) > max_side {
+            return too_large(format!("{max_side} pixels a side"));
+        }
+        if format.is_video()
+            && u64::from(width.next_multiple_of(2)) * u64::from(height.next_multiple_of(2)) > MAX_VIDEO_PIXELS
+        {
+            return too_large(format!("{MAX_VIDEO_PIXELS} pixels a frame, as in 8192x4352"));
+        }
+        let is_fast = |(frames, seconds): (u32, u32)| frames > MAX_GIF_FPS * seconds;
+        let problem = match (self.dpi, self.quality, animation) {
+            _ if !depths.contains(&self.bits()) => {
+                let depths: Vec<_> = depths.iter().map(u32::to_string).collect();
+                Some(format!("{format} has {} bits a channel, not {}", depths.join(" or "), self.bits()))
+            }
+            _ if alpha && format == Format::Jpeg => Some("JPEG cannot keep alpha; PNG and WebP can".into()),
+            _ if alpha && format == Format::Mp4 => Some("MP4 cannot keep alpha; WebM and APNG can".into()),
+            (Some(dpi), ..) if !(1.0..=65_535.0).contains(&dpi) => {
+                Some(format!("the dpi must be from 1 to 65535, not {dpi}"))
+            }
+            (_, Some(quality @ (0 | 101..)), _) => {
+                Some(format!("the quality must be from 1 to 100, not {quality}"))
+            }
+            (.., Some(_)) if !format.holds_animation() => {
+                Some(format!("{format} holds one picture; write numbered frames, or GIF, APNG, MP4 or WebM"))
+            }
+            (.., Some(animation)) if format == Format::Gif && is_fast(animation.timing().rate) => {
+                Some(format!(
+                    "browsers play a GIF at no more than {MAX_GIF_FPS} frames a second; ask for fewer, or for APNG or video"
+                ))
+            }
+            _ => None,
+        };
+        if let Some(problem) = problem {
+            return Err(Error::new("INPUT", problem));
+        }
+
+        let given = [
+            ("dpi", self.dpi.is_some()),
+            ("compression", self.compression.is_some()),
+            ("quality", self.quality.is_some()),
+        ];
+        let idle = given.into_iter().filter(|&(option, is_given)| is_given && !uses.contains(&option));
+        let mut notices: Vec<_> =
+            idle.map(|(option, _)| format!("the {option} changes nothing in {format}")).collect();
+        if self.dither && self.bits() != 8 {
+            notices.push(format!("dithering changes nothing at {} bits a channel", self.bits()));
+        }
+        if format.is_video() && (width | height) % 2 == 1 {
+            let [even_width, even_height] = [width, height].map(|side| side.next_multiple_of(2));
+            notices.push(format!("video needs even sides, so {width}x{height} is padded to {even_width}x{even_height} by repeating its edge"));
+        }
+        Ok(notices)
+    }
+}

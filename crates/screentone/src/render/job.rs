@@ -1,0 +1,108 @@
+//! One call's drawing: its deadline, and its bands, which are drawn ahead of whatever encodes them.
+
+use std::io;
+use std::ops::Range;
+use std::sync::mpsc::channel;
+
+use screentone_cpu as cpu;
+use screentone_encode::{Bands, Canvas};
+
+use super::Renderer;
+use crate::{Error, Inputs, error};
+
+/// One is drawn, one waits and one is encoded.
+const BANDS_IN_FLIGHT: usize = 3;
+
+pub struct Job<'a> {
+    pub renderer: &'a Renderer,
+    /// The inputs of the first frame.
+    pub inputs: &'a Inputs,
+    pub resolve: Option<cpu::Resolve>,
+    /// Thrown by the user's switch or at the deadline.
+    pub stop: &'a cpu::Cancel,
+}
+
+impl Job<'_> {
+    /// Fails once the job is cancelled or out of time.
+    pub fn check(&self) -> Result<(), Error> {
+        if self.stop.is_cancelled() { Err(self.explain(&cpu::Error::Cancelled)) } else { Ok(()) }
+    }
+
+    pub fn draw(&self, uniforms: &[u32], rows: Range<u32>, bytes: &mut [u8]) -> Result<(), Error> {
+        let (Renderer { cpu, pool, settings, .. }, (width, height)) =
+            (self.renderer, self.inputs.pixel_size());
+        let frame = cpu::Frame {
+            apparent: self.inputs.size().into(),
+            resolve: self.resolve,
+            rows_drawn: Some(settings.progress.rows_drawn()),
+            ..cpu::Frame::new(width, height, uniforms)
+        };
+        let draw = || cpu.draw(frame, rows, bytes, self.stop);
+        let drawn = if let Some(pool) = pool { pool.install(draw) } else { draw() };
+        drawn.map_err(|fault| self.explain(&fault))
+    }
+
+    fn explain(&self, fault: &cpu::Error) -> Error {
+        let settings = &self.renderer.settings;
+        match settings.timeout {
+            Some(limit) if *fault == cpu::Error::Cancelled && !settings.cancel.is_cancelled() => {
+                Error::new("TIMEOUT", format!("the render passed its timeout of {} s", limit.as_secs_f64()))
+            }
+            _ => error::of_cpu(fault),
+        }
+    }
+
+    /// Gives `encode` the bands of each of `frames`, which are their uniforms.
+    pub fn stream<T>(
+        &self,
+        canvas: &Canvas,
+        frames: impl ExactSizeIterator<Item = Vec<u32>> + Send,
+        encode: impl FnOnce(&mut dyn Bands) -> T,
+    ) -> T {
+        let (height, band_rows) = (canvas.height, canvas.band_rows());
+        let has_one_band = frames.len() == 1 && height <= band_rows;
+        let mut bands = frames.flat_map(|uniforms| {
+            let tops = (0..height).step_by(band_rows as usize);
+            tops.map(move |top| (uniforms.clone(), top..height.min(top + band_rows)))
+        });
+        let job = Job { stop: &self.stop.follower(), ..*self };
+        let mut draw_next = |mut band: Vec<u8>| {
+            let (uniforms, rows) = bands.next()?;
+            band.resize(rows.len() * canvas.row_bytes(), 0);
+            Some(job.draw(&uniforms, rows, &mut band).map(|()| band))
+        };
+        // Another thread would leave the caller's pool, and could wait for ever on a pool full of callers.
+        if has_one_band || rayon::current_thread_index().is_some() {
+            return encode(&mut Exchange { band: Vec::new(), trade: draw_next });
+        }
+        std::thread::scope(|scope| {
+            let ((spend, spent), (give, drawn)) = (channel(), channel());
+            let fresh = std::iter::repeat_n(Vec::new(), BANDS_IN_FLIGHT - 1);
+            scope.spawn(move || {
+                fresh.chain(spent).map_while(&mut draw_next).try_for_each(|band| give.send(band).ok())
+            });
+            let trade = move |band| {
+                // The drawing thread ends with its last band.
+                let _ = spend.send(band);
+                drawn.recv().ok()
+            };
+            let encoded = encode(&mut Exchange { band: Vec::new(), trade });
+            job.stop.cancel();
+            encoded
+        })
+    }
+}
+
+/// Trades the band that has been used for the next.
+struct Exchange<F> {
+    band: Vec<u8>,
+    trade: F,
+}
+
+impl<F: FnMut(Vec<u8>) -> Option<Result<Vec<u8>, Error>>> Bands for Exchange<F> {
+    fn next(&mut self) -> io::Result<&[u8]> {
+        let next = (self.trade)(std::mem::take(&mut self.band)).ok_or(io::ErrorKind::UnexpectedEof)?;
+        self.band = next.map_err(io::Error::other)?;
+        Ok(&self.band)
+    }
+}

@@ -1,0 +1,229 @@
+//! Drawing to files.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use screentone_encode::{self as encode, Bands, Canvas, Census, Container, Ffmpeg, Palette, Timing};
+
+use super::Renderer;
+use super::job::Job;
+use crate::{Animation, Error, Format, Inputs, Output};
+
+const JPEG_QUALITY: u8 = 90;
+const VIDEO_QUALITY: u8 = 80;
+/// A GIF's palette is chosen from about this many pixels at most, spread over every frame.
+const SURVEYED_PIXELS: u64 = 64 << 20;
+const SURVEY_ROWS: u32 = 16;
+
+/// Files.
+impl Renderer {
+    /// Checks, without drawing, that `output` can hold the picture or the animation. It gives a sentence on
+    /// each option that will be ignored, and on any padding.
+    pub fn notices(
+        &self,
+        inputs: &Inputs,
+        animation: Option<&Animation>,
+        output: &Output,
+    ) -> Result<Vec<String>, Error> {
+        output.admit(inputs, self.settings.alpha, animation)
+    }
+
+    /// Draws a picture and writes it as a file, a few megabytes at a time. On failure `out` may hold part
+    /// of one.
+    pub fn write(
+        &mut self,
+        inputs: &Inputs,
+        output: impl Into<Output>,
+        out: impl Write,
+    ) -> Result<(), Error> {
+        self.write_file(inputs, None, &output.into(), out)
+    }
+
+    /// Writes an animation that begins at `inputs` as one file. Memory does not grow with its length.
+    pub fn write_animation(
+        &mut self,
+        inputs: &Inputs,
+        animation: &Animation,
+        output: impl Into<Output>,
+        out: impl Write,
+    ) -> Result<(), Error> {
+        self.write_file(inputs, Some(animation), &output.into(), out)
+    }
+
+    /// Writes a still for each of these frames of an animation, drawing the next meanwhile. `save` is given a
+    /// frame's number, and a function to call once with the place for its bytes.
+    ///
+    /// ```
+    /// use screentone::{Animation, Error, Format, Renderer, Shader};
+    ///
+    /// let shader = Shader::preset("halftone_dots")?;
+    /// let (film, mut files) = (Animation::looping(&shader, 25.0)?, Vec::new());
+    /// Renderer::new(&shader)?.write_frames(&shader.inputs(), &film, &[0, 7], Format::Png, |frame, fill| {
+    ///     let mut file = Vec::new();
+    ///     fill(&mut file)?;
+    ///     files.push((frame, file));
+    ///     Ok::<(), Error>(())
+    /// })?;
+    /// assert_ne!(files[0].1, files[1].1);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn write_frames<E: From<Error>>(
+        &mut self,
+        inputs: &Inputs,
+        animation: &Animation,
+        frames: &[u32],
+        output: impl Into<Output>,
+        mut save: impl FnMut(u32, &mut dyn FnMut(&mut dyn Write) -> Result<(), Error>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let output = output.into();
+        if output.format.holds_animation() && output.format != Format::Rgba {
+            let message =
+                format!("numbered frames are stills, such as PNG, and {} is an animation", output.format);
+            return Err(Error::new("INPUT", message).into());
+        }
+        self.notices(inputs, None, &output)?;
+        self.run(inputs, output.pixel(), |job| {
+            let canvas = job.canvas(&output);
+            job.renderer.settings.progress.start(frames.len() as u64 * u64::from(canvas.height));
+            let uniforms = frames.iter().map(|&frame| animation.inputs(inputs, frame).words());
+            job.stream(&canvas, uniforms, |bands| {
+                frames.iter().try_for_each(|&frame| {
+                    let mut calls = 0;
+                    save(frame, &mut |out| {
+                        calls += 1;
+                        Ok(job.encode(out, &output, &still(), None, bands)?)
+                    })?;
+                    // Otherwise each later file would hold another's frame.
+                    if calls == 1 {
+                        Ok(())
+                    } else {
+                        Err(Error::new("INPUT", "each frame must be filled once").into())
+                    }
+                })
+            })
+        })
+    }
+
+    fn write_file(
+        &mut self,
+        inputs: &Inputs,
+        animation: Option<&Animation>,
+        output: &Output,
+        out: impl Write,
+    ) -> Result<(), Error> {
+        self.notices(inputs, animation, output)?;
+        let timing = animation.map_or_else(still, Animation::timing);
+        let uniforms =
+            |frame| animation.map_or_else(|| inputs.words(), |film| film.inputs(inputs, frame).words());
+        self.run(inputs, output.pixel(), |job| {
+            let canvas = job.canvas(output);
+            // The whole film is surveyed, so that every part of it has the same palette.
+            let survey = (output.format == Format::Gif)
+                .then(|| Survey::new(&canvas, animation.map_or(0..1, Animation::whole)));
+            let rows = timing.frames.len() as u64 * u64::from(canvas.height);
+            job.renderer.settings.progress.start(rows + survey.as_ref().map_or(0, Survey::rows));
+            let palette = survey.map(|survey| survey.palette(job, uniforms)).transpose()?;
+            let encode = |bands: &mut dyn Bands| job.encode(out, output, &timing, palette.as_ref(), bands);
+            Ok(job.stream(&canvas, timing.frames.clone().map(uniforms), encode)?)
+        })
+    }
+}
+
+fn still() -> Timing {
+    Timing { frames: 0..1, rate: (1, 1), frame_seconds: 1.0 }
+}
+
+impl Job<'_> {
+    fn canvas(&self, output: &Output) -> Canvas<'_> {
+        let (width, height) = self.inputs.pixel_size();
+        Canvas {
+            channel_bytes: if output.format == Format::Exr { 4 } else { output.bits() as usize / 8 },
+            alpha: self.renderer.settings.alpha,
+            dpi: output.dpi,
+            effort: output.effort(),
+            pool: self.renderer.pool.as_ref(),
+            ..Canvas::new(width, height)
+        }
+    }
+
+    fn encode(
+        &self,
+        out: impl Write,
+        output: &Output,
+        timing: &Timing,
+        palette: Option<&Palette>,
+        bands: &mut dyn Bands,
+    ) -> io::Result<()> {
+        let canvas = &self.canvas(output);
+        let check = &|| self.check().map_err(io::Error::other);
+        let ffmpeg = |container| Ffmpeg {
+            program: &output.ffmpeg,
+            container,
+            quality: output.quality.unwrap_or(VIDEO_QUALITY),
+            check,
+        };
+        match output.format {
+            Format::Rgba => encode::write_raw(out, canvas, timing.frames.len() as u32, bands),
+            Format::Png => encode::write_png(out, canvas, None, bands),
+            Format::Apng => encode::write_png(out, canvas, Some(timing), bands),
+            Format::Jpeg => encode::write_jpeg(out, canvas, output.quality.unwrap_or(JPEG_QUALITY), bands),
+            Format::Webp => encode::write_webp(out, canvas, bands),
+            Format::Exr => encode::write_exr(out, canvas, output.bits() == 16, bands),
+            Format::Gif => encode::write_gif(
+                out,
+                canvas,
+                timing,
+                palette.expect("a GIF is surveyed first"),
+                output.dither,
+                bands,
+            ),
+            Format::Mp4 => encode::write_video(out, canvas, timing, &ffmpeg(Container::Mp4), bands),
+            Format::Webm => encode::write_video(out, canvas, timing, &ffmpeg(Container::Webm), bands),
+        }
+    }
+}
+
+/// The rows that are drawn to choose a palette: all of a short film, and of a long one every so many strips,
+/// starting at another in each frame.
+struct Survey<'a> {
+    canvas: &'a Canvas<'a>,
+    frames: Range<u32>,
+    strip_rows: u32,
+    stride: u32,
+}
+
+impl<'a> Survey<'a> {
+    fn new(canvas: &'a Canvas<'a>, frames: Range<u32>) -> Self {
+        let pixels = frames.len() as u64 * u64::from(canvas.width) * u64::from(canvas.height);
+        let stride = pixels.div_ceil(SURVEYED_PIXELS).min(canvas.height.div_ceil(SURVEY_ROWS).into()) as u32;
+        Self {
+            canvas,
+            frames,
+            strip_rows: if stride == 1 { canvas.band_rows() } else { SURVEY_ROWS },
+            stride,
+        }
+    }
+
+    fn strips(&self, frame: u32) -> impl Iterator<Item = Range<u32>> {
+        let tops = (frame % self.stride * self.strip_rows..self.canvas.height)
+            .step_by((self.stride * self.strip_rows) as usize);
+        tops.map(|top| top..self.canvas.height.min(top + self.strip_rows))
+    }
+
+    fn rows(&self) -> u64 {
+        self.frames.clone().flat_map(|frame| self.strips(frame)).map(|rows| rows.len() as u64).sum()
+    }
+
+    fn palette(&self, job: &Job, uniforms_of: impl Fn(u32) -> Vec<u32>) -> Result<Palette, Error> {
+        let (mut census, mut bytes) = (Census::default(), Vec::new());
+        for frame in self.frames.clone() {
+            let uniforms = uniforms_of(frame);
+            for rows in self.strips(frame) {
+                bytes.resize(rows.len() * self.canvas.row_bytes(), 0);
+                job.draw(&uniforms, rows, &mut bytes)?;
+                census.count(&bytes);
+            }
+        }
+        Ok(census.into_palette())
+    }
+}
