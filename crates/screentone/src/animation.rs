@@ -44,6 +44,12 @@ impl Animation {
         Ok(Self { count: count as u32, seconds, rate, shader_rate, part: 0..count as u32 })
     }
 
+    /// This many frames.
+    pub fn of_frames(count: u32, fps: f64) -> Result<Self, Error> {
+        let (frames, seconds) = fraction(fps)?;
+        Self::lasting(f64::from(count) * f64::from(seconds) / f64::from(frames), fps)
+    }
+
     /// Exactly one [period](Shader::period), divided evenly into the nearest whole number of frames. The last
     /// leads into the first and does not repeat it.
     pub fn looping(shader: &Shader, fps: f64) -> Result<Self, Error> {

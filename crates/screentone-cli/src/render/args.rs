@@ -96,7 +96,7 @@ impl Film {
         let fps = self.fps.unwrap_or(DEFAULT_FPS);
         let whole = match (self.duration, &self.frames) {
             (Some(duration), _) => Animation::lasting(duration.as_secs_f64(), fps),
-            (None, Some(frames)) if !self.looping => Animation::lasting(f64::from(frames.end) / fps, fps),
+            (None, Some(frames)) if !self.looping => Animation::of_frames(frames.end, fps),
             _ => Animation::looping(shader, fps),
         };
         self.frames.clone().into_iter().try_fold(whole?, Animation::part)

@@ -26,9 +26,10 @@ pub fn run(args: &Render) -> Result<(), Failure> {
             "standard output is a terminal; redirect it, or name a file with -o".into(),
         ));
     }
-    // A still may be called `50%done.png`.
+    // One file may be called `50%done.png`.
     let numbered = args.output.as_deref().and_then(Numbered::parse);
-    let numbered = numbered.filter(|name| name.digits > 0 || args.film.is_asked_for());
+    let numbered =
+        numbered.filter(|name| name.digits > 0 || (args.film.is_asked_for() && !format.holds_animation()));
     let moves = args.film.is_asked_for()
         || numbered.is_some()
         || (format.holds_animation() && format != Format::Rgba);

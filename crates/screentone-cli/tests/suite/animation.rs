@@ -28,6 +28,7 @@ fn frames_are_evenly_spaced_from_the_time_given() {
         ticks(&folder, "--duration .3 --fps 10 --time 1"),
         [[100, 10, 10], [110, 11, 10], [120, 12, 10]]
     );
+    assert_eq!(ticks(&folder, "--frames 999998..1000000 --fps 0.1234").len(), 2);
     assert_eq!(ticks(&folder, "--frames 29..31"), [[97, 29, 30], [100, 30, 30]]);
     assert_eq!(ticks(&folder, "--duration 1 --fps 5/2 --frames 2..99"), [[80, 2, 3]]);
     assert_eq!(
@@ -179,7 +180,11 @@ fn frames_are_named_by_their_number() {
     folder.run("render woven --size 2x2 --frames 9..11 -o 100%_%03d.jpg").ok();
     folder.run("render woven --size 2x2 --frames 99..101 -o %d.exr").ok();
     folder.run("render woven --size 2x2 -o 50%done.png").ok();
-    assert_eq!(folder.names(), ["100%_009.jpg", "100%_010.jpg", "100.exr", "50%done.png", "99.exr"]);
+    folder.run("render woven --size 2x2 --frames 0..2 -o 9%d.gif").ok();
+    assert_eq!(
+        folder.names(),
+        ["100%_009.jpg", "100%_010.jpg", "100.exr", "50%done.png", "9%d.gif", "99.exr"]
+    );
 }
 
 const FILM: &str = "render caustics --size 48x27 --duration 1 --fps 22";
