@@ -1,7 +1,28 @@
-// Bundles the studio into dist/, with the licences of the packages that went into it.
+// Bundles the element and the studio into dist/, with the licences of the packages that went into the studio.
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
+
+const styleAsText = {
+  name: "style as text",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(readFileSync(path, "utf8"), { loader: "css", minify: true });
+      return { contents: code, loader: "text" };
+    }),
+};
+
+// A classic script works in any script tag, and from a file: URL.
+await build({
+  entryPoints: ["element/main.ts"],
+  outfile: "dist/screentone-view.js",
+  banner: { js: "/*! <screentone-view>, part of Screentone. MIT or Apache-2.0. */" },
+  plugins: [styleAsText],
+  bundle: true,
+  format: "iife",
+  target: "es2022",
+  minify: true,
+});
 
 const { metafile } = await build({
   entryPoints: ["studio/main.ts", "studio/style.css", "studio/index.html", "studio/icon.svg"],

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-const SOURCES: [&str; 5] = ["package.json", "package-lock.json", "build.mjs", "player", "studio"];
+const SOURCES: [&str; 6] = ["package.json", "package-lock.json", "build.mjs", "player", "element", "studio"];
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(has_assets)");
@@ -14,7 +14,7 @@ fn main() {
         Ok(()) => println!("cargo::rustc-cfg=has_assets"),
         Err(error) => {
             println!(
-                "cargo::warning=the studio is left out; it needs Node.js 20 or later, with npm, to build"
+                "cargo::warning=the studio and the web player are left out; they need Node.js 20 or later, with npm, to build"
             );
             error.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
             // A file that is missing makes the next build try again.

@@ -1,10 +1,13 @@
 //! All that the web player needs to draw a shader. `player/bundle.ts` in the web crate reads it.
 //!
 //! It is a stored format: a change that an old bundle would not survive needs a new version.
+//!
+//! Publishing adds two members that take a render to find: `poster`, the URL of a picture, relative to the
+//! bundle's own, and `budget`, the most loop iterations a pixel.
 
 use std::collections::BTreeMap;
 
-use screentone_ir::{self as ir, Filter, Type, Wrap};
+use screentone_ir::{self as ir, Expr, Filter, Stmt, Type, Valid, Wrap, walk};
 use serde::{Serialize, Serializer};
 
 /// The version that is written.
@@ -25,6 +28,21 @@ pub struct Bundle {
     pub themes: BTreeMap<&'static str, Theme>,
     /// The pass that draws the picture.
     pub image: Pass,
+    /// The first picture.
+    pub start: Start,
+}
+
+/// The state in which a published shader starts.
+#[derive(Debug, Serialize)]
+pub struct Start {
+    /// The width and height, which give the picture its shape.
+    pub size: [u32; 2],
+    /// In seconds. A clock that is a control has been moved on in `values` instead.
+    pub time: f64,
+    /// One of the bundle's themes, if it has any.
+    pub theme: Option<&'static str>,
+    /// The numbers of each control, in order.
+    pub values: Vec<Vec<f64>>,
 }
 
 /// A value that a user can set.
@@ -111,9 +129,18 @@ pub enum Source {
     Fixed {
         value: Vec<f64>,
     },
-    /// The time multiplied by `rate`, and rounded.
+    /// The time multiplied by `rate` and rounded, plus `offset`.
     Frame {
         rate: f64,
+        offset: f64,
+    },
+    /// `iMouse`, which is `start` until the pointer is used.
+    Mouse {
+        start: Vec<f64>,
+    },
+    /// `iDate`, which is `origin` with the time added to its seconds.
+    Date {
+        origin: [f64; 4],
     },
     /// The width and height of a channel's image.
     Size {
@@ -125,11 +152,24 @@ pub enum Source {
     },
     Resolution,
     Time,
-    Mouse,
-    Date,
     ChannelResolution,
     Accent,
     Background,
+}
+
+/// For each of a program's uniforms, whether anything reads it.
+pub fn uniforms_read(program: &Valid) -> Vec<bool> {
+    let mut read = vec![false; program.uniforms.len()];
+    stacker::grow(Valid::STACK_BYTES, || {
+        for function in &program.functions {
+            walk(&function.body, &mut |stmt| {
+                if let Stmt::Let(_, Expr::Uniform(id, _)) = stmt {
+                    read[id.index()] = true;
+                }
+            });
+        }
+    });
+    read
 }
 
 /// A sampler.

@@ -4,7 +4,20 @@
 
 #![forbid(unsafe_code)]
 
-use screentone::{Error, Inputs};
+mod html;
+mod poster;
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use screentone::{Error, Inputs, Target};
+use serde_json::Value;
+
+use html::Content;
+use poster::Poster;
+
+/// The name of the file that defines `<screentone-view>`.
+const SCRIPT_NAME: &str = "screentone-view.js";
 
 /// What a static site needs to play one shader.
 pub struct Site {
@@ -17,11 +30,51 @@ pub struct Site {
 }
 
 /// One self-contained page. `inputs` give its starting values, and the size of its poster.
-pub fn page(_inputs: &Inputs, _title: &str) -> Result<String, Error> {
-    Err(std::io::Error::from(std::io::ErrorKind::Unsupported).into())
+pub fn page(inputs: &Inputs, title: &str) -> Result<String, Error> {
+    let (script, poster) = (script()?, Poster::draw(inputs)?);
+    // The element takes its poster from the image inside it, which also shows without JavaScript.
+    let bundle = published(inputs, &poster, None)?;
+    let view = html::view(Content::Inline(&bundle), &data_url(&poster.png), inputs.size(), title);
+    Ok(html::page(title, inputs.size(), &view, script))
 }
 
-/// The files for `<screentone-view src="NAME">`, where `name` is the bundle's file.
-pub fn site(_inputs: &Inputs, _name: &str) -> Result<Site, Error> {
-    Err(std::io::Error::from(std::io::ErrorKind::Unsupported).into())
+/// The files for `<screentone-view src="NAME">`, where `name` is the bundle's file. The poster has a file of its
+/// own, so that the shader need not wait for it.
+pub fn site(inputs: &Inputs, name: &str) -> Result<Site, Error> {
+    if name.eq_ignore_ascii_case(SCRIPT_NAME) {
+        let message = format!("`{name}` is the player's script; give the bundle a name that ends in `.json`");
+        return Err(Error::of_publishing("INPUT", message));
+    }
+    let (script, poster) = (script()?, Poster::draw(inputs)?);
+    let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
+    let poster_name = format!("{stem}.poster.png");
+    let poster_url = html::url_of(&poster_name);
+    let view = html::view(Content::At(&html::url_of(name)), &poster_url, inputs.size(), &stem);
+    Ok(Site {
+        bundle: published(inputs, &poster, Some(poster_url))?,
+        files: vec![(SCRIPT_NAME.to_owned(), script.into()), (poster_name, poster.png)],
+        snippet: format!("<script src=\"{SCRIPT_NAME}\" defer></script>\n{view}\n"),
+    })
+}
+
+/// A bundle with its poster inside, for where no file can go beside it.
+pub fn bundle(inputs: &Inputs) -> Result<String, Error> {
+    let poster = Poster::draw(inputs)?;
+    published(inputs, &poster, Some(data_url(&poster.png)))
+}
+
+fn script() -> Result<&'static str, Error> {
+    screentone_web::element().map_err(|advice| Error::of_publishing("BACKEND", advice.to_owned()))
+}
+
+fn published(inputs: &Inputs, poster: &Poster, poster_url: Option<String>) -> Result<String, Error> {
+    let export = inputs.export(Target::Bundle, "")?;
+    let mut bundle: Value = serde_json::from_str(export.text()).map_err(std::io::Error::from)?;
+    bundle["budget"] = poster.budget.into();
+    bundle["poster"] = poster_url.into();
+    Ok(format!("{bundle}\n"))
+}
+
+fn data_url(png: &[u8]) -> String {
+    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
 }

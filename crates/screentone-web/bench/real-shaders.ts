@@ -38,7 +38,7 @@ function draw(page: Page, source: string): Promise<Outcome> {
     view.time = time;
     const start = performance.now();
     try {
-      await view.load(playable.bundle, { budget: playable.budget });
+      await view.load(playable.bundle, { budget: playable.budget, msPerPixel: 0 });
     } catch (error) {
       return { verdict: "refused by the browser", detail: String(error) };
     }

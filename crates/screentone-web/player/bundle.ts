@@ -1,7 +1,5 @@
 // A compiled shader. `bundle.rs` in the emit crate writes it, and explains each field.
 
-export const BUNDLE_VERSION = 1;
-
 export type Language = "material" | "glsl";
 export type Scalar = "float" | "int" | "uint" | "bool";
 export type Filter = "nearest" | "linear" | "mipmap";
@@ -25,9 +23,11 @@ export interface Theme {
 
 export type Source =
   | { kind: "fixed"; value: number[] }
-  | { kind: "frame"; rate: number }
+  | { kind: "frame"; rate: number; offset: number }
+  | { kind: "mouse"; start: number[] }
+  | { kind: "date"; origin: number[] }
   | { kind: "size" | "aspect"; channel: string }
-  | { kind: "control" | "resolution" | "time" | "mouse" | "date" | "channelResolution" | keyof Theme };
+  | { kind: "control" | "resolution" | "time" | "channelResolution" | keyof Theme };
 
 export interface Uniform {
   name: string;
@@ -56,6 +56,9 @@ export interface Bundle {
   clock: Clock | null;
   themes: Record<string, Theme>;
   image: Pass;
+  start: { size: [number, number]; time: number; theme: string | null; values: number[][] };
+  budget?: number;
+  poster?: string | null;
 }
 
 /** The numbers of each control, by name. */

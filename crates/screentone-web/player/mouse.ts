@@ -12,16 +12,23 @@ export class Mouse {
   #press = [0, 0];
   #isHeld = false;
   #isNew = false;
+  #isUsed = false;
 
   press(uv: number[]): void {
     this.#position = this.#press = uv;
-    this.#isHeld = this.#isNew = true;
+    this.#isHeld = this.#isNew = this.#isUsed = true;
   }
 
   /** Says whether the shader can tell. */
   move(uv: number[], followsHover: boolean): boolean {
-    if (this.#isHeld || followsHover) this.#position = uv;
-    return this.#isHeld || followsHover;
+    if (!this.#isHeld && !followsHover) return false;
+    this.#position = uv;
+    this.#isUsed = true;
+    return true;
+  }
+
+  get isUsed(): boolean {
+    return this.#isUsed;
   }
 
   release(): void {

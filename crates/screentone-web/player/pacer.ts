@@ -7,21 +7,30 @@ const STILL_MS = 1000;
 const COARSEST_LEVEL = 10;
 /** A finer level must fit with this much to spare, or the picture would flicker between two. */
 const MARGIN = 0.6;
+/** The first frames of a shader whose cost is unknown have about this many pixels. */
+const PROBE_PIXELS = 4096;
 
 export class Pacer {
+  readonly #patience: number;
   #msPerPixel: number;
+  /** Whether the cost is unknown, and so taken to be high. */
+  #isProbing: boolean;
   /** That of the last frame. */
   #level: number | null = null;
   #isWarm = false;
 
-  constructor(estimatedMsPerPixel: number) {
-    this.#msPerPixel = estimatedMsPerPixel;
+  /** `patience` scales the longest frames. */
+  constructor(estimatedMsPerPixel: number | null, patience: number) {
+    this.#patience = patience;
+    this.#isProbing = estimatedMsPerPixel === null;
+    this.#msPerPixel = estimatedMsPerPixel ?? (patience * MOVING_MS) / PROBE_PIXELS;
   }
 
   /** A guess from a small frame may be far out, so the pixels at most grow fourfold at a time. */
   #choose(pixels: number, isStill: boolean): number {
     const last = this.#level;
-    const limit = (level: number) => (isStill ? STILL_MS : MOVING_MS) * (last !== null && level < last ? MARGIN : 1);
+    const longest = this.#patience * (isStill && !this.#isProbing ? STILL_MS : MOVING_MS);
+    const limit = (level: number) => longest * (last !== null && level < last ? MARGIN : 1);
     let level = Math.max(0, (last ?? 0) - 2);
     while (level < COARSEST_LEVEL && this.predict(pixels / 2 ** level) > limit(level)) level++;
     return level;
@@ -37,13 +46,21 @@ export class Pacer {
     return 2 ** (-this.#level / 2);
   }
 
-  canRefine(pixels: number): boolean {
-    return this.#choose(pixels, true) < (this.#level ?? 0);
+  canRefine(pixels: number, isStill: boolean): boolean {
+    return (this.#isProbing ? 0 : this.#choose(pixels, isStill)) < (this.#level ?? 0);
+  }
+
+  /** Whether the next frame's time is needed, to replace a guess. */
+  get isProbing(): boolean {
+    return this.#isProbing;
   }
 
   /** The first frame is left out, because a driver may finish compiling inside it. */
   record(pixels: number, ms: number): void {
-    if (this.#isWarm) this.#msPerPixel = ms / pixels;
+    if (this.#isWarm) {
+      this.#msPerPixel = ms / pixels;
+      this.#isProbing = false;
+    }
     this.#isWarm = true;
   }
 

@@ -19,6 +19,17 @@ interface Slot {
   holds?: ChannelImage | null;
 }
 
+export interface Drawing {
+  words: ArrayBuffer;
+  imageOf(channel: string): ChannelImage | null;
+  /** The most loop iterations a pixel. */
+  budget: number;
+  /** Of one copy. */
+  width: number;
+  height: number;
+  tiles: number;
+}
+
 export class Program {
   readonly #gl: WebGL2RenderingContext;
   readonly #program: WebGLProgram;
@@ -74,8 +85,8 @@ export class Program {
     });
   }
 
-  /** Fills the canvas with `tiles` × `tiles` copies of the picture. */
-  draw(words: ArrayBuffer, imageOf: (channel: string) => ChannelImage | null, budget: number, tiles: number): void {
+  /** Draws `tiles` × `tiles` copies of the picture, from the bottom left of the canvas. */
+  draw({ words, imageOf, budget, width, height, tiles }: Drawing): void {
     const gl = this.#gl;
     gl.useProgram(this.#program);
     gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, this.#words);
@@ -90,7 +101,6 @@ export class Program {
       gl.uniform1i(slot.levels, image ? levelsOf(image) : 0);
     });
     gl.clear(gl.COLOR_BUFFER_BIT);
-    const [width, height] = [gl.canvas.width / tiles, gl.canvas.height / tiles];
     for (let tile = 0; tile < tiles * tiles; tile++) {
       const view = [(tile % tiles) * width, Math.floor(tile / tiles) * height, width, height] as const;
       gl.viewport(...view);

@@ -1,34 +1,82 @@
-// A canvas whose WebGL2 context comes back when it is lost.
+// A WebGL2 context that comes back when it is lost, with the passes and the views that take turns on it.
 
+import type { Pass } from "./bundle.ts";
+import { Compiled } from "./compiled.ts";
+import { make } from "./dom.ts";
 import { sleep } from "./program.ts";
 
 /** How long the browser gets to restore a context, and then again after being asked to. */
 const PATIENCE_MS = 1500;
-/** `EXHAUSTED` in the emit crate: the colour of a pixel that ran out of loop steps. */
-const EXHAUSTED = [254, 1, 253];
+/** What WebGL2 promises. */
+const LEAST_MAX_SIDE = 2048;
+/** Once this much of a display frame is spent, the views still waiting go first in the next. */
+const SLICE_MS = 12;
 
 export interface SurfaceListener {
   lost(): void;
   restored(): void;
 }
 
+/** May draw. It gives the milliseconds that it expects the GPU to take. */
+type Turn = () => number;
+
+export function pictureCanvas(): HTMLCanvasElement {
+  const canvas = make("canvas", { role: "img", ariaLabel: "The shader's picture" });
+  canvas.style.cssText = "position:absolute;inset:0;width:100%;height:100%";
+  return canvas;
+}
+
 export class Surface {
-  canvas = document.createElement("canvas");
+  canvas = pictureCanvas();
   /** `null` while the context is lost, and in a browser without WebGL2. */
   gl: WebGL2RenderingContext | null = null;
   readonly isSupported: boolean;
-  readonly #listener: SurfaceListener;
+  /** The most pixels on a side of a texture or of the canvas. */
+  readonly maxSide: number;
+  readonly listeners = new Set<SurfaceListener>();
+  /** By the pass's JSON. */
+  readonly #passes = new Map<string, Compiled>();
+  readonly #turns = new Set<Turn>();
+  #animationFrame = 0;
 
-  constructor(listener: SurfaceListener) {
-    this.#listener = listener;
+  constructor() {
     this.#open();
     this.isSupported = this.gl !== null;
+    this.maxSide = this.gl?.getParameter(this.gl.MAX_TEXTURE_SIZE) ?? LEAST_MAX_SIDE;
+  }
+
+  /** Views of equal passes share one program and its textures. Each must release it. */
+  use(pass: Pass): Compiled {
+    const key = JSON.stringify(pass);
+    const compiled = this.#passes.get(key) ?? new Compiled(this, pass, () => this.#passes.delete(key));
+    this.#passes.set(key, compiled);
+    return compiled.retain();
+  }
+
+  checkFits(channel: string, { width, height }: ImageBitmap): void {
+    if (Math.max(width, height) > this.maxSide) {
+      throw new Error(`The image of ${channel} is ${width}×${height}, and this GPU takes ${this.maxSide} a side.`);
+    }
+  }
+
+  /** Calls `turn` once, in a coming display frame. */
+  request(turn: Turn): void {
+    this.#turns.add(turn);
+    this.#animationFrame ||= requestAnimationFrame(() => this.#takeTurns());
+  }
+
+  #takeTurns(): void {
+    this.#animationFrame = 0;
+    const start = performance.now();
+    let expected = 0;
+    for (const turn of [...this.#turns]) {
+      if (Math.max(expected, performance.now() - start) > SLICE_MS) this.request(turn);
+      else if (this.#turns.delete(turn)) expected += turn();
+    }
   }
 
   #open(): void {
     const { canvas } = this;
-    Object.assign(canvas, { role: "img", ariaLabel: "The shader's picture" });
-    canvas.style.cssText = "position:absolute;inset:0;width:100%;height:100%";
     const gl = canvas.getContext("webgl2", {
       alpha: false,
       antialias: false,
@@ -41,7 +89,8 @@ export class Surface {
     canvas.addEventListener("webglcontextlost", (event) => {
       event.preventDefault();
       this.gl = null;
-      this.#listener.lost();
+      for (const compiled of this.#passes.values()) compiled.program = null;
+      for (const listener of this.listeners) listener.lost();
       timer = window.setTimeout(() => {
         switcher?.restoreContext();
         timer = window.setTimeout(() => this.#replace(), PATIENCE_MS);
@@ -51,23 +100,22 @@ export class Surface {
       if (canvas !== this.canvas) return;
       clearTimeout(timer);
       this.gl = gl;
-      this.#listener.restored();
+      void this.#restore();
     });
   }
 
   #replace(): void {
     const old = this.canvas;
-    this.canvas = document.createElement("canvas");
+    this.canvas = pictureCanvas();
     old.replaceWith(this.canvas);
     this.#open();
-    if (this.gl) this.#listener.restored();
+    if (this.gl) void this.#restore();
     else setTimeout(() => this.#replace(), 4 * PATIENCE_MS);
   }
 
-  /** Setting a side clears the canvas even if it stays the same. */
-  resize(width: number, height: number): void {
-    if (this.canvas.width !== width) this.canvas.width = width;
-    if (this.canvas.height !== height) this.canvas.height = height;
+  async #restore(): Promise<void> {
+    await Promise.allSettled([...this.#passes.values()].map((compiled) => compiled.build()));
+    if (this.gl) for (const listener of this.listeners) listener.restored();
   }
 
   /** Waits, without blocking the page, until all that was drawn is done. */
@@ -79,21 +127,5 @@ export class Surface {
     do await sleep(1);
     while (this.gl === gl && gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED);
     if (this.gl === gl) gl.deleteSync(fence);
-  }
-
-  /** RGBA bytes, counted from the bottom left. */
-  read(x: number, y: number, width: number, height: number): Uint8Array {
-    const bytes = new Uint8Array(4 * width * height);
-    this.gl?.readPixels(x, y, width, height, this.gl.RGBA, this.gl.UNSIGNED_BYTE, bytes);
-    return bytes;
-  }
-
-  showsExhaustion(): boolean {
-    const bytes = this.read(0, 0, this.canvas.width, this.canvas.height);
-    const [red, green, blue] = EXHAUSTED;
-    for (let at = 0; at < bytes.length; at += 4) {
-      if (bytes[at] === red && bytes[at + 1] === green && bytes[at + 2] === blue) return true;
-    }
-    return false;
   }
 }

@@ -6,8 +6,10 @@ export interface Frame {
   width: number;
   height: number;
   time: number;
-  /** As `iMouse`, in pixels. */
-  mouse: number[];
+  /** As `iMouse`, in pixels; `null` until the pointer is used. */
+  mouse: number[] | null;
+  /** The size of picture in which the mouse's start was given. */
+  startSize: [number, number];
   theme: Theme | undefined;
   values: Values;
   /** Zeros if nothing is bound. */
@@ -21,7 +23,7 @@ function numbersOf({ name, source }: Uniform, frame: Frame): number[] {
     case "fixed":
       return source.value;
     case "frame":
-      return [Math.round(frame.time * source.rate)];
+      return [Math.round(frame.time * source.rate) + source.offset];
     case "size":
       return frame.sizeOf(source.channel);
     case "aspect": {
@@ -32,10 +34,14 @@ function numbersOf({ name, source }: Uniform, frame: Frame): number[] {
       return [frame.width, frame.height, 1];
     case "time":
       return [frame.time];
-    case "mouse":
-      return frame.mouse;
+    case "mouse": {
+      const [width, height] = frame.startSize;
+      return (
+        frame.mouse ?? source.start.map((pixels, at) => pixels * (at % 2 ? frame.height / height : frame.width / width))
+      );
+    }
     case "date":
-      return [2000, 0, 1, frame.time];
+      return source.origin.map((part, at) => (at === 3 ? part + frame.time : part));
     case "channelResolution":
       return [0, 1, 2, 3].flatMap((index) => [...frame.sizeOf(`iChannel${index}`), 1]);
     case "accent":

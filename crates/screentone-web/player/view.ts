@@ -1,11 +1,12 @@
-// `<screentone-view>`: plays a bundle, in the box that CSS gives it.
+// The player: it draws a bundle in the box that CSS gives it, and does only what it is told.
+// The studio drives one itself. On other pages one sits inside the element in `../element`.
 
-import { BUNDLE_VERSION, type Bundle, defaults, type Values } from "./bundle.ts";
-import { bundledImages, type ChannelImage, closeAll, type Images } from "./images.ts";
+import { type Bundle, defaults, type Values } from "./bundle.ts";
+import type { Compiled } from "./compiled.ts";
+import { type ChannelImage, closeAll, type Images } from "./images.ts";
 import { Mouse, uvOf } from "./mouse.ts";
 import { Pacer } from "./pacer.ts";
-import { Program } from "./program.ts";
-import { Surface } from "./surface.ts";
+import { Screen } from "./screen.ts";
 import { words } from "./uniforms.ts";
 
 /** A material's host redraws at most this often while it plays. */
@@ -14,19 +15,23 @@ const DISPLAY_FRAME_MS = 17;
 /** A picture that has not changed for this long is still. */
 const SETTLE_MS = 150;
 const DEFAULT_BUDGET = 65_536;
+/** Browsers refuse or shrink a canvas that is much larger. */
+const MAX_PIXELS = 4096 ** 2;
 
 export interface LoadOptions {
   /** Gives the values to start with, at the moment of the change. It may throw, to refuse. */
   values?: () => Values;
   /** The most loop iterations a pixel. */
   budget?: number;
-  /** A first guess at the cost of drawing. */
+  /** A first guess at the cost of drawing. Without one, a shader that loops starts small and grows. */
   msPerPixel?: number;
 }
 
 export interface FrameDetail {
   /** The share of the full resolution, on each side. */
   scale: number;
+  /** Whether the resolution has stopped rising. */
+  isSharp: boolean;
   /** Whether no other frame is due. */
   isFinal: boolean;
   /** Whether a pixel ran out of loop steps; looked for only in a final frame. */
@@ -35,10 +40,8 @@ export interface FrameDetail {
 
 interface Loaded {
   bundle: Bundle;
-  images: Images;
-  /** `null` while the context is lost. */
-  program: Program | null;
-  budget: number;
+  screen: Screen;
+  compiled: Compiled;
   pacer: Pacer;
 }
 
@@ -55,22 +58,36 @@ declare global {
   }
 }
 
+export class NoWebGl extends Error {}
+
 export class ScreentoneView extends HTMLElement {
-  readonly #surface = new Surface({ lost: () => this.#lose(), restored: () => void this.#restore() });
+  /** The most frames a second. */
+  maxFps = Infinity;
+  readonly #listener = { lost: () => this.#lose(), restored: () => this.#restore() };
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
   /** Those that the page has bound. They outlast a change of bundle. */
   readonly #boundImages: Images = new Map();
+  /** Made by the first load, since it may take a context. */
+  #screen: Screen | null = null;
   #loaded: Loaded | null = null;
   #values: Values = new Map();
   #mouse = new Mouse();
   #time = 0;
   #theme = "amber";
   #tiles = 1;
+  #budget = DEFAULT_BUDGET;
+  #maxPixelRatio = Infinity;
+  #isSuspended = false;
+  /** Stops matching when the page is zoomed, or moved to another display. */
+  #density: MediaQueryList | null = null;
   /** While playing, when the clock last moved. */
   #tickedAt: number | null = null;
   #isStale = false;
   #framesInFlight = 0;
-  #animationFrame = 0;
+  /** When `maxFps` allows the next frame. */
+  #dueAt = 0;
+  /** Whether the next frame may take as long as a still one. */
+  #isSettled = false;
   #refining = 0;
   /** Counts the calls of `load` and `unload`, so that a slow one cannot overtake a later one. */
   #generation = 0;
@@ -96,43 +113,38 @@ export class ScreentoneView extends HTMLElement {
   }
 
   connectedCallback(): void {
-    this.style.position = "relative";
-    this.append(this.#surface.canvas);
+    this.style.position ||= "relative";
     this.#resizes.observe(this);
+    this.#watchDensity();
   }
 
   disconnectedCallback(): void {
     this.#resizes.disconnect();
+    if (this.#density) this.#density.onchange = null;
     this.pause();
   }
 
   /** Changes to a bundle once it is ready, or throws and leaves all as it was. False if a later call won. */
   async load(bundle: Bundle, options: LoadOptions = {}): Promise<boolean> {
-    if (bundle.version !== BUNDLE_VERSION) {
-      throw new Error(`The bundle is of version ${bundle.version}; this player reads ${BUNDLE_VERSION}.`);
-    }
-    if (!this.#surface.isSupported) throw new Error("This browser gives no WebGL2 context.");
+    this.#screen ??= new Screen();
+    const screen = this.#screen;
+    if (!screen.surface.isSupported) throw new NoWebGl("This browser gives no WebGL2 context.");
     const generation = ++this.#generation;
-    const next: Loaded = {
-      bundle,
-      images: await bundledImages(bundle.image),
-      program: null,
-      budget: options.budget ?? DEFAULT_BUDGET,
-      pacer: new Pacer(options.msPerPixel ?? 0),
-    };
+    const pacer = new Pacer(options.msPerPixel ?? (bundle.image.loops ? null : 0), screen.patience);
+    const next: Loaded = { bundle, screen, compiled: screen.surface.use(bundle.image), pacer };
     try {
-      for (const [name, { bitmap }] of next.images) this.#checkFits(name, bitmap);
-      while (this.#surface.gl?.isContextLost() === false && !next.program) {
-        next.program = await Program.compile(this.#surface.gl, bundle.image);
-      }
+      await next.compiled.build();
       if (generation !== this.#generation) return false;
       this.#values = new Map([...defaults(bundle), ...(options.values?.() ?? [])]);
-      release(this.#loaded);
+      this.#loaded?.compiled.release();
       this.#loaded = next;
     } finally {
-      if (this.#loaded !== next) release(next);
+      if (this.#loaded !== next) next.compiled.release();
     }
+    screen.listen(this.#listener);
+    if (!this.contains(screen.canvas)) this.append(screen.canvas);
     if (!bundle.clock) this.pause();
+    this.#budget = options.budget ?? DEFAULT_BUDGET;
     this.time = this.#time;
     return true;
   }
@@ -141,12 +153,12 @@ export class ScreentoneView extends HTMLElement {
   unload(): void {
     this.#generation++;
     this.pause();
-    release(this.#loaded);
+    this.#loaded?.compiled.release();
     closeAll(this.#boundImages);
     this.#loaded = null;
     this.#values = new Map();
     this.rewind();
-    this.#surface.gl?.clear(this.#surface.gl.COLOR_BUFFER_BIT);
+    this.#screen?.clear(this.#listener);
   }
 
   /** Puts the time and the mouse back to zero. */
@@ -170,7 +182,7 @@ export class ScreentoneView extends HTMLElement {
 
   /** The view takes over the bitmap. It throws if that is too large for this GPU. */
   setImage(channel: string, image: ChannelImage | null): void {
-    if (image) this.#checkFits(channel, image.bitmap);
+    if (image) this.#screen?.surface.checkFits(channel, image.bitmap);
     const old = this.#boundImages.get(channel)?.bitmap;
     if (old !== image?.bitmap) old?.close();
     if (image) this.#boundImages.set(channel, image);
@@ -208,6 +220,24 @@ export class ScreentoneView extends HTMLElement {
     this.#invalidate();
   }
 
+  /** The most loop iterations a pixel, until the next load. */
+  set budget(steps: number) {
+    if (steps !== this.#budget) this.#invalidate();
+    this.#budget = steps;
+  }
+
+  /** The most pixels of the picture along a CSS pixel. */
+  set maxPixelRatio(ratio: number) {
+    if (ratio !== this.#maxPixelRatio) this.#invalidate();
+    this.#maxPixelRatio = ratio;
+  }
+
+  /** While true nothing is drawn, and changes wait. */
+  set isSuspended(isSuspended: boolean) {
+    this.#isSuspended = isSuspended;
+    this.#schedule();
+  }
+
   get isPlaying(): boolean {
     return this.#tickedAt !== null;
   }
@@ -228,7 +258,7 @@ export class ScreentoneView extends HTMLElement {
 
   /** The size of one copy of the picture, as last drawn. */
   get pictureSize(): [number, number] {
-    const { width, height } = this.#surface.canvas;
+    const { width = 0, height = 0 } = this.#screen?.canvas ?? {};
     return [Math.floor(width / this.#tiles), Math.floor(height / this.#tiles)];
   }
 
@@ -239,55 +269,60 @@ export class ScreentoneView extends HTMLElement {
 
   /** The red, green and blue bytes of a pixel, counted from the bottom left. */
   colourAt(x: number, y: number): number[] {
-    return [...this.#surface.read(x, y, 1, 1).slice(0, 3)];
+    return this.#screen?.colourAt(x, y) ?? [0, 0, 0];
   }
 
-  #checkFits(channel: string, { width, height }: ImageBitmap): void {
-    const limit: number | null = this.#surface.gl?.getParameter(this.#surface.gl.MAX_TEXTURE_SIZE);
-    if (limit && Math.max(width, height) > limit) {
-      throw new Error(`The image of ${channel} is ${width}×${height}, and this GPU takes ${limit} a side.`);
-    }
+  #watchDensity(): void {
+    this.#density = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+    this.#density.onchange = () => {
+      if (this.#density) this.#density.onchange = null;
+      this.#watchDensity();
+      this.#invalidate();
+    };
   }
 
   #lose(): void {
-    this.pause();
-    if (this.#loaded) this.#loaded.program = null;
     this.#loaded?.pacer.retreat();
     this.dispatchEvent(new Event("graphicslost"));
+    this.pause();
   }
 
-  async #restore(): Promise<void> {
-    const [loaded, gl] = [this.#loaded, this.#surface.gl];
-    const program = loaded && gl && (await Program.compile(gl, loaded.bundle.image));
-    if (loaded && loaded === this.#loaded) loaded.program = program;
-    else program?.release();
+  #restore(): void {
     this.#invalidate();
-    if (this.#surface.gl) this.dispatchEvent(new Event("graphicsrestored"));
+    this.dispatchEvent(new Event("graphicsrestored"));
   }
 
   #invalidate(): void {
     this.#isStale = true;
+    this.#isSettled = false;
     clearTimeout(this.#refining);
     this.#schedule();
   }
 
   #schedule(): void {
-    this.#animationFrame ||= requestAnimationFrame(() => {
-      this.#animationFrame = 0;
-      const loaded = this.#loaded;
-      if (!loaded?.program) return;
-      // A fence may be seen a frame late, so a light shader does not wait for one.
-      const isLight = loaded.pacer.predict(this.#fullPixels()) < DISPLAY_FRAME_MS;
-      if (this.#framesInFlight < (isLight ? 2 : 1)) {
-        this.#tick(loaded.bundle);
-        if (this.#isStale) void this.#draw(loaded, false);
-      }
-      if (this.isPlaying || this.#isStale) this.#schedule();
-    });
+    if (!this.#isSuspended && (this.isPlaying || this.#isStale)) this.#screen?.surface.request(this.#takeTurn);
   }
 
-  #tick({ clock, controls }: Bundle): void {
-    const now = performance.now();
+  readonly #takeTurn = (): number => {
+    const [loaded, now] = [this.#loaded, performance.now()];
+    if (!loaded?.compiled.program || this.#isSuspended) return 0;
+    let expectedMs = 0;
+    // A fence may be seen a frame late, so a light shader does not wait for one.
+    const isLight = loaded.pacer.predict(this.#fullPixels()) < DISPLAY_FRAME_MS;
+    if (now >= this.#dueAt && this.#framesInFlight < (isLight ? 2 : 1)) {
+      this.#tick(loaded.bundle, now);
+      if (this.#isStale) {
+        // Half a frame of slack keeps a cap that equals the display's rate from dropping frames.
+        this.#dueAt = Math.max(this.#dueAt + 1000 / this.maxFps, now + 500 / this.maxFps);
+        void this.#draw(loaded, this.#isSettled);
+        expectedMs = loaded.pacer.predict(loaded.screen.canvas.width * loaded.screen.canvas.height);
+      }
+    }
+    this.#schedule();
+    return expectedMs;
+  };
+
+  #tick({ clock, controls }: Bundle, now: number): void {
     const ms = now - (this.#tickedAt ?? now);
     if (!this.isPlaying || !clock || (clock.kind === "control" && ms < MATERIAL_FRAME_MS)) return;
     this.#tickedAt = now;
@@ -300,57 +335,66 @@ export class ScreentoneView extends HTMLElement {
     if (min < max) this.setValue(clock.name, [Math.min(min + wrap(moved, max - min), max)]);
   }
 
+  #pixelRatio(): number {
+    const [width, height, maxSide] = [this.clientWidth, this.clientHeight, this.#screen?.surface.maxSide ?? 1];
+    const fitting = [maxSide / width, maxSide / height, Math.sqrt(MAX_PIXELS / (width * height))];
+    return Math.min(devicePixelRatio, this.#maxPixelRatio, ...fitting);
+  }
+
   #fullPixels(): number {
-    return this.clientWidth * this.clientHeight * devicePixelRatio ** 2;
+    return this.clientWidth * this.clientHeight * this.#pixelRatio() ** 2;
   }
 
   async #draw(loaded: Loaded, isStill: boolean): Promise<void> {
-    const { bundle, pacer } = loaded;
+    const { bundle, screen, compiled, pacer } = loaded;
     const tiles = this.#tiles;
     // A material's cost is bounded, and small.
     const scale = bundle.language === "material" ? 1 : pacer.nextScale(this.#fullPixels(), isStill);
-    const side = (cssPixels: number) => Math.max(1, Math.round((cssPixels * devicePixelRatio * scale) / tiles));
+    const side = (cssPixels: number) => Math.max(1, Math.round((cssPixels * this.#pixelRatio() * scale) / tiles));
     const [width, height] = [side(this.clientWidth), side(this.clientHeight)];
-    const imageOf = (channel: string) => loaded.images.get(channel) ?? this.#boundImages.get(channel) ?? null;
+    const imageOf = (channel: string) => compiled.images.get(channel) ?? this.#boundImages.get(channel) ?? null;
     const uniforms = words(bundle.image.uniforms, {
       width,
       height,
       time: this.#time,
-      mouse: this.mouseAt(width, height),
+      mouse: this.#mouse.isUsed ? this.mouseAt(width, height) : null,
+      startSize: bundle.start.size,
       theme: bundle.themes[this.#theme],
       values: this.#values,
       sizeOf: (channel) => [imageOf(channel)?.bitmap.width ?? 0, imageOf(channel)?.bitmap.height ?? 0],
     });
     this.#isStale = false;
     this.#mouse.endFrame();
-    this.#surface.resize(width * tiles, height * tiles);
-    const start = performance.now();
-    loaded.program?.draw(uniforms, imageOf, loaded.budget, tiles);
+    const draw = () => compiled.program?.draw({ words: uniforms, imageOf, budget: this.#budget, width, height, tiles });
     this.#framesInFlight++;
-    await this.#surface.finished();
+    const ms = await screen.show(width * tiles, height * tiles, draw, pacer.isProbing || isStill);
     this.#framesInFlight--;
-    if (loaded !== this.#loaded || !loaded.program) return;
+    if (loaded !== this.#loaded || !compiled.program) return;
 
-    // A hidden page's timers are slowed.
-    if (!document.hidden) pacer.record(width * height * tiles * tiles, performance.now() - start);
+    if (ms !== null) pacer.record(width * height * tiles * tiles, ms);
+    const isSharp = !pacer.canRefine(this.#fullPixels(), !this.isPlaying);
     const isLast = !this.isPlaying && !this.#isStale && this.#framesInFlight === 0;
-    const refines = isLast && pacer.canRefine(this.#fullPixels());
-    if (refines) {
-      this.#refining = window.setTimeout(() => this.isPlaying || this.#draw(loaded, true), isStill ? 0 : SETTLE_MS);
+    if (isLast && !isSharp) {
+      const refine = () => {
+        this.#invalidate();
+        this.#isSettled = !this.isPlaying;
+      };
+      this.#refining = window.setTimeout(refine, isStill ? 0 : SETTLE_MS);
     }
-    const isFinal = isLast && !refines;
-    const isExhausted = isFinal && bundle.image.loops && this.#surface.showsExhaustion();
-    this.dispatchEvent(new CustomEvent<FrameDetail>("frame", { detail: { scale, isFinal, isExhausted } }));
+    const isFinal = isLast && isSharp;
+    const detail: FrameDetail = {
+      scale,
+      isSharp,
+      isFinal,
+      // Only a listener that asks pays for reading the picture back.
+      get isExhausted() {
+        return isFinal && bundle.image.loops && screen.showsExhaustion();
+      },
+    };
+    this.dispatchEvent(new CustomEvent("frame", { detail }));
   }
-}
-
-function release(loaded: Loaded | null): void {
-  loaded?.program?.release();
-  if (loaded) closeAll(loaded.images);
 }
 
 function wrap(value: number, period: number): number {
   return value - period * Math.floor(value / period);
 }
-
-customElements.define("screentone-view", ScreentoneView);

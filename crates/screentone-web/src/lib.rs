@@ -31,6 +31,14 @@ macro_rules! built {
 /// The licences of the packages that are bundled into the page.
 pub const NOTICES: &str = built!("notices.txt");
 
+/// The script that defines `<screentone-view>`, or how to get it if it could not be built. It can stand inside a
+/// `<script>` element.
+pub fn element() -> Result<&'static str, &'static str> {
+    let advice =
+        "this build has no web player; install Node.js 20 or later, with npm, and build Screentone again";
+    if cfg!(has_assets) { Ok(built!("screentone-view.js")) } else { Err(advice) }
+}
+
 /// The studio's files, or how to get them if they could not be built.
 pub fn assets() -> Result<&'static [Asset], &'static str> {
     static ASSETS: [Asset; 4] = [

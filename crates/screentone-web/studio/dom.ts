@@ -1,18 +1,12 @@
 // Small aids for building the page. Text only ever enters it as text nodes.
 
+import { make } from "../player/dom.ts";
+
+export { make, messageOf } from "../player/dom.ts";
+
 export function part<T extends Element>(id: string, type: new () => T): T {
   const element = document.getElementById(id);
   if (!(element instanceof type)) throw new Error(`The page has no #${id}.`);
-  return element;
-}
-
-export function make<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
   return element;
 }
 
@@ -23,10 +17,6 @@ export function button(label: string, onclick: () => unknown): HTMLButtonElement
 /** A message, with what stands between backticks as code. */
 export function prose(message: string): (Node | string)[] {
   return message.split("`").map((piece, at) => (at % 2 ? make("code", {}, piece) : piece));
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 export function download(name: string, content: Blob): void {

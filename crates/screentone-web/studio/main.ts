@@ -25,6 +25,7 @@ let wantedId = "";
 /** By id, the values that documents were left with. A preset that was not edited starts afresh. */
 const leftValues = new Map<string, Values>();
 
+customElements.define("screentone-view", ScreentoneView);
 const view = part("picture", ScreentoneView);
 const [autoRun, changeset] = [part("auto-run", HTMLInputElement), part("changeset", HTMLInputElement)];
 const editor = new Editor(part("editor", HTMLElement), () => {

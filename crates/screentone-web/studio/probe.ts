@@ -2,8 +2,8 @@
 
 import { uvOf } from "../player/mouse.ts";
 import type { ScreentoneView } from "../player/view.ts";
+import { hex } from "../player/widgets.ts";
 import * as api from "./api.ts";
-import { hex } from "./controls.ts";
 import { coalesced, messageOf, part } from "./dom.ts";
 
 export function startProbe(view: ScreentoneView, accepted: () => api.Text | null): void {

@@ -5,13 +5,13 @@ use screentone_glsl::{Provided, Sampler};
 
 use super::Glsl;
 use super::provided::{SAMPLE_RATE, STILL_FRAME_RATE};
-use crate::Theme;
+use crate::{Inputs, Theme};
 
 impl Glsl {
-    pub(crate) fn complete(&self, mut bundle: Bundle) -> Bundle {
+    pub(crate) fn complete(&self, bundle: &mut Bundle, inputs: &Inputs) {
         for (uniform, declared) in bundle.image.uniforms.iter_mut().zip(&self.uniforms) {
             uniform.source =
-                declared.provided.as_ref().map_or(Source::Control, |provided| self.source(provided));
+                declared.provided.as_ref().map_or(Source::Control, |provided| self.source(provided, inputs));
         }
         for (channel, sampler) in bundle.image.channels.iter_mut().zip(&self.samplers) {
             if sampler.kind != Sampler::IMAGE {
@@ -21,24 +21,41 @@ impl Glsl {
             }
         }
         let colours = |theme: Theme| bundle::Theme { accent: theme.accent(), background: theme.background() };
-        Bundle {
-            clock: Some(Clock::Time { period: self.period }),
-            themes: Theme::all().map(|theme| (theme.name(), colours(theme))).collect(),
-            ..bundle
-        }
+        bundle.clock = Some(Clock::Time { period: self.period });
+        bundle.themes = Theme::all().map(|theme| (theme.name(), colours(theme))).collect();
+        bundle.start.time = self.start_time(inputs);
+        bundle.start.theme = Some(inputs.choices.theme().name());
     }
 
-    fn source(&self, provided: &Provided) -> Source {
+    fn start_time(&self, inputs: &Inputs) -> f64 {
+        let time = inputs.choices.value_of(&Provided::Time).map_or(inputs.time(), |numbers| numbers[0]);
+        self.period.map_or(time, |period| time.rem_euclid(period))
+    }
+
+    /// One that was set moves on from that value if it follows the clock or the pointer, and otherwise keeps it.
+    fn source(&self, provided: &Provided, inputs: &Inputs) -> Source {
         let fixed = |value| Source::Fixed { value };
+        let (set, time) = (inputs.choices.value_of(provided), self.start_time(inputs));
+        let rate =
+            inputs.choices.value_of(&Provided::FrameRate).map_or(STILL_FRAME_RATE, |numbers| numbers[0]);
         match provided {
-            Provided::Resolution => Source::Resolution,
             Provided::Time => Source::Time,
-            Provided::Frame => Source::Frame { rate: STILL_FRAME_RATE },
-            Provided::FrameRate => fixed(vec![STILL_FRAME_RATE]),
-            Provided::TimeDelta => fixed(vec![1.0 / STILL_FRAME_RATE]),
+            Provided::Frame => {
+                Source::Frame { rate, offset: set.map_or(0.0, |frame| frame[0] - (time * rate).round()) }
+            }
+            Provided::Mouse => Source::Mouse { start: set.unwrap_or_default().to_vec() },
+            Provided::Date => {
+                let origin = set.map_or([2000.0, 0.0, 1.0, 0.0], |date| {
+                    let part = |at| date.get(at).copied().unwrap_or(0.0);
+                    [part(0), part(1), part(2), part(3) - time]
+                });
+                Source::Date { origin }
+            }
+            _ if let Some(numbers) = set => fixed(numbers.to_vec()),
+            Provided::Resolution => Source::Resolution,
+            Provided::FrameRate => fixed(vec![rate]),
+            Provided::TimeDelta => fixed(vec![1.0 / rate]),
             Provided::SampleRate => fixed(vec![SAMPLE_RATE]),
-            Provided::Mouse => Source::Mouse,
-            Provided::Date => Source::Date,
             Provided::ChannelResolution => Source::ChannelResolution,
             Provided::ChannelTime => fixed(Vec::new()),
             Provided::Accent => Source::Accent,

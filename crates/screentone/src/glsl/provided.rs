@@ -189,3 +189,14 @@ impl Inputs {
 fn size_of(channel: Channel) -> [f64; 2] {
     [channel.texture.width(), channel.texture.height()].map(f64::from)
 }
+
+impl Choices {
+    pub(crate) fn theme(&self) -> Theme {
+        self.theme
+    }
+
+    /// The numbers that a provided uniform was set to.
+    pub(crate) fn value_of(&self, provided: &Provided) -> Option<&[f64]> {
+        self.overrides.iter().find(|(other, _)| other == provided).map(|(_, numbers)| &numbers[..])
+    }
+}

@@ -1,0 +1,112 @@
+// Gets a bundle, and checks it before anything trusts it.
+
+import { type Bundle, defaults } from "../player/bundle.ts";
+import { words } from "../player/uniforms.ts";
+
+const VERSION = 1;
+
+export interface Source {
+  bundle: Bundle;
+  /** What the poster's URL is relative to. */
+  base: string;
+}
+
+/** The name of a type, a list of one shape, or an object of shapes. A name that ends in `?` may be left out. */
+type Shape = string | [Shape] | { [name: string]: Shape };
+
+const SHAPE: Shape = {
+  language: "string",
+  controls: [
+    {
+      name: "string",
+      type: "string",
+      scalar: "string",
+      default: ["number"],
+      "slider?": { min: "number", max: "number", step: "number" },
+      options: ["string"],
+    },
+  ],
+  "clock?": { kind: "string" },
+  themes: {},
+  image: { fragment: "string", uniforms: [{ length: "number", source: {} }], channels: [{ name: "string" }] },
+  start: { size: ["number"], time: "number", "theme?": "string", values: [["number"]] },
+  "budget?": "number",
+  "poster?": "string",
+};
+
+function fits(value: unknown, shape: Shape): boolean {
+  if (typeof shape === "string") return typeof value === shape;
+  if (Array.isArray(shape)) return Array.isArray(value) && value.every((item) => fits(item, shape[0]));
+  if (!(typeof value === "object" && value)) return false;
+  return Object.entries(shape).every(([name, inner]) => {
+    const member = Reflect.get(value, name.replace("?", ""));
+    return (name.endsWith("?") && (member ?? null) === null) || fits(member, inner);
+  });
+}
+
+/** Whether each uniform has a source that can be read. */
+function canFill(bundle: Bundle): boolean {
+  const { size, time } = bundle.start;
+  const frame = { width: 1, height: 1, time, mouse: null, startSize: size, values: defaults(bundle) };
+  try {
+    for (const theme of [undefined, ...Object.values(bundle.themes)]) {
+      words(bundle.image.uniforms, { ...frame, theme, sizeOf: () => size });
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** `name` starts a sentence about it. */
+export function checked(value: unknown, name: string): Bundle {
+  const bundle = value as Bundle;
+  if (!fits(value, { version: "number" })) throw new Error(`${name} is not a Screentone bundle.`);
+  if (bundle.version > VERSION) {
+    throw new Error(`${name} is of version ${bundle.version}, and this player reads ${VERSION}. Update its script.`);
+  }
+  if (!fits(value, SHAPE) || !canFill(bundle)) throw new Error(`${name} is damaged, or is not a Screentone bundle.`);
+  return bundle;
+}
+
+export function parsed(json: string, name: string): Bundle {
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch {
+    throw new Error(`${name} is not a Screentone bundle: it is not valid JSON.`);
+  }
+  return checked(value, name);
+}
+
+/** By URL, the requests under way, which elements share. Keeping answers is left to the browser's cache. */
+const requests = new Map<string, Promise<Source>>();
+
+export async function fetched(src: string, base: string): Promise<Source> {
+  const { href } = new URL(src, base);
+  const request = requests.get(href) ?? download(href, src).finally(() => requests.delete(href));
+  requests.set(href, request);
+  return request;
+}
+
+async function download(url: string, src: string): Promise<Source> {
+  const name = url.startsWith("data:") ? "The bundle" : `“${src}”`;
+  const unreachable = (): never => {
+    const reason = url.startsWith("file:") ? "a page must be on a web server to fetch it" : "the request failed";
+    throw new Error(`${name} cannot be loaded: ${reason}.`);
+  };
+  const response = await fetch(url).catch(unreachable);
+  if (!response.ok) throw new Error(`${name} cannot be loaded: the server answered ${response.status}.`);
+  return { bundle: parsed(await response.text().catch(unreachable), name), base: response.url };
+}
+
+/** The bundle in a script inside the element, or `null` if there is none. */
+export async function inline(element: Element): Promise<Source | null> {
+  const { ownerDocument } = element;
+  // Until the parser is past the element, its children may be missing or cut short.
+  if (ownerDocument.readyState === "loading") {
+    await new Promise((resolve) => ownerDocument.addEventListener("readystatechange", resolve, { once: true }));
+  }
+  const script = element.querySelector(':scope > script[type="application/json"]');
+  return script && { bundle: parsed(script.textContent, "The inline bundle"), base: element.baseURI };
+}

@@ -1,0 +1,68 @@
+// Turns what a page writes into the numbers of a control, by the rules of `--set`.
+
+import type { Control } from "../player/bundle.ts";
+import { fault } from "../player/widgets.ts";
+
+export type Value = number | boolean | number[] | boolean[];
+
+/** The attributes that HTML or the element gives a meaning to. */
+const TAKEN = new Set(
+  `accesskey autocapitalize autocorrect autofocus class contenteditable dir draggable enterkeyhint exportparts hidden id
+   inert inputmode is itemid itemprop itemref itemscope itemtype lang nonce part popover role slot spellcheck style
+   tabindex title translate writingsuggestions controls paused poster src theme time uniforms`.split(/\s+/),
+);
+const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+
+/** `NaN` unless the text is a decimal number. */
+export function decimal(text: string): number {
+  return DECIMAL.test(text.trim()) ? Number(text) : Number.NaN;
+}
+
+/** The control that an attribute sets. HTML has put its name in lower case. */
+export function controlOf(attribute: string, controls: Control[]): Control | undefined {
+  if (TAKEN.has(attribute) || (attribute.startsWith("on") && attribute in HTMLElement.prototype)) return undefined;
+  const alike = controls.filter(({ name }) => name.toLowerCase() === attribute);
+  return alike.length === 1 ? alike[0] : alike.find(({ name }) => name === attribute);
+}
+
+function ofText(text: string, { options, scalar, default: { length } }: Control): number[] {
+  if (options.includes(text)) return [options.indexOf(text)];
+  if (scalar === "float" && length > 2 && /^#([\da-f]{3}|[\da-f]{6}|[\da-f]{8})$/i.test(text)) {
+    const pairs = (text.length === 4 ? text.replace(/\w/g, "$&$&") : text).match(/\w\w/g) ?? [];
+    const colour = pairs.map((pair) => Number.parseInt(pair, 16) / 255);
+    return colour.length < length ? [...colour, 1] : colour;
+  }
+  // An attribute with no value is true, as in HTML.
+  const flags = new Map(scalar === "bool" ? Object.entries({ true: 1, false: 0 }) : []);
+  return (scalar === "bool" && !text ? "true" : text).split(",").map((part) => flags.get(part.trim()) ?? decimal(part));
+}
+
+/** Throws if the control cannot take the value. Nothing is clamped. */
+export function numbersOf(value: unknown, control: Control): number[] {
+  const number = (item: unknown) => (typeof item === "number" || typeof item === "boolean" ? +item : Number.NaN);
+  const items = Array.isArray(value) || ArrayBuffer.isView(value) ? Array.from(value as unknown[]) : [value];
+  const numbers = typeof value === "string" ? ofText(value.trim(), control) : items.map(number);
+  const problem = fault(control, numbers);
+  if (!problem) return numbers;
+  const choices = control.options.length > 0 ? `The choices are ${control.options.join(", ")}.` : "";
+  const advice = choices || (control.type === "bool" ? "Write true or false." : problem);
+  throw new Error(`${control.name} cannot be “${String(value)}”. ${advice}`);
+}
+
+/** As a property gives it. */
+export function asValue(numbers: number[], { scalar }: Control): Value | undefined {
+  const items = scalar === "bool" ? numbers.map(Boolean) : [...numbers];
+  return items.length === 1 ? items[0] : items;
+}
+
+/** The names and values in the `uniforms` attribute, which holds what a `--values` file does. */
+export function membersOf(json: string | null): Map<string, unknown> {
+  let members: unknown;
+  try {
+    members = JSON.parse(json ?? "{}");
+  } catch {}
+  if (!members || typeof members !== "object" || Array.isArray(members)) {
+    throw new Error("The attribute uniforms must hold a JSON object of names and values.");
+  }
+  return new Map(Object.entries(members).filter(([name]) => name !== "$version"));
+}

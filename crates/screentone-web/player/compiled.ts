@@ -1,0 +1,59 @@
+// A pass with its images, ready on a surface for as long as any view uses it.
+
+import type { Pass } from "./bundle.ts";
+import { bundledImages, closeAll, type Images } from "./images.ts";
+import { Program } from "./program.ts";
+import type { Surface } from "./surface.ts";
+
+export class Compiled {
+  /** `null` until it is built, and while the context is lost. */
+  program: Program | null = null;
+  #images: Images | null = null;
+  readonly #surface: Surface;
+  readonly #pass: Pass;
+  readonly #forget: () => void;
+  #building: Promise<void> | null = null;
+  #users = 0;
+
+  constructor(surface: Surface, pass: Pass, forget: () => void) {
+    this.#surface = surface;
+    this.#pass = pass;
+    this.#forget = forget;
+  }
+
+  get images(): Images {
+    return this.#images ?? new Map();
+  }
+
+  /** Throws if the browser refuses the pass. If the context is lost, it ends with no program. */
+  build(): Promise<void> {
+    // Building counts as a use, so that what it makes is released even if every view has left.
+    this.#building ??= this.retain()
+      .#build()
+      .finally(() => {
+        this.#building = null;
+        this.release();
+      });
+    return this.#building;
+  }
+
+  async #build(): Promise<void> {
+    this.#images ??= await bundledImages(this.#pass);
+    for (const [name, { bitmap }] of this.#images) this.#surface.checkFits(name, bitmap);
+    while (this.#surface.gl?.isContextLost() === false && !this.program) {
+      this.program = await Program.compile(this.#surface.gl, this.#pass);
+    }
+  }
+
+  retain(): this {
+    this.#users++;
+    return this;
+  }
+
+  release(): void {
+    if (--this.#users > 0) return;
+    this.#forget();
+    this.program?.release();
+    closeAll(this.images);
+  }
+}

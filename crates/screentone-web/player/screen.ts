@@ -1,0 +1,113 @@
+// The canvas that one view shows. Browsers allow a page about 16 WebGL contexts, so the first view shows a
+// context of its own, which costs no copy, and all the others draw on a second and copy from it.
+
+import { make } from "./dom.ts";
+import { pictureCanvas, Surface, type SurfaceListener } from "./surface.ts";
+
+/** `EXHAUSTED` in the emit crate: the colour of a pixel that ran out of loop steps. */
+const EXHAUSTED = [254, 1, 253];
+/** Timing a frame on the shared context stalls the page, so it is done only this often. */
+const TIMING_INTERVAL_MS = 1000;
+/** A copy costs by the size of the shared canvas, which may be this many times that of the picture. */
+const MAX_WASTE = 4;
+
+let isFirstTaken = false;
+let shared: Surface | undefined;
+
+export class Screen {
+  readonly surface: Surface;
+  /** For the pacer. Frames on the shared context must be shorter, since they can hold up the page. */
+  readonly patience: number = 1;
+  readonly #copy: CanvasRenderingContext2D | null = null;
+  #timedAt = -Infinity;
+
+  constructor() {
+    if (isFirstTaken) {
+      shared ??= new Surface();
+      this.surface = shared;
+      this.patience = 0.5;
+      this.#copy = pictureCanvas().getContext("2d", { alpha: false });
+    } else {
+      this.surface = new Surface();
+      isFirstTaken = true;
+    }
+  }
+
+  get canvas(): HTMLCanvasElement {
+    return (this.#copy ?? this.surface).canvas;
+  }
+
+  listen(listener: SurfaceListener): void {
+    this.surface.listeners.add(listener);
+  }
+
+  /** Drops the picture. The shared surface lets go of the listener too, or it would keep the view alive. */
+  clear(listener: SurfaceListener): void {
+    if (this.#copy) {
+      resize(this.canvas, 1, 1);
+      this.surface.listeners.delete(listener);
+    } else this.surface.gl?.clear(this.surface.gl.COLOR_BUFFER_BIT);
+  }
+
+  /** Shows what `draw` draws. Once the GPU is done it gives the milliseconds that took, if they are known. */
+  async show(width: number, height: number, draw: () => void, mustTime: boolean): Promise<number | null> {
+    const isResized = resize(this.canvas, width, height);
+    if (this.#copy) {
+      const isTimed = mustTime || isResized || performance.now() - this.#timedAt > TIMING_INTERVAL_MS;
+      const ms = this.#drawAndCopy(this.#copy, draw, isTimed);
+      await this.surface.finished();
+      return ms;
+    }
+    const start = performance.now();
+    draw();
+    await this.surface.finished();
+    // A hidden page's timers are slowed.
+    return document.hidden ? null : performance.now() - start;
+  }
+
+  #drawAndCopy(copy: CanvasRenderingContext2D, draw: () => void, isTimed: boolean): number | null {
+    const [{ width, height }, { canvas, gl }] = [copy.canvas, this.surface];
+    const [wider, taller] = [Math.max(width, canvas.width), Math.max(height, canvas.height)];
+    if (wider * taller > MAX_WASTE * width * height) resize(canvas, width, height);
+    else resize(canvas, wider, taller);
+
+    // A fence would count the other views' frames too. Reading a pixel waits for all that came before it.
+    const whenIdle = () => {
+      if (isTimed) gl?.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      return performance.now();
+    };
+    const start = whenIdle();
+    draw();
+    const end = whenIdle();
+    copy.drawImage(canvas, 0, height - canvas.height);
+    if (isTimed) this.#timedAt = end;
+    return isTimed ? end - start : null;
+  }
+
+  /** The red, green and blue bytes of a pixel, counted from the bottom left. */
+  colourAt(x: number, y: number): number[] {
+    return [...this.#read(x, this.canvas.height - 1 - y, 1, 1)].slice(0, 3);
+  }
+
+  showsExhaustion(): boolean {
+    const bytes = this.#read(0, 0, this.canvas.width, this.canvas.height);
+    const [red, green, blue] = EXHAUSTED;
+    for (let at = 0; at < bytes.length; at += 4) {
+      if (bytes[at] === red && bytes[at + 1] === green && bytes[at + 2] === blue) return true;
+    }
+    return false;
+  }
+
+  #read(left: number, top: number, width: number, height: number): Uint8ClampedArray {
+    const reader = make("canvas", { width, height }).getContext("2d");
+    reader?.drawImage(this.canvas, -left, -top);
+    return reader?.getImageData(0, 0, width, height).data ?? new Uint8ClampedArray(4);
+  }
+}
+
+/** Says whether the size changed. Setting a side clears a canvas even if it stays the same. */
+function resize(canvas: HTMLCanvasElement, width: number, height: number): boolean {
+  const differs = canvas.width !== width || canvas.height !== height;
+  if (differs) Object.assign(canvas, { width, height });
+  return differs;
+}
