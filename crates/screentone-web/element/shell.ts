@@ -39,6 +39,7 @@ export class Shell {
   readonly #message = part("message", make("p", { role: "status" }));
   readonly #button = part("play", make("button", { type: "button" }));
   readonly #panel = part("controls", make("div", { role: "group", ariaLabel: "Shader controls" }));
+  readonly #all = make("div", { id: "all" }, this.picture, this.#panel);
   readonly #root: ShadowRoot;
   readonly #listener: ShellListener;
   #widgets = new Map<string, Widget[]>();
@@ -59,7 +60,7 @@ export class Shell {
     this.view.ariaHidden = "true";
     this.picture.append(this.view, this.#poster, this.#message, this.#button);
     this.#root = host.attachShadow({ mode: "open" });
-    this.#root.append(make("div", { id: "all" }, this.picture, this.#panel));
+    this.#root.append(this.#all);
   }
 
   /** Unlike a style element, a sheet made by script passes a strict content security policy. */
@@ -71,6 +72,8 @@ export class Shell {
       sheet.replaceSync(style);
     }
     this.#root.adoptedStyleSheets = [sheet];
+    // This fills a host that the page makes a block. With no doctype it would mean the window's height.
+    this.#all.style.height = this.#root.ownerDocument.compatMode === "BackCompat" ? "" : "100%";
   }
 
   show(look: Look): void {

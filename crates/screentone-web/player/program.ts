@@ -7,6 +7,12 @@ import type { ChannelImage } from "./images.ts";
 const VERTEX = `#version 300 es
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 3. : -1., gl_VertexID == 2 ? 3. : -1., 0., 1.); }`;
 
+/** Lets a picture be drawn with fewer pixels than the shader sees, so that its composition stays the same. */
+function zoomable(fragment: string): string {
+  const zoomed = fragment.replaceAll("gl_FragCoord", "(gl_FragCoord.xy * zoom)");
+  return zoomed.replace("\n", "\nuniform highp vec2 zoom;\n");
+}
+
 export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
@@ -24,9 +30,10 @@ export interface Drawing {
   imageOf(channel: string): ChannelImage | null;
   /** The most loop iterations a pixel. */
   budget: number;
-  /** Of one copy. */
-  width: number;
-  height: number;
+  /** The width and height of one copy, as the shader sees it. */
+  size: [number, number];
+  /** The same on the canvas, where it may have fewer pixels. */
+  drawnSize: [number, number];
   tiles: number;
 }
 
@@ -35,6 +42,7 @@ export class Program {
   readonly #program: WebGLProgram;
   readonly #words: WebGLBuffer;
   readonly #view: WebGLUniformLocation | null;
+  readonly #zoom: WebGLUniformLocation | null;
   readonly #budget: WebGLUniformLocation | null;
   /** By texture unit. */
   readonly #slots: Slot[] = [];
@@ -50,7 +58,7 @@ export class Program {
       gl.attachShader(program, shader);
       return [shader];
     };
-    const shaders = [...attach(gl.VERTEX_SHADER, VERTEX), ...attach(gl.FRAGMENT_SHADER, pass.fragment)];
+    const shaders = [...attach(gl.VERTEX_SHADER, VERTEX), ...attach(gl.FRAGMENT_SHADER, zoomable(pass.fragment))];
     if (gl.isContextLost()) return null;
     gl.linkProgram(program);
     const parallel = gl.getExtension("KHR_parallel_shader_compile");
@@ -71,6 +79,7 @@ export class Program {
     this.#program = program;
     this.#words = gl.createBuffer();
     this.#view = gl.getUniformLocation(program, "view");
+    this.#zoom = gl.getUniformLocation(program, "zoom");
     this.#budget = gl.getUniformLocation(program, "budget");
     gl.useProgram(program);
     pass.channels.forEach(({ name }, index) => {
@@ -86,7 +95,7 @@ export class Program {
   }
 
   /** Draws `tiles` × `tiles` copies of the picture, from the bottom left of the canvas. */
-  draw({ words, imageOf, budget, width, height, tiles }: Drawing): void {
+  draw({ words, imageOf, budget, size: [width, height], drawnSize, tiles }: Drawing): void {
     const gl = this.#gl;
     gl.useProgram(this.#program);
     gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, this.#words);
@@ -101,10 +110,12 @@ export class Program {
       gl.uniform1i(slot.levels, image ? levelsOf(image) : 0);
     });
     gl.clear(gl.COLOR_BUFFER_BIT);
+    const [drawnWidth, drawnHeight] = drawnSize;
+    gl.uniform2f(this.#zoom, width / drawnWidth, height / drawnHeight);
     for (let tile = 0; tile < tiles * tiles; tile++) {
-      const view = [(tile % tiles) * width, Math.floor(tile / tiles) * height, width, height] as const;
-      gl.viewport(...view);
-      gl.uniform4f(this.#view, ...view);
+      const [column, row] = [tile % tiles, Math.floor(tile / tiles)];
+      gl.viewport(column * drawnWidth, row * drawnHeight, drawnWidth, drawnHeight);
+      gl.uniform4f(this.#view, column * width, row * height, width, height);
       gl.drawArrays(gl.TRIANGLES, 0, 3);
     }
   }

@@ -39,6 +39,8 @@ export class Screen {
 
   listen(listener: SurfaceListener): void {
     this.surface.listeners.add(listener);
+    // A reset of the GPU clears the copy too, and that may come back after the surface has.
+    this.canvas.oncontextrestored = () => this.surface.gl && listener.restored();
   }
 
   /** Drops the picture. The shared surface lets go of the listener too, or it would keep the view alive. */

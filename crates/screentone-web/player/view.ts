@@ -350,8 +350,12 @@ export class ScreentoneView extends HTMLElement {
     const tiles = this.#tiles;
     // A material's cost is bounded, and small.
     const scale = bundle.language === "material" ? 1 : pacer.nextScale(this.#fullPixels(), isStill);
-    const side = (cssPixels: number) => Math.max(1, Math.round((cssPixels * this.#pixelRatio() * scale) / tiles));
-    const [width, height] = [side(this.clientWidth), side(this.clientHeight)];
+    const sizeAt = (share: number): [number, number] => {
+      const side = (cssPixels: number) => Math.max(1, Math.round((cssPixels * this.#pixelRatio() * share) / tiles));
+      return [side(this.clientWidth), side(this.clientHeight)];
+    };
+    const [size, drawnSize] = [sizeAt(1), sizeAt(scale)];
+    const [[width, height], [drawnWidth, drawnHeight]] = [size, drawnSize];
     const imageOf = (channel: string) => compiled.images.get(channel) ?? this.#boundImages.get(channel) ?? null;
     const uniforms = words(bundle.image.uniforms, {
       width,
@@ -365,13 +369,14 @@ export class ScreentoneView extends HTMLElement {
     });
     this.#isStale = false;
     this.#mouse.endFrame();
-    const draw = () => compiled.program?.draw({ words: uniforms, imageOf, budget: this.#budget, width, height, tiles });
+    const draw = () =>
+      compiled.program?.draw({ words: uniforms, imageOf, budget: this.#budget, size, drawnSize, tiles });
     this.#framesInFlight++;
-    const ms = await screen.show(width * tiles, height * tiles, draw, pacer.isProbing || isStill);
+    const ms = await screen.show(drawnWidth * tiles, drawnHeight * tiles, draw, pacer.isProbing || isStill);
     this.#framesInFlight--;
     if (loaded !== this.#loaded || !compiled.program) return;
 
-    if (ms !== null) pacer.record(width * height * tiles * tiles, ms);
+    if (ms !== null) pacer.record(drawnWidth * drawnHeight * tiles * tiles, ms);
     const isSharp = !pacer.canRefine(this.#fullPixels(), !this.isPlaying);
     const isLast = !this.isPlaying && !this.#isStale && this.#framesInFlight === 0;
     if (isLast && !isSharp) {

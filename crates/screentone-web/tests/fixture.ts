@@ -74,6 +74,7 @@ before(async () => {
   browser = await launch();
 });
 after(() => browser.close());
+export const sharedBrowser = () => browser;
 
 export function studioTest(name, { files = {}, path = [], script = "" }, body: (studio: Studio) => Promise<void>) {
   test(name, async () => {
