@@ -6,8 +6,9 @@ import { pictureCanvas, Surface, type SurfaceListener } from "./surface.ts";
 
 /** `EXHAUSTED` in the emit crate: the colour of a pixel that ran out of loop steps. */
 const EXHAUSTED = [254, 1, 253];
-/** Timing a frame on the shared context stalls the page, so it is done only this often. */
+/** Timing a frame among other views stalls the page, so this long and this many frames pass between. */
 const TIMING_INTERVAL_MS = 1000;
+const TIMING_FRAMES = 8;
 /** A copy costs by the size of the shared canvas, which may be this many times that of the picture. */
 const MAX_WASTE = 4;
 
@@ -20,6 +21,7 @@ export class Screen {
   readonly patience: number = 1;
   readonly #copy: CanvasRenderingContext2D | null = null;
   #timedAt = -Infinity;
+  #framesUntimed = 0;
 
   constructor() {
     if (isFirstTaken) {
@@ -53,37 +55,42 @@ export class Screen {
 
   /** Shows what `draw` draws. Once the GPU is done it gives the milliseconds that took, if they are known. */
   async show(width: number, height: number, draw: () => void, mustTime: boolean): Promise<number | null> {
-    const isResized = resize(this.canvas, width, height);
-    if (this.#copy) {
-      const isTimed = mustTime || isResized || performance.now() - this.#timedAt > TIMING_INTERVAL_MS;
-      const ms = this.#drawAndCopy(this.#copy, draw, isTimed);
+    const [isResized, start] = [resize(this.canvas, width, height), performance.now()];
+    if (!this.#copy && !shared?.listeners.size) {
+      draw();
       await this.surface.finished();
-      return ms;
+      // A hidden page's timers are slowed.
+      return document.hidden ? null : performance.now() - start;
     }
-    const start = performance.now();
-    draw();
+    // Among other views, the wait for a fence would count their frames too.
+    if (this.#copy) this.#makeRoom(width, height);
+    const isDue = ++this.#framesUntimed > TIMING_FRAMES && start - this.#timedAt > TIMING_INTERVAL_MS;
+    let ms: number | null = null;
+    if (mustTime || isResized || isDue) ms = this.#timed(draw);
+    else draw();
+    this.#copy?.drawImage(this.surface.canvas, 0, height - this.surface.canvas.height);
     await this.surface.finished();
-    // A hidden page's timers are slowed.
-    return document.hidden ? null : performance.now() - start;
+    return ms;
   }
 
-  #drawAndCopy(copy: CanvasRenderingContext2D, draw: () => void, isTimed: boolean): number | null {
-    const [{ width, height }, { canvas, gl }] = [copy.canvas, this.surface];
+  #makeRoom(width: number, height: number): void {
+    const { canvas } = this.surface;
     const [wider, taller] = [Math.max(width, canvas.width), Math.max(height, canvas.height)];
     if (wider * taller > MAX_WASTE * width * height) resize(canvas, width, height);
     else resize(canvas, wider, taller);
+  }
 
-    // A fence would count the other views' frames too. Reading a pixel waits for all that came before it.
+  #timed(draw: () => void): number {
+    const { gl } = this.surface;
+    // Reading a pixel waits for all that came before it.
     const whenIdle = () => {
-      if (isTimed) gl?.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      gl?.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
       return performance.now();
     };
     const start = whenIdle();
     draw();
-    const end = whenIdle();
-    copy.drawImage(canvas, 0, height - canvas.height);
-    if (isTimed) this.#timedAt = end;
-    return isTimed ? end - start : null;
+    [this.#timedAt, this.#framesUntimed] = [whenIdle(), 0];
+    return this.#timedAt - start;
   }
 
   /** The red, green and blue bytes of a pixel, counted from the bottom left. */

@@ -9,16 +9,17 @@ import { sleep } from "./program.ts";
 const PATIENCE_MS = 1500;
 /** What WebGL2 promises. */
 const LEAST_MAX_SIDE = 2048;
-/** Once this much of a display frame is spent, the views still waiting go first in the next. */
-const SLICE_MS = 12;
+/** Once a slice of a display frame is spent, the views still waiting go first in the next. */
+const SHORTEST_SLICE_MS = 12;
+const LONGEST_SLICE_MS = 100;
 
 export interface SurfaceListener {
   lost(): void;
   restored(): void;
 }
 
-/** May draw. It gives the milliseconds that it expects the GPU to take. */
-type Turn = () => number;
+/** If it draws, it gives the milliseconds that it expects the GPU to take. */
+type Turn = () => number | null;
 
 export function pictureCanvas(): HTMLCanvasElement {
   const canvas = make("canvas", { role: "img", ariaLabel: "The shader's picture" });
@@ -38,6 +39,7 @@ export class Surface {
   readonly #passes = new Map<string, Compiled>();
   readonly #turns = new Set<Turn>();
   #animationFrame = 0;
+  #sliceEndedAt = 0;
 
   constructor() {
     this.#open();
@@ -67,12 +69,21 @@ export class Surface {
 
   #takeTurns(): void {
     this.#animationFrame = 0;
-    const start = performance.now();
-    let expected = 0;
+    // On a page that paints slowly, a short slice would leave almost no time for drawing.
+    const slice = Math.min(Math.max(performance.now() - this.#sliceEndedAt, SHORTEST_SLICE_MS), LONGEST_SLICE_MS);
+    let [start, expected] = [Infinity, 0];
     for (const turn of [...this.#turns]) {
-      if (Math.max(expected, performance.now() - start) > SLICE_MS) this.request(turn);
-      else if (this.#turns.delete(turn)) expected += turn();
+      if (Math.max(expected, performance.now() - start) > slice) {
+        this.request(turn);
+        continue;
+      }
+      this.#turns.delete(turn);
+      const ms = turn();
+      expected += ms ?? 0;
+      // The first to draw may have waited for the GPU to paint the page, which is not its cost.
+      if (ms !== null) start = Math.min(start, performance.now());
     }
+    this.#sliceEndedAt = performance.now();
   }
 
   #open(): void {

@@ -83,6 +83,8 @@ export class ScreentoneView extends HTMLElement {
   /** While playing, when the clock last moved. */
   #tickedAt: number | null = null;
   #isStale = false;
+  /** Since the last frame. They may change its cost. */
+  #hasNewValues = false;
   #framesInFlight = 0;
   /** When `maxFps` allows the next frame. */
   #dueAt = 0;
@@ -177,6 +179,7 @@ export class ScreentoneView extends HTMLElement {
 
   setValue(name: string, numbers: number[]): void {
     this.#values.set(name, numbers);
+    this.#hasNewValues = true;
     this.#invalidate();
   }
 
@@ -303,10 +306,10 @@ export class ScreentoneView extends HTMLElement {
     if (!this.#isSuspended && (this.isPlaying || this.#isStale)) this.#screen?.surface.request(this.#takeTurn);
   }
 
-  readonly #takeTurn = (): number => {
+  readonly #takeTurn = (): number | null => {
     const [loaded, now] = [this.#loaded, performance.now()];
-    if (!loaded?.compiled.program || this.#isSuspended) return 0;
-    let expectedMs = 0;
+    if (!loaded?.compiled.program || this.#isSuspended) return null;
+    let expectedMs: number | null = null;
     // A fence may be seen a frame late, so a light shader does not wait for one.
     const isLight = loaded.pacer.predict(this.#fullPixels()) < DISPLAY_FRAME_MS;
     if (now >= this.#dueAt && this.#framesInFlight < (isLight ? 2 : 1)) {
@@ -372,7 +375,9 @@ export class ScreentoneView extends HTMLElement {
     const draw = () =>
       compiled.program?.draw({ words: uniforms, imageOf, budget: this.#budget, size, drawnSize, tiles });
     this.#framesInFlight++;
-    const ms = await screen.show(drawnWidth * tiles, drawnHeight * tiles, draw, pacer.isProbing || isStill);
+    const mustTime = bundle.language === "glsl" && (pacer.isProbing || isStill || this.#hasNewValues);
+    this.#hasNewValues = false;
+    const ms = await screen.show(drawnWidth * tiles, drawnHeight * tiles, draw, mustTime);
     this.#framesInFlight--;
     if (loaded !== this.#loaded || !compiled.program) return;
 
