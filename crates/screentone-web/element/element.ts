@@ -62,6 +62,7 @@ export class ScreentoneElement extends HTMLElement {
 
   constructor() {
     super();
+    this.#view.keepsComposition = true;
     this.#mutations.observe(this, { attributeOldValue: true, childList: true });
     this.#view.addEventListener("frame", ({ detail }) => {
       const clock = this.bundle?.clock;

@@ -63,6 +63,8 @@ export class NoWebGl extends Error {}
 export class ScreentoneView extends HTMLElement {
   /** The most frames a second. */
   maxFps = Infinity;
+  /** Whether a shader that is drawn with fewer pixels still sees the full size, or the size that is drawn. */
+  keepsComposition = false;
   readonly #listener = { lost: () => this.#lose(), restored: () => this.#restore() };
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
   /** Those that the page has bound. They outlast a change of bundle. */
@@ -357,7 +359,7 @@ export class ScreentoneView extends HTMLElement {
       const side = (cssPixels: number) => Math.max(1, Math.round((cssPixels * this.#pixelRatio() * share) / tiles));
       return [side(this.clientWidth), side(this.clientHeight)];
     };
-    const [size, drawnSize] = [sizeAt(1), sizeAt(scale)];
+    const [size, drawnSize] = [sizeAt(this.keepsComposition ? 1 : scale), sizeAt(scale)];
     const [[width, height], [drawnWidth, drawnHeight]] = [size, drawnSize];
     const imageOf = (channel: string) => compiled.images.get(channel) ?? this.#boundImages.get(channel) ?? null;
     const uniforms = words(bundle.image.uniforms, {
