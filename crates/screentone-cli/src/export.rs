@@ -21,7 +21,7 @@ pub struct Export {
     /// The file to write; images and scripts go beside it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// For html and bundle, the poster's size, which also gives the picture's shape
+    /// For html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
     #[command(flatten)]
@@ -77,10 +77,14 @@ pub fn run(args: &Export) -> Result<(), Failure> {
         inputs.set_size(width, height)?;
     }
     let to_stream = is_standard_stream(&path);
-    let made = make(args.to, &inputs, &name, if to_stream { Path::new(&*name) } else { &path })?;
+    if to_stream && args.to == Form::Bundle {
+        return output::print(&screentone_pages::bundle(&inputs)?);
+    }
+    let stem = if to_stream { name.clone() } else { output::stem_of(&path).to_string_lossy() };
+    let made = make(args.to, &inputs, &name, &stem, &path)?;
 
     if to_stream {
-        if !made.files.is_empty() && args.to != Form::Bundle {
+        if !made.files.is_empty() {
             let names: Vec<_> = made.files.iter().map(|(name, _)| format!("`{name}`")).collect();
             report::warning(&format!("it needs {}; with -o they are written beside it", names.join(", ")));
         }
@@ -102,7 +106,7 @@ fn names_a_folder(path: &Path) -> bool {
     !is_standard_stream(path) && !is_device && !path.is_file() && (path.is_dir() || ends_as_folder)
 }
 
-fn make(form: Form, inputs: &Inputs, title: &str, path: &Path) -> Result<Made, Failure> {
+fn make(form: Form, inputs: &Inputs, title: &str, stem: &str, path: &Path) -> Result<Made, Failure> {
     let target = match form {
         Form::Html => return Ok(Made { text: screentone_pages::page(inputs, title)?, ..Made::default() }),
         Form::Bundle => {
@@ -120,7 +124,7 @@ fn make(form: Form, inputs: &Inputs, title: &str, path: &Path) -> Result<Made, F
         Form::Lowered => Target::Lowered,
         Form::LoweredWgsl => Target::LoweredWgsl,
     };
-    let export = inputs.export(target, &output::stem_of(path).to_string_lossy())?;
+    let export = inputs.export(target, stem)?;
     export.notes().iter().for_each(|note| report::warning(note));
     let files = export.files().map(|(name, bytes)| (name.to_owned(), bytes.to_owned())).collect();
     Ok(Made { text: export.text().to_owned(), files, ..Made::default() })

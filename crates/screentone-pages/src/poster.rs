@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use screentone::{Error, Format, Inputs, Language, Renderer};
+use screentone::{Compression, Error, Format, Inputs, Language, Output, Renderer};
 
 const MAX_SIDE: u32 = 4096;
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -40,7 +40,11 @@ impl Poster {
             let mut renderer =
                 Renderer::builder(inputs.shader()).max_steps(budget).timeout(timeout).build()?;
             let mut png = Vec::new();
-            let Err(error) = renderer.write(inputs, Format::Png, &mut png) else {
+            let Err(error) = renderer.write(
+                inputs,
+                Output::from(Format::Png).compression(Compression::Balanced),
+                &mut png,
+            ) else {
                 return Ok(Self { png, budget });
             };
             let advice = match (error.code(), BUDGETS.into_iter().find(|&larger| larger > budget)) {

@@ -59,14 +59,6 @@ pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
     Ok(serde_json::to_string(&bundle).map_err(std::io::Error::from)? + "\n")
 }
 
-impl Error {
-    /// For the crate that publishes bundles. It is not part of the public interface.
-    #[doc(hidden)]
-    pub fn of_publishing(code: &'static str, message: String) -> Self {
-        Self::new(code, message)
-    }
-}
-
 fn image(channel: &ir::Channel) -> Result<Image, Error> {
     let mut png = Vec::new();
     write_png(&channel.texture, &mut png)?;

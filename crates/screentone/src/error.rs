@@ -33,6 +33,12 @@ impl Error {
         }))
     }
 
+    /// For the crate that publishes pages. It is not part of the public interface.
+    #[doc(hidden)]
+    pub fn of_publishing(code: &'static str, message: String) -> Self {
+        Self::new(code, message)
+    }
+
     /// A refused value, with the code and cause that a material's evaluator gives one.
     pub(crate) fn of_uniform(message: String) -> Self {
         Self::new("UNIFORM", message).caused_by(Some("UNIFORM"))
