@@ -99,11 +99,11 @@ pub fn run(args: &Export) -> Result<(), Failure> {
     output::print(&made.usage)
 }
 
+/// Anything but a `.json` file or a device is a folder, so that a page named by mistake is not written over.
 fn names_a_folder(path: &Path) -> bool {
     let is_device = path.exists() && !path.is_file() && !path.is_dir();
-    let ends_as_folder =
-        path.extension().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
-    !is_standard_stream(path) && !is_device && !path.is_file() && (path.is_dir() || ends_as_folder)
+    let is_json = path.to_string_lossy().to_ascii_lowercase().ends_with(".json") && !path.is_dir();
+    !is_standard_stream(path) && !is_device && !is_json
 }
 
 fn make(form: Form, inputs: &Inputs, title: &str, stem: &str, path: &Path) -> Result<Made, Failure> {

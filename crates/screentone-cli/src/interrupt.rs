@@ -1,4 +1,4 @@
-//! Ctrl-C and requests to terminate. Either leaves no unfinished file, and exits with status 1.
+//! Ctrl-C, a request to terminate, and a terminal that closes. Each leaves no unfinished file, and exits with status 1.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -31,6 +31,11 @@ pub fn end_cleanly_on_signals() {
     // If either step fails, a signal ends the process in the system's own way.
     if watcher.is_ok() {
         let _ = [SIGINT, SIGTERM].map(|signal| signal_hook::flag::register(signal, SIGNALLED.clone()));
+        // Under `nohup`, which leaves standard error on no terminal, a hang-up must go on being ignored.
+        #[cfg(unix)]
+        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+            let _ = signal_hook::flag::register(signal_hook::consts::SIGHUP, SIGNALLED.clone());
+        }
     }
 }
 

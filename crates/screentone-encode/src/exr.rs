@@ -58,7 +58,7 @@ pub fn write_exr(
             data,
         }
     };
-    let mut spool = tempfile::tempfile()?;
+    let mut spool = tempfile::tempfile().map_err(crate::in_temporary_folder)?;
     let written =
         exr::block::write(BufWriter::new(&spool), SmallVec::from_iter([header]), true, |meta, file| {
             Ok(canvas.each_band(bands, |top, band| {

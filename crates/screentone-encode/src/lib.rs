@@ -120,6 +120,11 @@ impl Canvas<'_> {
     }
 }
 
+fn in_temporary_folder(error: io::Error) -> io::Error {
+    let (folder, kind) = (std::env::temp_dir(), error.kind());
+    io::Error::new(kind, format!("the temporary folder `{}` cannot be used: {kind}", folder.display()))
+}
+
 /// Writes frames as they are given, with no header.
 pub fn write_raw(mut out: impl Write, canvas: &Canvas, frames: u32, bands: &mut dyn Bands) -> io::Result<()> {
     (0..frames).try_for_each(|_| canvas.each_band(bands, |_, band| out.write_all(band)))?;

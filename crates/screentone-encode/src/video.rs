@@ -91,7 +91,8 @@ pub fn write_video(
     ffmpeg: &Ffmpeg,
     bands: &mut dyn Bands,
 ) -> io::Result<()> {
-    let folder = tempfile::Builder::new().prefix("screentone-").tempdir()?;
+    let folder =
+        tempfile::Builder::new().prefix("screentone-").tempdir().map_err(crate::in_temporary_folder)?;
     let path = std::path::absolute(folder.path().join("video"))?;
     let mut command = Command::new(ffmpeg.program);
     command.args(ffmpeg.arguments(canvas, timing).split(' ')).arg(&path);

@@ -21,7 +21,7 @@ export class ScreentoneElement extends HTMLElement {
     changed: (name, numbers) => {
       const clock = this.bundle?.clock;
       if (clock?.kind === "control" && clock.name === name) this.pause();
-      this.#settings.put(name, numbers);
+      this.#settings.choose(name, numbers);
     },
   });
   readonly #view = this.#shell.view;
@@ -71,6 +71,8 @@ export class ScreentoneElement extends HTMLElement {
       this.#enter("live");
       this.dispatchEvent(new Event("ready"));
     });
+    // A field is left alone while it is being typed in.
+    this.addEventListener("focusout", () => setTimeout(() => this.#update()));
     this.#view.addEventListener("graphicslost", () => this.#isLoaded && this.#enter("lost"));
     this.#view.addEventListener("graphicsrestored", () => this.#isLoaded && this.#enter("warming"));
   }

@@ -82,9 +82,17 @@ export class Settings {
     const names = attribute === "uniforms" ? this.#changedMembers(old) : [controlOf(attribute, this.#controls)?.name];
     const members = attribute === "uniforms" && this.#bundle ? this.#members() : this.#members(true);
     for (const control of this.#controls.filter(({ name }) => names.includes(name))) {
-      this.#given.delete(control.name);
-      this.#reset(control, members);
+      const written = attribute === "uniforms" ? members.get(control.name) : this.#element.getAttribute(attribute);
+      const isRemoved = (written ?? null) === null;
+      if (isRemoved || this.#apply(control, written)) this.#given.delete(control.name);
+      if (isRemoved) this.#reset(control, members);
     }
+  }
+
+  /** The reader's choice lasts as a script's does. */
+  choose(name: string, numbers: number[]): void {
+    this.#given.set(name, numbers);
+    this.#put(name, numbers);
   }
 
   /** `null` or `undefined` goes back to what the attributes or the bundle give. */
@@ -101,7 +109,7 @@ export class Settings {
   }
 
   /** Takes numbers that are known to be valid. */
-  put(name: string, numbers: number[]): void {
+  #put(name: string, numbers: number[]): void {
     this.values.set(name, numbers);
     this.#host.changed(name, numbers);
   }
@@ -115,7 +123,7 @@ export class Settings {
 
   #reset(control: Control, members: Map<string, unknown>): void {
     const attribute = control.name.toLowerCase();
-    this.put(control.name, this.#bundle?.start.values[this.#controls.indexOf(control)] ?? control.default);
+    this.#put(control.name, this.#bundle?.start.values[this.#controls.indexOf(control)] ?? control.default);
     this.#apply(control, members.get(control.name));
     const text = this.#element.getAttribute(attribute);
     if (text !== null && controlOf(attribute, this.#controls) === control) this.#apply(control, text);
@@ -125,7 +133,7 @@ export class Settings {
   #apply(control: Control, value: unknown): boolean {
     if (value === undefined) return false;
     try {
-      this.put(control.name, numbersOf(value, control));
+      this.#put(control.name, numbersOf(value, control));
       return true;
     } catch (error) {
       this.#host.warn(messageOf(error));

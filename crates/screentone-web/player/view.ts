@@ -314,6 +314,8 @@ export class ScreentoneView extends HTMLElement {
     let expectedMs: number | null = null;
     // A fence may be seen a frame late, so a light shader does not wait for one.
     const isLight = loaded.pacer.predict(this.#fullPixels()) < DISPLAY_FRAME_MS;
+    // The cap may have been raised since.
+    this.#dueAt = Math.min(this.#dueAt, now + 1000 / this.maxFps);
     if (now >= this.#dueAt && this.#framesInFlight < (isLight ? 2 : 1)) {
       this.#tick(loaded.bundle, now);
       if (this.#isStale) {

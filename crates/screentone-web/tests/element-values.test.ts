@@ -163,3 +163,28 @@ siteTest("the mouse starts where it was set, at any size, and then follows", { f
   await site.page.locator("#b").click({ position: { x: 120, y: 20 } });
   await site.matches("b", "a.glsl", ...set("iMouse=120,140,0,0"));
 });
+
+siteTest("the last good write wins, the reader's too, and fields follow it", { files }, async (site) => {
+  await start(site, 'paused controls lineWidth="1.5"');
+  const seen = await site.page.evaluate(() =>
+    [
+      () => a.setAttribute("uniforms", '{"lineWidth": 0.5}'),
+      () => a.setAttribute("lineWidth", "1,5"),
+      () => a.removeAttribute("lineWidth"),
+    ].map((write) => {
+      write();
+      return a.lineWidth;
+    }),
+  );
+  assert.deepEqual(seen, [0.5, 0.5, 0.5]);
+
+  const field = site.page.locator("#a").getByLabel("lineWidth value");
+  await field.focus();
+  await site.page.evaluate(() => a.setAttribute("lineWidth", "1.25"));
+  await field.blur();
+  await until(async () => (await field.inputValue()) === "1.25");
+  await field.fill("0.75");
+  await field.press("Enter");
+  await site.page.evaluate(() => new Promise((done) => Object.assign(a, { onload: done, src: "a.json?again" })));
+  assert.equal(await site.page.evaluate(() => a.lineWidth), 0.75);
+});

@@ -89,7 +89,7 @@ impl Animation {
     /// The inputs of a frame, in a film that begins at `start`: its time, and GLSL's `iFrameRate`.
     pub fn inputs(&self, start: &Inputs, frame: u32) -> Inputs {
         let mut inputs = start.clone();
-        inputs.time += f64::from(frame) / self.shader_rate;
+        inputs.elapsed += f64::from(frame) / self.shader_rate;
         inputs.frame_rate = Some(self.shader_rate);
         inputs
     }

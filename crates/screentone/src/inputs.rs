@@ -14,7 +14,9 @@ pub struct Inputs {
     pub(crate) shader: Shader,
     size: [u32; 2],
     scale: f64,
-    pub(crate) time: f64,
+    time: f64,
+    /// In an animation, the seconds since its first frame, which `time` leaves out.
+    pub(crate) elapsed: f64,
     /// In an animation, its frames a second.
     pub(crate) frame_rate: Option<f64>,
     /// One entry for each of the shader's controls.
@@ -50,6 +52,7 @@ impl Inputs {
             size,
             scale: 1.0,
             time: 0.0,
+            elapsed: 0.0,
             frame_rate: None,
             values,
             #[cfg(feature = "glsl")]
@@ -93,7 +96,7 @@ impl Inputs {
 
     /// The time in seconds.
     pub fn time(&self) -> f64 {
-        self.time
+        self.time + self.elapsed
     }
 
     /// Sets the time, which is GLSL's `iTime`. It moves a material's `phase` on from its set value by 0.8 a
@@ -105,7 +108,7 @@ impl Inputs {
                 format!("the time must be a finite number of seconds, not {seconds}"),
             ));
         }
-        self.time = seconds;
+        (self.time, self.elapsed) = (seconds, 0.0);
         Ok(self)
     }
 
@@ -163,7 +166,7 @@ impl Inputs {
     fn material_values(&self) -> impl Iterator<Item = f64> {
         self.shader.controls().iter().zip(&self.values).map(|(control, value)| match control.0.slider {
             Some(slider) if control.name() == "phase" => {
-                advance_phase(slider.min, slider.max, value[0], self.time)
+                advance_phase(slider.min, slider.max, value[0], self.time())
             }
             _ => value[0],
         })

@@ -13,6 +13,8 @@ pub const JPEG_NOTICE: &str = "This software is based in part on the work of the
 
 /// The most pixels in a frame at the highest level of both H.264 and VP9.
 const MAX_VIDEO_PIXELS: u64 = 35_651_584;
+/// The format has room for 65,535, but libjpeg, which most programs read it with, stops here.
+const MAX_JPEG_SIDE: u32 = 65_500;
 /// Browsers slow down a GIF whose frames are shorter than 0.02 s.
 const MAX_GIF_FPS: u32 = 50;
 
@@ -83,7 +85,7 @@ impl Format {
             Self::Png => ("PNG", &["png"], any, &[8, 16], &["dpi", "compression"]),
             Self::Apng => ("APNG", &["apng"], any, &[8, 16], &["dpi", "compression"]),
             Self::Rgba => ("raw RGBA", &["rgba"], any, &[8], &[]),
-            Self::Jpeg => ("JPEG", &["jpg", "jpeg"], 65_535, &[8], &["dpi", "quality"]),
+            Self::Jpeg => ("JPEG", &["jpg", "jpeg"], MAX_JPEG_SIDE, &[8], &["dpi", "quality"]),
             Self::Webp => ("WebP", &["webp"], 16_383, &[8], &["dpi"]),
             Self::Exr => ("EXR", &["exr"], any, &[32, 16], &["dpi", "compression"]),
             Self::Gif => ("GIF", &["gif"], 65_535, &[8], &[]),

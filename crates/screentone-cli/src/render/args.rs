@@ -91,7 +91,6 @@ impl Film {
         self.duration.is_some() || self.looping || self.frames.is_some()
     }
 
-    /// With no length given, it is one loop.
     pub fn animation(&self, shader: &Shader) -> Result<Animation, Error> {
         let fps = self.fps.unwrap_or(DEFAULT_FPS);
         let whole = match (self.duration, &self.frames) {

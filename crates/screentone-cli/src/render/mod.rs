@@ -26,13 +26,10 @@ pub fn run(args: &Render) -> Result<(), Failure> {
             "standard output is a terminal; redirect it, or name a file with -o".into(),
         ));
     }
-    // One file may be called `50%done.png`.
-    let numbered = args.output.as_deref().and_then(Numbered::parse);
-    let numbered =
-        numbered.filter(|name| name.digits > 0 || (args.film.is_asked_for() && !format.holds_animation()));
-    let moves = args.film.is_asked_for()
-        || numbered.is_some()
-        || (format.holds_animation() && format != Format::Rgba);
+    let (numbered, moves) = (args.output.as_deref().and_then(Numbered::parse), args.film.is_asked_for());
+    if !moves && (numbered.is_some() || (format.holds_animation() && format != Format::Rgba)) {
+        return Err(Failure::Message("an animation needs a length; give --loop, or --duration S".into()));
+    }
     let format = if moves && numbered.is_none() && format == Format::Png { Format::Apng } else { format };
 
     let shader = load(&args.loading, &args.shader)?;

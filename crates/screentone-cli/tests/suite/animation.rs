@@ -42,6 +42,14 @@ fn frames_are_evenly_spaced_from_the_time_given() {
 }
 
 #[test]
+fn frames_are_counted_one_by_one_wherever_the_film_starts() {
+    for (options, first) in [("--time .25", 8), ("--time .5 --fps 25", 13), ("--set iTime=.05", 2)] {
+        let counted = ticks(&clock(""), &format!("--frames 0..200 {options}"));
+        assert!(counted.iter().map(|tick| tick[1]).eq(first..first + 200), "{options}: {counted:?}");
+    }
+}
+
+#[test]
 fn a_loop_is_one_period_in_whole_frames_without_the_first_again() {
     // 4.2 frames would fit, so four are stretched over it.
     assert_eq!(
@@ -55,7 +63,7 @@ fn a_loop_is_one_period_in_whole_frames_without_the_first_again() {
     let stills =
         [1.5, 1.75, 1.0, 1.25].map(|phase| folder.pixels(&format!("a.tone --size 1x1 --set phase={phase}")));
     assert_eq!(folder.pixels("a.tone --size 1x1 --loop --fps 3"), stills.concat());
-    folder.run("render a.tone --size 1x1 --fps 3 -o a.gif").ok();
+    folder.run("render a.tone --size 1x1 --loop --fps 3 -o a.gif").ok();
     assert_eq!(folder.rgba_of("a.gif"), stills.concat());
 }
 
@@ -64,7 +72,8 @@ fn a_film_that_cannot_be_is_refused() {
     let folder = clock("").with("fade.tone", FADE);
     for (options, status, words) in [
         ("a.glsl --loop", 1, "add a line `// @loop SECONDS`"),
-        ("a.glsl -o a.mp4", 1, "or give a duration"),
+        ("a.glsl -o a.mp4", 1, "give --loop, or --duration S"),
+        ("woven -o %d.png", 1, "needs a length"),
         ("fade.tone --loop", 1, "a uniform named `phase`"),
         ("a.glsl --duration 1 --frames 30..40", 1, "the animation has 0..30"),
         ("a.glsl --duration 1e9", 1, "at most 10000000 frames"),
@@ -180,10 +189,10 @@ fn frames_are_named_by_their_number() {
     folder.run("render woven --size 2x2 --frames 9..11 -o 100%_%03d.jpg").ok();
     folder.run("render woven --size 2x2 --frames 99..101 -o %d.exr").ok();
     folder.run("render woven --size 2x2 -o 50%done.png").ok();
-    folder.run("render woven --size 2x2 --frames 0..2 -o 9%d.gif").ok();
+    folder.run("render woven --size 2x2 --frames 0..2 -o 9%done%10d.gif").ok();
     assert_eq!(
         folder.names(),
-        ["100%_009.jpg", "100%_010.jpg", "100.exr", "50%done.png", "9%d.gif", "99.exr"]
+        ["100%_009.jpg", "100%_010.jpg", "100.exr", "50%done.png", "9%done%10d.gif", "99.exr"]
     );
 }
 
@@ -266,4 +275,17 @@ fn long_work_shows_a_bar_on_a_terminal() {
         "{}",
         shown.text()
     );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_that_closes_leaves_nothing() {
+    let folder = Folder::new();
+    let script = format!(
+        "'{}' render caustics --duration 9999 --timeout 60 -o out/a.apng &
+         until [ -n \"$(ls -A out 2> /dev/null)\" ]; do sleep .01; done; kill -HUP $!; wait $!",
+        env!("CARGO_BIN_EXE_screentone")
+    );
+    assert!(folder.tool("script", &["-qec", &script, "/dev/null"]).exits(1).text().contains("interrupted"));
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 0);
 }

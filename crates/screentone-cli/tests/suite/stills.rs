@@ -196,7 +196,7 @@ fn what_a_format_cannot_hold_is_refused_before_drawing() {
     let folder = with("for (;;) o += 1.;");
     for (options, words) in [
         ("--size 16384x1 -o a.webp", "WebP holds at most 16383 pixels a side, and the picture is 16384x1"),
-        ("--size 1x32768 --scale 2 -o a.jpg", "JPEG holds at most 65535"),
+        ("--size 1x32768 --scale 2 -o a.jpg", "JPEG holds at most 65500"),
         ("--size 65536x1 --duration 1 -o a.gif", "GIF holds at most 65535"),
         ("--size 8192x8192 --duration 1 -o a.mp4", "35651584 pixels a frame"),
         ("--size 40000x1 --scale 2", "from 1 to 65536"),

@@ -7,6 +7,8 @@ use super::Glsl;
 use crate::{Error, Inputs, Setting};
 
 pub(super) const STILL_FRAME_RATE: f64 = 60.0;
+/// A little over, so that frames which all lie half way round the same way, whatever their last bits.
+const HALF_FRAME: f64 = 0.500_001;
 pub(super) const SAMPLE_RATE: f64 = 44_100.0;
 
 /// A pair of colours for `iAccent` and `iBackground`.
@@ -163,14 +165,16 @@ impl Inputs {
         };
         match (provided, chosen) {
             (Provided::Time, _) => {
-                let time = chosen.map_or(self.time(), |numbers| numbers[0]);
+                let time = chosen.map_or(self.time(), |numbers| numbers[0] + self.elapsed);
                 vec![glsl.period.map_or(time, |period| time.rem_euclid(period))]
             }
             (_, Some(numbers)) => numbers.clone(),
             (Provided::Resolution, _) => vec![self.size().0.into(), self.size().1.into(), 1.0],
             (Provided::FrameRate, _) => vec![self.frame_rate.unwrap_or(STILL_FRAME_RATE)],
             (Provided::TimeDelta, _) => vec![1.0 / number(Provided::FrameRate)],
-            (Provided::Frame, _) => vec![(number(Provided::Time) * number(Provided::FrameRate)).round()],
+            (Provided::Frame, _) => {
+                vec![(number(Provided::Time) * number(Provided::FrameRate) + HALF_FRAME).floor()]
+            }
             (Provided::SampleRate, _) => vec![SAMPLE_RATE],
             (Provided::Date, _) => vec![2000.0, 0.0, 1.0, number(Provided::Time)],
             (Provided::Mouse | Provided::ChannelTime, _) => Vec::new(),
