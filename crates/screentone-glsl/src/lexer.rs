@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+/// What a piece of text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
 pub enum Kind {
     Word,
     Number,
@@ -21,7 +23,9 @@ pub enum Kind {
     Stray,
 }
 
+/// A token, or what lies between tokens, and the byte at which it starts.
 #[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
 pub struct Piece<'t> {
     pub kind: Kind,
     pub text: &'t str,
@@ -29,10 +33,11 @@ pub struct Piece<'t> {
 }
 
 impl Piece<'_> {
-    pub fn bytes(&self) -> Range<usize> {
+    pub(crate) fn bytes(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 
+    /// Whether it is a token.
     pub fn is_code(&self) -> bool {
         matches!(self.kind, Kind::Word | Kind::Number | Kind::Symbol | Kind::Stray)
     }
@@ -53,12 +58,12 @@ pub fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
     })
 }
 
-pub fn is_word(text: &str) -> bool {
+pub(crate) fn is_word(text: &str) -> bool {
     first_piece(text) == Some((Kind::Word, text.len()))
 }
 
 /// Advice on a character that word processors and chat programs put in place of a plain one.
-pub fn pasted(character: char) -> Option<&'static str> {
+pub(crate) fn pasted(character: char) -> Option<&'static str> {
     match character {
         '‘' | '’' | '“' | '”' | '„' | '«' | '»' => {
             Some("write a straight quote, not a curly quote")

@@ -10,12 +10,13 @@
 
 #![forbid(unsafe_code)]
 
+mod anatomy;
 mod directive;
 mod fault;
 mod front;
-mod lexer;
+pub mod lexer;
 mod link;
-mod names;
+pub mod names;
 mod provided;
 mod spirv;
 mod worker;
@@ -24,6 +25,7 @@ use std::path::Path;
 
 use screentone_ir::{Code, Control, Valid};
 
+pub use anatomy::{Anatomy, Entry, Inclusion, Mention};
 pub use directive::{FontName, Text, TextKind};
 pub use fault::{Fault, File, Place};
 pub use provided::{CHANNELS, Provided, SHADERTOY};
@@ -61,6 +63,8 @@ pub struct Shader {
     pub texts: Vec<Text>,
     /// The seconds after which time wraps.
     pub period: Option<f64>,
+    /// How its text is put together.
+    pub anatomy: Anatomy,
     /// What may be wrong with it.
     pub warnings: Vec<Fault>,
 }

@@ -6,13 +6,14 @@ use screentone_ir::{Code, Control, Invalid, Type, nearest_name};
 use crate::directive::{self, Directive, Meaning};
 use crate::fault::MAX_FAULTS;
 use crate::front::Module;
+use crate::names::OURS;
 use crate::spirv::{self, Translated};
 use crate::{Fault, File, Place, Provided, Shader, Uniform};
 
 /// A malformed directive is reported even if the code is at fault too.
 pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader, Vec<Fault>> {
     let (directives, mut faults) = directives(files);
-    let Module { words, globals, entry, mut warnings } = match module {
+    let Module { words, globals, entry, mut anatomy, mut warnings } = match module {
         Ok(module) if faults.is_empty() => module,
         other => {
             faults.extend(other.err().into_iter().flatten());
@@ -38,7 +39,7 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
         Fault::warning(Code::Input, place_of(name), format!("nothing supplies `{name}`, so it is 0"))
     };
     warnings.extend(translated.unsupplied.iter().take(MAX_FAULTS).map(unsupplied));
-    if !translated.has_output {
+    if translated.output.is_none() {
         let warning = Fault::warning(
             Code::Input,
             entry.clone(),
@@ -61,7 +62,9 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
         }
     }
     let program = translated.program.validate().map_err(refuse)?;
-    Ok(Shader { program, uniforms, samplers: translated.samplers, texts, period, warnings })
+    anatomy.coordinates = translated.coordinates;
+    anatomy.output = translated.output.filter(|(name, _)| !name.starts_with(OURS));
+    Ok(Shader { program, uniforms, samplers: translated.samplers, texts, period, anatomy, warnings })
 }
 
 fn directives(files: &[File]) -> (Vec<Directive>, Vec<Fault>) {

@@ -7,31 +7,35 @@ use rustc_hash::FxHashMap;
 /// Starts each name that is added to the source.
 pub const OURS: &str = "screentone_";
 /// The variable that takes the colour of `mainImage`, and stands for `gl_FragColor`.
-pub const COLOUR: &str = "screentone_colour";
+pub(crate) const COLOUR: &str = "screentone_colour";
 /// A macro that expands to no tokens.
-pub const NOTHING: &str = "screentone_nothing";
+pub(crate) const NOTHING: &str = "screentone_nothing";
 /// Put before a shader's own name, so that no later version of GLSL can claim it. No word that is left
 /// as it is starts with this.
-pub const RENAMED: &str = "Z";
+pub(crate) const RENAMED: &str = "Z";
 /// Starts the name of a variable that is never set, and stands for zero of its type.
-pub const UNSET: &str = "U";
+pub(crate) const UNSET: &str = "U";
 
 /// The name as the source has it.
-pub fn original(name: &str) -> &str {
+pub(crate) fn original(name: &str) -> &str {
     name.strip_prefix(RENAMED).unwrap_or(name)
 }
 
-pub fn is_unset(name: &str) -> bool {
+pub(crate) fn is_unset(name: &str) -> bool {
     name.starts_with(UNSET)
 }
 
+/// A version of GLSL ES.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs)]
 pub enum Version {
     Es100,
     Es300,
 }
 
+/// What a word of the language is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
 pub enum Class {
     Type,
     Keyword,
@@ -88,7 +92,7 @@ pub fn classify(word: &str) -> Option<(Class, Version)> {
     KNOWN.get(word).copied()
 }
 
-pub fn of_class<'a>(wanted: Class) -> impl Iterator<Item = &'a str> {
+pub(crate) fn of_class<'a>(wanted: Class) -> impl Iterator<Item = &'a str> {
     WORDS.into_iter().filter(move |&(class, ..)| class == wanted).flat_map(|(.., words)| words.split(' '))
 }
 
@@ -106,6 +110,7 @@ pub fn modern_texture_function(word: &str) -> Option<&'static str> {
     })
 }
 
+/// Whether the word may pick components of a vector.
 pub fn could_be_swizzle(word: &str) -> bool {
     word.len() <= 4 && word.bytes().all(|letter| b"xyzwrgbastpq".contains(&letter))
 }

@@ -33,6 +33,7 @@ mod material;
 mod number;
 mod program;
 mod request;
+pub mod syntax;
 mod tree;
 
 pub use clock::{PHASE_PER_SECOND, advance_phase};

@@ -5,23 +5,26 @@ use std::ops::Index;
 
 use crate::interval::Interval;
 
-/// The names of the coordinates, which [`Op::Input`] indexes.
+/// The names of the coordinates.
 pub const INPUTS: [&str; 2] = ["uv_u", "uv_v"];
 
+/// The type of an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
+    /// A number.
     Float,
+    /// Red, green and blue in linear light.
     Color,
 }
 
 impl Type {
-    pub const NAMES: [&str; 2] = ["float", "color"];
+    pub(crate) const NAMES: [&str; 2] = ["float", "color"];
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         [Self::Float, Self::Color].into_iter().find(|ty| ty.name() == name)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
 }

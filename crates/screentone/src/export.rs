@@ -1,5 +1,10 @@
 //! A shader in other forms.
 
+#[cfg(feature = "glsl")]
+mod glsl;
+
+use screentone_export::{Engine, Written};
+
 use crate::{Error, Inputs, Shader};
 
 /// What [`Shader::export`] and [`Inputs::export`] write.
@@ -38,6 +43,10 @@ pub struct Export {
 }
 
 impl Export {
+    fn of(Written { text, notes }: Written) -> Self {
+        Self { text, files: Vec::new(), notes }
+    }
+
     /// The main file.
     pub fn text(&self) -> &str {
         &self.text
@@ -64,7 +73,7 @@ impl Shader {
 impl Inputs {
     /// The shader in another form, starting at these values where the form has a place for them. The names of
     /// the files beside it start with `stem`.
-    pub fn export(&self, target: Target, _stem: &str) -> Result<Export, Error> {
+    pub fn export(&self, target: Target, stem: &str) -> Result<Export, Error> {
         let material = || self.shader.material("exported in this form");
         let text = match target {
             Target::Ir => format!("{:#}\n", material()?.to_ir()),
@@ -73,8 +82,23 @@ impl Inputs {
                 format!("{:#}\n", material()?.lower_wgsl(screentone_material::HexDecoding::Power))
             }
             Target::Bundle => crate::bundle::json(self)?,
-            _ => return Err(Error::new("INPUT", "this target is not supported")),
+            Target::Glsl => return self.engine_code(Engine::Glsl, stem),
+            Target::Wgsl => return self.engine_code(Engine::Wgsl, stem),
+            Target::Hlsl => return self.engine_code(Engine::Hlsl, stem),
+            Target::Shadertoy => return self.engine_code(Engine::Shadertoy, stem),
+            Target::Godot => return self.engine_code(Engine::Godot, stem),
+            Target::Three => return self.engine_code(Engine::Three, stem),
         };
         Ok(Export { text, files: Vec::new(), notes: Vec::new() })
+    }
+
+    #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has no files"))]
+    fn engine_code(&self, engine: Engine, stem: &str) -> Result<Export, Error> {
+        #[cfg(feature = "glsl")]
+        if let Some(glsl) = self.shader.glsl() {
+            return glsl::export(self, glsl, engine, stem);
+        }
+        let (material, values) = (self.shader.material("exported in this form")?, self.values.concat());
+        Ok(Export::of(screentone_export::material::write(material, engine, &values, self.time())))
     }
 }

@@ -1,7 +1,4 @@
-//! Writes a fragment shader for WebGL2.
-//!
-//! It keeps the program's functions, because a browser takes over twice as long to compile inlined text.
-//! Every name is made here from a number, so nothing of the user's text reaches the output. The host gives:
+//! Writes a fragment shader for WebGL2. The host gives:
 //!
 //! | Name | Holds |
 //! |---|---|
@@ -11,44 +8,18 @@
 //! | `sampler2D sN` | the image of sampler N; a black texel if it is unbound |
 //! | `int nN` | how many mip levels it has; 0 if it is unbound |
 
-mod body;
 mod operation;
 
-use std::collections::BTreeSet;
+use screentone_ir::{Encoding, Input, Level, Lookup, SamplerId, Stmt, Type, Valid, walk};
 
-use screentone_ir::{Encoding, Stmt, Type, Valid, VariableId, walk};
-
-use body::Body;
-use operation::Helper;
-
-/// The bytes of the stripes. The player looks for them.
-pub const EXHAUSTED: [u8; 3] = [254, 1, 253];
-
-/// What the functions' text refers to.
-#[derive(Default)]
-struct Needs {
-    helpers: BTreeSet<Helper>,
-    samplers: BTreeSet<u32>,
-}
+pub use crate::text::EXHAUSTED;
+use crate::text::operation::Operation;
+use crate::text::{self, Dialect, Functions, Names, as_operand, list};
 
 /// The program as GLSL ES 3.00.
 pub fn write(program: &Valid) -> String {
-    let mut owned = vec![Vec::new(); program.functions.len() + 1];
-    for (id, variable) in (0..).map(VariableId).zip(&program.variables) {
-        owned[variable.owner.map_or(program.functions.len(), |owner| owner.index())].push(id);
-    }
-    let mut first_words = vec![0];
-    for uniform in &program.uniforms {
-        first_words.push(first_words[first_words.len() - 1] + uniform.len);
-    }
-    let (mut needs, mut functions) = (Needs::default(), String::new());
-    stacker::grow(Valid::STACK_BYTES, || {
-        for (index, locals) in owned[..program.functions.len()].iter().enumerate() {
-            functions += &Body::new(program, index, &first_words, &mut needs).write(locals);
-        }
-    });
-
-    let vectors = first_words[program.uniforms.len()].div_ceil(4).max(1);
+    let Functions { globals, zeroing, text: functions, needs } = text::functions(program, &Glsl);
+    let vectors = text::vectors(program);
     let mut text = format!(
         "#version 300 es\nprecision highp float;\nprecision highp int;\n\
          layout(std140) uniform Words {{ uvec4 words[{vectors}]; }};\n\
@@ -65,10 +36,8 @@ pub fn write(program: &Valid) -> String {
         let ty = format!("{}[{}]", type_name(table.ty), items.len());
         text += &format!("const {ty} t{index} = {ty}({});\n", items.join(", "));
     }
-    let (declarations, zeroing): (String, String) =
-        owned[program.functions.len()].iter().map(|&id| variable(program, id)).unzip();
-    text += &declarations;
-    text.extend(needs.helpers.iter().map(|helper| helper.definition()));
+    text += &globals;
+    text.extend(needs.helpers.into_iter().map(operation::definition));
     text + &functions + &main(program, &zeroing)
 }
 
@@ -98,14 +67,94 @@ fn main(program: &Valid, zeroing: &str) -> String {
     )
 }
 
-/// A variable's declaration, and any statement that it needs to be zero.
-fn variable(program: &Valid, id: VariableId) -> (String, String) {
-    let (variable, name) = (&program.variables[id.index()], format!("m{}", id.0));
-    let (ty, zero, len) = (type_name(variable.ty), literal(variable.ty, 0), variable.len);
-    if len == 1 {
-        (format!("{ty} {name} = {zero};\n"), String::new())
-    } else {
-        (format!("{ty} {name}[{len}];\n"), format!("for (int i = 0; i < {len}; i++) {name}[i] = {zero};\n"))
+struct Glsl;
+
+impl Dialect for Glsl {
+    const HAS_OUT_PARAMETERS: bool = true;
+    const ONCE: [&str; 2] = ["do {", "} while (false);"];
+    const SPEND_STEP: &str = "if (--steps < 0) break;";
+    const FLAG: &str = "bool";
+    const COLOUR: &str = "vec4";
+
+    fn literal(ty: Type, bits: u32) -> String {
+        literal(ty, bits)
+    }
+
+    fn at_run_time(_: Type, literal: String) -> String {
+        literal
+    }
+
+    fn value(ty: Type, name: &str) -> String {
+        format!("{} {name}", type_name(ty))
+    }
+
+    fn variable(ty: Type, len: u32, name: &str, _: bool) -> (String, String) {
+        let (ty, zero) = (type_name(ty), literal(ty, 0));
+        if len == 1 {
+            (format!("{ty} {name} = {zero};\n"), String::new())
+        } else {
+            (
+                format!("{ty} {name}[{len}];\n"),
+                format!("for (int i = 0; i < {len}; i++) {name}[i] = {zero};\n"),
+            )
+        }
+    }
+
+    fn signature(name: &str, inputs: &[(Type, String)], outputs: &[(Type, String)]) -> String {
+        let inputs = inputs.iter().map(|(ty, name)| Self::value(*ty, name));
+        let outputs = outputs.iter().map(|(ty, name)| format!("out {}", Self::value(*ty, name)));
+        format!("void {name}({})", inputs.chain(outputs).collect::<Vec<_>>().join(", "))
+    }
+
+    fn select(condition: &str, then: &str, otherwise: &str) -> String {
+        format!("{condition} ? {then} : {otherwise}")
+    }
+
+    fn input(input: Input) -> &'static str {
+        match input {
+            Input::X => "gl_FragCoord.x - view.x",
+            Input::Y => "gl_FragCoord.y - view.y",
+            Input::Width => "view.z",
+            Input::Height => "view.w",
+        }
+    }
+
+    fn word(ty: Type, at: u32) -> String {
+        let reader = if ty == Type::F32 { "uintBitsToFloat" } else { type_name(ty) };
+        format!("{reader}(words[{}][{}])", at / 4, at % 4)
+    }
+
+    fn table_element(_: Type, indexed: String) -> String {
+        indexed
+    }
+
+    fn operation(operation: &mut Operation) -> Option<String> {
+        operation::expression(operation)
+    }
+
+    fn side(&self, SamplerId(id): SamplerId, level: &str, axis: char) -> String {
+        format!("max(textureSize(s{id}, 0).{axis} >> max(min({level}, n{id} - 1), 0), 1)")
+    }
+
+    fn lookup(&self, SamplerId(id): SamplerId, lookup: &Lookup, name: Names) -> String {
+        let (uv, level, offset) = match lookup {
+            Lookup::Filtered { uv, level, offset } => (list(uv, name), level, offset),
+            Lookup::Texel { xy, level } => {
+                return format!("fetch(s{id}, n{id}, ivec2({}), {})", list(xy, name), name(*level));
+            }
+        };
+        let (function, detail, bias) = match level {
+            Level::Implicit { bias } => ("texture", String::new(), *bias),
+            Level::Exact(level) => ("textureLod", format!(", {}", name(*level)), None),
+            Level::Gradient { dx, dy } => {
+                ("textureGrad", format!(", vec2({}), vec2({})", list(dx, name), list(dy, name)), None)
+            }
+        };
+        let bias = bias.map(|bias| format!(", {}", name(bias))).unwrap_or_default();
+        match offset {
+            [0, 0] => format!("{function}(s{id}, vec2({uv}){detail}{bias})"),
+            [x, y] => format!("{function}Offset(s{id}, vec2({uv}){detail}, ivec2({x}, {y}){bias})"),
+        }
     }
 }
 
@@ -118,18 +167,16 @@ pub(crate) fn type_name(ty: Type) -> &'static str {
     }
 }
 
-/// A constant that can stand as any operand.
 fn literal(ty: Type, bits: u32) -> String {
     let float = f32::from_bits(bits);
-    let text = match ty {
+    as_operand(match ty {
         Type::Bool => (bits != 0).to_string(),
         Type::U32 => format!("{bits}u"),
         Type::I32 if bits as i32 == i32::MIN => format!("int({bits}u)"),
         Type::I32 => (bits as i32).to_string(),
         Type::F32 if float.is_finite() => format!("{float:?}"),
         Type::F32 => format!("uintBitsToFloat({bits}u)"),
-    };
-    if text.starts_with('-') { format!("({text})") } else { text }
+    })
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! From text to SPIR-V. This is the part that runs in the worker, since glslang can crash or not end.
 
+mod anatomy;
 mod check;
 mod clean;
 mod explain;
@@ -12,7 +13,7 @@ mod unit;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Place};
+use crate::{Anatomy, Fault, Place};
 use explain::Explainer;
 use outline::Declared;
 use unit::Unit;
@@ -45,12 +46,15 @@ pub struct Module {
     /// The global variables in the order of the source, each where it is declared or else first used.
     pub globals: Vec<(String, Place)>,
     pub entry: Place,
+    pub anatomy: Anatomy,
     pub warnings: Vec<Fault>,
 }
 
 pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
     stacker::grow(STACK_BYTES, || {
-        let preprocess::Preprocessed { text, sources, version, warnings } = preprocess::preprocess(job, ask)?;
+        let defines = job.defines.clone();
+        let preprocess::Preprocessed { text, sources, version, inclusions, warnings } =
+            preprocess::preprocess(job, ask)?;
         let (code, entry_macro) = tokens::split(&text);
         if let Some(fault) =
             code.iter().chain(&entry_macro).find_map(|token| clean::stray(token.text, &sources))
@@ -59,9 +63,12 @@ pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
         }
         let mut unit = Unit::new(code, entry_macro)?;
         let compiled = check::check(&mut unit, version)
-            .and_then(|version| glslang::compile(&unit.text_to_compile(version)));
+            .and_then(|version| Ok((version, glslang::compile(&unit.text_to_compile(version))?)));
         match compiled {
-            Ok(words) => Ok(Module { words, globals: globals(&unit), entry: unit.entry, warnings }),
+            Ok((read_as, words)) => {
+                let anatomy = unit.anatomy([version, Some(read_as)], defines, inclusions);
+                Ok(Module { words, globals: globals(&unit), entry: unit.entry, anatomy, warnings })
+            }
             Err(complaints) => {
                 let faults = Explainer { unit: &unit, sources: &sources }.explain(&complaints);
                 Err(faults.into_iter().map(|fault| fault.hints(warnings.first().map(|_| ONLY_ES))).collect())

@@ -8,7 +8,7 @@ use super::glslang::{self, Complaint};
 use super::{Ask, Included, Job};
 use crate::lexer::pasted;
 use crate::names::{COLOUR, NOTHING, OURS, Version};
-use crate::{Fault, Place};
+use crate::{Fault, Inclusion, Place};
 
 const MAX_INCLUDE_DEPTH: usize = 32;
 
@@ -18,6 +18,7 @@ pub struct Preprocessed {
     /// The text of each file.
     pub sources: Vec<String>,
     pub version: Option<Version>,
+    pub inclusions: Vec<Inclusion>,
     pub warnings: Vec<Fault>,
 }
 
@@ -25,6 +26,7 @@ struct Files<'a> {
     ask: Ask<'a>,
     sources: Vec<String>,
     cleaned: Vec<Cleaned>,
+    inclusions: Vec<Inclusion>,
     fault: Option<Fault>,
 }
 
@@ -48,7 +50,8 @@ pub fn preprocess(job: Job, ask: Ask) -> Result<Preprocessed, Fault> {
     text += &format!("#line 1 \"0\"\n{}#line 1 \"entry\"\n", main.text);
     text += &format!("#ifdef mainImage\nmainImage({COLOUR}, {OURS}position)\n#endif\n");
 
-    let mut files = Files { ask, sources: vec![job.source], cleaned: vec![main], fault: None };
+    let mut files =
+        Files { ask, sources: vec![job.source], cleaned: vec![main], inclusions: Vec::new(), fault: None };
     let outcome = glslang::preprocess(&text, &mut files);
     match (files.fault, outcome) {
         (Some(fault), _) => Err(fault),
@@ -56,7 +59,8 @@ pub fn preprocess(job: Job, ask: Ask) -> Result<Preprocessed, Fault> {
             Err(explain(&complaints[0], &files.sources).hints(warning.map(|_| super::ONLY_ES)))
         }
         (None, Ok(text)) => {
-            Ok(Preprocessed { text, sources: files.sources, version, warnings: Vec::from_iter(warning) })
+            let Files { sources, inclusions, .. } = files;
+            Ok(Preprocessed { text, sources, version, inclusions, warnings: Vec::from_iter(warning) })
         }
     }
 }
@@ -94,6 +98,8 @@ impl Files<'_> {
                 fault.hints((!is_new).then_some("if the file includes itself, start it with `#pragma once`"))
             );
         }
+        let (from, start) = (place.file, place.find(&self.sources[place.file]).start);
+        self.inclusions.push(Inclusion { from, start, depth, file: (!data.is_empty()).then_some(file) });
         Ok(IncludeResult { name: file.to_string(), data })
     }
 }

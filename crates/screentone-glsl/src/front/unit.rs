@@ -8,7 +8,7 @@ use super::tokens::{Token, Tokens, added};
 use crate::lexer::Kind;
 use crate::names::{self, COLOUR};
 use crate::provided::{CHANNELS, SHADERTOY};
-use crate::{Fault, Place, Sampler};
+use crate::{Entry, Fault, Place, Sampler};
 
 /// Tokens that are declared as outputs when the shader is compiled, and as plain globals when it is checked.
 pub const OUTPUT: &str = "screentone_output";
@@ -59,6 +59,7 @@ pub struct Unit<'t> {
     pub built_in_calls: FxHashSet<usize>,
     /// The name of the entry, where the source has it.
     pub entry: Place,
+    pub entry_kind: Entry,
 }
 
 impl<'t> Unit<'t> {
@@ -69,12 +70,20 @@ impl<'t> Unit<'t> {
             (0..code.len())
                 .find(|&at| [code.before(at, 1), code.text(at), code.text(at + 1)] == ["void", name, "("])
         };
-        let (entry, mut call) = match (defined("main"), defined("mainImage")) {
-            (Some(main), _) => (code.place(main), Vec::new()),
+        let (entry_kind, entry, mut call) = match (defined("main"), defined("mainImage")) {
+            (Some(main), _) => (Entry::Main, code.place(main), Vec::new()),
             (None, Some(function)) => {
-                (code.place(function), added("mainImage(screentone_colour, screentone_position)").collect())
+                let parameters = code.list.get(function..code.partner(function + 1)).unwrap_or_default();
+                let qualifiers =
+                    parameters.iter().filter(|token| matches!(token.text, "out" | "inout" | "const"));
+                let kind = Entry::Function { is_plain: qualifiers.map(|token| token.text).eq(["out"]) };
+                (
+                    kind,
+                    code.place(function),
+                    added("mainImage(screentone_colour, screentone_position)").collect(),
+                )
             }
-            (None, None) if !entry_macro.is_empty() => (None, entry_macro),
+            (None, None) if !entry_macro.is_empty() => (Entry::Macro, None, entry_macro),
             (None, None) => return Err(no_entry(&code)),
         };
         let mut first_uses = FxHashMap::default();
@@ -133,6 +142,7 @@ impl<'t> Unit<'t> {
             repeats,
             built_in_calls: FxHashSet::default(),
             entry: entry.unwrap_or(Place::START),
+            entry_kind,
         })
     }
 

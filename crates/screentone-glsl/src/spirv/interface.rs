@@ -34,7 +34,7 @@ impl Reader<'_> {
         globals.sort_by_cached_key(|&(id, _)| rank(names::original(module.name(id))));
 
         let mut entry = Translation::new(&mut self, FunctionBuilder::new("pixel", &[], &[Type::F32; 4]));
-        let (mut outputs, mut unsupplied) = (Vec::new(), Vec::new());
+        let (mut outputs, mut coordinates, mut unsupplied) = (Vec::new(), Vec::new(), Vec::new());
         for (id, global) in globals {
             let (name, layout) = (names::original(module.name(id)), module.layout(id)?);
             let scalars = match (class(global), name) {
@@ -52,6 +52,7 @@ impl Reader<'_> {
                     let [position, size] = [[Input::X, Input::Y], [Input::Width, Input::Height]];
                     let uv = entry.each(Op::Div, &[&position.map(Scalar::Input), &size.map(Scalar::Input)]);
                     entry.store(id, uv.into())?;
+                    coordinates.push(name.to_owned());
                     continue;
                 }
                 (Some(StorageClass::Input), _) => {
@@ -88,7 +89,14 @@ impl Reader<'_> {
         entry.finish();
 
         let Self { program, uniform_types, samplers, .. } = self;
-        Ok(Translated { program, uniform_types, samplers, unsupplied, has_output: output.is_some() })
+        let described = |id| -> Result<_> {
+            Ok((
+                names::original(module.name(id)).to_owned(),
+                module.layout(id)?.plain_name().unwrap_or_default(),
+            ))
+        };
+        let output = output.map(described).transpose()?;
+        Ok(Translated { program, uniform_types, samplers, coordinates, unsupplied, output })
     }
 
     /// Structs, and arrays of them or of samplers, come apart under the names that WebGL gives.

@@ -38,7 +38,10 @@ pub struct Translated {
     pub samplers: Vec<Sampler>,
     /// The `in` variables that are read, and that nothing supplies.
     pub unsupplied: Vec<String>,
-    pub has_output: bool,
+    /// Those that are given the place in the picture.
+    pub coordinates: Vec<String>,
+    /// The name and the type of the variable that holds the colour, if any is written.
+    pub output: Option<(String, String)>,
 }
 
 struct Reader<'m> {

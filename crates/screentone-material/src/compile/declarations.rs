@@ -7,6 +7,7 @@ use crate::Material;
 use crate::explain::habits;
 use crate::interval::Interval;
 use crate::number::exact;
+use crate::syntax::Declared;
 use crate::tree::{INPUTS, NodeId, Op, Type};
 
 const SHADER_FORM: &str = "a material is written `@shader #name { … @fragment { color: …; } }`";
@@ -111,6 +112,7 @@ impl<'s> Parser<'s> {
         let variable = Variable { name: name.text.to_owned(), range, default: Some(default.value), literals };
         self.builder.variables.push(variable);
         self.declared.push((name, Meaning::Uniform(index)));
+        self.record_declaration(Declared::Uniform(index));
         Ok(())
     }
 
@@ -141,6 +143,13 @@ impl<'s> Parser<'s> {
         self.cursor.close(opener)?;
         self.cursor.expect(&[";"])?;
         self.declared.push((name, Meaning::Function(function)));
+        let (parameters, body) = (vec![(parameter.text.to_owned(), Type::Float)], self.last_written());
+        self.record_declaration(Declared::Function {
+            name: name.text.to_owned(),
+            parameters,
+            result: ty,
+            body,
+        });
         Ok(())
     }
 
@@ -192,6 +201,8 @@ impl<'s> Parser<'s> {
         self.check_declared_type(name, word, ty, value.node)?;
         self.operand(value.node, name.span);
         self.declared.push((name, Meaning::Let(value.node)));
+        let value = self.last_written();
+        self.record_declaration(Declared::Let { name: name.text.to_owned(), ty, value });
         Ok(())
     }
 
@@ -210,7 +221,10 @@ impl<'s> Parser<'s> {
             let hint = "for shades of grey, blend two colors by it: `mix(#000, #fff, …)`";
             return Err(fault.label(color.span, "a float").hint(hint).into());
         }
-        self.cursor.expect(&[";", "}"])?;
+        self.cursor.expect(&[";"])?;
+        let value = self.last_written();
+        self.record_declaration(Declared::Fragment(value));
+        self.cursor.expect(&["}"])?;
         Ok(color.node)
     }
 

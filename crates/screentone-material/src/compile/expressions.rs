@@ -10,6 +10,7 @@ use crate::Material;
 use crate::explain::{self, budget, habits, range};
 use crate::interval::Interval;
 use crate::number::exact;
+use crate::syntax::Form;
 use crate::tree::{Color, INPUTS, NodeId, Op, Type};
 
 impl<'s> Parser<'s> {
@@ -53,6 +54,7 @@ impl<'s> Parser<'s> {
             let hint = format!("a divisor must be at least {} from zero", 1.0 / Material::MAX_LITERAL);
             return Err(at.error(Code::Range, message).hint(hint).into());
         }
+        self.record(Form::Number(divisor.value), divisor.span, self.written.len());
         Ok(Operand { node: self.builder.float(at, 1.0 / divisor.value)?, span: divisor.span })
     }
 
@@ -60,7 +62,13 @@ impl<'s> Parser<'s> {
         self.require_floats(operator, &operands)?;
         let node = self.builder.make(operator, op, &operands.map(|operand| operand.node));
         let node = node.map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &operands))?;
-        Ok(self.operand(node, operands[0].span.to(operands[1].span)))
+        let span = operands[0].span.to(operands[1].span);
+        self.record(
+            Form::Operator(operator.text.to_owned(), operator.span.start),
+            span,
+            self.written.len() - 2,
+        );
+        Ok(self.operand(node, span))
     }
 
     pub(super) fn require_floats(&self, at: Token, operands: &[Operand]) -> Result<()> {
@@ -82,6 +90,7 @@ impl<'s> Parser<'s> {
             return Err(habits::missing_value(fault, [self.cursor.previous(), first]).into());
         }
         self.cursor.take();
+        let first_part = self.written.len();
         let node = match first.kind {
             Kind::Number => self.builder.float(first, number_value(first)?)?,
             Kind::Hash => {
@@ -101,7 +110,9 @@ impl<'s> Parser<'s> {
                 self.builder.make(first, if first.is("+") { Op::Plus } else { Op::Minus }, &[operand.node])?
             }
         };
-        Ok(self.operand(node, first.span.to(self.cursor.previous().span)))
+        let span = first.span.to(self.cursor.previous().span);
+        self.record(self.form_of_atom(first, node), span, first_part);
+        Ok(self.operand(node, span))
     }
 
     fn named_value(&mut self, name: Token<'s>) -> Result<NodeId> {
@@ -205,7 +216,7 @@ impl<'s> Parser<'s> {
 
         let resume = std::mem::replace(&mut self.cursor.position, function.body);
         self.inside = Some((function, argument.node));
-        let body = self.expression(nesting);
+        let body = self.expression(nesting).inspect(|_| drop(self.last_written()));
         self.inside = None;
         self.cursor.position = resume;
         body.map(|body| body.node).map_err(|mut fault| {

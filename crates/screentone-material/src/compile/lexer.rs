@@ -56,11 +56,12 @@ impl fmt::Display for Token<'_> {
 pub struct Lexed<'s> {
     /// The last is [`Kind::End`].
     pub tokens: Vec<Token<'s>>,
-    pub line_comments: Vec<Token<'s>>,
+    /// Space and comments.
+    pub between: Vec<Token<'s>>,
 }
 
 pub fn tokenize(source: &str) -> Result<Lexed<'_>, Diagnostic> {
-    let mut lexed = Lexed { tokens: Vec::new(), line_comments: Vec::new() };
+    let mut lexed = Lexed { tokens: Vec::new(), between: Vec::new() };
     let (mut rest, mut start) = (source, 0);
     while let Some(first) = rest.chars().next() {
         let Some((kind, length)) = scan(rest, first) else {
@@ -81,8 +82,7 @@ pub fn tokenize(source: &str) -> Result<Lexed<'_>, Diagnostic> {
             Token { kind, text, span: Span { start, end: start + text.encode_utf16().count() as u32 } };
         start = token.span.end;
         match kind {
-            Kind::Blank => {}
-            Kind::LineComment => lexed.line_comments.push(token),
+            Kind::Blank | Kind::LineComment => lexed.between.push(token),
             _ if lexed.tokens.len() == Material::MAX_TOKENS => {
                 let message = format!("the source passes its limit of {} tokens here", Material::MAX_TOKENS);
                 let hint = "each name, number and punctuation mark is a token; comments are free";

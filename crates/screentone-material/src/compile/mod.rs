@@ -11,6 +11,7 @@ mod declarations;
 mod expansions;
 mod expressions;
 mod lexer;
+mod record;
 mod steps;
 
 use screentone_ir::{Code, Diagnostic, Span};
@@ -23,6 +24,7 @@ pub use lexer::{Kind, Token, tokenize};
 use crate::explain::Repair;
 use crate::interval::Interval;
 use crate::material::Compiled;
+use crate::syntax::{Declaration, Expr};
 use crate::tree::{INPUTS, NodeId, Type};
 use crate::{Material, Uniform};
 
@@ -77,6 +79,9 @@ struct Parser<'s> {
     inside: Option<(Function<'s>, NodeId)>,
     /// Each expression and declared name so far. A function's body comes again for each call.
     seen: Vec<Inferred>,
+    /// The expressions that have been read, and are not yet part of another or of a declaration.
+    written: Vec<Expr>,
+    outline: Vec<Declaration>,
 }
 
 /// What is proved of an expression, or of a declared name.
@@ -91,7 +96,15 @@ pub struct Inferred {
 impl<'s> Parser<'s> {
     fn new(source: &'s str, tokens: &'s [Token<'s>]) -> Self {
         let (cursor, builder) = (Cursor::new(tokens), Builder::new(source, tokens));
-        Self { cursor, builder, declared: Vec::new(), inside: None, seen: Vec::new() }
+        Self {
+            cursor,
+            builder,
+            declared: Vec::new(),
+            inside: None,
+            seen: Vec::new(),
+            written: Vec::new(),
+            outline: Vec::new(),
+        }
     }
 
     fn operand(&mut self, node: NodeId, span: Span) -> Operand {
@@ -155,7 +168,7 @@ pub fn compile(source: &str) -> Result<Compiled> {
         })
     };
     let mut uniforms: Vec<Uniform> = parser.builder.variables.iter().filter_map(uniform).collect();
-    let warnings = steps::apply(&lexed.line_comments, &mut uniforms);
+    let warnings = steps::apply(&lexed.between, &mut uniforms);
     Ok(Compiled {
         source: source.to_owned(),
         id: id.to_owned(),

@@ -5,17 +5,17 @@
 
 use screentone_ir::{Code, Diagnostic, Span, nearest_name};
 
-use super::Token;
 use super::lexer::is_space;
+use super::{Kind, Token};
 use crate::Uniform;
 
 const KEYWORD: &str = "@step";
 
-/// Sets the steps that `line_comments` give, and warns of those that it cannot use.
-pub fn apply(line_comments: &[Token], uniforms: &mut [Uniform]) -> Vec<Diagnostic> {
+/// Sets the steps that line comments give, and warns of those that it cannot use.
+pub fn apply(between: &[Token], uniforms: &mut [Uniform]) -> Vec<Diagnostic> {
     let mut set_at: Vec<Option<Span>> = vec![None; uniforms.len()];
     let mut warnings = Vec::new();
-    for &comment in line_comments {
+    for &comment in between.iter().filter(|token| token.kind == Kind::LineComment) {
         match read(comment, uniforms) {
             Ok(None) => {}
             Ok(Some((index, step))) => {

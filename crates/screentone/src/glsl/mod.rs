@@ -116,9 +116,10 @@ impl Options {
 
 /// What a GLSL shader has, whichever images are bound to it.
 pub(crate) struct Glsl {
-    files: Vec<File>,
-    uniforms: Vec<compiler::Uniform>,
-    samplers: Vec<Sampler>,
+    pub files: Vec<File>,
+    pub anatomy: compiler::Anatomy,
+    pub uniforms: Vec<compiler::Uniform>,
+    pub samplers: Vec<Sampler>,
     pub period: Option<f64>,
     warnings: Vec<Diagnostic>,
     #[cfg(feature = "text")]
@@ -140,7 +141,7 @@ pub(crate) fn compile(options: &Options, path: &Path, source: &str) -> Result<Sh
         compiler::Options { defines: &options.defines, worker: options.worker()?, include },
     );
     let refuse = |faults: Vec<Fault>| Error::diagnosed(diagnostics(faults, &files));
-    let compiler::Shader { program, uniforms, samplers, texts, period, warnings } =
+    let compiler::Shader { program, uniforms, samplers, texts, period, anatomy, warnings } =
         compiled.map_err(refuse)?;
 
     #[cfg(feature = "text")]
@@ -155,6 +156,7 @@ pub(crate) fn compile(options: &Options, path: &Path, source: &str) -> Result<Sh
     let glsl = Glsl {
         warnings: diagnostics(warnings, &files),
         files,
+        anatomy,
         uniforms,
         samplers,
         period,

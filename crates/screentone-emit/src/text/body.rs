@@ -1,12 +1,12 @@
-//! One function's statements. It has a statement for each value, and returns through `out` parameters.
+//! One function's statements. It has a statement for each value.
 
 use screentone_ir::{
-    Element, Expr, Function, FunctionId, Input, Level, Lookup, Loop, Op, SamplerId, Stmt, Type, Valid, Value,
-    VariableId, continues, walk,
+    Element, Expr, Function, FunctionId, Lookup, Loop, Op, Stmt, Type, Valid, Value, VariableId, continues,
+    walk,
 };
 
-use super::operation::{self, Helper};
-use super::{Needs, literal, type_name, variable};
+use super::operation::{Helper, Operation};
+use super::{Dialect, Needs, list, variable};
 
 /// The most operations and stores in a branch that is written as selects. SwiftShader took minutes over a
 /// chain of `&&` as branches, and 0.2 s over the selects.
@@ -22,8 +22,9 @@ enum Enclosing {
     Breakable(u32),
 }
 
-pub struct Body<'a> {
+pub struct Body<'a, D> {
     program: &'a Valid,
+    dialect: &'a D,
     function: &'a Function,
     index: usize,
     /// Where each uniform starts among the words.
@@ -53,8 +54,14 @@ fn passes_by_globals(function: &Function) -> bool {
     function.parameters as usize + function.results.len() > MAX_PARAMETERS
 }
 
-impl<'a> Body<'a> {
-    pub fn new(program: &'a Valid, index: usize, first_words: &'a [u32], needs: &'a mut Needs) -> Self {
+impl<'a, D: Dialect> Body<'a, D> {
+    pub fn new(
+        program: &'a Valid,
+        dialect: &'a D,
+        index: usize,
+        first_words: &'a [u32],
+        needs: &'a mut Needs,
+    ) -> Self {
         let function = &program.functions[index];
         let (mut constants, mut is_used) =
             (vec![None; function.types.len()], vec![false; function.types.len()]);
@@ -66,6 +73,7 @@ impl<'a> Body<'a> {
         });
         Self {
             program,
+            dialect,
             function,
             index,
             first_words,
@@ -79,23 +87,25 @@ impl<'a> Body<'a> {
 
     pub fn write(mut self, locals: &[VariableId]) -> String {
         let (index, Function { parameters, results, types, body, .. }) = (self.index, self.function);
-        let outputs = results.iter().enumerate().map(|(i, &ty)| format!("{} r{index}_{i}", type_name(ty)));
-        if passes_by_globals(self.function) {
-            let inputs =
-                (0..*parameters).zip(types).map(|(i, &ty)| format!("{} a{index}_{i}", type_name(ty)));
-            self.text.extend(inputs.chain(outputs).map(|declaration| declaration + ";\n"));
-            self.line(&format!("void f{index}() {{"));
-            (0..*parameters).for_each(|i| self.line(&format!("{} = a{index}_{i};", self.declared(Value(i)))));
-        } else {
-            let inputs = (0..*parameters).map(|i| self.declared(Value(i)));
-            let all: Vec<String> = inputs.chain(outputs.map(|output| format!("out {output}"))).collect();
-            self.line(&format!("void f{index}({}) {{", all.join(", ")));
+        let by_globals = passes_by_globals(self.function);
+        let input = |(i, &ty)| (ty, if by_globals { format!("a{index}_{i}") } else { format!("v{i}") });
+        let inputs: Vec<_> = (0..*parameters).zip(types).map(input).collect();
+        let outputs: Vec<_> = (0..).zip(results).map(|(i, &ty)| (ty, format!("r{index}_{i}"))).collect();
+        let (inputs, shared_inputs) = if by_globals { (vec![], inputs) } else { (inputs, vec![]) };
+        let (outputs, shared_outputs) =
+            if by_globals || !D::HAS_OUT_PARAMETERS { (vec![], outputs) } else { (outputs, vec![]) };
+        for (ty, name) in shared_inputs.iter().chain(&shared_outputs) {
+            self.text += &D::variable(*ty, 1, name, true).0;
+        }
+        self.line(&(D::signature(&format!("f{index}"), &inputs, &outputs) + " {"));
+        for (i, (_, name)) in (0..).zip(&shared_inputs) {
+            self.line(&format!("{} = {name};", self.declared(Value(i))));
         }
         for (i, &ty) in results.iter().enumerate() {
-            self.line(&format!("r{index}_{i} = {};", literal(ty, 0)));
+            self.line(&format!("r{index}_{i} = {};", D::literal(ty, 0)));
         }
         for &local in locals {
-            let (declaration, zeroing) = variable(self.program, local);
+            let (declaration, zeroing) = variable::<D>(self.program, local);
             self.text.extend([declaration, zeroing]);
         }
         self.block(body, Enclosing::Loop);
@@ -112,15 +122,11 @@ impl<'a> Body<'a> {
 
     fn name(&self, value: Value) -> String {
         let constant = self.constants[value.index()];
-        constant.map_or_else(|| format!("v{}", value.0), |bits| literal(self.type_of(value), bits))
-    }
-
-    fn names(&self, values: &[Value]) -> String {
-        values.iter().map(|&value| self.name(value)).collect::<Vec<_>>().join(", ")
+        constant.map_or_else(|| format!("v{}", value.0), |bits| D::literal(self.type_of(value), bits))
     }
 
     fn declared(&self, value: Value) -> String {
-        format!("{} v{}", type_name(self.type_of(value)), value.0)
+        D::value(self.type_of(value), &format!("v{}", value.0))
     }
 
     fn block(&mut self, block: &[Stmt], enclosing: Enclosing) {
@@ -142,23 +148,14 @@ impl<'a> Body<'a> {
             }
             Stmt::Sample { sampler, lookup, results } => {
                 let colour = format!("c{}", results[0].0);
-                let channel =
-                    |(value, letter): (&Value, _)| format!(" float v{} = {colour}.{letter};", value.0);
+                let channel = |(&value, letter)| format!(" {} = {colour}.{letter};", self.declared(value));
                 let channels: String = results.iter().zip("rgba".chars()).map(channel).collect();
-                format!("vec4 {colour} = {};{channels}", self.lookup(*sampler, lookup))
+                self.needs.samplers.insert(sampler.0);
+                self.needs.helpers.extend(matches!(**lookup, Lookup::Texel { .. }).then_some(Helper::Fetch));
+                let lookup = self.dialect.lookup(*sampler, lookup, &|value| self.name(value));
+                format!("{} {colour} = {lookup};{channels}", D::COLOUR)
             }
-            Stmt::Call { function: FunctionId(id), arguments, results }
-                if passes_by_globals(&self.program.functions[*id as usize]) =>
-            {
-                let pass = |(i, &value)| format!("a{id}_{i} = {}; ", self.name(value));
-                let take = |(i, &value)| format!(" {} = r{id}_{i};", self.declared(value));
-                let before: String = arguments.iter().enumerate().map(pass).collect();
-                format!("{before}f{id}();{}", results.iter().enumerate().map(take).collect::<String>())
-            }
-            Stmt::Call { function, arguments, results } => {
-                let declarations: String = results.iter().map(|&value| self.declared(value) + "; ").collect();
-                format!("{declarations}f{}({});", function.0, self.names(&[&arguments[..], results].concat()))
-            }
+            Stmt::Call { function, arguments, results } => self.call(*function, arguments, results),
             Stmt::If { .. } if can_flatten(stmt, &mut { MAX_FLATTENED }) => return self.flatten(stmt, ""),
             Stmt::If { condition, then, otherwise } => {
                 self.line(&format!("if ({}) {{", self.name(*condition)));
@@ -182,6 +179,21 @@ impl<'a> Body<'a> {
         self.line(&line);
     }
 
+    fn call(&self, FunctionId(id): FunctionId, arguments: &[Value], results: &[Value]) -> String {
+        let names = |values: &[Value]| list(values, &|value| self.name(value));
+        let take = |(i, &value)| format!(" {} = r{id}_{i};", self.declared(value));
+        let taken = || results.iter().enumerate().map(take).collect::<String>();
+        if passes_by_globals(&self.program.functions[id as usize]) {
+            let pass = |(i, &value)| format!("a{id}_{i} = {}; ", self.name(value));
+            format!("{}f{id}();{}", arguments.iter().enumerate().map(pass).collect::<String>(), taken())
+        } else if D::HAS_OUT_PARAMETERS {
+            let declarations: String = results.iter().map(|&value| self.declared(value) + "; ").collect();
+            format!("{declarations}f{id}({});", names(&[arguments, results].concat()))
+        } else {
+            format!("f{id}({});{}", names(arguments), taken())
+        }
+    }
+
     /// `guard` is the condition for the statement to take effect; it is empty for the outermost branch.
     fn flatten(&mut self, stmt: &Stmt, guard: &str) {
         match stmt {
@@ -194,7 +206,7 @@ impl<'a> Body<'a> {
             }
             Stmt::Store { variable, element, value } => {
                 let target = self.element(*variable, *element);
-                self.line(&format!("{target} = {guard} ? {} : {target};", self.name(*value)));
+                self.line(&format!("{target} = {};", D::select(guard, &self.name(*value), &target)));
             }
             _ => self.stmt(stmt, Enclosing::Loop),
         }
@@ -205,7 +217,7 @@ impl<'a> Body<'a> {
         let step_first = continues(&repeat.body);
         if step_first {
             let flag = self.new_flag();
-            self.line(&format!("for (bool g{flag} = false;; g{flag} = true) {{\nif (g{flag}) {{"));
+            self.line(&format!("for ({} g{flag} = false;; g{flag} = true) {{\nif (g{flag}) {{", D::FLAG));
             self.block(&repeat.step, Enclosing::Loop);
             self.line("}");
         } else {
@@ -213,9 +225,9 @@ impl<'a> Body<'a> {
         }
         self.block(&repeat.test, Enclosing::Loop);
         if let Some(condition) = repeat.condition {
-            self.line(&format!("if (!{}) break;", self.name(condition)));
+            self.line(&format!("if (!{}) {{ break; }}", self.name(condition)));
         }
-        self.line("if (--steps < 0) break;");
+        self.line(D::SPEND_STEP);
         self.block(&repeat.body, Enclosing::Loop);
         if !step_first {
             self.block(&repeat.step, Enclosing::Loop);
@@ -226,11 +238,11 @@ impl<'a> Body<'a> {
     fn breakable(&mut self, block: &[Stmt], enclosing: Enclosing) {
         let (flag, passes_on) = (self.new_flag(), continues(block));
         if passes_on {
-            self.line(&format!("bool g{flag} = false;"));
+            self.line(&format!("{} g{flag} = false;", D::FLAG));
         }
-        self.line("do {");
+        self.line(D::ONCE[0]);
         self.block(block, Enclosing::Breakable(flag));
-        self.line("} while (false);");
+        self.line(D::ONCE[1]);
         if passes_on {
             self.line(&format!("if (g{flag}) {{ {} }}", go_to_step(enclosing)));
         }
@@ -244,38 +256,32 @@ impl<'a> Body<'a> {
     fn expression(&mut self, expr: &Expr, result: Value) -> String {
         match *expr {
             Expr::Const(_) => self.name(result),
-            Expr::Input(Input::X) => "gl_FragCoord.x - view.x".into(),
-            Expr::Input(Input::Y) => "gl_FragCoord.y - view.y".into(),
-            Expr::Input(Input::Width) => "view.z".into(),
-            Expr::Input(Input::Height) => "view.w".into(),
+            Expr::Input(input) => D::input(input).into(),
             Expr::Uniform(id, component) => {
-                let at = self.first_words[id.index()] + component;
-                let ty = self.type_of(result);
-                let reader = if ty == Type::F32 { "uintBitsToFloat" } else { type_name(ty) };
-                format!("{reader}(words[{}][{}])", at / 4, at % 4)
+                D::word(self.type_of(result), self.first_words[id.index()] + component)
             }
             Expr::Load(variable, element) => self.element(variable, element),
             Expr::Table(id, index) => {
-                format!(
-                    "t{}[{}]",
-                    id.0,
-                    self.clamped(index, self.program.tables[id.index()].words.len() as u32)
+                let table = &self.program.tables[id.index()];
+                D::table_element(
+                    table.ty,
+                    format!("t{}[{}]", id.0, self.clamped(index, table.words.len() as u32)),
                 )
             }
-            Expr::TextureWidth(sampler, level) => self.side(sampler, level, 'x'),
-            Expr::TextureHeight(sampler, level) => self.side(sampler, level, 'y'),
-            Expr::Op(op, ref operands) => {
-                let names: Vec<String> = operands.iter().map(|&value| self.name(value)).collect();
-                let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            Expr::TextureWidth(sampler, level) | Expr::TextureHeight(sampler, level) => {
+                self.needs.samplers.insert(sampler.0);
+                let axis = if matches!(expr, Expr::TextureWidth(..)) { 'x' } else { 'y' };
+                self.dialect.side(sampler, &self.name(level), axis)
+            }
+            Expr::Op(op, ref values) => {
+                let ty = self.type_of(values[0]);
+                let mut operands: Vec<String> = values.iter().map(|&value| self.name(value)).collect();
+                if values.iter().all(|value| self.constants[value.index()].is_some()) {
+                    operands[0] = D::at_run_time(ty, self.name(values[0]));
+                }
                 let exponent =
-                    operands.get(1).and_then(|value| self.constants[value.index()]).map(f32::from_bits);
-                operation::expression(
-                    op,
-                    self.type_of(operands[0]),
-                    &names,
-                    exponent,
-                    &mut self.needs.helpers,
-                )
+                    values.get(1).and_then(|value| self.constants[value.index()]).map(f32::from_bits);
+                Operation { op, ty, operands, exponent, helpers: &mut self.needs.helpers }.write::<D>()
             }
         }
     }
@@ -289,42 +295,8 @@ impl<'a> Body<'a> {
     }
 
     fn clamped(&self, index: Value, len: u32) -> String {
-        let [first, last] = [0, len - 1].map(|bound| literal(self.type_of(index), bound));
+        let [first, last] = [0, len - 1].map(|bound| D::literal(self.type_of(index), bound));
         format!("clamp({}, {first}, {last})", self.name(index))
-    }
-
-    fn sampler(&mut self, sampler: SamplerId) -> String {
-        self.needs.samplers.insert(sampler.0);
-        format!("s{}", sampler.0)
-    }
-
-    fn side(&mut self, id: SamplerId, level: Value, axis: char) -> String {
-        let level = format!("max(min({}, n{} - 1), 0)", self.name(level), id.0);
-        format!("max(textureSize({}, 0).{axis} >> {level}, 1)", self.sampler(id))
-    }
-
-    fn lookup(&mut self, id: SamplerId, lookup: &Lookup) -> String {
-        let sampler = self.sampler(id);
-        let (uv, level, offset) = match lookup {
-            Lookup::Filtered { uv, level, offset } => (self.names(uv), level, offset),
-            Lookup::Texel { xy, level } => {
-                self.needs.helpers.insert(Helper::Fetch);
-                let (xy, level) = (self.names(xy), self.name(*level));
-                return format!("fetch({sampler}, n{}, ivec2({xy}), {level})", id.0);
-            }
-        };
-        let (function, detail, bias) = match level {
-            Level::Implicit { bias } => ("texture", String::new(), *bias),
-            Level::Exact(level) => ("textureLod", format!(", {}", self.name(*level)), None),
-            Level::Gradient { dx, dy } => {
-                ("textureGrad", format!(", vec2({}), vec2({})", self.names(dx), self.names(dy)), None)
-            }
-        };
-        let bias = bias.map(|bias| format!(", {}", self.name(bias))).unwrap_or_default();
-        match offset {
-            [0, 0] => format!("{function}({sampler}, vec2({uv}){detail}{bias})"),
-            [x, y] => format!("{function}Offset({sampler}, vec2({uv}){detail}, ivec2({x}, {y}){bias})"),
-        }
     }
 }
 

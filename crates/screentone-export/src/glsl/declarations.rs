@@ -1,0 +1,209 @@
+//! Rewriting global declarations, and the directives about them, where they stand in the user's text.
+
+use std::collections::{HashMap, HashSet};
+
+use screentone_glsl::lexer::Kind;
+
+use super::listing::Listing;
+use super::renames::Renames;
+use super::{Source, Uniform};
+use crate::Engine;
+use crate::text::{comment, number};
+
+const STORAGE: [&str; 4] = ["uniform", "varying", "in", "out"];
+
+/// What a `uniform`, an `in` or an `out` becomes.
+#[derive(Clone)]
+pub enum Becomes {
+    /// These declarations; nothing if it is empty.
+    Text(String),
+    /// A plain variable.
+    Variable,
+}
+
+impl<'a> Listing<'a> {
+    /// Asks `becomes` about the storage word and the name of each variable. Returns the names that changed.
+    pub fn redeclare(&mut self, becomes: impl Fn(&str, &str) -> Option<Becomes>) -> HashSet<&'a str> {
+        let (code, mut changed) = (self.code(), HashSet::new());
+        let words: Vec<&str> = code.iter().map(|&at| self.items[at].original).collect();
+        for storage in (0..words.len()).filter(|&at| STORAGE.contains(&words[at])) {
+            let Some((start, ends)) = statement(&words, storage) else { continue };
+            let text = |from: usize, to: usize| -> String {
+                let items = self.items[code[from]..code[to]].iter().filter(|item| item.directive.is_none());
+                let text: String = items.map(|item| if item.is_token() { &item.text } else { " " }).collect();
+                text.split_whitespace().collect::<Vec<_>>().join(" ")
+            };
+            let is_name = |&at: &usize| self.items[code[at]].kind == Kind::Word;
+            let Some(first) = outside_brackets(&words[..ends[0]], storage + 1).filter(is_name).last() else {
+                continue;
+            };
+            let names = [first].into_iter().chain(ends.iter().map(|end| end + 1));
+            let (mut kept, mut lines) = (Vec::new(), Vec::new());
+            for (name, &end) in names.zip(&ends) {
+                match becomes(words[storage], words[name]) {
+                    None => {
+                        kept.push(text(name, end));
+                        continue;
+                    }
+                    Some(Becomes::Variable) => {
+                        lines.push(format!("{} {};", text(storage + 1, first), text(name, end)))
+                    }
+                    Some(Becomes::Text(line)) => lines.push(line),
+                }
+                changed.insert(words[name]);
+            }
+            if lines.is_empty() {
+                continue;
+            }
+            if !kept.is_empty() {
+                lines.insert(0, format!("{} {};", text(start, first), kept.join(", ")));
+            }
+            lines.retain(|line| !line.is_empty());
+            self.replace(code[start], code[ends[ends.len() - 1]], lines.join("\n"));
+        }
+        changed
+    }
+
+    /// Puts `text` in place of the code from `first` to `last`. A line that this leaves empty goes too.
+    fn replace(&mut self, first: usize, last: usize, text: String) {
+        let is_line_end =
+            |at: usize| self.items.get(at).is_none_or(|item| item.original.ends_with(['\n', '\r']));
+        let last = last
+            + usize::from(text.is_empty() && is_line_end(first.wrapping_sub(1)) && is_line_end(last + 1));
+        for item in self.items.iter_mut().take(last + 1).skip(first) {
+            if item.directive.is_none()
+                && (item.is_token() || item.kind == Kind::Space || item.original.len() <= 2)
+            {
+                item.text = "".into();
+            }
+        }
+        self.items[first].text = text.into();
+    }
+
+    /// GLSL ES 3.00 wants a global's initialiser to be constant. So from each of the first `count` mentions to the
+    /// end of its statement, `T a = x, b = y;` becomes `T a, b; void start() { a = x, b = y; }`.
+    ///
+    /// Returns the function of each mention that starts one, and the mentions that are now in one.
+    pub fn defer_initialisers(
+        &mut self,
+        count: usize,
+        renames: &mut Renames,
+    ) -> (HashMap<usize, String>, HashSet<usize>) {
+        let (code, mut functions, mut deferred, mut done) = (self.code(), HashMap::new(), HashSet::new(), 0);
+        let words: Vec<&str> = code.iter().map(|&at| self.items[at].original).collect();
+        for first in 0..code.len() {
+            let mention = self.items[code[first]].mention.filter(|&mention| mention < count && first >= done);
+            let Some(mention) = mention else { continue };
+            let ends: Vec<usize> = outside_brackets(&words, first)
+                .filter(|&at| matches!(words[at], "," | ";"))
+                .scan(false, |has_ended, at| (!std::mem::replace(has_ended, words[at] == ";")).then_some(at))
+                .collect();
+            let Some(&last) = ends.last() else { break };
+            let mut declarators = Vec::new();
+            for (name, &end) in [first].into_iter().chain(ends.iter().map(|end| end + 1)).zip(&ends) {
+                let size_end = (name + 1..end).find(|&at| words[at] == "=").unwrap_or(end);
+                let mut declarator = self.items[code[name]].text.to_string();
+                declarator.extend(
+                    code[name + 1..size_end].iter().map(|&at| std::mem::take(&mut self.items[at].text)),
+                );
+                declarators.push(declarator);
+                deferred.extend(self.items[code[name]].mention);
+            }
+            let function = functions
+                .entry(mention)
+                .or_insert_with(|| renames.names.fresh(&format!("start_{}", words[first])));
+            let name = &mut self.items[code[first]].text;
+            *name = format!("{}; void {function}() {{ {name}", declarators.join(", ")).into();
+            self.items[code[last]].text = "; }".into();
+            done = last;
+        }
+        (functions, deferred)
+    }
+
+    /// Gives each directive the name and the value that its uniform now has. On Shadertoy a control is a constant,
+    /// so its directive becomes a plain remark.
+    pub fn update_directives(&mut self, source: &Source, renames: &Renames, engine: Engine) {
+        let uniforms: HashMap<&str, &Uniform> =
+            source.uniforms.iter().map(|uniform| (uniform.control.name.as_str(), uniform)).collect();
+        for item in self.items.iter_mut().filter(|item| item.kind == Kind::LineComment) {
+            let Some((keyword, name, rest)) = directive(&item.text) else { continue };
+            let (new_name, uniform) = (renames.of(name), uniforms.get(name));
+            let control = uniform.and_then(|uniform| Some((uniform, uniform.control.slider?)));
+            item.text = match control {
+                Some((uniform, _)) if engine == Engine::Shadertoy && keyword == "@select" => {
+                    let options = uniform.control.options.iter().enumerate();
+                    let options: Vec<_> =
+                        options.map(|(index, option)| format!("{index} {option}")).collect();
+                    comment(&format!(" {new_name}: {}", options.join(", ")))
+                }
+                Some((_, slider)) if engine == Engine::Shadertoy => {
+                    format!("// {new_name}: {} to {}", number(slider.min), number(slider.max))
+                }
+                Some((uniform, slider)) if uniform.is_set && keyword == "@slider" => {
+                    let numbers = [slider.min, slider.max, uniform.numbers[0], slider.step].map(number);
+                    format!("// {keyword} {new_name} {}", numbers.join(" "))
+                }
+                Some((uniform, _)) if uniform.is_set => {
+                    format!("// {keyword} {new_name} {} {}", number(uniform.numbers[0]), first_word(rest).1)
+                }
+                _ if new_name != name => format!("// {keyword} {new_name} {rest}"),
+                _ => continue,
+            }
+            .into();
+        }
+    }
+}
+
+/// If the text is a directive of ours: its keyword, the word after that, and the rest.
+pub fn directive(text: &str) -> Option<(&str, &str, &str)> {
+    let (keyword, rest) = first_word(text.strip_prefix("//")?.trim_start());
+    let (name, rest) = first_word(rest);
+    ["@slider", "@select", "@loop", "@glyph", "@sdf", "@tileset"]
+        .contains(&keyword)
+        .then_some((keyword, name, rest))
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// If a storage word is in a plain declaration of globals: its first token, and the `,` or `;` after each variable.
+fn statement(words: &[&str], storage: usize) -> Option<(usize, Vec<usize>)> {
+    /// Enough for every layout qualifier of GLSL ES 3.00 at once.
+    const LONGEST_LAYOUT: usize = 16;
+    let mut start = storage;
+    while let Some(&before) = words[..start].last() {
+        let layout =
+            || (start.saturating_sub(LONGEST_LAYOUT)..start).rfind(|&at| words[at] == "(")?.checked_sub(1);
+        start = match before {
+            "flat" | "smooth" | "centroid" | "invariant" => start - 1,
+            ")" => layout().filter(|&at| words[at] == "layout")?,
+            "(" | "," | "const" => return None,
+            _ => break,
+        };
+    }
+    let mut ends = Vec::new();
+    for at in outside_brackets(words, storage + 1) {
+        match words[at] {
+            "," => ends.push(at),
+            ";" => return Some((start, [ends, vec![at]].concat())),
+            word if matches!(word, "(" | ")" | "{" | "}" | "=") || STORAGE.contains(&word) => break,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The indices from `start` on that no bracket opened since then encloses.
+fn outside_brackets(words: &[&str], start: usize) -> impl Iterator<Item = usize> {
+    let mut depth = 0_usize;
+    (start..words.len()).filter(move |&at| {
+        let is_outside = depth == 0;
+        match words[at] {
+            "(" | "[" => depth += 1,
+            ")" | "]" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        is_outside
+    })
+}

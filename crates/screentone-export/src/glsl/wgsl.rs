@@ -1,0 +1,78 @@
+//! A GLSL source as WGSL, from its program, under a comment that says what to bind.
+
+use screentone_emit::wgsl;
+use screentone_ir::Type;
+
+use super::{Source, sampling};
+use crate::Written;
+use crate::text::{comment, number};
+
+/// Loop iterations a pixel, as many as `render` allows.
+const BUDGET: f64 = 1e6;
+
+pub fn write(source: &Source) -> Written {
+    let (module, program) = (wgsl::write(source.pass), &source.pass.program);
+    let (size, budget) = (source.size.map(f64::from), [BUDGET]);
+    let host = [
+        (0, "size of the picture in pixels", Type::F32, &size[..]),
+        (8, "corner of the target within it, from the top left", Type::F32, &[0.0, 0.0]),
+        (16, "budget of loop iterations a pixel", Type::I32, &budget),
+    ];
+    let uniforms = wgsl::offsets(program).zip(&source.uniforms);
+    let uniforms =
+        uniforms.map(|(byte, own)| (byte, own.control.name.as_str(), own.control.scalar, &own.numbers[..]));
+
+    let mut lines = vec![
+        "Exported by Screentone. Draw three vertices, with no vertex buffer, into a target that is not sRGB."
+            .to_owned(),
+        String::new(),
+        format!("Binding 0 of group 0 is a uniform buffer of {} bytes:", wgsl::buffer_bytes(program)),
+    ];
+    let mut words = vec![0; wgsl::buffer_bytes(program) as usize / 4];
+    for (index, (byte, name, ty, numbers)) in host.into_iter().chain(uniforms).enumerate() {
+        let bits =
+            |&value: &f64| if ty == Type::F32 { (value as f32).to_bits() } else { value as i64 as u32 };
+        words
+            .iter_mut()
+            .skip(byte as usize / 4)
+            .zip(numbers.iter().map(bits))
+            .for_each(|(word, bits)| *word = bits);
+        let held_as = wgsl::type_name(if ty == Type::Bool { Type::U32 } else { ty });
+        let shown = numbers.iter().copied().map(number).collect::<Vec<_>>().join(", ");
+        let limits = index.checked_sub(host.len()).map(|index| limits(source, index)).unwrap_or_default();
+        lines.push(format!("  byte {byte:>3}, {} {held_as}: {name} = {shown}{limits}", numbers.len()));
+    }
+    let words: Vec<_> =
+        words.iter().map(|&word| if word == 0 { "0".into() } else { format!("{word:#x}") }).collect();
+    lines.push(format!("To start with: new Uint32Array([{}])", words.join(", ")));
+    for &id in &module.samplers {
+        let (image, [texture, sampler]) = (&source.images[id.index()], wgsl::bindings(id));
+        lines.extend(image.bound.iter().map(|(file, channel)| {
+            format!(
+                "Binding {texture} is {file}, bottom row first, and {sampler} its sampler: {}.",
+                sampling(channel)
+            )
+        }));
+    }
+
+    let too_deep = format!(
+        "its branches and loops nest {} deep, and a WGSL compiler may refuse more than {}",
+        module.nesting,
+        wgsl::MAX_NESTING
+    );
+    let header: String = lines.iter().map(|line| comment(&format!(" {line}")) + "\n").collect();
+    let notes = Vec::from_iter((module.nesting > wgsl::MAX_NESTING).then_some(too_deep));
+    Written { text: format!("{header}\n{}", module.text), notes }
+}
+
+/// What the host must keep a uniform within.
+fn limits(source: &Source, index: usize) -> String {
+    let uniform = &source.uniforms[index];
+    match (uniform.control.slider, source.period) {
+        (Some(slider), _) => format!(" ({} to {})", number(slider.min), number(slider.max)),
+        (_, Some(period)) if uniform.provided == Some(&screentone_glsl::Provided::Time) => {
+            format!(" (wrap it at {})", number(period))
+        }
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,255 @@
+//! What each target puts around a material: its uniforms with their ranges, its clock, and an entry that minds
+//! its direction of y and its colour space.
+
+use screentone_ir::Slider;
+
+use super::{Parts, Uniform};
+use crate::text::{comments, float, number};
+use crate::{Engine, three};
+
+pub fn wrap(engine: Engine, mut parts: Parts, seconds: f64) -> String {
+    if !parts.header.is_empty() && engine != Engine::Three {
+        parts.header += "//\n";
+    }
+    match engine {
+        Engine::Glsl => glsl(parts),
+        Engine::Shadertoy => shadertoy(parts),
+        Engine::Godot => godot(parts),
+        Engine::Hlsl => hlsl(parts, seconds),
+        Engine::Wgsl => wgsl(parts, seconds),
+        Engine::Three => three(parts, seconds),
+    }
+}
+
+impl Uniform {
+    fn slider(&self) -> Slider {
+        self.control.slider.expect("a material's uniform has a range")
+    }
+
+    /// Its least value, its greatest, its step and its value.
+    fn numbers(&self, write: fn(f64) -> String) -> [String; 4] {
+        let Slider { min, max, step } = self.slider();
+        [min, max, step, self.value].map(write)
+    }
+
+    fn range(&self) -> String {
+        let [min, max, step, _] = self.numbers(number);
+        format!("{min} to {max}, in steps of {step}")
+    }
+}
+
+impl Parts {
+    /// The uniforms with their comments, and then a blank line if there are any.
+    fn declare(&mut self, indent: &str, declaration: impl Fn(&str, &Uniform) -> String) -> String {
+        let mut text = String::new();
+        for uniform in &mut self.uniforms {
+            let code = declaration(&uniform.control.name, uniform);
+            // A line of its own, because a comment beside a directive would be read as part of it.
+            let (before, last) = code.rsplit_once('\n').unzip();
+            uniform.comments.above.extend(before.map(str::to_owned));
+            uniform.comments.code = last.unwrap_or(&code).to_owned();
+            text += &uniform.comments.lines(indent);
+        }
+        if text.is_empty() { text } else { format!("{}\n", text.trim_start_matches('\n')) }
+    }
+
+    /// A call of the material's function.
+    fn colour(&self, point: &str, clock: &str) -> String {
+        format!("{}({point}{})", self.function, self.if_animated(format!(", {clock}")))
+    }
+
+    fn if_animated(&self, text: impl Into<String>) -> String {
+        if self.is_animated { text.into() } else { String::new() }
+    }
+
+    /// GLSL for the colour as a display takes it.
+    fn displayed(&self, point: &str, clock: &str) -> String {
+        format!("vec4(pow(clamp({}, 0.0, 1.0), vec3(1.0 / 2.2)), 1.0)", self.colour(point, clock))
+    }
+}
+
+fn glsl(mut parts: Parts) -> String {
+    let uniforms = parts.declare("", |name, uniform| match uniform.numbers(number) {
+        [min, max, ..] if min == max => format!("const float {name} = {};", float(uniform.value)),
+        [min, max, step, value] => {
+            format!("// @slider {name} {min} {max} {value} {step}\nuniform float {name};")
+        }
+    });
+    let [output, uv] = ["fragColor", "uv"].map(|name| parts.names.fresh(name));
+    let clock = parts.if_animated("uniform float u_time; // seconds\n");
+    let colour = parts.displayed(&format!("{uv}.x, {uv}.y"), "u_time");
+    let Parts { header, code, .. } = parts;
+    format!(
+        "#version 300 es
+{header}// Exported by Screentone. A uniform has no default in GLSL, so your program must set each one:
+// its line above gives its name, least value, greatest value, default and step.
+
+precision highp float;
+precision highp int;
+
+uniform vec2 u_resolution; // pixels
+{clock}out vec4 {output};
+
+{uniforms}{code}
+void main() {{
+  vec2 {uv} = gl_FragCoord.xy / u_resolution;
+  {output} = {colour};
+}}
+"
+    )
+}
+
+fn shadertoy(mut parts: Parts) -> String {
+    let uniforms = parts.declare("", |name, uniform| {
+        format!("const float {name} = {}; // {}", float(uniform.value), uniform.range())
+    });
+    let [output, pixel, uv] = ["fragColor", "fragCoord", "uv"].map(|name| parts.names.fresh(name));
+    let colour = parts.displayed(&format!("{uv}.x, {uv}.y"), "iTime");
+    let Parts { header, code, .. } = parts;
+    format!(
+        "{header}// Exported by Screentone, for Shadertoy's Image tab. It has no sliders, so edit the constants.
+
+{uniforms}{code}
+void mainImage(out vec4 {output}, in vec2 {pixel}) {{
+  vec2 {uv} = {pixel} / iResolution.xy;
+  {output} = {colour};
+}}
+"
+    )
+}
+
+fn godot(mut parts: Parts) -> String {
+    let uniforms = parts.declare("", |name, uniform| {
+        let [min, max, step, value] = uniform.numbers(float);
+        format!("uniform float {name} : hint_range({min}, {max}, {step}) = {value};")
+    });
+    let colour = parts.displayed("UV.x, 1.0 - UV.y", "TIME");
+    let Parts { header, code, function, .. } = parts;
+    format!(
+        "{header}// Exported by Screentone, for a ShaderMaterial on a ColorRect or a Sprite2D. For a mesh, change the type to
+// spatial, and set ALBEDO to {function}(…) as it is.
+
+shader_type canvas_item;
+
+{uniforms}{code}
+void fragment() {{
+\t// Godot's v runs down.
+\tCOLOR = {colour};
+}}
+"
+    )
+}
+
+fn hlsl(mut parts: Parts, seconds: f64) -> String {
+    let uniforms = parts.declare("", |name, uniform| {
+        let [min, max, step, value] = uniform.numbers(float);
+        format!("uniform float {name} < float UIMin = {min}; float UIMax = {max}; float UIStep = {step}; > = {value};")
+    });
+    let [time, position, uv] = ["time", "position", "uv"].map(|name| parts.names.fresh(name));
+    let clock = parts.if_animated(format!("uniform float {time} = {}; // seconds\n\n", float(seconds)));
+    let colour = parts.colour(&format!("{uv}.x, 1.0 - {uv}.y"), &time);
+    let Parts { header, code, .. } = parts;
+    format!(
+        "{header}// Exported by Screentone. Direct3D does not apply a uniform's default, so your program must set each one.
+
+{clock}{uniforms}{code}
+// Direct3D's v runs down. For an sRGB or HDR target, leave out the pow.
+float4 main(float4 {position} : SV_Position, float2 {uv} : TEXCOORD0) : SV_Target {{
+  return float4(pow(saturate({colour}), 1.0 / 2.2), 1.0);
+}}
+"
+    )
+}
+
+fn wgsl(mut parts: Parts, seconds: f64) -> String {
+    let members = parts.declare("  ", |name, uniform| format!("{name}: f32, // {}", uniform.range()));
+    let [time, ty, corner, index, uv] =
+        ["time", "Params", "Corner", "index", "uv"].map(|name| parts.names.fresh(name));
+    let members = parts.if_animated(format!("  {time}: f32, // seconds\n\n")) + &members;
+    let values = parts
+        .is_animated
+        .then_some(seconds)
+        .into_iter()
+        .chain(parts.uniforms.iter().map(|uniform| uniform.value));
+    let values = values.map(number).collect::<Vec<_>>().join(", ");
+    let colour = parts.colour(&format!("{uv}.x, {uv}.y"), &format!("{}.{time}", parts.block));
+    let Parts { header, code, block, .. } = parts;
+    let uniforms = match members.trim_end() {
+        "" => String::new(),
+        members => format!(
+            "struct {ty} {{\n{members}\n}}\n\n// To start with: new Float32Array([{values}])\n\
+             @group(0) @binding(0) var<uniform> {block}: {ty};\n\n"
+        ),
+    };
+    format!(
+        "{header}// Exported by Screentone. Draw three vertices, with no vertex buffer, to cover the target.
+
+{uniforms}{code}
+struct {corner} {{
+  @builtin(position) position: vec4f,
+  @location(0) uv: vec2f,
+}}
+
+@vertex
+fn vs_main(@builtin(vertex_index) {index}: u32) -> {corner} {{
+  let {uv} = vec2f(f32({index} & 1u), f32({index} >> 1u)) * 2.0;
+  return {corner}(vec4f({uv} * 2.0 - 1.0, 0.0, 1.0), {uv});
+}}
+
+// For an sRGB or HDR target, leave out the pow.
+@fragment
+fn fs_main(@location(0) {uv}: vec2f) -> @location(0) vec4f {{
+  return vec4f(pow(saturate({colour}), vec3f(1.0 / 2.2)), 1.0);
+}}
+"
+    )
+}
+
+const VERTEX: &str = "
+varying vec2 vUv;
+
+void main() {
+  vUv = uv;
+  #include <begin_vertex>
+  #include <project_vertex>
+}
+";
+
+fn three(mut parts: Parts, seconds: f64) -> String {
+    let declarations = parts.declare("", |name, _| format!("uniform float {name};"));
+    let time = parts.names.fresh("time");
+    let clock = parts.if_animated(format!("uniform float {time}; // seconds\n"));
+    let colour = parts.displayed("vUv.x, vUv.y", &time);
+    let Parts { header, code, uniforms, is_animated, .. } = parts;
+    let fragment = format!(
+        "
+{header}varying vec2 vUv;
+{clock}
+{declarations}{code}
+void main() {{
+  // The material's curve is a power of 2.2, and that of three.js is sRGB.
+  gl_FragColor = sRGBTransferEOTF({colour});
+  #include <tonemapping_fragment>
+  #include <colorspace_fragment>
+}}
+"
+    );
+    let values = uniforms.iter().map(|uniform| (uniform.control.name.clone(), number(uniform.value)));
+    let module = three::Module {
+        header: comments("Exported by Screentone. The picture follows the mesh's uv."),
+        class: "ShaderMaterial",
+        vertex: VERTEX.into(),
+        fragment,
+        controls: uniforms
+            .iter()
+            .filter_map(|Uniform { control, .. }| three::control(&control.name, control))
+            .collect(),
+        uniforms: is_animated.then(|| (time.clone(), number(seconds))).into_iter().chain(values).collect(),
+        parameters: vec!["toneMapped: false".into()],
+        takes_manager: false,
+        helpers: String::new(),
+        clock: Vec::from_iter(is_animated.then(|| format!("uniforms.{time}.value = seconds"))),
+        setters: String::new(),
+    };
+    module.write()
+}

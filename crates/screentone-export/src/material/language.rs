@@ -1,0 +1,93 @@
+//! How each target spells a material's types, builtins and declarations.
+
+use screentone_material::syntax::Type;
+
+use crate::{Engine, reserved};
+
+pub struct Language {
+    pub float: &'static str,
+    pub int: &'static str,
+    pub vec3: &'static str,
+    /// The builtins that it has under another name. The rest have their own, and mean the same.
+    renamed: &'static [(&'static str, &'static str)],
+    /// The others declare and choose as C does.
+    is_wgsl: bool,
+    pub indent: &'static str,
+    pub is_reserved: fn(&str) -> bool,
+}
+
+const GLSL: Language = Language {
+    float: "float",
+    int: "int",
+    vec3: "vec3",
+    renamed: &[],
+    is_wgsl: false,
+    indent: "  ",
+    is_reserved: reserved::glsl,
+};
+
+impl Language {
+    pub fn of(engine: Engine) -> Self {
+        match engine {
+            Engine::Glsl | Engine::Shadertoy => GLSL,
+            Engine::Three => Self { is_reserved: reserved::three, ..GLSL },
+            Engine::Godot => Self { indent: "\t", is_reserved: reserved::godot, ..GLSL },
+            Engine::Hlsl => Self {
+                vec3: "float3",
+                renamed: &[("fract", "frac"), ("mix", "lerp")],
+                is_reserved: reserved::hlsl,
+                ..GLSL
+            },
+            Engine::Wgsl => Self {
+                float: "f32",
+                int: "i32",
+                vec3: "vec3f",
+                is_wgsl: true,
+                is_reserved: reserved::wgsl,
+                ..GLSL
+            },
+        }
+    }
+
+    pub fn type_name(&self, ty: Type) -> &'static str {
+        match ty {
+            Type::Float => self.float,
+            Type::Color => self.vec3,
+        }
+    }
+
+    pub fn builtin<'a>(&self, name: &'a str) -> &'a str {
+        self.renamed.iter().find(|(ours, _)| *ours == name).map_or(name, |(_, theirs)| theirs)
+    }
+
+    pub fn select(&self, condition: &str, then: &str, otherwise: &str) -> String {
+        if self.is_wgsl {
+            format!("select({otherwise}, {then}, {condition})")
+        } else {
+            format!("{condition} ? {then} : {otherwise}")
+        }
+    }
+
+    /// What comes before the `=` of a local value.
+    pub fn local(&self, ty: &str, name: &str) -> String {
+        if self.is_wgsl { format!("let {name}") } else { format!("{ty} {name}") }
+    }
+
+    /// `parameters` are types and names, and `body` is whole lines.
+    pub fn function(&self, result: &str, name: &str, parameters: &[(&str, &str)], body: &str) -> String {
+        let parameter = |(ty, name): &(&str, &str)| {
+            if self.is_wgsl { format!("{name}: {ty}") } else { format!("{ty} {name}") }
+        };
+        let parameters = parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
+        if self.is_wgsl {
+            format!("fn {name}({parameters}) -> {result} {{\n{body}}}")
+        } else {
+            format!("{result} {name}({parameters}) {{\n{body}}}")
+        }
+    }
+
+    /// A function that only returns this expression.
+    pub fn formula(&self, result: &str, name: &str, parameters: &[(&str, &str)], value: &str) -> String {
+        self.function(result, name, parameters, &format!("{}return {value};\n", self.indent))
+    }
+}

@@ -1,0 +1,83 @@
+//! The JavaScript module around a shader for three.js.
+
+use screentone_ir::Control;
+
+use crate::text::{comments, number, quoted, template};
+
+pub struct Module {
+    /// Comment lines, as they are.
+    pub header: String,
+    /// `ShaderMaterial` or `RawShaderMaterial`.
+    pub class: &'static str,
+    pub vertex: String,
+    pub fragment: String,
+    /// The entries of `controls`, from [`control`].
+    pub controls: Vec<String>,
+    /// The name of each uniform, and the expression for its value.
+    pub uniforms: Vec<(String, String)>,
+    /// The material's other parameters.
+    pub parameters: Vec<String>,
+    /// Whether `createMaterial` takes a `LoadingManager`, as `manager`.
+    pub takes_manager: bool,
+    /// Functions for before `createMaterial`.
+    pub helpers: String,
+    /// The statements of `setTime`, which has `uniforms` and `seconds`.
+    pub clock: Vec<String>,
+    /// Functions for after it.
+    pub setters: String,
+}
+
+/// The range or the options of a uniform, if it has either.
+pub fn control(name: &str, control: &Control) -> Option<String> {
+    let slider = control.slider?;
+    let [min, max, step] = [slider.min, slider.max, slider.step].map(number);
+    let options: Vec<_> = control.options.iter().map(|option| quoted(option)).collect();
+    let options =
+        if options.is_empty() { String::new() } else { format!(", options: [{}]", options.join(", ")) };
+    Some(format!("{name}: {{ min: {min}, max: {max}, step: {step}{options} }}"))
+}
+
+impl Module {
+    pub fn write(self) -> String {
+        let Self { header, class, helpers, setters, .. } = self;
+        let lines = |indent: &str, items: &[String], end: &str| -> String {
+            items.iter().map(|item| format!("{indent}{item}{end}\n")).collect()
+        };
+        let uniforms: Vec<_> =
+            self.uniforms.iter().map(|(name, value)| format!("{name}: {{ value: {value} }}")).collect();
+        let (controls, uniforms) = (lines("  ", &self.controls, ","), lines("      ", &uniforms, ","));
+        let (parameters, clock) = (lines("    ", &self.parameters, ","), lines("  ", &self.clock, ";"));
+        let clock = if clock.is_empty() { "  // Nothing in this shader moves.\n".to_owned() } else { clock };
+        let (vertex, fragment) = (template(&self.vertex), template(&self.fragment));
+        let manager = if self.takes_manager { "manager" } else { "" };
+        let usage = comments(
+            "\n  const material = createMaterial();\n  scene.add(new THREE.Mesh(geometry, material));\n  \
+             setTime(material, seconds); // in each frame",
+        );
+        format!(
+            "{header}{usage}
+import * as THREE from \"three\";
+
+/** The range of each of `material.uniforms` that has one. */
+export const controls = {{
+{controls}}};
+
+export const vertexShader = /* glsl */ {vertex};
+
+export const fragmentShader = /* glsl */ {fragment};
+
+{helpers}export function createMaterial({manager}) {{
+  return new THREE.{class}({{
+    vertexShader,
+    fragmentShader,
+{parameters}    uniforms: {{
+{uniforms}    }},
+  }});
+}}
+
+export function setTime({{ uniforms }}, seconds) {{
+{clock}}}
+{setters}"
+        )
+    }
+}

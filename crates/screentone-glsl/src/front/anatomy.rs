@@ -1,0 +1,89 @@
+//! Finding a shader's [`Anatomy`] in its tokens.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::outline::{Declaration, Declared};
+use super::tokens::Tokens;
+use super::unit::Unit;
+use crate::anatomy::{Anatomy, Inclusion, Mention};
+use crate::names::Version;
+
+impl Unit<'_> {
+    /// What only the compiled module tells is left empty.
+    pub fn anatomy(
+        &self,
+        [stated, version]: [Option<Version>; 2],
+        defines: Vec<(String, String)>,
+        inclusions: Vec<Inclusion>,
+    ) -> Anatomy {
+        let tokens = &self.tokens;
+        let own = |what: Declared| {
+            let is_wanted = |declared: &&Declaration| {
+                declared.what == what && tokens.list[declared.name].origin.is_some()
+            };
+            self.declarations
+                .iter()
+                .filter(is_wanted)
+                .map(|declared| tokens.text(declared.name).to_owned())
+                .collect()
+        };
+        Anatomy {
+            is_es100: version == Some(Version::Es100),
+            states_es100: stated == Some(Version::Es100),
+            entry: self.entry_kind,
+            defines,
+            inclusions,
+            functions: own(Declared::Function),
+            globals: own(Declared::Global),
+            late_globals: mentions(tokens, &self.late_globals()),
+            built_in_calls: mentions(tokens, &self.built_in_calls),
+            coordinates: Vec::new(),
+            output: None,
+        }
+    }
+
+    /// The tokens that name them.
+    fn late_globals(&self) -> FxHashSet<usize> {
+        let tokens = &self.tokens;
+        let (mut varying, mut late) = (FxHashSet::from_iter(["gl_FragCoord"]), FxHashSet::default());
+        let (mut scanned, mut is_const) = (0, false);
+        for &Declaration { what, name, end } in &self.declarations {
+            for token in tokens.list.get(scanned..name).unwrap_or_default() {
+                // A space stands for the `const` of a constant that glslang cannot fold.
+                is_const =
+                    matches!(token.text, "const" | " ") || (is_const && !matches!(token.text, ";" | "}"));
+            }
+            scanned = name;
+            match what {
+                Declared::Local { .. } => continue,
+                Declared::Global if is_const => continue,
+                Declared::Global if tokens.text(end) == "=" => {
+                    let mut stop = end;
+                    while !matches!(tokens.text(stop), "," | ";" | "") {
+                        stop = tokens.skip(stop);
+                    }
+                    let varies = |at| varying.contains(tokens.text(at)) && tokens.before(at, 1) != ".";
+                    late.extend((end..stop).any(varies).then_some(name));
+                }
+                _ => {}
+            }
+            varying.insert(tokens.text(name));
+        }
+        late
+    }
+}
+
+/// In the order of the source.
+fn mentions(tokens: &Tokens, wanted: &FxHashSet<usize>) -> Vec<Mention> {
+    let words: FxHashSet<&str> = wanted.iter().map(|&at| tokens.text(at)).collect();
+    let (mut counts, mut found) = (FxHashMap::default(), Vec::new());
+    for (at, token) in tokens.list.iter().enumerate().filter(|(_, token)| words.contains(token.text)) {
+        let Some((file, line)) = token.origin else { continue };
+        let earlier = counts.entry((file, line, token.text)).or_insert(0);
+        if wanted.contains(&at) {
+            found.push(Mention { file, line, word: token.text.to_owned(), earlier: *earlier });
+        }
+        *earlier += 1;
+    }
+    found
+}

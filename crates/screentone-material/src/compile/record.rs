@@ -1,0 +1,73 @@
+//! Keeping the named syntax tree, as the parser goes.
+
+use screentone_ir::Span;
+
+use super::{Kind, Meaning, Parser, Token, tokenize};
+use crate::Material;
+use crate::syntax::{Aside, Declaration, Declared, Expr, Form, Syntax};
+use crate::tree::{NodeId, Op};
+
+impl Material {
+    /// The material as it is written.
+    pub fn syntax(&self) -> Syntax {
+        let lexed = tokenize(self.source()).expect("it has compiled");
+        let mut parser = Parser::new(self.source(), &lexed.tokens);
+        assert!(parser.program().is_ok(), "it has compiled");
+        Syntax {
+            start: lexed.tokens[0].span.start,
+            declarations: parser.outline,
+            asides: asides(&lexed.between),
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// Replaces the expressions from index `first` on by one that has them as its parts.
+    pub(super) fn record(&mut self, form: Form, span: Span, first: usize) {
+        let parts = self.written.split_off(first);
+        self.written.push(Expr { span, form, parts });
+    }
+
+    /// The form of the atom that starts with `first` and has just been compiled to `node`.
+    pub(super) fn form_of_atom(&self, first: Token, node: NodeId) -> Form {
+        let text = first.text.to_owned();
+        let is_call = self.cursor.previous().is(")");
+        match (first.kind, self.builder.tree[node].op) {
+            (Kind::Number, Op::Float(value)) => Form::Number(value),
+            (Kind::Word, _) if !is_call => Form::Name(text),
+            (Kind::Word, _) if matches!(self.lookup(&text), Some((_, Meaning::Function(_)))) => {
+                Form::Call(text)
+            }
+            (_, Op::Color(color)) if first.kind == Kind::Hash || first.is("rgb") => Form::Color(color.bytes),
+            (Kind::Word, _) => Form::Builtin(text),
+            _ if first.is("(") => Form::Group,
+            _ => Form::Sign(text),
+        }
+    }
+
+    /// Takes the expression that was read last.
+    pub(super) fn last_written(&mut self) -> Expr {
+        self.written.pop().expect("an expression was read")
+    }
+
+    /// Ends the declaration that starts at the last `@`.
+    pub(super) fn record_declaration(&mut self, declared: Declared) {
+        let read = &self.cursor.tokens[..self.cursor.position];
+        let start = read.iter().rfind(|token| token.is("@")).expect("a declaration starts with `@`");
+        self.outline.push(Declaration { span: start.span.to(self.cursor.previous().span), declared });
+    }
+}
+
+fn asides(between: &[Token]) -> Vec<Aside> {
+    let mut asides = Vec::new();
+    for token in between {
+        let inside = token.text.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/"));
+        let comment = token.text.strip_prefix("//").or(inside);
+        let (text, at) = (comment.unwrap_or(token.text).replace("\r\n", "\n"), token.span.start);
+        for (index, line) in text.split(['\n', '\r', '\u{2028}', '\u{2029}']).enumerate() {
+            asides.extend((index > 0).then_some(Aside { at, comment: None }));
+            asides.extend(comment.map(|_| Aside { at, comment: Some(line.to_owned()) }));
+        }
+    }
+    asides
+}

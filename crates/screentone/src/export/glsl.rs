@@ -1,0 +1,73 @@
+//! Gathering a GLSL shader's text, values and images for an engine.
+
+use std::collections::HashSet;
+
+use screentone_export::Engine;
+use screentone_export::glsl::{Image, Source, Uniform, write};
+use screentone_ir::{Code, Texels, Type};
+
+use super::Export;
+use crate::glsl::Glsl;
+use crate::texels::write_png;
+use crate::{Error, Inputs};
+
+pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Result<Export, Error> {
+    let (pass, mut taken) = (&inputs.shader.0.pass, HashSet::new());
+    let images = glsl.samplers.iter().zip(&pass.channels).map(|(sampler, channel)| {
+        let read = channel.as_ref().filter(|_| sampler.is_read);
+        Image { sampler, bound: read.map(|channel| (file_name(stem, &sampler.name, &mut taken), channel)) }
+    });
+    let source = Source {
+        files: &glsl.files,
+        anatomy: &glsl.anatomy,
+        pass,
+        uniforms: uniforms(inputs, glsl)?,
+        images: images.collect(),
+        period: glsl.period,
+        size: inputs.size().into(),
+    };
+    let refuse = |(code, message)| Error::new(if code == Code::Budget { "BUDGET" } else { "INPUT" }, message);
+    let mut export = Export::of(write(&source, engine).map_err(refuse)?);
+    for (name, channel) in source.images.into_iter().filter_map(|image| image.bound) {
+        if matches!(channel.texture.texels(), Texels::Rgba16(_)) {
+            export.notes.push(format!("`{name}` has 8 bits a channel, where the texture had 16"));
+        }
+        let mut png = Vec::new();
+        write_png(&channel.texture, &mut png)?;
+        export.files.push((name, png));
+    }
+    Ok(export)
+}
+
+/// Some file systems ignore case, so two samplers may not share a name in any case.
+fn file_name(stem: &str, sampler: &str, taken: &mut HashSet<String>) -> String {
+    let mut name = sampler.replace(['[', '.'], "-").replace(']', "");
+    while !taken.insert(name.to_lowercase()) {
+        name.push('-');
+    }
+    format!("{stem}-{name}.png")
+}
+
+fn uniforms<'a>(inputs: &Inputs, glsl: &'a Glsl) -> Result<Vec<Uniform<'a>>, Error> {
+    let (mut unset, (width, height)) = (inputs.shader.inputs(), inputs.size());
+    let (words, usual) = (inputs.words(), unset.set_size(width, height)?.set_time(inputs.time())?.words());
+    let (mut end, mut own) = (0, inputs.values.iter());
+    let uniforms = glsl.uniforms.iter().map(|uniform| {
+        let (control, start) = (&uniform.control, end);
+        end += control.default.len();
+        let number = |&word: &u32| match control.scalar {
+            // The shortest decimal that gives the same float.
+            Type::F32 => f32::from_bits(word).to_string().parse().unwrap_or_default(),
+            Type::I32 => f64::from(word as i32),
+            Type::U32 | Type::Bool => f64::from(word),
+        };
+        let exact = uniform.is_control().then(|| own.next()).flatten().cloned();
+        Uniform {
+            control,
+            provided: uniform.provided.as_ref(),
+            numbers: exact.unwrap_or_else(|| words[start..end].iter().map(number).collect()),
+            is_set: words[start..end] != usual[start..end],
+        }
+    });
+    Ok(uniforms.collect())
+}
