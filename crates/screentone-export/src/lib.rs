@@ -36,6 +36,12 @@ impl Engine {
             Self::Three => "three.js",
         }
     }
+
+    /// The note for a uniform, if its name has changed.
+    fn renaming(self, name: &str, new_name: &str) -> Option<String> {
+        (name != new_name)
+            .then(|| format!("{} reserves the name `{name}`, so that uniform is `{new_name}`", self.title()))
+    }
 }
 
 /// A shader for an engine.

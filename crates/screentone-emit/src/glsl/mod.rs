@@ -59,7 +59,7 @@ fn main(program: &Valid, zeroing: &str) -> String {
     };
     let [red, green, blue] = EXHAUSTED;
     format!(
-        "void main() {{\nsteps = budget;\n{zeroing}vec4 c;\nf{}(c.r, c.g, c.b, c.a);\n\
+        "void main() {{\nsteps = budget;\n{zeroing}vec4 c;\np{}(c.r, c.g, c.b, c.a);\n\
          c = mix(vec4(0), min(c, 1.), greaterThan(c, vec4(0)));\n{encode}\
          float stripe = float((int(gl_FragCoord.x + gl_FragCoord.y) >> 3) & 1);\n\
          pixel = steps < 0 ? vec4(stripe * vec3({red}, {green}, {blue}) / 255., 1) : c;\n}}\n",

@@ -97,7 +97,7 @@ impl<'a, D: Dialect> Body<'a, D> {
         for (ty, name) in shared_inputs.iter().chain(&shared_outputs) {
             self.text += &D::variable(*ty, 1, name, true).0;
         }
-        self.line(&(D::signature(&format!("f{index}"), &inputs, &outputs) + " {"));
+        self.line(&(D::signature(&format!("p{index}"), &inputs, &outputs) + " {"));
         for (i, (_, name)) in (0..).zip(&shared_inputs) {
             self.line(&format!("{} = {name};", self.declared(Value(i))));
         }
@@ -185,12 +185,12 @@ impl<'a, D: Dialect> Body<'a, D> {
         let taken = || results.iter().enumerate().map(take).collect::<String>();
         if passes_by_globals(&self.program.functions[id as usize]) {
             let pass = |(i, &value)| format!("a{id}_{i} = {}; ", self.name(value));
-            format!("{}f{id}();{}", arguments.iter().enumerate().map(pass).collect::<String>(), taken())
+            format!("{}p{id}();{}", arguments.iter().enumerate().map(pass).collect::<String>(), taken())
         } else if D::HAS_OUT_PARAMETERS {
             let declarations: String = results.iter().map(|&value| self.declared(value) + "; ").collect();
-            format!("{declarations}f{id}({});", names(&[arguments, results].concat()))
+            format!("{declarations}p{id}({});", names(&[arguments, results].concat()))
         } else {
-            format!("f{id}({});{}", names(arguments), taken())
+            format!("p{id}({});{}", names(arguments), taken())
         }
     }
 

@@ -1,7 +1,8 @@
 //! What the writers of GLSL and WGSL share: the names, the control flow and the loop budget.
 //!
 //! The program's functions are kept, because a browser takes over twice as long to compile inlined text. Every
-//! name is made from a number, so nothing of the user's text reaches the output.
+//! name is made from a number, so nothing of the user's text reaches the output. A function is `pN`,
+//! since `f32` is a type.
 
 mod body;
 pub mod operation;

@@ -80,7 +80,7 @@ pub fn write(Pass { program, channels }: &Pass) -> Module {
     }
     text.extend(["var<private> pixel: vec2f;\nvar<private> steps: i32;\n", &globals, OPAQUE]);
     text.extend(needs.helpers.into_iter().map(operation::definition));
-    text.extend([functions, entries(program)]);
+    text.extend([functions, entries(program, &samplers)]);
     Module { nesting: nesting(&text), text, samplers }
 }
 
@@ -92,7 +92,10 @@ fn nesting(text: &str) -> usize {
     depths.max().unwrap_or(0)
 }
 
-fn entries(program: &Valid) -> String {
+fn entries(program: &Valid, samplers: &[SamplerId]) -> String {
+    // An automatic layout has only the bindings that the entry can reach.
+    let mentions: String =
+        samplers.iter().map(|SamplerId(id)| format!("_ = image{id}; _ = s{id};\n")).collect();
     let colour = match program.encoding {
         Encoding::Display => "c",
         Encoding::Linear => "vec4f(pow(c.rgb, vec3f(1. / 2.2)), c.a)",
@@ -105,7 +108,7 @@ return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4. - 1., 0., 1.);
 @fragment fn fs_main(@builtin(position) position: vec4f) -> @location(0) vec4f {{
 pixel = vec2f(position.x + host.corner.x, host.size.y - host.corner.y - position.y);
 steps = host.budget;
-f{entry}();
+{mentions}p{entry}();
 var c = vec4f(r{entry}_0, r{entry}_1, r{entry}_2, r{entry}_3);
 c = select(vec4f(0), min(c, vec4f(1)), c > vec4f(0));
 let stripe = f32((i32(pixel.x + pixel.y) >> 3u) & 1);

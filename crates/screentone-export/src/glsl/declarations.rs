@@ -81,7 +81,7 @@ impl<'a> Listing<'a> {
     }
 
     /// GLSL ES 3.00 wants a global's initialiser to be constant. So from each of the first `count` mentions to the
-    /// end of its statement, `T a = x, b = y;` becomes `T a, b; void start() { a = x, b = y; }`.
+    /// end of its statement, `T a = x, b = y;` becomes `T a, b; void start() { a = x; b = y; }`.
     ///
     /// Returns the function of each mention that starts one, and the mentions that are now in one.
     pub fn defer_initialisers(
@@ -94,20 +94,25 @@ impl<'a> Listing<'a> {
         for first in 0..code.len() {
             let mention = self.items[code[first]].mention.filter(|&mention| mention < count && first >= done);
             let Some(mention) = mention else { continue };
-            let ends: Vec<usize> = outside_brackets(&words, first)
-                .filter(|&at| matches!(words[at], "," | ";"))
-                .scan(false, |has_ended, at| (!std::mem::replace(has_ended, words[at] == ";")).then_some(at))
-                .collect();
-            let Some(&last) = ends.last() else { break };
+            let Some(last) = outside_brackets(&words, first).find(|&at| words[at] == ";") else { break };
+            let commas = outside_brackets(&words[..last], first).filter(|&at| words[at] == ",");
+            let ends: Vec<usize> = commas.chain([last]).collect();
             let mut declarators = Vec::new();
             for (name, &end) in [first].into_iter().chain(ends.iter().map(|end| end + 1)).zip(&ends) {
                 let size_end = (name + 1..end).find(|&at| words[at] == "=").unwrap_or(end);
+                // An array that had its size from its initialiser, after its name or its type, must now state it.
+                let brackets = [name, size_end].into_iter().find(|&at| words[..at].ends_with(&["[", "]"]));
+                if let Some((after, open)) = brackets.zip((size_end..end).find(|&at| words[at] == "(")) {
+                    let commas = outside_brackets(&words[..end], open + 1).filter(|&at| words[at] == ",");
+                    self.items[code[after - 1]].text = format!("{}]", commas.count() + 1).into();
+                }
                 let mut declarator = self.items[code[name]].text.to_string();
                 declarator.extend(
                     code[name + 1..size_end].iter().map(|&at| std::mem::take(&mut self.items[at].text)),
                 );
                 declarators.push(declarator);
                 deferred.extend(self.items[code[name]].mention);
+                self.items[code[end]].text = ";".into();
             }
             let function = functions
                 .entry(mention)

@@ -53,6 +53,8 @@ impl<'a> Renames<'a> {
             let is_reserved_form = word.contains("__") || word.trim_start_matches('_').starts_with("webgl_");
             let modern = match word {
                 "varying" => Some("in"),
+                // Shadertoy has declared `mainImage` already, at this precision.
+                "lowp" | "mediump" if engine == Engine::Shadertoy => Some("highp"),
                 "gl_FragDepthEXT" => Some("gl_FragDepth"),
                 _ => modern_texture_function(word),
             };

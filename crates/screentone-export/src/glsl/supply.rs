@@ -130,12 +130,7 @@ impl<'a> Plan<'a> {
         let new_name = renames.of(name);
         let declaration = match supply {
             Supply::Host if !is_given(name) => {
-                if new_name != name {
-                    self.notes.push(format!(
-                        "{} reserves the name `{name}`, so that uniform is `{new_name}`",
-                        engine.title()
-                    ));
-                }
+                self.notes.extend(engine.renaming(name, &new_name));
                 return;
             }
             Supply::Host if engine == Engine::Shadertoy => String::new(),
@@ -161,6 +156,7 @@ impl<'a> Plan<'a> {
     fn declare_samplers(&mut self, source: &'a Source, engine: Engine, renames: &Renames) {
         for Image { sampler, bound } in &source.images {
             let name = renames.of(&sampler.name);
+            self.notes.extend(engine.renaming(&sampler.name, &name));
             if is_given(&name) {
                 self.prelude.push(format!("uniform {} {name};", sampler.kind));
                 self.changes.insert(&sampler.name, Becomes::Text(String::new()));

@@ -34,7 +34,7 @@ pub fn write(source: &Source, engine: Engine) -> Result<Written, Refusal> {
     let listing = Listing::new(source, &defines, anatomy.late_globals.iter().chain(&anatomy.built_in_calls))?;
     let mut renames = Renames::new(source, &listing, engine);
     let plan = supply::plan(source, engine, &mut renames)?;
-    let [colour, pixel] = ["outColor", "pixel"].map(|name| renames.names.fresh(name));
+    let [colour, pixel] = ["outColor", "pixelPosition"].map(|name| renames.names.fresh(name));
     let words = listing.words().map(|word| word.original).collect();
     let mut wrapper = Wrapper { source, engine, listing, words, renames, plan, colour, pixel };
 
@@ -104,7 +104,8 @@ impl Wrapper<'_> {
         let suits = match self.engine {
             Engine::Glsl => anatomy.entry == Entry::Main,
             Engine::Shadertoy => {
-                matches!(anatomy.entry, Entry::Function { is_plain: true } | Entry::Macro)
+                anatomy.entry == Entry::Function { is_plain: true }
+                    && !self.listing.macros.contains("mainImage")
                     && !self.words.contains("gl_FragColor")
             }
             _ => false,
@@ -236,9 +237,18 @@ impl Wrapper<'_> {
         format!("{opening}{remarks}\n{precisions}{declarations}\n")
     }
 
-    fn entry(&self, result: Option<String>, mesh: Option<&three::Mesh>) -> String {
-        let (Self { colour, pixel, .. }, kind) = (self, self.source.anatomy.entry);
-        let own = self.renames.of(if kind == Entry::Main { "main" } else { "mainImage" });
+    fn entry(&mut self, result: Option<String>, mesh: Option<&three::Mesh>) -> String {
+        let (colour, pixel, kind) = (&self.colour, &self.pixel, self.source.anatomy.entry);
+        let mut own = self.renames.of(if kind == Entry::Main { "main" } else { "mainImage" });
+        // A macro is expanded while the macros that it uses are still defined.
+        let mut expansion = String::new();
+        if kind == Entry::Macro {
+            let function = self.renames.names.fresh("shade");
+            expansion = format!(
+                "void {function}(inout vec4 {colour}, vec2 {pixel}) {{\n  {own}({colour}, {pixel});\n}}\n\n"
+            );
+            own = function;
+        }
         let mut lines = self.plan.steps.clone();
         lines.push(format!("{colour} = vec4(0.0);"));
         if kind == Entry::Main {
@@ -250,8 +260,9 @@ impl Wrapper<'_> {
         }
         lines.extend(result.map(|result| format!("{colour} = {result};")));
         let signature = if self.engine == Engine::Shadertoy {
-            lines.push(format!("{colour}Final = {colour};"));
-            format!("void mainImage(out vec4 {colour}Final, in vec2 {pixel})")
+            let shown = self.renames.names.fresh("shownColor");
+            lines.push(format!("{shown} = {colour};"));
+            format!("void mainImage(out vec4 {shown}, in vec2 {pixel})")
         } else {
             lines.push(format!("{colour}.a = 1.0; // Leave this out to keep the shader's alpha."));
             lines.extend(mesh.map(|mesh| three::decode(mesh, colour)));
@@ -262,11 +273,13 @@ impl Wrapper<'_> {
             lines.iter().map(|line| format!("  {line}\n")).collect::<String>()
         );
 
-        // The shader's macros must not reach into the entry, other than one that is its own entry.
+        // The shader's macros must not reach into the entry.
         let macros: HashSet<String> = self.listing.macros.iter().map(|name| self.renames.of(name)).collect();
         let words = pieces(&entry).filter(|piece| piece.kind == Kind::Word).map(|piece| piece.text);
-        let caught: BTreeSet<&str> =
-            words.filter(|&word| macros.contains(word) && !(kind == Entry::Macro && word == own)).collect();
-        format!("\n{}{entry}", caught.iter().map(|word| format!("#undef {word}\n")).collect::<String>())
+        let caught: BTreeSet<&str> = words.filter(|&word| macros.contains(word)).collect();
+        format!(
+            "\n{expansion}{}{entry}",
+            caught.iter().map(|word| format!("#undef {word}\n")).collect::<String>()
+        )
     }
 }

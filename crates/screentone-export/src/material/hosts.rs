@@ -8,8 +8,8 @@ use crate::text::{comments, float, number};
 use crate::{Engine, three};
 
 pub fn wrap(engine: Engine, mut parts: Parts, seconds: f64) -> String {
-    if !parts.header.is_empty() && engine != Engine::Three {
-        parts.header += "//\n";
+    if !parts.header.is_empty() {
+        parts.header += if engine == Engine::Three { "\n" } else { "//\n" };
     }
     match engine {
         Engine::Glsl => glsl(parts),
@@ -173,7 +173,13 @@ fn wgsl(mut parts: Parts, seconds: f64) -> String {
         .chain(parts.uniforms.iter().map(|uniform| uniform.value));
     let values = values.map(number).collect::<Vec<_>>().join(", ");
     let colour = parts.colour(&format!("{uv}.x, {uv}.y"), &format!("{}.{time}", parts.block));
-    let Parts { header, code, block, .. } = parts;
+    let Parts { header, code, block, is_animated, .. } = parts;
+    let is_idle = !members.is_empty() && !is_animated && !code.contains(&format!("{block}."));
+    let mention = if is_idle {
+        format!("  _ = {block}; // Keeps its binding in an automatic layout.\n")
+    } else {
+        String::new()
+    };
     let uniforms = match members.trim_end() {
         "" => String::new(),
         members => format!(
@@ -199,7 +205,7 @@ fn vs_main(@builtin(vertex_index) {index}: u32) -> {corner} {{
 // For an sRGB or HDR target, leave out the pow.
 @fragment
 fn fs_main(@location(0) {uv}: vec2f) -> @location(0) vec4f {{
-  return vec4f(pow(saturate({colour}), vec3f(1.0 / 2.2)), 1.0);
+{mention}  return vec4f(pow(saturate({colour}), vec3f(1.0 / 2.2)), 1.0);
 }}
 "
     )

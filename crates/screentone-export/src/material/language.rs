@@ -12,6 +12,8 @@ pub struct Language {
     renamed: &'static [(&'static str, &'static str)],
     /// The others declare and choose as C does.
     is_wgsl: bool,
+    /// Gives a number its type. naga refuses some builtins whose arguments are all untyped.
+    pub exact_suffix: &'static str,
     pub indent: &'static str,
     pub is_reserved: fn(&str) -> bool,
 }
@@ -22,6 +24,7 @@ const GLSL: Language = Language {
     vec3: "vec3",
     renamed: &[],
     is_wgsl: false,
+    exact_suffix: "",
     indent: "  ",
     is_reserved: reserved::glsl,
 };
@@ -43,6 +46,7 @@ impl Language {
                 int: "i32",
                 vec3: "vec3f",
                 is_wgsl: true,
+                exact_suffix: "f",
                 is_reserved: reserved::wgsl,
                 ..GLSL
             },

@@ -23,21 +23,11 @@ use layout::{Asides, Commented};
 pub fn write(material: &Material, engine: Engine, values: &[f64], seconds: f64) -> Written {
     let syntax = material.syntax();
     let writer = Writer::new(material, &syntax, engine);
-    let is_renamed = |name: &&str| writer.spellings[*name] != *name;
-    let note = |name| {
-        format!(
-            "{} reserves the name `{name}`, so that uniform is `{}`",
-            engine.title(),
-            writer.spellings[name]
-        )
-    };
-    let notes = material
-        .uniforms()
-        .iter()
-        .map(|uniform| uniform.name.as_str())
-        .filter(is_renamed)
-        .map(note)
-        .collect();
+    let note = |name: &String| engine.renaming(name, &writer.spellings[name]);
+    let mut notes: Vec<_> = material.uniforms().iter().filter_map(|uniform| note(&uniform.name)).collect();
+    if engine == Engine::Shadertoy && !values.is_empty() {
+        notes.push("Shadertoy has no uniforms but its own, so the material's are constants".into());
+    }
     let parts = writer.parts(material, &syntax, values);
     Written { text: hosts::wrap(engine, parts, seconds), notes }
 }
@@ -76,6 +66,8 @@ struct Writer<'a> {
     /// The name and the text of each helper in use, by the name that it would like.
     helpers: BTreeMap<String, (String, String)>,
     asides: Asides<'a>,
+    /// What follows each number here.
+    suffix: &'static str,
 }
 
 impl<'a> Writer<'a> {
@@ -114,6 +106,7 @@ impl<'a> Writer<'a> {
             block,
             helpers: BTreeMap::new(),
             asides: Asides(&syntax.asides),
+            suffix: "",
         }
     }
 
@@ -235,27 +228,28 @@ impl<'a> Writer<'a> {
         let indent = self.language.indent.repeat(depth);
         self.asides.follow(expr.span.start, &indent, code);
         let (function, arguments) = match (&expr.form, &expr.parts[..]) {
-            (Form::Number(value), _) => return code.push_str(&float(*value)),
+            (Form::Number(value), _) => return code.extend([&float(*value), self.suffix]),
             (Form::Name(name), _) => return code.push_str(&self.read(name)),
             (Form::Color([red, green, blue]), _) => {
                 return code.push_str(&format!("{}(0x{red:02X}{green:02X}{blue:02X})", self.hex_color()));
             }
             (Form::Operator(operator, at), operands) => {
+                let (operator, right) = match unsigned(&operands[1]) {
+                    Some((true, magnitude)) if operator == "-" => ("+", magnitude),
+                    _ => (operator.as_str(), &operands[1]),
+                };
                 let deeper = indent + self.language.indent;
                 self.expression(&operands[0], depth, code);
                 code.push(' ');
                 self.asides.follow(*at, &deeper, code);
                 code.extend([operator, " "]);
-                self.asides.follow(operands[1].span.start, &deeper, code);
-                return self.expression(&operands[1], depth, code);
+                self.asides.follow(right.span.start, &deeper, code);
+                return self.expression(right, depth, code);
             }
-            // WGSL has no unary plus, and two minus signs together would be a decrement.
-            (Form::Sign(sign), operand) if sign == "-" && matches!(operand[0].form, Form::Sign(_)) => {
-                ("-".into(), operand)
-            }
-            (Form::Sign(sign), operand) => {
-                code.push_str(sign.trim_matches('+'));
-                return self.expression(&operand[0], depth, code);
+            (Form::Sign(_), _) => {
+                let (is_negated, magnitude) = unsigned(expr).expect("it has a sign");
+                code.extend(is_negated.then_some('-'));
+                return self.expression(magnitude, depth, code);
             }
             (Form::Group, inner) => (String::new(), inner),
             (Form::Builtin(name), [base, Expr { form: Form::Number(exponent), .. }]) if name == "pow" => {
@@ -264,13 +258,21 @@ impl<'a> Writer<'a> {
             (Form::Builtin(name), arguments) => (self.language.builtin(name).to_owned(), arguments),
             (Form::Call(name), arguments) => (self.spellings[name].clone(), arguments),
         };
+        // Its arguments go one level deeper than the line that it opens on.
+        let line = code.rsplit_once('\n').map(|(_, line)| line.len() - line.trim_start().len());
+        let depth = line.map_or(1, |spaces| spaces / self.language.indent.len());
+        let outer_suffix = self.suffix;
+        if matches!(expr.form, Form::Builtin(_)) && is_constant(expr) {
+            self.suffix = self.language.exact_suffix;
+        }
         code.extend([&function, "("]);
         for (index, argument) in arguments.iter().enumerate() {
             code.push_str(if index == 0 { "" } else { ", " });
             self.expression(argument, depth + 1, code);
         }
-        self.asides.follow(expr.span.end, &indent, code);
+        self.asides.follow(expr.span.end, &self.language.indent.repeat(depth), code);
         code.push(')');
+        self.suffix = outer_suffix;
     }
 
     /// The name of a helper of one parameter, which `define` writes at its first use from both names.
@@ -304,5 +306,23 @@ impl<'a> Writer<'a> {
             comments("Unlike pow, this takes a negative base.")
                 + &language.formula(float, name, &[(float, base)], &value)
         })
+    }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    !matches!(expr.form, Form::Name(_)) && expr.parts.iter().all(is_constant)
+}
+
+/// If the expression is an atom under signs: whether they negate it, and the atom.
+///
+/// WGSL has no unary plus. Godot takes out spaces and parentheses, so that two minus signs would be a decrement.
+fn unsigned(expr: &Expr) -> Option<(bool, &Expr)> {
+    match &expr.form {
+        Form::Sign(sign) => {
+            let (is_negated, atom) = unsigned(&expr.parts[0]).unwrap_or((false, &expr.parts[0]));
+            Some((is_negated != (sign == "-"), atom))
+        }
+        Form::Group => unsigned(&expr.parts[0]),
+        _ => None,
     }
 }
