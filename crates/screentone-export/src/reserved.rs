@@ -23,7 +23,9 @@ const GLSL_FUNCTIONS: &str = "absoluteDifference addSaturate average averageRoun
     greaterThanEqual imulExtended intBitsToFloat inverse inversesqrt isinf isnan lessThan lessThanEqual \
     matrixCompMult mod multiply32x16 not notEqual outerProduct packHalf2x16 packSnorm2x16 packSnorm4x8 packUnorm2x16 \
     packUnorm4x8 roundEven subtractSaturate texelFetch texelFetchOffset uaddCarry uintBitsToFloat umulExtended \
-    unpackHalf2x16 unpackSnorm2x16 unpackSnorm4x8 unpackUnorm2x16 unpackUnorm4x8 usubBorrow";
+    unpackHalf2x16 unpackSnorm2x16 unpackSnorm4x8 unpackUnorm2x16 unpackUnorm4x8 usubBorrow \
+    beginInvocationInterlockARB controlBarrier debugPrintfEXT endInvocationInterlockARB helperInvocationEXT \
+    memoryBarrier shadow2DEXT shadow2DProjEXT";
 
 /// Each may be followed by a size: `vec3`, `mat2x4`.
 const GLSL_SIZED: &str = "bvec dmat dvec fvec hvec ivec mat uvec vec";

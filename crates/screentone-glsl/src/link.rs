@@ -64,7 +64,15 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
     let program = translated.program.validate().map_err(refuse)?;
     anatomy.coordinates = translated.coordinates;
     anatomy.output = translated.output.filter(|(name, _)| !name.starts_with(OURS));
-    Ok(Shader { program, uniforms, samplers: translated.samplers, texts, period, anatomy, warnings })
+    Ok(Shader {
+        program,
+        uniforms,
+        samplers: translated.samplers,
+        texts,
+        period,
+        anatomy: *anatomy,
+        warnings,
+    })
 }
 
 fn directives(files: &[File]) -> (Vec<Directive>, Vec<Fault>) {

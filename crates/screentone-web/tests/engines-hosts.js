@@ -42,7 +42,6 @@ export async function webgl({ fragment, width, height, values, images, vRunsDown
   }
   gl.linkProgram(program);
   if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program));
-  // biome-ignore lint/correctness/useHookAtTopLevel: this is WebGL, and no hook
   gl.useProgram(program);
 
   const given = { ...values, iChannelResolution: Array(12).fill(1) };

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
+import type { Browser, Page } from "playwright-core";
 import { PNG } from "pngjs";
 import { compare, launch, Scratch } from "./support.ts";
 
@@ -28,7 +29,8 @@ const ending = (end) => cases.filter(([file]) => file.endsWith(end) && !file.sta
 const MATERIALS = [...ending(".tone"), ["halftone_dots"], ["woven", "--set", "threads=4"]];
 const ALL = [...MATERIALS, ...ending(".glsl"), ["rings", "--theme", "lite"]];
 
-let browser, page;
+let browser: Browser;
+let page: Page;
 before(async () => {
   const photo = new PNG({ width: 8, height: 4 });
   photo.data.set(photo.data.map((_, at) => (at * 37) % 251));

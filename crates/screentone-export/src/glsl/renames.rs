@@ -55,6 +55,7 @@ impl<'a> Renames<'a> {
                 "varying" => Some("in"),
                 // Shadertoy has declared `mainImage` already, at this precision.
                 "lowp" | "mediump" if engine == Engine::Shadertoy => Some("highp"),
+                "gl_MaxVaryingVectors" => Some("gl_MaxFragmentInputVectors"),
                 "gl_FragDepthEXT" => Some("gl_FragDepth"),
                 _ => modern_texture_function(word),
             };
@@ -95,6 +96,7 @@ impl<'a> Renames<'a> {
     pub fn apply(&self, listing: &mut Listing, is_kept: impl Fn(usize) -> bool) {
         let tokens: Vec<usize> =
             (0..listing.items.len()).filter(|&at| listing.items[at].is_token()).collect();
+        let mut is_in_struct = false;
         for (index, &at) in tokens.iter().enumerate() {
             let near = |index: usize| tokens.get(index).map_or("", |&at| listing.items[at].original);
             let [earlier, before, word, after] =
@@ -108,9 +110,11 @@ impl<'a> Renames<'a> {
                     || before == "defined"
                     || [earlier, before] == ["defined", "("])
                 && !(listing.macros.contains(word) || PREDEFINED.contains(&word) || word == "HW_PERFORMANCE");
+            is_in_struct = word == "struct" || (is_in_struct && word != "}");
+            let is_member = before == "." || (is_in_struct && matches!(after, "," | ";" | "["));
             let stays = item.mention.is_some_and(&is_kept)
                 || (before == "#" && item.directive == Some(word))
-                || (before == "." && (could_be_swizzle(word) || after == "("))
+                || (is_member && (could_be_swizzle(word) || after == "("))
                 || (after == "(" && self.hiding.contains(word));
             if is_undefined {
                 listing.items[at].text = format!("0 /* {word} */").into();

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use screentone_glsl::names::OURS;
-use screentone_glsl::{CHANNELS, Provided, SHADERTOY};
+use screentone_glsl::{CHANNELS, Provided, SHADERTOY, Sampler};
 use screentone_ir::{Code, Type};
 
 use super::declarations::Becomes;
@@ -194,7 +194,9 @@ impl<'a> Plan<'a> {
                      `{file}` into it ({}, VFlip)",
                     sampling(channel)
                 ),
-                None if channel != name && sampler.is_read => format!("on Shadertoy, {alias} needs an input"),
+                None if sampler.is_read && (channel != name || sampler.kind != Sampler::IMAGE) => {
+                    format!("on Shadertoy, {alias} needs an input of the type {}", sampler.kind)
+                }
                 None => continue,
             };
             self.remarks.push(format!("Note: {}.", note.replace('`', "")));

@@ -3,6 +3,7 @@
 use screentone_glsl::names::OURS;
 use screentone_glsl::{Provided, Sampler};
 use screentone_ir::{Filter, Wrap};
+use serde_json::Value;
 
 use super::renames::Renames;
 use super::{Image, Source, Uniform};
@@ -44,14 +45,14 @@ pub fn decode(mesh: &Mesh, colour: &str) -> String {
 pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -> String {
     let Mesh { uv, size, is_linear } = mesh;
     let uniforms = || source.uniforms.iter().filter(|uniform| !uniform.control.name.starts_with(OURS));
-    let mut values = Tree::default();
-    values.insert(size, format!("[{}, {}]", source.size[0], source.size[1]));
-    values.insert(is_linear, "false".into());
+    let mut values = Value::Null;
+    insert(&mut values, size, format!("[{}, {}]", source.size[0], source.size[1]));
+    insert(&mut values, is_linear, "false".into());
     let (mut clock, mut resize) = (Vec::new(), format!("  uniforms.{size}.value = [width, height];\n"));
     for uniform in uniforms() {
         let numbers = uniform.numbers.iter().copied().map(number).collect::<Vec<_>>().join(", ");
         let name = renames.of(&uniform.control.name);
-        values.insert(&name, if is_list(uniform) { format!("[{numbers}]") } else { numbers });
+        insert(&mut values, &name, if is_list(uniform) { format!("[{numbers}]") } else { numbers });
         let set = |index: usize, value: &str| {
             let element = if is_list(uniform) { format!("[{index}]") } else { String::new() };
             (index < uniform.numbers.len()).then(|| format!("uniforms.{name}.value{element} = {value}"))
@@ -79,7 +80,7 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
     for image in &source.images {
         let (helper, value) = texture(image);
         helpers.extend((!helpers.contains(&helper)).then_some(helper));
-        values.insert(&renames.of(&image.sampler.name), value);
+        insert(&mut values, &renames.of(&image.sampler.name), value);
     }
 
     let takes_manager = helpers.contains(&LOAD);
@@ -97,7 +98,12 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
         // Only comments still have the word, and three.js would obey it there.
         fragment: fragment.replace("#include <", "# include <").replace("#include  ", "# include  "),
         controls: uniforms().filter_map(|own| control(&renames.of(&own.control.name), own.control)).collect(),
-        uniforms: values.parts.into_iter().map(|(name, value)| (name, value.write())).collect(),
+        uniforms: values
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| (name.clone(), expression(value)))
+            .collect(),
         parameters: vec![
             "glslVersion: THREE.GLSL3".into(),
             format!(
@@ -141,33 +147,18 @@ fn texture(Image { sampler, bound }: &Image) -> (&'static str, String) {
     )
 }
 
-/// three.js takes a struct as an object, and an array of structs as an array of objects.
-#[derive(Default)]
-struct Tree {
-    value: String,
-    parts: Vec<(String, Tree)>,
+/// Puts an expression at a path such as `lights[0].colour`.
+fn insert(values: &mut Value, path: &str, expression: String) {
+    let keys = path.split(['.', '[', ']']).filter(|key| !key.is_empty());
+    *keys.fold(values, |node, key| &mut node[key]) = expression.into();
 }
 
-impl Tree {
-    fn insert(&mut self, path: &str, value: String) {
-        let mut node = self;
-        for key in path.split(['.', '[', ']']).filter(|key| !key.is_empty()) {
-            let at = node.parts.iter().rposition(|(known, _)| known == key).unwrap_or_else(|| {
-                node.parts.push((key.to_owned(), Self::default()));
-                node.parts.len() - 1
-            });
-            node = &mut node.parts[at].1;
-        }
-        node.value = value;
-    }
-
-    fn write(self) -> String {
-        let Some((first, _)) = self.parts.first() else { return self.value };
-        let is_array = first == "0";
-        let part = |(key, tree): (String, Self)| {
-            if is_array { tree.write() } else { format!("{key}: {}", tree.write()) }
-        };
-        let parts = self.parts.into_iter().map(part).collect::<Vec<_>>().join(", ");
-        if is_array { format!("[{parts}]") } else { format!("{{ {parts} }}") }
-    }
+/// three.js takes a struct as an object, and an array of structs as an array of objects.
+fn expression(value: &Value) -> String {
+    let Value::Object(parts) = value else { return value.as_str().unwrap_or_default().to_owned() };
+    let is_array = parts.contains_key("0");
+    let part =
+        |(key, value)| if is_array { expression(value) } else { format!("{key}: {}", expression(value)) };
+    let parts = parts.iter().map(part).collect::<Vec<_>>().join(", ");
+    if is_array { format!("[{parts}]") } else { format!("{{ {parts} }}") }
 }

@@ -46,7 +46,7 @@ pub struct Module {
     /// The global variables in the order of the source, each where it is declared or else first used.
     pub globals: Vec<(String, Place)>,
     pub entry: Place,
-    pub anatomy: Anatomy,
+    pub anatomy: Box<Anatomy>,
     pub warnings: Vec<Fault>,
 }
 
@@ -66,7 +66,7 @@ pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
             .and_then(|version| Ok((version, glslang::compile(&unit.text_to_compile(version))?)));
         match compiled {
             Ok((read_as, words)) => {
-                let anatomy = unit.anatomy([version, Some(read_as)], defines, inclusions);
+                let anatomy = Box::new(unit.anatomy([version, Some(read_as)], defines, inclusions));
                 Ok(Module { words, globals: globals(&unit), entry: unit.entry, anatomy, warnings })
             }
             Err(complaints) => {
