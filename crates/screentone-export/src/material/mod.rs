@@ -1,6 +1,6 @@
 //! A material with its own names, functions, lets and comments.
 //!
-//! Every target gets the same function from a point to a colour in linear light. [`hosts`] puts the uniforms
+//! Every target gets the same function from a point to a colour in linear light. `hosts` puts the uniforms
 //! before it and an entry after it.
 
 mod hosts;
