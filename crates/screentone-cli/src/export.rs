@@ -21,7 +21,7 @@ pub struct Export {
     /// The file to write; images and scripts go beside it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// For html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape
+    /// For html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape; for GLSL as wgsl or three, the first size
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
     #[command(flatten)]
