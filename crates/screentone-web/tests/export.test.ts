@@ -80,7 +80,7 @@ const TEXT = glsl("o = vec4(texture(word, p / iResolution.xy).a);", '// @sdf wor
 
 studioTest("GLSL is offered what it can be, with its atlas beside it", on("a.glsl", TEXT), async (studio) => {
   await choose(studio, "gif");
-  const disabled = await menu(studio).locator("option:disabled").allTextContents();
+  const disabled = await menu(studio).locator("option[disabled]").allTextContents();
   assert.deepEqual(disabled, ["HLSL", "Godot", "One loop"]);
   await choose(studio, "three");
   assert.equal(await both(studio), "a.zip");

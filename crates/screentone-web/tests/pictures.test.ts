@@ -165,7 +165,7 @@ int flow(int n) {
 int early(int n) { int i; do { if (++i == 1) continue; for (int j; j < n; j++) if (i == 2 && j == 3) return 10 * i + j; } while (i < n); return -1; }`;
 
 const facts = glsl(
-  `int n = int(z); Wide wide; wide.cells[99].w = z + 3.; float dx = dFdx(3. * p.x), dy = dFdy(-2. * p.y); if (p.y > 300.) discard;
+  `int n = int(z); Wide wide; wide.cells[99].w = z + 3.; float dx = dFdx(3. * p.x), dy = dFdy(-2. * p.y); if (p.y > iResolution.y / 2.) discard;
    ${FACTS.map((fact, at) => `if (int(p.x) == ${at} && (${fact})) o = vec4(1);`).join("\n")}`,
   FLOW,
 );
