@@ -74,3 +74,12 @@ use_web() {
     cp $web/package-lock.json $web/node_modules/.installed
   fi
 }
+
+# Puts mdBook on PATH: the system's, conda-forge's, or one built here.
+use_mdbook() {
+  PATH="$PATH:$tools/mdbook/bin"
+  command -v mdbook >/dev/null && return
+  if ! { command -v micromamba >/dev/null && micromamba create --quiet -y -p "$tools/mdbook" -c conda-forge 'mdbook=0.5'; }; then
+    cargo install mdbook --version '^0.5' --debug --no-default-features --features search --root "$tools/mdbook"
+  fi
+}

@@ -1,4 +1,4 @@
-// Bundles the element and the studio into dist/, with the licences of the packages that went into the studio.
+// Bundles the element, the reader's settings and the studio into dist/, with the licences of the packages that went into the studio.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { build, transform } from "esbuild";
@@ -18,6 +18,15 @@ await build({
   outfile: "dist/screentone-view.js",
   banner: { js: "/*! <screentone-view>, part of Screentone. MIT or Apache-2.0. */" },
   plugins: [styleAsText],
+  bundle: true,
+  format: "iife",
+  target: "es2022",
+  minify: true,
+});
+
+await build({
+  entryPoints: ["reader/main.ts"],
+  outfile: "dist/reader.js",
   bundle: true,
   format: "iife",
   target: "es2022",

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-const SOURCES: [&str; 6] = ["package.json", "package-lock.json", "build.mjs", "player", "element", "studio"];
+const SOURCES: [&str; 7] =
+    ["package.json", "package-lock.json", "build.mjs", "player", "reader", "element", "studio"];
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(has_assets)");

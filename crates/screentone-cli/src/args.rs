@@ -7,8 +7,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use screentone::{Backend, Error, Inputs, Renderer, RendererBuilder, Setting, Shader, Theme};
 
+use crate::diff::Diff;
 use crate::export::Export;
 use crate::loading::Loading;
+use crate::publish::{Page, Question};
 use crate::render::Render;
 
 /// Turns a few lines of shader into a picture, with no GPU.
@@ -30,6 +32,15 @@ pub enum Command {
     Eval(Eval),
     /// Write a shader in another form
     Export(Export),
+    /// Compare two shaders, or a shader and a PNG; exit with 0 if the pictures are the same, 1 if not, 2 on trouble
+    Diff(Diff),
+    /// Build a page with live shaders from Markdown or Org
+    Page(Page),
+    /// Do the same for a whole book, as an mdBook preprocessor
+    Mdbook {
+        #[command(subcommand)]
+        question: Option<Question>,
+    },
     /// Check a scene and its material bindings, and print them prepared, as JSON
     Bind {
         #[arg(value_name = "SCENE.json")]
@@ -136,21 +147,21 @@ pub struct Values {
     theme: Theme,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
 pub struct Drawing {
     /// The picture's size in pixels [default: 1024x1024 for a material, 1280x720 for GLSL]
     #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<(u32, u32)>,
+    pub size: Option<(u32, u32)>,
     /// Draw the same composition N times larger; the shader still sees --size
     #[arg(long, value_name = "N", default_value_t = 1.0, allow_negative_numbers = true, value_parser = number)]
-    scale: f64,
+    pub scale: f64,
     /// Average N×N samples inside each pixel, in linear light
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     samples: u32,
     /// Keep the shader's alpha, rather than making every pixel opaque
     #[arg(long)]
-    alpha: bool,
+    pub alpha: bool,
     /// What draws; all give the same bytes
     #[arg(long, default_value = "auto")]
     backend: BackendName,
@@ -162,7 +173,7 @@ pub struct Drawing {
     max_steps: Option<u32>,
     /// Give up after this many seconds
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -179,12 +190,17 @@ pub fn is_standard_stream(path: &Path) -> bool {
 
 impl Values {
     pub fn inputs(&self, shader: &Shader) -> Result<Inputs, Error> {
+        self.inputs_where(shader, |_| true)
+    }
+
+    /// With only the values whose names `applies` takes.
+    pub fn inputs_where(&self, shader: &Shader, applies: impl Fn(&str) -> bool) -> Result<Inputs, Error> {
         let mut settings = self.file.as_ref().map_or(Ok(Vec::new()), Setting::from_json_file)?;
         // A value that is replaced need not be valid.
         settings.retain(|(name, _)| self.set.iter().all(|(replaced, _)| replaced != name));
         settings.extend(self.set.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
         let mut inputs = shader.inputs();
-        for (name, setting) in settings {
+        for (name, setting) in settings.into_iter().filter(|(name, _)| applies(name)) {
             inputs.set(&name, setting)?;
         }
         inputs.set_time(self.time)?.set_theme(self.theme);
@@ -193,19 +209,19 @@ impl Values {
 }
 
 impl Drawing {
-    pub fn prepare(&self, shader: &Shader, values: &Values) -> Result<(RendererBuilder, Inputs), Error> {
-        let mut inputs = values.inputs(shader)?;
+    pub fn prepare(&self, mut inputs: Inputs) -> Result<(RendererBuilder, Inputs), Error> {
         if let Some((width, height)) = self.size {
             inputs.set_size(width, height)?;
         }
         inputs.set_scale(self.scale)?;
-        let mut builder =
-            Renderer::builder(shader).alpha(self.alpha).samples(self.samples).backend(match self.backend {
+        let mut builder = Renderer::builder(inputs.shader()).alpha(self.alpha).samples(self.samples).backend(
+            match self.backend {
                 BackendName::Auto => Backend::Auto,
                 BackendName::Avx512 => Backend::Avx512,
                 BackendName::Avx2 => Backend::Avx2,
                 BackendName::Portable => Backend::Portable,
-            });
+            },
+        );
         if let Some(threads) = self.threads {
             builder = builder.threads(threads as usize);
         }

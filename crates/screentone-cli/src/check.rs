@@ -47,17 +47,22 @@ fn summary(file: &str, shader: &Shader) -> String {
     }
     let width = shader.controls().iter().map(|control| control.name().len()).max().unwrap_or(0);
     for control in shader.controls() {
-        let default = control.default().iter().map(f64::to_string).collect::<Vec<_>>().join(",");
-        let values = match (control.range().zip(control.step()), control.options()) {
-            (_, options @ [_, ..]) => format!(", one of {}", options.join(" ")),
-            (Some((range, step)), _) => {
-                format!(", from {} to {} in steps of {step}", range.start(), range.end())
-            }
-            (None, _) => String::new(),
-        };
-        lines.push(format!("  {:width$}  {} = {default}{values}", control.name(), control.type_name()));
+        lines.push(format!("  {:width$}  {}", control.name(), describe(control)));
     }
     lines.join("\n") + "\n"
+}
+
+/// Its type, its default and the values that it takes.
+pub fn describe(control: &Control) -> String {
+    let default = control.default().iter().map(f64::to_string).collect::<Vec<_>>().join(",");
+    let values = match (control.range().zip(control.step()), control.options()) {
+        (_, options @ [_, ..]) => format!(", one of {}", options.join(" ")),
+        (Some((range, step)), _) => {
+            format!(", from {} to {} in steps of {step}", range.start(), range.end())
+        }
+        (None, _) => String::new(),
+    };
+    format!("{} = {default}{values}", control.type_name())
 }
 
 fn json_line(file: &str, result: &Result<Shader, Error>) -> Value {

@@ -67,7 +67,7 @@ pub fn bench(args: &Bench) -> Result<(), Failure> {
     let milliseconds = |since: Instant| since.elapsed().as_micros() as f64 / 1000.0;
     let start = Instant::now();
     let shader = load(&args.loading, &args.shader)?;
-    let (builder, inputs) = args.drawing.prepare(&shader, &args.values)?;
+    let (builder, inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
     let mut renderer = builder.build()?;
     let compile = milliseconds(start);
 

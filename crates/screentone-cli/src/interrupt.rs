@@ -1,4 +1,4 @@
-//! Ctrl-C, a request to terminate, and a terminal that closes. Each leaves no unfinished file, and exits with status 1.
+//! Ctrl-C, a request to terminate, and a terminal that closes. Each leaves no unfinished file, and exits as a failure does.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -17,8 +17,8 @@ const GRACE: Duration = Duration::from_secs(1);
 static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static RENDER: OnceLock<Cancel> = OnceLock::new();
 
-pub fn end_cleanly_on_signals() {
-    let watcher = std::thread::Builder::new().spawn(|| {
+pub fn end_cleanly_on_signals(status: u8) {
+    let watcher = std::thread::Builder::new().spawn(move || {
         while !has_come() {
             std::thread::sleep(POLL);
         }
@@ -26,7 +26,7 @@ pub fn end_cleanly_on_signals() {
             render.cancel();
             std::thread::sleep(GRACE);
         }
-        end()
+        end(status)
     });
     // If either step fails, a signal ends the process in the system's own way.
     if watcher.is_ok() {
@@ -48,9 +48,9 @@ pub fn has_come() -> bool {
     SIGNALLED.load(Ordering::Relaxed)
 }
 
-pub fn end() -> ! {
+pub fn end(status: u8) -> ! {
     output::abandon(|| {
-        Failure::Message("interrupted".into()).report();
-        std::process::exit(1)
+        Failure::Message("interrupted".into()).report(status);
+        std::process::exit(status.into())
     })
 }

@@ -72,17 +72,29 @@ impl Loading {
     }
 
     pub fn load(&self, path: &Path) -> Result<Shader, Error> {
+        self.bind(self.compile(path)?, |_| true)
+    }
+
+    /// With no textures yet.
+    pub fn compile(&self, path: &Path) -> Result<Shader, Error> {
         let loader = self.include_folders.iter().fold(Loader::new(), Loader::include_folder);
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         let loader = defines.fold(loader, |loader, (name, value)| loader.define(name.trim(), value));
-        let shader = if is_standard_stream(path) {
+        if is_standard_stream(path) {
             loader.read("-", std::io::stdin().lock())
         } else {
             loader.file_or_preset(path)
-        };
-        self.textures.iter().try_fold(shader?, |shader, (sampler, file)| {
-            shader.with_texture(sampler, &self.texture(sampler, file)?)
-        })
+        }
+    }
+
+    /// Binds the textures of the samplers that `applies` takes.
+    pub fn bind(&self, shader: Shader, applies: impl Fn(&str) -> bool) -> Result<Shader, Error> {
+        self.textures
+            .iter()
+            .filter(|(sampler, _)| applies(sampler))
+            .try_fold(shader, |shader, (sampler, file)| {
+                shader.with_texture(sampler, &self.texture(sampler, file)?)
+            })
     }
 
     fn texture(&self, sampler: &str, file: &str) -> Result<Texture, Error> {

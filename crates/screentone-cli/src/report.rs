@@ -23,14 +23,15 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
+    /// Gives `status`, unless nothing is wrong.
+    pub fn report(self, status: u8) -> ExitCode {
         match self {
             Self::Refused(refusal) => error(&refusal),
             Self::Message(message) => draw(&[Group::with_title(Level::ERROR.primary_title(message))]),
             Self::Reported => {}
             Self::PipeClosed => return ExitCode::SUCCESS,
         }
-        ExitCode::FAILURE
+        status.into()
     }
 }
 
@@ -76,7 +77,7 @@ pub fn diagnostics(diagnostics: &[Diagnostic]) {
 
 /// A hint may quote the source, and is drawn as it is, so it must not carry terminal commands.
 pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }
 
 fn draw(report: &[Group]) {

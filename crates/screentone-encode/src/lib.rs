@@ -86,7 +86,7 @@ impl Canvas<'_> {
         let threads = self.pool.map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
         let bytes = (threads * BAND_BYTES_PER_THREAD).clamp(*BAND_BYTES.start(), *BAND_BYTES.end());
         let unit = self::png::strip_rows(self).max(self::exr::BLOCK_ROWS);
-        (bytes / self.row_bytes()).next_multiple_of(unit) as u32
+        (bytes / self.row_bytes()).max(1).next_multiple_of(unit) as u32
     }
 
     /// Gives `take` each band of one frame, with the number of its first row.

@@ -39,7 +39,15 @@ pub fn view(content: Content, poster_url: &str, (width, height): (u32, u32), lab
 
 /// A page that shows one element, whose picture has this shape, and asks for nothing else.
 pub fn page(title: &str, (width, height): (u32, u32), view: &str, script: &str) -> String {
-    let (title, style) = (encode_text(title), include_str!("page.css"));
+    let heading = encode_text(title);
+    let main = format!(
+        "<main style=\"--aspect: {width} / {height}\">\n<h1 dir=\"auto\">{heading}</h1>\n{view}\n</main>"
+    );
+    document(title, include_str!("page.css"), &format!("{main}\n<script>{script}</script>"))
+}
+
+pub fn document(title: &str, style: &str, body: &str) -> String {
+    let title = encode_text(title);
     format!(
         r#"<!doctype html>
 <html lang="en">
@@ -52,11 +60,7 @@ pub fn page(title: &str, (width, height): (u32, u32), view: &str, script: &str) 
 {style}</style>
 </head>
 <body>
-<main style="--aspect: {width} / {height}">
-<h1 dir="auto">{title}</h1>
-{view}
-</main>
-<script>{script}</script>
+{body}
 </body>
 </html>
 "#

@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod document;
 mod html;
 mod poster;
 
@@ -13,6 +14,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use screentone::{Error, Inputs, Target};
 use serde_json::Value;
 
+pub use document::{Article, Report, article, book};
 use html::Content;
 use poster::Poster;
 
@@ -31,11 +33,16 @@ pub struct Site {
 
 /// One self-contained page. `inputs` give its starting values, and the size of its poster.
 pub fn page(inputs: &Inputs, title: &str) -> Result<String, Error> {
-    let (script, poster) = (script()?, Poster::draw(inputs)?);
-    // The element takes its poster from the image inside it, which also shows without JavaScript.
+    let script = script()?;
+    Ok(html::page(title, inputs.size(), &inline_view(inputs, title)?, script))
+}
+
+/// An element that holds its bundle. It takes its poster from the image inside it, which also shows without
+/// JavaScript.
+fn inline_view(inputs: &Inputs, label: &str) -> Result<String, Error> {
+    let poster = Poster::draw(inputs)?;
     let bundle = published(inputs, &poster, None)?;
-    let view = html::view(Content::Inline(&bundle), &data_url(&poster.png), inputs.size(), title);
-    Ok(html::page(title, inputs.size(), &view, script))
+    Ok(html::view(Content::Inline(&bundle), &data_url(&poster.png), inputs.size(), label))
 }
 
 /// The files for `<screentone-view src="NAME">`, where `name` is the bundle's file. The poster has a file of its

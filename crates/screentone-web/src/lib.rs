@@ -31,6 +31,9 @@ macro_rules! built {
 /// The licences of the packages that are bundled into the page.
 pub const NOTICES: &str = built!("notices.txt");
 
+/// The script of the reader's settings on a page of figures. It is there if [`element`] is.
+pub const READER: &str = built!("reader.js");
+
 /// The script that defines `<screentone-view>`, or how to get it if it could not be built. It can stand inside a
 /// `<script>` element.
 pub fn element() -> Result<&'static str, &'static str> {

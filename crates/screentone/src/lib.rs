@@ -136,6 +136,7 @@ mod error;
 mod export;
 #[cfg(feature = "glsl")]
 mod glsl;
+mod image;
 mod inputs;
 mod load;
 mod output;
@@ -162,13 +163,14 @@ pub use glsl::{
     serve_as_worker,
     texture::{Filter, Texture, Wrap},
 };
+pub use image::Image;
 pub use inputs::{Inputs, Sample};
 pub use load::{Language, Loader};
 pub use output::{Compression, Format, JPEG_NOTICE, Output};
 pub use preset::{Preset, presets};
 pub use progress::Progress;
 pub use range::{InferredRange, inferred_ranges};
-pub use render::{Backend, Cancel, Image, Renderer, RendererBuilder};
+pub use render::{Backend, Cancel, Renderer, RendererBuilder};
 pub use scene::{bind, bind_files};
 pub use setting::Setting;
 pub use shader::{Cost, Shader};

@@ -1,6 +1,7 @@
 //! A texture as a file.
 
 use std::io::Write;
+use std::ops::Range;
 
 use screentone_encode::{Canvas, Filled};
 use screentone_ir::{Texels, Texture};
@@ -12,17 +13,23 @@ pub(crate) fn write_png(texture: &Texture, out: impl Write) -> Result<(), Error>
     let (width, height) = (texture.width(), texture.height());
     let canvas = Canvas { alpha: true, ..Canvas::new(width, height) };
     let mut bands = Filled::new(&canvas, |rows, bytes| {
-        for (row, pixels) in rows.zip(bytes.as_chunks_mut().0.chunks_exact_mut(width as usize)) {
-            let start = ((height - 1 - row) * width) as usize;
-            for (pixel, at) in pixels.iter_mut().zip(start..) {
-                *pixel = match texture.texels() {
-                    Texels::Alpha8(alpha) => [255, 255, 255, alpha[at]],
-                    Texels::Rgba8(texels) => texels[at],
-                    Texels::Rgba16(texels) => texels[at].map(|wide| ((u32::from(wide) + 128) / 257) as u8),
-                };
-            }
-        }
+        copy_rows(texture, rows, bytes);
         Ok(())
     });
     Ok(screentone_encode::write_png(out, &canvas, None, &mut bands)?)
+}
+
+/// Rows counted from the top, as 8-bit RGBA.
+pub(crate) fn copy_rows(texture: &Texture, rows: Range<u32>, bytes: &mut [u8]) {
+    let (width, height) = (texture.width(), texture.height());
+    for (row, pixels) in rows.zip(bytes.as_chunks_mut().0.chunks_exact_mut(width as usize)) {
+        let start = ((height - 1 - row) * width) as usize;
+        for (pixel, at) in pixels.iter_mut().zip(start..) {
+            *pixel = match texture.texels() {
+                Texels::Alpha8(alpha) => [255, 255, 255, alpha[at]],
+                Texels::Rgba8(texels) => texels[at],
+                Texels::Rgba16(texels) => texels[at].map(|wide| ((u32::from(wide) + 128) / 257) as u8),
+            };
+        }
+    }
 }

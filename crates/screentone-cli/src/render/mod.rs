@@ -34,7 +34,7 @@ pub fn run(args: &Render) -> Result<(), Failure> {
 
     let shader = load(&args.loading, &args.shader)?;
     let animation = moves.then(|| args.film.animation(&shader)).transpose()?;
-    let (builder, inputs) = args.drawing.prepare(&shader, &args.values)?;
+    let (builder, inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
     let (gauge, storing) = (Progress::new(), args.storing.output(format));
     let mut renderer = builder.progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = animation.as_ref().filter(|_| numbered.is_none());

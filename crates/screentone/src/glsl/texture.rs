@@ -45,7 +45,7 @@ pub enum Wrap {
 /// It is upright, so v = 1 is its top row. Its numbers are not decoded from sRGB, and alpha is not
 /// multiplied in. It starts mipmapped and repeating.
 #[derive(Clone)]
-pub struct Texture(pub(super) Channel);
+pub struct Texture(pub(crate) Channel);
 
 impl Texture {
     /// The most texels on a side.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use screentone_cpu as cpu;
 
-use crate::{Error, Inputs, Progress, Shader, error};
+use crate::{Error, Image, Inputs, Progress, Shader, error};
 use job::Job;
 
 /// A way to draw. Every CPU back end gives the same bytes. It displays as `--backend` names it.
@@ -67,42 +67,6 @@ impl Cancel {
     /// Whether it has been thrown.
     pub fn is_cancelled(&self) -> bool {
         self.0.is_cancelled()
-    }
-}
-
-/// A picture in memory.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Image {
-    width: u32,
-    height: u32,
-    rgba: Vec<u8>,
-}
-
-impl Image {
-    /// Pixels in a row.
-    pub fn width(&self) -> u32 {
-        self.width
-    }
-
-    /// Rows.
-    pub fn height(&self) -> u32 {
-        self.height
-    }
-
-    /// Four bytes a pixel, top row first, encoded for display.
-    pub fn rgba(&self) -> &[u8] {
-        &self.rgba
-    }
-
-    /// The bytes of [`Self::rgba`].
-    pub fn into_rgba(self) -> Vec<u8> {
-        self.rgba
-    }
-}
-
-impl fmt::Debug for Image {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({}x{})", self.width, self.height)
     }
 }
 
@@ -265,7 +229,7 @@ impl Renderer {
         rgba.try_reserve_exact(bytes).map_err(no_room)?;
         rgba.resize(bytes, 0);
         self.render_into(inputs, &mut rgba)?;
-        Ok(Image { width, height, rgba })
+        Image::from_rgba(width, height, rgba)
     }
 
     /// Draws into a buffer of exactly four bytes a pixel, laid out as [`Image::rgba`].

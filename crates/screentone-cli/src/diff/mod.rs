@@ -1,0 +1,121 @@
+//! The `diff` command.
+
+mod pictures;
+mod sources;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Args, ValueHint};
+use screentone::{Error, Image, Shader};
+
+use crate::args::{Drawing, Values, is_standard_stream};
+use crate::loading::Loading;
+use crate::output;
+use crate::report::{self, Failure};
+use pictures::Comparison;
+
+/// For each picture, unless `--timeout` says otherwise.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Args)]
+pub struct Diff {
+    /// A shader, the name of a preset, - for standard input, or a PNG
+    #[arg(value_hint = ValueHint::FilePath)]
+    old: PathBuf,
+    /// The same, for the other side
+    #[arg(value_hint = ValueHint::FilePath)]
+    new: PathBuf,
+    /// Count pixels as the same if no channel differs by more than this, out of 255
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    tolerance: u8,
+    /// Write the old picture, the difference and the new one side by side
+    #[arg(short, long, value_name = "FILE.png")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
+    drawing: Drawing,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+enum Side {
+    Picture(Image),
+    Shader(Shader),
+}
+
+impl Side {
+    fn open(path: &Path, loading: &Loading) -> Result<Self, Error> {
+        let is_image = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        if ["png", "jpg", "jpeg", "webp"].into_iter().any(is_image) {
+            Image::open(path).map(Self::Picture)
+        } else {
+            loading.compile(path).map(Self::Shader)
+        }
+    }
+
+    fn shader(&self) -> Option<&Shader> {
+        if let Self::Shader(shader) = self { Some(shader) } else { None }
+    }
+}
+
+pub fn run(args: &Diff) -> Result<ExitCode, Failure> {
+    if is_standard_stream(&args.old) && is_standard_stream(&args.new) {
+        return Err(Failure::Message("only one side can be standard input".into()));
+    }
+    let is_png = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
+    if args.output.as_ref().is_some_and(|path| !is_png(path)) {
+        return Err(Failure::Message(
+            "the comparison goes to a .png file, and the report to standard output".into(),
+        ));
+    }
+    let (old, new) = (Side::open(&args.old, &args.loading)?, Side::open(&args.new, &args.loading)?);
+    for (path, side) in [(&args.old, &old), (&args.new, &new)] {
+        let sources = side.shader().map(|shader| output::sources(path, shader, &args.values, &args.loading));
+        args.output
+            .iter()
+            .try_for_each(|target| output::spare_all(sources.as_deref().unwrap_or(&[path]), target))?;
+    }
+
+    let size = [&new, &old].into_iter().find_map(|side| Some(side.shader()?.inputs().size()));
+    let (before, after) = (picture(args, &old, &new, size)?, picture(args, &new, &old, size)?);
+    let comparison = Comparison::new(&before, &after, args.tolerance);
+    if let Some(path) = &args.output {
+        output::write(path, |out| comparison.side_by_side()?.write_png(out))?;
+    }
+    let changes =
+        old.shader().zip(new.shader()).map(|(old, new)| sources::changes(old, new, [&args.old, &args.new]));
+    // The verdict stands whether or not anyone reads the report.
+    match output::print(&(changes.unwrap_or_default() + &comparison.summary())) {
+        Ok(()) | Err(Failure::PipeClosed) => Ok(u8::from(!comparison.is_same()).into()),
+        Err(failure) => Err(failure),
+    }
+}
+
+/// A shader beside a PNG is drawn as that was: at its size, and with alpha if it has any. A value or a texture
+/// that only the other side has a place for is left out.
+fn picture(args: &Diff, side: &Side, other: &Side, size: Option<(u32, u32)>) -> Result<Image, Error> {
+    let shader = match side {
+        Side::Picture(image) => return Ok(image.clone()),
+        Side::Shader(shader) => shader,
+    };
+    let takes = |shader: &Shader, name: &str| {
+        shader.inputs().get(name).is_some() || shader.samplers().any(|sampler| sampler == name)
+    };
+    let applies = |name: &str| takes(shader, name) || !other.shader().is_some_and(|other| takes(other, name));
+    let shader = args.loading.bind(shader.clone(), applies)?;
+    report::diagnostics(shader.warnings());
+
+    let mut drawing = args.drawing.clone();
+    drawing.timeout.get_or_insert(TIMEOUT);
+    if let Side::Picture(image) = other {
+        let side = |pixels: u32| (f64::from(pixels) / drawing.scale).round().max(1.0) as u32;
+        drawing.size.get_or_insert((side(image.width()), side(image.height())));
+        drawing.alpha |= image.rgba().as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);
+    }
+    drawing.size = drawing.size.or(size);
+    let (builder, inputs) = drawing.prepare(args.values.inputs_where(&shader, applies)?)?;
+    builder.build()?.render(&inputs)
+}

@@ -1,0 +1,83 @@
+//! How two shaders' texts and controls differ.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::styling::{AnsiColor, Style};
+use screentone::{Control, Shader};
+use similar::{ChangeTag, TextDiff};
+
+use crate::check::describe;
+use crate::report::printable;
+
+/// Past this, the changes that are shown are still right, but may not be the fewest.
+const PATIENCE: Duration = Duration::from_secs(5);
+const ADDED: Style = AnsiColor::Green.on_default();
+const REMOVED: Style = AnsiColor::Red.on_default();
+const CHANGED: Style = AnsiColor::Yellow.on_default();
+const PLACE: Style = AnsiColor::Cyan.on_default();
+const HEADING: Style = Style::new().bold();
+
+/// A unified diff, and then a list of the controls that differ. Each part that has anything ends in a blank line.
+pub fn changes(old: &Shader, new: &Shader, names: [&Path; 2]) -> String {
+    let is_coloured = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+    let paint = |(style, text): &(Style, String)| {
+        let style = if is_coloured { *style } else { Style::new() };
+        format!("{style}{}{style:#}\n", printable(text))
+    };
+    let parts = [unified(old, new, names), controls(old.controls(), new.controls())];
+    parts
+        .iter()
+        .filter(|lines| !lines.is_empty())
+        .map(|lines| lines.iter().map(paint).collect::<String>() + "\n")
+        .collect()
+}
+
+/// How a file was saved is no change.
+fn unified(old: &Shader, new: &Shader, names: [&Path; 2]) -> Vec<(Style, String)> {
+    let [old, new] = [old, new].map(|shader| {
+        let lines = shader.source().trim_start_matches('\u{feff}').lines();
+        lines.flat_map(|line| line.split('\r')).collect::<Vec<_>>()
+    });
+    let (diff, mut lines) = (TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new), Vec::new());
+    for hunk in diff.unified_diff().iter_hunks() {
+        if lines.is_empty() {
+            lines.extend(
+                ["---", "+++"]
+                    .iter()
+                    .zip(names)
+                    .map(|(mark, name)| (HEADING, format!("{mark} {}", name.display()))),
+            );
+        }
+        lines.push((PLACE, hunk.header().to_string()));
+        lines.extend(hunk.iter_changes().map(|change| {
+            let style = match change.tag() {
+                ChangeTag::Equal => Style::new(),
+                ChangeTag::Delete => REMOVED,
+                ChangeTag::Insert => ADDED,
+            };
+            (style, format!("{}{}", change.tag(), change.value()))
+        }));
+    }
+    lines
+}
+
+fn controls(old: &[Control], new: &[Control]) -> Vec<(Style, String)> {
+    let find = |among: &[Control], control: &Control| {
+        among.iter().find(|other| other.name() == control.name()).cloned()
+    };
+    let line =
+        |word: &str, control: &Control| format!("  {word:7}  {}  {}", control.name(), describe(control));
+    let removed = old
+        .iter()
+        .filter(|control| find(new, control).is_none())
+        .map(|control| (REMOVED, line("removed", control)));
+    let others = new.iter().filter_map(|control| match find(old, control) {
+        None => Some((ADDED, line("added", control))),
+        Some(before) => (before != *control)
+            .then(|| (CHANGED, format!("{}; was {}", line("changed", control), describe(&before)))),
+    });
+    let lines: Vec<_> = removed.chain(others).collect();
+    (!lines.is_empty()).then(|| (HEADING, "Controls:".to_owned())).into_iter().chain(lines).collect()
+}

@@ -1,0 +1,82 @@
+//! mdBook's preprocessor protocol: `[context, book]` in, and the book out, as JSON.
+
+use std::path::{Path, PathBuf};
+
+use screentone::Error;
+use serde_json::Value;
+
+use super::{Document, Piece, Report, article, assemble, markdown, plain_lines, scripts};
+use crate::html::url_of;
+
+/// Replaces the shader blocks of every chapter. `None` once `report` has an error.
+pub fn book(request: &str, report: &mut Report) -> Option<String> {
+    let refuse = |_| {
+        Error::of_publishing(
+            "INPUT",
+            "this reads a book from mdBook; name it in `book.toml`, under `[preprocessor.screentone]`".into(),
+        )
+    };
+    let (context, mut book): (Value, Value) =
+        serde_json::from_str(request).map_err(|error| report.errors.push(refuse(error))).ok()?;
+    let root = Path::new(context["root"].as_str().unwrap_or_default());
+    let folder = root.join(context["config"]["book"]["src"].as_str().unwrap_or("src"));
+    // Errors name files as the writer would.
+    let folder = std::env::current_dir()
+        .ok()
+        .and_then(|here| Some(folder.strip_prefix(here).ok()?.to_owned()))
+        .unwrap_or(folder);
+
+    let mut documents = Vec::new();
+    each_chapter(&mut book, &mut |chapter| documents.push(document(&folder, chapter)));
+    let mut texts = assemble(&documents, report)?;
+    for (text, document) in texts.iter_mut().zip(&documents) {
+        *text += &scripts(document).map_err(|error| report.errors.push(error)).ok()?;
+    }
+    let mut texts = texts.into_iter();
+    each_chapter(&mut book, &mut |chapter| chapter["content"] = texts.next().into());
+    Some(book.to_string())
+}
+
+/// mdBook 0.5 calls a book's chapters `items`, and 0.4 `sections`.
+fn each_chapter(parent: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+    for key in ["items", "sections", "sub_items"] {
+        let items = parent.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten();
+        for chapter in items.filter_map(|item| item.get_mut("Chapter")).filter(|chapter| chapter.is_object())
+        {
+            visit(chapter);
+            each_chapter(chapter, visit);
+        }
+    }
+}
+
+fn document(folder: &Path, chapter: &Value) -> Document {
+    let field = |name: &str| chapter[name].as_str().unwrap_or_default();
+    let page = PathBuf::from(field("path")).with_extension("html");
+    let url = page
+        .iter()
+        .map(|part| url_of(&part.to_string_lossy()))
+        .filter(|part| part != ".")
+        .collect::<Vec<_>>()
+        .join("/");
+    let path = folder.join(chapter["source_path"].as_str().unwrap_or(field("path")));
+    let mut pieces = markdown::split(&plain_lines(field("content")));
+
+    // An `{{#include}}` has been expanded by now, and has moved the lines after it.
+    let mut as_written = article::read(&path).map(|text| markdown::split(&text)).unwrap_or_default();
+    if as_written.len() == pieces.len() {
+        for (line, written) in
+            pieces.iter_mut().filter_map(line_of).zip(as_written.iter_mut().filter_map(line_of))
+        {
+            *line = *written;
+        }
+    }
+    Document { path, url, pieces }
+}
+
+fn line_of(piece: &mut Piece) -> Option<&mut usize> {
+    match piece {
+        Piece::Text(_) => None,
+        Piece::Block(block) => Some(&mut block.line),
+        Piece::Fault(line, _) => Some(line),
+    }
+}

@@ -1,0 +1,41 @@
+//! A source as changes to another.
+
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
+/// Past this, the changes that are shown are still right, but may not be the fewest.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A source's lines, plain and highlighted.
+pub struct Listing {
+    pub source: String,
+    pub highlighted: Vec<String>,
+}
+
+/// Rows of HTML, with the marks of a unified diff. There are none if the two are the same.
+pub fn rows(old: &Listing, new: &Listing, context: usize) -> Vec<String> {
+    let [old_lines, new_lines] = [old, new].map(|listing| listing.source.lines().collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old_lines, &new_lines);
+    let mut rows = Vec::new();
+    for hunk in diff.unified_diff().context_radius(context.min(old_lines.len())).iter_hunks() {
+        rows.push(format!("<span class=\"st-hunk\">{}</span>", hunk.header()));
+        rows.extend(hunk.iter_changes().map(|change| {
+            let line = |listing: &Listing, index: Option<usize>| {
+                listing.highlighted[index.unwrap_or_default()].clone()
+            };
+            match change.tag() {
+                ChangeTag::Equal => {
+                    format!("<span class=\"st-mark\">  </span>{}", line(new, change.new_index()))
+                }
+                ChangeTag::Delete => {
+                    format!("<del><span class=\"st-mark\">- </span>{}</del>", line(old, change.old_index()))
+                }
+                ChangeTag::Insert => {
+                    format!("<ins><span class=\"st-mark\">+ </span>{}</ins>", line(new, change.new_index()))
+                }
+            }
+        }));
+    }
+    rows
+}

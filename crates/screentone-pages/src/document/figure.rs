@@ -1,0 +1,136 @@
+//! A block as a live picture above its source. Its HTML is one line, so that it can stand anywhere in Markdown.
+
+use std::path::Path;
+
+use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
+use screentone::{Error, Inputs, Language, Shader, Texture, Theme};
+
+use super::block::Block;
+use super::changeset::{self, Listing};
+use super::{Document, Report, highlight, plain_lines};
+
+const CONTEXT_LINES: usize = 3;
+/// A material fills a square, and both fit in a column of text.
+const MATERIAL_SIZE: (u32, u32) = (420, 420);
+const GLSL_SIZE: (u32, u32) = (720, 405);
+
+pub struct Figure<'a> {
+    pub block: &'a Block,
+    listing: Listing,
+    width: u32,
+    view: String,
+}
+
+/// The shader that a figure is shown as changes to.
+pub struct Base<'a> {
+    pub id: &'a str,
+    pub figure: &'a Figure<'a>,
+    /// That of its page; empty for the same page.
+    pub url: String,
+}
+
+/// Apart from the ids of headings, which may be the same word.
+pub fn anchor(id: &str) -> String {
+    format!("shader-{id}")
+}
+
+/// What a page needs once: the figures' style, and the reader's settings, which a script shows.
+pub fn preamble() -> String {
+    let style: String = include_str!("figure.css").lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    let themes: String = Theme::all().map(|theme| format!("<option>{}</option>", theme.name())).collect();
+    format!(
+        "<style>{style}</style><div class=\"st-reader\" role=\"group\" aria-label=\"Shader settings\" hidden>\
+         <label>Theme <select>{themes}</select></label>\
+         <label><input type=\"checkbox\" role=\"switch\"> Animation</label></div>"
+    )
+}
+
+impl<'a> Figure<'a> {
+    /// `None` if it has put an error in `report`.
+    pub fn new(document: &Document, block: &'a Block, report: &mut Report) -> Option<Self> {
+        let folder = document.path.parent().unwrap_or(Path::new(""));
+        let made = compile(document, block, folder).and_then(|shader| {
+            report.warnings.extend_from_slice(shader.warnings());
+            let inputs = inputs(&shader, block)?;
+            let label = block.label.as_ref().or(block.id.as_ref()).map_or("Shader", String::as_str);
+            let source = plain_lines(shader.source()).trim_matches('\n').to_owned();
+            Ok(Self {
+                block,
+                listing: Listing { highlighted: highlight::lines(&source, shader.language()), source },
+                width: inputs.size().0,
+                view: crate::inline_view(&inputs, label)?.replace('\n', ""),
+            })
+        });
+        made.map_err(|error| {
+            let (code, first) = (error.code(), error.diagnostics().first());
+            let reason = match first.map(|first| Path::new(first.file()) == document.path) {
+                Some(true) => return report.errors.push(error),
+                Some(false) => "the shader here does not compile".to_owned(),
+                None => return report.errors.push(document.refuse(block.line, code, error)),
+            };
+            report.errors.extend([error, document.refuse(block.line, code, reason)]);
+        })
+        .ok()
+    }
+
+    pub fn html(&self, base: Option<&Base>, preamble: &str) -> String {
+        let Self { block, listing, width, view } = self;
+        let code = |class, label, rows: &[String]| {
+            format!(
+                "<pre class=\"{class}\" tabindex=\"0\" role=\"group\" aria-label=\"{label}\"><span>{}</span></pre>",
+                rows.join("&#10;")
+            )
+        };
+        let name = block.id.as_deref().map(encode_text).unwrap_or_default();
+        let (mut caption, mut changes) =
+            (block.label.as_deref().map_or(name.clone(), encode_text).into_owned(), String::new());
+        if let Some(Base { id, figure, url }) = base {
+            let link =
+                format!("<a href=\"{}#{}\">{}</a>", attribute(url), attribute(&anchor(id)), encode_text(id));
+            let switch = "<label><input type=\"checkbox\" role=\"switch\"> Full source</label>";
+            caption = format!("<b>{caption}</b> <span>changes from {link}</span> {switch}");
+            let rows = changeset::rows(&figure.listing, listing, block.context.unwrap_or(CONTEXT_LINES));
+            let same = ["<span class=\"st-hunk\">The source is the same.</span>".to_owned()];
+            changes = code("st-changes", "Changes", if rows.is_empty() { &same } else { &rows });
+        } else if !caption.is_empty() {
+            caption = format!("<b>{caption}</b>");
+        }
+        let id =
+            block.id.as_ref().map(|id| format!(" id=\"{}\"", attribute(&anchor(id)))).unwrap_or_default();
+        format!(
+            "<figure class=\"st-figure\"{id} style=\"--st-width: {width}px\">{preamble}{view}\
+             <div class=\"st-caption\">{caption}</div>{changes}{}</figure>",
+            code("st-source", "Source", &listing.highlighted)
+        )
+    }
+}
+
+fn compile(document: &Document, block: &Block, folder: &Path) -> Result<Shader, Error> {
+    let bind = |shader: Shader| {
+        let with = |shader: Shader, (sampler, file): &(String, String)| {
+            shader.with_texture(sampler, &Texture::open(folder.join(file))?)
+        };
+        block.textures.iter().try_fold(shader, with)
+    };
+    if let Some(file) = &block.file {
+        return bind(Shader::open(folder.join(file))?);
+    }
+    let compile = |source: &str| Shader::compile(&document.path.to_string_lossy(), source).and_then(bind);
+    let first = compile(&block.text);
+    if first.as_ref().map_or_else(Error::diagnostics, Shader::warnings).is_empty() {
+        return first;
+    }
+    // After blank lines, each place that is named is the document's own. They could take it past a limit, though.
+    let placed = compile(&("\n".repeat(block.line) + &block.text));
+    let code = |outcome: &Result<Shader, Error>| outcome.as_ref().err().map(Error::code);
+    if code(&placed) == code(&first) { placed } else { first }
+}
+
+fn inputs(shader: &Shader, block: &Block) -> Result<Inputs, Error> {
+    let (width, height) =
+        block.size.unwrap_or(if shader.language() == Language::Material { MATERIAL_SIZE } else { GLSL_SIZE });
+    let mut inputs = shader.inputs();
+    inputs.set_size(width, height)?.set_time(block.time.unwrap_or(0.0))?;
+    block.settings.iter().try_for_each(|(name, value)| inputs.set(name, value.as_str()).map(drop))?;
+    Ok(inputs)
+}

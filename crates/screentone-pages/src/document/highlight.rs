@@ -1,0 +1,67 @@
+//! A source of either language as lines of HTML, with a class for each kind of word.
+
+use html_escape::encode_text;
+use screentone::Language;
+
+const KEYWORDS: &str = "break case const continue default discard do else false for highp if in inout layout lowp \
+                        mediump out precision return struct switch true uniform varying while";
+const SCALARS: [&str; 5] = ["void", "bool", "int", "uint", "float"];
+
+/// One for each of `source.lines()`. No span crosses a line's end, so that a changeset can take any of them.
+pub fn lines(source: &str, language: Language) -> Vec<String> {
+    let (mut html, mut rest) = (String::new(), source);
+    while !rest.is_empty() {
+        let (class, length) = token(rest, language);
+        for (index, part) in rest[..length].split('\n').enumerate() {
+            html.extend((index > 0).then_some('\n'));
+            // mdBook would act on `{{#include}}` if it ran after this.
+            let text = encode_text(part).replace('{', "&#123;");
+            html += &if class.is_empty() || part.is_empty() {
+                text
+            } else {
+                format!("<span class=\"st-{class}\">{text}</span>")
+            };
+        }
+        rest = &rest[length..];
+    }
+    html.lines().map(str::to_owned).collect()
+}
+
+/// The class and the bytes of the first token.
+fn token(text: &str, language: Language) -> (&'static str, usize) {
+    let is_wordy = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let run = |from: usize, belongs: &dyn Fn(char) -> bool| {
+        text[from..].find(|c| !belongs(c)).map_or(text.len(), |at| from + at)
+    };
+    match text.as_bytes() {
+        [b'/', b'/', ..] => {
+            let is_directive = text[2..].trim_start_matches([' ', '\t']).starts_with('@');
+            (if is_directive { "directive" } else { "comment" }, run(0, &|c| c != '\n'))
+        }
+        [b'/', b'*', ..] => ("comment", text[2..].find("*/").map_or(text.len(), |at| at + 4)),
+        [b'#', ..] if language == Language::Material => ("number", run(1, &is_wordy)),
+        [b'#', ..] => ("directive", run(1, &is_wordy)),
+        [b'@', ..] => ("keyword", run(1, &is_wordy)),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => ("number", run(0, &|c| is_wordy(c) || c == '.')),
+        [first, ..] if is_wordy(char::from(*first)) => {
+            let (word, after) = text.split_at(run(0, &is_wordy));
+            let class = match word {
+                _ if language == Language::Material && ["color", "float"].contains(&word) => "type",
+                _ if language != Language::Material && KEYWORDS.split(' ').any(|keyword| keyword == word) => {
+                    "keyword"
+                }
+                _ if is_type(word) => "type",
+                _ if after.starts_with('(') => "call",
+                _ => "",
+            };
+            (class, word.len())
+        }
+        _ => ("", text.ceil_char_boundary(1)),
+    }
+}
+
+fn is_type(word: &str) -> bool {
+    let plain = word.strip_prefix(['b', 'i', 'u']).unwrap_or(word);
+    let size = ["vec", "mat", "sampler"].iter().find_map(|kind| plain.strip_prefix(kind));
+    SCALARS.contains(&word) || size.is_some_and(|size| size.starts_with(['2', '3', '4']) || size == "Cube")
+}

@@ -1,0 +1,101 @@
+//! Markdown: finding its ```` ```shader ```` fences, and writing the rest as HTML.
+
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use super::article::Prose;
+use super::block::Block;
+use super::slug::Slugs;
+use super::{Piece, line_finder};
+
+/// What mdBook reads, and front matter.
+const DIALECT: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_HEADING_ATTRIBUTES)
+    .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
+
+/// Its text pieces are Markdown.
+pub fn split(text: &str) -> Vec<Piece> {
+    let (line_of, mut pieces, mut copied) = (line_finder(text), Vec::new(), 0);
+    let mut events = Parser::new_ext(text, DIALECT).into_offset_iter();
+    while let Some((event, place)) = events.next() {
+        let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event else { continue };
+        let (language, options) = info.split_once([' ', '\t', ',']).unwrap_or((&info, ""));
+        if !language.eq_ignore_ascii_case("shader") {
+            continue;
+        }
+        let source = events.by_ref().map_while(|(event, _)| {
+            if let Event::Text(part) = event { Some(part.into_string()) } else { None }
+        });
+        let (line, source) = (line_of(place.start), source.collect());
+        let block = options_of(options).and_then(|options| Block::new(line, source, options));
+
+        // A blank line ends the figure's HTML. Inside a list or a quotation it must have their margin.
+        let before = &text[copied..place.start];
+        let margin =
+            before.rsplit('\n').next().unwrap_or_default().replace(|c| !matches!(c, '>' | '\t'), " ");
+        pieces.push(Piece::Text(before.to_owned()));
+        pieces.push(
+            block.map_or_else(|reason| Piece::Fault(line, reason), |block| Piece::Block(Box::new(block))),
+        );
+        pieces.push(Piece::Text(format!("\n{margin}")));
+        copied = place.start + text[place].trim_end_matches('\n').len();
+    }
+    pieces.push(Piece::Text(text[copied..].to_owned()));
+    pieces
+}
+
+fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
+    // To a shell, a `#` that starts a word starts a comment, and would hide the options after it.
+    let words = shlex::split(text)
+        .filter(|_| !text.starts_with('#') && !text.contains(" #") || text.contains(['"', '\'']));
+    let option = |word: String| match word.trim_end_matches(',').split_once('=') {
+        Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+        None if text.contains(['“', '”', '‘', '’']) => {
+            Err("write straight quotes around a value, not curly quotes".to_owned())
+        }
+        None => Err(format!(
+            "`{word}` is not an option; write NAME=VALUE, with quotes around a value that has spaces"
+        )),
+    };
+    words
+        .ok_or("these options cannot be read; write NAME=VALUE, and close each quote")?
+        .into_iter()
+        .map(option)
+        .collect()
+}
+
+pub fn to_html(text: &str) -> Prose {
+    let (mut prose, mut slugs) = (Prose::default(), Slugs::default());
+    let mut events: Vec<Event> = Parser::new_ext(text, DIALECT).collect();
+    for at in 0..events.len() {
+        let words = |end: fn(&TagEnd) -> bool| -> String {
+            let inside =
+                events[at..].iter().take_while(|event| !matches!(event, Event::End(tag) if end(tag)));
+            inside
+                .filter_map(|event| {
+                    if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None }
+                })
+                .collect()
+        };
+        match &events[at] {
+            Event::Start(Tag::Image { dest_url, .. }) => prose.images.push(dest_url.to_string()),
+            Event::Start(Tag::MetadataBlock(_)) => {
+                let matter = words(|tag| matches!(tag, TagEnd::MetadataBlock(_)));
+                let title = matter.lines().find_map(|line| line.strip_prefix("title:"));
+                prose.title = title.map(|title| title.trim().trim_matches(['"', '\'']).to_owned());
+            }
+            &Event::Start(Tag::Heading { level, .. }) => {
+                let title = words(|tag| matches!(tag, TagEnd::Heading(_)));
+                if let Event::Start(Tag::Heading { id: id @ None, .. }) = &mut events[at] {
+                    *id = Some(slugs.unique(&title).into());
+                }
+                prose.title = prose.title.or((level == HeadingLevel::H1).then_some(title));
+            }
+            _ => {}
+        }
+    }
+    pulldown_cmark::html::push_html(&mut prose.html, events.into_iter());
+    prose
+}

@@ -1,0 +1,24 @@
+//! The ids of headings.
+
+use std::collections::HashMap;
+
+/// As GitHub makes them, so that links within a document hold in both places.
+pub fn slug(title: &str) -> String {
+    let kept =
+        title.trim().chars().filter(|&character| character.is_alphanumeric() || "-_ ".contains(character));
+    kept.collect::<String>().to_lowercase().replace(' ', "-")
+}
+
+/// How often each id has been given.
+#[derive(Default)]
+pub struct Slugs(HashMap<String, usize>);
+
+impl Slugs {
+    pub fn unique(&mut self, title: &str) -> String {
+        let slug = slug(title);
+        match *self.0.entry(slug.clone()).and_modify(|count| *count += 1).or_insert(0) {
+            0 if !slug.is_empty() => slug,
+            count => format!("{slug}-{count}"),
+        }
+    }
+}

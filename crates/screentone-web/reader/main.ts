@@ -1,0 +1,72 @@
+// The reader's settings on a page of shader figures. They are kept from page to page of a site.
+
+const STORED = "screentone.reader.1";
+
+interface Settings {
+  theme?: string;
+  animates?: boolean;
+}
+
+/** Storage may be switched off, and another program may have used the key. */
+function recall(): Settings {
+  try {
+    return { ...JSON.parse(localStorage.getItem(STORED) ?? "{}") };
+  } catch {
+    return {};
+  }
+}
+
+function remember(change: Settings): void {
+  try {
+    localStorage.setItem(STORED, JSON.stringify({ ...recall(), ...change }));
+  } catch {
+    // The choice still holds on this page.
+  }
+}
+
+/** A book's page for printing has this script, and a bar, once for each chapter. The first bar serves all. */
+function start(bar: HTMLElement, theme: HTMLSelectElement, animation: HTMLInputElement): void {
+  const views = () => document.querySelectorAll<HTMLElement & { play?(): void; pause?(): void }>("screentone-view");
+  const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  const showTheme = () => {
+    for (const view of views()) view.setAttribute("theme", theme.value);
+  };
+  const showAnimation = () => {
+    for (const view of views()) {
+      view.toggleAttribute("paused", !animation.checked);
+      // The switch overrules both the system's setting and each picture's own button.
+      if (animation.checked) view.play?.();
+      else view.pause?.();
+    }
+  };
+  const followSystem = () => {
+    animation.checked = recall().animates ?? !reducedMotion.matches;
+    showAnimation();
+  };
+
+  if (bar.hidden) {
+    theme.selectedIndex = Math.max(0, [...theme.options].map(({ value }) => value).indexOf(recall().theme ?? ""));
+    theme.onchange = () => {
+      remember({ theme: theme.value });
+      showTheme();
+    };
+    animation.onchange = () => {
+      remember({ animates: animation.checked });
+      showAnimation();
+    };
+    reducedMotion.addEventListener("change", followSystem);
+    // mdBook turns the page on an arrow key, which a slider or a wide listing needs.
+    document.body.addEventListener("keydown", (event) => {
+      if (event.key.startsWith("Arrow") && (event.target as Element).closest(".st-figure, .st-reader"))
+        event.stopPropagation();
+    });
+    bar.hidden = false;
+  }
+  showTheme();
+  followSystem();
+  void customElements.whenDefined("screentone-view").then(showAnimation);
+}
+
+const bar = document.querySelector<HTMLElement>(".st-reader");
+const [theme, animation] = [bar?.querySelector("select"), bar?.querySelector("input")];
+if (bar && theme && animation) start(bar, theme, animation);
