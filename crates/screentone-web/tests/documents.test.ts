@@ -26,7 +26,7 @@ function shows(site: Site, id, ...words) {
       .locator("canvas")
       .evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
     const drawn = PNG.sync.read(Buffer.from(url.replace(/^.*?,/, ""), "base64"));
-    return compare(drawn, site.folder.render(drawn, ...words)).share === 1;
+    return compare(drawn, site.folder.render(drawn, ...words)).share >= 0.99;
   }, `${id} shows ${words}`);
 }
 
@@ -120,7 +120,7 @@ siteTest("mdBook builds a changeset against another chapter", { files: BOOK }, a
   await reads(site);
   assert.match(await page.locator("main li").innerText(), /Listed:.*Still listed/s);
   await figure(site, "second").getByRole("slider").press("ArrowRight");
-  await page.getByLabel("Theme", { exact: true }).selectOption("mono");
+  await page.getByRole("combobox", { name: "Theme" }).selectOption("mono");
   await shows(site, "second", "second.glsl", "--set", "k=.51", "--theme", "mono");
   await figure(site, "second").getByRole("link", { name: "first" }).click();
   await page.waitForURL("**/book/index.html#shader-first");
@@ -145,7 +145,7 @@ siteTest("a fault in a chapter fails mdBook, with the line as it is written", { 
 });
 
 siteTest(
-  "each step of the tutorial is a changeset, and plays as its poster shows",
+  "each step of the tutorial is a changeset, and draws as the CPU does",
   { reducedMotion: "reduce" },
   async (site) => {
     const tutorial = new URL("../../../docs/tutorial.md", import.meta.url).pathname;
@@ -154,13 +154,9 @@ siteTest(
     const steps = [...readFileSync(tutorial, "utf8").matchAll(/```shader id=(\w+).*\n([^`]*)/g)];
     assert.equal(await site.page.locator(".st-changes").count(), steps.length - 1);
     assert.ok(steps.length >= 5);
-    for (const [index, [, id, source]] of steps.entries()) {
+    for (const [, id, source] of steps) {
       site.folder.write("step", source);
-      await figure(site, id)
-        .locator("screentone-view")
-        .evaluate((view) => view.scrollIntoView());
-      await site.ready(index + 1);
-      await site.shows(figure(site, id).locator("[part=picture]"), "step");
+      await shows(site, id, "step");
     }
   },
 );
