@@ -1,5 +1,7 @@
 // The reader's settings on a page of shader figures. They are kept from page to page of a site.
 
+import { make } from "../player/dom.ts";
+
 const STORED = "screentone.reader.1";
 
 interface Settings {
@@ -67,6 +69,15 @@ function start(bar: HTMLElement, theme: HTMLSelectElement, animation: HTMLInputE
   void customElements.whenDefined("screentone-view").then(showAnimation);
 }
 
+function fill(bar: HTMLElement): void {
+  const themes = bar.dataset.themes?.split(" ").map((name) => make("option", {}, name)) ?? [];
+  Object.assign(bar, { role: "group", ariaLabel: "Shader settings" }).append(
+    make("label", {}, "Theme ", make("select", {}, ...themes)),
+    make("label", {}, make("input", { type: "checkbox", role: "switch" }), " Animation"),
+  );
+}
+
 const bar = document.querySelector<HTMLElement>(".st-reader");
+if (bar?.hidden) fill(bar);
 const [theme, animation] = [bar?.querySelector("select"), bar?.querySelector("input")];
 if (bar && theme && animation) start(bar, theme, animation);

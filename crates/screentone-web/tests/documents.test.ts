@@ -142,6 +142,8 @@ siteTest("a fault in a chapter fails mdBook, with the line as it is written", { 
   assert.notEqual(status, 0);
   assert.match(stderr, /src\/three.md:3: the id `first` is repeated; it is first at src\/README.md:2/);
   assert.match(stderr, /--> src\/three.md:8:/);
+  site.folder.write("src/three.md", `\n${fence("", "{{#include long.txt}}\n")}`);
+  assert.match(mdbook(site).stderr, /src\/three.md:2: the shader here does not compile/);
 });
 
 siteTest(

@@ -97,6 +97,42 @@ fn org_prose_is_kept_and_what_org_hides_is_left_out() {
 }
 
 #[test]
+fn nothing_is_lost_between_rules_or_to_the_org_parser() {
+    let html = page(
+        "a.md",
+        format!(
+            "---\ntitle: 'Named'\n---\nIntro\n\n---\nNext.\n\n{}\n---\n",
+            fence("size=4x4 label=#1", FADE)
+        ),
+    );
+    assert!(
+        ["<title>Named</title>", "<p>Next.</p>", "<b>#1</b>"].iter().all(|part| html.contains(part))
+            && !html.contains("title: '")
+    );
+
+    let html = page(
+        "a.org",
+        "* TODO Other [1/2]\n:PROPERTIES:\n:CUSTOM_ID: own\n:END:\n* Head\nIf \\(a<b\\) or $x<y$ on <2026-01-02>, src_glsl{a<b} <<spot>>.\n\
+         [[table]] [[Head]] [[spot]] https://example.org/?a&b ~https://example.org~\n\
+         #+begin_quote\n#+end_quote\n- [X] done\n#+caption: Sizes\n#+name: table\n| a |\n#+html: <hr>\n\
+         #+name: late\n\n#+begin_src shader :label 12\" single :size 4x4 :file lib/fade.tone\n#+end_src\n",
+    );
+    for wanted in [
+        "<h1 id=\"own\">TODO Other [1/2]</h1>",
+        "If \\(a&lt;b\\) or $x&lt;y$ on &lt;2026-01-02&gt;, <code>a&lt;b</code> <span id=\"shader-spot\"></span>.",
+        "<a href=\"#shader-table\">table</a> <a href=\"#head\">Head</a> <a href=\"#shader-spot\">spot</a>",
+        "<a href=\"https://example.org/?a&amp;b\">https://example.org/?a&amp;b</a> <code>https://example.org</code>",
+        "<li><input type=\"checkbox\" disabled checked>",
+        "<p><b>Sizes</b></p>\n<span id=\"shader-table\"></span><table>",
+        "<hr>",
+        "id=\"shader-late\" style=\"--st-width: 4px\"",
+        "<b>12\" single</b>",
+    ] {
+        assert!(html.contains(wanted), "{wanted} is not in {}", html.split("<figure").next().unwrap());
+    }
+}
+
+#[test]
 fn every_fault_is_reported_with_its_line_and_nothing_is_written() {
     let folder =
         Folder::new().with("hot.tone", HOT).with("bad.glsl", "\n\nnonsense").with("out/index.html", "old");
@@ -113,6 +149,7 @@ fn every_fault_is_reported_with_its_line_and_nothing_is_written() {
         ("context=-1", "", "a.md:38: `context` must be a whole number"),
         ("file=hot.tone", "x\n", "a.md:40: a block that names a file must be empty"),
         ("set=gain=2", FADE, "a.md:43: `gain` is 2"),
+        ("label='x' #c from=nope", "", "a.md:50: `#c` is not an option"),
         ("", "", "the source is empty"),
     ];
     folder.write(
@@ -133,6 +170,12 @@ fn every_fault_is_reported_with_its_line_and_nothing_is_written() {
     run.says("a.org:4: no shader has the id `b`")
         .says("--> a.org:8:")
         .says("a.org:11: this block has no `#+end_shader`");
+    folder.write("b.org", "#+attr_diff: :from a\nWords.\n#+begin_shader\n#+begin_shader\n#+end_shader\n");
+    folder
+        .run("page b.org -o out")
+        .exits(1)
+        .says("b.org:1: no shader block follows")
+        .says("b.org:3: this block has no");
     folder.write("b.md", b"caf\xe9");
     folder.run("page b.md -o out").exits(1).says("is not UTF-8");
     folder.write("c.md", "a".repeat(5 << 20));

@@ -7,6 +7,8 @@ pub struct Block {
     /// The line that opens it, from 1. Its text starts on the next.
     pub line: usize,
     pub text: String,
+    /// Whether mdBook has put other files into the text, whose lines are then not the document's.
+    pub is_expanded: bool,
     pub id: Option<String>,
     /// The id of the shader that it is shown as changes to.
     pub from: Option<String>,

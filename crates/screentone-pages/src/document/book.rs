@@ -62,21 +62,17 @@ fn document(folder: &Path, chapter: &Value) -> Document {
     let mut pieces = markdown::split(&plain_lines(field("content")));
 
     // An `{{#include}}` has been expanded by now, and has moved the lines after it.
-    let mut as_written = article::read(&path).map(|text| markdown::split(&text)).unwrap_or_default();
+    let as_written = article::read(&path).map(|text| markdown::split(&text)).unwrap_or_default();
     if as_written.len() == pieces.len() {
-        for (line, written) in
-            pieces.iter_mut().filter_map(line_of).zip(as_written.iter_mut().filter_map(line_of))
-        {
-            *line = *written;
+        for pair in pieces.iter_mut().zip(as_written) {
+            match pair {
+                (Piece::Block(block), Piece::Block(written)) => {
+                    (block.line, block.is_expanded) = (written.line, block.text != written.text)
+                }
+                (Piece::Fault(line, _), Piece::Fault(written, _)) => *line = written,
+                _ => {}
+            }
         }
     }
     Document { path, url, pieces }
-}
-
-fn line_of(piece: &mut Piece) -> Option<&mut usize> {
-    match piece {
-        Piece::Text(_) => None,
-        Piece::Block(block) => Some(&mut block.line),
-        Piece::Fault(line, _) => Some(line),
-    }
 }

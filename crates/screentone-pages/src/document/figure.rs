@@ -34,15 +34,11 @@ pub fn anchor(id: &str) -> String {
     format!("shader-{id}")
 }
 
-/// What a page needs once: the figures' style, and the reader's settings, which a script shows.
+/// What a page needs once: the figures' style, and a place for the reader's settings, which a script fills.
 pub fn preamble() -> String {
     let style: String = include_str!("figure.css").lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    let themes: String = Theme::all().map(|theme| format!("<option>{}</option>", theme.name())).collect();
-    format!(
-        "<style>{style}</style><div class=\"st-reader\" role=\"group\" aria-label=\"Shader settings\" hidden>\
-         <label>Theme <select>{themes}</select></label>\
-         <label><input type=\"checkbox\" role=\"switch\"> Animation</label></div>"
-    )
+    let themes = Theme::all().map(Theme::name).collect::<Vec<_>>().join(" ");
+    format!("<style>{style}</style><div class=\"st-reader\" data-themes=\"{themes}\" hidden></div>")
 }
 
 impl<'a> Figure<'a> {
@@ -114,6 +110,12 @@ fn compile(document: &Document, block: &Block, folder: &Path) -> Result<Shader, 
     };
     if let Some(file) = &block.file {
         return bind(Shader::open(folder.join(file))?);
+    }
+    if block.is_expanded {
+        return bind(Shader::compile(
+            &format!("{} (the block, with its includes)", document.path.display()),
+            &block.text,
+        )?);
     }
     let compile = |source: &str| Shader::compile(&document.path.to_string_lossy(), source).and_then(bind);
     let first = compile(&block.text);

@@ -7,13 +7,12 @@ use super::block::Block;
 use super::slug::Slugs;
 use super::{Piece, line_finder};
 
-/// What mdBook reads, and front matter.
+/// What mdBook reads.
 const DIALECT: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_HEADING_ATTRIBUTES)
-    .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
+    .union(Options::ENABLE_HEADING_ATTRIBUTES);
 
 /// Its text pieces are Markdown.
 pub fn split(text: &str) -> Vec<Piece> {
@@ -36,9 +35,7 @@ pub fn split(text: &str) -> Vec<Piece> {
         let margin =
             before.rsplit('\n').next().unwrap_or_default().replace(|c| !matches!(c, '>' | '\t'), " ");
         pieces.push(Piece::Text(before.to_owned()));
-        pieces.push(
-            block.map_or_else(|reason| Piece::Fault(line, reason), |block| Piece::Block(Box::new(block))),
-        );
+        pieces.push(Piece::of_block(line, block));
         pieces.push(Piece::Text(format!("\n{margin}")));
         copied = place.start + text[place].trim_end_matches('\n').len();
     }
@@ -47,9 +44,9 @@ pub fn split(text: &str) -> Vec<Piece> {
 }
 
 fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
-    // To a shell, a `#` that starts a word starts a comment, and would hide the options after it.
-    let words = shlex::split(text)
-        .filter(|_| !text.starts_with('#') && !text.contains(" #") || text.contains(['"', '\'']));
+    // To a shell, `#` starts a comment, which would hide the options after it. Markdown has no NUL.
+    let words = shlex::split(&text.replace('#', "\0"));
+    let words = words.map(|words| words.into_iter().map(|word| word.replace('\0', "#")));
     let option = |word: String| match word.trim_end_matches(',').split_once('=') {
         Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
         None if text.contains(['“', '”', '‘', '’']) => {
@@ -59,35 +56,36 @@ fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
             "`{word}` is not an option; write NAME=VALUE, with quotes around a value that has spaces"
         )),
     };
-    words
-        .ok_or("these options cannot be read; write NAME=VALUE, and close each quote")?
-        .into_iter()
-        .map(option)
-        .collect()
+    words.ok_or("these options cannot be read; write NAME=VALUE, and close each quote")?.map(option).collect()
+}
+
+/// The front matter, and the rest. The parser would also find it between any two later rules.
+fn front_matter(text: &str) -> (&str, &str) {
+    let first = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next();
+    text.split_at(match first {
+        Some((Event::Start(Tag::MetadataBlock(_)), place)) if !text[place.clone()].contains("<figure") => {
+            place.end
+        }
+        _ => 0,
+    })
 }
 
 pub fn to_html(text: &str) -> Prose {
-    let (mut prose, mut slugs) = (Prose::default(), Slugs::default());
+    let (matter, text) = front_matter(text);
+    let title = matter.lines().find_map(|line| line.strip_prefix("title:"));
+    let title = title.map(|title| title.trim().trim_matches(['"', '\'']).to_owned());
+    let (mut prose, mut slugs) = (Prose { title, ..Prose::default() }, Slugs::default());
     let mut events: Vec<Event> = Parser::new_ext(text, DIALECT).collect();
     for at in 0..events.len() {
-        let words = |end: fn(&TagEnd) -> bool| -> String {
-            let inside =
-                events[at..].iter().take_while(|event| !matches!(event, Event::End(tag) if end(tag)));
-            inside
-                .filter_map(|event| {
-                    if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None }
-                })
-                .collect()
-        };
         match &events[at] {
             Event::Start(Tag::Image { dest_url, .. }) => prose.images.push(dest_url.to_string()),
-            Event::Start(Tag::MetadataBlock(_)) => {
-                let matter = words(|tag| matches!(tag, TagEnd::MetadataBlock(_)));
-                let title = matter.lines().find_map(|line| line.strip_prefix("title:"));
-                prose.title = title.map(|title| title.trim().trim_matches(['"', '\'']).to_owned());
-            }
             &Event::Start(Tag::Heading { level, .. }) => {
-                let title = words(|tag| matches!(tag, TagEnd::Heading(_)));
+                let inside =
+                    events[at..].iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
+                let words = inside.filter_map(|event| {
+                    if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None }
+                });
+                let title: String = words.collect();
                 if let Event::Start(Tag::Heading { id: id @ None, .. }) = &mut events[at] {
                     *id = Some(slugs.unique(&title).into());
                 }

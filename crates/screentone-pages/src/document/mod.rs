@@ -45,6 +45,12 @@ enum Piece {
     Fault(usize, String),
 }
 
+impl Piece {
+    fn of_block(line: usize, block: Result<Block, String>) -> Self {
+        block.map_or_else(|reason| Self::Fault(line, reason), |block| Self::Block(Box::new(block)))
+    }
+}
+
 struct Document {
     /// Where it is. Files that it names are found beside it.
     path: PathBuf,
