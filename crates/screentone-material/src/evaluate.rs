@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::interval::Interval;
-use crate::json::{RESERVED_NAME, describe, excerpt, number};
+use crate::json::{self, RESERVED_NAME, describe, excerpt, number};
 use crate::number::exact;
 use crate::tree::Op;
 use crate::{EvaluationError, Material, MaterialError};
@@ -50,7 +50,7 @@ impl Material {
                 describe(value)
             ))
         };
-        let members = overrides.as_object().ok_or_else(|| refuse("uniforms", "an object", overrides))?;
+        let members = json::members(overrides).ok_or_else(|| refuse("uniforms", "an object", overrides))?;
         let numbers = members.iter().map(|(name, value)| {
             Ok((name.as_str(), value.as_f64().ok_or_else(|| refuse(name, "a number", value))?))
         });

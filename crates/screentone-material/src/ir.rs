@@ -99,7 +99,9 @@ impl Uniform {
 /// Describes the first difference, in the order of `expected`.
 fn compare(given: &Value, expected: &Value, path: &Path, tolerance: f64) -> Result<(), String> {
     let same = match (given, expected) {
-        (Value::Object(given), Value::Object(expected)) => return compare_objects(given, expected, path),
+        (_, Value::Object(expected)) if let Some(given) = json::members(given) => {
+            return compare_objects(given, expected, path);
+        }
         (Value::Array(given), Value::Array(expected)) if given.len() == expected.len() => {
             let mut pairs = given.iter().zip(expected).enumerate();
             return pairs

@@ -5,16 +5,19 @@ use std::fmt;
 use screentone_ir::nearest_name;
 use serde_json::{Map, Value};
 
+pub use crate::opaque::Opaque;
 use crate::{Material, MaterialError};
 
 /// The name that a JavaScript object cannot hold as a plain key.
 pub const RESERVED_NAME: &str = "__proto__";
 
-const MAX_VALUES: usize = 8192;
-/// An argument lies two levels below its call. The deepest tree ends in a colour's channels, and its IR
-/// may be wrapped once.
-const MAX_LEVELS: u32 = 2 * Material::MAX_DEPTH + 2;
-const MAX_STRING_UNITS: usize = 65_536;
+/// The most values that [`guard_size`] allows.
+pub const MAX_VALUES: usize = 8192;
+/// The most levels that it allows. An argument lies two levels below its call. The deepest tree ends in a
+/// colour's channels, and its IR may be wrapped once.
+pub const MAX_LEVELS: u32 = 2 * Material::MAX_DEPTH + 2;
+/// The longest string that it allows, in UTF-16 units.
+pub const MAX_STRING_UNITS: usize = 65_536;
 const MAX_KEYS: usize = 16;
 const MAX_ITEMS: usize = 256;
 
@@ -64,11 +67,17 @@ pub fn excerpt(text: &str) -> String {
 /// A few words for a value, however large it is.
 pub fn describe(value: &Value) -> String {
     match value {
+        _ if let Some(opaque) = Opaque::of(value) => opaque.to_string(),
         Value::String(text) => format!("\"{}\"", excerpt(text)),
         Value::Array(items) => format!("an array of {}", items.len()),
         Value::Object(_) => "an object".to_owned(),
         _ => value.to_string(),
     }
+}
+
+/// The members of an object, unless it is a [stand-in](Opaque).
+pub fn members(value: &Value) -> Option<&Map<String, Value>> {
+    value.as_object().filter(|_| Opaque::of(value).is_none())
 }
 
 /// `value` as an object that has all of `required`, and otherwise only `optional`; or a message.
@@ -78,8 +87,10 @@ pub fn object<'a>(
     required: &[&str],
     optional: &[&str],
 ) -> Result<&'a Map<String, Value>, String> {
-    let object =
-        value.as_object().ok_or_else(|| format!("`{path}` must be an object, but is {}", describe(value)))?;
+    let object = members(value).ok_or_else(|| match Opaque::of(value) {
+        Some(Opaque::Object(_)) => too_large(value, path),
+        _ => format!("`{path}` must be an object, but is {}", describe(value)),
+    })?;
     let known = || required.iter().chain(optional).copied();
     if let Some(foreign) = object.keys().find(|key| !known().any(|name| name == *key)) {
         let advice = match nearest_name(foreign, known().filter(|name| !object.contains_key(*name))) {
@@ -92,6 +103,11 @@ pub fn object<'a>(
         Some(missing) => Err(format!("`{path}` lacks the key `{missing}`")),
         None => Ok(object),
     }
+}
+
+/// The message for the [stand-in](Opaque) of an array or an object.
+pub fn too_large(value: &Value, path: &Path) -> String {
+    format!("the data grows too large at `{path}`, which is {}", describe(value))
 }
 
 /// Refuses data that is larger than any IR with its uniform values. It stops at the first excess, so its
@@ -114,6 +130,13 @@ fn guard(value: &Value, path: &Path, level: u32, seen: &mut usize) -> Result<(),
         Err(MaterialError::Input(format!("`{path}` has {count} {what}, and the limit is {limit}")))
     };
     match value {
+        _ if let Some(opaque) = Opaque::of(value) => match opaque {
+            Opaque::Array(items) if items > MAX_ITEMS => too_many(items, "items", MAX_ITEMS),
+            Opaque::Object(keys) if keys > MAX_KEYS => too_many(keys, "keys", MAX_KEYS),
+            Opaque::Array(_) | Opaque::Object(_) => Err(MaterialError::Budget(too_large(value, path))),
+            Opaque::Cycle => Err(MaterialError::Budget(format!("`{path}` is {opaque}"))),
+            Opaque::Number(_) | Opaque::Other(_) => Ok(()),
+        },
         Value::String(text) if text.encode_utf16().nth(MAX_STRING_UNITS).is_some() => {
             Err(MaterialError::Budget(format!("`{path}` is longer than {MAX_STRING_UNITS} UTF-16 units")))
         }

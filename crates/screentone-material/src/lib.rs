@@ -31,6 +31,7 @@ pub mod json;
 mod lower;
 mod material;
 mod number;
+mod opaque;
 mod program;
 mod request;
 pub mod syntax;

@@ -60,6 +60,8 @@ impl Material {
     pub const MAX_VALUE: f64 = 1e6;
     /// The slider step of a uniform that has no `// @step` comment.
     pub const DEFAULT_STEP: f64 = 0.05;
+    /// The width and height of its picture, unless others are asked for.
+    pub const DEFAULT_SIZE: [u32; 2] = [1024, 1024];
 
     /// Compiles a source, or explains its first fault.
     pub fn compile(source: &str) -> Result<Self, Diagnostic> {
@@ -67,6 +69,11 @@ impl Material {
             Ok(compiled) => Ok(Self(Arc::new(compiled))),
             Err(fault) => Err(crate::explain::diagnose(source, *fault)),
         }
+    }
+
+    /// Whether a text starts as a material does, and so is not GLSL or JSON. It may still be refused.
+    pub fn is_source(text: &str) -> bool {
+        crate::compile::starts_with_at(text)
     }
 
     /// The text, untouched.
@@ -102,6 +109,12 @@ impl Material {
     /// Faults in `// @step` comments.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
+    }
+
+    /// The uniform that playing moves, and how far in a second.
+    pub fn clock(&self) -> Option<(&str, f64)> {
+        let phase = self.uniforms().iter().find(|uniform| uniform.name == "phase")?;
+        Some((&phase.name, crate::PHASE_PER_SECOND))
     }
 
     /// A slider for each uniform.

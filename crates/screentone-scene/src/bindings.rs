@@ -11,7 +11,8 @@ use crate::field::Field;
 use crate::scene::Scene;
 
 const FORMAT: &str = "barocss-gpu-engine-uv-repeating-material-bindings";
-const MAX_ENTRIES: usize = 8;
+/// The most entries in a list of bindings.
+pub const MAX_ENTRIES: usize = 8;
 
 /// A valid scene and its bindings: `{scene, materialBindings, resolvedBindings, loweredBindings}`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -79,7 +80,12 @@ fn check_shapes(list: &Field) -> Result<(), Fault> {
         ir.at_most(declared, Material::MAX_UNIFORMS, "uniforms")?;
         overrides.at_most(supplied, Material::MAX_UNIFORMS, "values")?;
     }
-    list.at_most(source_bytes, Material::MAX_SOURCE_BYTES, "bytes of source in all")
+    if source_bytes > Material::MAX_SOURCE_BYTES {
+        let predicate =
+            format_args!("passes its limit of {} bytes of source in all", Material::MAX_SOURCE_BYTES);
+        return Err(list.fault(Code::Budget, predicate));
+    }
+    Ok(())
 }
 
 fn check_values(list: &Field) -> Result<(), Fault> {
@@ -89,7 +95,11 @@ fn check_values(list: &Field) -> Result<(), Fault> {
     }
     for entry in list.items()? {
         let (ir, overrides) = (entry.get("material"), entry.get("uniforms"));
-        overrides.object()?.keys().try_for_each(|name| overrides.get(name).number().map(drop))?;
+        for value in overrides.object()?.keys().map(|name| overrides.get(name)) {
+            if value.number()?.is_nan() {
+                return Err(value.must_be(Code::Input, "a number"));
+            }
+        }
         let declares_reserved =
             ir.get("uniforms").items()?.any(|uniform| uniform.value["name"] == RESERVED_NAME);
         if declares_reserved || overrides.object()?.contains_key(RESERVED_NAME) {

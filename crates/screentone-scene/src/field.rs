@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use screentone_material::json::{self, Path, describe};
+use screentone_material::json::{self, Opaque, Path, describe};
 use serde_json::{Map, Value};
 
 use crate::error::{Code, Fault, Result};
@@ -39,8 +39,13 @@ impl<'v, 'p> Field<'v, 'p> {
         self.fault(code, format_args!("must be {needed}, but is {}", describe(self.value)))
     }
 
+    fn too_large(&self) -> Fault {
+        Fault { code: Code::Budget, message: json::too_large(self.value, &self.path) }
+    }
+
     /// Requires an object with exactly these keys.
     pub fn keys(&self, keys: &[&str]) -> Result<()> {
+        self.object()?;
         json::object(self.value, &self.path, keys, &[])
             .map(drop)
             .map_err(|message| Fault { code: Code::Input, message })
@@ -62,11 +67,17 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     pub fn object(&self) -> Result<&'v Map<String, Value>> {
-        self.value.as_object().ok_or_else(|| self.must_be(Code::Input, "an object"))
+        json::members(self.value).ok_or_else(|| match Opaque::of(self.value) {
+            Some(Opaque::Object(_)) => self.too_large(),
+            _ => self.must_be(Code::Input, "an object"),
+        })
     }
 
     pub fn items(&self) -> Result<impl ExactSizeIterator<Item = Field<'v, '_>>> {
-        let items = self.value.as_array().ok_or_else(|| self.must_be(Code::Input, "an array"))?;
+        let items = self.value.as_array().ok_or_else(|| match Opaque::of(self.value) {
+            Some(Opaque::Array(_)) => self.too_large(),
+            _ => self.must_be(Code::Input, "an array"),
+        })?;
         Ok((0..items.len()).map(|index| self.at(index)))
     }
 
@@ -103,8 +114,12 @@ impl<'v, 'p> Field<'v, 'p> {
         })
     }
 
+    /// It is not finite only if it came from JavaScript.
     pub fn number(&self) -> Result<f64> {
-        self.value.as_f64().ok_or_else(|| self.must_be(Code::Input, "a number"))
+        match Opaque::of(self.value) {
+            Some(Opaque::Number(number)) => Ok(number),
+            _ => self.value.as_f64().ok_or_else(|| self.must_be(Code::Input, "a number")),
+        }
     }
 
     /// A number, which is refused with `code` outside `range`.
@@ -112,6 +127,9 @@ impl<'v, 'p> Field<'v, 'p> {
         let number = self.number()?;
         if range.contains(&number) {
             return Ok(number);
+        }
+        if !number.is_finite() {
+            return Err(self.must_be(code, "a finite number"));
         }
         Err(self.must_be(code, format_args!("within [{}, {}]", range.start(), range.end())))
     }

@@ -22,6 +22,8 @@ const KEYS: [&str; 10] = [
 /// Of vertices, and of triangles.
 const MAX_IN_ONE: usize = 131_072;
 const MAX_IN_ALL: usize = 262_144;
+/// The most numbers in all the geometries of a scene: eight for a vertex, and three for a triangle.
+pub const MAX_NUMBERS: usize = (8 + 3) * MAX_IN_ALL;
 const NORMAL_TOLERANCE: f64 = 1e-6;
 
 /// What is known of a geometry before its numbers are read.

@@ -16,5 +16,6 @@ mod placement;
 mod precision;
 mod scene;
 
-pub use bindings::{Prepared, prepare};
+pub use bindings::{MAX_ENTRIES, Prepared, prepare};
 pub use error::{BindingsError, Fault};
+pub use geometry::MAX_NUMBERS;

@@ -95,6 +95,16 @@ pub fn tokenize(source: &str) -> Result<Lexed<'_>, Diagnostic> {
     Ok(lexed)
 }
 
+/// Whether the first token is `@`.
+pub fn starts_with_at(mut text: &str) -> bool {
+    while let Some((Kind::Blank | Kind::LineComment, length)) =
+        text.chars().next().and_then(|first| scan(text, first))
+    {
+        text = &text[length..];
+    }
+    text.starts_with('@')
+}
+
 /// The kind and the length in bytes of the token that begins `text`.
 fn scan(text: &str, first: char) -> Option<(Kind, usize)> {
     let word = |c: char| c.is_ascii_alphanumeric() || c == '_';

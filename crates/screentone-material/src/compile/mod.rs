@@ -19,7 +19,7 @@ use screentone_ir::{Code, Diagnostic, Span};
 pub use builder::{Builder, Variable};
 pub use builtins::BUILTINS;
 use cursor::Cursor;
-pub use lexer::{Kind, Token, tokenize};
+pub use lexer::{Kind, Token, starts_with_at, tokenize};
 
 use crate::explain::Repair;
 use crate::interval::Interval;
@@ -144,8 +144,7 @@ pub fn infer(source: &str) -> Vec<Inferred> {
 
 pub fn compile(source: &str) -> Result<Compiled> {
     if source.len() > Material::MAX_SOURCE_BYTES {
-        let message =
-            format!("the source has {} bytes, and the limit is {}", source.len(), Material::MAX_SOURCE_BYTES);
+        let message = format!("the source is longer than its limit of {} bytes", Material::MAX_SOURCE_BYTES);
         return Err(Diagnostic::error(Code::Budget, Span::default(), message)
             .hint("comments count too")
             .into());

@@ -1,0 +1,67 @@
+//! JavaScript values that JSON cannot carry. The npm package sends a stand-in for each, so that it is refused
+//! where a reader meets it, in the order and with the code that the format gives that place.
+
+use std::fmt;
+
+use serde_json::Value;
+
+/// What a stand-in stands for. It is an object whose one key is NUL and the variant's name in lower case.
+/// No reader accepts one, so JSON that imitates it can change only how it is refused.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Opaque<'a> {
+    /// NaN or an infinity.
+    Number(f64),
+    /// An array of this many items, which would have made the data too large to copy.
+    Array(usize),
+    /// Likewise, an object with this many keys.
+    Object(usize),
+    /// An array or an object inside itself.
+    Cycle,
+    /// Anything else, in a few words.
+    Other(&'a str),
+}
+
+impl<'a> Opaque<'a> {
+    /// `None` unless `value` is a stand-in.
+    pub fn of(value: &'a Value) -> Option<Self> {
+        let (key, detail) = value.as_object().filter(|members| members.len() == 1)?.iter().next()?;
+        let count = || detail.as_u64()?.try_into().ok();
+        match key.strip_prefix('\0')? {
+            "number" => {
+                detail.as_str()?.parse().ok().filter(|number: &f64| !number.is_finite()).map(Self::Number)
+            }
+            "array" => count().map(Self::Array),
+            "object" => count().map(Self::Object),
+            "cycle" => Some(Self::Cycle),
+            "other" => detail.as_str().map(Self::Other),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Opaque<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Number(f64::INFINITY) => formatter.write_str("Infinity"),
+            Self::Number(f64::NEG_INFINITY) => formatter.write_str("-Infinity"),
+            Self::Number(_) => formatter.write_str("NaN"),
+            Self::Array(items) => write!(formatter, "an array of {items}"),
+            Self::Object(keys) => write!(formatter, "an object with {keys} keys"),
+            Self::Cycle => formatter.write_str("a circular reference"),
+            Self::Other(words) => formatter.write_str(&crate::json::excerpt(words)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn json_cannot_pass_a_stand_in_off_as_a_finite_number() {
+        assert_eq!(Opaque::of(&json!({"\0number": "-Infinity"})), Some(Opaque::Number(f64::NEG_INFINITY)));
+        assert_eq!(Opaque::of(&json!({"\0number": "0.5"})), None);
+    }
+}
