@@ -32,6 +32,54 @@ pub struct Bundle {
     pub start: Start,
 }
 
+impl Bundle {
+    /// A program at its defaults, with each uniform fed by its control and nothing bound to its samplers.
+    /// `clock` is the control that playing moves, and how far in a second. Call [`Self::finish`] last.
+    pub fn new<'a>(
+        language: &str,
+        program: &Valid,
+        controls: impl IntoIterator<Item = &'a ir::Control>,
+        clock: Option<(&str, f64)>,
+        size: [u32; 2],
+    ) -> Self {
+        let uniform = |uniform: &ir::Uniform| Uniform {
+            name: uniform.name.clone(),
+            scalar: uniform.ty,
+            length: uniform.len,
+            source: Source::Control,
+        };
+        let channel = |name: &String| Channel { name: name.clone(), kind: ChannelKind::Image, image: None };
+        let controls: Vec<Control> = controls.into_iter().map(Control::from).collect();
+        let values = controls.iter().map(|control| control.default.clone()).collect();
+        Self {
+            version: VERSION,
+            language: language.to_owned(),
+            controls,
+            clock: clock.map(|(name, rate)| Clock::Control { name: name.to_owned(), rate }),
+            themes: BTreeMap::new(),
+            image: Pass {
+                fragment: crate::glsl::write(program),
+                loops: crate::glsl::loops(program),
+                uniforms: program.uniforms.iter().map(uniform).collect(),
+                channels: program.samplers.iter().map(channel).collect(),
+            },
+            start: Start { size, time: 0.0, theme: None, values },
+        }
+    }
+
+    /// Fixes the uniforms that nothing reads, since the player tells from the sources whether the clock or the
+    /// pointer can change the picture.
+    #[must_use]
+    pub fn finish(mut self, program: &Valid) -> Self {
+        for (uniform, is_read) in self.image.uniforms.iter_mut().zip(uniforms_read(program)) {
+            if !is_read {
+                uniform.source = Source::Fixed { value: Vec::new() };
+            }
+        }
+        self
+    }
+}
+
 /// The state in which a published shader starts.
 #[derive(Debug, Serialize)]
 pub struct Start {
@@ -160,7 +208,7 @@ pub enum Source {
 /// For each of a program's uniforms, whether anything reads it.
 pub fn uniforms_read(program: &Valid) -> Vec<bool> {
     let mut read = vec![false; program.uniforms.len()];
-    stacker::grow(Valid::STACK_BYTES, || {
+    crate::with_stack(|| {
         for function in &program.functions {
             walk(&function.body, &mut |stmt| {
                 if let Stmt::Let(_, Expr::Uniform(id, _)) = stmt {

@@ -8,3 +8,12 @@ pub mod bundle;
 pub mod glsl;
 mod text;
 pub mod wgsl;
+
+/// Runs a pass that recurses through a program's blocks.
+fn with_stack(pass: impl FnOnce()) {
+    // WebAssembly is given only materials, which have no blocks.
+    #[cfg(target_family = "wasm")]
+    pass();
+    #[cfg(not(target_family = "wasm"))]
+    stacker::grow(screentone_ir::Valid::STACK_BYTES, pass);
+}

@@ -1,12 +1,9 @@
 //! A shader as the web player takes it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone_emit::bundle::{
-    self, Bundle, Channel, ChannelKind, Clock, Image, Pass, Source, Start, Uniform,
-};
-use screentone_emit::glsl;
+use screentone_emit::bundle::{Bundle, Clock, Image};
 use screentone_ir as ir;
-use screentone_material::{PHASE_PER_SECOND, advance_phase};
+use screentone_material::{Material, advance_phase};
 
 use crate::texels::write_png;
 use crate::{Error, Inputs};
@@ -14,31 +11,14 @@ use crate::{Error, Inputs};
 pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
     let shader = &inputs.shader;
     let ir::Pass { program, channels } = &shader.0.pass;
-    let uniform = |uniform: &ir::Uniform| Uniform {
-        name: uniform.name.clone(),
-        scalar: uniform.ty,
-        length: uniform.len,
-        source: Source::Control,
-    };
-    let channel = |(name, bound): (&String, &Option<ir::Channel>)| {
-        let image = bound.as_ref().map(image).transpose()?;
-        Ok(Channel { name: name.clone(), kind: ChannelKind::Image, image })
-    };
-    let phase = shader.controls().iter().find(|control| control.name() == "phase");
-    let mut bundle = Bundle {
-        version: bundle::VERSION,
-        language: shader.language().to_string(),
-        controls: shader.controls().iter().map(|control| (&control.0).into()).collect(),
-        clock: phase.map(|phase| Clock::Control { name: phase.name().to_owned(), rate: PHASE_PER_SECOND }),
-        themes: Default::default(),
-        image: Pass {
-            fragment: glsl::write(program),
-            loops: glsl::loops(program),
-            uniforms: program.uniforms.iter().map(uniform).collect(),
-            channels: program.samplers.iter().zip(channels).map(channel).collect::<Result<_, Error>>()?,
-        },
-        start: Start { size: inputs.size().into(), time: 0.0, theme: None, values: inputs.values.clone() },
-    };
+    let controls = shader.controls().iter().map(|control| &control.0);
+    let clock = shader.material("played").ok().and_then(Material::clock);
+    let mut bundle =
+        Bundle::new(&shader.language().to_string(), program, controls, clock, inputs.size().into());
+    bundle.start.values.clone_from(&inputs.values);
+    for (channel, bound) in bundle.image.channels.iter_mut().zip(channels) {
+        channel.image = bound.as_ref().map(image).transpose()?;
+    }
     #[cfg(feature = "glsl")]
     if let Some(glsl) = shader.glsl() {
         glsl.complete(&mut bundle, inputs);
@@ -50,13 +30,7 @@ pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
             }
         }
     }
-    // The player tells from the sources whether the clock or the pointer can change the picture.
-    for (uniform, is_read) in bundle.image.uniforms.iter_mut().zip(bundle::uniforms_read(program)) {
-        if !is_read {
-            uniform.source = Source::Fixed { value: Vec::new() };
-        }
-    }
-    Ok(serde_json::to_string(&bundle).map_err(std::io::Error::from)? + "\n")
+    Ok(serde_json::to_string(&bundle.finish(program)).map_err(std::io::Error::from)? + "\n")
 }
 
 fn image(channel: &ir::Channel) -> Result<Image, Error> {

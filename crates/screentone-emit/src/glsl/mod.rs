@@ -44,7 +44,7 @@ pub fn write(program: &Valid) -> String {
 /// Whether the program has a loop.
 pub fn loops(program: &Valid) -> bool {
     let mut found = false;
-    stacker::grow(Valid::STACK_BYTES, || {
+    crate::with_stack(|| {
         for function in &program.functions {
             walk(&function.body, &mut |stmt| found |= matches!(stmt, Stmt::Loop(_)));
         }

@@ -94,7 +94,7 @@ pub fn functions<D: Dialect>(program: &Valid, dialect: &D) -> Functions {
         owned[variable.owner.map_or(program.functions.len(), |owner| owner.index())].push(id);
     }
     let (first_words, mut needs, mut text) = (first_words(program), Needs::default(), String::new());
-    stacker::grow(Valid::STACK_BYTES, || {
+    crate::with_stack(|| {
         for (index, locals) in owned[..program.functions.len()].iter().enumerate() {
             text += &Body::new(program, dialect, index, &first_words, &mut needs).write(locals);
         }
