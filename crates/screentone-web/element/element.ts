@@ -4,9 +4,10 @@
 import type { Bundle } from "../player/bundle.ts";
 import { messageOf } from "../player/dom.ts";
 import { NoWebGl } from "../player/view.ts";
+import { COMPILER, NoCompiler } from "./material.ts";
 import { Settings } from "./settings.ts";
 import { Shell } from "./shell.ts";
-import { checked, fetched, inline, type Source } from "./source.ts";
+import { checked, fetched, inline, ofMaterial, type Source } from "./source.ts";
 import { decimal } from "./values.ts";
 
 /** The attributes that cap the work, each with its default and its greatest value. */
@@ -121,6 +122,14 @@ export class ScreentoneElement extends HTMLElement {
     this.#reflect("src", url);
   }
 
+  get source(): string {
+    return this.getAttribute("source") ?? "";
+  }
+
+  set source(material: string | null) {
+    this.#reflect("source", material);
+  }
+
   get theme(): string {
     const [{ themes = {}, start } = {}, name] = [this.#source?.bundle, this.getAttribute("theme")];
     return name !== null && (!start || Object.hasOwn(themes, name)) ? name : (start?.theme ?? "");
@@ -142,7 +151,7 @@ export class ScreentoneElement extends HTMLElement {
     return this.#source?.bundle ?? null;
   }
 
-  /** It takes the place of `src` until that is next set. */
+  /** It takes the place of `source` and `src` until one of them is next set. */
   set bundle(bundle: unknown) {
     this.#flush();
     this.#assigned = bundle ?? null;
@@ -226,8 +235,8 @@ export class ScreentoneElement extends HTMLElement {
     for (const { attributeName: name, oldValue, addedNodes } of records) {
       if (name === null) {
         const isScript = (node: Node) => node.nodeName === "SCRIPT";
-        if (!this.src && !this.#assigned && [...addedNodes].some(isScript)) void this.#find();
-      } else if (name === "src") {
+        if (!this.source && !this.src && !this.#assigned && [...addedNodes].some(isScript)) void this.#find();
+      } else if (name === "src" || name === "source") {
         // Setting it again tries again after a failure.
         const isNew = oldValue !== this.getAttribute(name) || this.#stage === "failed" || this.#assigned !== null;
         this.#assigned = null;
@@ -278,6 +287,7 @@ export class ScreentoneElement extends HTMLElement {
 
   async #read(): Promise<Source | null> {
     if (this.#assigned !== null) return { bundle: checked(this.#assigned, "The bundle"), base: this.baseURI };
+    if (this.source) return ofMaterial(this.source);
     return this.src ? fetched(this.src, this.baseURI) : inline(this);
   }
 
@@ -298,7 +308,13 @@ export class ScreentoneElement extends HTMLElement {
     this.#view.unload();
     this.#settings.adopt(this.bundle);
     this.#readOptions();
-    if (outcome.status === "rejected") return this.#fail(outcome.reason);
+    if (outcome.status === "rejected") {
+      if (outcome.reason instanceof NoCompiler) {
+        void customElements.whenDefined(COMPILER).then(() => (search === this.#search ? this.#find() : undefined));
+      }
+      return this.#fail(outcome.reason);
+    }
+    for (const warning of this.#source?.warnings ?? []) this.#report("warning", warning);
     this.#update();
     if (this.#source) this.dispatchEvent(new Event("load"));
   }

@@ -2,6 +2,7 @@
 
 import { type Bundle, defaults } from "../player/bundle.ts";
 import { words } from "../player/uniforms.ts";
+import { compiled } from "./material.ts";
 
 const VERSION = 1;
 
@@ -9,6 +10,7 @@ export interface Source {
   bundle: Bundle;
   /** What the poster's URL is relative to. */
   base: string;
+  warnings?: string[];
 }
 
 /** The name of a type, a list of one shape, or an object of shapes. A name that ends in `?` may be left out. */
@@ -79,6 +81,12 @@ export function parsed(json: string, name: string): Bundle {
   return checked(value, name);
 }
 
+/** The package may be newer than this script, so its bundle is checked like any other. */
+export async function ofMaterial(source: string): Promise<Source> {
+  const [bundle, warnings] = await compiled(source);
+  return { bundle: checked(bundle, "The compiled material"), base: "", warnings };
+}
+
 /** By URL, the requests under way, which elements share. Keeping answers is left to the browser's cache. */
 const requests = new Map<string, Promise<Source>>();
 
@@ -97,16 +105,19 @@ async function download(url: string, src: string): Promise<Source> {
   };
   const response = await fetch(url).catch(unreachable);
   if (!response.ok) throw new Error(`${name} cannot be loaded: the server answered ${response.status}.`);
-  return { bundle: parsed(await response.text().catch(unreachable), name), base: response.url };
+  const text = await response.text().catch(unreachable);
+  if (/\.tone$/i.test(new URL(url).pathname)) return ofMaterial(text);
+  return { bundle: parsed(text, name), base: response.url };
 }
 
-/** The bundle in a script inside the element, or `null` if there is none. */
+/** The bundle or the material in a script inside the element, or `null` if there is none. */
 export async function inline(element: Element): Promise<Source | null> {
   const { ownerDocument } = element;
   // Until the parser is past the element, its children may be missing or cut short.
   if (ownerDocument.readyState === "loading") {
     await new Promise((resolve) => ownerDocument.addEventListener("readystatechange", resolve, { once: true }));
   }
-  const script = element.querySelector(':scope > script[type="application/json"]');
+  const script = element.querySelector(':scope > script:is([type="application/json"], [type="text/screentone"])');
+  if (script?.matches('[type="text/screentone"]')) return ofMaterial(script.textContent);
   return script && { bundle: parsed(script.textContent, "The inline bundle"), base: element.baseURI };
 }

@@ -9,7 +9,7 @@ export type Value = number | boolean | number[] | boolean[];
 const TAKEN = new Set(
   `accesskey autocapitalize autocorrect autofocus class contenteditable dir draggable enterkeyhint exportparts hidden id
    inert inputmode is itemid itemprop itemref itemscope itemtype lang nonce part popover role slot spellcheck style
-   tabindex title translate writingsuggestions controls paused poster src theme time uniforms`.split(/\s+/),
+   tabindex title translate writingsuggestions controls paused poster source src theme time uniforms`.split(/\s+/),
 );
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
