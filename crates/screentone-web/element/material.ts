@@ -34,7 +34,8 @@ export async function compiled(source: string): Promise<[Bundle, warnings: strin
   }
   const texts = result.diagnostics.map(({ message, start, hints }) => {
     const lines = source.slice(0, start).split(/\r\n?|\n/);
-    return [`Line ${lines.length}, column ${[...(lines.at(-1) ?? "")].length + 1}: ${message}`, ...hints].join("\n");
+    const place = `Line ${lines.length}, column ${[...(lines.at(-1) ?? "")].length + 1}`;
+    return [`${place}: ${message}`, ...hints].join("\nHint: ");
   });
   if (!result.bundle) throw new Error(texts.join("\n"));
   return [result.bundle, texts];
