@@ -135,7 +135,10 @@ impl Shader {
 
     /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL.
     pub fn inputs(&self) -> Inputs {
-        Inputs::new(self, if self.language() == Language::Material { [1024, 1024] } else { [1280, 720] })
+        Inputs::new(
+            self,
+            if self.language() == Language::Material { Material::DEFAULT_SIZE } else { [1280, 720] },
+        )
     }
 
     /// The seconds after which its picture repeats: GLSL's `@loop`, or the time that a material's `phase` takes
