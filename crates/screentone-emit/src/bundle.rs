@@ -67,6 +67,14 @@ impl Bundle {
         }
     }
 
+    /// Feeds the last uniform with the time, which starts at `seconds` and wraps at `period`.
+    pub fn feed_time(&mut self, period: f64, seconds: f64) {
+        (self.clock, self.start.time) = (Some(Clock::Time { period: Some(period) }), seconds);
+        if let Some(uniform) = self.image.uniforms.last_mut() {
+            uniform.source = Source::Time;
+        }
+    }
+
     /// Fixes the uniforms that nothing reads, since the player tells from the sources whether the clock or the
     /// pointer can change the picture.
     #[must_use]

@@ -7,17 +7,16 @@ use serde_json::{Value, json};
 use crate::interval::Interval;
 use crate::json::{self, RESERVED_NAME, describe, excerpt, number};
 use crate::number::exact;
-use crate::tree::Op;
-use crate::{EvaluationError, Material, MaterialError};
-
-/// The channels of each node; a float fills all three.
-type NodeValues = [[f64; 3]; Material::MAX_NODES as usize];
+use crate::tree::{Color, Op};
+use crate::{EvaluationError, Material, MaterialError, Profile};
 
 /// A material with a value in range for each of its uniforms.
 #[derive(Clone, Debug)]
 pub struct Evaluator {
     material: Material,
     values: Vec<f64>,
+    /// `aspect` and `time`, within their ranges.
+    moment: [f64; 2],
 }
 
 impl Material {
@@ -26,19 +25,35 @@ impl Material {
         &self,
         overrides: impl IntoIterator<Item = (&'a str, f64)>,
     ) -> Result<Evaluator, MaterialError> {
-        let mut values: Vec<f64> = self.uniforms().iter().map(|uniform| uniform.default).collect();
-        for (name, value) in overrides {
+        self.evaluator_of(overrides.into_iter().map(|(name, value)| (name, vec![value])))
+    }
+
+    /// As [`Self::evaluator`], where a colour has three numbers.
+    pub fn evaluator_of<'a>(
+        &self,
+        overrides: impl IntoIterator<Item = (&'a str, Vec<f64>)>,
+    ) -> Result<Evaluator, MaterialError> {
+        let mut values: Vec<Vec<f64>> = self.uniforms().iter().map(|uniform| uniform.defaults()).collect();
+        for (name, numbers) in overrides {
             let index = self.uniform_index(name)?;
             let (min, max) = (self.uniforms()[index].min, self.uniforms()[index].max);
-            if !Interval::new(min, max).holds(value) {
+            if numbers.len() != values[index].len() {
+                let wanted = if values[index].len() == 1 {
+                    "a number"
+                } else {
+                    "a color: `#RRGGBB`, or three numbers"
+                };
+                return Err(MaterialError::Uniform(format!("`{name}` must be {wanted}")));
+            }
+            if let Some(&value) = numbers.iter().find(|&&value| !Interval::new(min, max).holds(value)) {
                 let [value, min, max] = [value, min, max].map(exact);
                 return Err(MaterialError::Uniform(format!(
                     "`{name}` is {value}, but must be within [{min}, {max}]"
                 )));
             }
-            values[index] = value + 0.0;
+            values[index] = numbers.into_iter().map(|value| value + 0.0).collect();
         }
-        Ok(Evaluator { material: self.clone(), values })
+        Ok(Evaluator { material: self.clone(), values: values.concat(), moment: [1.0, 0.0] })
     }
 
     /// As [`Self::evaluator`], from a JSON object of numbers.
@@ -52,9 +67,22 @@ impl Material {
         };
         let members = json::members(overrides).ok_or_else(|| refuse("uniforms", "an object", overrides))?;
         let numbers = members.iter().map(|(name, value)| {
-            Ok((name.as_str(), value.as_f64().ok_or_else(|| refuse(name, "a number", value))?))
+            let is_color =
+                self.uniforms().iter().any(|uniform| uniform.name == *name && uniform.color.is_some());
+            let numbers = match value {
+                Value::String(text) if is_color => text
+                    .strip_prefix('#')
+                    .and_then(Color::from_hex)
+                    .map(|color| color.bytes.map(|byte| f64::from(byte) / 255.0).into()),
+                Value::Array(items) if is_color => items.iter().map(Value::as_f64).collect(),
+                _ => value.as_f64().map(|number| vec![number]),
+            };
+            Ok((
+                name.as_str(),
+                numbers.ok_or_else(|| refuse(name, if is_color { "a color" } else { "a number" }, value))?,
+            ))
         });
-        self.evaluator(numbers.collect::<Result<Vec<_>, MaterialError>>()?)
+        self.evaluator_of(numbers.collect::<Result<Vec<_>, MaterialError>>()?)
     }
 
     /// The colour at one point, with all that it was worked out from.
@@ -100,19 +128,31 @@ impl Evaluator {
         &self.material
     }
 
-    /// The value of each uniform, in the order declared.
+    /// Sets `time`, which wraps at the period, and `aspect`, which is held to its range.
+    #[must_use]
+    pub fn at(self, seconds: f64, aspect: f64) -> Self {
+        let time = self.material.period().map_or(0.0, |period| seconds.rem_euclid(period));
+        Self { moment: [Interval::point(aspect).clamped(Interval::ASPECTS).low, time], ..self }
+    }
+
+    /// The numbers of each uniform, in the order declared.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
 
     /// The same values as a JSON object.
     pub fn values_to_json(&self) -> Value {
-        let named = self.material.uniforms().iter().zip(&self.values);
-        named.map(|(uniform, &value)| (uniform.name.as_str(), number(value))).collect()
+        let mut rest = &self.values[..];
+        let named = self
+            .material
+            .uniforms()
+            .iter()
+            .map(|uniform| (uniform, rest.split_off(..uniform.defaults().len()).unwrap_or_default()));
+        named.map(|(uniform, numbers)| (uniform.name.as_str(), uniform.to_json(numbers))).collect()
     }
 
-    /// Linear red, green and blue at a point, without allocating. The material's ranges are proved for
-    /// coordinates within ±1000, which [`Self::sample`] checks and this does not.
+    /// Linear red, green and blue at a point. The material's ranges are proved for coordinates within
+    /// ±1000, or in the extended profile [0, 1], which [`Self::sample`] checks and this does not.
     pub fn rgb(&self, uv: [f64; 2]) -> [f64; 3] {
         let root = self.material.0.tree.nodes.len() - 1;
         self.node_values(uv)[root].map(|channel| channel.clamp(0.0, 1.0) + 0.0)
@@ -122,35 +162,23 @@ impl Evaluator {
     pub fn sample(self, uv: [f64; 2]) -> Result<Sample, EvaluationError> {
         check_uv(uv)?;
         check_names(self.material.uniforms().iter().map(|uniform| uniform.name.as_str()))?;
-        Ok(Sample { rgb: self.rgb(uv), uv, evaluator: self })
+        if self.material.profile() == Profile::Extended
+            && !uv.iter().all(|&coordinate| Interval::UNIT.holds(coordinate))
+        {
+            return Err(EvaluationError::Uv(
+                "in the extended profile, both coordinates must be within [0, 1]".into(),
+            ));
+        }
+        let alpha = self.material.0.tree.alpha().map_or(1.0, |alpha| self.node_values(uv)[alpha.0][0] + 0.0);
+        Ok(Sample { rgb: self.rgb(uv), alpha, uv, evaluator: self })
     }
 
-    fn node_values(&self, uv: [f64; 2]) -> NodeValues {
-        let mut values: NodeValues = [[0.0; 3]; _];
-        for (index, node) in self.material.0.tree.nodes.iter().enumerate() {
-            let color = |position: usize| values[node.args[position].0];
-            let float = |position: usize| color(position)[0];
-            values[index] = match node.op {
-                Op::Float(value) => [value; 3],
-                Op::Color(color) => color.linear,
-                Op::Uniform(index) => [self.values[index]; 3],
-                Op::Input(axis) => [uv[axis]; 3],
-                Op::Plus => [float(0); 3],
-                Op::Minus => [-float(0); 3],
-                Op::Add => [float(0) + float(1); 3],
-                Op::Sub => [float(0) - float(1); 3],
-                Op::Mul => [float(0) * float(1); 3],
-                Op::Sin => [libm::sin(float(0)); 3],
-                Op::Cos => [libm::cos(float(0)); 3],
-                Op::Fract => [float(0) - libm::floor(float(0)); 3],
-                Op::Clamp => [float(0).max(float(1)).min(float(2)); 3],
-                Op::Mix => {
-                    let ratio = float(2).clamp(0.0, 1.0);
-                    [0, 1, 2].map(|channel| color(0)[channel] * (1.0 - ratio) + color(1)[channel] * ratio)
-                }
-            };
-        }
-        values
+    fn node_values(&self, uv: [f64; 2]) -> Vec<[f64; 3]> {
+        self.material.0.tree.values(|leaf| match leaf {
+            Op::Input(index) => [uv, self.moment].as_flattened()[index],
+            Op::Uniform(slot) => self.values[slot],
+            _ => unreachable!("{leaf:?} has its own value"),
+        })
     }
 }
 
@@ -160,6 +188,7 @@ pub struct Sample {
     evaluator: Evaluator,
     uv: [f64; 2],
     rgb: [f64; 3],
+    alpha: f64,
 }
 
 impl Sample {
@@ -171,7 +200,7 @@ impl Sample {
     /// The colour with its source, IR, uniform values and coordinates.
     pub fn to_json(&self) -> Value {
         let material = &self.evaluator.material;
-        json!({
+        let mut sample = json!({
             "format": "barocss-gpu-authored-material-sample",
             "version": 0,
             "profile": "binary64-linear-rgb-v0",
@@ -182,7 +211,14 @@ impl Sample {
             "uniforms": self.evaluator.values_to_json(),
             "uv": self.uv.map(number),
             "linearRGB": self.rgb.map(number),
-        })
+        });
+        if material.profile() == Profile::Extended {
+            let [aspect, time] = self.evaluator.moment;
+            for (key, value) in [("alpha", self.alpha), ("aspect", aspect), ("time", time)] {
+                sample[key] = number(value);
+            }
+        }
+        sample
     }
 }
 
@@ -197,7 +233,12 @@ impl Serialize for Sample {
 mod random_material;
 
 #[cfg(test)]
+#[path = "../tests/support/random_extended.rs"]
+mod random_extended;
+
+#[cfg(test)]
 mod tests {
+    use super::random_extended::random_extended;
     use super::random_material::random_material;
     use super::*;
 
@@ -222,6 +263,40 @@ mod tests {
                     let inside = value.iter().all(|&channel| node.interval.holds(channel));
                     assert!(inside, "{source}{node:?} is {value:?} at {uv:?} with {:?}", evaluator.values());
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn every_node_of_an_accepted_extended_material_stays_inside_its_interval() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let sources: Vec<String> = (0..1500).map(|_| random_extended(&mut rng)).collect();
+        let accepted: Vec<Material> = sources
+            .iter()
+            .filter_map(|source| crate::compile::compile(source).ok())
+            .map(|compiled| Material(compiled.into()))
+            .collect();
+        assert!((300..1400).contains(&accepted.len()), "{} were accepted", accepted.len());
+        for material in accepted.iter().cycle().take(accepted.len() * 12) {
+            let overrides = material.uniforms().iter().map(|uniform| {
+                (
+                    uniform.name.as_str(),
+                    uniform.defaults().iter().map(|_| pick(&mut rng, uniform.min, uniform.max)).collect(),
+                )
+            });
+            let evaluator = material
+                .evaluator_of(overrides)
+                .unwrap()
+                .at(pick(&mut rng, 0.0, 3.0), pick(&mut rng, 0.0, 17.0));
+            let uv = [(); 2].map(|()| pick(&mut rng, 0.0, 1.0));
+            for (node, value) in material.0.tree.nodes.iter().zip(evaluator.node_values(uv)) {
+                let inside = value.iter().all(|&channel| channel.is_finite() && node.interval.holds(channel));
+                assert!(
+                    inside,
+                    "{}{node:?} is {value:?} at {uv:?} with {:?}",
+                    material.source(),
+                    evaluator.values()
+                );
             }
         }
     }

@@ -20,6 +20,10 @@ impl Interval {
     /// What every value stays within.
     pub const ANY: Self = Self::around_zero(Material::MAX_VALUE);
 
+    pub const EVERYTHING: Self = Self::around_zero(f64::INFINITY);
+    /// What `aspect` is held to.
+    pub const ASPECTS: Self = Self::new(1.0 / 16.0, 16.0);
+
     pub const fn new(low: f64, high: f64) -> Self {
         Self { low, high }
     }
@@ -39,6 +43,22 @@ impl Interval {
 
     pub fn is_within(self, outer: Self) -> bool {
         outer.holds(self.low) && outer.holds(self.high)
+    }
+
+    pub fn hull(self, other: Self) -> Self {
+        Self::new(self.low.min(other.low), self.high.max(other.high))
+    }
+
+    pub fn clamped(self, to: Self) -> Self {
+        Self::new(self.low.max(to.low).min(to.high), self.high.max(to.low).min(to.high))
+    }
+
+    /// With its ends moved out to numbers that `f32` has, so that it holds a result however that is rounded.
+    pub fn around_singles(self) -> Self {
+        let (low, high) = (self.low as f32, self.high as f32);
+        let low = if f64::from(low) > self.low { low.next_down() } else { low };
+        let high = if f64::from(high) < self.high { high.next_up() } else { high };
+        Self::new(low.into(), high.into())
     }
 
     pub fn is_point(self) -> bool {

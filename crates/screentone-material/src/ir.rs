@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::json::{self, Path, describe, number};
 use crate::tree::{INPUTS, Node, Op};
-use crate::{Material, MaterialError, Uniform};
+use crate::{Material, MaterialError, Profile, Uniform};
 
 /// `pow` differs by an ulp between maths libraries, so an IR made elsewhere has other last digits.
 const LINEAR_TOLERANCE: f64 = 1e-15;
@@ -18,16 +18,24 @@ impl Material {
     pub const IR_KEYS: [&str; 7] =
         ["format", "version", "profile", "source", "shaderId", "uniforms", "expression"];
 
-    /// The IR, with shared subtrees written out at each use.
+    /// The IR, with shared subtrees written out at each use. The extended profile's has no nodes, which would tie
+    /// every stored IR to the way that builtins expand today.
     pub fn to_ir(&self) -> Value {
+        let [format, profile] = self.profile().ir_names();
+        let expression = match self.profile() {
+            Profile::Base => self.node_to_ir(self.0.tree.root()),
+            Profile::Extended => {
+                json!({"kind": "source", "type": "color", "alpha": self.0.tree.alpha().is_some(), "period": self.period().map(number)})
+            }
+        };
         json!({
-            "format": Self::IR_FORMAT,
+            "format": format,
             "version": 0,
-            "profile": Self::IR_PROFILE,
+            "profile": profile,
             "source": self.source(),
             "shaderId": self.id(),
             "uniforms": self.uniforms().iter().map(|uniform| uniform.to_ir([])).collect::<Value>(),
-            "expression": self.node_to_ir(self.0.tree.root()),
+            "expression": expression,
         })
     }
 
@@ -75,22 +83,25 @@ impl Material {
                     ("right", args.next().into()),
                 ],
             ),
-            Op::Sin | Op::Cos | Op::Fract | Op::Clamp | Op::Mix => {
-                object("call", vec![("name", spelling.into()), ("args", args.collect())])
-            }
+            _ => object("call", vec![("name", spelling.into()), ("args", args.collect())]),
         }
     }
 }
 
 impl Uniform {
+    /// A number, or for a colour three.
+    pub(crate) fn to_json(&self, numbers: &[f64]) -> Value {
+        if self.color.is_some() { numbers.iter().copied().map(number).collect() } else { number(numbers[0]) }
+    }
+
     /// The uniform's fields in the IR, and then `more`.
     pub(crate) fn to_ir<const N: usize>(&self, more: [(&str, Value); N]) -> Value {
         let fields = [
             ("name", self.name.as_str().into()),
-            ("type", "float".into()),
+            ("type", if self.color.is_some() { "color" } else { "float" }.into()),
             ("min", number(self.min)),
             ("max", number(self.max)),
-            ("default", number(self.default)),
+            ("default", self.to_json(&self.defaults())),
         ];
         fields.into_iter().chain(more).collect()
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use screentone_ir::{Control, Diagnostic, Slider, Type};
 
+use crate::Profile;
 use crate::tree::Tree;
 
 /// A material that compiled. Clones share their data.
@@ -17,6 +18,8 @@ pub(crate) struct Compiled {
     pub uniforms: Vec<Uniform>,
     pub tree: Tree,
     pub charge: u32,
+    pub profile: Profile,
+    pub period: Option<f64>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -33,6 +36,15 @@ pub struct Uniform {
     pub default: f64,
     /// How far a slider moves at a time. It comes from a comment, and is no part of the IR.
     pub step: f64,
+    /// For a colour, its default. It is then three numbers from `min` to `max`, as a display takes them.
+    pub color: Option<[u8; 3]>,
+}
+
+impl Uniform {
+    /// Its numbers when none are given.
+    pub fn defaults(&self) -> Vec<f64> {
+        self.color.map_or(vec![self.default], |bytes| bytes.map(|byte| f64::from(byte) / 255.0).into())
+    }
 }
 
 impl Material {
@@ -65,6 +77,11 @@ impl Material {
 
     /// Compiles a source, or explains its first fault.
     pub fn compile(source: &str) -> Result<Self, Diagnostic> {
+        Self::compile_all(source).map_err(|mut faults| faults.swap_remove(0))
+    }
+
+    /// Compiles a source, or explains its faults: at least one, and in the base profile no more.
+    pub fn compile_all(source: &str) -> Result<Self, Vec<Diagnostic>> {
         match crate::compile::compile(source) {
             Ok(compiled) => Ok(Self(Arc::new(compiled))),
             Err(fault) => Err(crate::explain::diagnose(source, *fault)),
@@ -74,6 +91,16 @@ impl Material {
     /// Whether a text starts as a material does, and so is not GLSL or JSON. It may still be refused.
     pub fn is_source(text: &str) -> bool {
         crate::compile::starts_with_at(text)
+    }
+
+    /// Which language it is in.
+    pub fn profile(&self) -> Profile {
+        self.0.profile
+    }
+
+    /// The seconds of its `@loop`.
+    pub fn period(&self) -> Option<f64> {
+        self.0.period
     }
 
     /// The text, untouched.
@@ -91,9 +118,9 @@ impl Material {
         &self.0.uniforms
     }
 
-    /// The nodes of the fragment's tree, counting a shared subtree at each use.
+    /// The nodes of the fragment's tree, counting a shared subtree at each use in the base profile.
     pub fn nodes(&self) -> u32 {
-        self.0.tree.root().size
+        if self.profile() == Profile::Base { self.0.tree.root().size } else { self.0.tree.nodes.len() as u32 }
     }
 
     /// The nodes on the longest path from the fragment's colour to a leaf.
@@ -113,18 +140,19 @@ impl Material {
 
     /// The uniform that playing moves, and how far in a second.
     pub fn clock(&self) -> Option<(&str, f64)> {
-        let phase = self.uniforms().iter().find(|uniform| uniform.name == "phase")?;
+        let is_phase = |uniform: &&Uniform| uniform.name == "phase" && uniform.color.is_none();
+        let phase = self.uniforms().iter().find(is_phase).filter(|_| self.period().is_none())?;
         Some((&phase.name, crate::PHASE_PER_SECOND))
     }
 
-    /// A slider for each uniform.
+    /// A slider for each float uniform, and a `vec3` for each colour.
     pub fn controls(&self) -> Vec<Control> {
-        let control = |&Uniform { ref name, min, max, default, step }| Control {
-            name: name.clone(),
-            type_name: "float".to_owned(),
+        let control = |uniform @ &Uniform { min, max, step, color, .. }: &Uniform| Control {
+            name: uniform.name.clone(),
+            type_name: if color.is_some() { "vec3" } else { "float" }.to_owned(),
             scalar: Type::F32,
-            default: vec![default],
-            slider: Some(Slider { min, max, step }),
+            default: uniform.defaults(),
+            slider: color.is_none().then_some(Slider { min, max, step }),
             options: Vec::new(),
         };
         self.uniforms().iter().map(control).collect()

@@ -4,21 +4,31 @@ use serde_json::Value;
 
 use crate::evaluate::{check_names, check_uv};
 use crate::json::{self, Path, describe};
-use crate::{EvaluationError, Material, Sample};
+use crate::{EvaluationError, Material, Profile, Sample};
 
 /// Answers `{"material": IR, "uniforms": {name: number}, "uv": [u, v]}`.
 pub fn evaluate(request: &Value) -> Result<Sample, EvaluationError> {
     let path = Path::Root("request");
-    json::object(request, &path, &["material", "uniforms"], &["uv"]).map_err(EvaluationError::Input)?;
+    let is_extended = request["material"]["format"] == Profile::Extended.ir_names()[0];
+    let optional: &[&str] = if is_extended { &["uv", "time", "aspect"] } else { &["uv"] };
+    json::object(request, &path, &["material", "uniforms"], optional).map_err(EvaluationError::Input)?;
     let (ir, overrides) = (&request["material"], &request["uniforms"]);
-    check_profile(ir)?;
+    check_profile(ir, if is_extended { Profile::Extended } else { Profile::Base })?;
     let uv = read_uv(&request["uv"])?;
     check_names(overrides.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str)))?;
     json::guard_size(request, &path)?;
-    Material::from_ir(ir)?.evaluator_from_json(overrides)?.sample(uv)
+    let number = |key: &str, usual: f64| match request.get(key) {
+        Some(value) => value.as_f64().filter(|number| number.is_finite()).ok_or_else(|| {
+            EvaluationError::Input(format!("`{key}` must be a finite number, but is {}", describe(value)))
+        }),
+        None => Ok(usual),
+    };
+    let (seconds, aspect) = (number("time", 0.0)?, number("aspect", 1.0)?);
+    Material::from_ir(ir)?.evaluator_from_json(overrides)?.at(seconds, aspect).sample(uv)
 }
 
-fn check_profile(ir: &Value) -> Result<(), EvaluationError> {
+fn check_profile(ir: &Value, expected: Profile) -> Result<(), EvaluationError> {
+    let [own_format, own_profile] = expected.ir_names();
     let [Some(format), Some(version), Some(profile)] =
         ["format", "version", "profile"].map(|key| ir.get(key))
     else {
@@ -33,10 +43,10 @@ fn check_profile(ir: &Value) -> Result<(), EvaluationError> {
     };
     if version.as_f64() != Some(0.0) {
         refuse("version", version, 0.into())
-    } else if format != Material::IR_FORMAT {
-        refuse("format", format, Material::IR_FORMAT.into())
-    } else if profile != Material::IR_PROFILE {
-        refuse("profile", profile, Material::IR_PROFILE.into())
+    } else if format != own_format {
+        refuse("format", format, own_format.into())
+    } else if profile != own_profile {
+        refuse("profile", profile, own_profile.into())
     } else {
         Ok(())
     }

@@ -2,6 +2,8 @@
 
 use screentone_ir::Span;
 
+pub use crate::compile::prelude;
+pub use crate::operation::{HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_WIDTH};
 pub use crate::tree::{INPUTS, Type};
 
 /// The named syntax tree of a material that compiled.
@@ -50,7 +52,10 @@ pub enum Declared {
         ty: Type,
         value: Expr,
     },
-    Fragment(Expr),
+    Fragment {
+        color: Expr,
+        alpha: Option<Expr>,
+    },
 }
 
 /// An expression.
@@ -60,6 +65,10 @@ pub struct Expr {
     pub span: Span,
     /// What it does with its parts.
     pub form: Form,
+    /// What it gives.
+    pub ty: Type,
+    /// 1 if it has no parts.
+    pub height: u32,
     /// Its operands or arguments.
     pub parts: Vec<Expr>,
 }
@@ -79,7 +88,9 @@ pub enum Form {
     Sign(String),
     /// `+`, `-`, `*` or `/`, and where it is.
     Operator(String, u32),
-    /// A call of a builtin.
+    /// `.x` or `.y` of its part; in the prelude, a channel too.
+    Member(String),
+    /// A call of a builtin, which may be a function of the [`prelude`].
     Builtin(String),
     /// A call of a declared function.
     Call(String),

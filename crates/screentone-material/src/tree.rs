@@ -1,6 +1,7 @@
 //! The canonical tree: all that is left of a source once lets, functions and builtins are expanded.
 
 use std::fmt;
+use std::mem::{Discriminant, discriminant};
 use std::ops::Index;
 
 use crate::interval::Interval;
@@ -15,13 +16,15 @@ pub enum Type {
     Float,
     /// Red, green and blue in linear light.
     Color,
+    /// Two floats; only in the extended profile.
+    Vec2,
 }
 
 impl Type {
-    pub(crate) const NAMES: [&str; 2] = ["float", "color"];
+    pub(crate) const NAMES: [&str; 3] = ["float", "color", "vec2"];
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::Float, Self::Color].into_iter().find(|ty| ty.name() == name)
+        [Self::Float, Self::Color, Self::Vec2].into_iter().find(|ty| ty.name() == name)
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -62,9 +65,9 @@ impl Color {
 pub enum Op {
     Float(f64),
     Color(Color),
-    /// Indexes the declared uniforms.
+    /// Indexes the declared uniforms, of which a colour counts as three.
     Uniform(usize),
-    /// Indexes [`INPUTS`].
+    /// Indexes [`INPUTS`], and then `aspect` and `time`.
     Input(usize),
     Plus,
     Minus,
@@ -77,6 +80,30 @@ pub enum Op {
     Clamp,
     /// Of two colours. A mix of floats is expanded.
     Mix,
+
+    // The rest are the extended profile's. It makes no `Mix`, and its only operations are on floats.
+    Div,
+    Floor,
+    Sqrt,
+    Exp,
+    Log,
+    Pow,
+    Atan2,
+    Abs,
+    Sign,
+    Min,
+    Max,
+    /// `mix` of floats, by a ratio within [0, 1].
+    Lerp,
+    /// Of `x`, an edge, the value below it and the value otherwise.
+    Select,
+    /// A step at zero, which a picture spreads over a pixel.
+    SoftStep,
+    /// Of two whole numbers that are not negative.
+    Hash,
+    Vec2,
+    /// Of three floats in linear light. The fragment's may have alpha as a fourth.
+    Rgb,
 }
 
 impl Op {
@@ -91,16 +118,45 @@ impl Op {
             Self::Cos => "cos",
             Self::Fract => "fract",
             Self::Clamp => "clamp",
-            Self::Mix => "mix",
+            Self::Mix | Self::Lerp => "mix",
+            Self::Div => "/",
+            Self::Floor => "floor",
+            Self::Sqrt => "sqrt",
+            Self::Exp => "exp",
+            Self::Log => "log",
+            Self::Pow => "pow",
+            Self::Abs => "abs",
+            Self::Sign => "sign",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Hash => "material_hash",
+            Self::Atan2 | Self::Select | Self::SoftStep | Self::Vec2 | Self::Rgb => "",
         }
     }
 
     pub fn ty(self) -> Type {
-        if matches!(self, Self::Color(_) | Self::Mix) { Type::Color } else { Type::Float }
+        match self {
+            Self::Color(_) | Self::Mix | Self::Rgb => Type::Color,
+            Self::Vec2 => Type::Vec2,
+            _ => Type::Float,
+        }
+    }
+
+    /// Equal for equal operations.
+    pub fn key(self) -> (Discriminant<Self>, u64) {
+        let detail = match self {
+            Self::Float(value) => value.to_bits(),
+            Self::Color(Color { bytes: [red, green, blue], .. }) => {
+                u32::from_le_bytes([red, green, blue, 0]).into()
+            }
+            Self::Uniform(index) | Self::Input(index) => index as u64,
+            _ => 0,
+        };
+        (discriminant(&self), detail)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(pub usize);
 
 #[derive(Clone, Debug)]
@@ -124,7 +180,7 @@ pub struct Tree {
 impl Tree {
     /// Adds a node.
     pub fn push(&mut self, op: Op, args: &[NodeId], interval: Interval) -> NodeId {
-        let size = 1 + args.iter().map(|&arg| self[arg].size).sum::<u32>();
+        let size = args.iter().map(|&arg| self[arg].size).fold(1, u32::saturating_add);
         let depth = 1 + args.iter().map(|&arg| self[arg].depth).max().unwrap_or(0);
         self.nodes.push(Node { op, args: args.to_vec(), interval, size, depth });
         NodeId(self.nodes.len() - 1)
@@ -132,17 +188,51 @@ impl Tree {
 
     /// Just the nodes that `root` needs, so that it comes last.
     pub fn pruned(&self, root: NodeId) -> Self {
-        let mut pruned = Self::default();
-        pruned.graft(self, root, &mut vec![None; self.nodes.len()]);
+        let (mut pruned, mut copies) = (Self::default(), vec![None; self.nodes.len()]);
+        let mut pending = vec![root];
+        while let Some(&id) = pending.last() {
+            let node = &self[id];
+            match node
+                .args
+                .iter()
+                .map(|&arg| copies[arg.0].ok_or(arg))
+                .collect::<Result<Vec<NodeId>, NodeId>>()
+            {
+                Err(missing) => pending.push(missing),
+                Ok(args) => {
+                    copies[id.0] = Some(pruned.push(node.op, &args, node.interval));
+                    pending.pop();
+                }
+            }
+        }
         pruned
     }
 
-    fn graft(&mut self, from: &Self, id: NodeId, grafted: &mut [Option<NodeId>]) -> NodeId {
-        if let Some(known) = grafted[id.0] {
-            return known;
+    /// The channels of each node, in binary64; a float fills all three. `leaf` gives each uniform and input.
+    pub fn values(&self, leaf: impl Fn(Op) -> f64) -> Vec<[f64; 3]> {
+        let mut values: Vec<[f64; 3]> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let color = |position: usize| values[node.args[position].0];
+            let float = |position: usize| color(position)[0];
+            values.push(match node.op {
+                Op::Float(value) => [value; 3],
+                Op::Color(color) => color.linear,
+                Op::Uniform(_) | Op::Input(_) => [leaf(node.op); 3],
+                Op::Vec2 | Op::Rgb => [0, 1, 2].map(|channel| float(channel % node.args.len())),
+                Op::Mix => {
+                    let ratio = float(2).clamp(0.0, 1.0);
+                    [0, 1, 2].map(|channel| color(0)[channel] * (1.0 - ratio) + color(1)[channel] * ratio)
+                }
+                op if op.is_inexact() => [op.apply(float).max(node.interval.low).min(node.interval.high); 3],
+                op => [op.apply(float); 3],
+            });
         }
-        let args: Vec<NodeId> = from[id].args.iter().map(|&arg| self.graft(from, arg, grafted)).collect();
-        *grafted[id.0].insert(self.push(from[id].op, &args, from[id].interval))
+        values
+    }
+
+    /// The fragment's alpha, if it has one.
+    pub fn alpha(&self) -> Option<NodeId> {
+        self.root().args.get(3).copied()
     }
 
     /// The last node, which in a pruned tree is the fragment's colour.

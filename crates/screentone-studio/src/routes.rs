@@ -169,15 +169,20 @@ struct Point {
     #[serde(flatten)]
     settings: Settings,
     uv: (f64, f64),
+    /// The size that `aspect` comes from.
+    picture: Option<(u32, u32)>,
 }
 
 async fn sample(
     State(studio): Shared,
     Json(With { text, more }): Json<With<Point>>,
 ) -> Result<Json<[f64; 3]>> {
-    let Point { settings, uv: (u, v) } = more;
-    let evaluate =
-        move |folder: &Folder| Ok(settings.inputs(&text.compile(folder)?)?.evaluate(u, v)?.linear_rgb());
+    let Point { settings, uv: (u, v), picture } = more;
+    let evaluate = move |folder: &Folder| {
+        let (mut inputs, (width, height)) =
+            (settings.inputs(&text.compile(folder)?)?, picture.unwrap_or((1, 1)));
+        Ok(inputs.set_size(width, height)?.evaluate(u, v)?.linear_rgb())
+    };
     work(&studio, move |folder, _| evaluate(folder)).await.map(Json)
 }
 

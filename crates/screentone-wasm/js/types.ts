@@ -27,13 +27,10 @@ export interface MaterialIR {
   readonly expression: MaterialNode;
 }
 
-export interface MaterialUniform {
-  readonly name: string;
-  readonly type: "float";
-  readonly min: number;
-  readonly max: number;
-  readonly default: number;
-}
+/** Only the extended profile has colours, whose three numbers are as a display takes them. */
+export type MaterialUniform = Readonly<
+  { name: string; min: number; max: number } & ({ type: "float"; default: number } | { type: "color"; default: Rgb })
+>;
 
 export type Rgb = readonly [red: number, green: number, blue: number];
 
@@ -44,9 +41,12 @@ export type MaterialNode = Readonly<
   | { kind: "unary"; type: "float"; operator: "+" | "-"; value: MaterialNode }
   | { kind: "binary"; type: "float"; operator: "+" | "-" | "*"; left: MaterialNode; right: MaterialNode }
   | { kind: "call"; type: "float" | "color"; name: string; args: readonly MaterialNode[] }
+  // All of an extended material, which has no nodes.
+  | { kind: "source"; type: "color"; alpha: boolean; period: number | null }
 >;
 
-export type UniformValues = Readonly<Record<string, number>>;
+/** A colour is three numbers from 0 to 1, or `#RRGGBB`. */
+export type UniformValues = Readonly<Record<string, number | Rgb | `#${string}`>>;
 
 /** A material in GLSL ES 3.00, for a host to put in its own fragment shader. */
 export interface LoweredMaterial {
@@ -55,14 +55,20 @@ export interface LoweredMaterial {
   readonly uniformDeclarations: string;
   readonly uniformLayout: readonly (MaterialUniform & { readonly glslName: string })[];
   readonly inputDeclarations: string;
+  /** The extended profile has these. The functions go after the other declarations. */
+  readonly functionDeclarations?: string;
+  readonly alphaExpression?: string;
 }
 
 export interface SampleRequest {
   readonly material: MaterialIR;
   /** Uniforms that are left out take their defaults. */
   readonly uniforms: UniformValues;
-  /** Two numbers within ±1000. */
+  /** Two numbers within ±1000; in the extended profile, from 0 to 1. */
   readonly uv: readonly number[];
+  /** For the extended profile: seconds, 0 by default, and width over height, 1 by default. */
+  readonly time?: number;
+  readonly aspect?: number;
 }
 
 /** A material's colour at one point, with all that it was worked out from. */
@@ -72,6 +78,10 @@ export interface Sample {
   readonly profile: string;
   readonly colorSpace: string;
   readonly uvUnit: string;
+  /** The extended profile has these. */
+  readonly alpha?: number;
+  readonly time?: number;
+  readonly aspect?: number;
   readonly source: string;
   readonly material: MaterialIR;
   /** Every declared uniform. */

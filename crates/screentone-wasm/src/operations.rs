@@ -46,20 +46,22 @@ fn limits() -> Value {
     })
 }
 
-fn material(source: &Value) -> Result<Material, Diagnostic> {
-    Material::compile(source.as_str().ok_or_else(|| {
+fn material(source: &Value) -> Result<Material, Vec<Diagnostic>> {
+    Material::compile_all(source.as_str().ok_or_else(|| {
         let message = format!("the source must be a string, but is {}", describe(source));
-        Diagnostic::error(Code::Input, Span::default(), message)
+        vec![Diagnostic::error(Code::Input, Span::default(), message)]
     })?)
 }
 
-fn refused(fault: &Diagnostic) -> Value {
-    json!({ "ok": false, "diagnostics": [diagnostic(fault)] })
+fn refused(faults: &[Diagnostic]) -> Value {
+    json!({ "ok": false, "diagnostics": faults.iter().map(diagnostic).collect::<Value>() })
 }
 
 fn compile(source: &Value) -> Value {
-    material(source)
-        .map_or_else(|fault| refused(&fault), |material| json!({ "ok": true, "material": material.to_ir() }))
+    material(source).map_or_else(
+        |faults| refused(&faults),
+        |material| json!({ "ok": true, "material": material.to_ir() }),
+    )
 }
 
 /// What the element plays; null for a text in another language.
@@ -67,14 +69,17 @@ fn bundle(source: &Value) -> Value {
     match material(source) {
         Ok(material) => {
             let (program, controls) = (material.program(), material.controls());
-            let bundle =
+            let mut bundle =
                 Bundle::new("material", &program, &controls, material.clock(), Material::DEFAULT_SIZE);
+            material.period().into_iter().for_each(|period| bundle.feed_time(period, 0.0));
             let warnings: Value = material.warnings().iter().map(diagnostic).collect();
             json!({ "ok": true, "bundle": bundle.finish(&program), "diagnostics": warnings })
         }
-        Err(fault) if fault.code == Code::Syntax && !source.as_str().is_some_and(Material::is_source) => {
+        Err(faults)
+            if faults[0].code == Code::Syntax && !source.as_str().is_some_and(Material::is_source) =>
+        {
             Value::Null
         }
-        Err(fault) => refused(&fault),
+        Err(faults) => refused(&faults),
     }
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { DATA, load } from "./project.ts";
+import { DATA, load, preset } from "./project.ts";
 
 const instances = [];
 WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
@@ -271,4 +271,17 @@ test("the largest scene is taken", () => {
     scene.geometries.map(({ indices }) => indices.length),
     [393_216, 393_216],
   );
+});
+
+test("the extended profile compiles, validates, lowers and evaluates", () => {
+  const marble = compile(preset("marble")).material;
+  assert.deepEqual(validate(structuredClone(marble)), marble);
+  assert.ok(api.lowerEngineUVRepeatingMaterial(marble).functionDeclarations.length > 0);
+  const source = (body) => `@shader #a { @profile extended; @loop 4; @uniform ink: color(#000); ${body} }`;
+  const { material } = compile(source("@fragment { color: mix(#000, ink, time / 4); alpha: aspect / 16; }"));
+  const { linearRGB, alpha } = evaluate({ material, uniforms: { ink: "#ff0000" }, time: 5, aspect: 2 });
+  assert.deepEqual([linearRGB, alpha], [[0.25, 0, 0], 0.125]);
+  assert.equal(compile(source("@let a: float(x); @fragment { color: y; }")).diagnostics.length, 2);
+  const nested = (depth) => source(`@fragment { color: ink; alpha: ${"abs(".repeat(depth)}uv_u${")".repeat(depth)}; }`);
+  assert.deepEqual([compile(nested(98)).ok, compile(nested(3000)).diagnostics[0].code], [true, "BUDGET"]);
 });

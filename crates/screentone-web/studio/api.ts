@@ -117,7 +117,8 @@ export async function library(): Promise<Library> {
 export const open = (id: string) => json<Document>("GET", `document?${new URLSearchParams({ id })}`);
 export const check = (text: Text) => json<Report>("POST", "check", text);
 export const run = (request: Text & Settings) => json<Run>("POST", "run", request);
-export const sample = (request: Text & Settings & { uv: number[] }) => json<number[]>("POST", "sample", request);
+export const sample = (request: Text & Settings & { uv: number[]; picture: number[] }) =>
+  json<number[]>("POST", "sample", request);
 
 /** The numbers that a values file gives each control that it names. */
 export const readValues = (request: Text & { json: string }) => json<[string, number[]][]>("POST", "values", request);

@@ -16,7 +16,8 @@ export function startProbe(view: ScreentoneView, accepted: () => api.Text | null
   const request = () => {
     const text = accepted();
     const isWanted = text && point && view.bundle?.language === "material";
-    return isWanted ? { ...text, values: [...view.values], time: 0, uv: point ?? [] } : null;
+    const time = view.bundle?.clock?.kind === "time" ? view.time : 0;
+    return isWanted ? { ...text, values: [...view.values], time, uv: point ?? [], picture: view.pictureSize } : null;
   };
   const evaluate = coalesced(async () => {
     const wanted = request();

@@ -99,7 +99,7 @@ export class Takeaway {
       ...this.#accepted().text,
       size,
       values,
-      time: isGlsl ? view.time : 0,
+      time: view.bundle?.clock?.kind === "time" ? view.time : 0,
       theme: isGlsl ? view.theme : "amber",
     };
   }

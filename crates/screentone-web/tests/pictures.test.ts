@@ -17,10 +17,11 @@ studioTest("every preset matches the CPU's picture, at rest and moved on", {}, a
     if (name !== "halftone_dots") await studio.open(name);
     await studio.matches(name);
     const seconds = studio.page.getByLabel("Time in seconds");
-    const isGlsl = await seconds.isVisible();
-    await (isGlsl ? seconds.fill("2.7").then(() => seconds.press("Enter")) : studio.set("phase", 2.7));
+    const hasTime = await seconds.isVisible();
+    if (!hasTime && !(await studio.slider("phase").count())) continue;
+    await (hasTime ? seconds.fill("2.7").then(() => seconds.press("Enter")) : studio.set("phase", 2.7));
     await studio.settle();
-    await studio.matches(name, ...(isGlsl ? ["--time", "2.7"] : ["--set", "phase=2.7"]));
+    await studio.matches(name, ...(hasTime ? ["--time", "2.7"] : ["--set", "phase=2.7"]));
   }
 });
 

@@ -1,9 +1,9 @@
 //! A shader as the web player takes it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone_emit::bundle::{Bundle, Clock, Image};
+use screentone_emit::bundle::{Bundle, Image};
 use screentone_ir as ir;
-use screentone_material::{Material, advance_phase};
+use screentone_material::Material;
 
 use crate::texels::write_png;
 use crate::{Error, Inputs};
@@ -15,20 +15,16 @@ pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
     let clock = shader.material("played").ok().and_then(Material::clock);
     let mut bundle =
         Bundle::new(&shader.language().to_string(), program, controls, clock, inputs.size().into());
-    bundle.start.values.clone_from(&inputs.values);
+    bundle.start.values = inputs.material_values().collect();
+    if let Some(period) = shader.material("played").ok().and_then(Material::period) {
+        bundle.feed_time(period, inputs.time());
+    }
     for (channel, bound) in bundle.image.channels.iter_mut().zip(channels) {
         channel.image = bound.as_ref().map(image).transpose()?;
     }
     #[cfg(feature = "glsl")]
     if let Some(glsl) = shader.glsl() {
         glsl.complete(&mut bundle, inputs);
-    }
-    if let Some(Clock::Control { name, .. }) = &bundle.clock {
-        for (control, value) in shader.controls().iter().zip(&mut bundle.start.values) {
-            if let Some(slider) = control.0.slider.filter(|_| control.name() == name) {
-                value[0] = advance_phase(slider.min, slider.max, value[0], inputs.time());
-            }
-        }
     }
     Ok(serde_json::to_string(&bundle.finish(program)).map_err(std::io::Error::from)? + "\n")
 }

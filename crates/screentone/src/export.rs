@@ -79,7 +79,16 @@ impl Inputs {
             Target::Ir => format!("{:#}\n", material()?.to_ir()),
             Target::Lowered => format!("{:#}\n", material()?.lower_glsl()),
             Target::LoweredWgsl => {
-                format!("{:#}\n", material()?.lower_wgsl(screentone_material::HexDecoding::Power))
+                let refusal = || {
+                    Error::new(
+                        "INPUT",
+                        "`lowered-wgsl` has a fixed layout, with no room for the extended profile; export to `wgsl`",
+                    )
+                };
+                format!(
+                    "{:#}\n",
+                    material()?.lower_wgsl(screentone_material::HexDecoding::Power).ok_or_else(refusal)?
+                )
             }
             Target::Bundle => crate::bundle::json(self)?,
             Target::Glsl => return self.engine_code(Engine::Glsl, stem),
@@ -98,7 +107,13 @@ impl Inputs {
         if let Some(glsl) = self.shader.glsl() {
             return glsl::export(self, glsl, engine, stem);
         }
-        let (material, values) = (self.shader.material("exported in this form")?, self.values.concat());
-        Ok(Export::of(screentone_export::material::write(material, engine, &values, self.time())))
+        let material = self.shader.material("exported in this form")?;
+        Ok(Export::of(screentone_export::material::write(
+            material,
+            engine,
+            &self.values,
+            self.time(),
+            self.aspect(),
+        )))
     }
 }

@@ -1,7 +1,7 @@
 //! Which picture of a shader is wanted.
 
 use screentone_cpu::Frame;
-use screentone_material::{EvaluationError, advance_phase};
+use screentone_material::{EvaluationError, Material, advance_phase};
 
 use crate::setting::advise;
 use crate::{Control, Error, Setting, Shader, error};
@@ -99,7 +99,7 @@ impl Inputs {
         self.time + self.elapsed
     }
 
-    /// Sets the time, which is GLSL's `iTime`. It moves a material's `phase` on from its set value by 0.8 a
+    /// Sets the time, which is GLSL's `iTime` and the extended profile's `time`. Otherwise it moves a material's `phase` on from its set value by 0.8 a
     /// second, wrapping within its range.
     pub fn set_time(&mut self, seconds: f64) -> Result<&mut Self, Error> {
         if !seconds.is_finite() {
@@ -122,8 +122,14 @@ impl Inputs {
     pub fn set(&mut self, name: &str, value: impl Into<Setting>) -> Result<&mut Self, Error> {
         let value = value.into();
         if let Some(index) = self.position(name) {
-            self.values[index] =
-                value.resolve(&self.shader.controls()[index].0).map_err(Error::of_uniform)?;
+            let numbers = value.resolve(&self.shader.controls()[index].0).map_err(Error::of_uniform)?;
+            // A material's colour has a range, though no slider.
+            if let Ok(material) = self.shader.material("set") {
+                material
+                    .evaluator_of([(name, numbers.clone())])
+                    .map_err(|fault| Error::of_uniform(fault.to_string()))?;
+            }
+            self.values[index] = numbers;
             return Ok(self);
         }
         #[cfg(feature = "glsl")]
@@ -147,10 +153,13 @@ impl Inputs {
     }
 
     /// A material's exact colour at a point, where (0, 0) is the picture's bottom left and (1, 1) its top
-    /// right. Each coordinate is within ±1000.
+    /// right. Each coordinate is within ±1000, or in the extended profile from 0 to 1.
     pub fn evaluate(&self, u: f64, v: f64) -> Result<Sample, Error> {
         let names = self.shader.controls().iter().map(Control::name);
-        let sample = self.shader.material("evaluated")?.sample(names.zip(self.material_values()), [u, v]);
+        let evaluator = self.shader.material("evaluated")?.evaluator_of(names.zip(self.material_values()));
+        let sample = evaluator
+            .map_err(EvaluationError::from)
+            .and_then(|evaluator| evaluator.at(self.time(), self.aspect()).sample([u, v]));
         sample.map(Sample).map_err(|fault| error::of_evaluation(&fault))
     }
 
@@ -160,15 +169,27 @@ impl Inputs {
         if let Some(glsl) = self.shader.glsl() {
             return self.glsl_words(glsl);
         }
-        self.material_values().map(|value| (value as f32 + 0.0).to_bits()).collect()
+        let time = self
+            .shader
+            .material("drawn")
+            .ok()
+            .and_then(Material::period)
+            .map(|period| self.time().rem_euclid(period));
+        self.material_values().flatten().chain(time).map(|value| (value as f32 + 0.0).to_bits()).collect()
     }
 
-    fn material_values(&self) -> impl Iterator<Item = f64> {
-        self.shader.controls().iter().zip(&self.values).map(|(control, value)| match control.0.slider {
-            Some(slider) if control.name() == "phase" => {
-                advance_phase(slider.min, slider.max, value[0], self.time())
+    pub(crate) fn aspect(&self) -> f64 {
+        f64::from(self.size[0]) / f64::from(self.size[1])
+    }
+
+    /// The numbers of each of a material's controls, once time has moved them.
+    pub(crate) fn material_values(&self) -> impl Iterator<Item = Vec<f64>> {
+        let moved = self.shader.material("played").ok().and_then(Material::clock).map(|(name, _)| name);
+        self.shader.controls().iter().zip(&self.values).map(move |(control, value)| match control.0.slider {
+            Some(slider) if Some(control.name()) == moved => {
+                vec![advance_phase(slider.min, slider.max, value[0], self.time())]
             }
-            _ => value[0],
+            _ => value.clone(),
         })
     }
 

@@ -96,9 +96,14 @@ impl Loader {
         let name = &*path.to_string_lossy();
         let form = Form::of_name(name).unwrap_or_else(|| Form::of_text(source));
         let compiled = match form {
-            Form::Source(Language::Material) => match Material::compile(source) {
+            Form::Source(Language::Material) => match Material::compile_all(source) {
                 Ok(material) => Ok(Shader::of_material(name, material)),
-                Err(fault) => Err(Error::diagnosed(vec![Diagnostic::new(name, &Arc::from(source), fault)])),
+                Err(faults) => {
+                    let source = Arc::from(source);
+                    Err(Error::diagnosed(
+                        faults.into_iter().map(|fault| Diagnostic::new(name, &source, fault)).collect(),
+                    ))
+                }
             },
             Form::Source(Language::Glsl) => text::check_size(name, source.len(), text::MAX_GLSL_BYTES)
                 .and_then(|()| self.compile_glsl(path, source)),

@@ -15,6 +15,18 @@ macro_rules! presets {
 
 const MATERIALS: &[Preset] =
     presets!["halftone_dots.tone", "contour_bands.tone", "neon_plasma.tone", "caustics.tone", "woven.tone"];
+const EXTENDED: &[Preset] = presets![
+    "dot_screen.tone",
+    "line_screen.tone",
+    "cross_hatch.tone",
+    "topography.tone",
+    "truchet.tone",
+    "marble.tone",
+    "cells.tone",
+    "terrazzo.tone",
+    "ripples.tone",
+    "lava.tone",
+];
 const GLSL: &[Preset] = if cfg!(feature = "glsl") { presets!["raymarch.glsl"] } else { &[] };
 const TEXT: &[Preset] = if cfg!(feature = "text") {
     presets!["hello_world.glsl", "tileset.glsl", "shuffle.glsl", "drift.glsl", "rings.glsl", "rain.glsl"]
@@ -24,7 +36,7 @@ const TEXT: &[Preset] = if cfg!(feature = "text") {
 
 /// Every built-in shader that the enabled features can compile.
 pub fn presets() -> impl Iterator<Item = Preset> {
-    [MATERIALS, TEXT, GLSL].into_iter().flatten().copied()
+    [MATERIALS, EXTENDED, TEXT, GLSL].into_iter().flatten().copied()
 }
 
 impl Preset {

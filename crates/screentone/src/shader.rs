@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use screentone_ir::Pass;
-use screentone_material::{Material, PHASE_PER_SECOND};
+use screentone_material::{Limits, Material, Profile};
 
 use crate::{Control, Diagnostic, Error, Inputs, Language, Loader};
 
@@ -34,6 +34,7 @@ pub struct Cost {
     nodes: u32,
     depth: u32,
     charge: u32,
+    profile: Profile,
 }
 
 impl Cost {
@@ -54,7 +55,8 @@ impl Cost {
 
     /// The most of each that this material may use.
     pub fn limits(self) -> Self {
-        Self { nodes: Material::MAX_NODES, depth: Material::MAX_DEPTH, charge: Material::MAX_CHARGE }
+        let Limits { charge, depth, .. } = self.profile.limits();
+        Self { nodes: charge, depth, charge, ..self }
     }
 }
 
@@ -130,7 +132,12 @@ impl Shader {
     /// For a material, how much of its budgets it uses.
     pub fn cost(&self) -> Option<Cost> {
         let material = self.material("measured").ok()?;
-        Some(Cost { nodes: material.nodes(), depth: material.depth(), charge: material.charge() })
+        Some(Cost {
+            nodes: material.nodes(),
+            depth: material.depth(),
+            charge: material.charge(),
+            profile: material.profile(),
+        })
     }
 
     /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL.
@@ -141,15 +148,19 @@ impl Shader {
         )
     }
 
-    /// The seconds after which its picture repeats: GLSL's `@loop`, or the time that a material's `phase` takes
+    /// The seconds after which its picture repeats: its `@loop`, or the time that a material's `phase` takes
     /// to cross its range.
     pub fn period(&self) -> Option<f64> {
         #[cfg(feature = "glsl")]
         if let Some(glsl) = self.glsl() {
             return glsl.period;
         }
-        let range = self.controls().iter().find(|control| control.name() == "phase")?.range()?;
-        Some((range.end() - range.start()) / PHASE_PER_SECOND).filter(|&seconds| seconds > 0.0)
+        let material = self.material("played").ok()?;
+        material.period().or_else(|| {
+            let (name, rate) = material.clock()?;
+            let range = self.controls().iter().find(|control| control.name() == name)?.range()?;
+            Some((range.end() - range.start()) / rate).filter(|&seconds| seconds > 0.0)
+        })
     }
 }
 

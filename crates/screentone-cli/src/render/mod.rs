@@ -85,7 +85,7 @@ fn format_of(path: &Path) -> Result<Format, Failure> {
 
 fn idle_option(args: &Render, inputs: &Inputs, moves: bool) -> Option<&'static str> {
     let has_clock =
-        inputs.shader().language() != screentone::Language::Material || inputs.get("phase").is_some();
+        inputs.shader().language() != screentone::Language::Material || inputs.shader().period().is_some();
     match (has_clock, moves) {
         (false, true) => Some("every frame is the same, because the material has no uniform named `phase`"),
         (false, false) if inputs.time() != 0.0 => {

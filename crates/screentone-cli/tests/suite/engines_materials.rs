@@ -1,5 +1,7 @@
 //! Materials as engine code. The browser's tests draw the targets that `render` cannot.
 
+#[path = "../../../screentone-material/tests/support/random_extended.rs"]
+mod random_extended;
 #[path = "../../../screentone-material/tests/support/random_material.rs"]
 mod random_material;
 
@@ -55,6 +57,20 @@ fn random_materials_with_reserved_names_compile_and_draw_the_same() {
         };
         let source: String =
             source.split_inclusive(|next: char| !next.is_alphanumeric()).map(rename).collect();
+        folder.write("a.tone", source);
+        check(&folder, "a.tone", &mut glslang, 0.02);
+    }
+    glslang.takes_all();
+}
+
+#[test]
+fn extended_materials_compile_and_draw_the_same() {
+    let (mut rng, folder, mut glslang) = (Rng::with_seed(6), Folder::new(), Glslang::default());
+    for preset in screentone::presets().filter(|preset| preset.source().contains("@profile extended;")) {
+        check(&folder, preset.name(), &mut glslang, 0.02);
+    }
+    let sources = std::iter::repeat_with(|| random_extended::random_extended(&mut rng));
+    for source in sources.filter(|source| screentone::Shader::compile("a.tone", source).is_ok()).take(16) {
         folder.write("a.tone", source);
         check(&folder, "a.tone", &mut glslang, 0.02);
     }

@@ -64,7 +64,18 @@ impl Parts {
 
     /// GLSL for the colour as a display takes it.
     fn displayed(&self, point: &str, clock: &str) -> String {
-        format!("vec4(pow(clamp({}, 0.0, 1.0), vec3(1.0 / 2.2)), 1.0)", self.colour(point, clock))
+        self.shown(point, clock, |colour| {
+            format!("vec4(pow(clamp({colour}, 0.0, 1.0), vec3(1.0 / 2.2)), 1.0)")
+        })
+    }
+
+    /// The same in any language. `opaque` makes it from a colour that has no alpha.
+    fn shown(&self, point: &str, clock: &str, opaque: fn(String) -> String) -> String {
+        let colour = self.colour(point, clock);
+        match &self.displayed {
+            Some(displayed) => format!("{displayed}({colour})"),
+            None => opaque(colour),
+        }
     }
 }
 
@@ -147,7 +158,9 @@ fn hlsl(mut parts: Parts, seconds: f64) -> String {
     });
     let [time, position, uv] = ["time", "position", "uv"].map(|name| parts.names.fresh(name));
     let clock = parts.if_animated(format!("uniform float {time} = {}; // seconds\n\n", float(seconds)));
-    let colour = parts.colour(&format!("{uv}.x, 1.0 - {uv}.y"), &time);
+    let colour = parts.shown(&format!("{uv}.x, 1.0 - {uv}.y"), &time, |colour| {
+        format!("float4(pow(saturate({colour}), 1.0 / 2.2), 1.0)")
+    });
     let Parts { header, code, .. } = parts;
     format!(
         "{header}// Exported by Screentone. Direct3D does not apply a uniform's default, so your program must set each one.
@@ -155,7 +168,7 @@ fn hlsl(mut parts: Parts, seconds: f64) -> String {
 {clock}{uniforms}{code}
 // Direct3D's v runs down. For an sRGB or HDR target, leave out the pow.
 float4 main(float4 {position} : SV_Position, float2 {uv} : TEXCOORD0) : SV_Target {{
-  return float4(pow(saturate({colour}), 1.0 / 2.2), 1.0);
+  return {colour};
 }}
 "
     )
@@ -172,7 +185,9 @@ fn wgsl(mut parts: Parts, seconds: f64) -> String {
         .into_iter()
         .chain(parts.uniforms.iter().map(|uniform| uniform.value));
     let values = values.map(number).collect::<Vec<_>>().join(", ");
-    let colour = parts.colour(&format!("{uv}.x, {uv}.y"), &format!("{}.{time}", parts.block));
+    let colour = parts.shown(&format!("{uv}.x, {uv}.y"), &format!("{}.{time}", parts.block), |colour| {
+        format!("vec4f(pow(saturate({colour}), vec3f(1.0 / 2.2)), 1.0)")
+    });
     let Parts { header, code, block, is_animated, .. } = parts;
     let is_idle = !members.is_empty() && !is_animated && !code.contains(&format!("{block}."));
     let mention = if is_idle {
@@ -205,7 +220,7 @@ fn vs_main(@builtin(vertex_index) {index}: u32) -> {corner} {{
 // For an sRGB or HDR target, leave out the pow.
 @fragment
 fn fs_main(@location(0) {uv}: vec2f) -> @location(0) vec4f {{
-{mention}  return vec4f(pow(saturate({colour}), vec3f(1.0 / 2.2)), 1.0);
+{mention}  return {colour};
 }}
 "
     )
@@ -226,7 +241,7 @@ fn three(mut parts: Parts, seconds: f64) -> String {
     let time = parts.names.fresh("time");
     let clock = parts.if_animated(format!("uniform float {time}; // seconds\n"));
     let colour = parts.displayed("vUv.x, vUv.y", &time);
-    let Parts { header, code, uniforms, is_animated, .. } = parts;
+    let Parts { header, code, uniforms, is_animated, displayed, .. } = parts;
     let fragment = format!(
         "
 {header}varying vec2 vUv;
@@ -251,7 +266,10 @@ void main() {{
             .filter_map(|Uniform { control, .. }| three::control(&control.name, control))
             .collect(),
         uniforms: is_animated.then(|| (time.clone(), number(seconds))).into_iter().chain(values).collect(),
-        parameters: vec!["toneMapped: false".into()],
+        parameters: ["toneMapped: false".into()]
+            .into_iter()
+            .chain(displayed.map(|_| "transparent: true".into()))
+            .collect(),
         takes_manager: false,
         helpers: String::new(),
         clock: Vec::from_iter(is_animated.then(|| format!("uniforms.{time}.value = seconds"))),

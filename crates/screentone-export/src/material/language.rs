@@ -7,7 +7,12 @@ use crate::{Engine, reserved};
 pub struct Language {
     pub float: &'static str,
     pub int: &'static str,
+    pub uint: &'static str,
+    pub vec2: &'static str,
     pub vec3: &'static str,
+    pub vec4: &'static str,
+    /// What comes before the name of a global constant.
+    constant: &'static str,
     /// The builtins that it has under another name. The rest have their own, and mean the same.
     renamed: &'static [(&'static str, &'static str)],
     /// The others declare and choose as C does.
@@ -21,8 +26,12 @@ pub struct Language {
 const GLSL: Language = Language {
     float: "float",
     int: "int",
+    uint: "uint",
+    vec2: "vec2",
     vec3: "vec3",
-    renamed: &[],
+    vec4: "vec4",
+    constant: "const float",
+    renamed: &[("atan2", "atan")],
     is_wgsl: false,
     exact_suffix: "",
     indent: "  ",
@@ -36,7 +45,10 @@ impl Language {
             Engine::Three => Self { is_reserved: reserved::three, ..GLSL },
             Engine::Godot => Self { indent: "\t", is_reserved: reserved::godot, ..GLSL },
             Engine::Hlsl => Self {
+                vec2: "float2",
                 vec3: "float3",
+                vec4: "float4",
+                constant: "static const float",
                 renamed: &[("fract", "frac"), ("mix", "lerp")],
                 is_reserved: reserved::hlsl,
                 ..GLSL
@@ -44,7 +56,12 @@ impl Language {
             Engine::Wgsl => Self {
                 float: "f32",
                 int: "i32",
+                uint: "u32",
+                vec2: "vec2f",
                 vec3: "vec3f",
+                vec4: "vec4f",
+                constant: "const",
+                renamed: &[],
                 is_wgsl: true,
                 exact_suffix: "f",
                 is_reserved: reserved::wgsl,
@@ -56,8 +73,20 @@ impl Language {
     pub fn type_name(&self, ty: Type) -> &'static str {
         match ty {
             Type::Float => self.float,
+            Type::Vec2 => self.vec2,
             Type::Color => self.vec3,
         }
+    }
+
+    /// A float, or a vector of it.
+    pub fn filled(&self, ty: Type, value: f64) -> String {
+        let number = crate::text::float(value);
+        if ty == Type::Vec2 { format!("{}({number}, {number})", self.vec2) } else { number }
+    }
+
+    /// What comes before the `=` of a global constant.
+    pub fn constant(&self, name: &str) -> String {
+        format!("{} {name}", self.constant)
     }
 
     pub fn builtin<'a>(&self, name: &'a str) -> &'a str {

@@ -3,32 +3,41 @@
 //! Every target gets the same function from a point to a colour in linear light. `hosts` puts the uniforms
 //! before it and an entry after it.
 
+mod helpers;
 mod hosts;
 mod language;
 mod layout;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::f64::consts::{PI, TAU};
 
-use screentone_ir::Control;
-use screentone_material::syntax::{Declaration, Declared, Expr, Form, INPUTS, Syntax};
+use screentone_ir::{Control, Slider};
+use screentone_material::syntax::{Declaration, Declared, Expr, Form, INPUTS, Syntax, Type};
 use screentone_material::{Material, PHASE_PER_SECOND};
 
 use crate::names::Names;
 use crate::text::{comments, float, number};
 use crate::{Engine, Written};
+use helpers::Helper;
 use language::Language;
 use layout::{Asides, Commented};
 
-/// `values` has one for each uniform. `seconds` is where a clock of the export's own starts.
-pub fn write(material: &Material, engine: Engine, values: &[f64], seconds: f64) -> Written {
+/// `values` has the numbers of each uniform. `seconds` is where a clock of the export's own starts, and `aspect` is
+/// the picture's shape.
+pub fn write(material: &Material, engine: Engine, values: &[Vec<f64>], seconds: f64, aspect: f64) -> Written {
     let syntax = material.syntax();
     let writer = Writer::new(material, &syntax, engine);
     let note = |name: &String| engine.renaming(name, &writer.spellings[name]);
-    let mut notes: Vec<_> = material.uniforms().iter().filter_map(|uniform| note(&uniform.name)).collect();
+    let mut notes: Vec<_> = material
+        .uniforms()
+        .iter()
+        .filter(|uniform| uniform.color.is_none())
+        .filter_map(|uniform| note(&uniform.name))
+        .collect();
     if engine == Engine::Shadertoy && !values.is_empty() {
         notes.push("Shadertoy has no uniforms but its own, so the material's are constants".into());
     }
-    let parts = writer.parts(material, &syntax, values);
+    let parts = writer.parts(material, &syntax, values, aspect);
     Written { text: hosts::wrap(engine, parts, seconds), notes }
 }
 
@@ -50,12 +59,15 @@ struct Parts {
     /// Takes `uv_u` and `uv_v`, and then the seconds if [`Self::is_animated`].
     function: String,
     is_animated: bool,
+    /// If that function gives alpha too, the one that makes its result ready for a display.
+    displayed: Option<String>,
     /// The variable whose members the uniforms are, in WGSL.
     block: String,
     names: Names,
 }
 
 struct Writer<'a> {
+    engine: Engine,
     language: Language,
     names: Names,
     /// The target's name for each of the source's.
@@ -63,8 +75,14 @@ struct Writer<'a> {
     /// What stands for a uniform in an expression, where that is not its name.
     readings: HashMap<String, String>,
     block: String,
-    /// The name and the text of each helper in use, by the name that it would like.
-    helpers: BTreeMap<String, (String, String)>,
+    /// Each after those that it uses.
+    helpers: Vec<Helper>,
+    /// The target's name for each parameter of a helper.
+    parameters: HashMap<String, String>,
+    /// While a function of the prelude is written, the names of its parameters.
+    prelude_scope: Option<HashMap<String, String>>,
+    /// The types of the parameters of each function so far.
+    signatures: HashMap<String, Vec<Type>>,
     asides: Asides<'a>,
     /// What follows each number here.
     suffix: &'static str,
@@ -74,6 +92,7 @@ impl<'a> Writer<'a> {
     fn new(material: &Material, syntax: &'a Syntax, engine: Engine) -> Self {
         let language = Language::of(engine);
         let mut own = Vec::from(INPUTS);
+        own.extend(["uv", "aspect", "time"].into_iter().filter(|name| provides(material, syntax, name)));
         for Declaration { declared, .. } in &syntax.declarations {
             match declared {
                 Declared::Uniform(index) => own.push(&material.uniforms()[*index].name),
@@ -83,7 +102,7 @@ impl<'a> Writer<'a> {
                     );
                 }
                 Declared::Let { name, .. } => own.push(name),
-                Declared::Fragment(_) => {}
+                Declared::Fragment { .. } => {}
             }
         }
         // The names that can stay are taken first, so that a renamed one never displaces them.
@@ -99,45 +118,67 @@ impl<'a> Writer<'a> {
             .map(|member| (member.name.clone(), format!("{block}.{}", spellings[&member.name])))
             .collect();
         Self {
+            engine,
             language,
             names,
             spellings,
             readings,
             block,
-            helpers: BTreeMap::new(),
+            helpers: Vec::new(),
+            parameters: HashMap::new(),
+            prelude_scope: None,
+            signatures: HashMap::new(),
             asides: Asides(&syntax.asides),
             suffix: "",
         }
     }
 
-    fn parts(mut self, material: &Material, syntax: &Syntax, values: &[f64]) -> Parts {
+    fn parts(mut self, material: &Material, syntax: &Syntax, values: &[Vec<f64>], aspect: f64) -> Parts {
         let mut header = self.asides.above(syntax.start, syntax.start);
         header.pop_if(|last| last.is_empty());
         let (controls, indent) = (material.controls(), self.language.indent);
         let clock = self.clock(material);
         let (mut uniforms, mut functions) = (Vec::new(), Vec::new());
         let mut body = clock.as_ref().map(|(_, statement)| statement.clone()).unwrap_or_default();
+        if provides(material, syntax, "uv") {
+            let (vec2, [u, v]) = (self.language.vec2, INPUTS.map(|name| self.read(name)));
+            body += &format!("{indent}{} = {vec2}({u}, {v});\n", self.language.local(vec2, &self.read("uv")));
+        }
+        if provides(material, syntax, "aspect") {
+            uniforms.extend(self.aspect(aspect));
+        }
         for (index, Declaration { span, declared }) in syntax.declarations.iter().enumerate() {
             let head_end = match declared {
                 Declared::Uniform(_) => span.end,
                 Declared::Function { body: value, .. }
                 | Declared::Let { value, .. }
-                | Declared::Fragment(value) => value.span.start,
+                | Declared::Fragment { color: value, .. } => value.span.start,
             };
             let (above, code) = (self.asides.above(span.start, head_end), self.declaration(declared));
             let next = syntax.declarations.get(index + 1).map_or(u32::MAX, |next| next.span.start);
             let written = Commented { above, code, beside: self.asides.beside(span.end, next) };
             match declared {
+                &Declared::Uniform(index) if controls[index].slider.is_none() => {
+                    uniforms.extend(self.channels(&controls[index].name, &values[index], written));
+                }
                 &Declared::Uniform(index) => {
                     let name = self.spellings[&controls[index].name].clone();
                     let control = Control { name, ..controls[index].clone() };
-                    uniforms.push(Uniform { control, value: values[index], comments: written });
+                    uniforms.push(Uniform { control, value: values[index][0], comments: written });
                 }
                 Declared::Function { .. } => functions.push(written.lines("").trim().to_owned()),
-                Declared::Let { .. } | Declared::Fragment(_) => body += &written.lines(indent),
+                Declared::Let { .. } | Declared::Fragment { .. } => body += &written.lines(indent),
             }
         }
 
+        let has_alpha = matches!(
+            syntax.declarations.last(),
+            Some(Declaration { declared: Declared::Fragment { alpha: Some(_), .. }, .. })
+        );
+        let (displayed, result) = (
+            has_alpha.then(|| self.displayed()),
+            if has_alpha { self.language.vec4 } else { self.language.vec3 },
+        );
         let function = self.names.fresh(material.id());
         let parameters = INPUTS.into_iter().chain(clock.as_ref().map(|(seconds, _)| seconds.as_str()));
         let parameters: Vec<_> = parameters.map(|name| (self.language.float, name)).collect();
@@ -145,10 +186,10 @@ impl<'a> Writer<'a> {
         functions.push(
             comments(
                 "The colour in linear light. The picture runs from (0, 0) at its bottom left to (1, 1).",
-            ) + &self.language.function(self.language.vec3, &function, &parameters, body),
+            ) + &self.language.function(result, &function, &parameters, body),
         );
         let after = self.asides.above(u32::MAX, u32::MAX).into_iter().filter(|line| !line.is_empty());
-        let pieces: Vec<_> = self.helpers.into_values().map(|(_, text)| text).chain(functions).collect();
+        let pieces: Vec<_> = self.helpers.into_iter().map(|helper| helper.text).chain(functions).collect();
         Parts {
             header: header
                 .iter()
@@ -159,17 +200,60 @@ impl<'a> Writer<'a> {
             code: pieces.join("\n\n") + "\n" + &after.map(|line| line + "\n").collect::<String>(),
             function,
             is_animated: clock.is_some(),
+            displayed,
             block: self.block,
             names: self.names,
         }
     }
 
-    /// If `phase` can move: the name of the parameter that has the time, and the lines that move it.
+    /// How a uniform of the export's own is read.
+    fn reading_of(&self, name: &str) -> String {
+        if self.block.is_empty() { name.to_owned() } else { format!("{}.{name}", self.block) }
+    }
+
+    /// A colour as three sliders, which every target can show and give a default.
+    fn channels(&mut self, name: &str, values: &[f64], comments: Commented) -> Vec<Uniform> {
+        let mut comments = Some(comments);
+        let channel = |(channel, &value)| {
+            let slider = Slider { min: 0.0, max: 1.0, step: 0.01 };
+            Uniform::new(self.names.fresh(&format!("{name}_{channel}")), slider, value, comments.take())
+        };
+        let channels: Vec<_> = "rgb".chars().zip(values).map(channel).collect();
+        let readings: Vec<_> =
+            channels.iter().map(|channel| self.reading_of(&channel.control.name)).collect();
+        let reading = format!("{}({})", self.linear_color(), readings.join(", "));
+        self.readings.insert(name.to_owned(), reading);
+        channels
+    }
+
+    /// A uniform for it, where the target does not know the picture's size.
+    fn aspect(&mut self, value: f64) -> Option<Uniform> {
+        let (name, slider) =
+            (self.spellings["aspect"].clone(), Slider { min: 0.0625, max: 16.0, step: 0.01 });
+        let size = match self.engine {
+            Engine::Glsl => Some("u_resolution"),
+            Engine::Shadertoy => Some("iResolution"),
+            _ => None,
+        };
+        let reading =
+            size.map_or(self.reading_of(&name), |size| format!("clamp({size}.x / {size}.y, 0.0625, 16.0)"));
+        self.readings.insert("aspect".into(), reading);
+        size.is_none().then(|| Uniform::new(name, slider, value.clamp(slider.min, slider.max), None))
+    }
+
+    /// If anything can move: the name of the parameter that has the seconds, and the lines that move it.
     fn clock(&mut self, material: &Material) -> Option<(String, String)> {
-        let phase = material
-            .uniforms()
-            .iter()
-            .find(|uniform| uniform.name == "phase" && uniform.min < uniform.max)?;
+        if let Some(period) = material.period().map(float) {
+            let (time, seconds, language) =
+                (self.spellings.get("time")?, self.names.fresh("seconds"), &self.language);
+            let (local, fract) = (language.local(language.float, time), language.builtin("fract"));
+            let statement =
+                format!("{}{local} = {period} * {fract}({seconds} / {period});\n", language.indent);
+            return Some((seconds, statement));
+        }
+        let (name, _) = material.clock()?;
+        let phase =
+            material.uniforms().iter().find(|uniform| uniform.name == name && uniform.min < uniform.max)?;
         let (seconds, now, start) =
             (self.names.fresh("seconds"), self.names.fresh("phase_now"), self.read("phase"));
         let Language { float: ty, indent, .. } = self.language;
@@ -193,7 +277,8 @@ impl<'a> Writer<'a> {
     }
 
     fn read(&self, name: &str) -> String {
-        self.readings.get(name).unwrap_or(&self.spellings[name]).clone()
+        let scoped = self.prelude_scope.as_ref().map(|scope| &scope[name]);
+        scoped.or(self.readings.get(name)).unwrap_or_else(|| &self.spellings[name]).clone()
     }
 
     fn declaration(&mut self, declared: &Declared) -> String {
@@ -204,7 +289,11 @@ impl<'a> Writer<'a> {
         };
         match declared {
             Declared::Uniform(_) => String::new(),
-            Declared::Fragment(value) => format!("return {};", formula(value)),
+            Declared::Fragment { color, alpha: None } => format!("return {};", formula(color)),
+            Declared::Fragment { color, alpha: Some(alpha) } => {
+                let (color, alpha) = (formula(color), formula(alpha));
+                format!("return {}({color}, {alpha});", self.language.vec4)
+            }
             Declared::Let { name, ty, value } => {
                 let value = formula(value);
                 format!(
@@ -214,6 +303,7 @@ impl<'a> Writer<'a> {
             }
             Declared::Function { name, parameters, result, body } => {
                 let (value, language) = (formula(body), &self.language);
+                self.signatures.insert(name.clone(), parameters.iter().map(|&(_, ty)| ty).collect());
                 let parameters: Vec<_> = parameters
                     .iter()
                     .map(|(name, ty)| (language.type_name(*ty), &*self.spellings[name]))
@@ -227,8 +317,15 @@ impl<'a> Writer<'a> {
     fn expression(&mut self, expr: &Expr, depth: usize, code: &mut String) {
         let indent = self.language.indent.repeat(depth);
         self.asides.follow(expr.span.start, &indent, code);
-        let (function, arguments) = match (&expr.form, &expr.parts[..]) {
+        let (function, arguments, types) = match (&expr.form, &expr.parts[..]) {
             (Form::Number(value), _) => return code.extend([&float(*value), self.suffix]),
+            (Form::Name(name), _) if self.prelude_scope.is_none() && !self.spellings.contains_key(name) => {
+                return code.push_str(&self.constant(name, if name == "pi" { PI } else { TAU }));
+            }
+            (Form::Member(name), whole) => {
+                self.expression(&whole[0], depth, code);
+                return code.extend([".", name]);
+            }
             (Form::Name(name), _) => return code.push_str(&self.read(name)),
             (Form::Color([red, green, blue]), _) => {
                 return code.push_str(&format!("{}(0x{red:02X}{green:02X}{blue:02X})", self.hex_color()));
@@ -251,12 +348,16 @@ impl<'a> Writer<'a> {
                 code.extend(is_negated.then_some('-'));
                 return self.expression(magnitude, depth, code);
             }
-            (Form::Group, inner) => (String::new(), inner),
-            (Form::Builtin(name), [base, Expr { form: Form::Number(exponent), .. }]) if name == "pow" => {
-                (self.whole_power(*exponent as usize), std::slice::from_ref(base))
+            (Form::Group, inner) => (String::new(), inner, vec![expr.ty]),
+            (Form::Builtin(name), _) => self.builtin(name, expr),
+            (Form::Call(name), arguments) if self.prelude_scope.is_some() => {
+                let (function, types) =
+                    self.prelude_function(name).expect("the prelude calls its own functions");
+                (function, arguments, types)
             }
-            (Form::Builtin(name), arguments) => (self.language.builtin(name).to_owned(), arguments),
-            (Form::Call(name), arguments) => (self.spellings[name].clone(), arguments),
+            (Form::Call(name), arguments) => {
+                (self.spellings[name].clone(), arguments, self.signatures[name].clone())
+            }
         };
         // Its arguments go one level deeper than the line that it opens on.
         let line = code.rsplit_once('\n').map(|(_, line)| line.len() - line.trim_start().len());
@@ -268,45 +369,46 @@ impl<'a> Writer<'a> {
         code.extend([&function, "("]);
         for (index, argument) in arguments.iter().enumerate() {
             code.push_str(if index == 0 { "" } else { ", " });
+            let is_spread = (argument.ty, types[index]) == (Type::Float, Type::Vec2);
+            code.extend(is_spread.then(|| self.splat() + "("));
             self.expression(argument, depth + 1, code);
+            code.extend(is_spread.then_some(')'));
         }
         self.asides.follow(expr.span.end, &self.language.indent.repeat(depth), code);
         code.push(')');
         self.suffix = outer_suffix;
     }
+}
 
-    /// The name of a helper of one parameter, which `define` writes at its first use from both names.
-    fn helper(
-        &mut self,
-        wanted: &str,
-        parameter: &str,
-        define: impl Fn(&Language, &str, &str) -> String,
-    ) -> String {
-        let (name, _) = self.helpers.entry(wanted.to_owned()).or_insert_with(|| {
-            // In Godot a parameter may not hide a uniform.
-            let name = self.names.fresh(wanted);
-            let text = define(&self.language, &name, &self.names.fresh(parameter));
-            (name, text)
-        });
-        name.clone()
+impl Uniform {
+    fn new(name: String, slider: Slider, value: f64, comments: Option<Commented>) -> Self {
+        let (type_name, scalar) = ("float".into(), screentone_ir::Type::F32);
+        let control = Control {
+            name,
+            type_name,
+            scalar,
+            default: vec![value],
+            slider: Some(slider),
+            options: Vec::new(),
+        };
+        Self { control, value, comments: comments.unwrap_or_default() }
     }
+}
 
-    fn hex_color(&mut self) -> String {
-        self.helper("hex_color", "hex", |language, name, hex| {
-            let Language { float, int, vec3, .. } = *language;
-            let bytes = format!("{float}({hex} >> 16), {float}(({hex} >> 8) & 255), {float}({hex} & 255)");
-            let value = format!("pow({vec3}({bytes}) / 255.0, {vec3}(2.2, 2.2, 2.2))");
-            comments("From 0xRRGGBB to linear light.") + &language.formula(vec3, name, &[(int, hex)], &value)
+/// Whether the material reads this input of the extended profile.
+fn provides(material: &Material, syntax: &Syntax, name: &str) -> bool {
+    fn mentions(expr: &Expr, name: &str) -> bool {
+        matches!(&expr.form, Form::Name(own) if own == name)
+            || expr.parts.iter().any(|part| mentions(part, name))
+    }
+    material.profile() == screentone_material::Profile::Extended
+        && syntax.declarations.iter().any(|declaration| match &declaration.declared {
+            Declared::Let { value, .. } => mentions(value, name),
+            Declared::Fragment { color, alpha } => {
+                [color].into_iter().chain(alpha).any(|value| mentions(value, name))
+            }
+            Declared::Uniform(_) | Declared::Function { .. } => false,
         })
-    }
-
-    fn whole_power(&mut self, exponent: usize) -> String {
-        self.helper(&format!("pow{exponent}"), "base", |language, name, base| {
-            let (float, value) = (language.float, vec![base; exponent].join(" * "));
-            comments("Unlike pow, this takes a negative base.")
-                + &language.formula(float, name, &[(float, base)], &value)
-        })
-    }
 }
 
 fn is_constant(expr: &Expr) -> bool {

@@ -1,12 +1,15 @@
 //! Making nodes: their intervals, and the budget that they are charged to.
 
+use std::collections::HashMap;
+use std::mem::Discriminant;
+
 use screentone_ir::Span;
 
 use super::{Result, Token};
-use crate::Material;
 use crate::explain::{budget, range};
 use crate::interval::Interval;
 use crate::tree::{NodeId, Op, Tree, Type};
+use crate::{Material, Profile};
 
 /// A name with a declared range: a uniform, or the parameter of the function being declared.
 #[derive(Clone)]
@@ -43,10 +46,15 @@ pub struct Builder<'s> {
     pub ledger: Vec<Entry<'s>>,
     /// The [`Entry::account`] of new charges.
     pub account: Option<Token<'s>>,
+    pub profile: Profile,
+    /// In the extended profile, the node for each operation and arguments.
+    pub known: HashMap<NodeKey, NodeId>,
 }
 
+type NodeKey = ((Discriminant<Op>, u64), Vec<NodeId>);
+
 impl<'s> Builder<'s> {
-    pub fn new(source: &'s str, tokens: &'s [Token<'s>]) -> Self {
+    pub fn new(source: &'s str, tokens: &'s [Token<'s>], profile: Profile) -> Self {
         Self {
             source,
             tokens,
@@ -56,6 +64,8 @@ impl<'s> Builder<'s> {
             charge: 0,
             ledger: Vec::new(),
             account: None,
+            profile,
+            known: HashMap::new(),
         }
     }
 
@@ -71,8 +81,14 @@ impl<'s> Builder<'s> {
         self.make(at, Op::Float(value), &[])
     }
 
-    /// Makes a node, with the interval that its operation gives.
+    /// Makes a node, with the interval that its operation gives. In the extended profile it makes only leaves.
     pub fn make(&mut self, at: Token<'s>, op: Op, args: &[NodeId]) -> Result<NodeId> {
+        match (self.profile, op) {
+            (Profile::Base, _) => {}
+            (_, Op::Float(value)) => return self.constant(at, value),
+            (_, Op::Uniform(slot)) => return self.leaf(at, op, self.variables[slot].range),
+            _ => return self.leaf(at, op, Interval::UNIT),
+        }
         let arg = |position: usize| self.interval(args[position]);
         let interval = match op {
             Op::Float(value) => Interval::point(value),
@@ -86,6 +102,7 @@ impl<'s> Builder<'s> {
             Op::Mul => arg(0) * arg(1),
             Op::Sin | Op::Cos => Interval::around_zero(1.0),
             Op::Clamp => Interval::new(arg(1).low, arg(2).high),
+            _ => unreachable!("the base profile has no {op:?}"),
         };
         self.make_within(at, op, args, interval)
     }
@@ -104,7 +121,7 @@ impl<'s> Builder<'s> {
             return Err(budget::too_deep(self, node).into());
         }
         if !interval.is_within(Interval::ANY) {
-            return Err(range::too_large(self, node));
+            return Err(range::too_large(self, at, node));
         }
         Ok(node)
     }
@@ -121,6 +138,9 @@ impl<'s> Builder<'s> {
 
     /// Charges for a mention of a let or a parameter.
     pub fn reuse(&mut self, name: Token<'s>, node: NodeId) -> Result<NodeId> {
+        if self.profile == Profile::Extended {
+            return Ok(node);
+        }
         self.spend(name, self.tree[node].size, true).map(|()| node)
     }
 

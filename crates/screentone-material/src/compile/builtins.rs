@@ -18,20 +18,11 @@ const EXPONENTS: Interval = Interval::new(2.0, 8.0);
 impl<'s> Parser<'s> {
     /// Takes the arguments of one of [`BUILTINS`], which lie at `nesting`.
     pub(super) fn builtin(&mut self, name: Token<'s>, nesting: u32) -> Result<NodeId> {
-        let opener = self.cursor.open()?;
-        match name.text {
-            "rgb" => return self.rgb(name),
-            "pow" => return self.pow(name, nesting),
-            _ => {}
+        if name.is("rgb") || name.is("pow") {
+            self.cursor.open()?;
+            return if name.is("rgb") { self.rgb(name) } else { self.pow(name, nesting) };
         }
-        let mut args = Vec::new();
-        if !self.cursor.peek().is(")") {
-            args.push(self.expression(nesting)?);
-            while self.cursor.take_if(",").is_some() {
-                args.push(self.expression(nesting)?);
-            }
-        }
-        self.cursor.close(opener)?;
+        let args = self.arguments(nesting)?;
         match name.text {
             "mix" => self.mix(name, counted(name, &args, "a, b, ratio")?),
             "clamp" => self.clamp(name, counted(name, &args, "x, low, high")?),
@@ -54,8 +45,20 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Takes a list in parentheses.
+    pub(super) fn arguments(&mut self, nesting: u32) -> Result<Vec<Operand>> {
+        let (opener, mut args) = (self.cursor.open()?, Vec::new());
+        if !self.cursor.peek().is(")") {
+            args.push(self.expression(nesting)?);
+            while self.cursor.take_if(",").is_some() {
+                args.push(self.expression(nesting)?);
+            }
+        }
+        self.cursor.close(opener).map(|_| args)
+    }
+
     fn small_floats<const N: usize>(&self, name: Token, args: [Operand; N]) -> Result<[NodeId; N]> {
-        self.require_floats(name, &args)?;
+        self.refuse_colors(name, &args)?;
         for arg in args {
             range::require(&self.builder, name, "argument", arg, Interval::SMALL)?;
         }
@@ -82,13 +85,13 @@ impl<'s> Parser<'s> {
         let nodes = [a.node, b.node, ratio.node];
         match first {
             Type::Color => self.builder.make(name, Op::Mix, &nodes),
-            Type::Float => self.builder.mix_floats(name, nodes),
+            _ => self.builder.mix_floats(name, nodes),
         }
         .map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &[a, b]))
     }
 
     fn clamp(&mut self, name: Token<'s>, args: [Operand; 3]) -> Result<NodeId> {
-        self.require_floats(name, &args)?;
+        self.refuse_colors(name, &args)?;
         if self.builder.interval(args[1].node).high > self.builder.interval(args[2].node).low {
             return Err(range::crossed_bounds(&self.builder, name, args));
         }
@@ -96,7 +99,7 @@ impl<'s> Parser<'s> {
     }
 
     fn smoothstep(&mut self, name: Token<'s>, args: [Operand; 3]) -> Result<NodeId> {
-        self.require_floats(name, &args)?;
+        self.refuse_colors(name, &args)?;
         let (low, high) = (self.edge(name, args[0])?, self.edge(name, args[1])?);
         let edges = args[0].span.to(args[1].span);
         if low >= high {
@@ -150,7 +153,7 @@ impl<'s> Parser<'s> {
         }
         let exponent = self.atom(nesting)?;
         self.cursor.take_if(")").ok_or_else(malformed)?;
-        self.require_floats(name, &[base])?;
+        self.refuse_colors(name, &[base])?;
         let power = self.builder.interval(exponent.node).low;
         if !is_whole_within(power, EXPONENTS) {
             let message =
@@ -191,7 +194,7 @@ impl<'s> Parser<'s> {
     }
 }
 
-fn counted<const N: usize>(name: Token, args: &[Operand], parameters: &str) -> Result<[Operand; N]> {
+pub fn counted<const N: usize>(name: Token, args: &[Operand], parameters: &str) -> Result<[Operand; N]> {
     args.try_into().map_err(|_| {
         let plural = if N == 1 { "" } else { "s" };
         let message = format!("{name} takes {N} argument{plural}, but is given {}", args.len());

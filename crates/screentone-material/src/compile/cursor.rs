@@ -3,7 +3,6 @@
 use screentone_ir::{Code, Diagnostic, Span};
 
 use super::{Kind, Result, Token};
-use crate::Material;
 use crate::explain::habits;
 use crate::interval::Interval;
 
@@ -21,11 +20,13 @@ pub struct Cursor<'s> {
     pub position: usize,
     /// How the declaration being read is written, as a hint.
     pub form: &'static str,
+    /// The greatest literal.
+    largest: f64,
 }
 
 impl<'s> Cursor<'s> {
-    pub fn new(tokens: &'s [Token<'s>]) -> Self {
-        Self { tokens, position: 0, form: "" }
+    pub fn new(tokens: &'s [Token<'s>], largest: f64) -> Self {
+        Self { tokens, position: 0, form: "", largest }
     }
 
     pub fn peek(&self) -> Token<'s> {
@@ -119,21 +120,24 @@ impl<'s> Cursor<'s> {
             return Err(self.unexpected("a plain number").hint(rule).into());
         }
         let number = self.take();
-        let magnitude = number_value(number)?;
+        let magnitude = self.number_value(number)?;
         Ok(Literal { value: if negative { 0.0 - magnitude } else { magnitude }, span: start.to(number.span) })
     }
-}
 
-pub fn number_value(number: Token) -> Result<f64> {
-    let value: f64 = number.text.parse().expect("a number token is a decimal number");
-    if value > Material::MAX_LITERAL {
-        let message = format!("{number} is too large: a number must be within {}", Interval::SMALL);
-        let hint = "inside a formula, write a larger value as a product, such as `50 * 100`";
-        return Err(number.error(Code::Range, message).hint(hint).into());
+    pub fn number_value(&self, number: Token) -> Result<f64> {
+        let value: f64 = number.text.parse().expect("a number token is a decimal number");
+        if value > self.largest {
+            let message = format!(
+                "{number} is too large: a number must be within {}",
+                Interval::around_zero(self.largest)
+            );
+            let hint = "inside a formula, write a larger value as a product, such as `50 * 100`";
+            return Err(number.error(Code::Range, message).hint(hint).into());
+        }
+        if value != 0.0 && value as f32 == 0.0 {
+            let message = format!("{number} is too small: as a 32-bit float it would be zero");
+            return Err(number.error(Code::Range, message).hint("write `0`, or at least `1e-45`").into());
+        }
+        Ok(value)
     }
-    if value != 0.0 && value as f32 == 0.0 {
-        let message = format!("{number} is too small: as a 32-bit float it would be zero");
-        return Err(number.error(Code::Range, message).hint("write `0`, or at least `1e-45`").into());
-    }
-    Ok(value)
 }

@@ -1,17 +1,24 @@
-//! Operators, names and calls of declared functions.
+//! Operators and names.
 //!
 //! `nesting` bounds this module's recursion, whatever the source.
 
-use screentone_ir::{Code, Diagnostic, nearest_name};
+use std::f64::consts::{PI, TAU};
 
-use super::cursor::number_value;
-use super::{BUILTINS, Function, Kind, Meaning, Operand, Parser, Result, Token};
+use screentone_ir::{Code, Diagnostic};
+
+use super::{Fault, Function, Kind, Meaning, Operand, Parser, Result, Token};
 use crate::Material;
 use crate::explain::{self, budget, habits, range};
 use crate::interval::Interval;
 use crate::number::exact;
 use crate::syntax::Form;
 use crate::tree::{Color, INPUTS, NodeId, Op, Type};
+
+/// The most atoms that are read, in all expansions together. Functions that call each other twice over would
+/// otherwise take for ever, without making a node.
+const MAX_ATOMS: u32 = 200_000;
+/// The most operators in a row. The written tree is as deep as that, and is walked by recursion.
+const MAX_HEIGHT: u32 = 1000;
 
 impl<'s> Parser<'s> {
     pub(super) fn expression(&mut self, nesting: u32) -> Result<Operand> {
@@ -26,10 +33,15 @@ impl<'s> Parser<'s> {
     fn product(&mut self, nesting: u32) -> Result<Operand> {
         let mut left = self.atom(nesting)?;
         loop {
+            if let Some(slash) = self.is_extended().then(|| self.cursor.take_if("/")).flatten() {
+                let right = self.atom(nesting + 1)?;
+                left = self.binary(slash, Op::Div, [left, right])?;
+                continue;
+            }
             let (operator, right) = if let Some(operator) = self.cursor.take_if("*") {
                 (operator, self.atom(nesting + 1)?)
             } else if let Some(operator) = self.cursor.take_if("/") {
-                self.require_floats(operator, &[left])?;
+                self.refuse_colors(operator, &[left])?;
                 (operator, self.reciprocal(operator)?)
             } else {
                 return Ok(left);
@@ -54,24 +66,37 @@ impl<'s> Parser<'s> {
             let hint = format!("a divisor must be at least {} from zero", 1.0 / Material::MAX_LITERAL);
             return Err(at.error(Code::Range, message).hint(hint).into());
         }
-        self.record(Form::Number(divisor.value), divisor.span, self.written.len());
+        self.record(Form::Number(divisor.value), divisor.span, Type::Float, self.written.len());
         Ok(Operand { node: self.builder.float(at, 1.0 / divisor.value)?, span: divisor.span })
     }
 
     fn binary(&mut self, operator: Token<'s>, op: Op, operands: [Operand; 2]) -> Result<Operand> {
-        self.require_floats(operator, &operands)?;
-        let node = self.builder.make(operator, op, &operands.map(|operand| operand.node));
+        self.refuse_colors(operator, &operands)?;
+        let node = if self.is_extended() {
+            self.operate(operator, op, &operands).and_then(|node| self.bounded(operator, node))
+        } else {
+            self.builder.make(operator, op, &operands.map(|operand| operand.node))
+        };
         let node = node.map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &operands))?;
-        let span = operands[0].span.to(operands[1].span);
-        self.record(
+        let (form, span) = (
             Form::Operator(operator.text.to_owned(), operator.span.start),
-            span,
-            self.written.len() - 2,
+            operands[0].span.to(operands[1].span),
         );
+        if self.record(form, span, self.builder.ty(node), self.written.len() - 2) > MAX_HEIGHT {
+            let fault = operator
+                .error(Code::Budget, format!("this formula has more than {MAX_HEIGHT} operators in a row"));
+            return Err(fault.hint("move a part of it to an `@let`").into());
+        }
         Ok(self.operand(node, span))
     }
 
-    pub(super) fn require_floats(&self, at: Token, operands: &[Operand]) -> Result<()> {
+    /// Refuses a value that is too large. The steps inside a builtin may be, and are still far from overflowing.
+    fn bounded(&self, at: Token, node: NodeId) -> Result<NodeId> {
+        let fits = self.in_prelude() || self.builder.interval(node).is_within(Interval::ANY);
+        if fits { Ok(node) } else { Err(range::too_large(&self.builder, at, node)) }
+    }
+
+    pub(super) fn refuse_colors(&self, at: Token, operands: &[Operand]) -> Result<()> {
         let Some(color) = operands.iter().find(|operand| self.builder.ty(operand.node) == Type::Color) else {
             return Ok(());
         };
@@ -82,8 +107,14 @@ impl<'s> Parser<'s> {
 
     pub(super) fn atom(&mut self, nesting: u32) -> Result<Operand> {
         let first = self.cursor.peek();
-        if nesting > Material::MAX_NESTING {
-            return Err(budget::too_nested(first).into());
+        if nesting > self.limits().nesting {
+            return Err(budget::too_nested(first, self.limits().nesting).into());
+        }
+        self.atoms += 1;
+        if self.atoms > MAX_ATOMS {
+            return Err(first
+                .error(Code::Budget, "the material is too large once its functions are expanded")
+                .into());
         }
         if first.kind == Kind::End || (first.kind == Kind::Mark && !matches!(first.text, "(" | "+" | "-")) {
             let fault = self.cursor.unexpected("a value");
@@ -92,7 +123,7 @@ impl<'s> Parser<'s> {
         self.cursor.take();
         let first_part = self.written.len();
         let node = match first.kind {
-            Kind::Number => self.builder.float(first, number_value(first)?)?,
+            Kind::Number => self.builder.float(first, self.cursor.number_value(first)?)?,
             Kind::Hash => {
                 let color = Color::from_hex(&first.text[1..]).ok_or_else(|| habits::not_a_color(first))?;
                 self.builder.make(first, Op::Color(color), &[])?
@@ -106,46 +137,94 @@ impl<'s> Parser<'s> {
             }
             _ => {
                 let operand = self.atom(nesting + 1)?;
-                self.require_floats(first, &[operand])?;
-                self.builder.make(first, if first.is("+") { Op::Plus } else { Op::Minus }, &[operand.node])?
+                self.refuse_colors(first, &[operand])?;
+                let op = if first.is("+") { Op::Plus } else { Op::Minus };
+                if self.is_extended() {
+                    self.operate(first, op, &[operand])?
+                } else {
+                    self.builder.make(first, op, &[operand.node])?
+                }
             }
         };
         let span = first.span.to(self.cursor.previous().span);
-        self.record(self.form_of_atom(first, node), span, first_part);
+        self.record(
+            self.form_of_atom(first, self.bounded(first, node)?),
+            span,
+            self.builder.ty(node),
+            first_part,
+        );
+        let mut operand = self.operand(node, span);
+        while let Some(dot) = self.cursor.take_if(".") {
+            operand = self.member(dot, operand)?;
+        }
+        Ok(operand)
+    }
+
+    fn member(&mut self, dot: Token<'s>, whole: Operand) -> Result<Operand> {
+        let (name, ty) = (self.cursor.take(), self.builder.ty(whole.node));
+        let index = ["x", "y", "z"].iter().position(|known| name.is(known));
+        let Some(index) = index.filter(|&index| self.in_prelude() || (ty == Type::Vec2 && index < 2)) else {
+            let fault = name.error(Code::Type, format!("a {ty} has no component {name}"));
+            return Err(fault.hint("only a `vec2` has components, `.x` and `.y`").into());
+        };
+        let (node, span) = (self.builder.component(dot, whole.node, index)?, whole.span.to(name.span));
+        self.record(Form::Member(name.text.to_owned()), span, Type::Float, self.written.len() - 1);
         Ok(self.operand(node, span))
     }
 
     fn named_value(&mut self, name: Token<'s>) -> Result<NodeId> {
-        if let Some((function, argument)) = self.inside {
-            if name.is(function.parameter.text) {
-                return self.builder.reuse(name, argument);
-            }
-            return Err(self.hidden_from_function(name, function).into());
+        if let Some(&(_, value)) =
+            [("pi", PI), ("tau", TAU)].iter().find(|(known, _)| self.is_extended() && name.is(known))
+        {
+            return self.builder.constant(name, value);
+        }
+        if let Some((function, arguments)) = &self.inside {
+            return match function.parameters.iter().position(|parameter| name.is(parameter.name.text)) {
+                Some(position) => self.builder.reuse(name, arguments[position]),
+                None => Err(self.hidden_from_function(name, function).into()),
+            };
         }
         if let Some(axis) = INPUTS.iter().position(|input| name.is(input)) {
             return self.builder.make(name, Op::Input(axis), &[]);
         }
-        match self.lookup(name.text) {
-            Some((_, Meaning::Uniform(index))) => self.builder.make(name, Op::Uniform(index), &[]),
-            Some((_, Meaning::Let(node))) => self.builder.reuse(name, node),
+        match (self.lookup(name.text), name.text) {
+            (Some((_, Meaning::Uniform(slot))), _) => self.builder.make(name, Op::Uniform(slot), &[]),
+            (Some((_, Meaning::Let(node))), _) => self.builder.reuse(name, node),
+            (Some((_, Meaning::Broken)), _) => Err(Fault::echo()),
+            (_, "uv") if self.is_extended() => {
+                let axes = [
+                    self.builder.make(name, Op::Input(0), &[])?,
+                    self.builder.make(name, Op::Input(1), &[])?,
+                ];
+                self.builder.node(name, Op::Vec2, &axes)
+            }
+            (_, "aspect") if self.is_extended() => self.builder.leaf(name, Op::Input(2), Interval::ASPECTS),
+            (_, "time") if self.is_extended() => {
+                let fault = name.error(Code::Type, "`time` needs a period");
+                let period = self
+                    .period
+                    .ok_or_else(|| fault.hint("declare its seconds after the profile, as in `@loop 4;`"))?;
+                self.builder.leaf(name, Op::Input(3), Interval::new(0.0, period))
+            }
             _ => Err(self.not_a_value(name, self.value_names().collect()).into()),
         }
     }
 
-    fn hidden_from_function(&self, name: Token, function: Function) -> Diagnostic {
-        let Function { name: owner, parameter, .. } = function;
+    fn hidden_from_function(&self, name: Token, function: &Function) -> Diagnostic {
         if !self.value_names().any(|known| name.is(known)) {
-            return self.not_a_value(name, vec![parameter.text]);
+            return self.not_a_value(name, self.parameter_names().collect());
         }
+        let (owner, seen) = (function.name, explain::quoted_list(self.parameter_names()));
+        let plural = if function.parameters.len() == 1 { "" } else { "s" };
         name.error(
             Code::Type,
-            format!("{owner} cannot use {name}: a function sees only its parameter, {parameter}"),
+            format!("{owner} cannot use {name}: a function sees only its parameter{plural}, {seen}"),
         )
         .hint(format!("pass {name} as the argument, or write the formula as an `@let`"))
     }
 
     fn not_a_value(&self, name: Token, visible: Vec<&str>) -> Diagnostic {
-        if self.function_names().chain(BUILTINS).any(|function| name.is(function)) {
+        if self.function_names().chain(self.builtin_names()).any(|function| name.is(function)) {
             let fault = name.error(Code::Type, format!("{name} is a function, not a value"));
             return fault.hint(format!("call it: `{}(…)`", name.text));
         }
@@ -158,74 +237,7 @@ impl<'s> Parser<'s> {
             Some([_, _, later]) => {
                 fault.label(later.span, "declared here").hint(format!("declare {name} above its first use"))
             }
-            None => fault.hint(habits::value_hint(name.text, &visible)),
+            None => fault.hint(habits::value_hint(name.text, &visible, self.is_extended())),
         }
-    }
-
-    fn call(&mut self, name: Token<'s>, nesting: u32) -> Result<NodeId> {
-        let function = match self.lookup(name.text) {
-            Some((_, Meaning::Function(function))) => Some(function),
-            _ => None,
-        };
-        match (function, self.inside) {
-            (_, Some((caller, _))) if function.is_some() || name.is(caller.name.text) => {
-                let message = format!("{} cannot call {name}: a function calls only builtins", caller.name);
-                let hint = "nest the calls where they are used, as in `outer(inner(x))`";
-                Err(name.error(Code::Syntax, message).hint(hint).into())
-            }
-            (Some(function), _) => self.inline(name, function, nesting + 1),
-            _ if BUILTINS.contains(&name.text) => self.builtin(name, nesting + 1),
-            _ => Err(self.not_a_function(name).into()),
-        }
-    }
-
-    fn not_a_function(&self, name: Token) -> Diagnostic {
-        let parameter = self.inside.map(|(function, _)| function.parameter.text);
-        if self.value_names().chain(parameter).any(|value| name.is(value)) {
-            let fault = name.error(Code::Syntax, format!("{name} is a value, not a function"));
-            return fault.hint(format!("to multiply, write `{} * (…)`", name.text));
-        }
-        let hint =
-            habits::function_hint(name.text).map(str::to_owned).unwrap_or_else(|| {
-                match nearest_name(name.text, self.function_names().chain(BUILTINS)) {
-                    Some(nearest) => format!("did you mean `{nearest}`?"),
-                    None => format!("the builtins are {}", explain::quoted_list(BUILTINS)),
-                }
-            });
-        name.error(Code::Syntax, format!("unknown function {name}")).hint(hint)
-    }
-
-    /// Takes the argument of a call, and compiles the function's body with it.
-    fn inline(&mut self, name: Token<'s>, function: Function<'s>, nesting: u32) -> Result<NodeId> {
-        let wrong_count = || {
-            name.error(Code::Type, format!("{name} takes exactly one argument, and then `)`"))
-                .label(function.parameter.span, "its parameter")
-        };
-        self.cursor.open()?;
-        if self.cursor.take_if(")").is_some() {
-            return Err(wrong_count().into());
-        }
-        let argument = self.expression(nesting)?;
-        self.cursor.take_if(")").ok_or_else(wrong_count)?;
-        self.require_floats(name, &[argument])?;
-        range::require(&self.builder, name, "argument", argument, function.range).map_err(|mut fault| {
-            let declared = format!("declared as {}", function.range);
-            fault.diagnostic = fault.diagnostic.label(function.parameter.span, declared);
-            fault
-        })?;
-
-        let resume = std::mem::replace(&mut self.cursor.position, function.body);
-        self.inside = Some((function, argument.node));
-        let body = self.expression(nesting).inspect(|_| drop(self.last_written()));
-        self.inside = None;
-        self.cursor.position = resume;
-        body.map(|body| body.node).map_err(|mut fault| {
-            let line = explain::line_of(self.builder.source, name.span);
-            let hint =
-                format!("this happens in the call of {name} on line {line}, which expands to the whole body");
-            fault.diagnostic =
-                fault.diagnostic.label(name.span.to(self.cursor.previous().span), "in this call").hint(hint);
-            fault
-        })
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use screentone_ir::{Code, Diagnostic, Span};
 
-use crate::Material;
+use crate::Profile;
 use crate::explain::habits;
 use crate::json::excerpt;
 
@@ -58,13 +58,17 @@ pub struct Lexed<'s> {
     pub tokens: Vec<Token<'s>>,
     /// Space and comments.
     pub between: Vec<Token<'s>>,
+    pub profile: Profile,
 }
 
-pub fn tokenize(source: &str) -> Result<Lexed<'_>, Diagnostic> {
-    let mut lexed = Lexed { tokens: Vec::new(), between: Vec::new() };
+/// `profile` holds unless the source opts in to another.
+pub fn tokenize(source: &str, profile: Profile) -> Result<Lexed<'_>, Diagnostic> {
+    let mut lexed = Lexed { tokens: Vec::new(), between: Vec::new(), profile };
     let (mut rest, mut start) = (source, 0);
     while let Some(first) = rest.chars().next() {
-        let Some((kind, length)) = scan(rest, first) else {
+        let (most, is_member) =
+            (lexed.profile.limits().tokens, first == '.' && lexed.profile == Profile::Extended);
+        let Some((kind, length)) = scan(rest, first).or(is_member.then_some((Kind::Mark, 1))) else {
             return Err(if first == '/' {
                 Diagnostic::error(
                     Code::Syntax,
@@ -83,12 +87,19 @@ pub fn tokenize(source: &str) -> Result<Lexed<'_>, Diagnostic> {
         start = token.span.end;
         match kind {
             Kind::Blank | Kind::LineComment => lexed.between.push(token),
-            _ if lexed.tokens.len() == Material::MAX_TOKENS => {
-                let message = format!("the source passes its limit of {} tokens here", Material::MAX_TOKENS);
+            _ if lexed.tokens.len() == most => {
+                let message = format!("the source passes its limit of {} tokens here", most);
                 let hint = "each name, number and punctuation mark is a token; comments are free";
                 return Err(token.error(Code::Budget, message).hint(hint));
             }
             _ => lexed.tokens.push(token),
+        }
+        // It is the first declaration, before `@shader #name {` or after.
+        if let [at, keyword] | [_, _, _, _, at, keyword] = &lexed.tokens[..]
+            && at.is("@")
+            && keyword.is("profile")
+        {
+            lexed.profile = Profile::Extended;
         }
     }
     lexed.tokens.push(Token { kind: Kind::End, text: "", span: Span { start, end: start } });

@@ -5,13 +5,13 @@ use screentone_ir::Span;
 use super::{Kind, Meaning, Parser, Token, tokenize};
 use crate::Material;
 use crate::syntax::{Aside, Declaration, Declared, Expr, Form, Syntax};
-use crate::tree::{NodeId, Op};
+use crate::tree::{NodeId, Op, Type};
 
 impl Material {
     /// The material as it is written.
     pub fn syntax(&self) -> Syntax {
-        let lexed = tokenize(self.source()).expect("it has compiled");
-        let mut parser = Parser::new(self.source(), &lexed.tokens);
+        let lexed = tokenize(self.source(), self.profile()).expect("it has compiled");
+        let mut parser = Parser::new(self.source(), &lexed);
         assert!(parser.program().is_ok(), "it has compiled");
         Syntax {
             start: lexed.tokens[0].span.start,
@@ -22,10 +22,12 @@ impl Material {
 }
 
 impl Parser<'_> {
-    /// Replaces the expressions from index `first` on by one that has them as its parts.
-    pub(super) fn record(&mut self, form: Form, span: Span, first: usize) {
+    /// Replaces the expressions from index `first` on by one that has them as its parts, and gives its height.
+    pub(super) fn record(&mut self, form: Form, span: Span, ty: Type, first: usize) -> u32 {
         let parts = self.written.split_off(first);
-        self.written.push(Expr { span, form, parts });
+        let height = 1 + parts.iter().map(|part| part.height).max().unwrap_or(0);
+        self.written.push(Expr { span, form, ty, height, parts });
+        height
     }
 
     /// The form of the atom that starts with `first` and has just been compiled to `node`.

@@ -124,8 +124,8 @@ pub fn too_deep(builder: &Builder, root: NodeId) -> Diagnostic {
     fault.hint("regroup to shorten it: `(a * b) * (c * d)` is a level less than `a * b * c * d`; an `@let` saves none")
 }
 
-pub fn too_nested(at: Token) -> Diagnostic {
-    at.error(Code::Budget, format!("the text nests more than {} levels deep here", Material::MAX_NESTING))
+pub fn too_nested(at: Token, limit: u32) -> Diagnostic {
+    at.error(Code::Budget, format!("the text nests more than {limit} levels deep here"))
         .hint(
             "each enclosing parenthesis, sign and call is a level, as is the right side of `+`, `-` and `*`",
         )

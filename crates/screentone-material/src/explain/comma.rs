@@ -20,7 +20,10 @@ struct Reading<'s> {
 
 /// Says so in `diagnostic` if a decimal comma may have caused it.
 pub fn notice(source: &str, unread: u32, diagnostic: &mut Diagnostic) {
-    let (Code::Syntax | Code::Type, Ok(lexed)) = (diagnostic.code, tokenize(source)) else { return };
+    let (Code::Syntax | Code::Type, Ok(lexed)) = (diagnostic.code, tokenize(source, crate::Profile::Base))
+    else {
+        return;
+    };
     let at = diagnostic.span.start;
     let mut statements = lexed.tokens.split_inclusive(|token| token.is(";"));
     let Some(statement @ [.., last]) =

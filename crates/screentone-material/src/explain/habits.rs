@@ -81,6 +81,7 @@ pub fn not_a_declaration(found: Token, after_at: bool) -> Diagnostic {
         (true, _) if found.kind != Kind::Word => {
             error(format!("expected a keyword after `@`, found {found}")).hint(ORDER)
         }
+        (true, _) if found.is("profile") => error("`@profile` must be the first declaration".into()),
         (true, nearest) => error(format!("unknown declaration {found}")).hint(match nearest {
             _ if found.is("step") => "a slider's step goes in a comment: `// @step density .25`".to_owned(),
             Some(nearest) => format!("did you mean `@{nearest}`?"),
@@ -154,13 +155,15 @@ pub fn type_hint(word: &str) -> Option<String> {
         "vec3" | "vec4" | "rgb" => Some("the type of a color is `color`".to_owned()),
         "vec2" => Some("there are no vectors: use one `float` for each component".to_owned()),
         "int" | "bool" | "double" | "f32" | "number" => Some("every number is a `float`".to_owned()),
-        _ => nearest_name(word, Type::NAMES).map(|nearest| format!("did you mean `{nearest}`?")),
+        _ => nearest_name(word, Type::NAMES.into_iter().take(2))
+            .map(|nearest| format!("did you mean `{nearest}`?")),
     }
 }
 
 /// What to do about an unknown name, when `visible` are known.
-pub fn value_hint(name: &str, visible: &[&str]) -> String {
+pub fn value_hint(name: &str, visible: &[&str], is_extended: bool) -> String {
     let habit = match name.to_ascii_lowercase().as_str() {
+        _ if is_extended => None,
         "time" | "itime" | "u_time" => Some(
             "there is no time: declare `@uniform phase: float(0, 6.283185307179586, 0);`, which a player advances",
         ),

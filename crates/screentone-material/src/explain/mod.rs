@@ -5,21 +5,38 @@ mod comma;
 pub mod habits;
 pub mod range;
 mod repair;
+pub mod witness;
 
 use screentone_ir::{Diagnostic, Span};
 
 pub use repair::Repair;
 
-use crate::compile::Fault;
+use crate::Profile;
+use crate::compile::{Fault, compile_as};
 
-/// Completes a fault's diagnostic with what can be learnt by compiling edited sources.
-pub fn diagnose(source: &str, fault: Fault) -> Diagnostic {
-    let Fault { mut diagnostic, repairs, unread } = fault;
+/// Completes a fault's diagnostic with what can be learnt by trying values and by compiling edited sources. Those
+/// of any later faults follow it.
+pub fn diagnose(source: &str, fault: Fault) -> Vec<Diagnostic> {
+    let witnessed = |mut diagnostic: Diagnostic, quest: Option<witness::Quest>| {
+        diagnostic.hints.extend(quest.and_then(|quest| quest.hint()));
+        diagnostic
+    };
+    let Fault { diagnostic, repairs, unread, quest, later } = fault;
+    let mut diagnostic = witnessed(diagnostic, quest);
     if let Some(unread) = unread {
         diagnostic.hints.extend(repair::hints(source, unread, &repairs));
         comma::notice(source, unread, &mut diagnostic);
     }
-    diagnostic
+    if compile_as(source, Profile::Extended).is_ok() {
+        diagnostic.hints.push(
+            "the extended profile takes this as it is: write `@profile extended;` as the first declaration"
+                .into(),
+        );
+    }
+    [diagnostic]
+        .into_iter()
+        .chain(later.into_iter().map(|fault| witnessed(fault.diagnostic, fault.quest)))
+        .collect()
 }
 
 /// The line, from 1, on which `span` starts.

@@ -3,7 +3,9 @@
 use screentone_ir::{Code, Diagnostic, Span};
 
 use super::repair::{Repair, Rewrite, edited};
+use super::witness::Quest;
 use super::{list, quoted_list};
+use crate::Profile;
 use crate::compile::{Builder, Fault, Operand, Result, Token};
 use crate::interval::Interval;
 use crate::number::{exact, short, short_beside};
@@ -11,6 +13,8 @@ use crate::tree::{INPUTS, NodeId, Op};
 
 /// How many variables are tried for narrowing. Each takes dozens of compiles.
 const MOST_NARROWED: usize = 3;
+/// What a few dozen roundings to `f32` can add to an interval, as a share of its size.
+const ROUNDING: f64 = 4e-6;
 
 /// Refuses an operand that can leave `allowed`. `role` is what it is to the function `name`.
 pub fn require(
@@ -29,6 +33,7 @@ pub fn require(
     let causes = Causes { culprit: Some(operand.span), ..Causes::of(builder, &[operand.node]) };
     let mut fault = causes
         .explain(builder, name.error(Code::Range, message).label(operand.span, format!("this {extent}")));
+    fault.quest = Some(Quest::outside(builder, operand.node, allowed));
     if actual.is_point() {
         let nearest = exact(actual.low.clamp(allowed.low, allowed.high));
         let rewrite =
@@ -43,11 +48,47 @@ pub fn require(
     Err(fault)
 }
 
+/// As [`require`], for an operand that is then clamped. The extended profile's intervals allow for rounding, which
+/// should not refuse `.3 * x + .7`.
+pub fn require_roughly(
+    builder: &Builder,
+    name: Token,
+    role: &str,
+    operand: Operand,
+    allowed: Interval,
+) -> Result<()> {
+    let slack = if builder.profile == Profile::Extended { ROUNDING * allowed.magnitude() } else { 0.0 };
+    if builder.interval(operand.node).is_within(allowed + Interval::around_zero(slack)) {
+        return Ok(());
+    }
+    require(builder, name, role, operand, allowed)
+}
+
 /// A node can leave [`Interval::ANY`].
-pub fn too_large(builder: &Builder, node: NodeId) -> Box<Fault> {
-    let (at, extent) = (builder.makers[node.0], extent(builder.interval(node), Interval::ANY));
+pub fn too_large(builder: &Builder, at: Token, node: NodeId) -> Box<Fault> {
+    let extent = extent(builder.interval(node), Interval::ANY);
     let message = format!("a result of {at} {extent}, but every value must stay within {}", Interval::ANY);
-    Causes::of(builder, &[node]).explain(builder, at.error(Code::Range, message))
+    let mut fault = Causes::of(builder, &[node]).explain(builder, at.error(Code::Range, message));
+    fault.quest = Some(Quest::outside(builder, node, Interval::ANY));
+    fault
+}
+
+/// A divisor can come nearer to zero than `least`.
+pub fn near_zero(builder: &Builder, at: Token, divisor: Operand, least: f64) -> Box<Fault> {
+    let forbidden = Interval::around_zero(least);
+    let extent = extent(builder.interval(divisor.node), forbidden);
+    let message = format!("the divisor {extent}, but must stay at least {} from zero", exact(least));
+    let diagnostic = at.error(Code::Range, message).label(divisor.span, format!("this {extent}"));
+    let mut fault = Causes::of(builder, &[divisor.node]).explain(builder, diagnostic);
+    let wrap = |inner: &str| format!("max({inner}, .001)");
+    let hint = format!("keep it above zero: `{}`", wrap(quote(builder, divisor.span)));
+    fault.repairs.push(Repair::FirstOf(vec![Rewrite::replace(
+        divisor.span,
+        &wrap(text(builder, divisor.span)),
+        hint,
+    )]));
+    fault.quest = Some(Quest::inside(builder, divisor.node, forbidden));
+    fault
 }
 
 /// Adds to a fault from [`too_large`] the repair of clamping the widest of `operands`.
@@ -103,7 +144,10 @@ fn is_quotable(text: &str) -> bool {
 }
 
 fn clamp(builder: &Builder, operand: Operand, to: Interval) -> Rewrite {
-    let wrap = |inner: &str| format!("clamp({inner}, {}, {})", exact(to.low), exact(to.high));
+    let wrap = |inner: &str| match to.low {
+        _ if to.high < Interval::ANY.high => format!("clamp({inner}, {}, {})", exact(to.low), exact(to.high)),
+        low => format!("max({inner}, {})", if low > 0.0 { ".001" } else { "0" }),
+    };
     let hint = format!("cut off the excess: `{}`", wrap(quote(builder, operand.span)));
     Rewrite::replace(operand.span, &wrap(text(builder, operand.span)), hint)
 }
@@ -143,6 +187,14 @@ struct Causes {
 impl Causes {
     fn of(builder: &Builder, roots: &[NodeId]) -> Self {
         let mut causes = Self::default();
+        // Its intervals follow every argument, so all the variables below have a share.
+        if builder.profile == Profile::Extended {
+            let below = roots.iter().flat_map(|&root| builder.tree.pruned(root).nodes);
+            causes.variables.extend(
+                below.filter_map(|node| if let Op::Uniform(slot) = node.op { Some(slot) } else { None }),
+            );
+            return causes;
+        }
         let mut seen = Vec::new();
         let mut pending: Vec<NodeId> = roots.iter().rev().copied().collect();
         while let Some(id) = pending.pop() {
@@ -202,7 +254,7 @@ impl Causes {
                 "each mention of a value is bounded on its own, so the range may be wider than the values really are",
             );
         }
-        Box::new(Fault { diagnostic, repairs, unread: None })
+        Box::new(Fault { repairs, ..*Box::<Fault>::from(diagnostic) })
     }
 
     fn wrap_inputs(&self, builder: &Builder, names: &[&str]) -> Rewrite {

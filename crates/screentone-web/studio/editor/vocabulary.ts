@@ -19,8 +19,15 @@ function table(...groups: [string, string][]): Record<string, string> {
 
 export const MATERIAL: Vocabulary = {
   keywords: [],
-  types: ["float", "color"],
-  inputs: { uv_u: "0 at the left, 1 at the right", uv_v: "0 at the bottom, 1 at the top" },
+  types: ["float", "color", "vec2"],
+  inputs: {
+    uv_u: "0 at the left, 1 at the right",
+    uv_v: "0 at the bottom, 1 at the top",
+    uv: "extended: both, as a vec2",
+    aspect: "extended: width over height",
+    time: "extended: seconds, up to the @loop",
+    ...table(["extended: a constant", "pi tau"]),
+  },
   functions: table(
     ["x", "sin cos fract radians abs"],
     ["a, b", "min max"],
@@ -29,12 +36,26 @@ export const MATERIAL: Vocabulary = {
     ["edge0, edge1, x", "smoothstep"],
     ["x, 2 to 8", "pow"],
     ["red, green, blue", "rgb"],
+    // Those of the extended profile.
+    ["x", "sqrt floor round sign exp log"],
+    ["edge, x", "step aastep"],
+    ["x, y", "mod"],
+    ["y, x", "atan2"],
+    ["p", "length"],
+    ["p, q", "dot"],
+    ["p, angle", "rotate"],
+    ["p, period", "hash noise fbm voronoi"],
+    ["x, edge, below, otherwise", "select"],
+    ["a, b, t", "mix_oklab"],
+    ["t, colors…", "ramp"],
   ),
   declarations: [
     "@uniform #{name}: float(#{min}, #{max}, #{default});",
     "@let #{name}: float(#{value});",
     "@fn #{name}(x: float(#{min}, #{max})): float(#{body});",
     "@fragment { color: #{value}; }",
+    "@profile extended;",
+    "@loop #{seconds};",
   ],
   directives: ["@step #{name} #{step}"],
 };

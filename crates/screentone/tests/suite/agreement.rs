@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use screentone::{Image, Inputs, Renderer, Shader};
 
+use crate::random_extended::random_extended;
 use crate::random_material::random_material;
-use crate::support::{BACKENDS, distance, draw, exact, grey, material_presets, sized};
+use crate::support::{BACKENDS, distance, draw, exact, extended_presets, grey, material_presets, sized};
 
 /// A move of u or v of some 16 steps of a 32-bit float near 1, and far less than a pixel.
 const NUDGE: f64 = 1e-6;
@@ -39,7 +40,7 @@ impl Tally {
         assert_eq!((image.width(), image.height()), (width, height));
         assert_eq!(image.rgba().len(), (width * height * 4) as usize);
         for (index, &[r, g, b, alpha]) in (0..).zip(image.rgba().as_chunks().0) {
-            assert_eq!(alpha, 255);
+            assert!(alpha == 255 || shader.source().contains("alpha:"));
             let u = (f64::from(index % width) + 0.5) / f64::from(width);
             let v = 1.0 - (f64::from(index / width) + 0.5) / f64::from(height);
             let expected = exact(inputs, u, v);
@@ -65,7 +66,10 @@ impl Tally {
 
 fn shuffle_controls(shader: &Shader, inputs: &mut Inputs, rng: &mut Rng) {
     for control in shader.controls() {
-        let (min, max) = control.range().unwrap().into_inner();
+        let Some((min, max)) = control.range().map(|range| range.into_inner()) else {
+            inputs.set(control.name(), format!("#{:06x}", rng.u32(..1 << 24)).as_str()).unwrap();
+            continue;
+        };
         inputs.set(control.name(), (min + (max - min) * rng.f64()).min(max)).unwrap();
     }
 }
@@ -109,6 +113,44 @@ fn random_materials_agree() {
     }
     tally.require_most_compared();
     assert!(varied >= 150, "only {varied} pictures were more than one flat colour");
+}
+
+#[test]
+fn random_extended_materials_agree() {
+    let (mut rng, mut tally, mut accepted) = (Rng::with_seed(3), Tally::default(), 0);
+    while accepted < 250 {
+        let Ok(shader) = Shader::compile("random.tone", &random_extended(&mut rng)) else { continue };
+        accepted += 1;
+        let mut inputs = sized(&shader, rng.u32(1..20), rng.u32(1..8));
+        shuffle_controls(&shader, &mut inputs, &mut rng);
+        inputs.set_time(rng.f64() * 9.0).unwrap();
+        tally.compare(&shader, &inputs, &draw_everywhere(&shader, &inputs, &[2]));
+    }
+    assert!(tally.compared > 5000 && tally.skipped * 10 <= tally.compared, "{tally:?}");
+}
+
+#[test]
+fn extended_presets_agree() {
+    let mut rng = Rng::with_seed(4);
+    for shader in extended_presets() {
+        draw_everywhere(&shader, &sized(&shader, 131, 67), &[1, 3]);
+        // The evaluator has no pixel to fade over.
+        let hard = Shader::compile("hard.tone", &shader.source().replace("aastep", "step")).unwrap();
+        let (mut inputs, mut tally) = (sized(&hard, 23, 17), Tally::default());
+        shuffle_controls(&hard, &mut inputs, &mut rng);
+        inputs.set_time(rng.f64() * 20.0).unwrap();
+        tally.compare(&hard, &inputs, &draw_everywhere(&hard, &inputs, &[2]));
+        assert!(tally.skipped * 10 <= tally.compared, "{tally:?} {hard:?}");
+    }
+}
+
+#[test]
+fn an_antialiased_step_covers_its_share_of_a_pixel() {
+    let shader = grey("@profile extended;", "aastep(.4375, uv_u)");
+    let reds: Vec<u8> =
+        draw(&shader, &sized(&shader, 4, 2)).rgba().iter().step_by(4).take(4).copied().collect();
+    // A quarter of the second pixel is past the edge, and 255 * .25^(1 / 2.2) is 136.
+    assert_eq!(reds, [0, 136, 255, 255]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io;
 use screentone::{Language, Loader, Shader, Target};
 use serde_json::{Value, json};
 
-use crate::support::{draw, material_presets, sized};
+use crate::support::{draw, extended_presets, material_presets, sized};
 
 const RED: &str = "@shader #red { @fragment { color: #f00; } }";
 
@@ -29,7 +29,7 @@ fn the_ending_or_else_the_first_token_gives_the_language() {
 
 #[test]
 fn an_ir_draws_what_its_source_draws() {
-    for shader in material_presets() {
+    for shader in material_presets().into_iter().chain(extended_presets()) {
         let again = Shader::compile("a.json", &shader.export(Target::Ir).unwrap()).unwrap();
         assert_eq!(again.controls(), shader.controls());
         assert_eq!(draw(&again, &sized(&again, 19, 11)), draw(&shader, &sized(&shader, 19, 11)));

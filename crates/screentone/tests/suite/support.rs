@@ -15,9 +15,22 @@ pub static BACKENDS: LazyLock<Vec<Backend>> = LazyLock::new(|| {
     all.into_iter().filter(|backend| backend.is_available()).collect()
 });
 
+fn is_extended(shader: &Shader) -> bool {
+    shader.source().contains("@profile extended;")
+}
+
+pub fn extended_presets() -> Vec<Shader> {
+    let shaders = screentone::presets().map(|preset| Shader::preset(preset.name()).unwrap());
+    let materials: Vec<Shader> = shaders.filter(is_extended).collect();
+    assert!(materials.len() >= 10);
+    materials
+}
+
+/// Those of the base profile.
 pub fn material_presets() -> Vec<Shader> {
     let shaders = screentone::presets().map(|preset| Shader::preset(preset.name()).unwrap());
-    let materials: Vec<Shader> = shaders.filter(|shader| shader.language() == Language::Material).collect();
+    let materials: Vec<Shader> =
+        shaders.filter(|shader| shader.language() == Language::Material && !is_extended(shader)).collect();
     assert!(materials.len() >= 5);
     materials
 }

@@ -1,9 +1,11 @@
 //! The canonical tree as one GLSL or WGSL expression, for a host to put in its own shader.
 
+mod extended;
+
 use serde_json::{Value, json};
 
 use crate::tree::{Color, Node, Op};
-use crate::{Material, number};
+use crate::{Material, Profile, number};
 
 const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
 
@@ -76,7 +78,7 @@ impl Language {
             (Op::Add | Op::Sub | Op::Mul, _) => format!("({})", args.join(spelling)),
             (Op::Mix, Self::Glsl) => format!("mix({},{},clamp({},0.0,1.0))", args[0], args[1], args[2]),
             (Op::Mix, Self::Wgsl(_)) => format!("material_mix({})", args.join(",")),
-            (Op::Sin | Op::Cos | Op::Fract | Op::Clamp, _) => format!("{spelling}({})", args.join(",")),
+            _ => format!("{spelling}({})", args.join(",")),
         }
     }
 }
@@ -84,6 +86,9 @@ impl Language {
 impl Material {
     /// GLSL ES 3.00: `expression`, `uniformDeclarations`, `uniformLayout` and `inputDeclarations`.
     pub fn lower_glsl(&self) -> Value {
+        if self.profile() == Profile::Extended {
+            return extended::lower_glsl(self);
+        }
         let names: Vec<String> =
             (0..self.uniforms().len()).map(|index| Language::Glsl.uniform(index)).collect();
         let declarations: Vec<String> = names.iter().map(|name| format!("uniform float {name};")).collect();
@@ -101,14 +106,17 @@ impl Material {
     }
 
     /// WGSL: an `expression` and the `declarations` of its uniform block. The host binds that block as
-    /// `materialParams`, and supplies `engine_uv` and `material_mix`.
-    pub fn lower_wgsl(&self, decoding: HexDecoding) -> Value {
+    /// `materialParams`, and supplies `engine_uv` and `material_mix`. That layout has no room for the extended profile.
+    pub fn lower_wgsl(&self, decoding: HexDecoding) -> Option<Value> {
+        if self.profile() == Profile::Extended {
+            return None;
+        }
         let language = Language::Wgsl(decoding);
         let layout = self.uniforms().iter().enumerate().map(|(index, uniform)| {
             let access = language.uniform(index).into();
             uniform.to_ir([("index", index.into()), ("byteOffset", (4 * index).into()), ("access", access)])
         });
-        json!({
+        Some(json!({
             "format": "barocss-gpu-engine-uv-repeating-material-wgsl",
             "version": 0,
             "profile": "engine-opaque-uv-repeating-fragment-wgsl-v0",
@@ -118,6 +126,6 @@ impl Material {
             "uniformLayout": layout.collect::<Value>(),
             "uniformByteLength": 4 * Self::MAX_UNIFORMS,
             "input": { "name": "engine_uv", "type": "vec2<f32>", "domain": "engine-uv-repeating" },
-        })
+        }))
     }
 }
