@@ -72,6 +72,20 @@ pub struct Check {
     /// Print one line of JSON for each
     #[arg(long)]
     pub json: bool,
+    /// Check that the picture joins at its edges, and list a material's slider steps that do
+    #[arg(long)]
+    pub tile: bool,
+    /// Check that the end of the period joins its start
+    #[arg(long = "loop")]
+    pub looping: bool,
+    /// The size to check at [default: 1024x1024 for a material, 1280x720 for GLSL]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<(u32, u32)>,
+    /// Give up once one picture has taken this many seconds [default: 10]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
+    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub values: Values,
     #[command(flatten)]
     pub loading: Loading,
 }

@@ -4,6 +4,7 @@ use screentone::{Control, Cost, Diagnostic, Error, Severity, Shader};
 use serde_json::{Value, json};
 
 use crate::args::Check;
+use crate::joins::Joins;
 use crate::output;
 use crate::report::{self, Failure, printable};
 
@@ -11,12 +12,21 @@ pub fn run(args: &Check) -> Result<(), Failure> {
     let mut all_accepted = true;
     for path in &args.shaders {
         let (file, result) = (path.to_string_lossy(), args.loading.load(path));
-        all_accepted &= result.is_ok();
+        let mut joins = Joins::default();
+        let failure = result.as_ref().ok().and_then(|shader| joins.find(args, shader).err());
+        let is_ok = result.is_ok() && failure.is_none() && joins.are_seamless();
+        all_accepted &= is_ok;
         let text = match &result {
-            _ if args.json => format!("{}\n", json_line(&file, &result)),
+            _ if args.json => {
+                let mut line = json_line(&file, &result, failure.as_ref());
+                line["ok"] = is_ok.into();
+                result.iter().for_each(|shader| joins.add_to(&mut line, shader));
+                format!("{line}\n")
+            }
             Ok(shader) => {
                 report::diagnostics(shader.warnings());
-                printable(&summary(&file, shader))
+                failure.iter().for_each(report::error);
+                printable(&summary(&file, shader, is_ok, &joins))
             }
             Err(error) => {
                 report::error(error);
@@ -36,8 +46,9 @@ fn meters(cost: Cost) -> [(&'static str, u32); 3] {
     [("nodes", cost.nodes()), ("depth", cost.depth()), ("charge", cost.charge())]
 }
 
-fn summary(file: &str, shader: &Shader) -> String {
-    let mut lines = vec![format!("{file}: ok ({})", shader.language())];
+fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
+    let outcome = if is_ok { "ok" } else { "failed" };
+    let mut lines = vec![format!("{file}: {outcome} ({})", shader.language())];
     if let Some(cost) = shader.cost() {
         let meter = |((name, used), (_, limit))| format!("{name} {used}/{limit}");
         lines.push(format!(
@@ -49,6 +60,7 @@ fn summary(file: &str, shader: &Shader) -> String {
     for control in shader.controls() {
         lines.push(format!("  {:width$}  {}", control.name(), describe(control)));
     }
+    lines.extend(joins.lines(shader));
     lines.join("\n") + "\n"
 }
 
@@ -65,13 +77,14 @@ pub fn describe(control: &Control) -> String {
     format!("{} = {default}{values}", control.type_name())
 }
 
-fn json_line(file: &str, result: &Result<Shader, Error>) -> Value {
+/// `failure` is why a shader that compiled could not be checked.
+fn json_line(file: &str, result: &Result<Shader, Error>, failure: Option<&Error>) -> Value {
     let (language, diagnostics) = match result {
         Ok(shader) => (Some(shader.language()), shader.warnings()),
         Err(error) => (error.language(), error.diagnostics()),
     };
     let mut diagnostics: Vec<Value> = diagnostics.iter().map(diagnostic).collect();
-    if let (Err(error), true) = (result, diagnostics.is_empty()) {
+    if let Some(error) = result.as_ref().err().filter(|_| diagnostics.is_empty()).or(failure) {
         // A fault of the whole file is placed at its start.
         diagnostics.push(json!({
             "file": file, "severity": "error", "code": error.code(), "message": error.to_string(),
@@ -86,6 +99,7 @@ fn json_line(file: &str, result: &Result<Shader, Error>) -> Value {
         for (name, used) in shader.cost().into_iter().flat_map(meters) {
             line[name] = used.into();
         }
+        line["operations"] = shader.operations().into();
     }
     line
 }
@@ -124,6 +138,6 @@ fn uniform(control: &Control) -> Value {
 }
 
 /// A whole number is written without `.0`.
-fn number(value: f64) -> Value {
+pub fn number(value: f64) -> Value {
     if value as i64 as f64 == value { json!(value as i64) } else { json!(value) }
 }

@@ -8,6 +8,7 @@ mod commands;
 mod diff;
 mod export;
 mod interrupt;
+mod joins;
 mod loading;
 mod output;
 mod progress;

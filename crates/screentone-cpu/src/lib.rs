@@ -18,6 +18,7 @@ mod jit;
 mod kernel;
 mod lower;
 mod machine;
+mod nans;
 mod render;
 mod resolve;
 mod schedule;
@@ -26,5 +27,6 @@ mod tiles;
 
 pub use backend::Backend;
 pub use cancel::Cancel;
+pub use nans::Nans;
 pub use render::{Error, Format, Frame, Options, Renderer};
 pub use resolve::{Pixel, Resolve};

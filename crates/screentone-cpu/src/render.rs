@@ -13,7 +13,7 @@ use crate::resolve::Resolver;
 use crate::schedule::schedule;
 use crate::tape::Plan;
 use crate::tiles::{Fault, Strip, Tiler};
-use crate::{Backend, Cancel, Resolve};
+use crate::{Backend, Cancel, Nans, Resolve};
 
 /// Taller strips repay the column stage better; shorter ones share out more evenly.
 const MAX_STRIP_ROWS: usize = 128;
@@ -52,6 +52,8 @@ pub struct Options {
     pub optimise: bool,
     /// How many vectors the JIT works on at once: 1, 2 or 4. `None` chooses by register pressure.
     pub interleave: Option<u8>,
+    /// How many channels, from red on, are watched for [`Frame::nans`].
+    pub nan_channels: usize,
 }
 
 impl Default for Options {
@@ -62,6 +64,7 @@ impl Default for Options {
             max_steps: 1_000_000,
             optimise: true,
             interleave: None,
+            nan_channels: 0,
         }
     }
 }
@@ -81,6 +84,8 @@ pub struct Frame<'a> {
     pub resolve: Option<Resolve>,
     /// Counts the rows as they are finished.
     pub rows_drawn: Option<&'a AtomicU64>,
+    /// Counts the pixels that are NaN in a channel that the renderer watches.
+    pub nans: Option<&'a Mutex<Nans>>,
 }
 
 impl<'a> Frame<'a> {
@@ -89,7 +94,15 @@ impl<'a> Frame<'a> {
 
     /// A frame with one sample a pixel, which the shader sees at its true size.
     pub fn new(width: u32, height: u32, uniforms: &'a [u32]) -> Self {
-        Self { width, height, uniforms, apparent: [width, height], resolve: None, rows_drawn: None }
+        Self {
+            width,
+            height,
+            uniforms,
+            apparent: [width, height],
+            resolve: None,
+            rows_drawn: None,
+            nans: None,
+        }
     }
 }
 
@@ -158,7 +171,8 @@ impl Compiled {
     ) -> Result<Self, Error> {
         // The counter must be able to pass the limit.
         let step_limit = counts_steps.then_some(options.max_steps.min(u32::MAX - 1));
-        let settings = Settings { format: options.format, optimise: options.optimise, step_limit };
+        let Options { format, optimise, nan_channels, .. } = options;
+        let settings = Settings { format, optimise, nan_channels, step_limit };
         let kernel = lower(program, images, settings).ok_or(Error::TooLarge)?;
         let fuel = if counts_steps {
             Some(u64::MAX)
@@ -271,8 +285,7 @@ impl Renderer {
             };
             let Some(fuel) = compiled.fuel else { continue };
             let worker = compiled.machine.worker(&compiled.plan.run_frame(words), fuel, stop);
-            let mut tiler =
-                Tiler::new(&*compiled.machine, worker, frame, self.options.format.bytes() / 4, counts_steps);
+            let mut tiler = Tiler::new(&*compiled.machine, worker, frame, &self.options, counts_steps);
             loop {
                 let Some(strip) = strips.peek_mut() else { return Ok(()) };
                 let drawn = match &mut resolver {
@@ -284,6 +297,9 @@ impl Renderer {
                         frame
                             .rows_drawn
                             .map(|rows| rows.fetch_add(strip.rows.len() as u64, Ordering::Relaxed));
+                        if let Some(nans) = frame.nans {
+                            tiler.move_nans(strip, &mut nans.lock().unwrap_or_else(PoisonError::into_inner));
+                        }
                         strips.next();
                     }
                     Err(Fault::Halted(Halt::OutOfFuel)) => break,

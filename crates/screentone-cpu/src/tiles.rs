@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::Frame;
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
+use crate::{Frame, Nans, Options};
 
 /// The column stage's results for one run of tiles should stay in the first-level cache.
 const COLUMN_BYTES: usize = 16 << 10;
@@ -40,6 +40,10 @@ pub struct Tiler<'a> {
     apparent: [u32; 2],
     /// Words in a pixel of the picture.
     words: usize,
+    /// Whether a plane after the colour says which pixels are NaN.
+    finds_nans: bool,
+    /// A mark for each pixel of the strip, over all its samples; empty until one is NaN.
+    nans: Vec<bool>,
     /// Whether a last plane says which pixels ran out of steps.
     counts_steps: bool,
     /// Takes the tiles that cannot go straight to the picture.
@@ -51,12 +55,24 @@ impl<'a> Tiler<'a> {
         machine: &dyn Machine,
         worker: Box<dyn Worker + 'a>,
         frame: &Frame,
-        words: usize,
+        options: &Options,
         counts_steps: bool,
     ) -> Self {
         let (tile, run) = (machine.tile(), (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN));
         let (width, height, apparent) = (frame.width as usize, frame.height as usize, frame.apparent);
-        Self { worker, tile, run, width, height, apparent, words, counts_steps, staging: Vec::new() }
+        let (words, finds_nans) = (options.format.bytes() / 4, options.nan_channels > 0);
+        let (nans, staging) = (Vec::new(), Vec::new());
+        Self { worker, tile, run, width, height, apparent, words, finds_nans, nans, counts_steps, staging }
+    }
+
+    /// Adds a finished strip's NaN pixels to `total`.
+    pub fn move_nans(&mut self, strip: &Strip, total: &mut Nans) {
+        total.add(&self.nans, strip.rows.start, self.width);
+        self.nans.clear();
+    }
+
+    fn planes(&self) -> usize {
+        self.words + usize::from(self.finds_nans) + usize::from(self.counts_steps)
     }
 
     /// `offset` is where each pixel is sampled, from 0 to 1 across and up.
@@ -78,8 +94,7 @@ impl<'a> Tiler<'a> {
                 self.worker.set_rows(&ys)?;
 
                 let inside = rows.start >= strip.rows.start as isize && rows.end <= strip.rows.end as isize;
-                let direct =
-                    if inside && self.words == 1 && !self.counts_steps { pixels / tile.width } else { 0 };
+                let direct = if inside && self.planes() == 1 { pixels / tile.width } else { 0 };
                 if direct > 0 {
                     let start = ((top as usize - strip.rows.start) * width + left) * 4;
                     self.worker
@@ -102,7 +117,7 @@ impl<'a> Tiler<'a> {
         top: isize,
         strip: &mut Strip,
     ) -> Result<(), Fault> {
-        let (stride, planes) = (tiles.len() * self.tile.width, self.words + usize::from(self.counts_steps));
+        let (stride, planes) = (tiles.len() * self.tile.width, self.planes());
         self.staging.resize(planes * self.tile.height * stride * 4, 0);
         self.worker.draw(tiles, Canvas { bytes: &mut self.staging, stride: stride * 4 })?;
 
@@ -114,11 +129,26 @@ impl<'a> Tiler<'a> {
             };
             let plane = |plane: usize| &staged[(plane * self.tile.height + index) * stride..][..pixels];
             if self.counts_steps
-                && let Some(x) = plane(self.words).iter().position(|&halted| halted != [0; 4])
+                && let Some(x) = plane(planes - 1).iter().position(|&halted| halted != [0; 4])
             {
                 return Err(Fault::Steps(left + x, row));
             }
-            let out = &mut picture[((row - strip.rows.start) * self.width + left) * self.words..];
+            let start = (row - strip.rows.start) * self.width + left;
+            // A fold has no early exit, so it is vectorised.
+            if self.finds_nans
+                && plane(self.words).iter().fold(0, |any, &word| any | u32::from_ne_bytes(word)) != 0
+            {
+                self.nans.resize(strip.rows.len() * self.width, false);
+                self.nans[start..]
+                    .iter_mut()
+                    .zip(plane(self.words))
+                    .for_each(|(mark, &word)| *mark |= word != [0; 4]);
+            }
+            let out = &mut picture[start * self.words..];
+            if self.words == 1 {
+                out[..pixels].copy_from_slice(plane(0));
+                continue;
+            }
             for word in 0..self.words {
                 out[word..]
                     .iter_mut()

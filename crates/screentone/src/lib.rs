@@ -130,6 +130,7 @@
 
 mod animation;
 mod bundle;
+mod check;
 mod control;
 mod diagnostic;
 mod error;
@@ -151,6 +152,7 @@ mod texels;
 mod text;
 
 pub use animation::Animation;
+pub use check::{Checker, Join, Seam, Verdict};
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use error::Error;
@@ -170,7 +172,7 @@ pub use output::{Compression, Format, JPEG_NOTICE, Output};
 pub use preset::{Preset, presets};
 pub use progress::Progress;
 pub use range::{InferredRange, inferred_ranges};
-pub use render::{Backend, Cancel, Renderer, RendererBuilder};
+pub use render::{Backend, Cancel, NanPixels, Renderer, RendererBuilder};
 pub use scene::{bind, bind_files};
 pub use setting::Setting;
 pub use shader::{Cost, Shader};

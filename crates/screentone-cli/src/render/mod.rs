@@ -6,7 +6,7 @@ mod numbered;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use screentone::{Format, Inputs, Progress};
+use screentone::{Format, Inputs, NanPixels, Progress};
 
 use crate::args::is_standard_stream;
 use crate::commands::load;
@@ -36,7 +36,7 @@ pub fn run(args: &Render) -> Result<(), Failure> {
     let animation = moves.then(|| args.film.animation(&shader)).transpose()?;
     let (builder, inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
     let (gauge, storing) = (Progress::new(), args.storing.output(format));
-    let mut renderer = builder.progress(&gauge).cancel(interrupt::switch()).build()?;
+    let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = animation.as_ref().filter(|_| numbered.is_none());
     let notices = renderer.notices(&inputs, in_one_file, &storing)?;
     notices.iter().map(String::as_str).chain(idle_option(args, &inputs, moves)).for_each(report::warning);
@@ -47,7 +47,7 @@ pub fn run(args: &Render) -> Result<(), Failure> {
         !(args.film.skip_existing && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0))
     };
     let (width, height) = inputs.pixel_size();
-    match (numbered, animation) {
+    let written = match (numbered, animation) {
         (Some(name), Some(animation)) => {
             let frames: Vec<u32> = animation.frames().filter(|&frame| is_wanted(&name.path(frame))).collect();
             progress::show(&gauge, format!("{} frames", frames.len()), || {
@@ -70,7 +70,20 @@ pub fn run(args: &Render) -> Result<(), Failure> {
                 })
             })
         }
+    };
+    if let (Ok(()), Some(nans)) = (&written, renderer.nan_pixels()) {
+        report::warning(&nan_warning(nans, moves));
     }
+    written
+}
+
+fn nan_warning(nans: NanPixels, moves: bool) -> String {
+    let (count, (x, y)) = (nans.count(), nans.first());
+    let pixels = if count == 1 { "pixel has" } else { "pixels have" };
+    let frame = if moves { format!(", in frame {}", nans.frame()) } else { String::new() };
+    format!(
+        "{count} {pixels} NaN, which is drawn as 0; the first is in column {x}, row {y} from the top{frame}"
+    )
 }
 
 fn format_of(path: &Path) -> Result<Format, Failure> {

@@ -40,7 +40,7 @@ fn json_is_one_line_a_file_in_order() {
             json!({
                 "file": "fade.tone", "ok": true, "language": "material", "diagnostics": [],
                 "uniforms": [{"name": "gain", "type": "float", "default": 0.5, "min": 0, "max": 1, "step": 0.25}],
-                "nodes": 7, "depth": 4, "charge": 7,
+                "nodes": 7, "depth": 4, "charge": 7, "operations": 14,
             }),
         ]
     );

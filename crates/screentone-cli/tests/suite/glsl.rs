@@ -26,8 +26,13 @@ fn the_conformance_cases_pass_on_every_back_end() {
         let options: Vec<&str> =
             case["args"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
         for backend in &backends {
+            let line = format!(
+                "render a.glsl --size 8x8 --backend {backend} -o - --format rgba {}",
+                options.join(" ")
+            );
+            let run = folder.run(&line).exits(0);
             let pixels =
-                folder.pixels(&format!("a.glsl --size 8x8 --backend {backend} {}", options.join(" ")));
+                if case["name"] == "nan-in-max" { run.says("64 pixels have NaN") } else { run.ok() }.stdout;
             let is_right = |pixel: &[u8]| {
                 pixel[3] == 255
                     && rgb.iter().zip(pixel).all(|(a, &b)| a.as_u64().unwrap().abs_diff(b.into()) <= 1)
@@ -88,7 +93,7 @@ fn check_lists_controls_and_names_the_file_of_each_error() {
     let [good, bad] = &folder.run("check good.glsl bad.glsl --json").exits(1).json_lines()[..] else {
         panic!("two lines")
     };
-    assert_eq!(keys(good), ["file", "ok", "language", "diagnostics", "uniforms"]);
+    assert_eq!(keys(good), ["file", "ok", "language", "diagnostics", "uniforms", "operations"]);
     assert_eq!(
         good["uniforms"],
         json!([

@@ -2,6 +2,7 @@
 
 mod animation;
 mod check;
+mod checks;
 mod commands;
 mod diagnostics;
 mod diff;

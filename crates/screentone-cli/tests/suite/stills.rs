@@ -114,7 +114,10 @@ fn an_exr_is_linear_light_times_alpha_and_passes_one() {
         assert!((got - wanted).abs() <= wanted * share, "{got} for {wanted}")
     };
     for (options, share) in [("", 2e-6), ("--compression none", 2e-6), ("--depth 16", 1e-3)] {
-        folder.run(&format!("render a.glsl --size 3x50 --alpha {options} -o a.exr")).ok();
+        folder
+            .run(&format!("render a.glsl --size 3x50 --alpha {options} -o a.exr"))
+            .exits(0)
+            .says("150 pixels have NaN");
         let planes = floats(&folder, "a.exr", "gbrapf32le");
         for (row, at) in (0..50).flat_map(|row| (3 * row..3 * row + 3).map(move |at| (row, at))) {
             let green = 3.0 * (49.5 - row as f32) / 50.0;

@@ -37,6 +37,8 @@ const MAX_SELECTED_ELEMENTS: u32 = 8;
 pub struct Settings {
     pub format: Format,
     pub optimise: bool,
+    /// Unless this is 0, an output after the colour is nonzero where one of so many channels is NaN.
+    pub nan_channels: usize,
     /// If given, each lane counts its own steps and halts past this many; a last output is then nonzero.
     pub step_limit: Option<u32>,
 }
@@ -51,6 +53,8 @@ pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> O
     let mut lowering = Lowering::new(&builder, program, &analysis, images, settings.step_limit);
     let (colour, halted) = lowering.pixel();
     let mut outputs = output::words(colour, program.encoding, settings.format);
+    let is_nan = colour.iter().take(settings.nan_channels).map(|&channel| channel.differs(channel));
+    outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
     outputs.extend(settings.step_limit.map(|_| halted.select(1, 0)));
     let (outputs, steps) = (outputs.iter().map(|output| output.node).collect(), lowering.unrolled_steps);
     (builder.size() <= MAX_NODES).then(|| builder.finish(outputs, steps))

@@ -199,6 +199,11 @@ impl Choices {
         self.theme
     }
 
+    /// Leaves `iTime` and `iFrame` to the clock.
+    pub(crate) fn forget_time(&mut self) {
+        self.overrides.retain(|(provided, _)| !matches!(provided, Provided::Time | Provided::Frame));
+    }
+
     /// The numbers that a provided uniform was set to.
     pub(crate) fn value_of(&self, provided: &Provided) -> Option<&[f64]> {
         self.overrides.iter().find(|(other, _)| other == provided).map(|(_, numbers)| &numbers[..])

@@ -3,11 +3,12 @@
 use std::io;
 use std::ops::Range;
 use std::sync::mpsc::channel;
+use std::sync::{Mutex, PoisonError};
 
 use screentone_cpu as cpu;
 use screentone_encode::{Bands, Canvas};
 
-use super::Renderer;
+use super::{NanPixels, Renderer};
 use crate::{Error, Inputs, error};
 
 /// One is drawn, one waits and one is encoded.
@@ -28,17 +29,30 @@ impl Job<'_> {
         if self.stop.is_cancelled() { Err(self.explain(&cpu::Error::Cancelled)) } else { Ok(()) }
     }
 
-    pub fn draw(&self, uniforms: &[u32], rows: Range<u32>, bytes: &mut [u8]) -> Result<(), Error> {
+    /// `number` is the frame that the rows are shown in; `None` if they are only surveyed.
+    pub fn draw(
+        &self,
+        number: Option<u32>,
+        uniforms: &[u32],
+        rows: Range<u32>,
+        bytes: &mut [u8],
+    ) -> Result<(), Error> {
+        let nans = Mutex::default();
         let (Renderer { cpu, pool, settings, .. }, (width, height)) =
             (self.renderer, self.inputs.pixel_size());
         let frame = cpu::Frame {
             apparent: self.inputs.size().into(),
             resolve: self.resolve,
             rows_drawn: Some(settings.progress.rows_drawn()),
+            nans: Some(&nans),
             ..cpu::Frame::new(width, height, uniforms)
         };
         let draw = || cpu.draw(frame, rows, bytes, self.stop);
         let drawn = if let Some(pool) = pool { pool.install(draw) } else { draw() };
+        if let Some(number) = number {
+            let mut total = self.renderer.nans.lock().unwrap_or_else(PoisonError::into_inner);
+            NanPixels::add(&mut total, number, nans.into_inner().unwrap_or_else(PoisonError::into_inner));
+        }
         drawn.map_err(|fault| self.explain(&fault))
     }
 
@@ -52,24 +66,24 @@ impl Job<'_> {
         }
     }
 
-    /// Gives `encode` the bands of each of `frames`, which are their uniforms.
+    /// Gives `encode` the bands of each of `frames`, which are their numbers and uniforms.
     pub fn stream<T>(
         &self,
         canvas: &Canvas,
-        frames: impl ExactSizeIterator<Item = Vec<u32>> + Send,
+        frames: impl ExactSizeIterator<Item = (u32, Vec<u32>)> + Send,
         encode: impl FnOnce(&mut dyn Bands) -> T,
     ) -> T {
         let (height, band_rows) = (canvas.height, canvas.band_rows());
         let has_one_band = frames.len() == 1 && height <= band_rows;
-        let mut bands = frames.flat_map(|uniforms| {
+        let mut bands = frames.flat_map(|(number, uniforms)| {
             let tops = (0..height).step_by(band_rows as usize);
-            tops.map(move |top| (uniforms.clone(), top..height.min(top + band_rows)))
+            tops.map(move |top| (number, uniforms.clone(), top..height.min(top + band_rows)))
         });
         let job = Job { stop: &self.stop.follower(), ..*self };
         let mut draw_next = |mut band: Vec<u8>| {
-            let (uniforms, rows) = bands.next()?;
+            let (number, uniforms, rows) = bands.next()?;
             band.resize(rows.len() * canvas.row_bytes(), 0);
-            Some(job.draw(&uniforms, rows, &mut band).map(|()| band))
+            Some(job.draw(Some(number), &uniforms, rows, &mut band).map(|()| band))
         };
         // Another thread would leave the caller's pool, and could wait for ever on a pool full of callers.
         if has_one_band || rayon::current_thread_index().is_some() {

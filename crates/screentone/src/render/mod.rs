@@ -1,16 +1,18 @@
 //! Drawing.
 
 mod job;
+mod nans;
 mod write;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use screentone_cpu as cpu;
 
-use crate::{Error, Image, Inputs, Progress, Shader, error};
+use crate::{Error, Image, Inputs, Language, Progress, Shader, error};
 use job::Job;
+pub use nans::NanPixels;
 
 /// A way to draw. Every CPU back end gives the same bytes. It displays as `--backend` names it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +53,7 @@ impl fmt::Display for Backend {
 
 /// A switch that stops renders, from any thread. Its clones are the same switch, and it stays thrown.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(cpu::Cancel);
+pub struct Cancel(pub(crate) cpu::Cancel);
 
 impl Cancel {
     /// A switch that has not been thrown.
@@ -80,6 +82,7 @@ pub struct RendererBuilder {
     max_steps: u32,
     alpha: bool,
     samples: u32,
+    counts_nans: bool,
     progress: Progress,
     timeout: Option<Duration>,
     cancel: Cancel,
@@ -123,6 +126,11 @@ impl RendererBuilder {
         Self { samples, ..self }
     }
 
+    /// Whether to count the pixels that are NaN, for [`Renderer::nan_pixels`]. It changes no picture.
+    pub fn count_nans(self, count: bool) -> Self {
+        Self { counts_nans: count, ..self }
+    }
+
     /// Lets `progress` show how far its renders have come.
     pub fn progress(self, progress: &Progress) -> Self {
         Self { progress: progress.clone(), ..self }
@@ -155,7 +163,7 @@ impl RendererBuilder {
             cpu::Backend::Avx2 => Backend::Avx2,
             cpu::Backend::Portable => Backend::Portable,
         };
-        Ok(Renderer { cpu, format, pool, settings: Self { backend, ..self } })
+        Ok(Renderer { cpu, format, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
     }
 
     /// The kernel makes plain bytes itself. Anything else is resolved from its floats.
@@ -168,7 +176,16 @@ impl RendererBuilder {
     }
 
     fn compile(&self, backend: cpu::Backend, format: cpu::Format) -> Result<cpu::Renderer, cpu::Error> {
-        let options = cpu::Options { backend, format, max_steps: self.max_steps, ..cpu::Options::default() };
+        // A material cannot give NaN.
+        let watches = self.counts_nans && self.shader.language() != Language::Material;
+        let nan_channels = if watches { 3 + usize::from(self.alpha) } else { 0 };
+        let options = cpu::Options {
+            backend,
+            format,
+            nan_channels,
+            max_steps: self.max_steps,
+            ..cpu::Options::default()
+        };
         cpu::Renderer::new(&self.shader.0.pass, options)
     }
 }
@@ -191,6 +208,7 @@ pub struct Renderer {
     /// What `cpu` was compiled to store.
     format: cpu::Format,
     pool: Option<rayon::ThreadPool>,
+    nans: Mutex<Option<NanPixels>>,
     settings: RendererBuilder,
 }
 
@@ -209,6 +227,7 @@ impl Renderer {
             max_steps: cpu::Options::default().max_steps,
             alpha: false,
             samples: 1,
+            counts_nans: false,
             progress: Progress::new(),
             timeout: None,
             cancel: Cancel::new(),
@@ -218,6 +237,12 @@ impl Renderer {
     /// The back end in use; never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
         self.settings.backend
+    }
+
+    /// The NaN pixels of the last picture or animation, if it had any and they were
+    /// [counted](RendererBuilder::count_nans).
+    pub fn nan_pixels(&self) -> Option<NanPixels> {
+        *self.nans.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Draws a picture in memory.
@@ -243,7 +268,7 @@ impl Renderer {
             ));
         }
         self.settings.progress.start(height.into());
-        self.run(inputs, cpu::Pixel::Rounded8, |job| job.draw(&inputs.words(), 0..height, rgba))
+        self.run(inputs, cpu::Pixel::Rounded8, |job| job.draw(Some(0), &inputs.words(), 0..height, rgba))
     }
 
     /// Gives `work` a job that draws such pixels, within the timeout.
@@ -258,6 +283,7 @@ impl Renderer {
                 Error::new("INPUT", "the inputs were made for another shader than the renderer's").into()
             );
         }
+        self.nans = Mutex::default();
         let (format, resolve) = self.settings.plan(pixel);
         if format != self.format {
             let compiled = self.settings.compile(self.settings.backend.on_cpu(), format);

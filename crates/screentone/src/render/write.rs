@@ -85,7 +85,7 @@ impl Renderer {
         self.run(inputs, output.pixel(), |job| {
             let canvas = job.canvas(&output);
             job.renderer.settings.progress.start(frames.len() as u64 * u64::from(canvas.height));
-            let uniforms = frames.iter().map(|&frame| animation.inputs(inputs, frame).words());
+            let uniforms = frames.iter().map(|&frame| (frame, animation.inputs(inputs, frame).words()));
             job.stream(&canvas, uniforms, |bands| {
                 frames.iter().try_for_each(|&frame| {
                     let mut calls = 0;
@@ -124,7 +124,7 @@ impl Renderer {
             job.renderer.settings.progress.start(rows + survey.as_ref().map_or(0, Survey::rows));
             let palette = survey.map(|survey| survey.palette(job, uniforms)).transpose()?;
             let encode = |bands: &mut dyn Bands| job.encode(out, output, &timing, palette.as_ref(), bands);
-            Ok(job.stream(&canvas, timing.frames.clone().map(uniforms), encode)?)
+            Ok(job.stream(&canvas, timing.frames.clone().map(|frame| (frame, uniforms(frame))), encode)?)
         })
     }
 }
@@ -220,7 +220,7 @@ impl<'a> Survey<'a> {
             let uniforms = uniforms_of(frame);
             for rows in self.strips(frame) {
                 bytes.resize(rows.len() * self.canvas.row_bytes(), 0);
-                job.draw(&uniforms, rows, &mut bytes)?;
+                job.draw(None, &uniforms, rows, &mut bytes)?;
                 census.count(&bytes);
             }
         }

@@ -1,0 +1,146 @@
+//! Drawing a program anywhere, rather than at the centres of its pixels.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use screentone_cpu::{Backend, Cancel, Error, Format, Frame, Options, Renderer};
+use screentone_ir::{
+    Block, Encoding, Expr, Function, Input, Op, Pass, Program, Stmt, Type, Uniform, UniformId, Value,
+};
+
+/// Colours as a picture stores them, in rows from the top.
+pub struct Slice {
+    pub columns: usize,
+    pub colours: Vec<[u8; 4]>,
+}
+
+/// A grid of points in the picture. The first is at `origin`, in pixels from the bottom left.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub points: [u32; 2],
+    pub origin: [f64; 2],
+    pub pitch: [f64; 2],
+}
+
+pub struct Probe {
+    renderer: Renderer,
+    is_transposed: bool,
+}
+
+impl Probe {
+    /// A transposed probe draws the picture's columns as rows, which fill a vector far better.
+    pub fn new(pass: &Pass, is_transposed: bool) -> Result<Self, Error> {
+        let mut program = unwrapped(&pass.program);
+        let window = UniformId(program.uniforms.len() as u32);
+        // The rule looks just past the end of a period.
+        program.uniforms.iter_mut().for_each(|uniform| uniform.bounds = None);
+        program.uniforms.push(Uniform { name: "window".into(), ty: Type::F32, len: 6, bounds: None });
+        for Function { body, types, .. } in &mut program.functions {
+            Redirect { window, is_transposed, types }.block(body);
+        }
+        // GLSL's alpha is often left unset, and is not shown unless it is asked for.
+        let format =
+            if program.encoding == Encoding::Linear { Format::Rgba8WithAlpha } else { Format::Rgba8 };
+        let program = Arc::new(program.validate().map_err(|_| Error::TooLarge)?);
+        let pass = Pass { program, channels: pass.channels.clone() };
+        let options = Options { format, ..Options::default() };
+        let renderer = match Renderer::new(&pass, options) {
+            Err(Error::NoExecutableMemory(_)) => {
+                Renderer::new(&pass, Options { backend: Backend::Portable, ..options })
+            }
+            compiled => compiled,
+        };
+        Ok(Self { renderer: renderer?, is_transposed })
+    }
+
+    pub fn draw(&self, size: [u32; 2], words: &[u32], grid: Grid, cancel: &Cancel) -> Result<Slice, Error> {
+        let window = [grid.origin, grid.pitch, size.map(f64::from)];
+        let window = window.as_flattened().iter().map(|&number| (number as f32).to_bits());
+        let words: Vec<u32> = words.iter().copied().chain(window).collect();
+        let [columns, rows] = if self.is_transposed { [grid.points[1], grid.points[0]] } else { grid.points };
+        let mut colours = vec![[0; 4]; columns as usize * rows as usize];
+        self.renderer.draw(Frame::new(columns, rows, &words), 0..rows, colours.as_flattened_mut(), cancel)?;
+        Ok(Slice { columns: columns as usize, colours })
+    }
+}
+
+/// The program without each `fract(uv_u)` and `fract(uv_v)`. They change nothing inside the picture, and
+/// would make any formula seem to repeat outside it.
+pub fn unwrapped(program: &Program) -> Program {
+    let mut program = program.clone();
+    for function in &mut program.functions {
+        let (mut inputs, mut shares) = (FxHashMap::default(), FxHashMap::default());
+        for stmt in &mut function.body {
+            let Stmt::Let(value, expr) = stmt else { continue };
+            match &*expr {
+                Expr::Input(input) => drop(inputs.insert(*value, *input)),
+                Expr::Op(Op::Div, operands) => {
+                    if let [Some(Input::X), Some(Input::Width)] | [Some(Input::Y), Some(Input::Height)] =
+                        [0, 1].map(|at| inputs.get(&operands[at]))
+                    {
+                        shares.insert(*value, expr.clone());
+                    }
+                }
+                Expr::Op(Op::Fract, operands) => {
+                    if let Some(share) = shares.get(&operands[0]) {
+                        *expr = share.clone();
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    program
+}
+
+/// Makes a function take its place and its size from `window`: the origin, the pitch, then the size.
+struct Redirect<'a> {
+    window: UniformId,
+    is_transposed: bool,
+    types: &'a mut Vec<Type>,
+}
+
+impl Redirect<'_> {
+    fn block(&mut self, block: &mut Block) {
+        for mut stmt in std::mem::take(block) {
+            match &mut stmt {
+                Stmt::Let(_, expr) => self.expr(expr, block),
+                Stmt::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|b| self.block(b)),
+                Stmt::Loop(repeat) => {
+                    for inner in [&mut repeat.test, &mut repeat.body, &mut repeat.step] {
+                        self.block(inner);
+                    }
+                }
+                Stmt::Breakable(inner) => self.block(inner),
+                _ => {}
+            }
+            block.push(stmt);
+        }
+    }
+
+    fn expr(&mut self, expr: &mut Expr, before: &mut Block) {
+        let mut define = |expr| {
+            let value = Value(self.types.len() as u32);
+            self.types.push(Type::F32);
+            before.push(Stmt::Let(value, expr));
+            value
+        };
+        match expr {
+            Expr::Input(Input::Width) => *expr = Expr::Uniform(self.window, 4),
+            Expr::Input(Input::Height) => *expr = Expr::Uniform(self.window, 5),
+            Expr::Input(input) => {
+                let axis = u32::from(*input == Input::Y);
+                let drawn = if (axis == 1) == self.is_transposed { Input::X } else { Input::Y };
+                let operands = vec![define(Expr::Input(drawn)), define(Expr::Const(0.5f32.to_bits()))];
+                let operands =
+                    vec![define(Expr::Op(Op::Sub, operands)), define(Expr::Uniform(self.window, 2 + axis))];
+                let operands =
+                    vec![define(Expr::Op(Op::Mul, operands)), define(Expr::Uniform(self.window, axis))];
+                *expr = Expr::Op(Op::Add, operands);
+            }
+            Expr::Op(op @ Op::DerivativeX, _) if self.is_transposed => *op = Op::DerivativeY,
+            Expr::Op(op @ Op::DerivativeY, _) if self.is_transposed => *op = Op::DerivativeX,
+            _ => {}
+        }
+    }
+}

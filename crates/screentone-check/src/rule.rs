@@ -1,0 +1,136 @@
+//! What counts as a seam. `docs/checks.md` has the same rule in words.
+
+use screentone_cpu::Error;
+
+use crate::probe::Slice;
+
+/// How far from a line its two sides are drawn, as a share of the span. It is 128 steps of an `f32` below 1,
+/// and three times what writing 6.2832 for 2π moves an edge by.
+const NEAR: f64 = 1.0 / 131_072.0;
+/// Where each side is drawn again, to learn how fast it changes.
+const FAR: f64 = 5.0 * NEAR;
+/// Rounding alone can part two colours by this many levels of 255.
+const TOLERANCE: u8 = 1;
+/// The most equal cells that a span is tried as.
+const MAX_CELLS: u32 = 128;
+/// How many of the borders between them are drawn.
+const MAX_BORDERS: u32 = 8;
+/// How much harder than those borders the join may be, as random cells differ by chance.
+const SLACK: f64 = 1.25;
+
+/// A place in a span, from 0 to 1, and the side of it that is looked at.
+#[derive(Clone, Copy)]
+pub enum Side {
+    Before(f64),
+    After(f64),
+}
+
+impl Side {
+    /// The place that is this far to the side.
+    pub fn at(self, distance: f64) -> f64 {
+        match self {
+            Self::Before(place) => place - distance,
+            Self::After(place) => place + distance,
+        }
+    }
+}
+
+/// A rough slice has fewer points, and serves to tell what kind of pattern this is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Fine,
+    Rough,
+}
+
+/// Draws the slice at some distance to one side of a place.
+pub type Draw<'a> = &'a dyn Fn(Side, f64, Detail) -> Result<Slice, Error>;
+
+/// The worst point of a seam, as shares of the slice from its left and its bottom.
+pub struct Jump {
+    pub levels: u8,
+    pub place: [f64; 2],
+}
+
+/// How far two slices differ at each point; 0 where rounding or their slopes explain it.
+struct Gaps {
+    columns: usize,
+    levels: Vec<u8>,
+}
+
+impl Gaps {
+    fn between(draw: Draw, sides: [Side; 2], detail: Detail) -> Result<Self, Error> {
+        let (a, b) = (draw(sides[0], NEAR, detail)?, draw(sides[1], NEAR, detail)?);
+        let apart = |a: &[u8; 4], b: &[u8; 4]| (0..4).map(|at| a[at].abs_diff(b[at])).fold(0, u8::max);
+        let mut levels: Vec<u8> = a.colours.iter().zip(&b.colours).map(|(a, b)| apart(a, b)).collect();
+        let mut allowed = vec![TOLERANCE; levels.len()];
+        if levels.iter().any(|&gap| gap > TOLERANCE) {
+            for (near, side) in [&a, &b].into_iter().zip(sides) {
+                let far = draw(side, FAR, detail)?;
+                for ((allowed, near), far) in allowed.iter_mut().zip(&near.colours).zip(&far.colours) {
+                    *allowed = allowed.saturating_add(apart(near, far).saturating_mul(2));
+                }
+            }
+        }
+        levels.iter_mut().zip(allowed).for_each(|(gap, allowed)| *gap *= u8::from(*gap > allowed));
+        Ok(Self { columns: a.columns, levels })
+    }
+
+    fn share(&self) -> f64 {
+        self.levels.iter().filter(|&&gap| gap > 0).count() as f64 / self.levels.len() as f64
+    }
+
+    fn most(&self) -> f64 {
+        self.levels.iter().copied().fold(0, u8::max).into()
+    }
+
+    /// A lone point is left out, and in a picture a lone line: an outline may cross the join just there.
+    fn worst(&self) -> Option<Jump> {
+        let (columns, rows) = (self.columns, self.levels.len() / self.columns);
+        let below = if rows > 1 { columns } else { 0 };
+        let is_wide = |&at: &usize| {
+            at % columns + 1 < columns
+                && [0, 1, below, below + 1].iter().all(|step| self.levels.get(at + step) > Some(&0))
+        };
+        let at = (0..self.levels.len()).rev().filter(is_wide).max_by_key(|&at| self.levels[at])?;
+        let centre = |index: usize, count: usize| (index as f64 + 0.5) / count as f64;
+        let place = [centre(at % columns, columns), 1.0 - centre(at / columns, rows)];
+        Some(Jump { levels: self.levels[at], place })
+    }
+}
+
+/// `None` if the end of the span joins its start.
+pub fn seam(draw: Draw) -> Result<Option<Jump>, Error> {
+    let (ends, repeats) = ([Side::Before(1.0), Side::After(0.0)], [Side::After(1.0), Side::After(0.0)]);
+    let jump = Gaps::between(draw, ends, Detail::Fine)?.worst();
+    let beyond = Gaps::between(draw, repeats, Detail::Rough)?;
+    if jump.is_none() {
+        // An odd checkerboard: its ends match, just where it should change.
+        let lacks_border = beyond.share() > 0.9 && has_cells(draw, beyond.share(), 0.0)?;
+        return Ok(beyond.worst().filter(|_| lacks_border));
+    }
+    let join = Gaps::between(draw, ends, Detail::Rough)?;
+    // Where the formula itself repeats, the join is one of its borders, however hard.
+    let hardness = if beyond.worst().is_none() { 0.0 } else { join.most() / SLACK };
+    Ok(if has_cells(draw, join.share(), hardness)? { None } else { jump })
+}
+
+/// Whether the span divides into equal cells whose borders jump at about this share of their points, and
+/// somewhere by this many levels.
+fn has_cells(draw: Draw, share: f64, hardness: f64) -> Result<bool, Error> {
+    'counts: for cells in 2..=MAX_CELLS {
+        let mut most = 0.0;
+        let borders = (cells - 1).min(MAX_BORDERS);
+        for border in 0..borders {
+            let place = f64::from(1 + border * (cells - 1) / borders) / f64::from(cells);
+            let gaps = Gaps::between(draw, [Side::Before(place), Side::After(place)], Detail::Rough)?;
+            if gaps.share() <= share / 4.0 {
+                continue 'counts;
+            }
+            most = gaps.most().max(most);
+        }
+        if most >= hardness {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

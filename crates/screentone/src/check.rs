@@ -1,0 +1,230 @@
+//! Whether a picture tiles and loops, and what a pixel costs.
+
+use std::time::Duration;
+
+use screentone_check::{self as check, Limits, Span, Tiling};
+use screentone_cpu as cpu;
+
+use crate::{Cancel, Control, Error, Inputs, Shader, error};
+
+/// A slider with more steps than this is not searched.
+const MAX_STEPS: f64 = 4096.0;
+
+/// Checks that pictures join at their edges, and that loops end as they start.
+///
+/// ```
+/// use screentone::{Checker, Shader};
+///
+/// let mut inputs = Shader::preset("halftone_dots")?.inputs();
+/// assert!(Checker::new().tile(&inputs)?.is_proved());
+/// assert!(!Checker::new().tile(inputs.set("density", 6.25)?)?.is_seamless());
+/// assert!(Checker::new().looping(&inputs)?.is_seamless());
+/// # Ok::<(), screentone::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Checker {
+    timeout: Duration,
+    cancel: Cancel,
+}
+
+/// What a [`Checker`] found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    seams: Vec<Seam>,
+    is_proved: bool,
+}
+
+/// The worst point of a join that shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seam(check::Seam);
+
+/// Two ends that should meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Join {
+    /// The right edge and the left.
+    LeftRight,
+    /// The top edge and the bottom.
+    TopBottom,
+    /// The end of the period and its start.
+    EndStart,
+}
+
+impl Verdict {
+    /// Whether there is no seam.
+    pub fn is_seamless(&self) -> bool {
+        self.seams.is_empty()
+    }
+
+    /// Whether the ends were shown to be one expression. Otherwise the verdict comes from samples.
+    pub fn is_proved(&self) -> bool {
+        self.is_proved
+    }
+
+    /// One for each join that shows.
+    pub fn seams(&self) -> &[Seam] {
+        &self.seams
+    }
+
+    fn new(verdict: check::Verdict) -> Self {
+        Self { seams: verdict.seams.into_iter().map(Seam).collect(), is_proved: verdict.is_proved }
+    }
+}
+
+impl Seam {
+    /// Which ends do not meet.
+    pub fn join(self) -> Join {
+        match self.0.span {
+            Span::Width => Join::LeftRight,
+            Span::Height => Join::TopBottom,
+            Span::Period => Join::EndStart,
+        }
+    }
+
+    /// The largest jump in one channel, in levels of 255.
+    pub fn jump(self) -> u8 {
+        self.0.levels
+    }
+
+    /// Where that is: (0, 0) is the picture's bottom left and (1, 1) its top right.
+    pub fn uv(self) -> (f64, f64) {
+        self.0.uv.into()
+    }
+}
+
+impl std::fmt::Display for Seam {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (jump, (u, v)) = (self.jump(), self.uv());
+        match self.join() {
+            Join::LeftRight => write!(f, "the right edge is off the left by {jump} of 255 at v = {v:.3}"),
+            Join::TopBottom => write!(f, "the top edge is off the bottom by {jump} of 255 at u = {u:.3}"),
+            Join::EndStart => write!(f, "the end is off the start by {jump} of 255 at uv = {u:.3},{v:.3}"),
+        }
+    }
+}
+
+impl Default for Checker {
+    fn default() -> Self {
+        Self { timeout: Duration::from_secs(10), cancel: Cancel::new() }
+    }
+}
+
+impl Checker {
+    /// A checker that allows 10 s a picture.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Ends a check with the code `TIMEOUT` once one of its pictures has taken this long.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Lets `cancel` stop its checks.
+    pub fn cancel(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
+    }
+
+    /// Whether the picture joins copies of itself, across and up.
+    pub fn tile(&self, inputs: &Inputs) -> Result<Verdict, Error> {
+        let verdict = self.tiling(inputs)?.check(inputs.size().into(), &inputs.words(), self.limits());
+        verdict.map(Verdict::new).map_err(|fault| self.explain(&fault))
+    }
+
+    /// Each slider's name, and the steps at which the picture tiles while the other values stay as they are.
+    /// A slider of more than 4,096 steps is left out.
+    pub fn tiling_steps(&self, inputs: &Inputs) -> Result<Vec<(String, Vec<f64>)>, Error> {
+        let (tiling, mut sliders) = (self.tiling(inputs)?, Vec::new());
+        for control in inputs.shader().controls() {
+            let Some(steps) = steps_of(control) else { continue };
+            let (mut moved, mut seamless) = (inputs.clone(), Vec::new());
+            for step in steps {
+                let words = moved.set(control.name(), step)?.words();
+                let joins = tiling.joins(inputs.size().into(), &words, self.limits());
+                seamless.extend(joins.map_err(|fault| self.explain(&fault))?.then_some(step));
+            }
+            sliders.push((control.name().to_owned(), seamless));
+        }
+        Ok(sliders)
+    }
+
+    /// Whether the picture just before its clock wraps is the picture just after. The time that is set does
+    /// not matter. A shader with no [`period`](Shader::period) is refused.
+    pub fn looping(&self, inputs: &Inputs) -> Result<Verdict, Error> {
+        let shader = inputs.shader();
+        let period = shader.period().ok_or_else(|| {
+            let advice =
+                "GLSL declares one with `// @loop SECONDS`, and a material moves a uniform named `phase`";
+            Error::new("INPUT", format!("`{}` has no period to check; {advice}", shader.name()))
+        })?;
+        let start = rewound(inputs, period)?;
+        let words_at = |share: f64| later(&start, share * period).words();
+        let verdict = check::looping(&shader.0.pass, inputs.size().into(), words_at, self.limits());
+        verdict.map(Verdict::new).map_err(|fault| self.explain(&fault))
+    }
+
+    fn tiling(&self, inputs: &Inputs) -> Result<Tiling, Error> {
+        Tiling::new(&inputs.shader.0.pass).map_err(|fault| self.explain(&fault))
+    }
+
+    fn limits(&self) -> Limits<'_> {
+        Limits { cancel: &self.cancel.0, timeout: self.timeout }
+    }
+
+    fn explain(&self, fault: &cpu::Error) -> Error {
+        match fault {
+            cpu::Error::Cancelled if !self.cancel.is_cancelled() => {
+                let seconds = self.timeout.as_secs_f64();
+                Error::new("TIMEOUT", format!("the check passed its timeout of {seconds} s a picture"))
+            }
+            // Its place is in a slice, and would mean nothing to the user.
+            cpu::Error::Steps { limit, .. } => {
+                Error::new("BUDGET", format!("a pixel ran more than {limit} loop iterations"))
+            }
+            _ => error::of_cpu(fault),
+        }
+    }
+}
+
+fn later(inputs: &Inputs, seconds: f64) -> Inputs {
+    let mut later = inputs.clone();
+    later.elapsed += seconds;
+    later
+}
+
+/// The inputs at the moment that their clock wraps.
+fn rewound(inputs: &Inputs, period: f64) -> Result<Inputs, Error> {
+    let mut start = inputs.clone();
+    start.set_time(0.0)?;
+    #[cfg(feature = "glsl")]
+    start.choices.forget_time();
+    let shader = inputs.shader();
+    let uniforms = &shader.0.pass.program.uniforms;
+    let word: u32 =
+        uniforms.iter().take_while(|uniform| uniform.name != "phase").map(|uniform| uniform.len).sum();
+    let moves = start.words().get(word as usize) != later(&start, period / 2.0).words().get(word as usize);
+    let phase = shader.controls().iter().find(|control| control.name() == "phase");
+    if let Some(range) = phase.and_then(Control::range).filter(|_| moves) {
+        start.set("phase", *range.start())?;
+    }
+    Ok(start)
+}
+
+fn steps_of(control: &Control) -> Option<impl Iterator<Item = f64>> {
+    let ((min, max), step) = (control.range()?.into_inner(), control.step()?);
+    let last = ((max - min) / step + 1e-9).floor();
+    // Three steps of 0.1 should read 0.3.
+    let tidy = |value: f64| format!("{value:.12}").parse().unwrap_or(value) + 0.0;
+    (last <= MAX_STEPS && control.default().len() == 1)
+        .then(|| (0..=last as u32).map(move |at| tidy(min + f64::from(at) * step).clamp(min, max)))
+}
+
+/// Cost.
+impl Shader {
+    /// The most scalar operations that one pixel can take, at any time and with any values; a built-in
+    /// function or a texture lookup is one. `None` if no bound was found for one of GLSL's loops.
+    pub fn operations(&self) -> Option<u64> {
+        check::operations(&self.0.pass.program, self.controls().iter().map(|control| &control.0))
+    }
+}
