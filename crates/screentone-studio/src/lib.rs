@@ -16,6 +16,7 @@ mod jobs;
 mod picture;
 mod refusal;
 mod routes;
+mod seams;
 mod trial;
 mod watch;
 

@@ -22,7 +22,7 @@ use crate::export::{Made, Order};
 use crate::folder::Folder;
 use crate::jobs::Jobs;
 use crate::refusal::{Refusal, Result};
-use crate::{guard, picture, trial, watch};
+use crate::{guard, picture, seams, trial, watch};
 
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// An export's request carries its images.
@@ -64,6 +64,7 @@ pub fn router(folder: Folder, start: Id) -> std::result::Result<Router, &'static
         .route("/api/check", post(check))
         .route("/api/run", post(run))
         .route("/api/sample", post(sample))
+        .route("/api/seams", post(find_seams).layer(DefaultBodyLimit::max(MAX_PICTURE_REQUEST_BYTES)))
         .route("/api/values", post(read_values))
         .route("/api/thumbnail", get(thumbnail))
         .route("/api/export", post(export).layer(DefaultBodyLimit::max(MAX_PICTURE_REQUEST_BYTES)))
@@ -179,6 +180,13 @@ async fn sample(
     let evaluate =
         move |folder: &Folder| Ok(settings.inputs(&text.compile(folder)?)?.evaluate(u, v)?.linear_rgb());
     work(&studio, move |folder, _| evaluate(folder)).await.map(Json)
+}
+
+async fn find_seams(
+    State(studio): Shared,
+    Json(shown): Json<picture::Picture>,
+) -> Result<Json<seams::Seams>> {
+    work(&studio, move |folder, cancel| seams::find(folder, &shown, cancel)).await.map(Json)
 }
 
 #[derive(Deserialize)]

@@ -119,6 +119,16 @@ export const check = (text: Text) => json<Report>("POST", "check", text);
 export const run = (request: Text & Settings) => json<Run>("POST", "run", request);
 export const sample = (request: Text & Settings & { uv: number[] }) => json<number[]>("POST", "sample", request);
 
+/** Each of `seams` is a sentence. */
+export interface Verdict {
+  isProved: boolean;
+  seams: string[];
+}
+
+/** `steps` are those of each slider that tile, for a material that does not. */
+export const seams = (picture: Picture, signal: AbortSignal) =>
+  json<{ tile: Verdict; loop: Verdict | null; steps: [string, number[]][] }>("POST", "seams", picture, { signal });
+
 /** The numbers that a values file gives each control that it names. */
 export const readValues = (request: Text & { json: string }) => json<[string, number[]][]>("POST", "values", request);
 

@@ -15,6 +15,7 @@ import { Host } from "./host.ts";
 import { remember, startLooks } from "./looks.ts";
 import { attempt, dismiss } from "./notices.ts";
 import { startProbe } from "./probe.ts";
+import { Seams } from "./seams.ts";
 import { type Subject, Takeaway } from "./takeaway.ts";
 
 /** In the tab's storage: the open document's id and values, across a reload. */
@@ -37,6 +38,7 @@ const controls = new Controls(view);
 const channels = new Channels(view);
 const gallery = new Gallery((id) => attempt(() => open(id)));
 const takeaway = new Takeaway(view, channels, subject, () => controls.update());
+const seams = new Seams(view, takeaway, () => controls.update());
 const exportMenu = new ExportMenu(takeaway);
 
 function subject(): Subject | null {
@@ -67,6 +69,7 @@ function leave({ file }: { file: OpenFile }): void {
   else leftValues.delete(file.info.id);
   view.unload();
   channels.clear();
+  seams.update();
   controls.update();
 }
 

@@ -104,6 +104,25 @@ export class Takeaway {
     };
   }
 
+  /** The images on the channels, as the server takes them. */
+  async images(): Promise<api.Picture["images"]> {
+    const { bound } = this.#channels;
+    if (bound.reduce((sum, [, { file }]) => sum + file.size, 0) > MAX_IMAGE_BYTES) {
+      throw new Error("The images are larger than 45 MiB together. Copy the command to export this one.");
+    }
+    const images = bound.map(async ([channel, { file, filter, wrap }]) => {
+      return { channel, name: file.name, base64: await base64(file), filter, wrap };
+    });
+    return Promise.all(images);
+  }
+
+  /** Changes when they do, without reading them. */
+  imageKeys(): string[] {
+    return this.#channels.bound.map(([channel, { file, filter, wrap }]) =>
+      [channel, file.name, file.lastModified, filter, wrap].join(),
+    );
+  }
+
   /** Has the server make a file, and the browser save it. */
   async export(
     picture: Picture,
@@ -112,14 +131,8 @@ export class Takeaway {
     signal: AbortSignal,
     show: (fraction: number) => void,
   ): Promise<api.Exported> {
-    const [{ bound }, stem, job] = [this.#channels, this.stem, crypto.randomUUID()];
-    if (bound.reduce((sum, [, { file }]) => sum + file.size, 0) > MAX_IMAGE_BYTES) {
-      throw new Error("The images are larger than 45 MiB together. Copy the command to export this one.");
-    }
-    const images = bound.map(async ([channel, { file, filter, wrap }]) => {
-      return { channel, name: file.name, base64: await base64(file), filter, wrap };
-    });
-    const made = api.exportFile({ ...picture, images: await Promise.all(images), job, stem, form, options }, signal);
+    const [stem, job] = [this.stem, crypto.randomUUID()];
+    const made = api.exportFile({ ...picture, images: await this.images(), job, stem, form, options }, signal);
     for (;;) {
       const asked = sleep(PROGRESS_MS).then(() => api.progress(job).catch(() => 0));
       const news = await Promise.race([made, asked]);

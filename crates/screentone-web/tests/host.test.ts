@@ -25,7 +25,7 @@ studioTest("a slider or an exact value redraws with no request", fade, async (st
   const requests = [];
   studio.page.on(
     "request",
-    (request) => /thumbnail|changes|document/.test(request.url()) || requests.push(request.url()),
+    (request) => /thumbnail|changes|document|seams/.test(request.url()) || requests.push(request.url()),
   );
   await studio.slider("gain").press("ArrowRight");
   assert.equal(await studio.value("gain"), 0.75);
