@@ -120,6 +120,16 @@ export const run = (request: Text & Settings) => json<Run>("POST", "run", reques
 export const sample = (request: Text & Settings & { uv: number[]; picture: number[] }) =>
   json<number[]>("POST", "sample", request);
 
+/** Each of `seams` is a sentence. */
+export interface Verdict {
+  isProved: boolean;
+  seams: string[];
+}
+
+/** `steps` are those of each slider that tile, for a material that does not. */
+export const seams = (picture: Picture, signal: AbortSignal) =>
+  json<{ tile: Verdict; loop: Verdict | null; steps: [string, number[]][] }>("POST", "seams", picture, { signal });
+
 /** The numbers that a values file gives each control that it names. */
 export const readValues = (request: Text & { json: string }) => json<[string, number[]][]>("POST", "values", request);
 
