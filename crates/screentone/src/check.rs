@@ -155,7 +155,7 @@ impl Checker {
         let shader = inputs.shader();
         let period = shader.period().ok_or_else(|| {
             let advice =
-                "GLSL declares one with `// @loop SECONDS`, and a material moves a uniform named `phase`";
+                "GLSL and extended materials declare one with `@loop`, and others move a uniform named `phase`";
             Error::new("INPUT", format!("`{}` has no period to check; {advice}", shader.name()))
         })?;
         let start = rewound(inputs, period)?;

@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use screentone::{Preset, Shader};
+use screentone::{Checker, Preset, Shader};
 
-use crate::support::{distance, exact, material_presets};
+use crate::support::{distance, exact, extended_presets, material_presets};
 
 fn places() -> impl Iterator<Item = f64> {
     (0..97).map(|index| (f64::from(index) + 0.37) / 97.0)
@@ -51,5 +51,17 @@ fn materials_move_with_phase_and_loop_over_its_range() {
             points.map(|(u, v)| distance(exact(&start, u, v), exact(&later, u, v))).fold(0.0, f64::max)
         };
         assert!(change(2.0) > 20.0 && change(TAU) < 0.01, "{shader:?}");
+    }
+}
+
+#[test]
+fn extended_presets_tile_or_loop() {
+    for shader in extended_presets() {
+        let inputs = crate::support::sized(&shader, 256, 256);
+        let tile = Checker::new().tile(&inputs).unwrap();
+        assert!(tile.is_seamless() || shader.name().starts_with("ripples"), "{shader:?}: {tile:?}");
+        if shader.period().is_some() || !tile.is_seamless() {
+            assert!(Checker::new().looping(&inputs).unwrap().is_seamless(), "{shader:?}");
+        }
     }
 }
