@@ -43,7 +43,8 @@ impl Profile {
                 lets: 256,
                 charge: 4096,
                 depth: 4096,
-                nesting: 100,
+                // A level takes some 3 kB of stack, and compiling is meant to fit in 256.
+                nesting: 64,
                 literal: Material::MAX_VALUE,
             },
         }

@@ -33,11 +33,7 @@ impl Material {
             .collect();
 
         let mut code = FunctionBuilder::new(self.id(), &[], &[Type::F32; 4]);
-        let ratios = [[Input::X, Input::Width], [Input::Y, Input::Height], [Input::Width, Input::Height]]
-            .map(|inputs| {
-                let operands = inputs.map(|input| code.input(input));
-                code.op(Scalar::Div, &operands)
-            });
+        let uv = [[Input::X, Input::Width], [Input::Y, Input::Height]].map(|inputs| ratio(&mut code, inputs));
         let (zero, one) = (code.float(0.0), code.float(1.0));
 
         // The channels of each node; a float fills all three.
@@ -56,7 +52,8 @@ impl Material {
                     let value = match node.op {
                         Op::Float(value) => code.float(value as f32),
                         Op::Uniform(slot) => code.define(Type::F32, slots[slot].clone()),
-                        Op::Input(index) if index < ratios.len() => ratios[index],
+                        Op::Input(index @ 0..2) => uv[index],
+                        Op::Input(2) => ratio(&mut code, [Input::Width, Input::Height]),
                         Op::Input(_) => code.define(Type::F32, slots[slots.len() - 1].clone()),
                         op => operation(&mut code, op, &floats),
                     };
@@ -77,6 +74,11 @@ impl Material {
         };
         program.validate().expect("a compiled material is well typed and far below the limits of a program")
     }
+}
+
+fn ratio(code: &mut FunctionBuilder, inputs: [Input; 2]) -> Value {
+    let operands = inputs.map(|input| code.input(input));
+    code.op(Scalar::Div, &operands)
 }
 
 /// Between constants this form is one fused multiply-add.

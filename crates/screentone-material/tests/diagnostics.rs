@@ -36,6 +36,7 @@ fn a_range_error_gives_both_intervals_their_origin_and_fixes() {
             "[fract(uv_u * .1 + idle) * ink] this ranges over [0, 3]",
             "[0, 3, .9] `ink` ranges over [0, 3]",
             "= that range comes from `ink` in [0, 3] and `fract` (always counted as [0, 1])",
+            "= this really happens: it is 2.9994 at `uv_u` = 0, `idle` = 7.9998 and `ink` = 3",
             "= narrow `ink` to `float(0, 1, 0.9)`",
             "= or fit it to the range: `fract(uv_u * .1 + idle) * ink / 3`",
             "= or cut off the excess: `clamp(fract(uv_u * .1 + idle) * ink, 0, 1)`",
@@ -93,6 +94,7 @@ fn a_budget_error_says_what_used_the_budget() {
             "= of that, copies and expansions take 126 for 2 uses of `mask`, 84 for 1 use of `pow`, \
              51 for 1 use of `smoothstep` and 22 for 2 uses of `wave`",
             "= each use of `mask` is charged as a whole copy of its formula, so use it less or simplify it",
+            "= the extended profile takes this as it is: write `@profile extended;` as the first declaration",
         ]
     );
 }

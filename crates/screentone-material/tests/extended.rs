@@ -4,6 +4,7 @@ mod support;
 
 use std::f64::consts::{E, LN_2, PI};
 
+use screentone_ir::Code;
 use screentone_material::{HexDecoding, Material};
 use serde_json::json;
 use support::{compile, grey};
@@ -43,8 +44,8 @@ fn builtins_give_their_documented_values() {
         ("uv_v / (uv_u + .5)", 1.0),
         ("max(uv, .5).x + (1 - uv * 2).y", 0.0),
     ] {
-        let material = compile(&extended("", &format!("(({text}) + 16) / 32")));
-        let value = level(&material, [0.25, 0.75]) * 32.0 - 16.0;
+        let material = compile(&extended("", &format!("(({text}) + 64) / 128")));
+        let value = level(&material, [0.25, 0.75]) * 128.0 - 64.0;
         assert!((value - expected).abs() < 1e-12, "{text} is {value}");
     }
 }
@@ -67,11 +68,7 @@ fn a_domain_must_be_proved() {
         ("log(uv_u + 1 + 1e-9 - 1)", "log(uv_u + 1e-9)"),
     ] {
         let source = |text| extended(uniform, &format!("fract({text})"));
-        assert_eq!(
-            Material::compile(&source(refused)).expect_err(refused).code.to_string(),
-            "RANGE",
-            "{refused}"
-        );
+        assert_eq!(Material::compile(&source(refused)).expect_err(refused).code, Code::Range, "{refused}");
         compile(&source(accepted));
     }
 }
@@ -135,7 +132,7 @@ fn a_named_value_is_charged_once_and_the_budget_holds() {
     };
     assert!(compile(&chain(200, "fract(X + X * X)")).nodes() < 620);
     let fault = Material::compile(&chain(30, "fbm(uv + X, 4)")).unwrap_err();
-    assert_eq!(fault.code.to_string(), "BUDGET", "{fault:?}");
+    assert_eq!(fault.code, Code::Budget, "{fault:?}");
 }
 
 #[test]

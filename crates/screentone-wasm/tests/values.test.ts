@@ -283,5 +283,5 @@ test("the extended profile compiles, validates, lowers and evaluates", () => {
   assert.deepEqual([linearRGB, alpha], [[0.25, 0, 0], 0.125]);
   assert.equal(compile(source("@let a: float(x); @fragment { color: y; }")).diagnostics.length, 2);
   const nested = (depth) => source(`@fragment { color: ink; alpha: ${"abs(".repeat(depth)}uv_u${")".repeat(depth)}; }`);
-  assert.deepEqual([compile(nested(98)).ok, compile(nested(3000)).diagnostics[0].code], [true, "BUDGET"]);
+  assert.deepEqual([compile(nested(64)).ok, compile(nested(3000)).diagnostics[0].code], [true, "BUDGET"]);
 });

@@ -355,7 +355,7 @@ export class ScreentoneView extends HTMLElement {
   async #draw(loaded: Loaded, isStill: boolean): Promise<void> {
     const { bundle, screen, compiled, pacer } = loaded;
     const tiles = this.#tiles;
-    // A material's cost is bounded, and small.
+    // A material's cost is bounded.
     const scale = bundle.language === "material" ? 1 : pacer.nextScale(this.#fullPixels(), isStill);
     const sizeAt = (share: number): [number, number] => {
       const side = (cssPixels: number) => Math.max(1, Math.round((cssPixels * this.#pixelRatio() * share) / tiles));

@@ -42,7 +42,7 @@ export class Controls {
       part("controls", HTMLElement).replaceChildren(...controls.map((control) => this.#row(control)));
     }
     this.#play.disabled = !clock;
-    this.#play.title = clock ? "" : "A material plays by moving a uniform named phase.";
+    this.#play.title = clock ? "" : "A material plays by its @loop, or by moving a uniform named phase.";
     part("clock", HTMLElement).hidden = clock?.kind !== "time";
     part("no-controls", HTMLElement).hidden = controls.length > 0 || !view.bundle;
     this.#show();

@@ -55,7 +55,7 @@ impl Animation {
     pub fn looping(shader: &Shader, fps: f64) -> Result<Self, Error> {
         let period = shader.period().ok_or_else(|| {
             let advice = match shader.language() {
-                crate::Language::Material => "give it a uniform named `phase`, with a range",
+                crate::Language::Material => "give it a uniform named `phase`, with a range, or in the extended profile `@loop SECONDS;`",
                 _ => "add a line `// @loop SECONDS`",
             };
             Error::new(

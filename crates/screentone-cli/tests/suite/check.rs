@@ -32,6 +32,7 @@ fn json_is_one_line_a_file_in_order() {
                 "start": 69, "end": 72, "line": 3, "column": 22,
                 "hints": [
                     "that range comes from `heat` in [0, 2]",
+            "this really happens: it is 2 at `heat` = 2",
                     "narrow `heat` to `float(0, 1, 1)`",
                     "or fit it to the range: `heat / 2`",
                     "or cut off the excess: `clamp(heat, 0, 1)`",

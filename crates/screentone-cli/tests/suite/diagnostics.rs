@@ -12,6 +12,7 @@ error[RANGE]: the ratio of `mix` ranges over [0, 2], but must stay within [0, 1]
   |                      ^^^             ---- this ranges over [0, 2]
   |
   = help: that range comes from `heat` in [0, 2]
+  = help: this really happens: it is 2 at `heat` = 2
   = help: narrow `heat` to `float(0, 1, 1)`
   = help: or fit it to the range: `heat / 2`
   = help: or cut off the excess: `clamp(heat, 0, 1)`

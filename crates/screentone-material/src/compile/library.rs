@@ -308,6 +308,6 @@ impl<'s> Builder<'s> {
         }
         let half = self.whole_power(at, base, exponent / 2)?;
         let square = self.node(at, Op::Mul, &[half, half])?;
-        if exponent % 2 == 0 { Ok(square) } else { self.node(at, Op::Mul, &[square, base]) }
+        if exponent.is_multiple_of(2) { Ok(square) } else { self.node(at, Op::Mul, &[square, base]) }
     }
 }

@@ -55,12 +55,12 @@ fn materials_move_with_phase_and_loop_over_its_range() {
 }
 
 #[test]
-fn extended_presets_tile_or_loop() {
+fn extended_presets_tile_and_loop() {
     for shader in extended_presets() {
         let inputs = crate::support::sized(&shader, 256, 256);
         let tile = Checker::new().tile(&inputs).unwrap();
-        assert!(tile.is_seamless() || shader.name().starts_with("ripples"), "{shader:?}: {tile:?}");
-        if shader.period().is_some() || !tile.is_seamless() {
+        assert!(tile.is_seamless(), "{shader:?}: {tile:?}");
+        if shader.period().is_some() {
             assert!(Checker::new().looping(&inputs).unwrap().is_seamless(), "{shader:?}");
         }
     }
