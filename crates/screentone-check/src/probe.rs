@@ -31,6 +31,9 @@ impl Probe {
     /// A transposed probe draws the picture's columns as rows, which fill a vector far better.
     pub fn new(pass: &Pass, is_transposed: bool) -> Result<Self, Error> {
         let mut program = unwrapped(&pass.program);
+        if program.encoding == Encoding::Linear {
+            harden(&mut program);
+        }
         let window = UniformId(program.uniforms.len() as u32);
         // The rule looks just past the end of a period.
         program.uniforms.iter_mut().for_each(|uniform| uniform.bounds = None);
@@ -91,6 +94,16 @@ pub fn unwrapped(program: &Program) -> Program {
         }
     }
     program
+}
+
+/// Makes a material's `aastep` a hard step. Its fade depends on which pixels are paired, and so differs a little
+/// between two ends that do meet.
+fn harden(program: &mut Program) {
+    for stmt in program.functions.iter_mut().flat_map(|function| &mut function.body) {
+        if let Stmt::Let(_, expr @ Expr::Op(Op::DerivativeX | Op::DerivativeY, _)) = stmt {
+            *expr = Expr::Const(0);
+        }
+    }
 }
 
 /// Makes a function take its place and its size from `window`: the origin, the pitch, then the size.

@@ -53,7 +53,9 @@ after(async () => {
 
 let count = 0;
 function exported(words, target, file = `out${count++}.js`) {
-  folder.run("export", ...words, "--to", target, "-o", file);
+  // The size gives a material's `aspect` its default.
+  const size = words[0] === "extended.tone" && target !== "wgsl" ? ["--size", `${SIZE.width}x${SIZE.height}`] : [];
+  folder.run("export", ...words, ...size, "--to", target, "-o", file);
   return { file, text: folder.read(file) };
 }
 
