@@ -9,6 +9,8 @@ const COARSEST_LEVEL = 10;
 const MARGIN = 0.6;
 /** The first frames of a shader whose cost is unknown have about this many pixels. */
 const PROBE_PIXELS = 4096;
+/** A still picture is timed again so often before it is left coarse, since the machine may only have stalled. */
+const RETRIES = 2;
 
 export class Pacer {
   readonly #patience: number;
@@ -18,6 +20,8 @@ export class Pacer {
   /** That of the last frame. */
   #level: number | null = null;
   #isWarm = false;
+  /** The still frames in a row that were no finer than the one before. */
+  #repeats = 0;
 
   /** `patience` scales the longest frames. */
   constructor(estimatedMsPerPixel: number | null, patience: number) {
@@ -42,12 +46,15 @@ export class Pacer {
 
   /** The share of each side at which to draw the next frame. */
   nextScale(pixels: number, isStill: boolean): number {
+    const last = this.#level ?? Infinity;
     this.#level = this.#choose(pixels, isStill);
+    this.#repeats = isStill && !this.#isProbing && this.#level >= last ? this.#repeats + 1 : 0;
     return 2 ** (-this.#level / 2);
   }
 
   canRefine(pixels: number, isStill: boolean): boolean {
-    return (this.#isProbing ? 0 : this.#choose(pixels, isStill)) < (this.#level ?? 0);
+    const isInDoubt = this.#isProbing || (isStill && this.#repeats < RETRIES);
+    return (isInDoubt ? 0 : this.#choose(pixels, isStill)) < (this.#level ?? 0);
   }
 
   /** Whether the next frame's time is needed, to replace a guess. */
@@ -58,7 +65,7 @@ export class Pacer {
   /** The first frame is left out, because a driver may finish compiling inside it. */
   record(pixels: number, ms: number): void {
     if (this.#isWarm) {
-      this.#msPerPixel = ms / pixels;
+      this.#msPerPixel = Math.min(ms / pixels, this.#repeats > 0 ? this.#msPerPixel : Infinity);
       this.#isProbing = false;
     }
     this.#isWarm = true;
