@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use screentone_cpu::{Cancel, Error};
 use screentone_ir::{Pass, Program, Type};
 
-use crate::probe::{Grid, Probe, unwrapped};
+use crate::probe::{Grid, Probe, Slice, unwrapped};
 use crate::proof::ends_agree;
-use crate::rule::{self, Detail, Side};
+use crate::rule::{self, Detail, Jump, Side};
 
 /// The fewest points along an edge.
 const EDGE_POINTS: u32 = 1024;
@@ -34,6 +34,13 @@ pub struct Seam {
     pub levels: u8,
     /// From 0 to 1, from the bottom left.
     pub uv: [f64; 2],
+}
+
+impl Seam {
+    fn on_edge(span: Span, jump: &Jump) -> Self {
+        let uv = if span == Span::Width { [1.0, jump.place[0]] } else { [jump.place[0], 1.0] };
+        Self { span, levels: jump.levels, uv }
+    }
 }
 
 /// What a check found.
@@ -117,12 +124,33 @@ impl Tiling {
         };
         let jump = limits
             .run(|cancel| rule::seam(&|side, distance, detail| draw(side, distance, detail, cancel)))?;
-        Ok(jump.map(|jump| {
-            let mut uv = [jump.place[0]; 2];
-            uv[axis] = 1.0;
-            Seam { span: [Span::Width, Span::Height][axis], levels: jump.levels, uv }
-        }))
+        Ok(jump.map(|jump| Seam::on_edge([Span::Width, Span::Height][axis], &jump)))
     }
+}
+
+/// Checks the edges of a picture by its pixels, which are in rows from the top.
+pub fn tiling_of_pixels(width: usize, colours: &[[u8; 4]]) -> Result<Verdict, Error> {
+    let (size, mut seams) = ([width, colours.len() / width], Vec::new());
+    for (axis, span) in [Span::Width, Span::Height].into_iter().enumerate() {
+        let line = |at: usize| {
+            let colours: Vec<[u8; 4]> = match axis {
+                0 => colours.iter().skip(at).step_by(width).rev().copied().collect(),
+                _ => colours[at * width..][..width].into(),
+            };
+            Slice { columns: colours.len(), colours }
+        };
+        let last = size[axis] - 1;
+        let jump = rule::sampled_seam(&[last.saturating_sub(1), last, 0, last.min(1)].map(line))?;
+        seams.extend(jump.map(|jump| Seam::on_edge(span, &jump)));
+    }
+    Ok(Verdict { seams, is_proved: false })
+}
+
+/// Checks a loop by its last two frames and its first two, in that order.
+pub fn looping_of_frames(width: usize, frames: [Vec<[u8; 4]>; 4]) -> Result<Verdict, Error> {
+    let jump = rule::sampled_seam(&frames.map(|colours| Slice { columns: width, colours }))?;
+    let seam = jump.map(|jump| Seam { span: Span::Period, levels: jump.levels, uv: jump.place });
+    Ok(Verdict { seams: seam.into_iter().collect(), is_proved: false })
 }
 
 /// Checks the end of a period against its start. `words_at` gives the uniforms at a share of the period, from

@@ -16,4 +16,4 @@ mod proof;
 mod rule;
 
 pub use cost::operations;
-pub use join::{Limits, Seam, Span, Tiling, Verdict, looping};
+pub use join::{Limits, Seam, Span, Tiling, Verdict, looping, looping_of_frames, tiling_of_pixels};

@@ -9,6 +9,7 @@ use screentone_ir::{
 };
 
 /// Colours as a picture stores them, in rows from the top.
+#[derive(Clone)]
 pub struct Slice {
     pub columns: usize,
     pub colours: Vec<[u8; 4]>,

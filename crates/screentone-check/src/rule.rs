@@ -98,6 +98,19 @@ impl Gaps {
     }
 }
 
+/// As [`seam`], for what cannot be drawn between its pixels or its frames. The slices are the last but one, the
+/// last, the first and the second.
+pub fn sampled_seam(slices: &[Slice; 4]) -> Result<Option<Jump>, Error> {
+    let draw = |side, distance, _| {
+        let at = match (side, distance == NEAR) {
+            (Side::Before(_), is_near) => usize::from(is_near),
+            (Side::After(_), is_near) => 3 - usize::from(is_near),
+        };
+        Ok(slices[at].clone())
+    };
+    Ok(Gaps::between(&draw, [Side::Before(1.0), Side::After(0.0)], Detail::Fine)?.worst())
+}
+
 /// `None` if the end of the span joins its start.
 pub fn seam(draw: Draw) -> Result<Option<Jump>, Error> {
     let (ends, repeats) = ([Side::Before(1.0), Side::After(0.0)], [Side::After(1.0), Side::After(0.0)]);

@@ -1,5 +1,6 @@
 //! The command line, and the library values that its options stand for.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use screentone::{Backend, Error, Inputs, Renderer, RendererBuilder, Setting, Sha
 
 use crate::diff::Diff;
 use crate::export::Export;
+use crate::import::Import;
 use crate::loading::Loading;
 use crate::publish::{Page, Question};
 use crate::render::Render;
@@ -32,6 +34,8 @@ pub enum Command {
     Eval(Eval),
     /// Write a shader in another form
     Export(Export),
+    /// Write a Shadertoy export as files to edit, one for each pass
+    Import(Import),
     /// Compare two shaders, or a shader and a PNG; exit with 0 if the pictures are the same, 1 if not, 2 on trouble
     Diff(Diff),
     /// Build a page with live shaders from Markdown or Org
@@ -159,6 +163,9 @@ pub struct Values {
     /// The colours of GLSL's iAccent and iBackground
     #[arg(long, value_name = "NAME", default_value = "amber", ignore_case = true, value_parser = theme())]
     theme: Theme,
+    /// Hold a key of GLSL's keyboard, by its letter, name or code: always, or from second A until B; repeatable
+    #[arg(long = "key", value_name = "KEY[=A..B]", value_parser = press)]
+    presses: Vec<(u8, Range<f64>)>,
 }
 
 #[derive(Args, Clone)]
@@ -217,6 +224,9 @@ impl Values {
         for (name, setting) in settings.into_iter().filter(|(name, _)| applies(name)) {
             inputs.set(&name, setting)?;
         }
+        for (code, seconds) in &self.presses {
+            inputs.press_key(*code, seconds.clone())?;
+        }
         inputs.set_time(self.time)?.set_theme(self.theme);
         Ok(inputs)
     }
@@ -252,6 +262,34 @@ impl Drawing {
 pub fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("write a name, then `=`, then its value")?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn press(text: &str) -> Result<(u8, Range<f64>), String> {
+    const NAMED: [(&str, u8); 8] = [
+        ("enter", 13),
+        ("shift", 16),
+        ("escape", 27),
+        ("space", 32),
+        ("left", 37),
+        ("up", 38),
+        ("right", 39),
+        ("down", 40),
+    ];
+    let (key, seconds) = text.split_once('=').unwrap_or((text, "0.."));
+    let code = match key.trim().as_bytes() {
+        [character] if character.is_ascii_alphanumeric() => Some(character.to_ascii_uppercase()),
+        _ => NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(key.trim())).map(|&(_, code)| code),
+    };
+    let names = || {
+        format!(
+            "a key is a letter, a digit, a code from 10 to 255, or one of {}",
+            NAMED.map(|key| key.0).join(", ")
+        )
+    };
+    let code = code.or_else(|| key.trim().parse().ok()).ok_or_else(names)?;
+    let (start, end) =
+        seconds.split_once("..").ok_or("write the seconds as 0.5..2, or as 0.5.. to keep it held")?;
+    Ok((code, number(start)?..if end.trim().is_empty() { f64::INFINITY } else { number(end)? }))
 }
 
 fn theme() -> impl TypedValueParser<Value = Theme> {

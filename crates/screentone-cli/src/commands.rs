@@ -57,7 +57,7 @@ pub fn atlas(args: &Atlas) -> Result<(), Failure> {
             "an atlas goes to a .png file, and its metrics to standard output".into(),
         ));
     }
-    let inputs = shader.includes().map(Path::new).chain(args.loading.texture_files());
+    let inputs = shader.includes().map(Path::new).chain(shader.images()).chain(args.loading.texture_files());
     inputs.chain([&*args.shader]).try_for_each(|input| output::spare(input, &path))?;
     output::write(&path, |out| atlas.write_png(out))?;
     output::print(&format!("{}\n", atlas.metrics_json()))
@@ -67,13 +67,17 @@ pub fn bench(args: &Bench) -> Result<(), Failure> {
     let milliseconds = |since: Instant| since.elapsed().as_micros() as f64 / 1000.0;
     let start = Instant::now();
     let shader = load(&args.loading, &args.shader)?;
-    let (builder, inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
+    let (builder, mut inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
     let mut renderer = builder.build()?;
     let compile = milliseconds(start);
 
     // An untimed first frame brings in the buffer's pages.
     let mut pixels = renderer.render(&inputs)?.into_rgba();
     let time_frame = |_| {
+        // A renderer keeps its buffers, so only the next frame draws every pass.
+        if shader.has_buffers() {
+            inputs.set_time(inputs.time() + inputs.frame_rate().recip())?;
+        }
         let start = Instant::now();
         renderer.render_into(&inputs, &mut pixels).map(|()| milliseconds(start))
     };

@@ -22,6 +22,12 @@ pub struct Loading {
     /// Also search this folder for includes and fonts; repeatable
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     include_folders: Vec<PathBuf>,
+    /// Also search this folder for the images of channels, such as Shadertoy's; repeatable
+    #[arg(long = "media", value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = folder)]
+    media_folders: Vec<PathBuf>,
+    /// Take this shader from a list of Shadertoy exports: its id, its position from 1, or its title [default: 1]
+    #[arg(long, value_name = "SHADER")]
+    pick: Option<String>,
     /// Define a macro, as 1 if no value is given; repeatable
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
@@ -39,6 +45,11 @@ enum WrapName {
     Clamp,
     Repeat,
     Mirror,
+}
+
+/// A misspelt one would otherwise give only noise.
+pub fn folder(text: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| "there is no such folder".into())
 }
 
 fn mode<T: ValueEnum>(text: &str) -> Result<(Option<String>, T), String> {
@@ -78,6 +89,8 @@ impl Loading {
     /// With no textures yet.
     pub fn compile(&self, path: &Path) -> Result<Shader, Error> {
         let loader = self.include_folders.iter().fold(Loader::new(), Loader::include_folder);
+        let loader = self.media_folders.iter().fold(loader, Loader::media_folder);
+        let loader = self.pick.as_deref().into_iter().fold(loader, Loader::pick);
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         let loader = defines.fold(loader, |loader, (name, value)| loader.define(name.trim(), value));
         if is_standard_stream(path) {

@@ -7,6 +7,7 @@ mod check;
 mod commands;
 mod diff;
 mod export;
+mod import;
 mod interrupt;
 mod joins;
 mod loading;
@@ -49,6 +50,7 @@ fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Check(args) => check::run(&args),
         Command::Eval(args) => commands::eval(&args),
         Command::Export(args) => export::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Bind { scene, bindings } => commands::answer(screentone::bind_files(scene, bindings)),
         Command::Atlas(args) => commands::atlas(&args),
         Command::Bench(args) => commands::bench(&args),

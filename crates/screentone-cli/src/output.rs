@@ -39,7 +39,7 @@ pub fn sources<'a>(
     loading: &'a Loading,
 ) -> Vec<&'a Path> {
     let named = [path].into_iter().chain(values.file.as_deref()).chain(loading.texture_files());
-    named.chain(shader.includes().map(Path::new)).collect()
+    named.chain(shader.includes().map(Path::new)).chain(shader.images()).collect()
 }
 
 pub fn spare_all(sources: &[&Path], target: &Path) -> Result<(), Failure> {

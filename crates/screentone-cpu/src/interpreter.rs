@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use screentone_ir::graph::Prim;
 use screentone_ir::with_every_prim;
 
-use crate::kernel::{Array, Neighbour};
+use crate::Surface;
+use crate::kernel::{Array, Gathered, Neighbour};
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::tape::{Action, Lifetimes, Plan, Source, Stage, Step, Tape};
 
@@ -172,18 +173,35 @@ impl Machine for Interpreter {
         self.plan.column_slots as usize * TILE.width * 4
     }
 
-    fn worker<'a>(&'a self, frame_slots: &[u32], fuel: u64, stop: &'a AtomicBool) -> Box<dyn Worker + 'a> {
+    fn worker<'a>(
+        &'a self,
+        frame_slots: &[u32],
+        surfaces: &'a [Surface],
+        fuel: u64,
+        stop: &'a AtomicBool,
+    ) -> Box<dyn Worker + 'a> {
         let mut blocks: Vec<Block> = frame_slots.iter().map(|&word| Block::from_fn(|_| word)).collect();
         blocks.resize(self.blocks, Block::from_fn(|_| 0));
         let elements = vec![Block::from_fn(|_| 0); self.plan.data.elements as usize];
         let planes = vec![Block::from_fn(|_| 0); self.plan.planes as usize];
         let arch = pulp::Arch::new();
-        Box::new(State { interpreter: self, arch, blocks, elements, planes, columns: Vec::new(), fuel, stop })
+        Box::new(State {
+            interpreter: self,
+            surfaces,
+            arch,
+            blocks,
+            elements,
+            planes,
+            columns: Vec::new(),
+            fuel,
+            stop,
+        })
     }
 }
 
 struct State<'a> {
     interpreter: &'a Interpreter,
+    surfaces: &'a [Surface],
     arch: pulp::Arch,
     blocks: Vec<Block>,
     elements: Vec<Block>,
@@ -276,7 +294,11 @@ impl State<'_> {
                     by(2, by(1, by(0, t0, t1), by(0, t2, t3)), by(1, by(0, t4, t5), by(0, t6, t7)))
                 });
             }
-            Action::Gather(buffer) => {
+            Action::Gather(Gathered::Surface(surface)) => {
+                let surface = &self.surfaces[surface as usize];
+                blocks[result] = Block::from_fn(|lane| surface.read(blocks[a].lane(lane)));
+            }
+            Action::Gather(Gathered::Buffer(buffer)) => {
                 let buffer = &*plan.data.buffers[buffer as usize];
                 blocks[result] = Block::from_fn(|lane| buffer.read(blocks[a].lane(lane)));
             }

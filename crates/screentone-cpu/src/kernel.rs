@@ -24,13 +24,22 @@ pub enum Leaf {
     Phi(u32),
     /// A value as its region left it. Where a guard was skipped it is garbage, in lanes that ignore it.
     After(RegionId, Node),
-    /// [`Buffer::read`] of one of [`Data::buffers`].
-    Gather(u32, Node),
+    /// The word at an index, or the last one.
+    Gather(Gathered, Node),
     /// The entry of one of [`Data::picks`] at the low three bits of a node.
     Pick(u32, Node),
     Quad(Neighbour, Node),
     /// Indexes [`Kernel::accesses`].
     Access(u32),
+}
+
+/// Memory that is read at a different place in each lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gathered {
+    /// Indexes [`Data::buffers`].
+    Buffer(u32),
+    /// Indexes [`Frame::surfaces`](crate::Frame::surfaces).
+    Surface(u32),
 }
 
 /// Whose value a lane takes, within its 2×2 quad.
@@ -90,7 +99,7 @@ pub enum RegionKind {
     },
 }
 
-/// Constant memory that is read at a different place in each lane.
+/// Constant memory, for gathers.
 #[derive(Debug)]
 pub struct Buffer {
     bytes: Vec<u8>,
@@ -125,6 +134,8 @@ impl Buffer {
 #[derive(Clone, Debug, Default)]
 pub struct Data {
     pub buffers: Vec<Arc<Buffer>>,
+    /// How many of a frame's surfaces it may read.
+    pub surfaces: u32,
     pub picks: Vec<[u32; 8]>,
     /// How many array elements each lane has.
     pub elements: u32,

@@ -11,6 +11,7 @@
 //! follows only places and runs exact primitives, which is why every back end gives the same bytes.
 
 mod backend;
+mod buffers;
 mod cancel;
 mod interpreter;
 #[cfg(target_arch = "x86_64")]
@@ -22,11 +23,14 @@ mod nans;
 mod render;
 mod resolve;
 mod schedule;
+mod surface;
 mod tape;
 mod tiles;
 
 pub use backend::Backend;
+pub use buffers::{Buffers, Keys};
 pub use cancel::Cancel;
 pub use nans::Nans;
 pub use render::{Error, Format, Frame, Options, Renderer};
 pub use resolve::{Pixel, Resolve};
+pub use surface::Surface;

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
+use crate::Surface;
+
 /// The pixels that run together. Both sides are even, so a tile holds whole quads.
 #[derive(Clone, Copy, Debug)]
 pub struct Tile {
@@ -32,7 +34,13 @@ pub trait Machine: Send + Sync {
     fn column_bytes(&self) -> usize;
 
     /// One thread's state for one frame. A tile may take `fuel` steps, and `stop` ends any work promptly.
-    fn worker<'a>(&'a self, frame_slots: &[u32], fuel: u64, stop: &'a AtomicBool) -> Box<dyn Worker + 'a>;
+    fn worker<'a>(
+        &'a self,
+        frame_slots: &[u32],
+        surfaces: &'a [Surface],
+        fuel: u64,
+        stop: &'a AtomicBool,
+    ) -> Box<dyn Worker + 'a>;
 }
 
 pub trait Worker {

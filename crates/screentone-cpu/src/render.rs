@@ -13,7 +13,7 @@ use crate::resolve::Resolver;
 use crate::schedule::schedule;
 use crate::tape::Plan;
 use crate::tiles::{Fault, Strip, Tiler};
-use crate::{Backend, Cancel, Nans, Resolve};
+use crate::{Backend, Cancel, Nans, Resolve, Surface};
 
 /// Taller strips repay the column stage better; shorter ones share out more evenly.
 const MAX_STRIP_ROWS: usize = 128;
@@ -30,12 +30,14 @@ pub enum Format {
     Rgba8WithAlpha,
     /// Four little-endian floats, as the program returned them.
     Float,
+    /// The same, but a discarded pixel is left as it is.
+    Buffer,
 }
 
 impl Format {
     /// The bytes in one pixel.
     pub fn bytes(self) -> usize {
-        if self == Self::Float { 16 } else { 4 }
+        if matches!(self, Self::Float | Self::Buffer) { 16 } else { 4 }
     }
 }
 
@@ -78,6 +80,8 @@ pub struct Frame<'a> {
     pub height: u32,
     /// The bits of each component of each of the program's uniforms.
     pub uniforms: &'a [u32],
+    /// The keyboard, then each buffer. It may be empty if the pass reads none of them.
+    pub surfaces: &'a [Surface],
     /// The width and height that the shader sees, within the same range. Its coordinates are scaled to match.
     pub apparent: [u32; 2],
     /// What to make of a renderer's [`Format::Float`], if not to store it.
@@ -98,6 +102,7 @@ impl<'a> Frame<'a> {
             width,
             height,
             uniforms,
+            surfaces: &[],
             apparent: [width, height],
             resolve: None,
             rows_drawn: None,
@@ -115,6 +120,9 @@ pub enum Error {
     /// The system gave no executable memory.
     #[error("the system does not allow machine code to be generated: {0}")]
     NoExecutableMemory(String),
+    /// The system refused the memory for a buffer.
+    #[error("there is not enough memory for the buffers")]
+    NoMemory,
     /// The program is too large once its builtins are expanded.
     #[error("the shader has more than {MAX_NODES} operations once its built-in functions are expanded")]
     TooLarge,
@@ -284,7 +292,8 @@ impl Renderer {
                 &self.usual
             };
             let Some(fuel) = compiled.fuel else { continue };
-            let worker = compiled.machine.worker(&compiled.plan.run_frame(words), fuel, stop);
+            let slots = compiled.plan.run_frame(words, frame.surfaces);
+            let worker = compiled.machine.worker(&slots, frame.surfaces, fuel, stop);
             let mut tiler = Tiler::new(&*compiled.machine, worker, frame, &self.options, counts_steps);
             loop {
                 let Some(strip) = strips.peek_mut() else { return Ok(()) };

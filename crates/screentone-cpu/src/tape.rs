@@ -2,7 +2,8 @@
 
 use screentone_ir::graph::Prim;
 
-use crate::kernel::{Array, Data, Neighbour};
+use crate::Surface;
+use crate::kernel::{Array, Data, Gathered, Neighbour};
 
 /// Indexes [`Tape::values`]. Each is set once.
 pub type Val = u32;
@@ -34,7 +35,7 @@ pub enum Action {
     Prim(Prim),
     Quad(Neighbour),
     Pick(u32),
-    Gather(u32),
+    Gather(Gathered),
     /// The operand is the index.
     Load(Array),
     /// The operands are the index and the value.
@@ -177,7 +178,7 @@ pub enum Scalar {
     Word(u32),
     Prim(Prim, [u32; 3]),
     Pick(u32, u32),
-    Gather(u32, u32),
+    Gather(Gathered, u32),
 }
 
 /// A stage that runs on vectors.
@@ -205,7 +206,7 @@ pub struct Plan {
 
 impl Plan {
     /// Runs the frame stage on the frame's inputs, and returns its slots.
-    pub fn run_frame(&self, words: &[u32]) -> Vec<u32> {
+    pub fn run_frame(&self, words: &[u32], surfaces: &[Surface]) -> Vec<u32> {
         let mut values: Vec<u32> = Vec::with_capacity(self.frame.len());
         for &step in &self.frame {
             let value = |index: u32| values[index as usize];
@@ -214,7 +215,12 @@ impl Plan {
                 Scalar::Word(index) => words[index as usize],
                 Scalar::Prim(prim, [a, b, c]) => prim.apply(value(a), value(b), value(c)),
                 Scalar::Pick(table, index) => self.data.picks[table as usize][value(index) as usize % 8],
-                Scalar::Gather(buffer, index) => self.data.buffers[buffer as usize].read(value(index)),
+                Scalar::Gather(Gathered::Surface(surface), index) => {
+                    surfaces[surface as usize].read(value(index))
+                }
+                Scalar::Gather(Gathered::Buffer(buffer), index) => {
+                    self.data.buffers[buffer as usize].read(value(index))
+                }
             });
         }
         self.frame_slots.iter().map(|&step| values[step as usize]).collect()

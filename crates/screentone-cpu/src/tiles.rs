@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::lower::DISCARDED;
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
-use crate::{Frame, Nans, Options};
+use crate::{Format, Frame, Nans, Options};
 
 /// The column stage's results for one run of tiles should stay in the first-level cache.
 const COLUMN_BYTES: usize = 16 << 10;
@@ -38,8 +39,7 @@ pub struct Tiler<'a> {
     height: usize,
     /// The size that the shader sees.
     apparent: [u32; 2],
-    /// Words in a pixel of the picture.
-    words: usize,
+    format: Format,
     /// Whether a plane after the colour says which pixels are NaN.
     finds_nans: bool,
     /// A mark for each pixel of the strip, over all its samples; empty until one is NaN.
@@ -60,9 +60,9 @@ impl<'a> Tiler<'a> {
     ) -> Self {
         let (tile, run) = (machine.tile(), (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN));
         let (width, height, apparent) = (frame.width as usize, frame.height as usize, frame.apparent);
-        let (words, finds_nans) = (options.format.bytes() / 4, options.nan_channels > 0);
+        let (format, finds_nans) = (options.format, options.nan_channels > 0);
         let (nans, staging) = (Vec::new(), Vec::new());
-        Self { worker, tile, run, width, height, apparent, words, finds_nans, nans, counts_steps, staging }
+        Self { worker, tile, run, width, height, apparent, format, finds_nans, nans, counts_steps, staging }
     }
 
     /// Adds a finished strip's NaN pixels to `total`.
@@ -71,8 +71,13 @@ impl<'a> Tiler<'a> {
         self.nans.clear();
     }
 
+    /// Words in a pixel of the picture.
+    fn words(&self) -> usize {
+        self.format.bytes() / 4
+    }
+
     fn planes(&self) -> usize {
-        self.words + usize::from(self.finds_nans) + usize::from(self.counts_steps)
+        self.words() + usize::from(self.finds_nans) + usize::from(self.counts_steps)
     }
 
     /// `offset` is where each pixel is sampled, from 0 to 1 across and up.
@@ -117,7 +122,7 @@ impl<'a> Tiler<'a> {
         top: isize,
         strip: &mut Strip,
     ) -> Result<(), Fault> {
-        let (stride, planes) = (tiles.len() * self.tile.width, self.planes());
+        let (stride, planes, words) = (tiles.len() * self.tile.width, self.planes(), self.words());
         self.staging.resize(planes * self.tile.height * stride * 4, 0);
         self.worker.draw(tiles, Canvas { bytes: &mut self.staging, stride: stride * 4 })?;
 
@@ -136,25 +141,25 @@ impl<'a> Tiler<'a> {
             let start = (row - strip.rows.start) * self.width + left;
             // A fold has no early exit, so it is vectorised.
             if self.finds_nans
-                && plane(self.words).iter().fold(0, |any, &word| any | u32::from_ne_bytes(word)) != 0
+                && plane(words).iter().fold(0, |any, &word| any | u32::from_ne_bytes(word)) != 0
             {
                 self.nans.resize(strip.rows.len() * self.width, false);
                 self.nans[start..]
                     .iter_mut()
-                    .zip(plane(self.words))
+                    .zip(plane(words))
                     .for_each(|(mark, &word)| *mark |= word != [0; 4]);
             }
-            let out = &mut picture[start * self.words..];
-            if self.words == 1 {
+            let out = &mut picture[start * words..];
+            if words == 1 {
                 out[..pixels].copy_from_slice(plane(0));
                 continue;
             }
-            for word in 0..self.words {
-                out[word..]
-                    .iter_mut()
-                    .step_by(self.words)
-                    .zip(plane(word))
-                    .for_each(|(to, from)| *to = *from);
+            let keeps = self.format == Format::Buffer;
+            let colours = plane(0).iter().zip(plane(1)).zip(plane(2).iter().zip(plane(3)));
+            for (to, ((&red, &green), (&blue, &alpha))) in out.as_chunks_mut().0.iter_mut().zip(colours) {
+                if !keeps || red != DISCARDED.to_le_bytes() {
+                    *to = [red, green, blue, alpha];
+                }
             }
         }
         Ok(())

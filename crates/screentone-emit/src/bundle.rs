@@ -1,17 +1,21 @@
 //! All that the web player needs to draw a shader. `player/bundle.ts` in the web crate reads it.
 //!
-//! It is a stored format: a change that an old bundle would not survive needs a new version.
+//! It is a stored format: a change that an old bundle would not survive needs a new version. Version 1
+//! had no `buffers` and no shapes, and kept `filter` (`nearest`, `linear` or `mipmap`) and `wrap` beside `png`.
 //!
 //! Publishing adds two members that take a render to find: `poster`, the URL of a picture, relative to the
 //! bundle's own, and `budget`, the most loop iterations a pixel.
 
 use std::collections::BTreeMap;
 
-use screentone_ir::{self as ir, Expr, Filter, Stmt, Type, Valid, Wrap, walk};
+use screentone_ir::{self as ir, Blend, Expr, Shape, Stmt, Type, Valid, Wrap, walk};
 use serde::{Serialize, Serializer};
 
 /// The version that is written.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
+
+/// The frames a second of a shader that is not told another rate.
+pub const FRAME_RATE: f64 = 60.0;
 
 /// A compiled shader.
 #[derive(Debug, Serialize)]
@@ -26,6 +30,10 @@ pub struct Bundle {
     pub clock: Option<Clock>,
     /// By name.
     pub themes: BTreeMap<&'static str, Theme>,
+    /// The passes that draw the buffers, as [`ir::Pipeline`] explains them.
+    pub buffers: Vec<Pass>,
+    /// Whether a frame can depend on those before it.
+    pub feedback: bool,
     /// The pass that draws the picture.
     pub image: Pass,
     /// The first picture.
@@ -33,22 +41,15 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// A program at its defaults, with each uniform fed by its control and nothing bound to its samplers.
+    /// A pipeline at its defaults, with each uniform fed by its control, and no images yet.
     /// `clock` is the control that playing moves, and how far in a second. Call [`Self::finish`] last.
     pub fn new<'a>(
         language: &str,
-        program: &Valid,
+        pipeline: &ir::Pipeline,
         controls: impl IntoIterator<Item = &'a ir::Control>,
         clock: Option<(&str, f64)>,
         size: [u32; 2],
     ) -> Self {
-        let uniform = |uniform: &ir::Uniform| Uniform {
-            name: uniform.name.clone(),
-            scalar: uniform.ty,
-            length: uniform.len,
-            source: Source::Control,
-        };
-        let channel = |name: &String| Channel { name: name.clone(), kind: ChannelKind::Image, image: None };
         let controls: Vec<Control> = controls.into_iter().map(Control::from).collect();
         let values = controls.iter().map(|control| control.default.clone()).collect();
         Self {
@@ -57,14 +58,16 @@ impl Bundle {
             controls,
             clock: clock.map(|(name, rate)| Clock::Control { name: name.to_owned(), rate }),
             themes: BTreeMap::new(),
-            image: Pass {
-                fragment: crate::glsl::write(program),
-                loops: crate::glsl::loops(program),
-                uniforms: program.uniforms.iter().map(uniform).collect(),
-                channels: program.samplers.iter().map(channel).collect(),
-            },
-            start: Start { size, time: 0.0, theme: None, values },
+            buffers: pipeline.buffers.iter().map(|pass| Pass::new(pass, true)).collect(),
+            feedback: pipeline.has_feedback(),
+            image: Pass::new(&pipeline.image, false),
+            start: Start { size, rate: FRAME_RATE, time: 0.0, theme: None, values },
         }
+    }
+
+    /// In the order that they run.
+    pub fn passes(&mut self) -> impl Iterator<Item = &mut Pass> {
+        self.buffers.iter_mut().chain([&mut self.image])
     }
 
     /// Feeds the last uniform with the time, which starts at `seconds` and wraps at `period`.
@@ -78,9 +81,11 @@ impl Bundle {
     /// Fixes the uniforms that nothing reads, since the player tells from the sources whether the clock or the
     /// pointer can change the picture.
     #[must_use]
-    pub fn finish(mut self, program: &Valid) -> Self {
-        for (uniform, is_read) in self.image.uniforms.iter_mut().zip(uniforms_read(program)) {
-            if !is_read {
+    pub fn finish(mut self, pipeline: &ir::Pipeline) -> Self {
+        for (pass, ir::Pass { program, .. }) in self.passes().zip(pipeline.passes()) {
+            for (uniform, _) in
+                pass.uniforms.iter_mut().zip(uniforms_read(program)).filter(|(_, is_read)| !is_read)
+            {
                 uniform.source = Source::Fixed { value: Vec::new() };
             }
         }
@@ -93,6 +98,8 @@ impl Bundle {
 pub struct Start {
     /// The width and height, which give the picture its shape.
     pub size: [u32; 2],
+    /// Frames a second. With buffers, frame N has the time N / `rate`, and `time` is that of some frame.
+    pub rate: f64,
     /// In seconds. A clock that is a control has been moved on in `values` instead.
     pub time: f64,
     /// One of the bundle's themes, if it has any.
@@ -158,6 +165,23 @@ pub struct Pass {
     pub uniforms: Vec<Uniform>,
     /// One for each of its samplers, in order.
     pub channels: Vec<Channel>,
+}
+
+impl Pass {
+    fn new(ir::Pass { program, channels }: &ir::Pass, is_buffer: bool) -> Self {
+        let uniform = |uniform: &ir::Uniform| Uniform {
+            name: uniform.name.clone(),
+            scalar: uniform.ty,
+            length: uniform.len,
+            source: Source::Control,
+        };
+        Self {
+            fragment: crate::glsl::write(program, is_buffer),
+            loops: crate::glsl::loops(program),
+            uniforms: program.uniforms.iter().map(uniform).collect(),
+            channels: program.samplers.iter().zip(channels).map(Channel::new).collect(),
+        }
+    }
 }
 
 /// Some words of a pass.
@@ -232,11 +256,34 @@ pub fn uniforms_read(program: &Valid) -> Vec<bool> {
 #[derive(Debug, Serialize)]
 pub struct Channel {
     /// The name in the source.
-    pub name: String,
+    name: String,
+    /// `flat`, `cube` or `volume`.
+    shape: &'static str,
     /// What it is for.
     pub kind: ChannelKind,
-    /// What is bound to it.
+    /// For that kind, the index among the bundle's buffers.
+    buffer: Option<usize>,
+    /// `None` if it is unbound.
+    sampling: Option<Sampling>,
+    /// For an image or an atlas, what is bound to it.
     pub image: Option<Image>,
+}
+
+impl Channel {
+    fn new((sampler, channel): (&ir::Sampler, &Option<ir::Channel>)) -> Self {
+        let (kind, buffer) = match channel.as_ref().map(|channel| &channel.source) {
+            Some(&ir::Source::Buffer(index)) => (ChannelKind::Buffer, Some(index)),
+            Some(ir::Source::Keyboard) => (ChannelKind::Keyboard, None),
+            Some(ir::Source::Texture(_)) | None => (ChannelKind::Image, None),
+        };
+        let shape = match sampler.shape {
+            Shape::Flat => "flat",
+            Shape::Cube => "cube",
+            Shape::Volume => "volume",
+        };
+        let sampling = channel.as_ref().map(Sampling::new);
+        Self { name: sampler.name.clone(), shape, kind, buffer, sampling, image: None }
+    }
 }
 
 /// What a sampler is for.
@@ -247,34 +294,47 @@ pub enum ChannelKind {
     Image,
     /// The texture of a text directive.
     Atlas,
+    /// One of the bundle's buffers.
+    Buffer,
+    /// See [`ir::Source::Keyboard`].
+    Keyboard,
     /// Nothing can be bound to it.
     Unsupported,
 }
 
-/// An image, and how it is sampled.
+/// An [`ir::Filter`] and a [`Wrap`].
 #[derive(Debug, Serialize)]
-pub struct Image {
-    /// A PNG in Base64.
-    png: String,
-    filter: &'static str,
+struct Sampling {
+    magnify: &'static str,
+    minify: &'static str,
+    levels: Option<&'static str>,
     wrap: &'static str,
 }
 
-impl Image {
-    /// `png` is in Base64.
-    pub fn new(png: String, filter: Filter, wrap: Wrap) -> Self {
-        let filter = match filter {
-            Filter::Nearest => "nearest",
-            Filter::Linear => "linear",
-            Filter::Mipmap => "mipmap",
-        };
+impl Sampling {
+    fn new(&ir::Channel { filter, wrap, .. }: &ir::Channel) -> Self {
+        let name = |blend| if blend == Blend::Nearest { "nearest" } else { "linear" };
         let wrap = match wrap {
             Wrap::Clamp => "clamp",
             Wrap::Repeat => "repeat",
             Wrap::Mirror => "mirror",
         };
-        Self { png, filter, wrap }
+        Self {
+            magnify: name(filter.magnify),
+            minify: name(filter.minify),
+            levels: filter.levels.map(name),
+            wrap,
+        }
     }
+}
+
+/// The texels of a channel.
+#[derive(Debug, Serialize)]
+pub struct Image {
+    /// A PNG in Base64. Read from its bottom row up, it has each layer in turn, from the row at v = 0.
+    pub png: String,
+    /// 1 for a flat image, 6 for a cube, and a volume's depth.
+    pub layers: u32,
 }
 
 fn scalar<S: Serializer>(ty: &Type, serializer: S) -> Result<S::Ok, S::Error> {

@@ -18,6 +18,7 @@ pub mod lexer;
 mod link;
 pub mod names;
 mod provided;
+pub mod shadertoy;
 mod spirv;
 mod worker;
 
@@ -26,6 +27,7 @@ use std::path::Path;
 use screentone_ir::{Code, Control, Valid};
 
 pub use anatomy::{Anatomy, Entry, Inclusion, Mention};
+pub use directive::hash::{Wire, is_hash_line};
 pub use directive::{FontName, Text, TextKind};
 pub use fault::{Fault, File, Place};
 pub use provided::{CHANNELS, Provided, SHADERTOY};
@@ -63,6 +65,10 @@ pub struct Shader {
     pub texts: Vec<Text>,
     /// The seconds after which time wraps.
     pub period: Option<f64>,
+    /// What its channels read.
+    pub wires: Vec<Wire>,
+    /// The paths that `@passes` lists.
+    pub passes: Vec<(String, Place)>,
     /// How its text is put together.
     pub anatomy: Anatomy,
     /// What may be wrong with it.
@@ -90,7 +96,7 @@ impl Uniform {
 pub struct Sampler {
     /// Its name in the source.
     pub name: String,
-    /// Its type. Only an [`Self::IMAGE`] can be bound.
+    /// Its type. Only those that have a [`Shape`](screentone_ir::Shape) can be bound.
     pub kind: &'static str,
     /// Whether any code that can run reads it.
     pub is_read: bool,

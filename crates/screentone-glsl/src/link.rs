@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use screentone_ir::{Code, Control, Invalid, Type, nearest_name};
 
-use crate::directive::{self, Directive, Meaning};
+use crate::directive::{self, Directive, Meaning, hash};
 use crate::fault::MAX_FAULTS;
 use crate::front::Module;
 use crate::names::OURS;
@@ -12,8 +12,10 @@ use crate::{Fault, File, Place, Provided, Shader, Uniform};
 
 /// A malformed directive is reported even if the code is at fault too.
 pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader, Vec<Fault>> {
-    let (directives, mut faults) = directives(files);
-    let Module { words, globals, entry, mut anatomy, mut warnings } = match module {
+    let marks = module.as_ref().map_or(&[][..], |module| &module.marks);
+    let lines = hash::read(marks, |file| Some(&files.get(file)?.text))?;
+    let (directives, mut faults) = directives(files, lines.controls);
+    let Module { words, globals, entry, mut anatomy, mut warnings, .. } = match module {
         Ok(module) if faults.is_empty() => module,
         other => {
             faults.extend(other.err().into_iter().flatten());
@@ -34,6 +36,7 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
         spirv::translate(&words, |name| ranks.get(name).copied().unwrap_or(usize::MAX)).map_err(refuse)?;
     translated.samplers.iter_mut().for_each(|sampler| sampler.place = place_of(&sampler.name));
 
+    warnings.extend(lines.warnings);
     warnings.extend(match_types(&directives, &translated)?);
     let unsupplied = |name: &String| {
         Fault::warning(Code::Input, place_of(name), format!("nothing supplies `{name}`, so it is 0"))
@@ -53,11 +56,12 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
     }
 
     let uniforms = uniforms(&directives, &mut translated);
-    let (mut texts, mut period) = (Vec::new(), None);
+    let (mut texts, mut period, mut passes) = (Vec::new(), None, Vec::new());
     for directive in directives {
         match directive.meaning {
             Meaning::Text(text) => texts.push(text),
             Meaning::Loop(seconds) => period = Some(seconds),
+            Meaning::Passes(paths) => passes.extend(paths),
             Meaning::Control(_) => {}
         }
     }
@@ -70,16 +74,25 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
         samplers: translated.samplers,
         texts,
         period,
+        wires: lines.wires,
+        passes,
         anatomy: *anatomy,
         warnings,
     })
 }
 
-fn directives(files: &[File]) -> (Vec<Directive>, Vec<Fault>) {
+fn directives(files: &[File], controls: Vec<(Control, Place)>) -> (Vec<Directive>, Vec<Fault>) {
     let (mut directives, mut faults, mut seen) =
         (Vec::new(), Vec::new(), FxHashMap::<Option<String>, Place>::default());
-    for found in files.iter().enumerate().flat_map(|(index, file)| directive::scan(index, &file.text)) {
+    let comments = files.iter().enumerate().flat_map(|(index, file)| directive::scan(index, &file.text));
+    let controls = controls
+        .into_iter()
+        .map(|(control, place)| Ok(Directive { meaning: Meaning::Control(control), place }));
+    for found in comments.chain(controls) {
         let unique = found.and_then(|directive| {
+            if matches!(directive.meaning, Meaning::Passes(_)) {
+                return Ok(directive);
+            }
             let name = directive.uniform().map(|(name, _)| name.to_owned());
             let Some(first) = seen.insert(name.clone(), directive.place.clone()) else {
                 return Ok(directive);

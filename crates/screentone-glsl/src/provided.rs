@@ -56,6 +56,20 @@ pub const GLSL_VIEWER: [(&str, &str, Provided); 6] = [
 /// The samplers that a shader may use with no declaration.
 pub const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
+/// Those that a line may wire, and so declare.
+pub const WIRABLE: [&str; 10] = [
+    "iChannel0",
+    "iChannel1",
+    "iChannel2",
+    "iChannel3",
+    "iChannel4",
+    "iChannel5",
+    "iChannel6",
+    "iChannel7",
+    "iChannel8",
+    "iChannel9",
+];
+
 impl Provided {
     /// What a uniform of this name holds. `is_atlas` says whether a text directive has a name.
     pub(crate) fn named(name: &str, is_atlas: impl Fn(&str) -> bool) -> Option<Self> {

@@ -1,8 +1,6 @@
 //! The [`Program`]: what one pixel does.
 
-use std::sync::Arc;
-
-use crate::{Control, Filter, Op, Texture, Valid, Wrap};
+use crate::{Op, Shape};
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -44,33 +42,6 @@ pub enum Type {
     Bool,
 }
 
-/// Everything needed to draw a shader.
-#[derive(Clone, Debug)]
-pub struct Pipeline {
-    /// The pass that draws the picture.
-    pub image: Pass,
-    /// What a user can set.
-    pub controls: Vec<Control>,
-}
-
-/// A program and the images wired to it.
-#[derive(Clone, Debug)]
-pub struct Pass {
-    /// What each pixel does.
-    pub program: Arc<Valid>,
-    /// One entry for each of [`Program::samplers`]. An unbound sampler reads (0, 0, 0, 1).
-    pub channels: Vec<Option<Channel>>,
-}
-
-/// An image, and how it is sampled.
-#[derive(Clone, Debug)]
-#[allow(missing_docs)]
-pub struct Channel {
-    pub texture: Arc<Texture>,
-    pub filter: Filter,
-    pub wrap: Wrap,
-}
-
 /// What one pixel does: scalar, typed and structured.
 ///
 /// Values are in SSA form. State that crosses a branch or goes round a loop lives in variables.
@@ -85,8 +56,8 @@ pub struct Program {
     pub uniforms: Vec<Uniform>,
     /// Constant arrays.
     pub tables: Vec<Table>,
-    /// The names of the images that can be sampled.
-    pub samplers: Vec<String>,
+    /// The images that can be sampled.
+    pub samplers: Vec<Sampler>,
     /// What the entry's colour means.
     pub encoding: Encoding,
 }
@@ -112,6 +83,15 @@ pub struct Uniform {
     pub len: u32,
     /// For floats, the least and greatest value that the host will give. The optimiser relies on it.
     pub bounds: Option<(f32, f32)>,
+}
+
+/// An image that a program can sample.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sampler {
+    /// The name in the source.
+    pub name: String,
+    /// What its lookups read.
+    pub shape: Shape,
 }
 
 /// Mutable scalars of one pixel.
@@ -218,10 +198,9 @@ pub enum Expr {
     Load(VariableId, Element),
     /// The element of a table at an `I32` or `U32` index, clamped to its length.
     Table(TableId, Value),
-    /// The width of an image's mip level (`I32`), as `I32`; 1 if the sampler is unbound.
-    TextureWidth(SamplerId, Value),
-    /// As [`Expr::TextureWidth`], the height.
-    TextureHeight(SamplerId, Value),
+    /// The width (axis 0), the height or a volume's depth at a mip level (`I32`), as `I32`; 1 if the sampler is
+    /// unbound.
+    TextureSide(SamplerId, u8, Value),
     /// An operation on one to three values.
     Op(Op, Vec<Value>),
 }
@@ -239,14 +218,14 @@ pub enum Input {
     Height,
 }
 
-/// Where an image is read.
+/// Where an image is read. Each list has [`Shape::coordinates`] values.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum Lookup {
-    /// A filtered sample at `uv` (`F32`), moved by `offset` texels of each level that is read.
-    Filtered { uv: [Value; 2], level: Level, offset: [i32; 2] },
-    /// The texel at `xy` of mip level `level` (all `I32`); zeros if there is none.
-    Texel { xy: [Value; 2], level: Value },
+    /// A filtered sample at `uv` (`F32`), moved by `offset` texels of each level that is read. A cube has no offset.
+    Filtered { uv: Vec<Value>, level: Level, offset: [i32; 3] },
+    /// The texel at `xy` of mip level `level` (all `I32`); zeros if there is none. A cube has no such lookup.
+    Texel { xy: Vec<Value>, level: Value },
 }
 
 /// How a filtered sample finds its level of detail. All values are `F32`.
@@ -258,7 +237,7 @@ pub enum Level {
     /// This level.
     Exact(Value),
     /// From these derivatives of the coordinates.
-    Gradient { dx: [Value; 2], dy: [Value; 2] },
+    Gradient { dx: Vec<Value>, dy: Vec<Value> },
 }
 
 impl Stmt {
@@ -286,10 +265,7 @@ impl Stmt {
                 values.iter().copied().for_each(visit);
             }
             Self::Let(_, Expr::Load(_, element)) => index(element).into_iter().for_each(visit),
-            Self::Let(
-                _,
-                Expr::Table(_, value) | Expr::TextureWidth(_, value) | Expr::TextureHeight(_, value),
-            )
+            Self::Let(_, Expr::Table(_, value) | Expr::TextureSide(_, _, value))
             | Self::If { condition: value, .. } => [*value].into_iter().for_each(visit),
             Self::Store { element, value, .. } => index(element).into_iter().chain([*value]).for_each(visit),
             Self::Sample { lookup, .. } => lookup.operands().into_iter().for_each(visit),
@@ -306,12 +282,12 @@ impl Stmt {
 impl Lookup {
     /// The values that it reads.
     pub fn operands(&self) -> Vec<Value> {
-        match *self {
-            Self::Texel { xy: [x, y], level } => vec![x, y, level],
-            Self::Filtered { uv: [u, v], ref level, .. } => match *level {
-                Level::Implicit { bias: None } => vec![u, v],
-                Level::Implicit { bias: Some(level) } | Level::Exact(level) => vec![u, v, level],
-                Level::Gradient { dx, dy } => vec![u, v, dx[0], dx[1], dy[0], dy[1]],
+        match self {
+            Self::Texel { xy, level } => [&xy[..], &[*level]].concat(),
+            Self::Filtered { uv, level, .. } => match level {
+                Level::Implicit { bias } => [uv, bias.as_slice()].concat(),
+                Level::Exact(level) => [&uv[..], &[*level]].concat(),
+                Level::Gradient { dx, dy } => [&uv[..], dx, dy].concat(),
             },
         }
     }

@@ -1,18 +1,47 @@
 //! Images that a program samples.
 
-/// How a sample between texels is made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Filter {
-    /// The texel that holds the point.
+/// How the texels, or the mip levels, around a point are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blend {
+    /// The closest is taken.
     Nearest,
-    /// A blend of the four texels around the point.
+    /// They are weighted by distance.
     Linear,
-    /// Linear within the two mip levels around the level of detail, and between them.
-    Mipmap,
 }
 
-/// What lies outside [0, 1].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a sample between texels is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Filter {
+    /// Within a level, where the level of detail is 0 or less.
+    pub magnify: Blend,
+    /// Within a level, elsewhere.
+    pub minify: Blend,
+    /// Between mip levels; `None` if the image has only its first.
+    pub levels: Option<Blend>,
+}
+
+impl Filter {
+    /// The texel that holds the point.
+    pub const NEAREST: Self = Self { magnify: Blend::Nearest, minify: Blend::Nearest, levels: None };
+    /// A blend of the texels around the point.
+    pub const LINEAR: Self = Self { magnify: Blend::Linear, minify: Blend::Linear, levels: None };
+    /// Linear within the two mip levels around the level of detail, and between them.
+    pub const MIPMAP: Self = Self { levels: Some(Blend::Linear), ..Self::LINEAR };
+
+    /// Whether the level of detail can change a sample.
+    pub fn needs_detail(self) -> bool {
+        self.levels.is_some() || self.magnify != self.minify
+    }
+
+    /// The minifying filter as OpenGL's words have it, such as `LinearMipmapNearest`.
+    pub fn minify_name(self) -> String {
+        let levels = self.levels.map(|levels| format!("Mipmap{levels:?}"));
+        format!("{:?}{}", self.minify, levels.unwrap_or_default())
+    }
+}
+
+/// What lies outside [0, 1]. A cube has no outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wrap {
     /// The edge texel.
     Clamp,
@@ -22,7 +51,51 @@ pub enum Wrap {
     Mirror,
 }
 
-/// Texels in rows, the row at v = 0 first. No colour decoding is applied to them.
+/// How an image's layers are put together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// One layer, read at two coordinates.
+    #[default]
+    Flat,
+    /// Six square faces, read in a direction, with no seams. Their order (+x, -x, +y, -y, +z, -z) and their
+    /// axes are OpenGL's.
+    Cube,
+    /// Slices along a third coordinate.
+    Volume,
+}
+
+impl Shape {
+    /// For each face of a cube, the directions of its u, of its v and of its centre.
+    pub const CUBE_FACES: [[[i8; 3]; 3]; 6] = [
+        [[0, 0, -1], [0, -1, 0], [1, 0, 0]],
+        [[0, 0, 1], [0, -1, 0], [-1, 0, 0]],
+        [[1, 0, 0], [0, 0, 1], [0, 1, 0]],
+        [[1, 0, 0], [0, 0, -1], [0, -1, 0]],
+        [[1, 0, 0], [0, -1, 0], [0, 0, 1]],
+        [[-1, 0, 0], [0, -1, 0], [0, 0, -1]],
+    ];
+
+    /// How many coordinates a lookup has.
+    pub fn coordinates(self) -> usize {
+        if self == Self::Flat { 2 } else { 3 }
+    }
+
+    /// The type of its sampler in GLSL.
+    pub fn sampler_type(self) -> &'static str {
+        match self {
+            Self::Flat => "sampler2D",
+            Self::Cube => "samplerCube",
+            Self::Volume => "sampler3D",
+        }
+    }
+
+    /// The shape that a sampler of this GLSL type reads.
+    pub fn of_sampler(type_name: &str) -> Option<Self> {
+        [Self::Flat, Self::Cube, Self::Volume].into_iter().find(|shape| shape.sampler_type() == type_name)
+    }
+}
+
+/// Texels in layers of rows, the row at v = 0 first. No colour decoding is applied to them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Texels {
     /// White, with this alpha.
@@ -36,8 +109,8 @@ pub enum Texels {
 /// An image whose size agrees with its texels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
-    width: u32,
-    height: u32,
+    shape: Shape,
+    size: [u32; 3],
     texels: Texels,
 }
 
@@ -45,29 +118,122 @@ impl Texture {
     /// The most texels on a side.
     pub const MAX_SIDE: u32 = 16_384;
 
-    /// `None` unless each side is from 1 to [`Self::MAX_SIDE`] and there are `width * height` texels.
+    /// A flat one. `None` unless each side is from 1 to [`Self::MAX_SIDE`] and there are `width * height` texels.
     pub fn new(width: u32, height: u32, texels: Texels) -> Option<Self> {
+        Self::shaped(Shape::Flat, [width, height, 1], texels)
+    }
+
+    /// As [`Self::new`]. `size` ends with the number of layers, and all together have no more texels than the
+    /// largest flat image.
+    pub fn shaped(shape: Shape, size: [u32; 3], texels: Texels) -> Option<Self> {
         let count = match &texels {
             Texels::Alpha8(texels) => texels.len(),
             Texels::Rgba8(texels) => texels.len(),
             Texels::Rgba16(texels) => texels.len(),
         };
-        let fits = [width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side));
-        (fits && count == (width * height) as usize).then_some(Self { width, height, texels })
+        let is_shaped = match shape {
+            Shape::Flat => size[2] == 1,
+            Shape::Cube => size[2] == 6 && size[0] == size[1],
+            Shape::Volume => true,
+        };
+        let fits = size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side))
+            && count <= Self::MAX_SIDE.pow(2) as usize
+            && count as u64 == size.iter().map(|&side| u64::from(side)).product();
+        (is_shaped && fits).then_some(Self { shape, size, texels })
+    }
+
+    /// How its layers are put together.
+    pub fn shape(&self) -> Shape {
+        self.shape
     }
 
     /// Texels in a row.
     pub fn width(&self) -> u32 {
-        self.width
+        self.size[0]
     }
 
-    /// Rows.
+    /// Rows in a layer.
     pub fn height(&self) -> u32 {
-        self.height
+        self.size[1]
+    }
+
+    /// The width, the height and the number of layers.
+    pub fn size(&self) -> [u32; 3] {
+        self.size
     }
 
     /// The texels.
     pub fn texels(&self) -> &Texels {
         &self.texels
+    }
+
+    /// The next mip level, unless this is the last.
+    pub fn halved(&self) -> Option<Self> {
+        let halving = Halving::new(self.shape, self.size)?;
+        let texels = match &self.texels {
+            Texels::Alpha8(alphas) => {
+                let texels = halving.texels(alphas.as_chunks::<1>().0, |value| (value + 0.5) as u8);
+                Texels::Alpha8(texels.map(|[alpha]| alpha).collect())
+            }
+            Texels::Rgba8(all) => Texels::Rgba8(halving.texels(all, |value| (value + 0.5) as u8).collect()),
+            Texels::Rgba16(all) => {
+                Texels::Rgba16(halving.texels(all, |value| (value + 0.5) as u16).collect())
+            }
+        };
+        Some(Self { shape: self.shape, size: halving.size(), texels })
+    }
+}
+
+/// Two neighbouring texels, and the weight of the second.
+type Tap = (usize, usize, f32);
+
+/// Makes a mip level from the one before. A texel is the linear sample of that at its centre, which for even
+/// sizes is a plain mean.
+pub struct Halving {
+    from: [usize; 3],
+    taps: [Vec<Tap>; 3],
+}
+
+impl Halving {
+    /// `None` if a level of this size is the last.
+    pub fn new(shape: Shape, size: [u32; 3]) -> Option<Self> {
+        let halves = |axis: usize| size[axis] > 1 && (axis < 2 || shape == Shape::Volume);
+        let taps = |axis: usize| {
+            let (side, count) = (size[axis], if halves(axis) { size[axis] / 2 } else { size[axis] });
+            let tap = |index| {
+                let centre = (f64::from(index) + 0.5) * f64::from(side) / f64::from(count) - 0.5;
+                (centre as usize, (centre as usize + 1).min(side as usize - 1), centre.fract() as f32)
+            };
+            (0..count).map(tap).collect()
+        };
+        (0..3).any(halves).then(|| Self { from: size.map(|side| side as usize), taps: [0, 1, 2].map(taps) })
+    }
+
+    /// The size of the new level.
+    pub fn size(&self) -> [u32; 3] {
+        self.taps.each_ref().map(|taps| taps.len() as u32)
+    }
+
+    /// The new level's texels, in order.
+    pub fn texels<T: Copy + Into<f32>, const N: usize>(
+        &self,
+        level: &[[T; N]],
+        narrow: impl Fn(f32) -> T,
+    ) -> impl Iterator<Item = [T; N]> {
+        fn blend<const N: usize>((first, second, weight): Tap, at: impl Fn(usize) -> [f32; N]) -> [f32; N] {
+            let a = at(first);
+            if weight == 0.0 {
+                return a;
+            }
+            let b = at(second);
+            std::array::from_fn(|channel| a[channel] * (1.0 - weight) + b[channel] * weight)
+        }
+        let ([columns, rows, layers], [width, height, _]) = (&self.taps, self.from);
+        let lines = layers.iter().flat_map(|&layer| rows.iter().map(move |&row| (layer, row)));
+        let places = lines.flat_map(|(layer, row)| columns.iter().map(move |&column| (layer, row, column)));
+        places.map(move |(layer, row, column)| {
+            let at = |x: usize, y: usize, z: usize| level[(z * height + y) * width + x].map(Into::into);
+            blend(layer, |z| blend(row, |y| blend(column, |x| at(x, y, z)))).map(&narrow)
+        })
     }
 }

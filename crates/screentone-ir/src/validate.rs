@@ -2,13 +2,17 @@
 
 use std::ops::Deref;
 
-use crate::{Element, Expr, Function, FunctionId, Lookup, Program, SamplerId, Stmt, Type, Value, VariableId};
+use crate::{
+    Element, Expr, Function, FunctionId, Level, Lookup, Program, SamplerId, Shape, Stmt, Type, Value,
+    VariableId,
+};
 
 /// A [`Program`] that is well formed and within the limits.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Valid {
     program: Program,
     sizes: Vec<u64>,
+    discards: bool,
 }
 
 impl Valid {
@@ -24,6 +28,11 @@ impl Valid {
     /// The operations in a function once every call is inlined.
     pub fn inlined_size(&self, function: FunctionId) -> u64 {
         self.sizes[function.index()]
+    }
+
+    /// Whether a pixel can reach a [`Stmt::Discard`].
+    pub fn discards(&self) -> bool {
+        self.discards
     }
 
     /// The function that a pixel runs.
@@ -85,7 +94,7 @@ impl Program {
             let mut state = vec![State::Unset; function.types.len()];
             state.iter_mut().take(function.parameters as usize).for_each(|state| *state = State::Visible);
             ensure(function.parameters as usize <= state.len(), || "a parameter has no type".into())?;
-            let extent = Extent { size: size + 1, nesting: 0 };
+            let extent = Extent { size: size + 1, nesting: 0, discards: false };
             let mut checker =
                 Checker { program: &self, function, earlier: &extents, state, visible: Vec::new(), extent };
             checker.block(&function.body, Place::default(), None)?;
@@ -94,7 +103,11 @@ impl Program {
         let sizes: Vec<u64> = extents.iter().map(|extent| extent.size).collect();
         match sizes.last() {
             Some(&size) if size > Valid::MAX_OPERATIONS => Err(Invalid::TooLarge),
-            _ => Ok(Valid { program: self, sizes }),
+            _ => Ok(Valid {
+                program: self,
+                sizes,
+                discards: extents.last().is_some_and(|entry| entry.discards),
+            }),
         }
     }
 }
@@ -119,6 +132,7 @@ enum State {
 struct Extent {
     size: u64,
     nesting: u32,
+    discards: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -172,7 +186,16 @@ impl Checker<'_> {
                 self.expect(&[*value], &[self.element(*variable, *element)?])
             }
             Stmt::Sample { sampler, lookup, results } => {
-                self.sampler(*sampler)?;
+                let shape = self.sampler(*sampler)?;
+                let (lists, is_for_cube) = match &**lookup {
+                    Lookup::Filtered { uv, level: Level::Gradient { dx, dy }, offset } => {
+                        (vec![uv, dx, dy], *offset == [0; 3])
+                    }
+                    Lookup::Filtered { uv, offset, .. } => (vec![uv], *offset == [0; 3]),
+                    Lookup::Texel { xy, .. } => (vec![xy], false),
+                };
+                let fits = lists.iter().all(|list| list.len() == shape.coordinates());
+                ensure(fits && (is_for_cube || shape != Shape::Cube), || format!("{lookup:?} of {shape:?}"))?;
                 let operands = lookup.operands();
                 let ty = if matches!(**lookup, Lookup::Texel { .. }) { Type::I32 } else { Type::F32 };
                 self.expect(&operands, &vec![ty; operands.len()])?;
@@ -181,6 +204,7 @@ impl Checker<'_> {
             Stmt::Call { function, arguments, results } => {
                 let extent = *found(self.earlier.get(function.index()), function)?;
                 self.extent.size = self.extent.size.saturating_add(extent.size);
+                self.extent.discards |= extent.discards;
                 self.reach(place.nesting + extent.nesting)?;
                 let callee = &self.program.functions[function.index()];
                 self.expect(arguments, &callee.types[..callee.parameters as usize])?;
@@ -201,7 +225,10 @@ impl Checker<'_> {
             Stmt::Break => ensure(place.can_break, || "a break has nothing to leave".into()),
             Stmt::Continue => ensure(place.can_continue, || "a continue is outside a loop's body".into()),
             Stmt::Return(values) => self.expect(values, &self.function.results),
-            Stmt::Discard => Ok(()),
+            Stmt::Discard => {
+                self.extent.discards = true;
+                Ok(())
+            }
         }
     }
 
@@ -221,8 +248,9 @@ impl Checker<'_> {
                 self.index(*index)?;
                 Ok(found(self.program.tables.get(table.index()), table)?.ty)
             }
-            Expr::TextureWidth(sampler, level) | Expr::TextureHeight(sampler, level) => {
-                self.sampler(*sampler)?;
+            Expr::TextureSide(sampler, axis, level) => {
+                let axes = if self.sampler(*sampler)? == Shape::Volume { 3 } else { 2 };
+                ensure(*axis < axes, || format!("{sampler:?} has no axis {axis}"))?;
                 self.expect(&[*level], &[Type::I32])?;
                 Ok(Type::I32)
             }
@@ -249,8 +277,8 @@ impl Checker<'_> {
         ensure(integer, || "an index is not an integer".into())
     }
 
-    fn sampler(&self, sampler: SamplerId) -> Result<(), Invalid> {
-        found(self.program.samplers.get(sampler.index()), sampler).map(drop)
+    fn sampler(&self, sampler: SamplerId) -> Result<Shape, Invalid> {
+        Ok(found(self.program.samplers.get(sampler.index()), sampler)?.shape)
     }
 
     fn types(&self, values: &[Value]) -> Result<Vec<Type>, Invalid> {

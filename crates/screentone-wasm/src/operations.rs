@@ -1,7 +1,7 @@
 //! What JavaScript can ask for. Nothing here knows one profile from another.
 
 use screentone_emit::bundle::Bundle;
-use screentone_ir::{Code, Diagnostic, Span};
+use screentone_ir::{Code, Diagnostic, Pass, Pipeline, Span};
 use screentone_material::json::{self, describe};
 use screentone_material::{Material, evaluate};
 use serde_json::{Value, json};
@@ -68,12 +68,13 @@ fn compile(source: &Value) -> Value {
 fn bundle(source: &Value) -> Value {
     match material(source) {
         Ok(material) => {
-            let (program, controls) = (material.program(), material.controls());
+            let pipeline = Pipeline::from(Pass { program: material.program().into(), channels: Vec::new() });
+            let controls = material.controls();
             let mut bundle =
-                Bundle::new("material", &program, &controls, material.clock(), Material::DEFAULT_SIZE);
+                Bundle::new("material", &pipeline, &controls, material.clock(), Material::DEFAULT_SIZE);
             material.period().into_iter().for_each(|period| bundle.feed_time(period, 0.0));
             let warnings: Value = material.warnings().iter().map(diagnostic).collect();
-            json!({ "ok": true, "bundle": bundle.finish(&program), "diagnostics": warnings })
+            json!({ "ok": true, "bundle": bundle.finish(&pipeline), "diagnostics": warnings })
         }
         Err(faults)
             if faults[0].code == Code::Syntax && !source.as_str().is_some_and(Material::is_source) =>

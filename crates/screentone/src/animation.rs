@@ -90,7 +90,7 @@ impl Animation {
     pub fn inputs(&self, start: &Inputs, frame: u32) -> Inputs {
         let mut inputs = start.clone();
         inputs.elapsed += f64::from(frame) / self.shader_rate;
-        inputs.frame_rate = Some(self.shader_rate);
+        inputs.frame_rate = self.shader_rate;
         inputs
     }
 
@@ -104,7 +104,7 @@ impl Animation {
 }
 
 /// Exactly for television's rates, such as 30000/1001, and otherwise to a thousandth.
-fn fraction(fps: f64) -> Result<(u32, u32), Error> {
+pub(crate) fn fraction(fps: f64) -> Result<(u32, u32), Error> {
     if !(0.1..=1000.0).contains(&fps) {
         return Err(Error::new("INPUT", format!("the frames a second must be from 0.1 to 1000, not {fps}")));
     }

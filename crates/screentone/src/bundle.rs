@@ -9,28 +9,29 @@ use crate::texels::write_png;
 use crate::{Error, Inputs};
 
 pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
-    let shader = &inputs.shader;
-    let ir::Pass { program, channels } = &shader.0.pass;
+    let (shader, pipeline) = (&inputs.shader, &inputs.shader.0.pipeline);
     let controls = shader.controls().iter().map(|control| &control.0);
     let clock = shader.material("played").ok().and_then(Material::clock);
     let mut bundle =
-        Bundle::new(&shader.language().to_string(), program, controls, clock, inputs.size().into());
+        Bundle::new(&shader.language().to_string(), pipeline, controls, clock, inputs.size().into());
     bundle.start.values = inputs.material_values().collect();
     if let Some(period) = shader.material("played").ok().and_then(Material::period) {
         bundle.feed_time(period, inputs.time());
     }
-    for (channel, bound) in bundle.image.channels.iter_mut().zip(channels) {
-        channel.image = bound.as_ref().map(image).transpose()?;
+    let bound = pipeline.passes().flat_map(|pass| &pass.channels);
+    for (channel, bound) in bundle.passes().flat_map(|pass| &mut pass.channels).zip(bound) {
+        channel.image =
+            bound.as_ref().and_then(ir::Channel::texture).map(|texture| image(texture)).transpose()?;
     }
     #[cfg(feature = "glsl")]
     if let Some(glsl) = shader.glsl() {
         glsl.complete(&mut bundle, inputs);
     }
-    Ok(serde_json::to_string(&bundle.finish(program)).map_err(std::io::Error::from)? + "\n")
+    Ok(serde_json::to_string(&bundle.finish(pipeline)).map_err(std::io::Error::from)? + "\n")
 }
 
-fn image(channel: &ir::Channel) -> Result<Image, Error> {
+fn image(texture: &ir::Texture) -> Result<Image, Error> {
     let mut png = Vec::new();
-    write_png(&channel.texture, &mut png)?;
-    Ok(Image::new(BASE64_STANDARD.encode(png), channel.filter, channel.wrap))
+    write_png(texture, &mut png)?;
+    Ok(Image { png: BASE64_STANDARD.encode(png), layers: texture.size()[2] })
 }

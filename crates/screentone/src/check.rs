@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use screentone_check::{self as check, Limits, Span, Tiling};
 use screentone_cpu as cpu;
+use screentone_ir::Pass;
 
-use crate::{Cancel, Control, Error, Inputs, Shader, error};
+use crate::{Animation, Cancel, Control, Error, Inputs, Renderer, Shader, error};
 
 /// A slider with more steps than this is not searched.
 const MAX_STEPS: f64 = 4096.0;
@@ -128,7 +129,13 @@ impl Checker {
 
     /// Whether the picture joins copies of itself, across and up.
     pub fn tile(&self, inputs: &Inputs) -> Result<Verdict, Error> {
-        let verdict = self.tiling(inputs)?.check(inputs.size().into(), &inputs.words(), self.limits());
+        let verdict = match self.tiling(inputs)? {
+            Some(tiling) => tiling.check(inputs.size().into(), &inputs.words(), self.limits()),
+            None => check::tiling_of_pixels(
+                inputs.size().0 as usize,
+                &pixels(&mut self.renderer(inputs)?, inputs)?,
+            ),
+        };
         verdict.map(Verdict::new).map_err(|fault| self.explain(&fault))
     }
 
@@ -141,8 +148,13 @@ impl Checker {
             let (mut moved, mut seamless) = (inputs.clone(), Vec::new());
             for step in steps {
                 let words = moved.set(control.name(), step)?.words();
-                let joins = tiling.joins(inputs.size().into(), &words, self.limits());
-                seamless.extend(joins.map_err(|fault| self.explain(&fault))?.then_some(step));
+                let joins = match &tiling {
+                    Some(tiling) => tiling
+                        .joins(inputs.size().into(), &words, self.limits())
+                        .map_err(|fault| self.explain(&fault))?,
+                    None => self.tile(&moved)?.is_seamless(),
+                };
+                seamless.extend(joins.then_some(step));
             }
             sliders.push((control.name().to_owned(), seamless));
         }
@@ -160,12 +172,28 @@ impl Checker {
         })?;
         let start = rewound(inputs, period)?;
         let words_at = |share: f64| later(&start, share * period).words();
-        let verdict = check::looping(&shader.0.pass, inputs.size().into(), words_at, self.limits());
+        let verdict = if let Some(pass) = lone_pass(shader) {
+            check::looping(pass, inputs.size().into(), words_at, self.limits())
+        } else {
+            let (film, mut renderer) =
+                (Animation::looping(shader, inputs.frame_rate())?, self.renderer(inputs)?);
+            let mut frame = |number| pixels(&mut renderer, &film.inputs(&start, number));
+            let last = film.frames().end - 1;
+            let [first, second] = [frame(0)?, frame(last.min(1))?];
+            check::looping_of_frames(
+                inputs.size().0 as usize,
+                [frame(last.saturating_sub(1))?, frame(last)?, first, second],
+            )
+        };
         verdict.map(Verdict::new).map_err(|fault| self.explain(&fault))
     }
 
-    fn tiling(&self, inputs: &Inputs) -> Result<Tiling, Error> {
-        Tiling::new(&inputs.shader.0.pass).map_err(|fault| self.explain(&fault))
+    fn tiling(&self, inputs: &Inputs) -> Result<Option<Tiling>, Error> {
+        lone_pass(inputs.shader()).map(Tiling::new).transpose().map_err(|fault| self.explain(&fault))
+    }
+
+    fn renderer(&self, inputs: &Inputs) -> Result<Renderer, Error> {
+        Renderer::builder(inputs.shader()).timeout(self.timeout).cancel(&self.cancel).build()
     }
 
     fn limits(&self) -> Limits<'_> {
@@ -187,6 +215,16 @@ impl Checker {
     }
 }
 
+/// The one pass of a shader that can be drawn at any place and time. Others are checked by their pixels and frames.
+fn lone_pass(shader: &Shader) -> Option<&Pass> {
+    let pass = &shader.0.pipeline.image;
+    pass.channels.iter().flatten().all(|channel| channel.texture().is_some()).then_some(pass)
+}
+
+fn pixels(renderer: &mut Renderer, inputs: &Inputs) -> Result<Vec<[u8; 4]>, Error> {
+    Ok(renderer.render(inputs.clone().set_scale(1.0)?)?.rgba().as_chunks().0.into())
+}
+
 fn later(inputs: &Inputs, seconds: f64) -> Inputs {
     let mut later = inputs.clone();
     later.elapsed += seconds;
@@ -200,7 +238,7 @@ fn rewound(inputs: &Inputs, period: f64) -> Result<Inputs, Error> {
     #[cfg(feature = "glsl")]
     start.choices.forget_time();
     let shader = inputs.shader();
-    let uniforms = &shader.0.pass.program.uniforms;
+    let uniforms = &shader.0.pipeline.image.program.uniforms;
     let word: u32 =
         uniforms.iter().take_while(|uniform| uniform.name != "phase").map(|uniform| uniform.len).sum();
     let moves = start.words().get(word as usize) != later(&start, period / 2.0).words().get(word as usize);
@@ -222,9 +260,11 @@ fn steps_of(control: &Control) -> Option<impl Iterator<Item = f64>> {
 
 /// Cost.
 impl Shader {
-    /// The most scalar operations that one pixel can take, at any time and with any values; a built-in
+    /// The most scalar operations that one pixel can take in a frame, in all passes, at any time and with any values; a built-in
     /// function or a texture lookup is one. `None` if no bound was found for one of GLSL's loops.
     pub fn operations(&self) -> Option<u64> {
-        check::operations(&self.0.pass.program, self.controls().iter().map(|control| &control.0))
+        let of =
+            |pass: &Pass| check::operations(&pass.program, self.controls().iter().map(|control| &control.0));
+        self.0.pipeline.passes().try_fold(0u64, |sum, pass| sum.checked_add(of(pass)?))
     }
 }

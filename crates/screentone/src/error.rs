@@ -148,7 +148,7 @@ pub(crate) fn of_cpu(error: &screentone_cpu::Error) -> Error {
         Unavailable(_) | NoExecutableMemory(_) => {
             Error::new("BACKEND", format!("{error}; `portable` runs anywhere"))
         }
-        TooLarge | Steps { .. } => Error::new("BUDGET", error.to_string()),
+        TooLarge | NoMemory | Steps { .. } => Error::new("BUDGET", error.to_string()),
         Cancelled => Error::new("CANCELLED", error.to_string()),
     }
 }

@@ -33,7 +33,7 @@ impl Image {
         let texture = crate::Texture::open(path)?;
         let (width, height) = texture.size();
         let mut rgba = vec![0; 4 * width as usize * height as usize];
-        crate::texels::copy_rows(&texture.0.texture, 0..height, &mut rgba);
+        crate::texels::copy_rows(&texture.texture, 0..height, &mut rgba);
         Ok(Self { width, height, rgba })
     }
 

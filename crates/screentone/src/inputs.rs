@@ -1,10 +1,16 @@
 //! Which picture of a shader is wanted.
 
 use screentone_cpu::Frame;
+use screentone_emit::bundle::FRAME_RATE;
+#[cfg(feature = "glsl")]
+use screentone_glsl::Provided;
 use screentone_material::{EvaluationError, Material, advance_phase};
 
 use crate::setting::advise;
 use crate::{Control, Error, Setting, Shader, error};
+
+/// A little over, so that frames which all lie half way round the same way, whatever their last bits.
+const HALF_FRAME: f64 = 0.500_001;
 
 /// The size, the time and the values of one picture. [`Shader::inputs`] makes them.
 ///
@@ -17,8 +23,9 @@ pub struct Inputs {
     time: f64,
     /// In an animation, the seconds since its first frame, which `time` leaves out.
     pub(crate) elapsed: f64,
-    /// In an animation, its frames a second.
-    pub(crate) frame_rate: Option<f64>,
+    pub(crate) frame_rate: f64,
+    /// The frame that is drawn on the way to another, which takes the place of the time.
+    earlier_frame: Option<u32>,
     /// One entry for each of the shader's controls.
     pub(crate) values: Vec<Vec<f64>>,
     #[cfg(feature = "glsl")]
@@ -53,7 +60,8 @@ impl Inputs {
             scale: 1.0,
             time: 0.0,
             elapsed: 0.0,
-            frame_rate: None,
+            frame_rate: FRAME_RATE,
+            earlier_frame: None,
             values,
             #[cfg(feature = "glsl")]
             choices: Default::default(),
@@ -112,6 +120,51 @@ impl Inputs {
         Ok(self)
     }
 
+    /// The frames a second, which give GLSL its `iFrame` and `iTimeDelta`, and its buffers their earlier frames.
+    pub fn frame_rate(&self) -> f64 {
+        #[cfg(feature = "glsl")]
+        if let Some(numbers) = self.choices.value_of(&Provided::FrameRate) {
+            return numbers[0];
+        }
+        self.frame_rate
+    }
+
+    /// Sets it, from 0.1 to 1000. It starts at 60, and an [`Animation`](crate::Animation) has its own.
+    pub fn set_frame_rate(&mut self, fps: f64) -> Result<&mut Self, Error> {
+        let (frames, seconds) = crate::animation::fraction(fps)?;
+        self.frame_rate = f64::from(frames) / f64::from(seconds);
+        Ok(self)
+    }
+
+    /// The number of the frame that is nearest to a time.
+    pub(crate) fn frame_at(&self, seconds: f64) -> f64 {
+        (seconds * self.frame_rate() + HALF_FRAME).floor()
+    }
+
+    /// The number of their own frame, as if time never wrapped.
+    pub(crate) fn frame_number(&self) -> f64 {
+        self.earlier_frame.map_or_else(|| self.frame_at(self.given_time()).max(0.0), f64::from)
+    }
+
+    pub(crate) fn in_frame(&self, frame: u32) -> Self {
+        Self { earlier_frame: Some(frame), ..self.clone() }
+    }
+
+    fn given_time(&self) -> f64 {
+        #[cfg(feature = "glsl")]
+        if let Some(numbers) = self.choices.value_of(&Provided::Time) {
+            return numbers[0] + self.elapsed;
+        }
+        self.time()
+    }
+
+    /// The time that GLSL sees, before it wraps. With buffers it is that of a whole frame, so that the frame is
+    /// the same however it is reached.
+    #[cfg(feature = "glsl")]
+    pub(crate) fn clock(&self) -> f64 {
+        if self.shader.has_buffers() { self.frame_number() / self.frame_rate() } else { self.given_time() }
+    }
+
     /// The numbers that a control is set to, before time moves them.
     pub fn get(&self, name: &str) -> Option<&[f64]> {
         Some(&self.values[self.position(name)?])
@@ -163,11 +216,18 @@ impl Inputs {
         sample.map(Sample).map_err(|fault| error::of_evaluation(&fault))
     }
 
-    /// The bits of each of the program's uniforms.
+    /// The bits of each uniform of the pass that draws the picture.
     pub(crate) fn words(&self) -> Vec<u32> {
+        self.words_of(self.shader.0.pipeline.buffers.len())
+    }
+
+    /// The same for any pass, by its place in the order.
+    #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has one pass"))]
+    pub(crate) fn words_of(&self, pass: usize) -> Vec<u32> {
         #[cfg(feature = "glsl")]
         if let Some(glsl) = self.shader.glsl() {
-            return self.glsl_words(glsl);
+            let found = glsl.parts.iter().zip(self.shader.0.pipeline.passes()).nth(pass);
+            return found.map(|(part, pass)| self.glsl_words(part, pass)).unwrap_or_default();
         }
         let time = self
             .shader

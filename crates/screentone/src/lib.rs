@@ -163,6 +163,7 @@ pub use glsl::atlas::{Atlas, FONT_NOTICE};
 pub use glsl::{
     provided::Theme,
     serve_as_worker,
+    shadertoy::Import,
     texture::{Filter, Texture, Wrap},
 };
 pub use image::Image;

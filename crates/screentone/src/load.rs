@@ -20,6 +20,13 @@ pub enum Language {
     Glsl,
 }
 
+impl Language {
+    /// The language that a file's ending gives it, in any letter case. JSON may hold either, and gives none.
+    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
+        Form::of_name(&path.as_ref().to_string_lossy())?.language()
+    }
+}
+
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -86,8 +93,8 @@ impl Loader {
     /// Compiles a source. Diagnostics call it `name`.
     ///
     /// The ending of `name` gives the language, in any letter case: `.tone` is a material, `.glsl`, `.frag`
-    /// and `.fs` are GLSL, and `.json` is a material's IR. Otherwise the first token decides. Includes
-    /// and fonts are found relative to `name`.
+    /// and `.fs` are GLSL, and `.json` is a Shadertoy export or a material's IR. Otherwise the first token decides.
+    /// Includes, passes, images and fonts are found relative to `name`.
     pub fn compile(&self, name: &str, source: &str) -> Result<Shader, Error> {
         self.compile_at(Path::new(name), source)
     }
@@ -107,9 +114,19 @@ impl Loader {
             },
             Form::Source(Language::Glsl) => text::check_size(name, source.len(), text::MAX_GLSL_BYTES)
                 .and_then(|()| self.compile_glsl(path, source)),
-            Form::Json => of_ir(name, source),
+            Form::Json => self.compile_json(path, source),
         };
         compiled.map_err(|error| error.in_language(form.language()))
+    }
+
+    fn compile_json(&self, path: &Path, source: &str) -> Result<Shader, Error> {
+        let name = path.to_string_lossy();
+        let json = text::parse_json(&name, source)?;
+        #[cfg(feature = "glsl")]
+        if let Some(compiled) = crate::glsl::shadertoy::compile(&self.glsl, path, source, &json) {
+            return compiled.map_err(|error| error.in_language(Some(Language::Glsl)));
+        }
+        of_ir(&name, json)
     }
 
     #[cfg(feature = "glsl")]
@@ -134,7 +151,7 @@ impl Loader {
 
     fn read_at(&self, path: &Path, reader: Result<impl Read, Error>) -> Result<Shader, Error> {
         let name = path.to_string_lossy();
-        let language = Form::of_name(&name).and_then(Form::language);
+        let language = Language::of_file(path);
         let limit = match language {
             Some(Language::Material) => Material::MAX_SOURCE_BYTES,
             Some(Language::Glsl) => text::MAX_GLSL_BYTES,
@@ -173,10 +190,14 @@ impl Loader {
     }
 }
 
-fn of_ir(name: &str, json: &str) -> Result<Shader, Error> {
-    let ir = text::parse_json(name, json)?;
+fn of_ir(name: &str, ir: Value) -> Result<Shader, Error> {
     if ir.get("shaderId").is_none() {
-        return Err(Error::new("INPUT", format!("`{name}` is JSON, but not the IR of a material")));
+        let export = if cfg!(feature = "glsl") {
+            "or a Shadertoy export"
+        } else {
+            "and a Shadertoy export needs the `glsl` feature"
+        };
+        return Err(Error::new("INPUT", format!("`{name}` is JSON, but not the IR of a material, {export}")));
     }
     let fault = match Material::from_ir(&ir) {
         Ok(material) => return Ok(Shader::of_material(name, material)),

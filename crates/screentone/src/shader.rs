@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use screentone_ir::Pass;
+use screentone_ir::{Pass, Pipeline};
 use screentone_material::{Limits, Material, Profile};
 
 use crate::{Control, Diagnostic, Error, Inputs, Language, Loader};
@@ -18,7 +18,7 @@ pub(crate) struct Compiled {
     pub source: Arc<str>,
     pub warnings: Vec<Diagnostic>,
     pub controls: Vec<Control>,
-    pub pass: Pass,
+    pub pipeline: Pipeline,
     pub body: Body,
 }
 
@@ -86,7 +86,7 @@ impl Shader {
                 .map(|warning| Diagnostic::new(name, &source, warning.clone()))
                 .collect(),
             controls: material.controls().into_iter().map(Control).collect(),
-            pass: Pass { program: Arc::new(material.program()), channels: Vec::new() },
+            pipeline: Pass { program: Arc::new(material.program()), channels: Vec::new() }.into(),
             source,
             body: Body::Material(Box::new(material)),
         }))
@@ -127,6 +127,12 @@ impl Shader {
     /// The values that it lets you set, in the order declared. What GLSL is provided with is left out.
     pub fn controls(&self) -> &[Control] {
         &self.0.controls
+    }
+
+    /// Whether it has passes that draw to buffers. Its time then moves in whole frames, and a picture may take
+    /// every frame before it to draw.
+    pub fn has_buffers(&self) -> bool {
+        !self.0.pipeline.buffers.is_empty()
     }
 
     /// For a material, how much of its budgets it uses.

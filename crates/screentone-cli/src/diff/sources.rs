@@ -34,12 +34,28 @@ pub fn changes(old: &Shader, new: &Shader, names: [&Path; 2]) -> String {
         .collect()
 }
 
+/// Its source; or if it has passes, or is an export, each of its texts under a heading.
+fn text_of(shader: &Shader) -> String {
+    let plain = |text: &str| text.trim_start_matches('\u{feff}').to_owned();
+    if shader.passes().all(|pass| pass == shader.name()) {
+        return plain(shader.source());
+    }
+    let section = |(name, text): (&str, &str)| {
+        let title = if name == shader.name() {
+            "Image"
+        } else {
+            name.rsplit(['#', '/', '\\']).next().unwrap_or(name)
+        };
+        format!("// {title}\n{}\n", plain(text).trim_end())
+    };
+    shader.sources().map(section).collect()
+}
+
 /// How a file was saved is no change.
 fn unified(old: &Shader, new: &Shader, names: [&Path; 2]) -> Vec<(Style, String)> {
-    let [old, new] = [old, new].map(|shader| {
-        let lines = shader.source().trim_start_matches('\u{feff}').lines();
-        lines.flat_map(|line| line.split('\r')).collect::<Vec<_>>()
-    });
+    let texts = [old, new].map(text_of);
+    let [old, new] =
+        texts.each_ref().map(|text| text.lines().flat_map(|line| line.split('\r')).collect::<Vec<_>>());
     let (diff, mut lines) = (TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new), Vec::new());
     for hunk in diff.unified_diff().iter_hunks() {
         if lines.is_empty() {

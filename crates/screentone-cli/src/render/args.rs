@@ -44,7 +44,7 @@ pub struct Film {
     /// Draw exactly one period: GLSL's @loop, or the range of a material's `phase`
     #[arg(long = "loop", conflicts_with = "duration")]
     looping: bool,
-    /// Frames a second, such as 25 or 30000/1001 [default: 30]
+    /// Frames a second, such as 25 or 30000/1001 [default: 30, and for a still of GLSL 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
     pub fps: Option<f64>,
     /// Draw only these frames; they count from 0, and B is left out

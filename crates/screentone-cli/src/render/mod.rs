@@ -34,7 +34,10 @@ pub fn run(args: &Render) -> Result<(), Failure> {
 
     let shader = load(&args.loading, &args.shader)?;
     let animation = moves.then(|| args.film.animation(&shader)).transpose()?;
-    let (builder, inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
+    let (builder, mut inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
+    if let Some(fps) = args.film.fps {
+        inputs.set_frame_rate(fps)?;
+    }
     let (gauge, storing) = (Progress::new(), args.storing.output(format));
     let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = animation.as_ref().filter(|_| numbered.is_none());
@@ -97,14 +100,14 @@ fn format_of(path: &Path) -> Result<Format, Failure> {
 }
 
 fn idle_option(args: &Render, inputs: &Inputs, moves: bool) -> Option<&'static str> {
-    let has_clock =
-        inputs.shader().language() != screentone::Language::Material || inputs.shader().period().is_some();
+    let is_material = inputs.shader().language() == screentone::Language::Material;
+    let has_clock = !is_material || inputs.shader().period().is_some();
     match (has_clock, moves) {
         (false, true) => Some("every frame is the same, because the material has no uniform named `phase`"),
         (false, false) if inputs.time() != 0.0 => {
             Some("--time changes nothing, because the material has no uniform named `phase`")
         }
-        (_, false) if args.film.fps.is_some() => {
+        (_, false) if is_material && args.film.fps.is_some() => {
             Some("--fps changes nothing without --duration, --loop or --frames")
         }
         _ => None,

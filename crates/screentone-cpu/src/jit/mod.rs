@@ -18,7 +18,7 @@ use memmap2::{Mmap, MmapMut};
 
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::tape::{Plan, Stage};
-use crate::{Backend, Error};
+use crate::{Backend, Error, Surface};
 use select::{Code, Constants};
 
 const STOPPED: u64 = 1;
@@ -35,6 +35,8 @@ struct Arguments {
     tiles: usize,
     fuel: u64,
     stop: *const AtomicBool,
+    /// The first word of each surface. Its last index is among `words`, after the frame slots.
+    surfaces: *const *const u32,
 }
 
 /// The order of a worker's vectors: array elements, patterns (the lane numbers, then the pick tables),
@@ -104,7 +106,7 @@ impl Jit {
             return Err(Error::Unavailable(backend));
         }
         let avx512 = backend == Backend::Avx512;
-        let mut constants = Constants::after(plan.frame_slots.len());
+        let mut constants = Constants::after(plan.frame_slots.len() + plan.data.surfaces as usize);
         let [column, row, pixel] =
             [&plan.column, &plan.row, &plan.pixel].map(|tape| Code::select(tape, avx512, &mut constants));
         let copies = interleave.map_or_else(|| choose_copies(&pixel, avx512), u32::from);
@@ -153,6 +155,8 @@ impl Aligned {
 
 struct State<'a> {
     jit: &'a Jit,
+    /// They last as long as `jit` is borrowed.
+    surfaces: Vec<*const u32>,
     vectors: Aligned,
     words: Aligned,
     columns: Aligned,
@@ -171,7 +175,13 @@ impl Machine for Jit {
         self.layout.bytes(self.plan.column_slots) as usize
     }
 
-    fn worker<'a>(&'a self, frame_slots: &[u32], fuel: u64, stop: &'a AtomicBool) -> Box<dyn Worker + 'a> {
+    fn worker<'a>(
+        &'a self,
+        frame_slots: &[u32],
+        surfaces: &'a [Surface],
+        fuel: u64,
+        stop: &'a AtomicBool,
+    ) -> Box<dyn Worker + 'a> {
         assert_eq!(frame_slots.len(), self.plan.frame_slots.len());
         let (layout, lanes) = (self.layout, self.layout.lanes() as usize);
         let (mut vectors, mut words) = (Aligned::default(), Aligned::default());
@@ -184,10 +194,23 @@ impl Machine for Jit {
         }
 
         let copies = layout.word_copies() as usize;
-        let slots =
-            words.with_room_for((frame_slots.len() + self.constants.len()) * copies).chunks_exact_mut(copies);
-        slots.zip(frame_slots.iter().chain(&self.constants)).for_each(|(slot, &word)| slot.fill(word));
-        Box::new(State { jit: self, vectors, words, columns: Aligned::default(), tiles: 0, fuel, stop })
+        let surfaces = surfaces[..self.plan.data.surfaces as usize].iter().map(Surface::words);
+        let last =
+            |words: &[u32]| i32::try_from(words.len() - 1).expect("gathers take signed indices") as u32;
+        let all = [frame_slots, &Vec::from_iter(surfaces.clone().map(last)), &self.constants].concat();
+        let slots = words.with_room_for(all.len() * copies).chunks_exact_mut(copies);
+        slots.zip(all).for_each(|(slot, word)| slot.fill(word));
+        let surfaces = surfaces.map(<[u32]>::as_ptr).collect();
+        Box::new(State {
+            jit: self,
+            surfaces,
+            vectors,
+            words,
+            columns: Aligned::default(),
+            tiles: 0,
+            fuel,
+            stop,
+        })
     }
 }
 
@@ -209,10 +232,11 @@ impl State<'_> {
             tiles: tiles.len(),
             fuel: self.fuel,
             stop: self.stop,
+            surfaces: self.surfaces.as_ptr(),
         };
         // SAFETY: `x86::assemble` wrote a function of this type here, for instructions that `Jit::new` saw
         // this CPU has. It touches only what the arguments point to, which `worker` and the assertions
-        // above sized by the same layout, and the plan's buffers, at indices that it clamps.
+        // above sized by the same layout, and the plan's buffers and the surfaces, at indices that it clamps.
         let status = unsafe {
             let entry = jit.code[jit.entries[stage as usize]..].as_ptr();
             std::mem::transmute::<*const u8, unsafe extern "sysv64" fn(&Arguments) -> u64>(entry)(&arguments)

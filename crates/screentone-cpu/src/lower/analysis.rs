@@ -41,8 +41,8 @@ pub struct Analysis<'p> {
 }
 
 impl<'p> Analysis<'p> {
-    /// `has_mipmaps` says whether a sampler needs a level of detail.
-    pub fn new(program: &'p Valid, has_mipmaps: impl Fn(SamplerId) -> bool) -> Self {
+    /// `needs_detail` says whether a sampler needs a level of detail.
+    pub fn new(program: &'p Valid, needs_detail: impl Fn(SamplerId) -> bool) -> Self {
         let indexed = vec![false; program.variables.len()];
         let mut analysis =
             Self { program, functions: Vec::new(), globals: Vec::new(), indexed, derives: false };
@@ -59,7 +59,7 @@ impl<'p> Analysis<'p> {
                 Stmt::Let(_, Expr::Op(Op::DerivativeX | Op::DerivativeY, _)) => analysis.derives = true,
                 Stmt::Sample { sampler, lookup, .. } => {
                     let implicit = matches!(**lookup, Lookup::Filtered { level: Level::Implicit { .. }, .. });
-                    analysis.derives |= implicit && has_mipmaps(*sampler);
+                    analysis.derives |= implicit && needs_detail(*sampler);
                 }
                 _ => {}
             });

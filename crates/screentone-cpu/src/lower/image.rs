@@ -1,12 +1,13 @@
-//! A texture, laid out for gathers.
+//! A channel's image, laid out for gathers.
 
 use std::sync::Arc;
 
-use screentone_ir::{Channel, Filter, Texels, Wrap};
+use screentone_ir::{Channel, Filter, Shape, Source, Texels, Texture, Wrap};
 
+use super::cube;
 use crate::kernel::Buffer;
 
-/// How texels lie in the buffer.
+/// How texels lie in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
     /// Two bytes a texel: its alpha, then that of the texel above. One gather then fetches all four
@@ -19,39 +20,64 @@ pub enum Layout {
 }
 
 #[derive(Debug)]
+pub enum Store {
+    Fixed {
+        buffer: Arc<Buffer>,
+        layout: Layout,
+        size: [u32; 3],
+        /// The first texel of each mip level. Each face of a cube has a border, one texel wide.
+        levels: Vec<u32>,
+    },
+    /// Indexes [`Frame::surfaces`](crate::Frame::surfaces).
+    Surface(u32),
+}
+
+#[derive(Debug)]
 pub struct Image {
-    pub buffer: Arc<Buffer>,
-    pub layout: Layout,
-    pub size: [u32; 2],
-    /// The first texel of each mip level.
-    pub levels: Vec<u32>,
+    pub store: Store,
+    pub shape: Shape,
     pub filter: Filter,
     pub wrap: Wrap,
 }
 
 impl Image {
-    pub fn new(Channel { texture, filter, wrap }: &Channel) -> Self {
-        let (size, filter, wrap) = ([texture.width(), texture.height()], *filter, *wrap);
-        let mipmaps = filter == Filter::Mipmap;
-        let (layout, (bytes, levels)) = match texture.texels() {
-            Texels::Alpha8(alphas) if !mipmaps && wrap != Wrap::Repeat => {
-                (Layout::AlphaPairs, (alpha_pairs(alphas, size[0] as usize), vec![0]))
-            }
-            Texels::Alpha8(alphas) => {
-                let white = alphas.iter().map(|&alpha| [255, 255, 255, alpha]).collect();
-                (Layout::Rgba8, pyramid(white, size, mipmaps, |value| value as u8, u8::to_le_bytes))
-            }
-            Texels::Rgba8(texels) => {
-                (Layout::Rgba8, pyramid(texels.clone(), size, mipmaps, |value| value as u8, u8::to_le_bytes))
-            }
-            Texels::Rgba16(texels) => (
-                Layout::Rgba16,
-                pyramid(texels.clone(), size, mipmaps, |value| value as u16, u16::to_le_bytes),
-            ),
+    pub fn new(&Channel { ref source, filter, wrap }: &Channel) -> Self {
+        let (store, shape) = match source {
+            Source::Keyboard => (Store::Surface(0), Shape::Flat),
+            Source::Buffer(index) => (Store::Surface(1 + *index as u32), Shape::Flat),
+            Source::Texture(texture) => (fixed(texture, filter.levels.is_some(), wrap), texture.shape()),
         };
-        let stride = if layout == Layout::AlphaPairs { 2 } else { 4 };
-        Self { buffer: Arc::new(Buffer::new(bytes, stride)), layout, size, levels, filter, wrap }
+        Self { store, shape, filter, wrap }
     }
+}
+
+fn fixed(texture: &Texture, has_mipmaps: bool, wrap: Wrap) -> Store {
+    let size = texture.size();
+    let layout = match texture.texels() {
+        Texels::Alpha8(alphas) if !has_mipmaps && wrap != Wrap::Repeat && texture.shape() == Shape::Flat => {
+            let buffer = Arc::new(Buffer::new(alpha_pairs(alphas, size[0] as usize), 2));
+            return Store::Fixed { buffer, layout: Layout::AlphaPairs, size, levels: vec![0] };
+        }
+        Texels::Alpha8(_) | Texels::Rgba8(_) => Layout::Rgba8,
+        Texels::Rgba16(_) => Layout::Rgba16,
+    };
+    let (mut bytes, mut levels) = (Vec::new(), Vec::new());
+    let mut add = |level: &Texture| {
+        levels.push((bytes.len() / if layout == Layout::Rgba16 { 8 } else { 4 }) as u32);
+        let mut texel = |at: usize| match level.texels() {
+            Texels::Alpha8(alphas) => bytes.extend([255, 255, 255, alphas[at]]),
+            Texels::Rgba8(texels) => bytes.extend(texels[at]),
+            Texels::Rgba16(texels) => bytes.extend(texels[at].map(u16::to_le_bytes).as_flattened()),
+        };
+        match level.shape() {
+            Shape::Cube => cube::bordered(level.width()).for_each(texel),
+            _ => (0..level.size().iter().product::<u32>() as usize).for_each(&mut texel),
+        }
+    };
+    add(texture);
+    std::iter::successors(has_mipmaps.then(|| texture.halved()).flatten(), Texture::halved)
+        .for_each(|level| add(&level));
+    Store::Fixed { buffer: Arc::new(Buffer::new(bytes, 4)), layout, size, levels }
 }
 
 fn alpha_pairs(alphas: &[u8], width: usize) -> Vec<u8> {
@@ -65,45 +91,4 @@ fn alpha_pairs(alphas: &[u8], width: usize) -> Vec<u8> {
         }
     }
     pairs.into_flattened()
-}
-
-/// The bytes of the levels one after another, and where each starts. A texel is the linear sample of
-/// the level before at its centre, which for even sizes is the mean of four.
-fn pyramid<T: Copy + Into<f32>, const N: usize>(
-    mut level: Vec<[T; 4]>,
-    mut size: [u32; 2],
-    mipmaps: bool,
-    narrow: impl Fn(f32) -> T,
-    to_bytes: impl Fn(T) -> [u8; N],
-) -> (Vec<u8>, Vec<u32>) {
-    let (mut bytes, mut starts) = (Vec::new(), Vec::new());
-    loop {
-        starts.push(bytes.len() as u32 / 4);
-        bytes.extend(level.as_flattened().iter().map(|&channel| to_bytes(channel)));
-        if !mipmaps || size == [1, 1] {
-            return (bytes.into_flattened(), starts);
-        }
-        let [columns, rows] = size.map(taps);
-        let at = |x: usize, y: usize, channel: usize| level[y * size[0] as usize + x][channel].into();
-        let texel = |&(left, right, across): &Tap, &(lower, upper, up): &Tap| {
-            std::array::from_fn(|channel| {
-                let row = |y| at(left, y, channel) * (1.0 - across) + at(right, y, channel) * across;
-                narrow(row(lower) * (1.0 - up) + row(upper) * up + 0.5)
-            })
-        };
-        level = rows.iter().flat_map(|row| columns.iter().map(|column| texel(column, row))).collect();
-        size = [columns.len() as u32, rows.len() as u32];
-    }
-}
-
-/// Two neighbouring texels, and the weight of the second.
-type Tap = (usize, usize, f32);
-
-fn taps(side: u32) -> Vec<Tap> {
-    let half = (side / 2).max(1);
-    let tap = |index| {
-        let centre = (f64::from(index) + 0.5) * f64::from(side) / f64::from(half) - 0.5;
-        (centre as usize, (centre as usize + 1).min(side as usize - 1), centre.fract() as f32)
-    };
-    (0..half).map(tap).collect()
 }

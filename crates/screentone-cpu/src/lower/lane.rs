@@ -7,7 +7,7 @@ use std::sync::Arc;
 use screentone_ir::graph::{Facts, Graph, Node, Prim, Range, Rate};
 
 use crate::kernel::{
-    Access, Array, Buffer, Data, Kernel, Leaf, Neighbour, Phi, ROOT, Region, RegionId, RegionKind,
+    Access, Array, Buffer, Data, Gathered, Kernel, Leaf, Neighbour, Phi, ROOT, Region, RegionId, RegionKind,
 };
 
 /// A kernel under construction.
@@ -275,7 +275,16 @@ impl<'k> Lane<'k> {
         }
         let number =
             position_or_push(&mut self.builder.kernel.borrow_mut().data.buffers, buffer, Arc::ptr_eq);
-        self.builder.word(Leaf::Gather(number, self.node), self.facts().rate, Range::ANY)
+        self.builder.word(Leaf::Gather(Gathered::Buffer(number), self.node), self.facts().rate, Range::ANY)
+    }
+
+    /// The word of one of the frame's surfaces at this index.
+    pub fn gather_surface(self, surface: u32) -> Self {
+        {
+            let count = &mut self.builder.kernel.borrow_mut().data.surfaces;
+            *count = (surface + 1).max(*count);
+        }
+        self.builder.word(Leaf::Gather(Gathered::Surface(surface), self.node), self.facts().rate, Range::ANY)
     }
 
     /// The entry of `table` at the low three bits of this index. Far cheaper than a gather.

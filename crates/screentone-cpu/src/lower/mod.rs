@@ -2,6 +2,7 @@
 
 mod analysis;
 mod cells;
+mod cube;
 mod flow;
 mod image;
 mod integer;
@@ -17,7 +18,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use screentone_ir::{
-    Filter, Function, FunctionId, SamplerId, Table, Type, Uniform, Valid, Value, Variable, VariableId,
+    Function, FunctionId, SamplerId, Table, Type, Uniform, Valid, Value, Variable, VariableId,
 };
 
 use crate::Format;
@@ -27,6 +28,7 @@ use cells::{Cell, Cells};
 use flow::Target;
 pub use image::Image;
 use lane::{Builder, Lane};
+pub use output::DISCARDED;
 
 /// The most nodes in a kernel, which holds its memory to a few hundred megabytes.
 pub const MAX_NODES: u32 = 4_000_000;
@@ -46,13 +48,14 @@ pub struct Settings {
 /// `None` if the kernel would have more than [`MAX_NODES`].
 pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> Option<Kernel> {
     let builder = Builder::new(settings.optimise);
-    let has_mipmaps = |sampler: SamplerId| {
-        images[sampler.index()].as_ref().is_some_and(|image| image.filter == Filter::Mipmap)
+    let needs_detail = |sampler: SamplerId| {
+        images[sampler.index()].as_ref().is_some_and(|image| image.filter.needs_detail())
     };
-    let analysis = Analysis::new(program, has_mipmaps);
+    let analysis = Analysis::new(program, needs_detail);
     let mut lowering = Lowering::new(&builder, program, &analysis, images, settings.step_limit);
     let (colour, halted) = lowering.pixel();
-    let mut outputs = output::words(colour, program.encoding, settings.format);
+    let mut outputs =
+        output::words(colour, lowering.read(lowering.discarded), program.encoding, settings.format);
     let is_nan = colour.iter().take(settings.nan_channels).map(|&channel| channel.differs(channel));
     outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
     outputs.extend(settings.step_limit.map(|_| halted.select(1, 0)));

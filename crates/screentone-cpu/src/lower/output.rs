@@ -8,7 +8,15 @@ use crate::Format;
 /// Adding this rounds a float below 256 into the lowest byte, and leaves the next two bytes clear.
 const BYTE_ROUNDER: f32 = 8_388_608.0;
 
-pub fn words(colour: [Lane<'_>; 4], encoding: Encoding, format: Format) -> Vec<Lane<'_>> {
+/// The red of a discarded pixel of [`Format::Buffer`]. It is a NaN that no program can give.
+pub const DISCARDED: u32 = u32::MAX;
+
+pub fn words<'k>(
+    colour: [Lane<'k>; 4],
+    discarded: Lane<'k>,
+    encoding: Encoding,
+    format: Format,
+) -> Vec<Lane<'k>> {
     let byte = match encoding {
         Encoding::Display => plain_byte,
         Encoding::Linear => gamma_byte,
@@ -18,6 +26,10 @@ pub fn words(colour: [Lane<'_>; 4], encoding: Encoding, format: Format) -> Vec<L
         Format::Rgba8 => vec![rgb() | 0xff00_0000u32],
         Format::Rgba8WithAlpha => vec![(rgb() & 0x00ff_ffff) | (plain_byte(colour[3]) << 24)],
         Format::Float => colour.map(Lane::visible_bits).to_vec(),
+        Format::Buffer => {
+            let [red, green, blue, alpha] = colour.map(Lane::visible_bits);
+            vec![discarded.select(DISCARDED, red), green, blue, alpha]
+        }
     }
 }
 

@@ -53,8 +53,7 @@ impl<'k> Lowering<'k> {
                 };
                 from_word(word, ty)
             }
-            Expr::TextureWidth(sampler, level) => self.texture_side(sampler, 0, level),
-            Expr::TextureHeight(sampler, level) => self.texture_side(sampler, 1, level),
+            Expr::TextureSide(sampler, axis, level) => self.texture_side(sampler, axis.into(), level),
             Expr::Op(op, ref operands) => self.operate(op, operands),
         }
     }
@@ -142,22 +141,24 @@ impl<'k> Lowering<'k> {
         let Some(image) = &self.images[sampler.index()] else {
             return [0.0, 0.0, 0.0, 1.0].map(|channel: f32| self.builder.lane(channel));
         };
-        let pair = |values: [Value; 2]| values.map(|value| self.value(value));
-        match *lookup {
-            Lookup::Texel { xy, level } => image.fetch(pair(xy), self.value(level)),
-            Lookup::Filtered { uv, ref level, offset } => {
-                let uv = pair(uv);
-                let detail = match *level {
-                    Level::Exact(level) => self.value(level),
-                    Level::Gradient { dx, dy } => image.detail(pair(dx), pair(dy)),
+        let lanes = |values: &[Value]| values.iter().map(|&value| self.value(value)).collect::<Vec<_>>();
+        match lookup {
+            Lookup::Texel { xy, level } => image.fetch(&lanes(xy), self.value(*level)),
+            Lookup::Filtered { uv, level, offset } => {
+                let uv = lanes(uv);
+                let detail = match level {
+                    _ if !image.filter.needs_detail() => self.builder.lane(0),
+                    Level::Exact(level) => self.value(*level),
+                    Level::Gradient { dx, dy } => image.detail(&uv, [lanes(dx), lanes(dy)]),
                     Level::Implicit { bias } => {
-                        let dx = uv.map(|coordinate| coordinate.derivative_x(self.mask));
-                        let detail =
-                            image.detail(dx, uv.map(|coordinate| coordinate.derivative_y(self.mask)));
+                        let steps = [Lane::derivative_x, Lane::derivative_y].map(|derive| {
+                            uv.iter().map(|&coordinate| derive(coordinate, self.mask)).collect()
+                        });
+                        let detail = image.detail(&uv, steps);
                         bias.map_or(detail, |bias| detail + self.value(bias))
                     }
                 };
-                image.sample(uv, detail, offset, self.mask)
+                image.sample(&uv, detail, *offset, self.mask)
             }
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use screentone_cpu::{Error, Format, Frame, Options};
-use screentone_ir::{Channel, Filter, Texels, Texture, Wrap};
+use screentone_ir::{Channel, Filter, Source, Texels, Texture, Wrap};
 
 use crate::random::random_program;
 use crate::{agreed_floats, configurations, draw, pass, reference};
@@ -68,8 +68,8 @@ fn floats_derivatives_and_samples_are_the_same_everywhere() {
         let mut rng = Rng::with_seed(seed);
         let texels = Texels::Rgba8((0..35).map(|_| rng.u32(..).to_le_bytes()).collect());
         let channel = Channel {
-            texture: Arc::new(Texture::new(7, 5, texels).unwrap()),
-            filter: rng.choice([Filter::Nearest, Filter::Linear, Filter::Mipmap]).unwrap(),
+            source: Source::Texture(Arc::new(Texture::new(7, 5, texels).unwrap())),
+            filter: rng.choice([Filter::NEAREST, Filter::LINEAR, Filter::MIPMAP]).unwrap(),
             wrap: rng.choice([Wrap::Clamp, Wrap::Repeat, Wrap::Mirror]).unwrap(),
         };
         let pass = pass(random_program(&mut rng, true), vec![Some(channel)]);

@@ -47,7 +47,7 @@ pub fn random_program(rng: &mut Rng, floats: bool) -> Program {
     let program = Program {
         uniforms: [I32, Bool, if floats { F32 } else { U32 }].map(uniform).to_vec(),
         tables: [3, 12, 40].map(table).to_vec(),
-        samplers: vec![String::new(); usize::from(floats)],
+        samplers: vec![Sampler::default(); usize::from(floats)],
         ..Program::default()
     };
     let f = FunctionBuilder::new("", &[], &[]);
@@ -207,14 +207,18 @@ impl Generator<'_> {
     fn sample(&mut self) {
         let mut pair = |ty| [self.value(ty), self.value(ty)];
         let (uv, xy, [a, b], [level, _]) = (pair(F32), pair(I32), pair(F32), pair(I32));
-        let levels =
-            [Level::Implicit { bias: None }, Level::Exact(a), Level::Gradient { dx: [a, b], dy: uv }];
+        let levels = [
+            Level::Implicit { bias: None },
+            Level::Exact(a),
+            Level::Gradient { dx: vec![a, b], dy: uv.into() },
+        ];
         let filtered = Lookup::Filtered {
-            uv,
+            uv: uv.into(),
             level: self.rng.choice(levels).unwrap(),
-            offset: [self.rng.i32(-1..2), 0],
+            offset: [self.rng.i32(-1..2), 0, 0],
         };
-        let lookup = Box::new(if self.rng.u8(..4) == 0 { Lookup::Texel { xy, level } } else { filtered });
+        let lookup =
+            Box::new(if self.rng.u8(..4) == 0 { Lookup::Texel { xy: xy.into(), level } } else { filtered });
         let results = std::array::from_fn(|_| self.f.fresh(F32));
         self.f.push(Stmt::Sample { sampler: SamplerId(0), lookup, results });
         self.visible.extend(results);

@@ -17,7 +17,7 @@ fn sampled(channel: Option<Channel>, lookup: impl FnOnce(&mut FunctionBuilder) -
         results
     });
     agreed_floats(
-        &pass(Program { samplers: vec!["image".into()], ..program }, vec![channel]),
+        &pass(Program { samplers: vec![Sampler::default()], ..program }, vec![channel]),
         frame(40, 40),
         "sample",
     )
@@ -101,13 +101,13 @@ fn nearest_and_linear_follow_each_wrap() {
     const SCALE: f32 = 0.0913;
     for (texture, values) in textures() {
         for wrap in [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror] {
-            let [nearest, blended] = [Filter::Nearest, Filter::Linear].map(|filter| {
+            let [nearest, blended] = [Filter::NEAREST, Filter::LINEAR].map(|filter| {
                 let level = Level::Implicit { bias: None };
-                let channel = Channel { texture: texture.clone(), filter, wrap };
+                let channel = Channel { source: Source::Texture(texture.clone()), filter, wrap };
                 sampled(Some(channel), |f| Lookup::Filtered {
-                    uv: stretched(f, SCALE),
+                    uv: stretched(f, SCALE).into(),
                     level,
-                    offset: [0, 1],
+                    offset: [0, 1, 0],
                 })
             });
             let uv = |pixel| [coordinates(pixel, SCALE)[0], coordinates(pixel, SCALE)[1] + 0.25];
@@ -136,17 +136,20 @@ fn mipmaps_blend_the_levels_around_the_detail() {
                 |_, _| Level::Implicit { bias: None },
                 |f, scale| Level::Exact(f.float((scale * 8.0).log2())),
                 |f, scale| Level::Gradient {
-                    dx: [f.float(0.0); 2],
-                    dy: [f.float(0.0), f.float(2.0 * scale)],
+                    dx: vec![f.float(0.0); 2],
+                    dy: vec![f.float(0.0), f.float(2.0 * scale)],
                 },
             ];
             for level in levels {
-                let channel =
-                    Channel { texture: texture.clone(), filter: Filter::Mipmap, wrap: Wrap::Repeat };
+                let channel = Channel {
+                    source: Source::Texture(texture.clone()),
+                    filter: Filter::MIPMAP,
+                    wrap: Wrap::Repeat,
+                };
                 let pixels = sampled(Some(channel), |f| Lookup::Filtered {
-                    uv: stretched(f, scale),
+                    uv: stretched(f, scale).into(),
                     level: level(f, scale),
-                    offset: [0; 2],
+                    offset: [0; 3],
                 });
                 // Each of three levels rounds to a byte.
                 assert_close(&pixels, 1.5 / 255.0, &format!("scale {scale}"), |pixel, channel| {
@@ -162,10 +165,16 @@ fn mipmaps_blend_the_levels_around_the_detail() {
 fn a_fetch_outside_is_zero_and_an_unbound_sampler_is_black() {
     let lookup = |f: &mut FunctionBuilder| {
         let floored = stretched(f, 1.0).map(|coordinate| f.op(Op::Floor, &[coordinate]));
-        Lookup::Texel { xy: floored.map(|coordinate| f.op(Op::Convert(I32), &[coordinate])), level: f.int(0) }
+        Lookup::Texel {
+            xy: floored.map(|coordinate| f.op(Op::Convert(I32), &[coordinate])).into(),
+            level: f.int(0),
+        }
     };
     for (texture, values) in textures() {
-        let pixels = sampled(Some(Channel { texture, filter: Filter::Linear, wrap: Wrap::Clamp }), lookup);
+        let pixels = sampled(
+            Some(Channel { source: Source::Texture(texture), filter: Filter::LINEAR, wrap: Wrap::Clamp }),
+            lookup,
+        );
         assert_close(&pixels, 1e-6, "fetch", |pixel, channel| {
             match coordinates(pixel, 1.0).map(|at| at.floor() as i64) {
                 xy @ [0..8, 0..4] => texel(&values, 0, xy, Wrap::Clamp, channel),

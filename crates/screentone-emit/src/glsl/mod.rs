@@ -4,20 +4,20 @@
 //! |---|---|
 //! | block `Words` | the bits of the program's uniforms, in order and with no padding |
 //! | `vec4 view` | the picture's bottom left corner in the viewport, and its size |
-//! | `int budget` | the most loop iterations a pixel; one that runs out is drawn in [`EXHAUSTED`] stripes |
-//! | `sampler2D sN` | the image of sampler N; a black texel if it is unbound |
+//! | `int budget` | the most loop iterations a pixel; one that runs out is drawn in [`EXHAUSTED`] stripes, in a buffer too |
+//! | `sN` | the image of sampler N, of its shape; a black texel if it is unbound |
 //! | `int nN` | how many mip levels it has; 0 if it is unbound |
 
 mod operation;
 
-use screentone_ir::{Encoding, Input, Level, Lookup, SamplerId, Stmt, Type, Valid, walk};
+use screentone_ir::{Encoding, Input, Level, Lookup, SamplerId, Shape, Stmt, Type, Valid, walk};
 
 pub use crate::text::EXHAUSTED;
 use crate::text::operation::Operation;
-use crate::text::{self, Dialect, Functions, Names, as_operand, list};
+use crate::text::{self, Dialect, Functions, Names, as_operand, list, offset_list};
 
-/// The program as GLSL ES 3.00.
-pub fn write(program: &Valid) -> String {
+/// The program as GLSL ES 3.00. A buffer's colour is stored as it is, and a picture's is clamped and encoded.
+pub fn write(program: &Valid, is_buffer: bool) -> String {
     let Functions { globals, zeroing, text: functions, needs } = text::functions(program, &Glsl);
     let vectors = text::vectors(program);
     let mut text = format!(
@@ -25,12 +25,10 @@ pub fn write(program: &Valid) -> String {
          layout(std140) uniform Words {{ uvec4 words[{vectors}]; }};\n\
          uniform vec4 view;\nuniform int budget;\nout vec4 pixel;\nint steps;\n"
     );
-    text.extend(
-        needs
-            .samplers
-            .iter()
-            .map(|index| format!("uniform highp sampler2D s{index};\nuniform int n{index};\n")),
-    );
+    text.extend(needs.samplers.iter().map(|&index| {
+        let ty = program.samplers[index as usize].shape.sampler_type();
+        format!("uniform highp {ty} s{index};\nuniform int n{index};\n")
+    }));
     for (index, table) in program.tables.iter().enumerate() {
         let items: Vec<String> = table.words.iter().map(|&bits| literal(table.ty, bits)).collect();
         let ty = format!("{}[{}]", type_name(table.ty), items.len());
@@ -38,7 +36,7 @@ pub fn write(program: &Valid) -> String {
     }
     text += &globals;
     text.extend(needs.helpers.into_iter().map(operation::definition));
-    text + &functions + &main(program, &zeroing)
+    text + &functions + &main(program, &zeroing, is_buffer)
 }
 
 /// Whether the program has a loop.
@@ -52,15 +50,16 @@ pub fn loops(program: &Valid) -> bool {
     found
 }
 
-fn main(program: &Valid, zeroing: &str) -> String {
+fn main(program: &Valid, zeroing: &str, is_buffer: bool) -> String {
     let encode = match program.encoding {
         Encoding::Display => "",
         Encoding::Linear => "c.rgb = pow(c.rgb, vec3(1. / 2.2));\n",
     };
+    let clamp = if is_buffer { "" } else { "c = mix(vec4(0), min(c, 1.), greaterThan(c, vec4(0)));\n" };
     let [red, green, blue] = EXHAUSTED;
     format!(
         "void main() {{\nsteps = budget;\n{zeroing}vec4 c;\np{}(c.r, c.g, c.b, c.a);\n\
-         c = mix(vec4(0), min(c, 1.), greaterThan(c, vec4(0)));\n{encode}\
+         {clamp}{encode}\
          float stripe = float((int(gl_FragCoord.x + gl_FragCoord.y) >> 3) & 1);\n\
          pixel = steps < 0 ? vec4(stripe * vec3({red}, {green}, {blue}) / 255., 1) : c;\n}}\n",
         program.entry().0
@@ -136,24 +135,25 @@ impl Dialect for Glsl {
         format!("max(textureSize(s{id}, 0).{axis} >> max(min({level}, n{id} - 1), 0), 1)")
     }
 
-    fn lookup(&self, SamplerId(id): SamplerId, lookup: &Lookup, name: Names) -> String {
+    fn lookup(&self, SamplerId(id): SamplerId, shape: Shape, lookup: &Lookup, name: Names) -> String {
+        let n = shape.coordinates();
         let (uv, level, offset) = match lookup {
             Lookup::Filtered { uv, level, offset } => (list(uv, name), level, offset),
             Lookup::Texel { xy, level } => {
-                return format!("fetch(s{id}, n{id}, ivec2({}), {})", list(xy, name), name(*level));
+                return format!("fetch(s{id}, n{id}, ivec{n}({}), {})", list(xy, name), name(*level));
             }
         };
         let (function, detail, bias) = match level {
             Level::Implicit { bias } => ("texture", String::new(), *bias),
             Level::Exact(level) => ("textureLod", format!(", {}", name(*level)), None),
             Level::Gradient { dx, dy } => {
-                ("textureGrad", format!(", vec2({}), vec2({})", list(dx, name), list(dy, name)), None)
+                ("textureGrad", format!(", vec{n}({}), vec{n}({})", list(dx, name), list(dy, name)), None)
             }
         };
         let bias = bias.map(|bias| format!(", {}", name(bias))).unwrap_or_default();
-        match offset {
-            [0, 0] => format!("{function}(s{id}, vec2({uv}){detail}{bias})"),
-            [x, y] => format!("{function}Offset(s{id}, vec2({uv}){detail}, ivec2({x}, {y}){bias})"),
+        match offset_list(*offset, shape) {
+            None => format!("{function}(s{id}, vec{n}({uv}){detail}{bias})"),
+            Some(offset) => format!("{function}Offset(s{id}, vec{n}({uv}){detail}, ivec{n}({offset}){bias})"),
         }
     }
 }

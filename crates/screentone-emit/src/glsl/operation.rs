@@ -54,6 +54,15 @@ return mix(vec4(0, 0, 0, levels == 0), texelFetch(s, at.xy, at.z), bvec4(exists)
 }
 "
         }
+        Helper::FetchVolume => {
+            "vec4 fetch(highp sampler3D s, int levels, ivec3 p, int level) {
+ivec4 size = ivec4(max(textureSize(s, 0) >> (level & 31), 1), levels), at = ivec4(p, level);
+bool exists = all(lessThan(uvec4(at), uvec4(size)));
+at *= int(exists);
+return mix(vec4(0, 0, 0, levels == 0), texelFetch(s, at.xyz, at.w), bvec4(exists));
+}
+"
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! One function's statements. It has a statement for each value.
 
 use screentone_ir::{
-    Element, Expr, Function, FunctionId, Lookup, Loop, Op, Stmt, Type, Valid, Value, VariableId, continues,
-    walk,
+    Element, Expr, Function, FunctionId, Lookup, Loop, Op, Shape, Stmt, Type, Valid, Value, VariableId,
+    continues, walk,
 };
 
 use super::operation::{Helper, Operation};
@@ -151,8 +151,10 @@ impl<'a, D: Dialect> Body<'a, D> {
                 let channel = |(&value, letter)| format!(" {} = {colour}.{letter};", self.declared(value));
                 let channels: String = results.iter().zip("rgba".chars()).map(channel).collect();
                 self.needs.samplers.insert(sampler.0);
-                self.needs.helpers.extend(matches!(**lookup, Lookup::Texel { .. }).then_some(Helper::Fetch));
-                let lookup = self.dialect.lookup(*sampler, lookup, &|value| self.name(value));
+                let shape = self.program.samplers[sampler.index()].shape;
+                let fetch = if shape == Shape::Volume { Helper::FetchVolume } else { Helper::Fetch };
+                self.needs.helpers.extend(matches!(**lookup, Lookup::Texel { .. }).then_some(fetch));
+                let lookup = self.dialect.lookup(*sampler, shape, lookup, &|value| self.name(value));
                 format!("{} {colour} = {lookup};{channels}", D::COLOUR)
             }
             Stmt::Call { function, arguments, results } => self.call(*function, arguments, results),
@@ -268,10 +270,9 @@ impl<'a, D: Dialect> Body<'a, D> {
                     format!("t{}[{}]", id.0, self.clamped(index, table.words.len() as u32)),
                 )
             }
-            Expr::TextureWidth(sampler, level) | Expr::TextureHeight(sampler, level) => {
+            Expr::TextureSide(sampler, axis, level) => {
                 self.needs.samplers.insert(sampler.0);
-                let axis = if matches!(expr, Expr::TextureWidth(..)) { 'x' } else { 'y' };
-                self.dialect.side(sampler, &self.name(level), axis)
+                self.dialect.side(sampler, &self.name(level), ['x', 'y', 'z'][usize::from(axis)])
             }
             Expr::Op(op, ref values) => {
                 let ty = self.type_of(values[0]);

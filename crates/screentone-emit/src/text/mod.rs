@@ -9,7 +9,7 @@ pub mod operation;
 
 use std::collections::BTreeSet;
 
-use screentone_ir::{Input, Lookup, SamplerId, Type, Valid, Value, VariableId};
+use screentone_ir::{Input, Lookup, SamplerId, Shape, Type, Valid, Value, VariableId};
 
 use body::Body;
 use operation::{Helper, Operation};
@@ -53,8 +53,8 @@ pub trait Dialect {
     fn operation(operation: &mut Operation) -> Option<String>;
     /// The size of a mip level along `axis`.
     fn side(&self, sampler: SamplerId, level: &str, axis: char) -> String;
-    /// A texel is read with [`Helper::Fetch`].
-    fn lookup(&self, sampler: SamplerId, lookup: &Lookup, name: Names) -> String;
+    /// A texel is read with [`Helper::Fetch`] or [`Helper::FetchVolume`].
+    fn lookup(&self, sampler: SamplerId, shape: Shape, lookup: &Lookup, name: Names) -> String;
 }
 
 /// What the functions' text refers to.
@@ -111,6 +111,12 @@ fn variable<D: Dialect>(program: &Valid, id: VariableId) -> (String, String) {
 
 pub fn list(values: &[Value], name: Names) -> String {
     values.iter().map(|&value| name(value)).collect::<Vec<_>>().join(", ")
+}
+
+/// The components of a lookup's offset, unless it has none.
+pub fn offset_list(offset: [i32; 3], shape: Shape) -> Option<String> {
+    let components = offset[..shape.coordinates()].iter().map(i32::to_string);
+    (offset != [0; 3]).then(|| components.collect::<Vec<_>>().join(", "))
 }
 
 /// A negative literal in parentheses, so that it can follow a minus.

@@ -16,6 +16,7 @@ pub enum Helper {
     Ramp,
     Saturate,
     Fetch,
+    FetchVolume,
 }
 
 pub struct Operation<'a> {

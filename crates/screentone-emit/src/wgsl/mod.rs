@@ -14,11 +14,11 @@
 
 mod operation;
 
-use screentone_ir::{Channel, Encoding, Input, Level, Lookup, Pass, SamplerId, Type, Valid};
+use screentone_ir::{Channel, Encoding, Input, Level, Lookup, Pass, SamplerId, Shape, Type, Valid};
 
 pub use crate::text::EXHAUSTED;
 use crate::text::operation::Operation;
-use crate::text::{self, Dialect, Functions, Names, as_operand, list};
+use crate::text::{self, Dialect, Functions, Names, as_operand, list, offset_list};
 
 /// The most braces around a statement that every WGSL compiler takes.
 pub const MAX_NESTING: usize = 127;
@@ -70,7 +70,12 @@ pub fn write(Pass { program, channels }: &Pass) -> Module {
         needs.samplers.into_iter().map(SamplerId).filter(|&id| dialect.is_bound(id)).collect();
     for &sampler @ SamplerId(id) in &samplers {
         let [first, second] = bindings(sampler);
-        text += &format!("@group(0) @binding({first}) var image{id}: texture_2d<f32>;\n");
+        let shape = match program.samplers[sampler.index()].shape {
+            Shape::Flat => "2d",
+            Shape::Cube => "cube",
+            Shape::Volume => "3d",
+        };
+        text += &format!("@group(0) @binding({first}) var image{id}: texture_{shape}<f32>;\n");
         text += &format!("@group(0) @binding({second}) var s{id}: sampler;\n");
     }
     // As bits, since no literal is infinite or NaN.
@@ -199,12 +204,20 @@ impl Dialect for Wgsl<'_> {
         format!("i32(max(textureDimensions(image{id}).{axis} >> {level}, 1u))")
     }
 
-    fn lookup(&self, sampler @ SamplerId(id): SamplerId, lookup: &Lookup, name: Names) -> String {
+    fn lookup(
+        &self,
+        sampler @ SamplerId(id): SamplerId,
+        shape: Shape,
+        lookup: &Lookup,
+        name: Names,
+    ) -> String {
+        let n = shape.coordinates();
         let (uv, level, offset) = match lookup {
             _ if !self.is_bound(sampler) => return "vec4f(vec3f(0), opaque_f32(1))".into(),
             Lookup::Filtered { uv, level, offset } => (list(uv, name), level, offset),
             Lookup::Texel { xy, level } => {
-                return format!("fetch(image{id}, vec2i({}), {})", list(xy, name), name(*level));
+                let fetch = if shape == Shape::Volume { "fetch_volume" } else { "fetch" };
+                return format!("{fetch}(image{id}, vec{n}i({}), {})", list(xy, name), name(*level));
             }
         };
         let (variant, detail) = match level {
@@ -214,14 +227,12 @@ impl Dialect for Wgsl<'_> {
             }
             Level::Exact(level) => ("Level", format!(", {}", name(*level))),
             Level::Gradient { dx, dy } => {
-                ("Grad", format!(", vec2f({}), vec2f({})", list(dx, name), list(dy, name)))
+                ("Grad", format!(", vec{n}f({}), vec{n}f({})", list(dx, name), list(dy, name)))
             }
         };
-        let offset = match offset {
-            [0, 0] => String::new(),
-            [x, y] => format!(", vec2i({x}, {y})"),
-        };
-        format!("textureSample{variant}(image{id}, s{id}, vec2f({uv}){detail}{offset})")
+        let offset =
+            offset_list(*offset, shape).map(|offset| format!(", vec{n}i({offset})")).unwrap_or_default();
+        format!("textureSample{variant}(image{id}, s{id}, vec{n}f({uv}){detail}{offset})")
     }
 }
 

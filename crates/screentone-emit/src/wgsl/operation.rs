@@ -50,6 +50,16 @@ return select(vec4f(0), textureLoad(image, safe.xy, safe.z), exists);
 }
 "
         }
+        Helper::FetchVolume => {
+            "fn fetch_volume(image: texture_3d<f32>, p: vec3i, level: i32) -> vec4f {
+let at = vec4u(vec4i(p, level));
+let size = vec4u(max(textureDimensions(image) >> vec3u(at.w), vec3u(1)), textureNumLevels(image));
+let exists = all(at < size);
+let safe = at * u32(exists);
+return select(vec4f(0), textureLoad(image, safe.xyz, safe.w), exists);
+}
+"
+        }
     }
 }
 

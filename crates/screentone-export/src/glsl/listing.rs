@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use screentone_glsl::lexer::{Kind, Piece, pieces};
-use screentone_glsl::{Inclusion, Mention};
+use screentone_glsl::{CHANNELS, Inclusion, Mention, is_hash_line};
 use screentone_ir::Code;
 
-use super::{Refusal, Source};
-use crate::text::{comment, is_disruptive};
+use super::{Refusal, Source, has_directive};
+use crate::text::{comment, is_disruptive, number};
 
 /// A file that only a guard keeps from being read again is written out each time.
 const MAX_BYTES: usize = 4 << 20;
@@ -110,6 +110,11 @@ impl<'a> Reader<'a> {
                 number += line.iter().map(Piece::line_ends).sum::<usize>();
                 continue;
             }
+            if directive.is_some_and(is_hash_line) {
+                self.declare(word(1), line);
+                number += line.iter().map(Piece::line_ends).sum::<usize>();
+                continue;
+            }
             // The prelude has the version, and each extension of WebGL's is part of GLSL ES 3.00.
             let is_dropped = matches!(
                 (directive, word(2)),
@@ -159,6 +164,47 @@ impl<'a> Reader<'a> {
             self.add(remark("End of ", ""));
         }
         Ok(())
+    }
+
+    /// Plain GLSL in place of a line such as `#iUniform`, if that declares anything which the prelude does not.
+    fn declare(&mut self, keyword: &str, line: &[Piece]) {
+        let words: Vec<&str> =
+            line.iter().filter(|piece| piece.is_code()).take(4).map(|piece| piece.text).collect();
+        let (ty, name): (&'a str, &'a str) = if keyword == "iUniform" {
+            let mut controls = self.source.uniforms.iter().map(|uniform| uniform.control);
+            let Some(control) = controls.find(|control| words.get(3) == Some(&control.name.as_str())) else {
+                return;
+            };
+            if let Some(slider) = control.slider.filter(|_| has_directive(control)) {
+                let numbers = [slider.min, slider.max, control.default[0], slider.step].map(number);
+                let text = format!("// @slider {} {}", control.name, numbers.join(" ")).into();
+                self.listing.items.push(Item {
+                    kind: Kind::LineComment,
+                    original: "",
+                    text,
+                    directive: None,
+                    mention: None,
+                });
+                self.add("\n".into());
+            }
+            (&control.type_name, &control.name)
+        } else {
+            let is_wired_here = words.get(2) != Some(&":") && !CHANNELS.contains(&keyword);
+            let image =
+                self.source.images.iter().find(|image| image.sampler.name == keyword && is_wired_here);
+            let Some(image) = image else { return };
+            (image.sampler.kind, &image.sampler.name)
+        };
+        for piece in ["uniform ", ty, " ", name, ";\n"].into_iter().flat_map(pieces) {
+            let (kind, original) = (piece.kind, piece.text);
+            self.listing.items.push(Item {
+                kind,
+                original,
+                text: original.into(),
+                directive: None,
+                mention: None,
+            });
+        }
     }
 
     fn add(&mut self, lines: String) {

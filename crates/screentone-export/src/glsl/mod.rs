@@ -79,9 +79,10 @@ pub fn write(source: &Source, engine: Engine) -> Result<Written, Refusal> {
 /// How an image is sampled, in words.
 fn sampling(channel: &Channel) -> String {
     let filter = match channel.filter {
-        Filter::Nearest => "nearest",
-        Filter::Linear => "linear",
-        Filter::Mipmap => "mipmap",
+        Filter::NEAREST => "nearest".into(),
+        Filter::LINEAR => "linear".into(),
+        Filter::MIPMAP => "mipmap".into(),
+        other => format!("{} when shrunk and {:?} when enlarged", other.minify_name(), other.magnify),
     };
     let wrap = match channel.wrap {
         Wrap::Clamp => "clamp",
@@ -89,6 +90,11 @@ fn sampling(channel: &Channel) -> String {
         Wrap::Mirror => "mirror",
     };
     format!("filter {filter}, wrap {wrap}")
+}
+
+/// Whether a comment can give its range and its default.
+fn has_directive(control: &Control) -> bool {
+    control.slider.is_some() && (control.type_name == "float" || !control.options.is_empty())
 }
 
 /// The variable that a name such as `lights[0].colour` is a part of.

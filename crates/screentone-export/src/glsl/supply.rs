@@ -8,7 +8,7 @@ use screentone_ir::{Code, Type};
 
 use super::declarations::Becomes;
 use super::renames::Renames;
-use super::{Image, Refusal, Source, Uniform, listed, root, sampling};
+use super::{Image, Refusal, Source, Uniform, has_directive, listed, root, sampling};
 use crate::Engine;
 use crate::reserved::from_glsl::by_shadertoy;
 use crate::text::{float, number};
@@ -78,9 +78,12 @@ fn is_fact(provided: &Provided) -> bool {
 fn supply(source: &Source, uniform: &Uniform, is_set: bool, engine: Engine, renames: &Renames) -> Supply {
     let (name, ty) = (&uniform.control.name, uniform.control.type_name.as_str());
     let looped = |time: &str| source.period.map(|period| format!("mod({time}, {})", float(period)));
+    let starts_at_zero = uniform.numbers.iter().all(|&number| number == 0.0);
     let provided = match (engine, uniform.provided) {
         (Engine::Three, _) => return Supply::Host,
-        (Engine::Glsl, None) if uniform.control.slider.is_some() || !is_set => return Supply::Host,
+        (Engine::Glsl, None) if has_directive(uniform.control) || (!is_set && starts_at_zero) => {
+            return Supply::Host;
+        }
         (_, Some(provided)) if !is_set && !is_fact(provided) => provided,
         _ => return Supply::Fixed,
     };

@@ -2,7 +2,7 @@
 
 use screentone_glsl::names::OURS;
 use screentone_glsl::{Provided, Sampler};
-use screentone_ir::{Filter, Wrap};
+use screentone_ir::Wrap;
 use serde_json::Value;
 
 use super::renames::Renames;
@@ -21,7 +21,7 @@ pub struct Mesh {
 
 const LOAD: &str = "function load(manager, file, minFilter, magFilter, wrap) {
   const texture = new THREE.TextureLoader(manager).load(new URL(encodeURIComponent(file), import.meta.url).href);
-  const generateMipmaps = minFilter === THREE.LinearMipmapLinearFilter;
+  const generateMipmaps = minFilter !== THREE.NearestFilter && minFilter !== THREE.LinearFilter;
   return Object.assign(texture, { minFilter, magFilter, generateMipmaps, wrapS: wrap, wrapT: wrap });
 }
 
@@ -128,11 +128,7 @@ fn texture(Image { sampler, bound }: &Image) -> (&'static str, String) {
     let Some((file, channel)) = bound else {
         return if sampler.kind == Sampler::IMAGE { (BLACK, "black()".into()) } else { ("", "null".into()) };
     };
-    let [small, large] = match channel.filter {
-        Filter::Nearest => ["Nearest"; 2],
-        Filter::Linear => ["Linear"; 2],
-        Filter::Mipmap => ["LinearMipmapLinear", "Linear"],
-    };
+    let (small, large) = (channel.filter.minify_name(), channel.filter.magnify);
     let wrap = match channel.wrap {
         Wrap::Clamp => "ClampToEdge",
         Wrap::Repeat => "Repeat",
@@ -141,7 +137,7 @@ fn texture(Image { sampler, bound }: &Image) -> (&'static str, String) {
     (
         LOAD,
         format!(
-            "load(manager, {}, THREE.{small}Filter, THREE.{large}Filter, THREE.{wrap}Wrapping)",
+            "load(manager, {}, THREE.{small}Filter, THREE.{large:?}Filter, THREE.{wrap}Wrapping)",
             quoted(file)
         ),
     )

@@ -1,5 +1,7 @@
 //! Comments such as `// @slider`, which give a shader controls, a period and text.
 
+pub(crate) mod hash;
+mod uniform;
 mod words;
 
 use std::path::Path;
@@ -51,6 +53,7 @@ pub struct Text {
 pub(crate) enum Meaning {
     Control(Control),
     Loop(f64),
+    Passes(Vec<(String, Place)>),
     Text(Text),
 }
 
@@ -66,7 +69,7 @@ impl Directive {
         match &self.meaning {
             Meaning::Control(control) => Some((&control.name, &control.type_name)),
             Meaning::Text(text) => Some((&text.name, crate::Sampler::IMAGE)),
-            Meaning::Loop(_) => None,
+            Meaning::Loop(_) | Meaning::Passes(_) => None,
         }
     }
 }
@@ -83,6 +86,7 @@ pub(crate) fn scan(file: usize, source: &str) -> impl Iterator<Item = Result<Dir
             "@slider" => ("@slider NAME MIN MAX DEFAULT [STEP]", slider),
             "@select" => ("@select NAME DEFAULT_INDEX OPTION…", select),
             "@loop" => ("@loop SECONDS", period),
+            "@passes" => ("@passes FILE…", passes),
             "@glyph" => (r#"@glyph NAME "TEXT" [font=…]"#, |words| text(words, TextKind::Glyph)),
             "@sdf" => (r#"@sdf NAME "TEXT" [SPREAD] [font=…]"#, |words| text(words, TextKind::Sdf)),
             "@tileset" => (r#"@tileset NAME "CHARS" [SPREAD] [font=…] [rows=top]"#, |words| {
@@ -121,13 +125,25 @@ fn slider(words: &mut Words) -> Result<Directive, Fault> {
             format!("the default {default} is outside [{min}, {max}]"),
         ));
     }
-    let step = match max - min {
-        _ if !words.is_finished() => words.positive("the step")?,
+    let step = if words.is_finished() { usual_step(max - min) } else { words.positive("the step")? };
+    Ok(control(name, Type::F32, default, Slider { min, max, step }, Vec::new()))
+}
+
+fn usual_step(span: f64) -> f64 {
+    match span {
         ..5.0 => 0.01,
         ..50.0 => 0.1,
         _ => 1.0,
-    };
-    Ok(control(name, Type::F32, default, Slider { min, max, step }, Vec::new()))
+    }
+}
+
+fn passes(words: &mut Words) -> Result<Directive, Fault> {
+    let mut paths = Vec::new();
+    while paths.is_empty() || !words.is_finished() {
+        let Word { text, place, .. } = words.path("the file of a pass")?;
+        paths.push((text, place));
+    }
+    Ok(Directive { meaning: Meaning::Passes(paths), place: words.place() })
 }
 
 fn select(words: &mut Words) -> Result<Directive, Fault> {

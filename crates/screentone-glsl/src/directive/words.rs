@@ -32,12 +32,16 @@ impl<'t> Words<'t> {
     }
 
     pub fn malformed(&self, place: Place, message: String) -> Fault {
-        Fault::error(Code::Syntax, place, message).hints([format!("write `// {}`", self.usage)])
+        Fault::error(Code::Syntax, place, message).hints([format!(
+            "write `{}{}`",
+            if self.usage.starts_with('@') { "// " } else { "" },
+            self.usage
+        )])
     }
 
     /// Whether nothing but a comment is left.
     pub fn is_finished(&self) -> bool {
-        self.rest.is_empty() || self.rest.starts_with("//")
+        self.rest.is_empty() || self.rest.starts_with("//") || self.rest.starts_with("/*")
     }
 
     pub fn finish(&mut self) -> Result<(), Fault> {
@@ -82,6 +86,21 @@ impl<'t> Words<'t> {
             }
         };
         let word = Word { text, is_quoted: self.rest.starts_with('"'), place: self.next_bytes(len) };
+        self.rest = self.rest[len..].trim_start();
+        Ok(word)
+    }
+
+    /// As [`Self::word`], but in either kind of quotes, inside which a backslash is itself. A bare word ends at one.
+    pub fn path(&mut self, what: &str) -> Result<Word, Fault> {
+        let quote = self.rest.chars().next().filter(|first| matches!(first, '"' | '\''));
+        let (text, len) = match quote.map(|quote| self.rest[1..].split_once(quote)) {
+            Some(Some((text, _))) => (text, text.len() + 2),
+            None if let Some((bare, _)) = self.rest.split_once('"').filter(|(bare, _)| is_word(bare)) => {
+                (bare, bare.len())
+            }
+            _ => return self.word(what),
+        };
+        let word = Word { text: text.to_owned(), is_quoted: quote.is_some(), place: self.next_bytes(len) };
         self.rest = self.rest[len..].trim_start();
         Ok(word)
     }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 use screentone_ir::Code;
 
+use crate::directive::hash;
 use crate::lexer::{Kind, Piece, pasted, pieces};
 use crate::names::{NOTHING, OURS};
 use crate::{Fault, Place};
@@ -64,6 +65,9 @@ pub fn clean(file: usize, source: &str) -> Result<Cleaned, Fault> {
             ("error", _) => cleaned.text += "#error here",
             // Errors name real lines, and each extension of WebGL's is part of GLSL ES 3.00.
             ("line" | "extension", _) => {}
+            (word, _) if hash::is_hash_line(word) => {
+                cleaned.text += &hash::stand_in((file, code[1].start), source)
+            }
             _ => {
                 for piece in line {
                     if empty_arguments.contains(&piece.start) {

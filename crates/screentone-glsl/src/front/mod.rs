@@ -11,8 +11,10 @@ mod rewrite;
 mod tokens;
 mod unit;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::directive::hash::{self, Mark};
 use crate::{Anatomy, Fault, Place};
 use explain::Explainer;
 use outline::Declared;
@@ -46,6 +48,8 @@ pub struct Module {
     /// The global variables in the order of the source, each where it is declared or else first used.
     pub globals: Vec<(String, Place)>,
     pub entry: Place,
+    /// The lines such as `#iChannel0` that count, each once.
+    pub marks: Vec<Mark>,
     pub anatomy: Box<Anatomy>,
     pub warnings: Vec<Fault>,
 }
@@ -55,19 +59,26 @@ pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
         let defines = job.defines.clone();
         let preprocess::Preprocessed { text, sources, version, inclusions, warnings } =
             preprocess::preprocess(job, ask)?;
-        let (code, entry_macro) = tokens::split(&text);
+        let (mut code, entry_macro) = tokens::split(&text);
+        let (mut marks, mut seen) = (Vec::new(), FxHashSet::default());
+        code.retain(|token| {
+            hash::mark_of(token.text)
+                .inspect(|&mark| marks.extend(seen.insert(mark).then_some(mark)))
+                .is_none()
+        });
+        let wires = hash::read(&marks, |file| Some(sources.get(file)?))?.wires;
         if let Some(fault) =
             code.iter().chain(&entry_macro).find_map(|token| clean::stray(token.text, &sources))
         {
             return Err(fault.into());
         }
-        let mut unit = Unit::new(code, entry_macro)?;
+        let mut unit = Unit::new(code, entry_macro, &wires)?;
         let compiled = check::check(&mut unit, version)
             .and_then(|version| Ok((version, glslang::compile(&unit.text_to_compile(version))?)));
         match compiled {
             Ok((read_as, words)) => {
                 let anatomy = Box::new(unit.anatomy([version, Some(read_as)], defines, inclusions));
-                Ok(Module { words, globals: globals(&unit), entry: unit.entry, anatomy, warnings })
+                Ok(Module { words, globals: globals(&unit), entry: unit.entry, marks, anatomy, warnings })
             }
             Err(complaints) => {
                 let faults = Explainer { unit: &unit, sources: &sources }.explain(&complaints);

@@ -7,8 +7,8 @@ use super::outline::{Declaration, Declared, outline};
 use super::tokens::{Token, Tokens, added};
 use crate::lexer::Kind;
 use crate::names::{self, COLOUR};
-use crate::provided::{CHANNELS, SHADERTOY};
-use crate::{Entry, Fault, Place, Sampler};
+use crate::provided::{CHANNELS, SHADERTOY, WIRABLE};
+use crate::{Entry, Fault, Place, Wire};
 
 /// Tokens that are declared as outputs when the shader is compiled, and as plain globals when it is checked.
 pub const OUTPUT: &str = "screentone_output";
@@ -64,7 +64,7 @@ pub struct Unit<'t> {
 
 impl<'t> Unit<'t> {
     /// `entry_macro` is what `mainImage(…)` expands to, if it is a macro.
-    pub fn new(code: Vec<Token<'t>>, entry_macro: Vec<Token<'t>>) -> Result<Self, Fault> {
+    pub fn new(code: Vec<Token<'t>>, entry_macro: Vec<Token<'t>>, wires: &[Wire]) -> Result<Self, Fault> {
         let code = Tokens::new(code);
         let defined = |name| {
             (0..code.len())
@@ -104,12 +104,14 @@ impl<'t> Unit<'t> {
             call.extend(added(SHOW_FAILURE));
         }
         let mut repeats = Vec::new();
-        let uniforms = SHADERTOY
-            .into_iter()
-            .map(|(name, ty, _)| (name, ty))
-            .chain(CHANNELS.map(|name| (name, Sampler::IMAGE)));
-        for (name, ty) in uniforms {
-            let Some(&first_use) = first_uses.get(name) else { continue };
+        let wire = |name| wires.iter().find(|wire| wire.sampler == name);
+        let channels = WIRABLE.into_iter().filter(|&name| CHANNELS.contains(&name) || wire(name).is_some());
+        let typed = |name| (name, wire(name).and_then(|wire| wire.shape).unwrap_or_default().sampler_type());
+        for (name, ty) in SHADERTOY.into_iter().map(|(name, ty, _)| (name, ty)).chain(channels.map(typed)) {
+            // One that is wired has a size, even if it is never read.
+            let Some(first_use) = first_uses.get(name).copied().or(wire(name).map(|_| usize::MAX)) else {
+                continue;
+            };
             let is_global = |declared: &&Declaration| !matches!(declared.what, Declared::Local { .. });
             let declared: Vec<_> =
                 own.iter().filter(is_global).filter(|declared| code.text(declared.name) == name).collect();
@@ -161,7 +163,7 @@ impl<'t> Unit<'t> {
             .map(|declared| declared.name)
             .take_while(|&at| self.tokens.list[at].origin.is_none());
         let is_passed =
-            |name| CHANNELS.contains(&name) && arguments.iter().any(|argument| argument.text == name);
+            |name| WIRABLE.contains(&name) && arguments.iter().any(|argument| argument.text == name);
         ours.filter(|&at| is_passed(self.tokens.text(at))).map(|at| at - 1).collect()
     }
 }

@@ -116,7 +116,8 @@ impl Reader<'_> {
             }
             (&Shape::Leaf(Leaf::Sampler(kind)), ..) => {
                 scalars.push(Scalar::Sampler(self.samplers.len() as u32));
-                self.program.samplers.push(name.to_owned());
+                let shape = screentone_ir::Shape::of_sampler(kind).unwrap_or_default();
+                self.program.samplers.push(screentone_ir::Sampler { name: name.to_owned(), shape });
                 self.samplers.push(Sampler {
                     name: name.to_owned(),
                     kind,

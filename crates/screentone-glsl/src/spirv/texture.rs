@@ -2,14 +2,13 @@
 
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{ImageOperands, Op as Spirv};
-use screentone_ir::{Expr, Level, Lookup, Op, SamplerId, Stmt, Type, Value};
+use screentone_ir::{Expr, Level, Lookup, Op, SamplerId, Shape, Stmt, Type, Value};
 
 use super::function::Translation;
 use super::layout::Leaf;
 use super::module::first_ids;
 use super::scalar::Scalar;
 use super::{Id, Result, unexpected};
-use crate::Sampler;
 
 /// The arguments after the coordinates.
 #[derive(Default)]
@@ -64,18 +63,22 @@ impl Translation<'_, '_> {
         let mut found: Option<Vec<Scalar>> = None;
         for candidate in candidates {
             self.reader.samplers[candidate as usize].is_read = true;
-            let result = if kind != Sampler::IMAGE {
-                self.unbound_result(id, is_size)?
-            } else if is_size {
-                let (sampler, level) = (SamplerId(candidate), self.value(coordinates[0]));
-                let sides = [Expr::TextureWidth(sampler, level), Expr::TextureHeight(sampler, level)];
-                sides.map(|side| Scalar::Value(self.builder.define(Type::I32, side))).into()
-            } else {
-                let lookup =
-                    Box::new(self.lookup(instruction, coordinates, &Extras::new(instruction, extras))?);
-                let results = [Type::F32; 4].map(|ty| self.builder.fresh(ty));
-                self.builder.push(Stmt::Sample { sampler: SamplerId(candidate), lookup, results });
-                results.map(Scalar::Value).into()
+            let result = match Shape::of_sampler(kind) {
+                None => self.unbound_result(id, is_size)?,
+                Some(shape) if is_size => {
+                    let (sampler, level) = (SamplerId(candidate), self.value(coordinates[0]));
+                    let sides = (0..2 + u8::from(shape == Shape::Volume))
+                        .map(|axis| Expr::TextureSide(sampler, axis, level));
+                    sides.map(|side| Scalar::Value(self.builder.define(Type::I32, side))).collect()
+                }
+                Some(shape) => {
+                    let extras = Extras::new(instruction, extras);
+                    let lookup =
+                        Box::new(self.lookup(instruction, shape.coordinates(), coordinates, &extras)?);
+                    let results = [Type::F32; 4].map(|ty| self.builder.fresh(ty));
+                    self.builder.push(Stmt::Sample { sampler: SamplerId(candidate), lookup, results });
+                    results.map(Scalar::Value).into()
+                }
             };
             // GLSL ES 1.00 lets a loop's counter index samplers. Unrolling folds this choice away.
             found = Some(match found {
@@ -102,16 +105,19 @@ impl Translation<'_, '_> {
     fn lookup(
         &mut self,
         instruction: &Instruction,
+        count: usize,
         coordinates: &[Scalar],
         extras: &Extras,
     ) -> Result<Lookup> {
-        let pair = |this: &mut Self, pair: &[Scalar]| -> Result<[Value; 2]> {
-            Ok(pair.first_chunk().ok_or_else(|| unexpected(instruction))?.map(|scalar| this.value(scalar)))
+        let point = |this: &mut Self, point: &[Scalar]| -> Result<Vec<Value>> {
+            Ok(this.values(point.get(..count).ok_or_else(|| unexpected(instruction))?))
         };
         let uv = match (instruction.class.opcode, coordinates) {
             (Spirv::ImageSampleImplicitLod | Spirv::ImageSampleExplicitLod, _) => coordinates.to_vec(),
-            (Spirv::ImageSampleProjImplicitLod | Spirv::ImageSampleProjExplicitLod, &[u, v, divisor, ..]) => {
-                self.each(Op::Div, &[&[u, v], &[divisor]])
+            (Spirv::ImageSampleProjImplicitLod | Spirv::ImageSampleProjExplicitLod, _)
+                if coordinates.len() > count =>
+            {
+                self.each(Op::Div, &[&coordinates[..count], &[coordinates[count]]])
             }
             (Spirv::ImageFetch, _) => {
                 let xy = match extras.offset {
@@ -119,20 +125,21 @@ impl Translation<'_, '_> {
                     offset => self.each(Op::Add, &[coordinates, offset]),
                 };
                 let level = self.value(extras.level.first().copied().unwrap_or(0.into()));
-                return Ok(Lookup::Texel { xy: pair(self, &xy)?, level });
+                return Ok(Lookup::Texel { xy: point(self, &xy)?, level });
             }
             _ => return Err(unexpected(instruction)),
         };
         let offset = match *extras.offset {
-            [] => [0; 2],
-            [Scalar::Const(_, x), Scalar::Const(_, y)] => [x as i32, y as i32],
+            [] => [0; 3],
+            [Scalar::Const(_, x), Scalar::Const(_, y)] => [x as i32, y as i32, 0],
+            [Scalar::Const(_, x), Scalar::Const(_, y), Scalar::Const(_, z)] => [x as i32, y as i32, z as i32],
             _ => return Err(unexpected(instruction)),
         };
         let level = match (extras.level, extras.dx) {
             (&[level], _) => Level::Exact(self.value(level)),
             (_, []) => Level::Implicit { bias: extras.bias.first().map(|&bias| self.value(bias)) },
-            _ => Level::Gradient { dx: pair(self, extras.dx)?, dy: pair(self, extras.dy)? },
+            _ => Level::Gradient { dx: point(self, extras.dx)?, dy: point(self, extras.dy)? },
         };
-        Ok(Lookup::Filtered { uv: pair(self, &uv)?, level, offset })
+        Ok(Lookup::Filtered { uv: point(self, &uv)?, level, offset })
     }
 }

@@ -4,15 +4,35 @@ use std::collections::HashSet;
 
 use screentone_export::Engine;
 use screentone_export::glsl::{Image, Source, Uniform, write};
-use screentone_ir::{Code, Texels, Type};
+use screentone_ir::{Channel, Code, Shape, Texels, Type};
 
 use super::Export;
-use crate::glsl::Glsl;
+use crate::glsl::{Glsl, Part};
 use crate::texels::write_png;
 use crate::{Error, Inputs};
 
 pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Result<Export, Error> {
-    let (pass, mut taken) = (&inputs.shader.0.pass, HashSet::new());
+    if inputs.shader.has_buffers() {
+        let (name, engine) = (inputs.shader.name(), engine.title());
+        let advice =
+            "`html` and `bundle` hold them all, and `import` writes each pass of an export as a file";
+        return Err(Error::new(
+            "INPUT",
+            format!("`{name}` draws to buffers, and an export to {engine} holds one pass; {advice}"),
+        ));
+    }
+    let (period, glsl, mut pass) = (glsl.period, glsl.main(), inputs.shader.0.pipeline.image.clone());
+    let (mut taken, mut notes) = (HashSet::new(), Vec::new());
+    for (sampler, channel) in glsl.samplers.iter().zip(&mut pass.channels) {
+        let is_flat =
+            |channel: &mut Channel| channel.texture().is_some_and(|texture| texture.shape() == Shape::Flat);
+        if channel.take_if(|channel| !is_flat(channel)).is_some() && sampler.is_read {
+            notes.push(format!(
+                "`{}` reads a cube, a volume or the keyboard, which is not exported",
+                sampler.name
+            ));
+        }
+    }
     let images = glsl.samplers.iter().zip(&pass.channels).map(|(sampler, channel)| {
         let read = channel.as_ref().filter(|_| sampler.is_read);
         Image { sampler, bound: read.map(|channel| (file_name(stem, &sampler.name, &mut taken), channel)) }
@@ -20,20 +40,22 @@ pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Resul
     let source = Source {
         files: &glsl.files,
         anatomy: &glsl.anatomy,
-        pass,
+        pass: &pass,
         uniforms: uniforms(inputs, glsl)?,
         images: images.collect(),
-        period: glsl.period,
+        period,
         size: inputs.size().into(),
     };
     let refuse = |(code, message)| Error::new(if code == Code::Budget { "BUDGET" } else { "INPUT" }, message);
     let mut export = Export::of(write(&source, engine).map_err(refuse)?);
-    for (name, channel) in source.images.into_iter().filter_map(|image| image.bound) {
-        if matches!(channel.texture.texels(), Texels::Rgba16(_)) {
+    export.notes.append(&mut notes);
+    let bound = source.images.into_iter().filter_map(|image| image.bound);
+    for (name, texture) in bound.filter_map(|(name, channel)| Some((name, channel.texture()?))) {
+        if matches!(texture.texels(), Texels::Rgba16(_)) {
             export.notes.push(format!("`{name}` has 8 bits a channel, where the texture had 16"));
         }
         let mut png = Vec::new();
-        write_png(&channel.texture, &mut png)?;
+        write_png(texture, &mut png)?;
         export.files.push((name, png));
     }
     Ok(export)
@@ -48,7 +70,7 @@ fn file_name(stem: &str, sampler: &str, taken: &mut HashSet<String>) -> String {
     format!("{stem}-{name}.png")
 }
 
-fn uniforms<'a>(inputs: &Inputs, glsl: &'a Glsl) -> Result<Vec<Uniform<'a>>, Error> {
+fn uniforms<'a>(inputs: &Inputs, glsl: &'a Part) -> Result<Vec<Uniform<'a>>, Error> {
     let (mut unset, (width, height)) = (inputs.shader.inputs(), inputs.size());
     let (words, usual) = (inputs.words(), unset.set_size(width, height)?.set_time(inputs.time())?.words());
     let (mut end, mut own) = (0, inputs.values.iter());

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use screentone_atlas::{self as baker, Font, Kind, Request, SystemFonts};
 use screentone_glsl::{Fault, File, FontName, Text, TextKind};
-use screentone_ir::{Channel, Code, Filter, Texture, Wrap};
+use screentone_ir::{Channel, Code, Filter, Source, Texture, Wrap};
 use serde_json::json;
 
 use super::files::{Files, Refusal, refusal};
-use super::{Glsl, MAX_WARNINGS};
+use super::{MAX_WARNINGS, Part};
 use crate::setting::advise;
 use crate::{Error, Shader, text};
 
@@ -77,9 +77,11 @@ impl fmt::Debug for Atlas {
 impl Shader {
     /// What the text directive of this name baked.
     pub fn atlas(&self, name: &str) -> Result<&Atlas, Error> {
-        self.glsl().and_then(|glsl| glsl.atlas(name)).ok_or_else(|| {
-            let known =
-                self.glsl().into_iter().flat_map(|glsl| &glsl.atlases).map(|atlas| atlas.name.as_str());
+        let atlases = || {
+            self.glsl().into_iter().flat_map(|glsl| glsl.parts.iter().rev()).flat_map(|part| &part.atlases)
+        };
+        atlases().find(|atlas| atlas.name == name).ok_or_else(|| {
+            let known = atlases().map(|atlas| atlas.name.as_str());
             Error::new(
                 "INPUT",
                 format!("the shader has no text directive named `{name}`; {}", advise(name, known)),
@@ -88,15 +90,15 @@ impl Shader {
     }
 }
 
-impl Glsl {
+impl Part {
     pub(super) fn atlas(&self, name: &str) -> Option<&Atlas> {
         self.atlases.iter().find(|atlas| atlas.name == name)
     }
 
     pub(super) fn baked_channel(&self, sampler: &str) -> Option<Channel> {
         Some(Channel {
-            texture: self.atlas(sampler)?.texture.clone(),
-            filter: Filter::Linear,
+            source: Source::Texture(self.atlas(sampler)?.texture.clone()),
+            filter: Filter::LINEAR,
             wrap: Wrap::Clamp,
         })
     }

@@ -1,43 +1,43 @@
 //! What GLSL adds to a bundle: its clock, its themes, and where its provided uniforms come from.
 
 use screentone_emit::bundle::{self, Bundle, ChannelKind, Clock, Source};
-use screentone_glsl::{Provided, Sampler};
+use screentone_glsl::Provided;
+use screentone_ir::Shape;
 
-use super::Glsl;
-use super::provided::{SAMPLE_RATE, STILL_FRAME_RATE};
+use super::provided::SAMPLE_RATE;
+use super::{Glsl, Part};
 use crate::{Inputs, Theme};
 
 impl Glsl {
     pub(crate) fn complete(&self, bundle: &mut Bundle, inputs: &Inputs) {
-        for (uniform, declared) in bundle.image.uniforms.iter_mut().zip(&self.uniforms) {
-            uniform.source =
-                declared.provided.as_ref().map_or(Source::Control, |provided| self.source(provided, inputs));
-        }
-        for (channel, sampler) in bundle.image.channels.iter_mut().zip(&self.samplers) {
-            if sampler.kind != Sampler::IMAGE {
-                channel.kind = ChannelKind::Unsupported;
-            } else if self.baked_channel(&sampler.name).is_some() {
-                channel.kind = ChannelKind::Atlas;
+        for (pass, part) in bundle.passes().zip(&self.parts) {
+            for (uniform, declared) in pass.uniforms.iter_mut().zip(&part.uniforms) {
+                uniform.source = declared
+                    .provided
+                    .as_ref()
+                    .map_or(Source::Control, |provided| part.source(provided, inputs));
+            }
+            for (channel, sampler) in pass.channels.iter_mut().zip(&part.samplers) {
+                if Shape::of_sampler(sampler.kind).is_none() {
+                    channel.kind = ChannelKind::Unsupported;
+                } else if part.baked_channel(&sampler.name).is_some() {
+                    channel.kind = ChannelKind::Atlas;
+                }
             }
         }
         let colours = |theme: Theme| bundle::Theme { accent: theme.accent(), background: theme.background() };
         bundle.clock = Some(Clock::Time { period: self.period });
         bundle.themes = Theme::all().map(|theme| (theme.name(), colours(theme))).collect();
-        bundle.start.time = self.start_time(inputs);
+        (bundle.start.time, bundle.start.rate) = (inputs.glsl_time(), inputs.frame_rate());
         bundle.start.theme = Some(inputs.choices.theme().name());
     }
+}
 
-    fn start_time(&self, inputs: &Inputs) -> f64 {
-        let time = inputs.choices.value_of(&Provided::Time).map_or(inputs.time(), |numbers| numbers[0]);
-        self.period.map_or(time, |period| time.rem_euclid(period))
-    }
-
+impl Part {
     /// One that was set moves on from that value if it follows the clock or the pointer, and otherwise keeps it.
     fn source(&self, provided: &Provided, inputs: &Inputs) -> Source {
         let fixed = |value| Source::Fixed { value };
-        let (set, time) = (inputs.choices.value_of(provided), self.start_time(inputs));
-        let rate =
-            inputs.choices.value_of(&Provided::FrameRate).map_or(STILL_FRAME_RATE, |numbers| numbers[0]);
+        let (set, time, rate) = (inputs.choices.value_of(provided), inputs.glsl_time(), inputs.frame_rate());
         match provided {
             Provided::Time => Source::Time,
             Provided::Frame => {

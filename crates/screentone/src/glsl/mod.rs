@@ -1,217 +1,177 @@
-//! GLSL shaders: compiling them with their includes and text, and binding images to them.
+//! GLSL shaders: compiling them with their passes, includes and text, and binding images to them.
 
 #[cfg(feature = "text")]
 pub(crate) mod atlas;
 mod bundle;
 pub(crate) mod files;
+pub(crate) mod keyboard;
+mod media;
+mod options;
+mod project;
 pub(crate) mod provided;
+pub(crate) mod shadertoy;
+mod stand_in;
 pub(crate) mod texture;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use screentone_glsl::{self as compiler, Fault, File, Sampler};
-use screentone_ir::{Code, Pass};
+use screentone_ir::{self as ir, Channel, Code, Pass, Pipeline, Shape, Span};
 
 use crate::setting::advise;
 use crate::shader::{Body, Compiled};
-use crate::{Control, Diagnostic, Error, Loader, Shader, Texture};
+use crate::{Control, Diagnostic, Error, Shader, Texture};
 use files::Files;
+pub(crate) use options::Options;
+pub use options::serve_as_worker;
 
-/// The most unbound samplers that get a warning each.
+/// The most samplers of a pass that get a warning each.
 const MAX_WARNINGS: usize = 10;
-
-/// This program, once it has offered to be a worker.
-static OWN_WORKER: OnceLock<PathBuf> = OnceLock::new();
-
-/// Makes this program its own worker for compiling GLSL. Call it first in `main`.
-///
-/// The GLSL compiler is C++, and an oversized source can crash it or keep it running. So it runs in another
-/// process, which gets 5 s and 1 GiB. If this process was started as that one, this call does the work and
-/// exits. The other choices are [`Loader::worker`] and [`Loader::trust_glsl`].
-pub fn serve_as_worker() {
-    compiler::serve_if_asked();
-    if let Ok(program) = std::env::current_exe() {
-        OWN_WORKER.get_or_init(|| program);
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-enum Worker {
-    #[default]
-    ThisProgram,
-    Named(PathBuf),
-    None,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
-    worker: Worker,
-    defines: Vec<(String, String)>,
-    include_folders: Vec<PathBuf>,
-    root: Option<PathBuf>,
-}
-
-/// Options for GLSL.
-impl Loader {
-    /// Compiles GLSL in this program: the `screentone` command of the same release, or one that calls
-    /// [`serve_as_worker`].
-    #[must_use]
-    pub fn worker(mut self, program: impl Into<PathBuf>) -> Self {
-        self.glsl.worker = Worker::Named(program.into());
-        self
-    }
-
-    /// Compiles GLSL in this process, with no cap on time or memory. An oversized source can then crash it.
-    #[must_use]
-    pub fn trust_glsl(mut self) -> Self {
-        self.glsl.worker = Worker::None;
-        self
-    }
-
-    /// Defines a macro before the source. The value is one line of GLSL, and may be empty.
-    #[must_use]
-    pub fn define(mut self, name: &str, value: &str) -> Self {
-        self.glsl.defines.push((name.to_owned(), value.to_owned()));
-        self
-    }
-
-    /// Adds a folder to search for an `#include` or a font that is not beside the file that names it.
-    #[must_use]
-    pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.glsl.include_folders.push(folder.into());
-        self
-    }
-
-    /// Refuses an include or a font file that is outside this folder and the include folders, once links
-    /// are followed. Use it for sources that you do not trust to read your files.
-    #[must_use]
-    pub fn confine_to(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.glsl.root = Some(folder.into());
-        self
-    }
-}
-
-impl Options {
-    /// A preset is trusted, unless macros can change it.
-    pub fn for_preset(&self) -> Self {
-        Self {
-            worker: if self.defines.is_empty() { Worker::None } else { self.worker.clone() },
-            ..self.clone()
-        }
-    }
-
-    fn worker(&self) -> Result<Option<&Path>, Error> {
-        match (&self.worker, OWN_WORKER.get()) {
-            (Worker::Named(program), _) | (Worker::ThisProgram, Some(program)) => Ok(Some(program)),
-            (Worker::None, _) => Ok(None),
-            (Worker::ThisProgram, None) => Err(Error::new(
-                "INPUT",
-                "GLSL needs a worker process: call `screentone::serve_as_worker()` first in `main`, name one with \
-                 `Loader::worker`, or choose `Loader::trust_glsl`",
-            )),
-        }
-    }
-}
 
 /// What a GLSL shader has, whichever images are bound to it.
 pub(crate) struct Glsl {
+    /// One for each of the pipeline's passes, but for a picture that only shows the last buffer. The last is the
+    /// source itself.
+    pub parts: Vec<Part>,
+    pub period: Option<f64>,
+    controls: Vec<Control>,
+    warnings: Vec<Diagnostic>,
+    /// Every text that the user wrote, each once.
+    files: Vec<File>,
+    /// The name of each pass, whether or not it is drawn.
+    titles: Vec<String>,
+    /// The files of its channels.
+    images: Vec<PathBuf>,
+    is_export: bool,
+}
+
+/// What one pass has.
+pub(crate) struct Part {
     pub files: Vec<File>,
+    /// For a pass of an export, the author's text. The first of `files` is then ours.
+    code: Option<File>,
     pub anatomy: compiler::Anatomy,
     pub uniforms: Vec<compiler::Uniform>,
     pub samplers: Vec<Sampler>,
-    pub period: Option<f64>,
-    warnings: Vec<Diagnostic>,
+    /// A sampler, the image that it has for lack of its own, and why.
+    stand_ins: Vec<(usize, Arc<ir::Texture>, String)>,
     #[cfg(feature = "text")]
     atlases: Vec<atlas::Atlas>,
 }
 
-fn diagnostics(faults: impl IntoIterator<Item = Fault>, files: &[File]) -> Vec<Diagnostic> {
-    let located = faults.into_iter().map(|fault| fault.locate(files));
-    located.map(|(file, diagnostic)| Diagnostic::new(&file.name, &file.text, diagnostic)).collect()
-}
-
-/// Includes are found relative to `path`, which also names the shader.
-pub(crate) fn compile(options: &Options, path: &Path, source: &str) -> Result<Shader, Error> {
-    let mut disk = Files::new(path, &options.include_folders, options.root.as_deref());
-    let mut files = vec![File { name: path.to_string_lossy().into_owned(), text: source.into() }];
-    let include = &mut |path: &str, from: &str| disk.include(path, from);
-    let compiled = compiler::compile(
-        &mut files,
-        compiler::Options { defines: &options.defines, worker: options.worker()?, include },
-    );
-    let refuse = |faults: Vec<Fault>| Error::diagnosed(diagnostics(faults, &files));
-    let compiler::Shader { program, uniforms, samplers, texts, period, anatomy, warnings } =
-        compiled.map_err(refuse)?;
-
-    #[cfg(feature = "text")]
-    let (atlases, warnings) =
-        atlas::bake(&texts, &disk, &files, warnings).map_err(|fault| refuse(fault.into()))?;
-    #[cfg(not(feature = "text"))]
-    if let Some(text) = texts.first() {
-        return Err(refuse(
-            Fault::error(Code::Input, text.place.clone(), "baking text needs the `text` feature").into(),
-        ));
-    }
-    let glsl = Glsl {
-        warnings: diagnostics(warnings, &files),
-        files,
-        anatomy,
-        uniforms,
-        samplers,
-        period,
-        #[cfg(feature = "text")]
-        atlases,
+/// A fault in the wiring of an export is put at the start of `code`.
+fn diagnostics(
+    faults: impl IntoIterator<Item = Fault>,
+    files: &[File],
+    code: Option<&File>,
+) -> Vec<Diagnostic> {
+    let place = |fault: Fault| match (fault.locate(files), code) {
+        ((file, diagnostic), Some(code)) if file.name == files[0].name => {
+            let moved = ir::Diagnostic { span: Span::default(), labels: Vec::new(), ..diagnostic };
+            Diagnostic::new(&code.name, &code.text, moved)
+        }
+        ((file, diagnostic), _) => Diagnostic::new(&file.name, &file.text, diagnostic),
     };
-    let channels = glsl.samplers.iter().map(|sampler| glsl.baked_channel(&sampler.name)).collect();
-    Ok(Arc::new(glsl).bound(Pass { program: Arc::new(program), channels }))
+    faults.into_iter().map(place).collect()
 }
 
-impl Glsl {
-    fn bound(self: Arc<Self>, pass: Pass) -> Shader {
-        let unbound = self
-            .samplers
-            .iter()
-            .zip(&pass.channels)
-            .filter(|(sampler, channel)| sampler.is_read && channel.is_none());
-        let warning = |(Sampler { name, kind, place, .. }, _): (&Sampler, _)| {
-            let message = match *kind {
-                Sampler::IMAGE => format!("no texture is bound to `{name}`, so it reads (0, 0, 0, 1)"),
-                _ => format!("`{name}` is a {kind}, which cannot be bound, so it reads (0, 0, 0, 1)"),
+/// Other files are found relative to `path`, which also names the shader.
+pub(crate) fn compile(options: &Options, path: &Path, source: &str) -> Result<Shader, Error> {
+    let (mut disk, main) =
+        (Files::new(path, options), File { name: path.to_string_lossy().into_owned(), text: source.into() });
+    disk.add_main(path, &main);
+    let (glsl, pipeline) = project::Builder::new(options, disk).build(main.clone())?;
+    Ok(Arc::new(glsl).bound(&main.name, main.text, pipeline))
+}
+
+impl Part {
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.code.as_ref().unwrap_or(&self.files[0]).name
+    }
+
+    fn diagnostics(&self, faults: impl IntoIterator<Item = Fault>) -> Vec<Diagnostic> {
+        diagnostics(faults, &self.files, self.code.as_ref())
+    }
+
+    /// Of the samplers that are read, and have no image of their own.
+    fn warnings(&self, pass: &Pass) -> Vec<Diagnostic> {
+        let warning = |(index, (Sampler { name, kind, place, is_read }, channel)): (
+            usize,
+            (&Sampler, &Option<Channel>),
+        )| {
+            let message = match channel {
+                None if Shape::of_sampler(kind).is_some() => {
+                    format!("no texture is bound to `{name}`, so it reads (0, 0, 0, 1)")
+                }
+                None => format!("`{name}` is a {kind}, which cannot be bound, so it reads (0, 0, 0, 1)"),
+                Some(channel) => {
+                    let bound = channel.texture()?;
+                    self.stand_ins
+                        .iter()
+                        .find(|(at, texture, _)| *at == index && Arc::ptr_eq(texture, bound))?
+                        .2
+                        .clone()
+                }
             };
-            Fault::warning(Code::Input, place.clone(), message)
+            let hint =
+                message.starts_with("cannot find").then_some("`--media DIR` names a folder to look in");
+            is_read.then(|| Fault::warning(Code::Input, place.clone(), message).hints(hint))
         };
-        let unbound = diagnostics(unbound.take(MAX_WARNINGS).map(warning), &self.files);
-        Shader(Arc::new(Compiled {
-            name: self.files[0].name.clone(),
-            source: self.files[0].text.clone(),
-            warnings: self.warnings.iter().cloned().chain(unbound).collect(),
-            controls: self
-                .uniforms
-                .iter()
-                .filter(|uniform| uniform.is_control())
-                .map(|own| Control(own.control.clone()))
-                .collect(),
-            pass,
-            body: Body::Glsl(self),
-        }))
+        self.diagnostics(
+            self.samplers.iter().zip(&pass.channels).enumerate().filter_map(warning).take(MAX_WARNINGS),
+        )
     }
 
     #[cfg(not(feature = "text"))]
-    fn baked_channel(&self, _: &str) -> Option<screentone_ir::Channel> {
+    fn baked_channel(&self, _: &str) -> Option<Channel> {
         None
     }
 }
 
-/// Images, for GLSL.
+impl Glsl {
+    /// The pass of the source itself.
+    pub fn main(&self) -> &Part {
+        &self.parts[self.parts.len() - 1]
+    }
+
+    fn bound(self: Arc<Self>, name: &str, source: Arc<str>, pipeline: Pipeline) -> Shader {
+        let of_channels =
+            self.parts.iter().zip(pipeline.passes()).flat_map(|(part, pass)| part.warnings(pass));
+        let (mut warnings, mut seen) =
+            (Vec::from_iter(self.warnings.iter().cloned().chain(of_channels)), HashSet::new());
+        // Each pass that includes a file finds the same in it.
+        warnings.retain(|warning| {
+            seen.insert((warning.file().to_owned(), warning.utf16_range(), warning.message().to_owned()))
+        });
+        let (name, controls) = (name.to_owned(), self.controls.clone());
+        Shader(Arc::new(Compiled { name, source, warnings, controls, pipeline, body: Body::Glsl(self) }))
+    }
+}
+
+/// Whether an image may take the place of what is there.
+fn takes_image(sampler: &Sampler, channel: &Option<Channel>) -> bool {
+    sampler.kind == Sampler::IMAGE && channel.as_ref().is_none_or(|channel| channel.texture().is_some())
+}
+
+/// Passes and images, for GLSL.
 impl Shader {
     /// The names of the samplers that [`Self::with_texture`] can bind.
     pub fn samplers(&self) -> impl Iterator<Item = &str> {
-        let samplers = self.glsl().into_iter().flat_map(|glsl| &glsl.samplers);
-        samplers.filter(|sampler| sampler.kind == Sampler::IMAGE).map(|sampler| sampler.name.as_str())
+        let mut seen = HashSet::new();
+        let bindable = self.channels().filter(|(sampler, channel)| takes_image(sampler, channel));
+        bindable.map(|(sampler, _)| sampler.name.as_str()).filter(move |&name| seen.insert(name))
     }
 
-    /// The same shader with an image bound to a sampler. Nothing is compiled again.
+    fn channels(&self) -> impl Iterator<Item = (&Sampler, &Option<Channel>)> {
+        let passes = self.glsl().into_iter().flat_map(|glsl| &glsl.parts).zip(self.0.pipeline.passes());
+        passes.flat_map(|(part, pass)| part.samplers.iter().zip(&pass.channels))
+    }
+
+    /// The same shader with an image bound to a sampler, in each pass where that does not read a buffer or the
+    /// keyboard. Nothing is compiled again.
     ///
     /// Any of `iChannel0` to `iChannel3` is accepted, even if the shader does not use it.
     pub fn with_texture(&self, sampler: &str, texture: &Texture) -> Result<Self, Error> {
@@ -221,23 +181,57 @@ impl Shader {
                 advise(sampler, self.samplers())
             ))
         };
-        let (glsl, mut pass) = (self.glsl().ok_or_else(unknown)?, self.0.pass.clone());
-        match glsl.samplers.iter().zip(&mut pass.channels).find(|(known, _)| known.name == sampler) {
-            Some((Sampler { kind: Sampler::IMAGE, .. }, channel)) => *channel = Some(texture.0.clone()),
+        let (glsl, mut pipeline) = (self.glsl().ok_or_else(unknown)?, self.0.pipeline.clone());
+        match self.channels().find(|(known, _)| known.name == sampler) {
+            _ if self.samplers().any(|known| known == sampler) => {}
+            Some((Sampler { kind: Sampler::IMAGE, .. }, _)) => {
+                return Err(Error::of_uniform(format!(
+                    "`{sampler}` reads a pass or the keyboard, so no image can be bound to it"
+                )));
+            }
             Some((Sampler { kind, .. }, _)) => {
                 return Err(Error::of_uniform(format!(
-                    "`{sampler}` is a {kind}, and only a sampler2D can be bound"
+                    "`{sampler}` is a {kind}, and only a sampler2D can be bound; a line such as `#iChannel0` wires a cube or a volume"
                 )));
             }
             None if compiler::CHANNELS.contains(&sampler) => {}
             None => return Err(unknown()),
         }
-        Ok(glsl.clone().bound(pass))
+        for (part, pass) in glsl.parts.iter().zip(pipeline.buffers.iter_mut().chain([&mut pipeline.image])) {
+            for (known, channel) in part.samplers.iter().zip(&mut pass.channels) {
+                if known.name == sampler && takes_image(known, channel) {
+                    *channel = Some(texture.channel());
+                }
+            }
+        }
+        Ok(glsl.clone().bound(self.name(), self.0.source.clone(), pipeline))
     }
 
-    /// The files that the source includes, by the names that diagnostics give them.
+    /// The other sources that it was compiled from, includes and passes, by the names that diagnostics give them.
+    /// The tabs of an export are not files, and are left out.
     pub fn includes(&self) -> impl Iterator<Item = &str> {
-        self.glsl().into_iter().flat_map(|glsl| &glsl.files[1..]).map(|file| file.name.as_str())
+        let is_export = self.glsl().is_some_and(|glsl| glsl.is_export);
+        let is_own = move |name: &str| {
+            name.strip_prefix(self.name())
+                .is_some_and(|rest| rest.is_empty() || (is_export && rest.starts_with('#')))
+        };
+        self.sources().map(|(name, _)| name).filter(move |name| !is_own(name))
+    }
+
+    /// The name and the text of each GLSL source that it was compiled from. A tab of an export is named as
+    /// `toy.json#Buffer A` is.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.glsl().into_iter().flat_map(|glsl| &glsl.files).map(|file| (file.name.as_str(), &*file.text))
+    }
+
+    /// The names of those that are passes, in the order that they run. The last draws the picture.
+    pub fn passes(&self) -> impl Iterator<Item = &str> {
+        self.glsl().into_iter().flat_map(|glsl| &glsl.titles).map(String::as_str)
+    }
+
+    /// The files that lines such as `#iChannel0` have bound.
+    pub fn images(&self) -> impl Iterator<Item = &Path> {
+        self.glsl().into_iter().flat_map(|glsl| &glsl.images).map(PathBuf::as_path)
     }
 
     pub(crate) fn glsl(&self) -> Option<&Arc<Glsl>> {

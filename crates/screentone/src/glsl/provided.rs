@@ -1,14 +1,14 @@
 //! The values of the uniforms that a GLSL shader is given.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use screentone_glsl::{CHANNELS, Provided, SHADERTOY};
-use screentone_ir::{self as ir, Channel, Type};
+use screentone_ir::{self as ir, Channel, Pass, Pipeline, Source, Type};
 
-use super::Glsl;
-use crate::{Error, Inputs, Setting};
+use super::{Glsl, Part};
+use crate::{Control, Error, Inputs, Setting};
 
-pub(super) const STILL_FRAME_RATE: f64 = 60.0;
-/// A little over, so that frames which all lie half way round the same way, whatever their last bits.
-const HALF_FRAME: f64 = 0.500_001;
 pub(super) const SAMPLE_RATE: f64 = 44_100.0;
 
 /// A pair of colours for `iAccent` and `iBackground`.
@@ -64,9 +64,11 @@ pub(crate) struct Choices {
     theme: Theme,
     /// The last for each counts.
     overrides: Vec<(Provided, Vec<f64>)>,
+    /// A key's code, and the seconds for which it is held.
+    pub presses: Vec<(u8, Range<f64>)>,
 }
 
-impl Glsl {
+impl Part {
     /// An atlas's grid or count.
     pub(super) fn atlas_fact(&self, provided: &Provided) -> Vec<f64> {
         match provided {
@@ -79,12 +81,16 @@ impl Glsl {
             _ => Vec::new(),
         }
     }
+}
 
+impl Glsl {
     /// The uniforms that the shader declares first, and then those that any shader may use.
     pub(crate) fn provided(&self) -> impl Iterator<Item = (ir::Control, Provided)> {
         let declared = self
-            .uniforms
+            .parts
             .iter()
+            .rev()
+            .flat_map(|part| &part.uniforms)
             .filter_map(|uniform| Some((uniform.control.clone(), uniform.provided.clone()?)));
         declared.chain(SHADERTOY.into_iter().map(|(name, type_name, provided)| {
             let len = match type_name {
@@ -128,12 +134,15 @@ impl Inputs {
     }
 
     /// A uniform that is declared with another type than the usual takes the components that it has room for.
-    pub(crate) fn glsl_words(&self, glsl: &Glsl) -> Vec<u32> {
-        let (mut words, mut own) = (Vec::new(), self.values.iter());
-        for uniform in &glsl.uniforms {
+    pub(crate) fn glsl_words(&self, part: &Part, pass: &Pass) -> Vec<u32> {
+        let names = self.shader.controls().iter().map(Control::name);
+        let (mut words, own): (_, HashMap<_, _>) = (Vec::new(), names.zip(&self.values).collect());
+        for uniform in &part.uniforms {
             let numbers = match &uniform.provided {
-                Some(provided) => self.provided_value(glsl, provided),
-                None => uniform.is_control().then(|| own.next()).flatten().cloned().unwrap_or_default(),
+                Some(provided) => self.provided_value(part, pass, provided),
+                None => {
+                    own.get(uniform.control.name.as_str()).map(|&numbers| numbers.clone()).unwrap_or_default()
+                }
             };
             let numbers =
                 numbers.into_iter().chain(std::iter::repeat(0.0)).take(uniform.control.default.len());
@@ -147,51 +156,48 @@ impl Inputs {
         words
     }
 
-    fn provided_value(&self, glsl: &Glsl, provided: &Provided) -> Vec<f64> {
-        let chosen =
-            self.choices.overrides.iter().find(|(other, _)| other == provided).map(|(_, numbers)| numbers);
-        let number = |of: Provided| self.provided_value(glsl, &of)[0];
+    fn provided_value(&self, part: &Part, pass: &Pass, provided: &Provided) -> Vec<f64> {
         let colour = |bytes: [u8; 3]| bytes.map(|byte| f64::from(byte) / 255.0).to_vec();
         let size = |name: &str| {
-            let channel = glsl
-                .samplers
-                .iter()
-                .zip(&self.shader.0.pass.channels)
-                .find(|(sampler, _)| sampler.name == name);
-            channel
-                .and_then(|(_, channel)| channel.clone())
-                .or_else(|| glsl.baked_channel(name))
-                .map_or([0.0; 2], size_of)
+            let channel = part.samplers.iter().zip(&pass.channels).find(|(sampler, _)| sampler.name == name);
+            let channel =
+                channel.and_then(|(_, channel)| channel.clone()).or_else(|| part.baked_channel(name));
+            channel.map_or([0, 0, 1], |channel| self.size_of(&channel)).map(f64::from)
         };
-        match (provided, chosen) {
-            (Provided::Time, _) => {
-                let time = chosen.map_or(self.time(), |numbers| numbers[0] + self.elapsed);
-                vec![glsl.period.map_or(time, |period| time.rem_euclid(period))]
-            }
-            (_, Some(numbers)) => numbers.clone(),
+        match (provided, self.choices.value_of(provided)) {
+            (Provided::Time, _) => vec![self.glsl_time()],
+            (_, Some(numbers)) => numbers.into(),
             (Provided::Resolution, _) => vec![self.size().0.into(), self.size().1.into(), 1.0],
-            (Provided::FrameRate, _) => vec![self.frame_rate.unwrap_or(STILL_FRAME_RATE)],
-            (Provided::TimeDelta, _) => vec![1.0 / number(Provided::FrameRate)],
-            (Provided::Frame, _) => {
-                vec![(number(Provided::Time) * number(Provided::FrameRate) + HALF_FRAME).floor()]
-            }
+            (Provided::FrameRate, _) => vec![self.frame_rate()],
+            (Provided::TimeDelta, _) => vec![1.0 / self.frame_rate()],
+            (Provided::Frame, _) => vec![self.frame_at(self.glsl_time())],
             (Provided::SampleRate, _) => vec![SAMPLE_RATE],
-            (Provided::Date, _) => vec![2000.0, 0.0, 1.0, number(Provided::Time)],
+            (Provided::Date, _) => vec![2000.0, 0.0, 1.0, self.glsl_time()],
             (Provided::Mouse | Provided::ChannelTime, _) => Vec::new(),
-            (Provided::ChannelResolution, _) => {
-                CHANNELS.map(size).iter().flat_map(|&[width, height]| [width, height, 1.0]).collect()
-            }
+            (Provided::ChannelResolution, _) => CHANNELS.map(size).concat(),
             (Provided::Accent, _) => colour(self.choices.theme.accent()),
             (Provided::Background, _) => colour(self.choices.theme.background()),
-            (Provided::SizeOf(sampler), _) => size(sampler).to_vec(),
+            (Provided::SizeOf(sampler), _) => size(sampler)[..2].into(),
             (Provided::AspectOf(sampler), _) => vec![size(sampler)[0] / size(sampler)[1]],
-            (Provided::GridOf(_) | Provided::CountOf(_), _) => glsl.atlas_fact(provided),
+            (Provided::GridOf(_) | Provided::CountOf(_), _) => part.atlas_fact(provided),
         }
     }
-}
 
-fn size_of(channel: Channel) -> [f64; 2] {
-    [channel.texture.width(), channel.texture.height()].map(f64::from)
+    /// `iTime`.
+    pub(super) fn glsl_time(&self) -> f64 {
+        self.shader.period().map_or(self.clock(), |period| self.clock().rem_euclid(period))
+    }
+
+    /// As `iChannelResolution` has it.
+    fn size_of(&self, channel: &Channel) -> [u32; 3] {
+        let [width, height] = match &channel.source {
+            Source::Texture(texture) if texture.shape() == ir::Shape::Volume => return texture.size(),
+            Source::Texture(texture) => [texture.width(), texture.height()],
+            Source::Buffer(_) => self.size().into(),
+            Source::Keyboard => Pipeline::KEYBOARD_SIZE,
+        };
+        [width, height, 1]
+    }
 }
 
 impl Choices {

@@ -45,7 +45,11 @@ pub enum Wrap {
 /// It is upright, so v = 1 is its top row. Its numbers are not decoded from sRGB, and alpha is not
 /// multiplied in. It starts mipmapped and repeating.
 #[derive(Clone)]
-pub struct Texture(pub(crate) Channel);
+pub struct Texture {
+    pub(crate) texture: Arc<ir::Texture>,
+    filter: Filter,
+    wrap: Wrap,
+}
 
 impl Texture {
     /// The most texels on a side.
@@ -104,34 +108,38 @@ impl Texture {
 
     fn new(width: u32, height: u32, texels: Texels) -> Option<Self> {
         let texture = Arc::new(ir::Texture::new(width, height, texels)?);
-        Some(Self(Channel { texture, filter: ir::Filter::Mipmap, wrap: ir::Wrap::Repeat }))
+        Some(Self { texture, filter: Filter::default(), wrap: Wrap::default() })
     }
 
     /// The width and height in texels.
     pub fn size(&self) -> (u32, u32) {
-        (self.0.texture.width(), self.0.texture.height())
+        (self.texture.width(), self.texture.height())
     }
 
     /// The same image with another filter.
     #[must_use]
-    pub fn with_filter(mut self, filter: Filter) -> Self {
-        self.0.filter = match filter {
-            Filter::Nearest => ir::Filter::Nearest,
-            Filter::Linear => ir::Filter::Linear,
-            Filter::Mipmap => ir::Filter::Mipmap,
-        };
-        self
+    pub fn with_filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
     }
 
     /// The same image with other surroundings.
     #[must_use]
-    pub fn with_wrap(mut self, wrap: Wrap) -> Self {
-        self.0.wrap = match wrap {
+    pub fn with_wrap(self, wrap: Wrap) -> Self {
+        Self { wrap, ..self }
+    }
+
+    pub(crate) fn channel(&self) -> Channel {
+        let filter = match self.filter {
+            Filter::Nearest => ir::Filter::NEAREST,
+            Filter::Linear => ir::Filter::LINEAR,
+            Filter::Mipmap => ir::Filter::MIPMAP,
+        };
+        let wrap = match self.wrap {
             Wrap::Clamp => ir::Wrap::Clamp,
             Wrap::Repeat => ir::Wrap::Repeat,
             Wrap::Mirror => ir::Wrap::Mirror,
         };
-        self
+        Channel { source: ir::Source::Texture(self.texture.clone()), filter, wrap }
     }
 }
 
@@ -145,6 +153,6 @@ fn too_large(name: &str) -> Error {
 
 impl fmt::Debug for Texture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Texture({}x{}, {:?}, {:?})", self.size().0, self.size().1, self.0.filter, self.0.wrap)
+        write!(f, "Texture({}x{}, {:?}, {:?})", self.size().0, self.size().1, self.filter, self.wrap)
     }
 }

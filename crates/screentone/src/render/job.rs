@@ -3,11 +3,12 @@
 use std::io;
 use std::ops::Range;
 use std::sync::mpsc::channel;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use screentone_cpu as cpu;
 use screentone_encode::{Bands, Canvas};
 
+use super::history::History;
 use super::{NanPixels, Renderer};
 use crate::{Error, Inputs, error};
 
@@ -26,64 +27,76 @@ pub struct Job<'a> {
 impl Job<'_> {
     /// Fails once the job is cancelled or out of time.
     pub fn check(&self) -> Result<(), Error> {
-        if self.stop.is_cancelled() { Err(self.explain(&cpu::Error::Cancelled)) } else { Ok(()) }
+        if self.stop.is_cancelled() {
+            Err(self.explain(error::of_cpu(&cpu::Error::Cancelled)))
+        } else {
+            Ok(())
+        }
     }
 
     /// `number` is the frame that the rows are shown in; `None` if they are only surveyed.
     pub fn draw(
         &self,
         number: Option<u32>,
-        uniforms: &[u32],
+        inputs: &Inputs,
         rows: Range<u32>,
         bytes: &mut [u8],
     ) -> Result<(), Error> {
         let nans = Mutex::default();
-        let (Renderer { cpu, pool, settings, .. }, (width, height)) =
-            (self.renderer, self.inputs.pixel_size());
+        let (Renderer { pool, settings, .. }, (width, height)) = (self.renderer, inputs.pixel_size());
+        let uniforms = &inputs.words();
         let frame = cpu::Frame {
-            apparent: self.inputs.size().into(),
+            apparent: inputs.size().into(),
             resolve: self.resolve,
             rows_drawn: Some(settings.progress.rows_drawn()),
             nans: Some(&nans),
             ..cpu::Frame::new(width, height, uniforms)
         };
-        let draw = || cpu.draw(frame, rows, bytes, self.stop);
+        let draw = || {
+            let mut history = self.history();
+            history.reach(inputs, settings.progress.rows_drawn(), self.stop)?;
+            history.engine.draw(frame, rows, bytes, self.stop)
+        };
         let drawn = if let Some(pool) = pool { pool.install(draw) } else { draw() };
         if let Some(number) = number {
             let mut total = self.renderer.nans.lock().unwrap_or_else(PoisonError::into_inner);
             NanPixels::add(&mut total, number, nans.into_inner().unwrap_or_else(PoisonError::into_inner));
         }
-        drawn.map_err(|fault| self.explain(&fault))
+        drawn.map_err(|fault| self.explain(fault))
     }
 
-    fn explain(&self, fault: &cpu::Error) -> Error {
+    pub fn history(&self) -> MutexGuard<'_, History> {
+        self.renderer.history.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn explain(&self, fault: Error) -> Error {
         let settings = &self.renderer.settings;
         match settings.timeout {
-            Some(limit) if *fault == cpu::Error::Cancelled && !settings.cancel.is_cancelled() => {
+            Some(limit) if fault.code() == "CANCELLED" && !settings.cancel.is_cancelled() => {
                 Error::new("TIMEOUT", format!("the render passed its timeout of {} s", limit.as_secs_f64()))
             }
-            _ => error::of_cpu(fault),
+            _ => fault,
         }
     }
 
-    /// Gives `encode` the bands of each of `frames`, which are their numbers and uniforms.
+    /// Gives `encode` the bands of each of `frames`, which are their numbers and inputs.
     pub fn stream<T>(
         &self,
         canvas: &Canvas,
-        frames: impl ExactSizeIterator<Item = (u32, Vec<u32>)> + Send,
+        frames: impl ExactSizeIterator<Item = (u32, Inputs)> + Send,
         encode: impl FnOnce(&mut dyn Bands) -> T,
     ) -> T {
         let (height, band_rows) = (canvas.height, canvas.band_rows());
         let has_one_band = frames.len() == 1 && height <= band_rows;
-        let mut bands = frames.flat_map(|(number, uniforms)| {
+        let mut bands = frames.flat_map(|(number, inputs)| {
             let tops = (0..height).step_by(band_rows as usize);
-            tops.map(move |top| (number, uniforms.clone(), top..height.min(top + band_rows)))
+            tops.map(move |top| (number, inputs.clone(), top..height.min(top + band_rows)))
         });
         let job = Job { stop: &self.stop.follower(), ..*self };
         let mut draw_next = |mut band: Vec<u8>| {
-            let (number, uniforms, rows) = bands.next()?;
+            let (number, inputs, rows) = bands.next()?;
             band.resize(rows.len() * canvas.row_bytes(), 0);
-            Some(job.draw(Some(number), &uniforms, rows, &mut band).map(|()| band))
+            Some(job.draw(Some(number), &inputs, rows, &mut band).map(|()| band))
         };
         // Another thread would leave the caller's pool, and could wait for ever on a pool full of callers.
         if has_one_band || rayon::current_thread_index().is_some() {

@@ -1,5 +1,7 @@
 //! Drawing.
 
+mod engine;
+mod history;
 mod job;
 mod nans;
 mod write;
@@ -11,6 +13,7 @@ use std::time::{Duration, Instant};
 use screentone_cpu as cpu;
 
 use crate::{Error, Image, Inputs, Language, Progress, Shader, error};
+use history::History;
 use job::Job;
 pub use nans::NanPixels;
 
@@ -149,8 +152,7 @@ impl RendererBuilder {
             return Err(Error::new("INPUT", message));
         }
         let pool = self.threads.map(thread_pool).transpose()?;
-        let (format, _) = self.plan(cpu::Pixel::Rounded8);
-        let compile = |backend: cpu::Backend| self.compile(backend, format).map(|cpu| (cpu, backend));
+        let compile = |backend: cpu::Backend| self.compile(backend).map(|cpu| (cpu, backend));
         let compiled = match compile(self.backend.on_cpu()) {
             Err(cpu::Error::NoExecutableMemory(_)) if self.backend == Backend::Auto => {
                 compile(cpu::Backend::Portable)
@@ -163,19 +165,18 @@ impl RendererBuilder {
             cpu::Backend::Avx2 => Backend::Avx2,
             cpu::Backend::Portable => Backend::Portable,
         };
-        Ok(Renderer { cpu, format, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
+        let history = Mutex::new(History::new(Box::new(cpu)));
+        Ok(Renderer { history, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
     }
 
-    /// The kernel makes plain bytes itself. Anything else is resolved from its floats.
-    fn plan(&self, pixel: cpu::Pixel) -> (cpu::Format, Option<cpu::Resolve>) {
-        match (pixel, self.samples, self.alpha) {
-            (cpu::Pixel::Rounded8, 1, false) => (cpu::Format::Rgba8, None),
-            (cpu::Pixel::Rounded8, 1, true) => (cpu::Format::Rgba8WithAlpha, None),
-            (_, samples, alpha) => (cpu::Format::Float, Some(cpu::Resolve { samples, alpha, pixel })),
-        }
+    /// `None` for plain bytes, which a back end makes itself.
+    fn resolve(&self, pixel: cpu::Pixel) -> Option<cpu::Resolve> {
+        let Self { samples, alpha, .. } = *self;
+        (pixel != cpu::Pixel::Rounded8 || samples > 1).then_some(cpu::Resolve { samples, alpha, pixel })
     }
 
-    fn compile(&self, backend: cpu::Backend, format: cpu::Format) -> Result<cpu::Renderer, cpu::Error> {
+    fn compile(&self, backend: cpu::Backend) -> Result<engine::Cpu, cpu::Error> {
+        let format = if self.alpha { cpu::Format::Rgba8WithAlpha } else { cpu::Format::Rgba8 };
         // A material cannot give NaN.
         let watches = self.counts_nans && self.shader.language() != Language::Material;
         let nan_channels = if watches { 3 + usize::from(self.alpha) } else { 0 };
@@ -186,7 +187,7 @@ impl RendererBuilder {
             max_steps: self.max_steps,
             ..cpu::Options::default()
         };
-        cpu::Renderer::new(&self.shader.0.pass, options)
+        engine::Cpu::new(&self.shader.0.pipeline, options, self.samples > 1)
     }
 }
 
@@ -203,10 +204,11 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
 }
 
 /// A shader, compiled for a back end. Keep it to draw many pictures.
+///
+/// It keeps the buffers of the last frame that it drew, so a later frame with the same values carries on from there.
+/// The picture is the same either way.
 pub struct Renderer {
-    cpu: cpu::Renderer,
-    /// What `cpu` was compiled to store.
-    format: cpu::Format,
+    history: Mutex<History>,
     pool: Option<rayon::ThreadPool>,
     nans: Mutex<Option<NanPixels>>,
     settings: RendererBuilder,
@@ -247,6 +249,7 @@ impl Renderer {
 
     /// Draws a picture in memory.
     pub fn render(&mut self, inputs: &Inputs) -> Result<Image, Error> {
+        history::admit(inputs)?;
         let ((width, height), mut rgba) = (inputs.pixel_size(), Vec::new());
         let bytes = usize::try_from(u64::from(width) * u64::from(height) * 4).unwrap_or(usize::MAX);
         let no_room =
@@ -267,8 +270,11 @@ impl Renderer {
                 format!("{width}x{height} pixels take {needed} bytes, not {}", rgba.len()),
             ));
         }
-        self.settings.progress.start(height.into());
-        self.run(inputs, cpu::Pixel::Rounded8, |job| job.draw(Some(0), &inputs.words(), 0..height, rgba))
+        self.run(inputs, cpu::Pixel::Rounded8, |job| {
+            let of_buffers = job.history().rows(inputs, inputs, 1, true);
+            job.renderer.settings.progress.start(of_buffers + u64::from(height));
+            job.draw(Some(0), inputs, 0..height, rgba)
+        })
     }
 
     /// Gives `work` a job that draws such pixels, within the timeout.
@@ -284,11 +290,8 @@ impl Renderer {
             );
         }
         self.nans = Mutex::default();
-        let (format, resolve) = self.settings.plan(pixel);
-        if format != self.format {
-            let compiled = self.settings.compile(self.settings.backend.on_cpu(), format);
-            (self.cpu, self.format) = (compiled.map_err(|fault| error::of_cpu(&fault))?, format);
-        }
+        history::admit(inputs)?;
+        let resolve = self.settings.resolve(pixel);
         let RendererBuilder { timeout, cancel, .. } = &self.settings;
         let run = |stop: &cpu::Cancel| work(&Job { renderer: self, inputs, resolve, stop });
         match timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use screentone_encode::{self as encode, Bands, Canvas, Census, Container, Ffmpeg, Palette, Timing};
 
-use super::Renderer;
 use super::job::Job;
+use super::{Renderer, history};
 use crate::{Animation, Error, Format, Inputs, Output};
 
 const JPEG_QUALITY: u8 = 90;
@@ -25,6 +25,7 @@ impl Renderer {
         animation: Option<&Animation>,
         output: &Output,
     ) -> Result<Vec<String>, Error> {
+        history::admit(inputs)?;
         output.admit(inputs, self.settings.alpha, animation)
     }
 
@@ -84,9 +85,12 @@ impl Renderer {
         self.notices(inputs, None, &output)?;
         self.run(inputs, output.pixel(), |job| {
             let canvas = job.canvas(&output);
-            job.renderer.settings.progress.start(frames.len() as u64 * u64::from(canvas.height));
-            let uniforms = frames.iter().map(|&frame| (frame, animation.inputs(inputs, frame).words()));
-            job.stream(&canvas, uniforms, |bands| {
+            let [first, last] = [frames.first(), frames.last()]
+                .map(|frame| animation.inputs(inputs, frame.map_or(0, |&frame| frame)));
+            let of_buffers = job.history().rows(&first, &last, frames.len() as u64, true);
+            job.renderer.settings.progress.start(of_buffers + frames.len() as u64 * u64::from(canvas.height));
+            let frames_inputs = frames.iter().map(|&frame| (frame, animation.inputs(inputs, frame)));
+            job.stream(&canvas, frames_inputs, |bands| {
                 frames.iter().try_for_each(|&frame| {
                     let mut calls = 0;
                     save(frame, &mut |out| {
@@ -113,18 +117,30 @@ impl Renderer {
     ) -> Result<(), Error> {
         self.notices(inputs, animation, output)?;
         let timing = animation.map_or_else(still, Animation::timing);
-        let uniforms =
-            |frame| animation.map_or_else(|| inputs.words(), |film| film.inputs(inputs, frame).words());
+        let inputs_of = |frame| animation.map_or_else(|| inputs.clone(), |film| film.inputs(inputs, frame));
         self.run(inputs, output.pixel(), |job| {
             let canvas = job.canvas(output);
             // The whole film is surveyed, so that every part of it has the same palette.
             let survey = (output.format == Format::Gif)
                 .then(|| Survey::new(&canvas, animation.map_or(0..1, Animation::whole)));
             let rows = timing.frames.len() as u64 * u64::from(canvas.height);
-            job.renderer.settings.progress.start(rows + survey.as_ref().map_or(0, Survey::rows));
-            let palette = survey.map(|survey| survey.palette(job, uniforms)).transpose()?;
+            let of_buffers = |frames: &Range<u32>, may_resume| {
+                job.history().rows(
+                    &inputs_of(frames.start),
+                    &inputs_of(frames.end - 1),
+                    frames.len() as u64,
+                    may_resume,
+                )
+            };
+            let surveyed =
+                survey.as_ref().map_or(0, |survey| survey.rows() + of_buffers(&survey.frames, true));
+            job.renderer
+                .settings
+                .progress
+                .start(rows + surveyed + of_buffers(&timing.frames, survey.is_none()));
+            let palette = survey.map(|survey| survey.palette(job, inputs_of)).transpose()?;
             let encode = |bands: &mut dyn Bands| job.encode(out, output, &timing, palette.as_ref(), bands);
-            Ok(job.stream(&canvas, timing.frames.clone().map(|frame| (frame, uniforms(frame))), encode)?)
+            Ok(job.stream(&canvas, timing.frames.clone().map(|frame| (frame, inputs_of(frame))), encode)?)
         })
     }
 }
@@ -214,13 +230,13 @@ impl<'a> Survey<'a> {
         self.frames.clone().flat_map(|frame| self.strips(frame)).map(|rows| rows.len() as u64).sum()
     }
 
-    fn palette(&self, job: &Job, uniforms_of: impl Fn(u32) -> Vec<u32>) -> Result<Palette, Error> {
+    fn palette(&self, job: &Job, inputs_of: impl Fn(u32) -> Inputs) -> Result<Palette, Error> {
         let (mut census, mut bytes) = (Census::default(), Vec::new());
         for frame in self.frames.clone() {
-            let uniforms = uniforms_of(frame);
+            let inputs = inputs_of(frame);
             for rows in self.strips(frame) {
                 bytes.resize(rows.len() * self.canvas.row_bytes(), 0);
-                job.draw(None, &uniforms, rows, &mut bytes)?;
+                job.draw(None, &inputs, rows, &mut bytes)?;
                 census.count(&bytes);
             }
         }

@@ -13,7 +13,7 @@ use crate::jit::Arguments;
 use crate::jit::allocate::{Allocator, Class, FIRST_MASK, Memory, Place, Register};
 use crate::jit::moves::Mover;
 use crate::jit::select::Operation;
-use crate::kernel::{Array, Neighbour};
+use crate::kernel::{Array, Gathered, Neighbour};
 use crate::tape::{Action, Stage, Val};
 
 const AND: Opcode = Opcode(1, 0, 0x54);
@@ -231,16 +231,26 @@ fn fused(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
 }
 
 /// Puts the index, no greater than `last`, in the scratch register.
-fn clamp_index(e: &mut Emitter, index: Val, last: u32) -> Register {
-    let (index, scratch, last) = (e.register(index), e.out.scratch_vector(), e.out.constant(last));
+fn clamp_index(e: &mut Emitter, index: Val, last: Rm) -> Register {
+    let (index, scratch) = (e.register(index), e.out.scratch_vector());
     e.out.op(MIN_UNSIGNED, scratch, index, last);
     scratch
 }
 
-fn gather(e: &mut Emitter, buffer: u32, result: Val, index: Val, uniform: bool) {
-    let (start, stride, last) = e.out.plan.data.buffers[buffer as usize].layout();
+fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
+    let (stride, last) = match from {
+        Gathered::Buffer(buffer) => {
+            let (start, stride, last) = e.out.plan.data.buffers[buffer as usize].layout();
+            e.out.asm.set(BUFFER, start as u64);
+            (stride, e.out.constant(last))
+        }
+        Gathered::Surface(surface) => {
+            e.out.asm.load(BUFFER, argument(offset_of!(Arguments, surfaces)));
+            e.out.asm.load(BUFFER, BUFFER.at(8 * surface as i32));
+            (4, e.out.rm(Place::Memory(Memory::Word(e.out.plan.frame_slots.len() as u32 + surface))))
+        }
+    };
     let index = clamp_index(e, index, last);
-    e.out.asm.set(BUFFER, start as u64);
     if uniform {
         // Lane 0 speaks for all, and one load is far cheaper than a gather.
         e.out.first_lane_times(stride.into());
@@ -312,7 +322,8 @@ fn element(
     if constant.is_some() {
         return Element::Whole(first);
     }
-    let index = clamp_index(e, index, array.last);
+    let last = e.out.constant(array.last);
+    let index = clamp_index(e, index, last);
     if uniform {
         e.out.first_lane_times(layout.bytes(layout.copies));
         return Element::Whole(Address { index: Index::Gpr(Gpr::Rax), ..first });

@@ -1,0 +1,177 @@
+//! The images, cubes and volumes that a line such as `#iChannel0` names.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use screentone_glsl::Wire;
+use screentone_ir::{Code, Shape, Texels, Texture};
+
+use super::files::{Files, Refusal, refusal};
+use super::{project, stand_in};
+use crate::text;
+
+/// What may stand for the `{}` in the path of a cube.
+const FACE_NAMES: [[&str; 6]; 4] = [
+    ["e", "w", "u", "d", "n", "s"],
+    ["east", "west", "up", "down", "north", "south"],
+    ["px", "nx", "py", "ny", "pz", "nz"],
+    ["posx", "negx", "posy", "negy", "posz", "negz"],
+];
+const VOLUME_HEADER_BYTES: usize = 20;
+const MAX_VOLUME_BYTES: usize = 1 << 30;
+
+/// An image and, if it is only a stand-in, why.
+type Found = (Arc<Texture>, Option<String>);
+
+#[derive(Default)]
+pub struct Media {
+    /// By files, shape and flip, so that passes share them.
+    loaded: HashMap<(Vec<PathBuf>, Shape, bool), Arc<Texture>>,
+    paths: BTreeSet<PathBuf>,
+}
+
+impl Media {
+    /// The files that were read.
+    pub fn into_paths(self) -> Vec<PathBuf> {
+        self.paths.into_iter().collect()
+    }
+
+    pub fn load(&mut self, wire: &Wire, shape: Shape, disk: &Files, from: &str) -> Result<Found, Refusal> {
+        let (target, name) = (wire.target.as_str(), wire.sampler);
+        let ending = Path::new(target).extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_flipped = wire.is_flipped.unwrap_or(shape == Shape::Flat);
+        let noise = |why: String| {
+            let texture = stand_in::noise(shape, ending == "png");
+            Ok((
+                Arc::new(if is_flipped { flipped(&texture) } else { texture }),
+                Some(format!("{why}, so `{name}` reads stand-in noise")),
+            ))
+        };
+        match (target, ending.as_str()) {
+            ("sound", _) | (_, "mp3" | "ogg" | "wav" | "flac") if shape == Shape::Flat => {
+                return Ok((
+                    Arc::new(stand_in::silence()),
+                    Some(format!("sound is not supported, so `{name}` reads silence")),
+                ));
+            }
+            ("webcam", _) => return noise("a webcam is not supported".into()),
+            (_, "webm" | "ogv" | "mp4" | "mov") => {
+                return noise(format!("`{target}` is a video, which is not supported"));
+            }
+            _ if project::is_source(target) => return noise("cube-map passes are not supported".into()),
+            _ => {}
+        }
+        let find_all = |names: Vec<String>| {
+            names.iter().map(|name| disk.media(name, from).ok_or(name.clone())).collect()
+        };
+        let found: Vec<Result<Vec<PathBuf>, String>> =
+            file_sets(target, shape).into_iter().map(find_all).collect();
+        let paths = match found.iter().find(|set| set.is_ok()).unwrap_or(&found[0]) {
+            Ok(paths) => paths.clone(),
+            Err(_) if target.contains("{}") => {
+                return noise(format!("cannot find the six faces of `{target}`"));
+            }
+            Err(missing) => return noise(format!("cannot find `{missing}`")),
+        };
+        let key = (paths, shape, is_flipped);
+        if !self.loaded.contains_key(&key) {
+            self.paths.extend(key.0.iter().cloned());
+            self.loaded.insert(key.clone(), Arc::new(read(&key.0, shape, is_flipped)?));
+        }
+        Ok((self.loaded[&key].clone(), None))
+    }
+}
+
+/// The ways to name its files. The faces of one of Shadertoy's cubes are `a.png`, then `a_1.png` to `a_5.png`.
+fn file_sets(target: &str, shape: Shape) -> Vec<Vec<String>> {
+    match (shape, target.rsplit_once('.')) {
+        (Shape::Cube, _) if target.contains("{}") => {
+            FACE_NAMES.map(|faces| faces.map(|face| target.replace("{}", face)).into()).into()
+        }
+        (Shape::Cube, split) => {
+            let (stem, ending) = split.unwrap_or((target, ""));
+            vec![
+                [target.to_owned()]
+                    .into_iter()
+                    .chain((1..6).map(|face| format!("{stem}_{face}.{ending}")))
+                    .collect(),
+            ]
+        }
+        _ => vec![vec![target.to_owned()]],
+    }
+}
+
+fn read(paths: &[PathBuf], shape: Shape, is_flipped: bool) -> Result<Texture, Refusal> {
+    if shape == Shape::Volume {
+        return volume(&paths[0]);
+    }
+    let open = |path: &PathBuf| {
+        let upright = Arc::unwrap_or_clone(crate::Texture::open(path).map_err(refusal)?.texture);
+        Ok(if is_flipped { upright } else { flipped(&upright) })
+    };
+    let mut layers: Vec<Texture> = paths.iter().map(open).collect::<Result<_, Refusal>>()?;
+    if shape == Shape::Flat {
+        return Ok(layers.remove(0));
+    }
+    if is_flipped {
+        layers.swap(2, 3);
+    }
+    let side = layers[0].width();
+    if let Some((path, face)) = paths.iter().zip(&layers).find(|(_, face)| face.size() != [side, side, 1]) {
+        let (name, width, height) = (path.display(), face.width(), face.height());
+        return Err((
+            Code::Input,
+            format!("the faces of a cube must be squares of one size, and `{name}` is {width}x{height}"),
+        ));
+    }
+    let texels =
+        layers.iter().flat_map(|face| (0..side.pow(2) as usize).map(|at| crate::texels::rgba8(face, at)));
+    Texture::shaped(shape, [side, side, 6], Texels::Rgba8(texels.collect()))
+        .ok_or_else(|| too_large(&paths[0]))
+}
+
+/// A flat one with its rows in the other order. Any other is the same.
+fn flipped(texture: &Texture) -> Texture {
+    fn rows<T: Copy>(texels: &[T], width: u32) -> Vec<T> {
+        texels.rchunks(width as usize).flatten().copied().collect()
+    }
+    let (width, height) = (texture.width(), texture.height());
+    let texels = match texture.texels() {
+        Texels::Alpha8(texels) => Texels::Alpha8(rows(texels, width)),
+        Texels::Rgba8(texels) => Texels::Rgba8(rows(texels, width)),
+        Texels::Rgba16(texels) => Texels::Rgba16(rows(texels, width)),
+    };
+    Texture::new(width, height, texels).unwrap_or_else(|| texture.clone())
+}
+
+fn too_large(path: &Path) -> Refusal {
+    (
+        Code::Budget,
+        format!("`{}` has more texels than an image of {} a side", path.display(), Texture::MAX_SIDE),
+    )
+}
+
+/// Shadertoy's format: `BIN`, a zero, three sides of 32 bits, a byte that counts the channels, three zeros, and then
+/// a byte for each channel of each texel.
+fn volume(path: &Path) -> Result<Texture, Refusal> {
+    let name = path.to_string_lossy();
+    let bytes =
+        text::open(path).and_then(|file| text::read_bytes(&name, file, MAX_VOLUME_BYTES)).map_err(refusal)?;
+    let refuse = |why: &str| (Code::Input, format!("`{name}` is not a volume in Shadertoy's format: {why}"));
+    let (header, data) =
+        bytes.split_at_checked(VOLUME_HEADER_BYTES).ok_or_else(|| refuse("it is too short"))?;
+    let &[[b'B', b'I', b'N', _], width, height, depth, [channels @ 1..=4, 0, 0, 0]] = header.as_chunks().0
+    else {
+        return Err(refuse("it must start with `BIN`, and have one to four channels of 8 bits"));
+    };
+    let size = [width, height, depth].map(u32::from_le_bytes);
+    if data.is_empty()
+        || data.len() as u128 != size.iter().chain(&[channels.into()]).map(|&side| u128::from(side)).product()
+    {
+        return Err(refuse("its length does not fit its size"));
+    }
+    let texel = |given: &[u8]| std::array::from_fn(|at| given.get(at).copied().unwrap_or([0, 0, 0, 255][at]));
+    let texels = Texels::Rgba8(data.chunks(channels.into()).map(texel).collect());
+    Texture::shaped(Shape::Volume, size, texels).ok_or_else(|| too_large(path))
+}
