@@ -183,7 +183,7 @@ pub struct Drawing {
     /// Keep the shader's alpha, rather than making every pixel opaque
     #[arg(long)]
     pub alpha: bool,
-    /// What draws; all give the same bytes
+    /// What draws; all but gpu give the same bytes
     #[arg(long, default_value = "auto")]
     backend: BackendName,
     /// How many threads draw [default: every core]
@@ -203,6 +203,7 @@ enum BackendName {
     Avx512,
     Avx2,
     Portable,
+    Gpu,
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -244,6 +245,7 @@ impl Drawing {
                 BackendName::Avx512 => Backend::Avx512,
                 BackendName::Avx2 => Backend::Avx2,
                 BackendName::Portable => Backend::Portable,
+                BackendName::Gpu => Backend::Gpu,
             },
         );
         if let Some(threads) = self.threads {

@@ -87,11 +87,14 @@ pub fn bench(args: &Bench) -> Result<(), Failure> {
 
     let (backend, (width, height)) = (renderer.backend().to_string(), inputs.pixel_size());
     output::print(&if args.json {
-        format!(
-            "{}\n",
-            json!({"backend": backend, "compile_ms": compile, "min_ms": least, "median_ms": median})
-        )
+        let mut report =
+            json!({"backend": backend, "compile_ms": compile, "min_ms": least, "median_ms": median});
+        if let Some(adapter) = renderer.adapter() {
+            report["adapter"] = adapter.into();
+        }
+        format!("{report}\n")
     } else {
+        let backend = renderer.adapter().map_or(backend, str::to_owned);
         format!(
             "{width}x{height} on {backend}: compile {compile:.2} ms; frame {least:.2} ms at least, {median:.2} ms median\n"
         )

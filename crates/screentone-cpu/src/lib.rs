@@ -32,5 +32,5 @@ pub use buffers::{Buffers, Keys};
 pub use cancel::Cancel;
 pub use nans::Nans;
 pub use render::{Error, Format, Frame, Options, Renderer};
-pub use resolve::{Pixel, Resolve};
+pub use resolve::{Pixel, Resolve, Resolver};
 pub use surface::Surface;

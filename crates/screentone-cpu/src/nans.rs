@@ -11,10 +11,15 @@ pub struct Nans {
 
 impl Nans {
     /// Adds rows that start at `top`, with a mark for each pixel.
-    pub(crate) fn add(&mut self, marks: &[bool], top: usize, width: usize) {
+    pub fn add(&mut self, marks: &[bool], top: usize, width: usize) {
         let Some(at) = marks.iter().position(|&mark| mark) else { return };
-        let place = ((top + at / width) as u32, (at % width) as u32);
-        self.count += marks.iter().filter(|&&mark| mark).count() as u64;
+        let count = marks.iter().filter(|&&mark| mark).count() as u64;
+        self.add_counted(count, ((top + at / width) as u32, (at % width) as u32));
+    }
+
+    /// Adds `count` pixels, the first of which is in the row and the column of `place`.
+    pub fn add_counted(&mut self, count: u64, place: (u32, u32)) {
+        self.count += count;
         self.first = Some(self.first.map_or(place, |first| first.min(place)));
     }
 }

@@ -282,8 +282,9 @@ impl Renderer {
         strips: impl Iterator<Item = Strip<'s>>,
     ) -> Result<(), Error> {
         let mut strips = strips.peekable();
-        let mut resolver =
-            frame.resolve.map(|resolve| Resolver::new(resolve, self.program.encoding, frame.width as usize));
+        let resolver =
+            |resolve| (resolve, Resolver::new(resolve, self.program.encoding, frame.width as usize));
+        let mut resolver = frame.resolve.map(resolver);
         for counts_steps in [false, true] {
             let compiled = if counts_steps {
                 let compile = || Compiled::new(&self.program, &self.images, self.options, true);
@@ -298,7 +299,7 @@ impl Renderer {
             loop {
                 let Some(strip) = strips.peek_mut() else { return Ok(()) };
                 let drawn = match &mut resolver {
-                    Some(resolver) => resolver.draw(&mut tiler, strip),
+                    Some((resolve, resolver)) => tiler.draw_resolved(strip, *resolve, resolver),
                     None => tiler.draw(strip, [0.5; 2]),
                 };
                 match drawn {

@@ -1,11 +1,10 @@
 //! From a pixel's samples, as floats, to what a picture stores. It uses only exact arithmetic, so that its
 //! bytes are the same on every CPU.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use screentone_ir::Encoding;
-
-use crate::tiles::{Fault, Strip, Tiler};
 
 /// A straight line across one of 2^10 parts of the mantissa is within 4e-7 of either power.
 const SEGMENT_BITS: u32 = 10;
@@ -28,6 +27,16 @@ pub struct Resolve {
     pub pixel: Pixel,
 }
 
+impl Resolve {
+    /// Where each sample lies in its pixel, from 0 to 1 across and up. Each is drawn as a whole picture, shifted,
+    /// which keeps derivatives in output pixels.
+    pub fn offsets(self) -> impl Iterator<Item = [f64; 2]> {
+        let side = self.samples;
+        let offset = move |at| (f64::from(at) + 0.5) / f64::from(side);
+        (0..side * side).map(move |index| [index % side, index / side].map(offset))
+    }
+}
+
 /// Red, green, blue and alpha, as they are stored. NaN is stored as 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pixel {
@@ -42,7 +51,8 @@ pub enum Pixel {
 }
 
 impl Pixel {
-    pub(crate) fn bytes(self) -> usize {
+    /// The bytes in one pixel.
+    pub fn bytes(self) -> usize {
         match self {
             Self::Rounded8 | Self::Dithered8 => 4,
             Self::Rounded16 => 8,
@@ -86,31 +96,31 @@ struct Gathered {
     others: [f32; 4],
 }
 
-/// One thread's buffers.
-pub(crate) struct Resolver {
+/// Averages the samples of some rows, whichever back end drew them.
+pub struct Resolver {
     resolve: Resolve,
     encoding: Encoding,
     /// The greatest red, green, blue and alpha of a sample.
     ceilings: [f32; 4],
     width: usize,
-    floats: Vec<u8>,
     gathered: Vec<Gathered>,
 }
 
 impl Resolver {
-    /// The scratch memory that a pixel of a strip takes.
+    /// The scratch memory that a pixel takes, with the floats of one sample.
     pub const PIXEL_BYTES: usize = 16 + size_of::<Gathered>();
 
+    /// For rows of `width` pixels.
     pub fn new(resolve: Resolve, encoding: Encoding, width: usize) -> Self {
         // The light of this is 1e33, which leaves room to add samples up.
         let colour = if resolve.pixel == Pixel::Light && encoding == Encoding::Display { 1e15 } else { 1.0 };
         let ceilings = [colour, colour, colour, 1.0];
-        Self { resolve, encoding, ceilings, width, floats: Vec::new(), gathered: Vec::new() }
+        Self { resolve, encoding, ceilings, width, gathered: Vec::new() }
     }
 
-    /// Each sample is a whole picture, shifted, which keeps derivatives in output pixels.
-    pub fn draw(&mut self, tiler: &mut Tiler, strip: &mut Strip) -> Result<(), Fault> {
-        let (side, ceilings, keeps_alpha) = (self.resolve.samples, self.ceilings, self.resolve.alpha);
+    /// Adds the rows' [`Format::Float`](crate::Format::Float) pixels at the next of [`Resolve::offsets`].
+    pub fn gather(&mut self, floats: &[u8]) {
+        let (ceilings, keeps_alpha) = (self.ceilings, self.resolve.alpha);
         let sample_of = |bytes: &[u8; 16]| {
             let mut sample: [f32; 4] = std::array::from_fn(|channel| {
                 let value = f32::from_le_bytes(bytes.as_chunks().0[channel]);
@@ -119,37 +129,35 @@ impl Resolver {
             sample[3] = if keeps_alpha { sample[3] } else { 1.0 };
             sample
         };
-        self.floats.resize(strip.rows.len() * self.width * 16, 0);
-        self.gathered.clear();
-        for index in 0..side * side {
-            let offset = [index % side, index / side].map(|at| (f64::from(at) + 0.5) / f64::from(side));
-            tiler.draw(&mut Strip { rows: strip.rows.clone(), bytes: &mut self.floats }, offset)?;
-            let samples = self.floats.as_chunks().0.iter().map(sample_of);
-            if index == 0 {
-                self.gathered.extend(samples.map(|first| Gathered {
-                    first,
-                    like_first: 1,
-                    others: [0.0; 4],
-                }));
-                continue;
-            }
-            for (pixel, sample) in self.gathered.iter_mut().zip(samples) {
-                if sample == pixel.first {
-                    pixel.like_first += 1;
-                } else {
-                    let light = light(sample, self.encoding);
-                    pixel.others = std::array::from_fn(|channel| pixel.others[channel] + light[channel]);
-                }
+        let samples = floats.as_chunks().0.iter().map(sample_of);
+        if self.gathered.is_empty() {
+            self.gathered.extend(samples.map(|first| Gathered { first, like_first: 1, others: [0.0; 4] }));
+            return;
+        }
+        for (pixel, sample) in self.gathered.iter_mut().zip(samples) {
+            if sample == pixel.first {
+                pixel.like_first += 1;
+            } else {
+                let light = light(sample, self.encoding);
+                pixel.others = std::array::from_fn(|channel| pixel.others[channel] + light[channel]);
             }
         }
-        let lines = strip.bytes.chunks_exact_mut(self.width * self.resolve.pixel.bytes());
-        for ((y, line), pixels) in strip.rows.clone().zip(lines).zip(self.gathered.chunks_exact(self.width)) {
-            self.store(pixels, y as u32, line);
-        }
-        Ok(())
     }
 
-    fn store(&self, pixels: &[Gathered], y: u32, line: &mut [u8]) {
+    /// Forgets what was gathered, to start on other rows.
+    pub fn clear(&mut self) {
+        self.gathered.clear();
+    }
+
+    /// Stores the rows, counted from the top, once every sample is gathered.
+    pub fn store(&self, rows: Range<usize>, out: &mut [u8]) {
+        let lines = out.chunks_exact_mut(self.width * self.resolve.pixel.bytes());
+        for ((y, line), pixels) in rows.zip(lines).zip(self.gathered.chunks_exact(self.width)) {
+            self.store_row(pixels, y as u32, line);
+        }
+    }
+
+    fn store_row(&self, pixels: &[Gathered], y: u32, line: &mut [u8]) {
         let shown = pixels.iter().map(|pixel| self.shown(pixel));
         match self.resolve.pixel {
             Pixel::Rounded8 => line.as_chunks_mut().0.iter_mut().zip(shown).for_each(|(to, colour)| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::lower::DISCARDED;
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
-use crate::{Format, Frame, Nans, Options};
+use crate::{Format, Frame, Nans, Options, Resolve, Resolver};
 
 /// The column stage's results for one run of tiles should stay in the first-level cache.
 const COLUMN_BYTES: usize = 16 << 10;
@@ -48,6 +48,8 @@ pub struct Tiler<'a> {
     counts_steps: bool,
     /// Takes the tiles that cannot go straight to the picture.
     staging: Vec<u8>,
+    /// One sample of a strip that is resolved.
+    floats: Vec<u8>,
 }
 
 impl<'a> Tiler<'a> {
@@ -61,8 +63,21 @@ impl<'a> Tiler<'a> {
         let (tile, run) = (machine.tile(), (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN));
         let (width, height, apparent) = (frame.width as usize, frame.height as usize, frame.apparent);
         let (format, finds_nans) = (options.format, options.nan_channels > 0);
-        let (nans, staging) = (Vec::new(), Vec::new());
-        Self { worker, tile, run, width, height, apparent, format, finds_nans, nans, counts_steps, staging }
+        let (nans, staging, floats) = (Vec::new(), Vec::new(), Vec::new());
+        Self {
+            worker,
+            tile,
+            run,
+            width,
+            height,
+            apparent,
+            format,
+            finds_nans,
+            nans,
+            counts_steps,
+            staging,
+            floats,
+        }
     }
 
     /// Adds a finished strip's NaN pixels to `total`.
@@ -78,6 +93,24 @@ impl<'a> Tiler<'a> {
 
     fn planes(&self) -> usize {
         self.words() + usize::from(self.finds_nans) + usize::from(self.counts_steps)
+    }
+
+    pub fn draw_resolved(
+        &mut self,
+        strip: &mut Strip,
+        resolve: Resolve,
+        resolver: &mut Resolver,
+    ) -> Result<(), Fault> {
+        let mut floats = std::mem::take(&mut self.floats);
+        floats.resize(strip.rows.len() * self.width * self.format.bytes(), 0);
+        resolver.clear();
+        for offset in resolve.offsets() {
+            self.draw(&mut Strip { rows: strip.rows.clone(), bytes: &mut floats }, offset)?;
+            resolver.gather(&floats);
+        }
+        resolver.store(strip.rows.clone(), strip.bytes);
+        self.floats = floats;
+        Ok(())
     }
 
     /// `offset` is where each pixel is sampled, from 0 to 1 across and up.

@@ -176,7 +176,7 @@ impl<'a, D: Dialect> Body<'a, D> {
                 let store = |(i, &value)| format!("r{}_{i} = {}; ", self.index, self.name(value));
                 values.iter().enumerate().map(store).collect::<String>() + "return;"
             }
-            Stmt::Discard => "discard;".into(),
+            Stmt::Discard => D::DISCARD.into(),
         };
         self.line(&line);
     }

@@ -28,6 +28,8 @@ pub trait Dialect {
     const ONCE: [&str; 2];
     /// Takes one from `steps`, and breaks if there was none.
     const SPEND_STEP: &str;
+    /// Makes the pixel transparent black.
+    const DISCARD: &str = "discard;";
     /// Declares a boolean variable, if its name follows.
     const FLAG: &str;
     /// Declares a value of four floats, if its name follows.

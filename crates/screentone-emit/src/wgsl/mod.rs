@@ -12,9 +12,10 @@
 //! Each of [`Module::samplers`] has a texture and a sampler at its [`bindings`]. The texture's first row is at
 //! v = 0. Derivatives pair the same rows as the CPU's do if the height less `corner.y` is even.
 
+pub mod kernel;
 mod operation;
 
-use screentone_ir::{Channel, Encoding, Input, Level, Lookup, Pass, SamplerId, Shape, Type, Valid};
+use screentone_ir::{Channel, Encoding, Input, Level, Lookup, Pass, SamplerId, Shape, Table, Type, Valid};
 
 pub use crate::text::EXHAUSTED;
 use crate::text::operation::Operation;
@@ -30,6 +31,13 @@ const OPAQUE: &str = "fn opaque_f32(x: f32) -> f32 { return x; }
 fn opaque_i32(x: i32) -> i32 { return x; }
 fn opaque_u32(x: u32) -> u32 { return x; }
 ";
+
+const VERTEX: &str = "@vertex fn vs_main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4. - 1., 0., 1.);
+}
+";
+/// Holds the colour `c` within 0 to 1, and makes NaN 0.
+const SATURATE: &str = "c = select(vec4f(0), min(c, vec4f(1)), c > vec4f(0));";
 
 /// A pass as WGSL.
 pub struct Module {
@@ -58,11 +66,28 @@ pub fn offsets(program: &Valid) -> impl Iterator<Item = u32> {
 
 /// The pass as WGSL. It depends on which samplers are bound, but not on their images.
 pub fn write(Pass { program, channels }: &Pass) -> Module {
-    let dialect = Wgsl { channels };
-    let Functions { globals, text: functions, needs, .. } = text::functions(program, &dialect);
+    // As bits, since no literal is infinite or NaN.
+    let table = |(index, table): (usize, &Table)| {
+        let items: Vec<String> = table.words.iter().map(|bits| format!("{bits}u")).collect();
+        format!("const t{index} = array<u32, {}>({});\n", items.len(), items.join(", "))
+    };
+    let tables: String = program.tables.iter().enumerate().map(table).collect();
+    let (dialect, host) = (Wgsl::<false> { channels }, "size: vec2f, corner: vec2f, budget: i32");
+    module(program, &dialect, host, &tables, |samplers| entries(program, samplers))
+}
+
+/// `host` is the fields that come before the uniforms' words.
+fn module<const IS_KERNEL: bool>(
+    program: &Valid,
+    dialect: &Wgsl<IS_KERNEL>,
+    host: &str,
+    declarations: &str,
+    entries: impl FnOnce(&[SamplerId]) -> String,
+) -> Module {
+    let Functions { globals, text: functions, needs, .. } = text::functions(program, dialect);
     let mut text = format!(
         "diagnostic(off, derivative_uniformity);\n\
-         struct Host {{ size: vec2f, corner: vec2f, budget: i32, @align(16) words: array<vec4u, {}> }}\n\
+         struct Host {{ {host}, @align(16) words: array<vec4u, {}> }}\n\
          @group(0) @binding(0) var<uniform> host: Host;\n",
         text::vectors(program)
     );
@@ -78,14 +103,9 @@ pub fn write(Pass { program, channels }: &Pass) -> Module {
         text += &format!("@group(0) @binding({first}) var image{id}: texture_{shape}<f32>;\n");
         text += &format!("@group(0) @binding({second}) var s{id}: sampler;\n");
     }
-    // As bits, since no literal is infinite or NaN.
-    for (index, table) in program.tables.iter().enumerate() {
-        let items: Vec<String> = table.words.iter().map(|&bits| Wgsl::literal(Type::U32, bits)).collect();
-        text += &format!("const t{index} = array<u32, {}>({});\n", items.len(), items.join(", "));
-    }
-    text.extend(["var<private> pixel: vec2f;\nvar<private> steps: i32;\n", &globals, OPAQUE]);
+    text.extend([declarations, "var<private> pixel: vec2f;\nvar<private> steps: i32;\n", &globals, OPAQUE]);
     text.extend(needs.helpers.into_iter().map(operation::definition));
-    text.extend([functions, entries(program, &samplers)]);
+    text.extend([functions, entries(&samplers)]);
     Module { nesting: nesting(&text), text, samplers }
 }
 
@@ -101,21 +121,14 @@ fn entries(program: &Valid, samplers: &[SamplerId]) -> String {
     // An automatic layout has only the bindings that the entry can reach.
     let mentions: String =
         samplers.iter().map(|SamplerId(id)| format!("_ = image{id}; _ = s{id};\n")).collect();
-    let colour = match program.encoding {
-        Encoding::Display => "c",
-        Encoding::Linear => "vec4f(pow(c.rgb, vec3f(1. / 2.2)), c.a)",
-    };
-    let ([red, green, blue], entry) = (EXHAUSTED, program.entry().0);
+    let ([red, green, blue], entry, colour) = (EXHAUSTED, program.entry().0, for_display(program));
     format!(
-        "@vertex fn vs_main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {{
-return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4. - 1., 0., 1.);
-}}
-@fragment fn fs_main(@builtin(position) position: vec4f) -> @location(0) vec4f {{
+        "{VERTEX}@fragment fn fs_main(@builtin(position) position: vec4f) -> @location(0) vec4f {{
 pixel = vec2f(position.x + host.corner.x, host.size.y - host.corner.y - position.y);
 steps = host.budget;
 {mentions}p{entry}();
 var c = vec4f(r{entry}_0, r{entry}_1, r{entry}_2, r{entry}_3);
-c = select(vec4f(0), min(c, vec4f(1)), c > vec4f(0));
+{SATURATE}
 let stripe = f32((i32(pixel.x + pixel.y) >> 3u) & 1);
 return select({colour}, vec4f(stripe * vec3f({red}, {green}, {blue}) / 255., 1), steps < 0);
 }}
@@ -123,20 +136,30 @@ return select({colour}, vec4f(stripe * vec3f({red}, {green}, {blue}) / 255., 1),
     )
 }
 
-struct Wgsl<'a> {
+/// The saturated colour `c`, encoded for display.
+fn for_display(program: &Valid) -> &'static str {
+    match program.encoding {
+        Encoding::Display => "c",
+        Encoding::Linear => "vec4f(pow(c.rgb, vec3f(1. / 2.2)), c.a)",
+    }
+}
+
+/// `IS_KERNEL` is whether the text is for [`kernel`].
+struct Wgsl<'a, const IS_KERNEL: bool> {
     channels: &'a [Option<Channel>],
 }
 
-impl Wgsl<'_> {
+impl<const IS_KERNEL: bool> Wgsl<'_, IS_KERNEL> {
     fn is_bound(&self, sampler: SamplerId) -> bool {
         self.channels[sampler.index()].is_some()
     }
 }
 
-impl Dialect for Wgsl<'_> {
+impl<const IS_KERNEL: bool> Dialect for Wgsl<'_, IS_KERNEL> {
     const HAS_OUT_PARAMETERS: bool = false;
     const ONCE: [&'static str; 2] = ["loop {", "break; }"];
     const SPEND_STEP: &'static str = "steps--; if (steps < 0) { break; }";
+    const DISCARD: &'static str = if IS_KERNEL { "leave();" } else { "discard;" };
     const FLAG: &'static str = "var";
     const COLOUR: &'static str = "let";
 
@@ -189,7 +212,10 @@ impl Dialect for Wgsl<'_> {
     }
 
     fn table_element(ty: Type, indexed: String) -> String {
-        from_word(ty, Self::at_run_time(Type::U32, indexed))
+        from_word(
+            ty,
+            if IS_KERNEL { format!("tables.{indexed}") } else { Self::at_run_time(Type::U32, indexed) },
+        )
     }
 
     fn operation(operation: &mut Operation) -> Option<String> {
@@ -221,6 +247,7 @@ impl Dialect for Wgsl<'_> {
             }
         };
         let (variant, detail) = match level {
+            _ if IS_KERNEL && !kernel::needs_detail(self.channels, sampler) => ("Level", ", 0.".into()),
             Level::Implicit { bias: None } => ("", String::new()),
             Level::Implicit { bias: Some(bias) } => {
                 ("Bias", format!(", clamp({}, -16., 15.99)", name(*bias)))

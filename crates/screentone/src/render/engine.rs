@@ -10,6 +10,11 @@ use crate::{Error, error};
 
 /// A cancelled call fails with the code `CANCELLED`. After any failure the buffers are reset before they are used.
 pub trait Engine: Send {
+    /// The name of the GPU that it draws on, if any.
+    fn adapter(&self) -> Option<&str> {
+        None
+    }
+
     /// Makes every buffer zeros, of this size. It comes before any drawing.
     fn reset(&mut self, size: [u32; 2]) -> Result<(), Error>;
 

@@ -1,6 +1,8 @@
 //! Drawing.
 
 mod engine;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod history;
 mod job;
 mod nans;
@@ -13,6 +15,7 @@ use std::time::{Duration, Instant};
 use screentone_cpu as cpu;
 
 use crate::{Error, Image, Inputs, Language, Progress, Shader, error};
+use engine::Engine;
 use history::History;
 use job::Job;
 pub use nans::NanPixels;
@@ -30,27 +33,39 @@ pub enum Backend {
     Avx2,
     /// An interpreter that runs on any CPU.
     Portable,
+    /// A GPU, through Vulkan, Metal or Direct3D 12. It needs the feature `gpu`. Its pictures are close to the
+    /// CPU's, but not the same bytes.
+    Gpu,
 }
 
 impl Backend {
     /// Whether this machine can run it.
     pub fn is_available(self) -> bool {
-        self.on_cpu().is_available()
+        #[cfg(feature = "gpu")]
+        if self == Self::Gpu {
+            return screentone_gpu::Device::shared().is_ok();
+        }
+        self.on_cpu().is_some_and(cpu::Backend::is_available)
     }
 
-    fn on_cpu(self) -> cpu::Backend {
+    fn on_cpu(self) -> Option<cpu::Backend> {
         match self {
-            Self::Auto => cpu::Backend::fastest(),
-            Self::Avx512 => cpu::Backend::Avx512,
-            Self::Avx2 => cpu::Backend::Avx2,
-            Self::Portable => cpu::Backend::Portable,
+            Self::Auto => Some(cpu::Backend::fastest()),
+            Self::Avx512 => Some(cpu::Backend::Avx512),
+            Self::Avx2 => Some(cpu::Backend::Avx2),
+            Self::Portable => Some(cpu::Backend::Portable),
+            Self::Gpu => None,
         }
     }
 }
 
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::Auto { f.write_str("auto") } else { self.on_cpu().fmt(f) }
+        match self.on_cpu() {
+            _ if *self == Self::Auto => f.write_str("auto"),
+            Some(backend) => backend.fmt(f),
+            None => f.write_str("gpu"),
+        }
     }
 }
 
@@ -152,8 +167,30 @@ impl RendererBuilder {
             return Err(Error::new("INPUT", message));
         }
         let pool = self.threads.map(thread_pool).transpose()?;
+        let (engine, backend) = match self.backend.on_cpu() {
+            Some(backend) => self.cpu_engine(backend)?,
+            None => (self.gpu_engine()?, Backend::Gpu),
+        };
+        let (adapter, history) = (engine.adapter().map(str::to_owned), Mutex::new(History::new(engine)));
+        Ok(Renderer { history, adapter, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
+    }
+
+    #[cfg(feature = "gpu")]
+    fn gpu_engine(&self) -> Result<Box<dyn Engine>, Error> {
+        let options =
+            screentone_gpu::Options { max_steps: self.max_steps, nan_channels: self.nan_channels() };
+        Ok(Box::new(gpu::Gpu::new(&self.shader.0.pipeline, options, self.alpha)?))
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    fn gpu_engine(&self) -> Result<Box<dyn Engine>, Error> {
+        Err(Error::new("BACKEND", "this build has no gpu back end, which needs the cargo feature `gpu`"))
+    }
+
+    /// With the back end that it uses.
+    fn cpu_engine(&self, backend: cpu::Backend) -> Result<(Box<dyn Engine>, Backend), Error> {
         let compile = |backend: cpu::Backend| self.compile(backend).map(|cpu| (cpu, backend));
-        let compiled = match compile(self.backend.on_cpu()) {
+        let compiled = match compile(backend) {
             Err(cpu::Error::NoExecutableMemory(_)) if self.backend == Backend::Auto => {
                 compile(cpu::Backend::Portable)
             }
@@ -165,8 +202,14 @@ impl RendererBuilder {
             cpu::Backend::Avx2 => Backend::Avx2,
             cpu::Backend::Portable => Backend::Portable,
         };
-        let history = Mutex::new(History::new(Box::new(cpu)));
-        Ok(Renderer { history, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
+        Ok((Box::new(cpu), backend))
+    }
+
+    /// How many channels, from red on, are watched for NaN.
+    fn nan_channels(&self) -> usize {
+        // A material cannot give NaN.
+        let watches = self.counts_nans && self.shader.language() != Language::Material;
+        if watches { 3 + usize::from(self.alpha) } else { 0 }
     }
 
     /// `None` for plain bytes, which a back end makes itself.
@@ -177,13 +220,10 @@ impl RendererBuilder {
 
     fn compile(&self, backend: cpu::Backend) -> Result<engine::Cpu, cpu::Error> {
         let format = if self.alpha { cpu::Format::Rgba8WithAlpha } else { cpu::Format::Rgba8 };
-        // A material cannot give NaN.
-        let watches = self.counts_nans && self.shader.language() != Language::Material;
-        let nan_channels = if watches { 3 + usize::from(self.alpha) } else { 0 };
         let options = cpu::Options {
             backend,
             format,
-            nan_channels,
+            nan_channels: self.nan_channels(),
             max_steps: self.max_steps,
             ..cpu::Options::default()
         };
@@ -209,6 +249,7 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
 /// The picture is the same either way.
 pub struct Renderer {
     history: Mutex<History>,
+    adapter: Option<String>,
     pool: Option<rayon::ThreadPool>,
     nans: Mutex<Option<NanPixels>>,
     settings: RendererBuilder,
@@ -239,6 +280,11 @@ impl Renderer {
     /// The back end in use; never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
         self.settings.backend
+    }
+
+    /// The name of the device and its driver, for people to read, if the back end is [`Backend::Gpu`].
+    pub fn adapter(&self) -> Option<&str> {
+        self.adapter.as_deref()
     }
 
     /// The NaN pixels of the last picture or animation, if it had any and they were
