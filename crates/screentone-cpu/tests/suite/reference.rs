@@ -132,7 +132,7 @@ impl Pixel<'_> {
                     std::array::from_fn(|i| operands.get(i).map_or(0, |&operand| locals.wide(operand)));
                 operate(*op, locals.types[operands[0].index()], wide)
             }
-            Expr::TextureWidth(..) | Expr::TextureHeight(..) => panic!("not an integer program"),
+            Expr::TextureSide(..) => panic!("not an integer program"),
         }
     }
 }
