@@ -10,6 +10,8 @@ mod engines;
 mod engines_glsl;
 mod engines_materials;
 mod glsl;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod input;
 mod limits;
 mod output;

@@ -1,17 +1,23 @@
 //! One suite for every back end. Those that this CPU lacks are named on standard error and left out.
 
-mod functions;
-mod programs;
-mod random;
-mod reference;
+mod exactness;
 mod rendering;
-mod sampling;
+mod shared;
 
 use std::io::Write;
-use std::sync::{Arc, Once};
+use std::sync::Once;
 
 use screentone_cpu::{Backend, Cancel, Error, Format, Frame, Options, Renderer};
-use screentone_ir::{Channel, FunctionBuilder, Pass, Program, Stmt, Type, Value};
+use screentone_ir::Pass;
+
+use shared::Tolerance;
+
+const TOLERANCE: Tolerance = Tolerance { function: 0.0, filter: 0.0, mipmap: 0.0, byte: 0.0 };
+const RANDOM_PROGRAMS: u64 = 250;
+
+fn can_run() -> bool {
+    true
+}
 
 /// Every way to run a pass that must give the same bytes.
 fn configurations(format: Format) -> Vec<Options> {
@@ -33,22 +39,18 @@ fn configurations(format: Format) -> Vec<Options> {
     all
 }
 
-fn pass(program: Program, channels: Vec<Option<Channel>>) -> Pass {
-    Pass { program: Arc::new(program.validate().unwrap()), channels }
-}
-
-/// A program of one function, whose colour `write` gives.
-fn program(write: impl FnOnce(&mut FunctionBuilder) -> [Value; 4]) -> Program {
-    let mut f = FunctionBuilder::new("main", &[], &[Type::F32; 4]);
-    let colour = write(&mut f);
-    f.push(Stmt::Return(colour.to_vec()));
-    Program { functions: vec![f.finish()], ..Program::default() }
-}
-
 fn draw(pass: &Pass, options: Options, frame: Frame) -> Result<Vec<u8>, Error> {
     let mut out = vec![0x55; (frame.width * frame.height) as usize * options.format.bytes()];
     Renderer::new(pass, options)?.draw(frame, 0..frame.height, &mut out, &Cancel::default())?;
     Ok(out)
+}
+
+/// What each configuration makes of a budget.
+fn attempts(pass: &Pass, format: Format, frame: Frame, max_steps: u32) -> Vec<Result<Vec<u8>, Error>> {
+    configurations(format)
+        .into_iter()
+        .map(|options| draw(pass, Options { max_steps, ..options }, frame))
+        .collect()
 }
 
 /// The picture that every configuration gives.
@@ -70,15 +72,4 @@ fn agreed(pass: &Pass, format: Format, frame: Frame, what: &str) -> Vec<u8> {
         }
     }
     first
-}
-
-#[track_caller]
-fn agreed_floats(pass: &Pass, frame: Frame, what: &str) -> Vec<[f32; 4]> {
-    let bytes = agreed(pass, Format::Float, frame, what);
-    let floats: Vec<f32> = bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect();
-    floats.as_chunks().0.to_vec()
-}
-
-fn frame(width: u32, height: u32) -> Frame<'static> {
-    Frame::new(width, height, &[])
 }

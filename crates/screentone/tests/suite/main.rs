@@ -5,6 +5,8 @@ mod diagnostics;
 mod editors;
 #[cfg(feature = "text")]
 mod glsl;
+#[cfg(all(feature = "gpu", feature = "text"))]
+mod gpu;
 mod inputs;
 mod loading;
 mod presets;

@@ -6,7 +6,8 @@ use fastrand::Rng;
 use screentone_ir::Type::{F32, I32};
 use screentone_ir::*;
 
-use crate::{agreed_floats, frame, pass, program};
+use super::{agreed_floats, frame, pass, program};
+use crate::TOLERANCE;
 
 const SIZE: [i64; 2] = [8, 4];
 
@@ -96,7 +97,6 @@ fn assert_close(pixels: &[[f32; 4]], tolerance: f64, what: &str, expected: impl 
     }
 }
 
-#[test]
 fn nearest_and_linear_follow_each_wrap() {
     const SCALE: f32 = 0.0913;
     for (texture, values) in textures() {
@@ -120,14 +120,16 @@ fn nearest_and_linear_follow_each_wrap() {
                     channel,
                 )
             });
-            assert_close(&blended, 1e-5, &format!("linear, {wrap:?}"), |pixel, channel| {
-                linear(&values, 0, uv(pixel), wrap, channel)
-            });
+            assert_close(
+                &blended,
+                TOLERANCE.filter.max(1e-5),
+                &format!("linear, {wrap:?}"),
+                |pixel, channel| linear(&values, 0, uv(pixel), wrap, channel),
+            );
         }
     }
 }
 
-#[test]
 fn mipmaps_blend_the_levels_around_the_detail() {
     for (texture, values) in textures() {
         for scale in [0.05f32, 0.17, 0.4, 3.0] {
@@ -152,16 +154,21 @@ fn mipmaps_blend_the_levels_around_the_detail() {
                     offset: [0; 3],
                 });
                 // Each of three levels rounds to a byte.
-                assert_close(&pixels, 1.5 / 255.0, &format!("scale {scale}"), |pixel, channel| {
-                    let at = |level| linear(&values, level, coordinates(pixel, scale), Wrap::Repeat, channel);
-                    at(detail as u32) * (1.0 - detail.fract()) + at(detail.ceil() as u32) * detail.fract()
-                });
+                assert_close(
+                    &pixels,
+                    TOLERANCE.mipmap.max(1.5 / 255.0),
+                    &format!("scale {scale}"),
+                    |pixel, channel| {
+                        let at =
+                            |level| linear(&values, level, coordinates(pixel, scale), Wrap::Repeat, channel);
+                        at(detail as u32) * (1.0 - detail.fract()) + at(detail.ceil() as u32) * detail.fract()
+                    },
+                );
             }
         }
     }
 }
 
-#[test]
 fn a_fetch_outside_is_zero_and_an_unbound_sampler_is_black() {
     let lookup = |f: &mut FunctionBuilder| {
         let floored = stretched(f, 1.0).map(|coordinate| f.op(Op::Floor, &[coordinate]));
@@ -183,4 +190,10 @@ fn a_fetch_outside_is_zero_and_an_unbound_sampler_is_black() {
         });
     }
     assert_eq!(sampled(None, lookup), [[0.0, 0.0, 0.0, 1.0]; 1600]);
+}
+
+tests! {
+    nearest_and_linear_follow_each_wrap
+    mipmaps_blend_the_levels_around_the_detail
+    a_fetch_outside_is_zero_and_an_unbound_sampler_is_black
 }

@@ -1,15 +1,13 @@
 //! Random programs, on every back end. `SCREENTONE_TEST_ROUNDS` runs more of them.
 
-use std::sync::Arc;
-
 use fastrand::Rng;
-use screentone_cpu::{Error, Format, Frame, Options};
-use screentone_ir::{Channel, Filter, Source, Texels, Texture, Wrap};
+use screentone_cpu::{Error, Format, Frame};
 
-use crate::random::random_program;
-use crate::{agreed_floats, configurations, draw, pass, reference};
+use super::random::random_program;
+use super::{agreed_floats, pass, reference};
+use crate::{RANDOM_PROGRAMS, agreed, attempts};
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("SCREENTONE_TEST_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
 
@@ -18,9 +16,8 @@ fn centres(frame: Frame) -> impl Iterator<Item = [f32; 2]> {
     (0..height).rev().flat_map(move |y| (0..width).map(move |x| [x as f32 + 0.5, y as f32 + 0.5]))
 }
 
-#[test]
 fn control_flow_and_integers_match_a_plain_interpreter() {
-    for seed in seeds(250) {
+    for seed in seeds(RANDOM_PROGRAMS) {
         let mut rng = Rng::with_seed(seed);
         let pass = pass(random_program(&mut rng, false), Vec::new());
         let uniforms = [rng.u32(..9), rng.u32(..2), rng.u32(..)];
@@ -34,10 +31,9 @@ fn control_flow_and_integers_match_a_plain_interpreter() {
     }
 }
 
-#[test]
 fn the_step_budget_is_exact() {
     let mut tested = 0;
-    for seed in seeds(100) {
+    for seed in seeds(RANDOM_PROGRAMS * 2 / 5) {
         let mut rng = Rng::with_seed(!seed);
         let pass = pass(random_program(&mut rng, false), Vec::new());
         let frame = Frame::new(9, 7, &[3, 1, 5]);
@@ -45,36 +41,24 @@ fn the_step_budget_is_exact() {
             centres(frame).map(|centre| reference::run(&pass.program, frame.uniforms, centre).1).collect();
         let Some(too_few) = steps.iter().max().unwrap().checked_sub(1) else { continue };
         tested += 1;
-        for options in configurations(Format::Float) {
-            let picture = draw(&pass, options, frame).unwrap();
-            assert!(
-                draw(&pass, Options { max_steps: too_few + 1, ..options }, frame) == Ok(picture),
-                "seed {seed}"
-            );
-            match draw(&pass, Options { max_steps: too_few, ..options }, frame) {
+        let picture = Ok(agreed(&pass, Format::Float, frame, &format!("seed {seed}")));
+        assert!(
+            attempts(&pass, Format::Float, frame, too_few + 1).iter().all(|other| *other == picture),
+            "seed {seed}"
+        );
+        for (index, attempt) in attempts(&pass, Format::Float, frame, too_few).into_iter().enumerate() {
+            match attempt {
                 Err(Error::Steps { x, y, .. }) => {
                     assert!(steps[(y * frame.width + x) as usize] > too_few, "seed {seed}")
                 }
-                other => panic!("seed {seed} with {options:?}: {:?}", other.map(drop)),
+                other => panic!("seed {seed} in configuration {index}: {:?}", other.map(drop)),
             }
         }
     }
-    assert!(tested > 20, "only {tested} programs had loops");
+    assert!(tested > RANDOM_PROGRAMS * 2 / 25, "only {tested} programs had loops");
 }
 
-#[test]
-fn floats_derivatives_and_samples_are_the_same_everywhere() {
-    for seed in seeds(250) {
-        let mut rng = Rng::with_seed(seed);
-        let texels = Texels::Rgba8((0..35).map(|_| rng.u32(..).to_le_bytes()).collect());
-        let channel = Channel {
-            source: Source::Texture(Arc::new(Texture::new(7, 5, texels).unwrap())),
-            filter: rng.choice([Filter::NEAREST, Filter::LINEAR, Filter::MIPMAP]).unwrap(),
-            wrap: rng.choice([Wrap::Clamp, Wrap::Repeat, Wrap::Mirror]).unwrap(),
-        };
-        let pass = pass(random_program(&mut rng, true), vec![Some(channel)]);
-        let uniforms = [rng.u32(..9), rng.u32(..2), (rng.f32() * 4.0 - 1.0).to_bits()];
-        let frame = Frame::new(rng.u32(1..22), rng.u32(1..12), &uniforms);
-        agreed_floats(&pass, frame, &format!("seed {seed}"));
-    }
+tests! {
+    control_flow_and_integers_match_a_plain_interpreter
+    the_step_budget_is_exact
 }

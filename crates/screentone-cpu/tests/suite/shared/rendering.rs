@@ -1,0 +1,84 @@
+//! Sizes, derivatives and the budget.
+
+use screentone_cpu::{Error, Format};
+use screentone_ir::{FunctionBuilder, Input, Loop, Op, Pass, Stmt, Value};
+
+use super::{agreed_floats, frame, pass, program};
+use crate::attempts;
+
+pub fn coordinates(f: &mut FunctionBuilder) -> [Value; 2] {
+    [f.input(Input::X), f.input(Input::Y)]
+}
+
+/// x, y, and the derivatives of x·y.
+fn gradient() -> Pass {
+    let program = program(|f| {
+        let [x, y] = coordinates(f);
+        let product = f.op(Op::Mul, &[x, y]);
+        let square = f.op(Op::Mul, &[product, y]);
+        [x, y, f.op(Op::DerivativeX, &[product]), f.op(Op::DerivativeY, &[square])]
+    });
+    pass(program, Vec::new())
+}
+
+fn every_size_has_its_origin_and_its_quads_at_the_bottom_left() {
+    for (width, height) in [(1, 1), (1, 9), (2, 2), (7, 1), (17, 3), (33, 31), (2100, 5), (5, 150)] {
+        for (index, pixel) in (0..).zip(agreed_floats(&gradient(), frame(width, height), "gradient")) {
+            let (column, row) = (index % width, height - 1 - index / width);
+            let (x, y, lower) = (column as f32 + 0.5, row as f32 + 0.5, (row & !1) as f32 + 0.5);
+            assert_eq!(pixel, [x, y, y, x * (2.0 * lower + 1.0)], "{width}x{height}");
+        }
+    }
+}
+
+/// It differs from pixel to pixel, and has a derivative.
+pub fn waves() -> Pass {
+    let waves = program(|f| {
+        let xy = coordinates(f);
+        let product = f.op(Op::Mul, &xy);
+        let wave = f.op(Op::Sin, &[product]);
+        [wave, f.op(Op::DerivativeY, &[wave]), f.op(Op::Cos, &xy[..1]), wave]
+    });
+    pass(waves, Vec::new())
+}
+
+/// Runs `exit` where x is below 3, and then returns the x derivative of x.
+pub fn leaving_left_columns(exit: fn(&mut FunctionBuilder) -> Stmt) -> Vec<f32> {
+    let program = program(|f| {
+        let (x, three) = (f.input(Input::X), f.float(3.0));
+        let (condition, then) = (f.op(Op::Lt, &[x, three]), vec![exit(f)]);
+        f.push(Stmt::If { condition, then, otherwise: Vec::new() });
+        [f.op(Op::DerivativeX, &[x]); 4]
+    });
+    agreed_floats(&pass(program, Vec::new()), frame(5, 1), "exit").iter().map(|pixel| pixel[0]).collect()
+}
+
+fn discarded_pixels_still_help_with_derivatives() {
+    assert_eq!(leaving_left_columns(|_| Stmt::Discard), [0.0, 0.0, 0.0, 1.0, 1.0]);
+}
+
+/// Loops for ever where x is over `edge`.
+pub fn endless_beyond(edge: f32) -> Pass {
+    let program = program(|f| {
+        let (x, edge) = (f.input(Input::X), f.float(edge));
+        let condition = Some(f.op(Op::Lt, &[edge, x]));
+        f.push(Stmt::Loop(Box::new(Loop { condition, ..Loop::default() })));
+        [x; 4]
+    });
+    pass(program, Vec::new())
+}
+
+fn only_pixels_of_the_picture_can_run_out_of_steps() {
+    for attempt in attempts(&endless_beyond(20.0), Format::Rgba8, frame(21, 1), 1000) {
+        assert_eq!(attempt, Err(Error::Steps { x: 20, y: 0, limit: 1000 }));
+    }
+    for attempt in attempts(&endless_beyond(21.0), Format::Rgba8, frame(21, 1), 1000) {
+        assert_eq!(attempt.map(|bytes| bytes.len()), Ok(84));
+    }
+}
+
+tests! {
+    every_size_has_its_origin_and_its_quads_at_the_bottom_left
+    discarded_pixels_still_help_with_derivatives
+    only_pixels_of_the_picture_can_run_out_of_steps
+}
