@@ -1,13 +1,13 @@
 """Render a folder of shaders on each back end and on Mesa's llvmpipe, and sort the differences by cause.
 
-It takes GLSL files, and those Shadertoy exports that have no buffer or cube map pass.
+It takes GLSL files, and those Shadertoy exports that have no buffer or cube map pass. With --passes it takes the
+exports that have buffers, and compares their tenth frames.
 """
 
 from __future__ import annotations
 
 import argparse
 import itertools
-import json
 import os
 import random
 import re
@@ -17,7 +17,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -25,15 +25,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from machine import CORES, available_backends
+from subjects import HERE, Subject, read_project, read_single
 
-HERE = Path(__file__).parent
-FRAME = ["--size", "192x108", "--time", "1.3"]
 SECONDS = 60
 # Two pictures are the same if this share of their pixels differ by at most this many levels in each channel.
 SHARE, LEVELS = 0.99, 3
 # How far apart the mean colours of two noisy pictures may be, beyond twice what a nudge moves them.
 MEAN_LEVELS = 8
-SAMPLERS = {"cubemap": "samplerCube", "volume": "sampler3D"}
 # Each changes only the last bits of some results.
 NUDGED = ("sin", "cos", "fract", "floor", "sqrt", "length", "normalize")
 NUDGES = [
@@ -46,36 +44,6 @@ DEFINED = ("pow", "mod", "tanh", "min", "max", "clamp", "smoothstep")
 MESA = {"LP_NUM_THREADS": "0", "glsl_zero_init": "true", "GALLIVM_PERF": "no_aos_sampling,no_quad_lod,no_rho_approx"}
 
 Picture = NDArray[np.int16]
-
-
-@dataclass
-class Shader:
-    name: str
-    source: str
-    # The type of the sampler for each channel that has an input.
-    channels: dict[str, str]
-
-
-def read(path: Path) -> Shader | None:
-    text = path.read_text(encoding="utf-8-sig")
-    if path.suffix != ".json":
-        return Shader(path.stem, text, {f"iChannel{n}": "sampler2D" for n in range(4) if f"iChannel{n}" in text})
-    export = json.loads(text)
-    passes = {part.get("type"): part for part in export.get("Shader", export).get("renderpass", [])}
-    if "image" not in passes or passes.keys() & {"buffer", "cubemap"}:
-        return None
-    inputs = passes["image"]["inputs"]
-    channels = {f"iChannel{i['channel']}": SAMPLERS.get(i.get("ctype", i.get("type")), "sampler2D") for i in inputs}
-    return Shader(
-        path.stem, "\n".join(passes[part]["code"] for part in ("common", "image") if part in passes), channels
-    )
-
-
-def write_texture(path: Path) -> None:
-    """Smooth colours, with no two channels or corners alike, that tile."""
-    v, u = np.mgrid[0:256, 0:256] * (2 * np.pi / 256)
-    waves = [np.sin(u + 2 * np.sin(v)), np.cos(2 * v + np.sin(3 * u)), np.sin(3 * u - v + 1)]
-    Image.fromarray((127.5 + 120 * np.dstack(waves)).astype(np.uint8)).save(path)
 
 
 def differing(a: Picture, b: Picture) -> float:
@@ -98,20 +66,9 @@ class Judge:
     out: Path
     second_mesa: Path | None
 
-    def draw(self, command: list[str], shader: Shader, picture: Path, env: dict[str, str] | None = None) -> Picture:
-        images = [
-            f"--texture={name}={self.out / 'texture.png'}"
-            for name, kind in shader.channels.items()
-            if kind == "sampler2D"
-        ]
+    def draw(self, command: list[str], picture: Path, env: dict[str, str] | None = None) -> Picture:
         try:
-            run = subprocess.run(
-                [*command, *FRAME, *images, "-o", str(picture)],
-                capture_output=True,
-                timeout=SECONDS,
-                env=env,
-                check=False,
-            )
+            run = subprocess.run(command, capture_output=True, timeout=SECONDS, env=env, check=False)
         except subprocess.TimeoutExpired:
             raise NoPictureError("too slow", f"over {SECONDS} s") from None
         if run.returncode != 0:
@@ -121,24 +78,19 @@ class Judge:
             raise NoPictureError("refused" if run.returncode == 1 else "crashed", " ".join(lines[:2]))
         return load(picture)
 
-    def ours(self, shader: Shader, suffix: str, *options: str) -> Picture:
-        source, picture = (self.out / f"{shader.name}.{suffix}.{ending}" for ending in ("glsl", "png"))
-        source.write_text(shader.source, encoding="utf-8")
-        return self.draw([self.screentone, "render", str(source), "--threads=1", *options], shader, picture)
+    def ours(self, shader: Subject, suffix: str, *options: str) -> Picture:
+        picture = self.out / f"{shader.name}.{suffix}.png"
+        return self.draw([self.screentone, "render", "--threads=1", *shader.for_screentone(picture), *options], picture)
 
-    def mesa(self, shader: Shader, suffix: str, *options: str, libraries: Path | None = None) -> Picture:
+    def mesa(self, shader: Subject, suffix: str, libraries: Path | None = None) -> Picture:
         """Mesa's pictures are kept between runs."""
-        source, picture = (self.out / f"{shader.name}.{suffix}.{ending}" for ending in ("glsl", "png"))
+        picture = self.out / f"{shader.name}.{suffix}.png"
         if picture.exists():
             return load(picture)
-        samplers = "".join(
-            f"uniform highp {kind} {name};" for name, kind in shader.channels.items() if kind != "sampler2D"
-        )
-        source.write_text(f"{samplers}\n{shader.source}", encoding="utf-8")
         env = os.environ | MESA | ({"LD_LIBRARY_PATH": str(libraries)} if libraries else {})
-        return self.draw([sys.executable, str(HERE / "gl_render.py"), str(source), *options], shader, picture, env)
+        return self.draw(shader.for_mesa(picture), picture, env)
 
-    def verdict(self, shader: Shader, with_mesa: bool) -> tuple[str, str]:
+    def verdict(self, shader: Subject, with_mesa: bool) -> tuple[str, str]:
         try:
             ours, *others = (self.ours(shader, "ours", f"--backend={backend}") for backend in self.backends)
         except NoPictureError as failure:
@@ -147,6 +99,8 @@ class Judge:
             return "back ends differ", ""
         if not with_mesa:
             return "rendered", ""
+        if lack := shader.lacks():
+            return "not comparable", f"it reads a {lack}"
         try:
             theirs = self.mesa(shader, "mesa")
         except NoPictureError as failure:
@@ -154,31 +108,28 @@ class Judge:
         detail = f"{differing(ours, theirs):.1%} of pixels differ, and the means by {mean_gap(ours, theirs):.1f}"
         return "same" if differing(ours, theirs) <= 1 - SHARE else self.cause(shader, ours, theirs), detail
 
-    def cause(self, shader: Shader, ours: Picture, theirs: Picture) -> str:
+    def cause(self, shader: Subject, ours: Picture, theirs: Picture) -> str:
         """Take away one more source of difference at each step, and name the step at which the pictures meet."""
         nudged = []
         for prelude in NUDGES:
             # It fails if the shader has a macro or a function of one of those names.
             with suppress(NoPictureError):
-                nudged.append(self.ours(replace(shader, source=prelude + shader.source), "nudged"))
+                nudged.append(self.ours(shader.edited(prelude.__add__), "nudged"))
         noise = max((differing(ours, other) for other in nudged), default=0)
         drift = max((mean_gap(ours, other) for other in nudged), default=0)
 
-        defined = with_defined_behaviour(shader)
-        linear = ["--filter=linear"] if "sampler2D" in shader.channels.values() else []
+        defined = shader.edited(with_defined_behaviour)
+        flat, flat_defined = shader.without_mipmaps() or shader, defined.without_mipmaps() or defined
         steps: dict[str, Callable[[], tuple[Picture, Picture]]] = {
             "rounding": lambda: (ours, theirs),
             "undefined in GLSL": lambda: (ours, self.mesa(defined, "defined")),
         }
-        if linear:
-            steps["choice of mip level"] = lambda: (
-                self.ours(shader, "flat", *linear),
-                self.mesa(defined, "mesa-flat", *linear),
-            )
+        if flat is not shader:
+            steps["choice of mip level"] = lambda: (self.ours(flat, "flat"), self.mesa(flat_defined, "mesa-flat"))
         if libraries := self.second_mesa:
             steps["the other Mesa agrees"] = lambda: (
-                self.ours(shader, "flat", *linear),
-                self.mesa(defined, "second", *linear, libraries=libraries),
+                self.ours(flat, "flat"),
+                self.mesa(flat_defined, "second", libraries),
             )
         for cause, pictures in steps.items():
             with suppress(NoPictureError):
@@ -188,14 +139,14 @@ class Judge:
         return "differs"
 
 
-def with_defined_behaviour(shader: Shader) -> Shader:
+def with_defined_behaviour(source: str) -> str:
     """Rewrite a shader so that Mesa gives the results that Screentone defines."""
 
     def zero_outputs(function: re.Match[str]) -> str:
         outputs = re.findall(r"\bout\s+(float|int|bool|[iub]?vec\d|mat\d)\s+(\w+)\s*[,)]", function[0])
         return function[0] + "".join(f"{name} = {kind}(0);" for kind, name in outputs)
 
-    source = re.sub(r"\([^(){};]*\)(?:\s|//.*\n)*\{", zero_outputs, shader.source)
+    source = re.sub(r"\([^(){};]*\)(?:\s|//.*\n)*\{", zero_outputs, source)
     # A constant's value cannot call the replacements, and a shader's own function or macro must stay.
     constants = " ".join(re.findall(r"\bconst\b[^;(]*=[^;]*", source))
     macros = [
@@ -203,11 +154,14 @@ def with_defined_behaviour(shader: Shader) -> Shader:
         for name in DEFINED
         if not re.search(rf"\b{name}\b", constants) and not re.search(rf"(define|float|int|vec\d)\s+{name}\b", source)
     ]
-    return replace(shader, source="".join([(HERE / "defined.glsl").read_text(), *macros, source]))
+    return "".join([(HERE / "defined.glsl").read_text(), *macros, source])
 
 
 def load(picture: Path) -> Picture:
-    return np.asarray(Image.open(picture).convert("RGB"), dtype=np.int16)
+    """Of an animation, the last frame."""
+    image = Image.open(picture)
+    image.seek(getattr(image, "n_frames", 1) - 1)
+    return np.asarray(image.convert("RGB"), dtype=np.int16)
 
 
 def main() -> None:
@@ -220,12 +174,15 @@ def main() -> None:
     )
     parser.add_argument("--mesa", type=Path, help="the library folder of a second Mesa")
     parser.add_argument("--no-mesa", action="store_true", help="only render, on the fastest back end")
+    parser.add_argument("--passes", action="store_true", help="take the exports that have buffers")
     args = parser.parse_args()
     paths = sorted(path for path in args.folder.rglob("*") if path.suffix in {".glsl", ".frag", ".fs", ".json"})
     random.Random(0).shuffle(paths)
+    read: Callable[[Path], Subject | None] = read_project if args.passes else read_single
     shaders = list(itertools.islice(filter(None, map(read, paths)), args.count))
     args.out.mkdir(parents=True, exist_ok=True)
-    write_texture(args.out / "texture.png")
+    for shader in shaders:
+        shader.write_media(args.out)
 
     backends = ["auto"] if args.no_mesa else available_backends(args.screentone)
     judge = Judge(args.screentone, backends, args.out, args.mesa)

@@ -260,8 +260,8 @@ fn steps_of(control: &Control) -> Option<impl Iterator<Item = f64>> {
 
 /// Cost.
 impl Shader {
-    /// The most scalar operations that one pixel can take in a frame, in all passes, at any time and with any values; a built-in
-    /// function or a texture lookup is one. `None` if no bound was found for one of GLSL's loops.
+    /// The most scalar operations that one pixel can take in a frame, in all passes, at any time and with any values;
+    /// a built-in function or a texture lookup is one. `None` if no bound was found for one of GLSL's loops.
     pub fn operations(&self) -> Option<u64> {
         let of =
             |pass: &Pass| check::operations(&pass.program, self.controls().iter().map(|control| &control.0));

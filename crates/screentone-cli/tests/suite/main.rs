@@ -14,6 +14,7 @@ mod input;
 mod limits;
 mod output;
 mod pages;
+mod projects;
 mod readers;
 mod render;
 mod stills;

@@ -154,11 +154,14 @@ fn a_channel_takes_the_type_that_it_is_used_as() {
         globals,
         "o = sky(iChannel0) + texture(iChannel1, p.xyy) + texelFetch(iChannel2, ivec3(0), 0);",
     ));
-    let warnings: Vec<&str> = shader.warnings().iter().map(|warning| &warning.message()[..26]).collect();
-    assert_eq!(
-        warnings,
-        ["`iChannel0` is a samplerCu", "`iChannel1` is a samplerCu", "`iChannel2` is a sampler3D"]
-    );
+    let white = screentone::Texture::from_rgba(1, 1, &[255; 4]).unwrap();
+    for (name, kind) in
+        [("iChannel0", "samplerCube"), ("iChannel1", "samplerCube"), ("iChannel2", "sampler3D")]
+    {
+        let refusal = shader.with_texture(name, &white).unwrap_err().to_string();
+        assert!(refusal.starts_with(&format!("`{name}` is a {kind},")), "{refusal}");
+    }
+    assert_eq!(shader.warnings().len(), 3);
 }
 
 #[test]

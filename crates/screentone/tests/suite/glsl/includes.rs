@@ -5,17 +5,8 @@ use std::fs;
 use screentone::{Error, Loader, Shader};
 use tempfile::TempDir;
 
-use super::{agreed, with_body};
+use super::{agreed, folder, with_body};
 use crate::support::sized;
-
-fn folder(files: &[(&str, &str)]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (name, text) in files {
-        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    folder
-}
 
 fn open(folder: &TempDir, loader: Loader, head: &str) -> Result<Shader, Error> {
     fs::create_dir_all(folder.path().join("art")).unwrap();

@@ -1,16 +1,22 @@
 //! GLSL, compiled in this process. The command line's tests cover the worker.
 
 mod any_text;
+mod channels;
 mod defined;
 mod dialects;
 mod directives;
 mod errors;
 mod includes;
 mod language;
+mod passes;
 mod provided;
+mod shadertoy;
 mod textures;
 
+use std::fs;
+
 use screentone::{Diagnostic, Error, Image, Inputs, Loader, Renderer, Shader};
+use tempfile::TempDir;
 
 use crate::support::{BACKENDS, sized};
 
@@ -26,6 +32,30 @@ fn compile(source: &str) -> Shader {
 #[track_caller]
 fn refusal(source: &str) -> Diagnostic {
     try_compile(source).expect_err(source).diagnostics()[0].clone()
+}
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+/// Compiles `source` as the file `main.glsl` of a folder.
+fn try_in(folder: &TempDir, source: &str) -> Result<Shader, Error> {
+    fs::write(folder.path().join("main.glsl"), source).unwrap();
+    Loader::new().trust_glsl().open(folder.path().join("main.glsl"))
+}
+
+#[track_caller]
+fn compile_in(folder: &TempDir, source: &str) -> Shader {
+    try_in(folder, source).unwrap_or_else(|error| panic!("{error}\n{source}"))
+}
+
+fn warnings(shader: &Shader) -> Vec<&str> {
+    shader.warnings().iter().map(Diagnostic::message).collect()
 }
 
 /// A shader whose `mainImage(out vec4 o, in vec2 p)` has this body, which starts on the line after `before`.
