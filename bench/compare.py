@@ -80,6 +80,7 @@ class Judge:
 
     def ours(self, shader: Subject, suffix: str, *options: str) -> Picture:
         picture = self.out / f"{shader.name}.{suffix}.png"
+        options = options or (f"--backend={self.backends[0]}",)
         return self.draw([self.screentone, "render", "--threads=1", *shader.for_screentone(picture), *options], picture)
 
     def mesa(self, shader: Subject, suffix: str, libraries: Path | None = None) -> Picture:
@@ -174,6 +175,7 @@ def main() -> None:
     )
     parser.add_argument("--mesa", type=Path, help="the library folder of a second Mesa")
     parser.add_argument("--no-mesa", action="store_true", help="only render, on the fastest back end")
+    parser.add_argument("--gpu", action="store_true", help="render on the GPU alone")
     parser.add_argument("--passes", action="store_true", help="take the exports that have buffers")
     args = parser.parse_args()
     paths = sorted(path for path in args.folder.rglob("*") if path.suffix in {".glsl", ".frag", ".fs", ".json"})
@@ -184,7 +186,7 @@ def main() -> None:
     for shader in shaders:
         shader.write_media(args.out)
 
-    backends = ["auto"] if args.no_mesa else available_backends(args.screentone)
+    backends = ["gpu"] if args.gpu else ["auto"] if args.no_mesa else available_backends(args.screentone)
     judge = Judge(args.screentone, backends, args.out, args.mesa)
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(CORES) as pool, (args.out / "verdicts.tsv").open("w", buffering=1) as table:

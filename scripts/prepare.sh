@@ -54,6 +54,12 @@ need_mesa() {
   need libgl1-mesa-dri compgen -G '/usr/lib*/*/dri/swrast_dri.so'
 }
 
+# Mesa's Vulkan driver for CPUs, on which the GPU back end is tested where there is no card.
+need_lavapipe() {
+  need libvulkan1 has_library libvulkan.so.1
+  need mesa-vulkan-drivers compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json'
+}
+
 has_browser() {
   [ -n "${CHROMIUM:-}" ] || command -v chromium || command -v chromium-browser || command -v google-chrome
 }

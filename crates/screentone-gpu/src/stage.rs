@@ -3,8 +3,7 @@
 use screentone_emit::wgsl::kernel::{self, Kernel, Target};
 use screentone_emit::wgsl::{self, MAX_NESTING};
 use screentone_ir::{Channel, Pass, SamplerId, Valid};
-use wgpu::util::DeviceExt;
-use wgpu::{BindingResource, BindingType, BufferBindingType, ShaderStages};
+use wgpu::{BindingResource, BindingType, BufferBindingType, BufferUsages, ShaderStages};
 
 use crate::images::{self, Description, Images};
 use crate::{Device, Error};
@@ -38,11 +37,9 @@ impl Stage {
             let channel = pass.channels[id.index()].as_ref()?;
             Some((id, channel.clone(), images::sampler(device, channel)))
         });
-        let tables = device.wgpu.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: bytemuck::cast_slice(&kernel::tables(&pass.program)),
-            usage: wgpu::BufferUsages::STORAGE,
-        });
+        let (words, usage) = (kernel::tables(&pass.program), BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        let tables = device.buffer(size_of_val(&words[..]), usage);
+        device.queue.write_buffer(&tables, 0, bytemuck::cast_slice(&words));
         Ok(Self { shader, layouts, channels: bound.collect(), tables })
     }
 

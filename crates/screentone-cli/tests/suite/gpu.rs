@@ -7,7 +7,7 @@ use screentone::Backend;
 
 use crate::support::{FADE, Folder, Run, keys};
 
-pub fn can_run() -> bool {
+fn can_run() -> bool {
     presence::can_test(Backend::Gpu.is_available())
 }
 

@@ -64,6 +64,8 @@ impl Folder {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_screentone"));
         command.args(line.split_whitespace()).current_dir(&self.0).env("NO_COLOR", "1");
+        // Without it, Mesa's Vulkan layer complains on standard error.
+        command.env("XDG_RUNTIME_DIR", self.0.path());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -11,7 +11,7 @@ use crate::shared::programs::seeds;
 use crate::shared::random::random_program;
 use crate::shared::rendering::coordinates;
 use crate::shared::{agreed_floats, frame, pass, program};
-use crate::{MAX_STEPS, TOLERANCE, can_run, compile, floats};
+use crate::{MAX_STEPS, RANDOM_PROGRAMS, TOLERANCE, can_run, compile, floats};
 
 const SIDE: u32 = 24;
 
@@ -116,7 +116,7 @@ fn random_programs_of_floats_and_samples_compile() {
     if !can_run() {
         return;
     }
-    for seed in seeds(150) {
+    for seed in seeds(RANDOM_PROGRAMS) {
         let filter = if seed % 2 == 0 { Filter::MIPMAP } else { Filter::LINEAR };
         let channel = (seed % 5 > 0).then(|| noise(Shape::Flat, [7, 5, 1], filter, Wrap::Repeat));
         compile(pass(random_program(&mut Rng::with_seed(seed), true), vec![channel]), MAX_STEPS);

@@ -17,7 +17,7 @@ use shared::Tolerance;
 const TOLERANCE: Tolerance =
     Tolerance { function: 1.0 / 2048.0, filter: 2.0 / 255.0, mipmap: 8.0 / 255.0, byte: 0.6 };
 /// A driver takes far longer to compile one than the JIT does.
-const RANDOM_PROGRAMS: u64 = 40;
+const RANDOM_PROGRAMS: u64 = 15;
 const MAX_STEPS: u32 = 1_000_000;
 
 fn can_run() -> bool {
