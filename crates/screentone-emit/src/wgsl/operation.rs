@@ -26,10 +26,11 @@ return select(select(nan, pow(x, y), x >= 0.), nan, abs(x) + abs(y) == 0.);
         Helper::Angle => {
             "fn angle(y: f32, x: f32) -> f32 { return select(atan2(y, x), 0., abs(x) + abs(y) == 0.); }\n"
         }
+        // A driver may assume that no quotient is infinite.
         Helper::Ramp => {
             "fn ramp(a: f32, b: f32, x: f32) -> f32 {
 let ratio = (x - a) / (b - a);
-let t = select(0., min(ratio, 1.), ratio > 0.);
+let t = select(select(0., min(ratio, 1.), ratio > 0.), f32(x > a), a == b);
 return t * t * (3. - 2. * t);
 }
 "
