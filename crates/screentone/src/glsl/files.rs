@@ -72,22 +72,30 @@ impl<'a> Files<'a> {
         if let Some(tab) = self.tabs.get(written) {
             return Ok(tab.code.clone());
         }
-        let (path, real) = self.find(written, from)?;
+        let (path, real) = self.find(written, from).or_else(|refusal| {
+            let beside = self.folder_of(from).join(written);
+            let is_unsaved = self.options.unsaved.iter().any(|(path, _)| *path == beside);
+            is_unsaved.then(|| (beside.clone(), beside)).ok_or(refusal)
+        })?;
         if let Some(file) = self.known.get(&real) {
             return Ok(file.clone());
         }
         let name = path.to_string_lossy().into_owned();
         let read = || text::open(&real).and_then(|file| text::read_text(&name, file, MAX_SOURCE_BYTES));
-        let unsaved =
-            self.options.unsaved.iter().rfind(|(path, _)| path.canonicalize().is_ok_and(|path| path == real));
+        let is_it = |path: &PathBuf| *path == real || path.canonicalize().is_ok_and(|path| path == real);
+        let unsaved = self.options.unsaved.iter().rfind(|(path, _)| is_it(path));
         let text = unsaved.map_or_else(read, |(_, text)| Ok(text.clone())).map_err(refusal)?;
         self.paths.insert(name.clone(), path);
         Ok(self.known.entry(real).or_insert(File { name, text: text.into() }).clone())
     }
 
+    fn folder_of(&self, file: &str) -> &Path {
+        self.paths.get(file).and_then(|path| path.parent()).unwrap_or(Path::new(""))
+    }
+
     /// The path as it was reached, and with its links followed. It is beside `from`, or in an include folder.
     pub fn find(&self, written: &str, from: &str) -> Result<(PathBuf, PathBuf), Refusal> {
-        let beside = self.paths.get(from).and_then(|from| from.parent()).unwrap_or(Path::new(""));
+        let beside = self.folder_of(from);
         let folders =
             || std::iter::once(beside).chain(self.options.include_folders.iter().map(PathBuf::as_path));
         for folder in folders() {

@@ -87,8 +87,8 @@ impl Loader {
         self
     }
 
-    /// Takes this text for an include or a pass in place of what its file holds, as an editor needs. The file must
-    /// exist.
+    /// Takes this text for an include or a pass in place of what its file holds, as an editor needs. If there is
+    /// no such file, `path` must be the folder of the source that names it, joined to that name.
     #[must_use]
     pub fn unsaved(mut self, path: impl Into<PathBuf>, text: &str) -> Self {
         self.glsl.unsaved.push((path.into(), text.to_owned()));
