@@ -1,7 +1,8 @@
 // Bundles the element, the reader's settings and the studio into dist/, with the licences of the packages that went into the studio.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build, transform } from "esbuild";
+import { minify } from "terser";
 
 const styleAsText = {
   name: "style as text",
@@ -12,17 +13,31 @@ const styleAsText = {
     }),
 };
 
+// The element's script must stay small, so these members get short names in it. None may be the name of anything that
+// the script reads from the browser, a bundle or the npm package, or that it promises to users.
+const INTERNAL = `adopt adoptStyle attributeChanged base batch boundImages box build button byName canRefine changed checkFits
+  choose digest draw pairs prepare drawnSize endFrame finished flush frame gl hasControls holds inPixels inputs isFinal
+  isLive isMinor isPlaying isProbing isReady isSharp isSupported isSuspended keepsBuffers keepsComposition label
+  levels listen listeners live lost maxFps maxPixelRatio maxSide mouse move msPerPixel nextScale pacer pass patience
+  picture pipeline predict press program record release request restart restored retain retreat rewind sampler
+  screen setValue show showValue surface texels texture toggled unload use uvOf view warnings framesDue scale target load`;
+
 // A classic script works in any script tag, and from a file: URL.
-await build({
+const { outputFiles } = await build({
   entryPoints: ["element/main.ts"],
-  outfile: "dist/screentone-view.js",
-  banner: { js: "/*! <screentone-view>, part of Screentone. MIT or Apache-2.0. */" },
+  mangleProps: new RegExp(`^(${INTERNAL.split(/\s+/).join("|")})$`),
+  write: false,
+  banner: { js: "/*! Screentone. MIT or Apache-2.0. */" },
   plugins: [styleAsText],
   bundle: true,
   format: "iife",
   target: "es2022",
   minify: true,
 });
+// Terser's names compress better than esbuild's.
+const element = await minify(outputFiles[0].text, { ecma: 2022, compress: { passes: 3, unsafe_arrows: true }, format: { ascii_only: true } });
+mkdirSync("dist", { recursive: true });
+writeFileSync("dist/screentone-view.js", `${element.code}\n`);
 
 await build({
   entryPoints: ["reader/main.ts"],

@@ -138,11 +138,17 @@ pub struct Atlas {
 
 #[derive(Args)]
 pub struct Studio {
-    /// A shader, a folder of them, or the name of a preset [default: halftone_dots, in the working folder]
+    /// A shader, a Shadertoy export, a folder of them, or the name of a preset [default: halftone_dots, in the working folder]
     pub path: Option<PathBuf>,
     /// The port to listen on; 0 takes a free one [default: 7420, or a free one]
     #[arg(long, value_name = "N")]
     pub port: Option<u16>,
+    /// Also search this folder for the images of channels, such as Shadertoy's; repeatable
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath, value_parser = crate::loading::folder)]
+    pub media: Vec<PathBuf>,
+    /// Open this shader of a list of Shadertoy exports: its id, its position from 1, or its title [default: 1]
+    #[arg(long, value_name = "SHADER", requires = "path")]
+    pub pick: Option<String>,
     /// Do not open a browser
     #[arg(long)]
     pub no_open: bool,

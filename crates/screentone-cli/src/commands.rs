@@ -100,7 +100,8 @@ pub fn bench(args: &Bench) -> Result<(), Failure> {
 
 pub fn studio(args: &Studio) -> Result<(), Failure> {
     let failed = |error: std::io::Error| Failure::Message(error.to_string());
-    let server = screentone_studio::Server::bind(args.path.as_deref(), args.port).map_err(failed)?;
+    let (path, pick) = (args.path.as_deref(), args.pick.as_deref());
+    let server = screentone_studio::Server::bind(path, pick, &args.media, args.port).map_err(failed)?;
     output::print(&format!("{}\n", server.url()))?;
     if !args.no_open && open::that_detached(server.url()).is_err() {
         report::warning("no browser could be started; open that address in one");

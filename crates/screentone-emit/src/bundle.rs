@@ -1,7 +1,7 @@
 //! All that the web player needs to draw a shader. `player/bundle.ts` in the web crate reads it.
 //!
 //! It is a stored format: a change that an old bundle would not survive needs a new version. Version 1
-//! had no `buffers` and no shapes, and kept `filter` (`nearest`, `linear` or `mipmap`) and `wrap` beside `png`.
+//! had one pass of flat images, and a channel's `image` was its `png`, its `filter` and its `wrap`, by name.
 //!
 //! Publishing adds two members that take a render to find: `poster`, the URL of a picture, relative to the
 //! bundle's own, and `budget`, the most loop iterations a pixel.
@@ -36,6 +36,8 @@ pub struct Bundle {
     pub feedback: bool,
     /// The pass that draws the picture.
     pub image: Pass,
+    /// What channels are bound to, each once.
+    pub images: Vec<Image>,
     /// The first picture.
     pub start: Start,
 }
@@ -61,6 +63,7 @@ impl Bundle {
             buffers: pipeline.buffers.iter().map(|pass| Pass::new(pass, true)).collect(),
             feedback: pipeline.has_feedback(),
             image: Pass::new(&pipeline.image, false),
+            images: Vec::new(),
             start: Start { size, rate: FRAME_RATE, time: 0.0, theme: None, values },
         }
     }
@@ -100,7 +103,7 @@ pub struct Start {
     pub size: [u32; 2],
     /// Frames a second. With buffers, frame N has the time N / `rate`, and `time` is that of some frame.
     pub rate: f64,
-    /// In seconds. A clock that is a control has been moved on in `values` instead.
+    /// In seconds, and with buffers not yet wrapped. A clock that is a control has been moved on in `values` instead.
     pub time: f64,
     /// One of the bundle's themes, if it has any.
     pub theme: Option<&'static str>,
@@ -157,6 +160,8 @@ pub struct Theme {
 /// A fragment shader and what feeds it.
 #[derive(Debug, Serialize)]
 pub struct Pass {
+    /// For a buffer, the name of its file or its tab. Otherwise it is empty.
+    pub name: String,
     /// From [`crate::glsl::write`].
     pub fragment: String,
     /// Whether it has a loop, and so can run out of steps.
@@ -176,6 +181,7 @@ impl Pass {
             source: Source::Control,
         };
         Self {
+            name: String::new(),
             fragment: crate::glsl::write(program, is_buffer),
             loops: crate::glsl::loops(program),
             uniforms: program.uniforms.iter().map(uniform).collect(),
@@ -263,10 +269,10 @@ pub struct Channel {
     pub kind: ChannelKind,
     /// For that kind, the index among the bundle's buffers.
     buffer: Option<usize>,
-    /// `None` if it is unbound.
-    sampling: Option<Sampling>,
-    /// For an image or an atlas, what is bound to it.
-    pub image: Option<Image>,
+    /// WebGL's numbers for its magnifying filter, its minifying filter and its wrap; `None` if it is unbound.
+    sampling: Option<[u32; 3]>,
+    /// For an image or an atlas, the index among the bundle's images.
+    pub image: Option<usize>,
 }
 
 impl Channel {
@@ -281,7 +287,7 @@ impl Channel {
             Shape::Cube => "cube",
             Shape::Volume => "volume",
         };
-        let sampling = channel.as_ref().map(Sampling::new);
+        let sampling = channel.as_ref().map(sampling);
         Self { name: sampler.name.clone(), shape, kind, buffer, sampling, image: None }
     }
 }
@@ -302,30 +308,23 @@ pub enum ChannelKind {
     Unsupported,
 }
 
-/// An [`ir::Filter`] and a [`Wrap`].
-#[derive(Debug, Serialize)]
-struct Sampling {
-    magnify: &'static str,
-    minify: &'static str,
-    levels: Option<&'static str>,
-    wrap: &'static str,
-}
-
-impl Sampling {
-    fn new(&ir::Channel { filter, wrap, .. }: &ir::Channel) -> Self {
-        let name = |blend| if blend == Blend::Nearest { "nearest" } else { "linear" };
-        let wrap = match wrap {
-            Wrap::Clamp => "clamp",
-            Wrap::Repeat => "repeat",
-            Wrap::Mirror => "mirror",
-        };
-        Self {
-            magnify: name(filter.magnify),
-            minify: name(filter.minify),
-            levels: filter.levels.map(name),
-            wrap,
-        }
-    }
+fn sampling(&ir::Channel { filter, wrap, .. }: &ir::Channel) -> [u32; 3] {
+    // Each is followed by its linear counterpart.
+    const NEAREST: u32 = 0x2600;
+    const NEAREST_MIPMAP_NEAREST: u32 = 0x2700;
+    const NEAREST_MIPMAP_LINEAR: u32 = 0x2702;
+    let minifying = match filter.levels {
+        None => NEAREST,
+        Some(Blend::Nearest) => NEAREST_MIPMAP_NEAREST,
+        Some(Blend::Linear) => NEAREST_MIPMAP_LINEAR,
+    };
+    let wrap = match wrap {
+        Wrap::Clamp => 0x812f,
+        Wrap::Repeat => 0x2901,
+        Wrap::Mirror => 0x8370,
+    };
+    let linear = |blend| u32::from(blend == Blend::Linear);
+    [NEAREST + linear(filter.magnify), minifying + linear(filter.minify), wrap]
 }
 
 /// The texels of a channel.

@@ -14,6 +14,8 @@ const ROOM: u32 = 8;
 const TRIAL_SIZE: (u32, u32) = (32, 18);
 const TRIAL_TIMEOUT: Duration = Duration::from_secs(1);
 const TRIAL_LATER_SECONDS: f64 = 10.3;
+/// With buffers a picture may take every frame before it, so trials are of these frames: the first, and the later.
+const TRIAL_FRAMES: [f64; 2] = [2.0, 30.0];
 
 pub struct Poster {
     pub png: Vec<u8>,
@@ -53,6 +55,9 @@ impl Poster {
                     continue;
                 }
                 ("BUDGET", None) => "; a browser is allowed no more",
+                ("TIMEOUT", _) if inputs.shader().has_buffers() && inputs.time() > 0.0 => {
+                    "; the frames before it are drawn too, so choose an earlier time or a smaller size"
+                }
                 ("TIMEOUT", _) => "; choose a smaller size",
                 _ => "",
             };
@@ -63,7 +68,7 @@ impl Poster {
 
 /// The least budget that has room for every trial. One that no budget holds may be endless, and is left out.
 fn budget_by_trials(inputs: &Inputs) -> Result<u32, Error> {
-    let [mut chosen, .., largest] = BUDGETS;
+    let [mut chosen, middle, largest] = BUDGETS;
     let mut pending =
         if inputs.shader().language() == Language::Material { Vec::new() } else { trials(inputs)? };
     for budget in BUDGETS {
@@ -79,15 +84,22 @@ fn budget_by_trials(inputs: &Inputs) -> Result<u32, Error> {
             chosen = budget;
         }
     }
-    Ok(chosen)
+    // Trials see only the first frames, and one pixel that runs out can spoil a buffer for good.
+    Ok(if inputs.shader().has_buffers() { chosen.max(middle) } else { chosen })
 }
 
 /// Small pictures: as given, later, with every slider at its least, and with every slider at its greatest.
 fn trials(inputs: &Inputs) -> Result<Vec<Inputs>, Error> {
     let mut small = inputs.clone();
     small.set_size(TRIAL_SIZE.0, TRIAL_SIZE.1)?;
+    let [now, then] = if inputs.shader().has_buffers() {
+        TRIAL_FRAMES.map(|frame| frame / inputs.frame_rate())
+    } else {
+        [inputs.time(), inputs.time() + TRIAL_LATER_SECONDS]
+    };
+    small.set_time(now)?;
     let [mut later, mut least, mut greatest] = [(); 3].map(|()| small.clone());
-    later.set_time(inputs.time() + TRIAL_LATER_SECONDS)?;
+    later.set_time(then)?;
     for control in inputs.shader().controls() {
         if let Some(range) = control.range() {
             let all = |number: &f64| vec![*number; control.default().len()];
@@ -126,6 +138,17 @@ mod tests {
         ] {
             assert_eq!(Poster::draw(&looping(condition)).unwrap().budget, budget, "{condition}");
         }
+    }
+
+    #[test]
+    fn feedback_is_tried_on_its_first_frames_and_gets_more_room() {
+        let source = "#iChannel0 \"self\"\nvoid mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p) + .1; }";
+        let mut inputs = Loader::new().trust_glsl().compile("a.glsl", source).unwrap().inputs();
+        assert_eq!(Poster::draw(inputs.set_size(8, 8).unwrap()).unwrap().budget, 65_536);
+        let times = Vec::from_iter(trials(inputs.set_time(9e4).unwrap()).unwrap().iter().map(Inputs::time));
+        assert_eq!(times, [2.0, 30.0, 2.0, 2.0].map(|frame| frame / 60.0));
+        let error = Poster::draw_within(&inputs, Duration::from_millis(1)).err().unwrap();
+        assert!(error.to_string().ends_with("an earlier time or a smaller size"), "{error}");
     }
 
     #[test]

@@ -1,18 +1,28 @@
 //! Compiling the editor's text, and reporting on it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use screentone::{Diagnostic, Error, Inputs, Language, Loader, Severity, Shader, Texture};
+use screentone::{Diagnostic, Error, Inputs, Language, Severity, Shader};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Id;
-use crate::folder::Folder;
+use crate::folder::{Folder, Saved};
 use crate::refusal::Result;
+use crate::tabs;
 
 #[derive(Deserialize)]
 pub struct Text {
     pub id: Id,
     pub source: String,
+    /// The texts of other tabs, which take the place of their files.
+    #[serde(default)]
+    pub others: Vec<Other>,
+}
+
+#[derive(Deserialize)]
+pub struct Other {
+    id: Id,
+    source: String,
 }
 
 #[derive(Deserialize)]
@@ -39,6 +49,7 @@ pub struct Report {
     meters: Vec<Meter>,
     ranges: Vec<Inferred>,
     includes: Vec<String>,
+    tabs: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -53,6 +64,8 @@ struct Problem {
     code: &'static str,
     message: String,
     hints: Vec<String>,
+    /// The id of the text that it is in, if that can be opened.
+    tab: Option<String>,
     span: Option<Span>,
     place: String,
 }
@@ -72,45 +85,71 @@ struct Inferred {
 }
 
 impl Text {
-    fn compile_at(&self, folder: &Folder, path: &Path) -> std::result::Result<Shader, Error> {
-        Loader::new().confine_to(folder.root()).compile(&path.to_string_lossy(), &self.source)
+    /// The path that each text is compiled under, the source's own first.
+    fn paths(&self, folder: &Folder) -> Result<Vec<PathBuf>> {
+        let others = self.others.iter().map(|other| other.id.path_for(folder, ""));
+        [self.id.path_for(folder, &self.source)].into_iter().chain(others).collect()
+    }
+
+    fn compile_at(&self, folder: &Folder, paths: &[PathBuf]) -> std::result::Result<Shader, Error> {
+        let others = paths[1..].iter().zip(&self.others);
+        let loader = others.fold(folder.loader(), |loader, (path, other)| loader.unsaved(path, &other.source));
+        loader.compile(&paths[0].to_string_lossy(), &self.source)
     }
 
     pub fn compile(&self, folder: &Folder) -> Result<Shader> {
-        Ok(self.compile_at(folder, &self.id.path_for(folder, &self.source)?)?)
+        Ok(self.compile_at(folder, &self.paths(folder)?)?)
     }
 
     /// A source that does not compile still gets a report.
     pub fn check(&self, folder: &Folder) -> Result<(Report, Option<Shader>)> {
-        let path = self.id.path_for(folder, &self.source)?;
-        let compiled = self.compile_at(folder, &path);
-        let quiet = compiled.as_ref().ok().map(without_empty_channels).transpose()?;
+        let paths = self.paths(folder)?;
+        let compiled = self.compile_at(folder, &paths);
         let (language, diagnostics) = match &compiled {
-            Ok(shader) => (shader.language(), quiet.as_ref().unwrap_or(shader).warnings()),
+            Ok(shader) => (shader.language(), shader.warnings()),
             Err(error) => (error.language().unwrap_or(self.id.language()), error.diagnostics()),
         };
-        let name_of = |file: &str| folder.name_of(&Path::new(file).canonicalize().ok()?);
+        let (own, ids) = (self.id.to_string(), [&self.id].into_iter().chain(self.others.iter().map(|other| &other.id)));
+        let id_of = |file: &Path| {
+            let given = paths.iter().zip(ids.clone()).find(|(path, _)| *path == file);
+            given.map(|(_, id)| id.clone()).or_else(|| folder.name_of(&file.canonicalize().ok()?).map(Id::File))
+        };
+        let is_editable = |id: &Id| !matches!(id, Id::File(name) if folder.shader_path(name).is_err());
         let problem = |diagnostic: &Diagnostic| {
-            let (is_own, units) = (diagnostic.file() == path.to_string_lossy(), diagnostic.utf16_range());
-            let file = name_of(diagnostic.file()).filter(|_| !is_own).map(|name| name + ":");
+            let id = id_of(Path::new(diagnostic.file()));
+            let file = match &id {
+                Some(id) if id.to_string() == own => String::new(),
+                Some(Id::File(name)) => format!("{name}:"),
+                Some(Id::Tab(tab)) => format!("{}:", tab.name),
+                _ => String::new(),
+            };
+            let tab = id.filter(is_editable).map(|id| id.to_string());
             Problem {
                 severity: if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
                 code: diagnostic.code(),
                 message: diagnostic.message().to_owned(),
                 hints: diagnostic.hints().to_vec(),
-                span: is_own.then_some(Span { from: units.start, to: units.end }),
-                place: format!("{}{}:{}", file.unwrap_or_default(), diagnostic.line(), diagnostic.column()),
+                span: tab.is_some().then(|| span_of(diagnostic, paths.iter().any(|path| path == diagnostic.file()))),
+                tab,
+                place: format!("{file}{}:{}", diagnostic.line(), diagnostic.column()),
             }
         };
-        let faulty = diagnostics.iter().map(Diagnostic::file).filter(|&file| file != path.to_string_lossy());
-        let included = compiled.iter().flat_map(Shader::includes).chain(faulty);
+        let faulty = || diagnostics.iter().map(Diagnostic::file);
+        let included = compiled.iter().flat_map(Shader::includes).chain(faulty()).map(Path::new);
+        let read = included.chain(compiled.iter().flat_map(Shader::images));
+        let tabs = match &compiled {
+            Ok(shader) => tabs::of_shader(shader),
+            Err(_) => [tabs::of_refused(&paths[0], &self.source), faulty().map(str::to_owned).collect()].concat(),
+        };
+        let tabs = tabs.iter().filter_map(|file| id_of(Path::new(file))).filter(is_editable);
         let ranges = (language == Language::Material).then(|| screentone::inferred_ranges(&self.source));
         let mut report = Report {
             language: language.to_string(),
-            problems: diagnostics.iter().map(problem).collect(),
+            problems: diagnostics.iter().filter(|one| !is_of_empty_channel(one)).map(problem).collect(),
             meters: compiled.iter().flat_map(meters).collect(),
             ranges: ranges.iter().flatten().map(inferred).collect(),
-            includes: included.filter_map(name_of).map(|name| Id::File(name).to_string()).collect(),
+            includes: read.filter_map(id_of).map(|id| id.to_string()).filter(|id| *id != own).collect(),
+            tabs: tabs.map(|id| id.to_string()).filter(|id| *id != own).collect(),
         };
         if let (Err(error), []) = (&compiled, diagnostics) {
             report.refuse(error.code(), error.to_string(), Vec::new());
@@ -122,15 +161,23 @@ impl Text {
 impl Report {
     /// Adds an error about the whole source.
     pub fn refuse(&mut self, code: &'static str, message: String, hints: Vec<String>) {
-        self.problems
-            .insert(0, Problem { severity: "error", code, message, hints, span: None, place: String::new() });
+        let (tab, span, place) = (None, None, String::new());
+        self.problems.insert(0, Problem { severity: "error", code, message, hints, tab, span, place });
     }
 }
 
 /// Only the page knows which images have been dropped on it, so it is the page that shows an empty channel.
-fn without_empty_channels(shader: &Shader) -> Result<Shader> {
-    let black = Texture::from_rgba(1, 1, &[0, 0, 0, 255])?;
-    Ok(shader.samplers().try_fold(shader.clone(), |bound, name| bound.with_texture(name, &black))?)
+fn is_of_empty_channel(diagnostic: &Diagnostic) -> bool {
+    diagnostic.message().starts_with("no texture is bound")
+}
+
+/// In the text as the editor holds it, which a file on disk may not be.
+fn span_of(diagnostic: &Diagnostic, is_from_editor: bool) -> Span {
+    if is_from_editor {
+        return Span { from: diagnostic.utf16_range().start, to: diagnostic.utf16_range().end };
+    }
+    let units = |bytes| Saved::text_of(diagnostic.source().get(..bytes).unwrap_or_default()).encode_utf16().count();
+    Span { from: units(diagnostic.byte_range().start), to: units(diagnostic.byte_range().end) }
 }
 
 fn meters(shader: &Shader) -> Vec<Meter> {

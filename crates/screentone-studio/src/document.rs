@@ -1,4 +1,4 @@
-//! What can be opened: a preset, or a shader in the folder.
+//! What can be opened: a preset, a shader in the folder, or a tab of an export there.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -7,28 +7,32 @@ use screentone::{Language, Preset};
 use serde::{Deserialize, Serialize};
 
 use crate::drafts::{self, Draft};
-use crate::folder::{Folder, Saved, language_of};
+use crate::folder::{Folder, Saved};
 use crate::refusal::Result;
+use crate::shadertoy::{self, Contents, Tab};
 
-/// It is written `preset:NAME` or `file:PATH`.
+/// It is written `preset:NAME`, `file:PATH` or `export:PICK:TAB:PATH`. Drafts are stored under it.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Id {
     Preset(Preset),
     /// Not yet checked: only [`Folder`] makes a path of it.
     File(String),
+    Tab(Tab),
 }
 
 impl TryFrom<String> for Id {
     type Error = String;
 
     fn try_from(text: String) -> std::result::Result<Self, String> {
+        let unknown = || format!("`{text}` names no preset or file");
         match text.split_once(':') {
             Some(("preset", name)) => {
                 Preset::named(name).map(Self::Preset).map_err(|error| error.to_string())
             }
             Some(("file", name)) => Ok(Self::File(name.to_owned())),
-            _ => Err(format!("`{text}` names no preset or file")),
+            Some(("export", rest)) => Tab::parse(rest).map(Self::Tab).ok_or_else(unknown),
+            _ => Err(unknown()),
         }
     }
 }
@@ -38,6 +42,7 @@ impl fmt::Display for Id {
         match self {
             Self::Preset(preset) => write!(f, "preset:{}", preset.name()),
             Self::File(name) => write!(f, "file:{name}"),
+            Self::Tab(tab) => write!(f, "export:{tab}"),
         }
     }
 }
@@ -58,6 +63,8 @@ pub struct Document {
     folder: String,
     saved: Saved,
     draft: Option<Draft>,
+    /// For the tab that draws the picture of an export, what else that has.
+    export: Option<Contents>,
 }
 
 impl Id {
@@ -65,14 +72,15 @@ impl Id {
         let name = match self {
             Self::Preset(preset) => preset.file_name(),
             Self::File(name) => name,
+            Self::Tab(tab) => &tab.name,
         };
-        language_of(name).unwrap_or(Language::Glsl)
+        Language::of_file(name).unwrap_or(Language::Glsl)
     }
 
     pub fn entry(&self) -> Entry {
         let (name, description) = match self {
             Self::Preset(preset) => (preset.name(), preset.description()),
-            Self::File(name) => (name.as_str(), ""),
+            Self::File(name) | Self::Tab(Tab { file: name, .. }) => (name.as_str(), ""),
         };
         Entry {
             id: self.to_string(),
@@ -86,6 +94,7 @@ impl Id {
         match self {
             Self::Preset(preset) => Ok(Saved::of(Some(preset.source()))),
             Self::File(name) => folder.read(name),
+            Self::Tab(tab) => tab.saved(folder),
         }
     }
 
@@ -95,6 +104,7 @@ impl Id {
         let preset = match self {
             Self::Preset(preset) => preset,
             Self::File(name) => return folder.shader_path(name),
+            Self::Tab(tab) => return tab.path(folder),
         };
         let path = folder.root().join(preset.file_name());
         Ok(match (source.contains("@shader"), source.contains("mainImage") || source.contains("void main")) {
@@ -104,14 +114,31 @@ impl Id {
         })
     }
 
+    /// The file that holds it.
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Self::Preset(_) => None,
+            Self::File(name) | Self::Tab(Tab { file: name, .. }) => Some(name),
+        }
+    }
+
+    /// An export opens as its first shader.
     pub fn open(&self, folder: &Folder) -> Result<Document> {
-        let path = self.path_for(folder, "")?;
+        let export = match self {
+            Self::File(name) if shadertoy::is_json(name) => {
+                return Self::Tab(Tab::main(folder, name, None)?).open(folder);
+            }
+            Self::Tab(tab) if tab.name == shadertoy::MAIN_FILE => Some(tab.contents(folder)?),
+            _ => None,
+        };
+        let (path, file) = (self.path_for(folder, "")?, self.file().map(|name| folder.resolve(name)).transpose()?);
         Ok(Document {
             entry: self.entry(),
             folder: path.parent().unwrap_or(&path).to_string_lossy().into_owned(),
-            path: matches!(self, Self::File(_)).then(|| path.to_string_lossy().into_owned()),
+            path: file.map(|file| file.to_string_lossy().into_owned()),
             saved: self.saved(folder)?,
             draft: drafts::read(folder, self)?,
+            export,
         })
     }
 }

@@ -5,12 +5,13 @@ use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use screentone::Language;
+use screentone::{Language, Loader};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::refusal::{Refusal, Result};
+use crate::shadertoy;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_LISTED: usize = 500;
@@ -22,6 +23,8 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 pub struct Folder {
     /// With its links followed.
     root: PathBuf,
+    /// Where else the images of channels may be, with links followed.
+    pub media: Vec<PathBuf>,
     /// Held from reading a file's revision until it is replaced.
     saving: Mutex<()>,
 }
@@ -36,8 +39,11 @@ pub struct Saved {
 
 impl Saved {
     pub fn of(text: Option<&str>) -> Self {
-        let source = text.unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK);
-        Self { source: source.replace("\r\n", "\n").replace('\r', "\n"), revision: text.map(digest) }
+        Self { source: Self::text_of(text.unwrap_or_default()), revision: text.map(digest) }
+    }
+
+    pub fn text_of(text: &str) -> String {
+        text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").replace('\r', "\n")
     }
 }
 
@@ -45,21 +51,18 @@ pub fn digest(text: &str) -> String {
     format!("{:.32x}", Sha256::digest(text))
 }
 
-pub fn language_of(name: &str) -> Option<Language> {
-    match Path::new(name).extension()?.to_ascii_lowercase().to_str()? {
-        "tone" => Some(Language::Material),
-        "glsl" | "frag" | "fs" => Some(Language::Glsl),
-        _ => None,
-    }
-}
-
 impl Folder {
     pub fn new(path: &Path) -> io::Result<Self> {
-        Ok(Self { root: path.canonicalize()?, saving: Mutex::default() })
+        Ok(Self { root: path.canonicalize()?, media: Vec::new(), saving: Mutex::default() })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// One that reads only from here and from the media folders.
+    pub fn loader(&self) -> Loader {
+        self.media.iter().fold(Loader::new().confine_to(&self.root), Loader::media_folder)
     }
 
     /// A word that no other folder has.
@@ -94,14 +97,14 @@ impl Folder {
     /// As [`Self::resolve`], for a shader alone.
     pub fn shader_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.resolve(name)?;
-        language_of(name).and(language_of(&path.to_string_lossy())).map(|_| path).ok_or_else(|| {
+        Language::of_file(name).and(Language::of_file(&path)).map(|_| path).ok_or_else(|| {
             Refusal::forbidden(format!(
                 "`{name}` is not a shader; the endings are .tone, .glsl, .frag and .fs"
             ))
         })
     }
 
-    /// The names of its shaders, the shallowest first, and whether those are all.
+    /// The names of its shaders and exports, the shallowest first, and whether those are all.
     pub fn shaders(&self) -> (Vec<String>, bool) {
         let is_wanted = |entry: &DirEntry| {
             let name = entry.file_name().to_string_lossy();
@@ -112,11 +115,13 @@ impl Folder {
             walk.sort_by_key(|entry| entry.file_type().is_dir()).into_iter().filter_entry(is_wanted);
         let names =
             entries.by_ref().take(MAX_VISITED).flatten().filter_map(|entry| self.name_of(entry.path()));
-        let is_shader = |name: &String| {
-            language_of(name).is_some() && self.shader_path(name).is_ok_and(|path| path.is_file())
-        };
-        let mut names: Vec<String> = names.filter(is_shader).collect();
+        let mut names: Vec<String> =
+            names.filter(|name| Language::of_file(name).is_some() || shadertoy::is_json(name)).collect();
         names.sort_by_cached_key(|name| (name.matches('/').count(), name.to_lowercase()));
+        let is_shader = |name: &String| {
+            self.shader_path(name).is_ok_and(|path| path.is_file()) || shadertoy::seems_export(self, name)
+        };
+        let mut names: Vec<String> = names.into_iter().filter(is_shader).take(MAX_LISTED + 1).collect();
         let is_complete = entries.next().is_none() && names.len() <= MAX_LISTED;
         names.truncate(MAX_LISTED);
         (names, is_complete)

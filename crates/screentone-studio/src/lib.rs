@@ -17,12 +17,14 @@ mod picture;
 mod refusal;
 mod routes;
 mod seams;
+mod shadertoy;
+mod tabs;
 mod trial;
 mod watch;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use screentone::Preset;
 pub use screentone_web::NOTICES;
@@ -42,10 +44,12 @@ pub struct Server {
 }
 
 impl Server {
-    /// `path` is a shader, a folder or a preset's name. With no `port`, it takes the usual one or else any.
-    pub fn bind(path: Option<&Path>, port: Option<u16>) -> io::Result<Self> {
+    /// `path` is a shader, an export, a folder or a preset's name, and `pick` chooses from a list of exports. `media`
+    /// are more folders for the images of channels. With no `port`, it takes the usual one or else any.
+    pub fn bind(path: Option<&Path>, pick: Option<&str>, media: &[PathBuf], port: Option<u16>) -> io::Result<Self> {
         screentone_web::assets().map_err(io::Error::other)?;
-        let (folder, start) = locate(path)?;
+        let (mut folder, start) = locate(path, pick)?;
+        folder.media = media.iter().map(|media| media.canonicalize()).collect::<io::Result<_>>()?;
         let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = match port {
             None => listen(USUAL_PORT).or_else(|_| listen(0))?,
@@ -91,7 +95,7 @@ async fn terminated() -> io::Result<()> {
 }
 
 /// The folder to keep to, and the document to open first.
-fn locate(path: Option<&Path>) -> io::Result<(Folder, Id)> {
+fn locate(path: Option<&Path>, pick: Option<&str>) -> io::Result<(Folder, Id)> {
     let first_preset = || Preset::named(FIRST_PRESET).map(Id::Preset).map_err(io::Error::other);
     let Some(path) = path else { return Ok((Folder::new(Path::new("."))?, first_preset()?)) };
     if let (false, Ok(preset)) = (path.exists(), Preset::named(&path.to_string_lossy())) {
@@ -103,7 +107,9 @@ fn locate(path: Option<&Path>) -> io::Result<(Folder, Id)> {
     let real = path.canonicalize().map_err(|error| cannot_open(&error))?;
     if real.is_dir() {
         let folder = Folder::new(&real)?;
-        let first_file = folder.shaders().0.into_iter().next();
+        // An imported project is drawn by this one, and its other files are passes.
+        let names = folder.shaders().0;
+        let first_file = names.iter().find(|&name| name == shadertoy::MAIN_FILE).or(names.first()).cloned();
         return Ok((folder, first_file.map(Id::File).map_or_else(first_preset, Ok)?));
     }
     let name = real
@@ -111,6 +117,10 @@ fn locate(path: Option<&Path>) -> io::Result<(Folder, Id)> {
         .and_then(|name| name.to_str())
         .ok_or_else(|| cannot_open(&"its name is not UTF-8"))?;
     let folder = Folder::new(real.parent().unwrap_or(&real))?;
-    folder.read(name).map_err(|refusal| io::Error::other(refusal.message))?;
-    Ok((folder, Id::File(name.to_owned())))
+    let start = if shadertoy::is_json(name) {
+        shadertoy::Tab::main(&folder, name, pick).map(Id::Tab)
+    } else {
+        folder.read(name).map(|_| Id::File(name.to_owned()))
+    };
+    Ok((folder, start.map_err(|refusal| io::Error::other(refusal.message))?))
 }

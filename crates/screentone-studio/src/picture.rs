@@ -1,6 +1,6 @@
 //! The picture that the page shows, as the CPU renderer takes it, and thumbnails.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use screentone::{Cancel, Filter, Format, Inputs, Renderer, Shader, Texture, Theme, Wrap};
@@ -10,11 +10,17 @@ use crate::compile::{Settings, Text};
 use crate::document::Id;
 use crate::folder::Folder;
 use crate::refusal::{Refusal, Result};
+use crate::shadertoy;
 
 const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
 /// Many shaders start from black.
 const THUMBNAIL_SECONDS: f64 = 2.0;
 const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
+/// With buffers a picture may take every frame before it. So it is smaller, and goes on to each of these shares of
+/// the time only while little has been spent.
+const BUFFERED_SIZE: (u32, u32) = (160, 105);
+const BUFFERED_STAGES: [f64; 7] = [0.0, 0.025, 0.05, 0.125, 0.25, 0.5, 1.0];
+const BUFFERED_PATIENCE: Duration = Duration::from_millis(400);
 
 #[derive(Deserialize)]
 pub struct Picture {
@@ -65,12 +71,22 @@ impl Picture {
 }
 
 pub fn thumbnail(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Vec<u8>> {
-    let shader = Text { source: id.saved(folder)?.source, id }.compile(folder)?;
-    let mut inputs = shader.inputs();
-    inputs.set_size(THUMBNAIL_SIZE.0, THUMBNAIL_SIZE.1)?.set_time(THUMBNAIL_SECONDS)?;
+    let shader = match id {
+        Id::File(name) if shadertoy::is_json(&name) => shadertoy::compile(folder, &name)?,
+        id => Text { source: id.saved(folder)?.source, id, others: Vec::new() }.compile(folder)?,
+    };
+    let ((width, height), stages) =
+        if shader.has_buffers() { (BUFFERED_SIZE, &BUFFERED_STAGES[..]) } else { (THUMBNAIL_SIZE, &[1.0][..]) };
     let mut renderer =
         Renderer::builder(&shader).threads(1).timeout(THUMBNAIL_TIMEOUT).cancel(cancel).build()?;
-    let mut png = Vec::new();
-    renderer.write(&inputs, Format::Png, &mut png)?;
+    let (mut inputs, mut png, start) = (shader.inputs(), Vec::new(), Instant::now());
+    for share in stages {
+        png.clear();
+        inputs.set_size(width, height)?.set_time(share * THUMBNAIL_SECONDS)?;
+        renderer.write(&inputs, Format::Png, &mut png)?;
+        if start.elapsed() > BUFFERED_PATIENCE {
+            break;
+        }
+    }
     Ok(png)
 }

@@ -117,6 +117,7 @@ async fn library(State(studio): Shared) -> Result<Json<Value>> {
     files.append(&mut drafted);
     Ok(Json(json!({
         "folder": studio.folder.identity(),
+        "media": studio.folder.media.iter().map(|media| media.to_string_lossy()).collect::<Vec<_>>(),
         "start": studio.start.to_string(),
         "presets": screentone::presets().map(|preset| Id::Preset(preset).entry()).collect::<Vec<_>>(),
         "files": files.into_iter().map(|name| Id::File(name).entry()).collect::<Vec<_>>(),
@@ -135,7 +136,7 @@ struct Base {
 }
 
 async fn save(State(studio): Shared, Json(With { text, more }): Json<With<Base>>) -> Result<Json<Value>> {
-    let Id::File(name) = text.id else { return Err(Refusal::new("a preset is saved as a file")) };
+    let Id::File(name) = text.id else { return Err(Refusal::new("a preset or an export is saved as files")) };
     let (is_written, saved) =
         work(&studio, move |folder, _| folder.save(&name, &text.source, more.base.as_deref())).await?;
     Ok(Json(json!({"isWritten": is_written, "saved": saved})))

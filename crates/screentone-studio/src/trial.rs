@@ -15,6 +15,8 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 /// Pairs of loop iterations that a pixel may take in the trial, and the budget that it then gets. The room
 /// is for other times and values, and is small so that a loop which a slider makes endless is still brief.
 const BUDGETS: [(u32, u32); 3] = [(512, 4096), (8192, 65_536), (131_072, 262_144)];
+/// With buffers a picture may take every frame before it, so the trial is of this one, whatever the time.
+const BUFFERED_FRAME: f64 = 2.0;
 
 #[derive(Serialize)]
 pub struct Run {
@@ -59,7 +61,8 @@ fn measure(shader: &Shader, settings: &Settings, cancel: &Cancel) -> std::result
         return Ok((0, 0.0));
     }
     let mut inputs = shader.inputs();
-    inputs.set_size(SIZE.0, SIZE.1)?.set_time(settings.time)?;
+    let time = if shader.has_buffers() { BUFFERED_FRAME / inputs.frame_rate() } else { settings.time };
+    inputs.set_size(SIZE.0, SIZE.1)?.set_time(time)?;
     for (name, numbers) in &settings.values {
         // The page decides what becomes of a value that the new source does not take.
         let _ = inputs.set(name, &numbers[..]);
@@ -75,5 +78,7 @@ fn measure(shader: &Shader, settings: &Settings, cancel: &Cancel) -> std::result
     let is_settled = |outcome: &std::result::Result<_, Error>| {
         !outcome.as_ref().is_err_and(|error| error.code() == "BUDGET")
     };
-    smaller.into_iter().map(attempt).find(is_settled).unwrap_or_else(|| attempt(largest))
+    // The first frames tell little of the later, and one pixel that runs out can spoil a buffer for good.
+    let smaller = smaller.into_iter().skip(usize::from(shader.has_buffers()));
+    smaller.map(attempt).find(is_settled).unwrap_or_else(|| attempt(largest))
 }

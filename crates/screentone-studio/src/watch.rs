@@ -20,7 +20,7 @@ pub fn changes(
 ) -> Result<impl Stream<Item = std::result::Result<Event, Infallible>> + use<>> {
     let mut files: Vec<(PathBuf, String)> = Vec::new();
     for id in ids {
-        if let Id::File(name) = &id {
+        if let Some(name) = id.file() {
             // As JSON, since a name may hold a line end.
             files.push((folder.resolve(name)?, serde_json::Value::from(id.to_string()).to_string()));
         }

@@ -1,7 +1,7 @@
 // `<screentone-view>` on a published page: it finds its bundle, and decides when the player inside it runs.
 // Its members, attributes and events are promised to users, and docs/web.md lists them.
 
-import type { Bundle } from "../player/bundle.ts";
+import { type Bundle, uniformsFrom } from "../player/bundle.ts";
 import { messageOf } from "../player/dom.ts";
 import { NoWebGl } from "../player/view.ts";
 import { COMPILER, NoCompiler } from "./material.ts";
@@ -109,6 +109,8 @@ export class ScreentoneElement extends HTMLElement {
       if (this.isConnected) return;
       this.#isOnScreen = false;
       if (this.#isCurrent) [this.#time, this.#settings.values] = [this.#view.time, new Map(this.#view.values)];
+      // Drawing every frame up to that time again could keep the poster there for long.
+      if (this.bundle?.feedback && !this.#isPaused) this.#time = null;
       this.#view.unload();
       if (this.#stage !== "failed") this.#enter("empty");
     });
@@ -331,7 +333,7 @@ export class ScreentoneElement extends HTMLElement {
     for (const [name, numbers] of this.#settings.values) this.#view.setValue(name, numbers);
     this.#view.time = this.#time ?? this.#startTime();
     // A finger that drags across the picture is the mouse, and one that drags up or down still scrolls.
-    this.#view.style.touchAction = reads(bundle, "mouse") ? "pan-y pinch-zoom" : "";
+    this.#view.style.touchAction = uniformsFrom(bundle, "mouse").length > 0 ? "pan-y pinch-zoom" : "";
     this.#enter("warming");
   }
 
@@ -401,14 +403,10 @@ function posterOf(source: Source | null): string {
   }
 }
 
-function reads({ image }: Bundle, ...kinds: string[]): boolean {
-  return image.uniforms.some(({ source }) => kinds.includes(source.kind));
-}
-
 /** Whether playing can change the picture. */
 function isAnimated(bundle: Bundle): boolean {
-  const { clock, controls, image } = bundle;
-  if (clock?.kind !== "control") return clock?.kind === "time" && reads(bundle, "time", "frame", "date");
+  const { clock, controls, feedback } = bundle;
+  if (clock?.kind !== "control") return feedback || uniformsFrom(bundle, "time", "frame", "date").length > 0;
   const { min = 0, max = 0 } = controls.find(({ name }) => name === clock.name)?.slider ?? {};
-  return min < max && image.uniforms.some(({ name, source }) => name === clock.name && source.kind === "control");
+  return min < max && uniformsFrom(bundle, "control").some(({ name }) => name === clock.name);
 }

@@ -1,6 +1,6 @@
 // What the reader sees around the player: the poster, a message, the play button and the controls.
 
-import type { Bundle, Control } from "../player/bundle.ts";
+import { type Bundle, type Control, readsKeys } from "../player/bundle.ts";
 import { make } from "../player/dom.ts";
 import { ScreentoneView } from "../player/view.ts";
 import { type Widget, widgetsOf } from "../player/widgets.ts";
@@ -56,8 +56,7 @@ export class Shell {
       if (this.#look) this.show(this.#look);
     };
     this.view.style.position = "absolute";
-    // The picture as a whole has the label.
-    this.view.ariaHidden = "true";
+    this.view.role = "application";
     this.picture.append(this.view, this.#poster, this.#message, this.#button);
     this.#root = host.attachShadow({ mode: "open" });
     this.#root.append(this.#all);
@@ -82,7 +81,9 @@ export class Shell {
     const hasPoster = poster !== "" && poster !== this.#brokenPoster;
     const [width = 0, height = 0] = look.size;
     this.picture.style.aspectRatio = width > 0 && height > 0 ? `${width} / ${height}` : "";
-    this.picture.ariaLabel = look.label;
+    this.picture.ariaLabel = this.view.ariaLabel = look.label;
+    // The picture as a whole has the label, unless the player takes the focus.
+    this.view.ariaHidden = `${!readsKeys(bundle)}`;
     this.view.className = isLive ? "" : "waiting";
     if (hasPoster && this.#poster.getAttribute("src") !== poster) this.#poster.src = poster;
     this.#poster.hidden = isLive || !hasPoster;

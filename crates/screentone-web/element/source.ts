@@ -1,10 +1,11 @@
 // Gets a bundle, and checks it before anything trusts it.
 
-import { type Bundle, defaults } from "../player/bundle.ts";
+import { type Bundle, type Channel, defaults, passesOf } from "../player/bundle.ts";
+import { type Filter, samplingOf, type Wrap } from "../player/images.ts";
 import { words } from "../player/uniforms.ts";
 import { compiled } from "./material.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 
 export interface Source {
   bundle: Bundle;
@@ -15,6 +16,12 @@ export interface Source {
 
 /** The name of a type, a list of one shape, or an object of shapes. A name that ends in `?` may be left out. */
 type Shape = string | [Shape] | { [name: string]: Shape };
+
+const PASS: Shape = {
+  fragment: "string",
+  uniforms: [{ length: "number", source: {} }],
+  channels: [{ name: "string" }],
+};
 
 const SHAPE: Shape = {
   language: "string",
@@ -30,8 +37,10 @@ const SHAPE: Shape = {
   ],
   "clock?": { kind: "string" },
   themes: {},
-  image: { fragment: "string", uniforms: [{ length: "number", source: {} }], channels: [{ name: "string" }] },
-  start: { size: ["number"], time: "number", "theme?": "string", values: [["number"]] },
+  buffers: [PASS],
+  image: PASS,
+  images: [{}],
+  start: { size: ["number"], rate: "number", time: "number", "theme?": "string", values: [["number"]] },
   "budget?": "number",
   "poster?": "string",
 };
@@ -46,29 +55,41 @@ function fits(value: unknown, shape: Shape): boolean {
   });
 }
 
-/** Whether each uniform has a source that can be read. */
-function canFill(bundle: Bundle): boolean {
-  const { size, time } = bundle.start;
-  const frame = { width: 1, height: 1, time, mouse: null, startSize: size, values: defaults(bundle) };
-  try {
-    for (const theme of [undefined, ...Object.values(bundle.themes)]) {
-      words(bundle.image.uniforms, { ...frame, theme, sizeOf: () => size });
-    }
-    return true;
-  } catch {
-    return false;
-  }
+/** Version 1 had one pass, and kept each image in its channel. */
+function fromVersion1(old: Bundle): Bundle {
+  const images: Bundle["images"] = [];
+  const channels = old.image.channels.map((channel): Channel => {
+    const image = channel.image as { png: string; filter: Filter; wrap: Wrap } | null;
+    return {
+      ...channel,
+      shape: "flat",
+      image: image && images.push({ png: image.png, layers: 1 }) - 1,
+      sampling: image && samplingOf(image.filter, image.wrap),
+    };
+  });
+  const start = { ...old.start, rate: 60 };
+  return { ...old, version: VERSION, buffers: [], feedback: false, image: { ...old.image, channels }, images, start };
 }
 
 /** `name` starts a sentence about it. */
 export function checked(value: unknown, name: string): Bundle {
-  const bundle = value as Bundle;
+  let bundle = value as Bundle;
   if (!fits(value, { version: "number" })) throw new Error(`${name} is not a Screentone bundle.`);
   if (bundle.version > VERSION) {
     throw new Error(`${name} is of version ${bundle.version}, and this player reads ${VERSION}. Update its script.`);
   }
-  if (!fits(value, SHAPE) || !canFill(bundle)) throw new Error(`${name} is damaged, or is not a Screentone bundle.`);
-  return bundle;
+  try {
+    if (bundle.version < VERSION) bundle = fromVersion1(bundle);
+    if (fits(bundle, SHAPE)) {
+      // This throws unless each uniform has a source that can be read.
+      const uniforms = passesOf(bundle).flatMap((pass) => pass.uniforms);
+      for (const theme of [undefined, ...Object.values(bundle.themes)]) {
+        words(uniforms, bundle, { ...bundle.start, theme, values: defaults(bundle) }, null, () => []);
+      }
+      return bundle;
+    }
+  } catch {}
+  throw new Error(`${name} is damaged, or is not a Screentone bundle.`);
 }
 
 export function parsed(json: string, name: string): Bundle {

@@ -2,8 +2,8 @@
 
 export type Language = "material" | "glsl";
 export type Scalar = "float" | "int" | "uint" | "bool";
-export type Filter = "nearest" | "linear" | "mipmap";
-export type Wrap = "clamp" | "repeat" | "mirror";
+/** WebGL's numbers for them. */
+export type Sampling = [magnify: number, minify: number, wrap: number];
 
 export interface Control {
   name: string;
@@ -38,11 +38,15 @@ export interface Uniform {
 
 export interface Channel {
   name: string;
-  kind: "image" | "atlas" | "unsupported";
-  image: { png: string; filter: Filter; wrap: Wrap } | null;
+  shape: "flat" | "cube" | "volume";
+  kind: "image" | "atlas" | "buffer" | "keyboard" | "unsupported";
+  buffer: number | null;
+  image: number | null;
+  sampling: Sampling | null;
 }
 
 export interface Pass {
+  name: string;
   fragment: string;
   loops: boolean;
   uniforms: Uniform[];
@@ -55,10 +59,27 @@ export interface Bundle {
   controls: Control[];
   clock: Clock | null;
   themes: Record<string, Theme>;
+  buffers: Pass[];
+  feedback: boolean;
   image: Pass;
-  start: { size: [number, number]; time: number; theme: string | null; values: number[][] };
+  images: { png: string; layers: number }[];
+  start: { size: [number, number]; rate: number; time: number; theme: string | null; values: number[][] };
   budget?: number;
   poster?: string | null;
+}
+
+/** In the order that they run. */
+export function passesOf({ buffers, image }: Bundle): Pass[] {
+  return [...buffers, image];
+}
+
+/** Those of every pass that come from one of these kinds of source. */
+export function uniformsFrom(bundle: Bundle, ...kinds: Source["kind"][]): Uniform[] {
+  return passesOf(bundle).flatMap(({ uniforms }) => uniforms.filter(({ source }) => kinds.includes(source.kind)));
+}
+
+export function readsKeys(bundle: Bundle | null): boolean {
+  return !!bundle && passesOf(bundle).some(({ channels }) => channels.some(({ kind }) => kind === "keyboard"));
 }
 
 /** The numbers of each control, by name. */

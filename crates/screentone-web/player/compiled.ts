@@ -1,23 +1,27 @@
 // A pass with its images, ready on a surface for as long as any view uses it.
 
-import type { Pass } from "./bundle.ts";
-import { bundledImages, closeAll, type Images } from "./images.ts";
+import type { Bundle, Pass } from "./bundle.ts";
+import { bundledImages, type Images } from "./images.ts";
 import { Program } from "./program.ts";
 import type { Surface } from "./surface.ts";
 
 export class Compiled {
   /** `null` until it is built, and while the context is lost. */
   program: Program | null = null;
+  readonly pass: Pass;
   #images: Images | null = null;
   readonly #surface: Surface;
-  readonly #pass: Pass;
+  readonly #bundled: Bundle["images"];
+  readonly #isBuffer: boolean;
   readonly #forget: () => void;
   #building: Promise<void> | null = null;
   #users = 0;
 
-  constructor(surface: Surface, pass: Pass, forget: () => void) {
+  constructor(surface: Surface, pass: Pass, bundled: Bundle["images"], isBuffer: boolean, forget: () => void) {
     this.#surface = surface;
-    this.#pass = pass;
+    this.pass = pass;
+    this.#bundled = bundled;
+    this.#isBuffer = isBuffer;
     this.#forget = forget;
   }
 
@@ -38,10 +42,10 @@ export class Compiled {
   }
 
   async #build(): Promise<void> {
-    this.#images ??= await bundledImages(this.#pass);
-    for (const [name, { bitmap }] of this.#images) this.#surface.checkFits(name, bitmap);
+    this.#images ??= await bundledImages(this.pass, this.#bundled);
+    for (const [name, { size }] of this.#images) this.#surface.checkFits(name, size);
     while (this.#surface.gl?.isContextLost() === false && !this.program) {
-      this.program = await Program.compile(this.#surface.gl, this.#pass);
+      this.program = await Program.compile(this.#surface.gl, this.pass, this.#isBuffer);
     }
   }
 
@@ -54,6 +58,6 @@ export class Compiled {
     if (--this.#users > 0) return;
     this.#forget();
     this.program?.release();
-    closeAll(this.images);
+    for (const { texels } of this.images.values()) texels.close();
   }
 }

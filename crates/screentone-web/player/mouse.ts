@@ -1,12 +1,5 @@
 // `iMouse`, by Shadertoy's rules.
 
-/** Where an event is in a picture that fills `element` `tiles` times a side; 0 to 1 from the bottom left. */
-export function uvOf(event: PointerEvent, element: Element, tiles: number): [number, number] {
-  const box = element.getBoundingClientRect();
-  const inTile = (share: number) => (Math.min(Math.max(share, 0), 1 - 1e-9) * tiles) % 1;
-  return [inTile((event.clientX - box.left) / box.width), inTile((box.bottom - event.clientY) / box.height)];
-}
-
 export class Mouse {
   #position = [0, 0];
   #press = [0, 0];
@@ -27,10 +20,6 @@ export class Mouse {
     return true;
   }
 
-  get isUsed(): boolean {
-    return this.#isUsed;
-  }
-
   release(): void {
     this.#isHeld = false;
   }
@@ -40,7 +29,9 @@ export class Mouse {
     this.#isNew = false;
   }
 
-  inPixels(width: number, height: number): number[] {
+  /** `null` until it is used. */
+  inPixels([width, height]: [number, number]): number[] | null {
+    if (!this.#isUsed) return null;
     const signs = [1, 1, this.#isHeld ? 1 : -1, this.#isNew ? 1 : -1];
     const shares = [...this.#position, ...this.#press];
     return shares.map((share, at) => Math.round(share * (at % 2 ? height : width)) * (signs[at] ?? 1) + 0);

@@ -1,7 +1,8 @@
 // One pass on a WebGL2 context: its program, its buffer and its textures.
 
 import type { Pass } from "./bundle.ts";
-import type { ChannelImage } from "./images.ts";
+import { GL } from "./gl.ts";
+import { type Feed, levelsOf, upload } from "./images.ts";
 
 // One triangle that covers the viewport.
 const VERTEX = `#version 300 es
@@ -17,24 +18,28 @@ export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
+const TARGETS = { flat: GL.TEXTURE_2D, cube: GL.TEXTURE_CUBE_MAP, volume: GL.TEXTURE_3D };
+/** What the numbers of a `Sampling` set. The last serves each axis. */
+const PARAMETERS = [GL.TEXTURE_MAG_FILTER, GL.TEXTURE_MIN_FILTER, GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T, GL.TEXTURE_WRAP_R];
+
 interface Slot {
-  channel: string;
+  /** Its index among the pass's. */
+  channel: number;
+  target: GLenum;
   texture: WebGLTexture;
+  /** Apart from the texture, since two channels may read one buffer in different ways. */
+  sampler: WebGLSampler;
   levels: WebGLUniformLocation | null;
-  /** What the texture holds: `null` is a black texel, and `undefined` nothing yet. */
-  holds?: ChannelImage | null;
+  holds?: Feed;
 }
 
-export interface Drawing {
-  words: ArrayBuffer;
-  imageOf(channel: string): ChannelImage | null;
+export interface Area {
   /** The most loop iterations a pixel. */
   budget: number;
-  /** The width and height of one copy, as the shader sees it. */
+  /** The width and height as the shader sees them. */
   size: [number, number];
   /** The same on the canvas, where it may have fewer pixels. */
   drawnSize: [number, number];
-  tiles: number;
 }
 
 export class Program {
@@ -48,7 +53,15 @@ export class Program {
   readonly #slots: Slot[] = [];
 
   /** Gives `null` if the context is lost meanwhile, and throws if the browser refuses the text. */
-  static async compile(gl: WebGL2RenderingContext, pass: Pass): Promise<Program | null> {
+  static async compile(gl: WebGL2RenderingContext, pass: Pass, isBuffer: boolean): Promise<Program | null> {
+    const blends = pass.channels.some(
+      ({ kind, sampling }) => kind === "buffer" && sampling?.slice(0, 2).some((filter) => filter !== GL.NEAREST),
+    );
+    for (const name of [isBuffer && "EXT_color_buffer_float", blends && "OES_texture_float_linear"]) {
+      if (name && !gl.getExtension(name) && !gl.isContextLost()) {
+        throw new Error(`This browser cannot draw the shader's float buffers: it lacks ${name}.`);
+      }
+    }
     const program = gl.createProgram();
     const attach = (type: GLenum, text: string): WebGLShader[] => {
       const shader = gl.createShader(type);
@@ -58,15 +71,15 @@ export class Program {
       gl.attachShader(program, shader);
       return [shader];
     };
-    const shaders = [...attach(gl.VERTEX_SHADER, VERTEX), ...attach(gl.FRAGMENT_SHADER, zoomable(pass.fragment))];
+    const shaders = [...attach(GL.VERTEX_SHADER, VERTEX), ...attach(GL.FRAGMENT_SHADER, zoomable(pass.fragment))];
     if (gl.isContextLost()) return null;
     gl.linkProgram(program);
     const parallel = gl.getExtension("KHR_parallel_shader_compile");
-    while (parallel && gl.getProgramParameter(program, parallel.COMPLETION_STATUS_KHR) === false) await sleep(2);
+    while (parallel && gl.getProgramParameter(program, GL.COMPLETION_STATUS_KHR) === false) await sleep(2);
 
     // A program from before a loss belongs to no context.
     if (!gl.isProgram(program)) return null;
-    const linked = gl.getProgramParameter(program, gl.LINK_STATUS) === true;
+    const linked = gl.getProgramParameter(program, GL.LINK_STATUS) === true;
     const logs = linked ? [] : [...shaders.map((shader) => gl.getShaderInfoLog(shader)), gl.getProgramInfoLog(program)];
     for (const shader of shaders) gl.deleteShader(shader);
     if (linked) return new Program(gl, program, pass);
@@ -82,42 +95,44 @@ export class Program {
     this.#zoom = gl.getUniformLocation(program, "zoom");
     this.#budget = gl.getUniformLocation(program, "budget");
     gl.useProgram(program);
-    pass.channels.forEach(({ name }, index) => {
-      const sampler = gl.getUniformLocation(program, `s${index}`);
-      if (!sampler) return;
-      gl.uniform1i(sampler, this.#slots.length);
+    pass.channels.forEach(({ shape }, channel) => {
+      const location = gl.getUniformLocation(program, `s${channel}`);
+      if (!location) return;
+      gl.uniform1i(location, this.#slots.length);
       this.#slots.push({
-        channel: name,
+        channel,
+        target: TARGETS[shape],
         texture: gl.createTexture(),
-        levels: gl.getUniformLocation(program, `n${index}`),
+        sampler: gl.createSampler(),
+        levels: gl.getUniformLocation(program, `n${channel}`),
       });
     });
   }
 
-  /** Draws `tiles` × `tiles` copies of the picture, from the bottom left of the canvas. */
-  draw({ words, imageOf, budget, size: [width, height], drawnSize, tiles }: Drawing): void {
+  /** Draws at the bottom left of the target. A channel with no feed reads black. */
+  draw(words: ArrayBuffer, feeds: (Feed | undefined)[], { budget, size, drawnSize }: Area): void {
     const gl = this.#gl;
     gl.useProgram(this.#program);
-    gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, this.#words);
-    gl.bufferData(gl.UNIFORM_BUFFER, words, gl.DYNAMIC_DRAW);
+    gl.bindBufferBase(GL.UNIFORM_BUFFER, 0, this.#words);
+    gl.bufferData(GL.UNIFORM_BUFFER, words, GL.DYNAMIC_DRAW);
     gl.uniform1i(this.#budget, budget);
     this.#slots.forEach((slot, unit) => {
-      gl.activeTexture(gl.TEXTURE0 + unit);
-      gl.bindTexture(gl.TEXTURE_2D, slot.texture);
-      const image = imageOf(slot.channel);
-      if (slot.holds !== image) upload(gl, image);
-      slot.holds = image;
-      gl.uniform1i(slot.levels, image ? levelsOf(image) : 0);
+      const feed = feeds[slot.channel];
+      gl.activeTexture(GL.TEXTURE0 + unit);
+      gl.bindTexture(slot.target, feed?.texels instanceof WebGLTexture ? feed.texels : feed ? slot.texture : null);
+      gl.bindSampler(unit, slot.sampler);
+      gl.uniform1i(slot.levels, feed ? levelsOf(feed) : 0);
+      if (!feed || feed === slot.holds) return;
+      slot.holds = feed;
+      upload(gl, slot.target, feed);
+      for (const [at, name] of PARAMETERS.entries()) {
+        gl.samplerParameteri(slot.sampler, name, feed.sampling[at] ?? feed.sampling[2]);
+      }
     });
-    gl.clear(gl.COLOR_BUFFER_BIT);
-    const [drawnWidth, drawnHeight] = drawnSize;
-    gl.uniform2f(this.#zoom, width / drawnWidth, height / drawnHeight);
-    for (let tile = 0; tile < tiles * tiles; tile++) {
-      const [column, row] = [tile % tiles, Math.floor(tile / tiles)];
-      gl.viewport(column * drawnWidth, row * drawnHeight, drawnWidth, drawnHeight);
-      gl.uniform4f(this.#view, column * width, row * height, width, height);
-      gl.drawArrays(gl.TRIANGLES, 0, 3);
-    }
+    gl.uniform2f(this.#zoom, size[0] / drawnSize[0], size[1] / drawnSize[1]);
+    gl.uniform4f(this.#view, 0, 0, ...size);
+    gl.viewport(0, 0, ...drawnSize);
+    gl.drawArrays(GL.TRIANGLES, 0, 3);
   }
 
   release(): void {
@@ -125,23 +140,9 @@ export class Program {
     gl.useProgram(null);
     gl.deleteProgram(this.#program);
     gl.deleteBuffer(this.#words);
-    for (const { texture } of this.#slots) gl.deleteTexture(texture);
+    for (const { texture, sampler } of this.#slots) {
+      gl.deleteTexture(texture);
+      gl.deleteSampler(sampler);
+    }
   }
-}
-
-function levelsOf({ bitmap, filter }: ChannelImage): number {
-  return filter === "mipmap" ? 32 - Math.clz32(Math.max(bitmap.width, bitmap.height)) : 1;
-}
-
-function upload(gl: WebGL2RenderingContext, image: ChannelImage | null): void {
-  if (image) gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image.bitmap);
-  else gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, Uint8Array.of(0, 0, 0, 255));
-  const { filter, wrap } = image ?? { filter: "nearest", wrap: "clamp" };
-  if (filter === "mipmap") gl.generateMipmap(gl.TEXTURE_2D);
-  const shrinking = { nearest: gl.NEAREST, linear: gl.LINEAR, mipmap: gl.LINEAR_MIPMAP_LINEAR }[filter];
-  const outside = { clamp: gl.CLAMP_TO_EDGE, repeat: gl.REPEAT, mirror: gl.MIRRORED_REPEAT }[wrap];
-  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, shrinking);
-  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter === "nearest" ? gl.NEAREST : gl.LINEAR);
-  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, outside);
-  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, outside);
 }

@@ -1,11 +1,9 @@
 // The canvas that one view shows. Browsers allow a page about 16 WebGL contexts, so the first view shows a
 // context of its own, which costs no copy, and all the others draw on a second and copy from it.
 
-import { make } from "./dom.ts";
+import { GL } from "./gl.ts";
 import { pictureCanvas, Surface, type SurfaceListener } from "./surface.ts";
 
-/** `EXHAUSTED` in the emit crate: the colour of a pixel that ran out of loop steps. */
-const EXHAUSTED = [254, 1, 253];
 /** Timing a frame among other views stalls the page, so this long and this many frames pass between. */
 const TIMING_INTERVAL_MS = 1000;
 const TIMING_FRAMES = 8;
@@ -50,7 +48,7 @@ export class Screen {
     if (this.#copy) {
       resize(this.canvas, 1, 1);
       this.surface.listeners.delete(listener);
-    } else this.surface.gl?.clear(this.surface.gl.COLOR_BUFFER_BIT);
+    } else this.surface.gl?.clear(GL.COLOR_BUFFER_BIT);
   }
 
   /** Shows what `draw` draws. Once the GPU is done it gives the milliseconds that took, if they are known. */
@@ -84,33 +82,13 @@ export class Screen {
     const { gl } = this.surface;
     // Reading a pixel waits for all that came before it.
     const whenIdle = () => {
-      gl?.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      gl?.readPixels(0, 0, 1, 1, GL.RGBA, GL.UNSIGNED_BYTE, new Uint8Array(4));
       return performance.now();
     };
     const start = whenIdle();
     draw();
     [this.#timedAt, this.#framesUntimed] = [whenIdle(), 0];
     return this.#timedAt - start;
-  }
-
-  /** The red, green and blue bytes of a pixel, counted from the bottom left. */
-  colourAt(x: number, y: number): number[] {
-    return [...this.#read(x, this.canvas.height - 1 - y, 1, 1)].slice(0, 3);
-  }
-
-  showsExhaustion(): boolean {
-    const bytes = this.#read(0, 0, this.canvas.width, this.canvas.height);
-    const [red, green, blue] = EXHAUSTED;
-    for (let at = 0; at < bytes.length; at += 4) {
-      if (bytes[at] === red && bytes[at + 1] === green && bytes[at + 2] === blue) return true;
-    }
-    return false;
-  }
-
-  #read(left: number, top: number, width: number, height: number): Uint8ClampedArray {
-    const reader = make("canvas", { width, height }).getContext("2d");
-    reader?.drawImage(this.canvas, -left, -top);
-    return reader?.getImageData(0, 0, width, height).data ?? new Uint8ClampedArray(4);
   }
 }
 

@@ -1,8 +1,9 @@
 // A WebGL2 context that comes back when it is lost, with the passes and the views that take turns on it.
 
-import type { Pass } from "./bundle.ts";
+import type { Bundle, Pass } from "./bundle.ts";
 import { Compiled } from "./compiled.ts";
 import { make } from "./dom.ts";
+import { GL } from "./gl.ts";
 import { sleep } from "./program.ts";
 
 /** How long the browser gets to restore a context, and then again after being asked to. */
@@ -35,7 +36,7 @@ export class Surface {
   /** The most pixels on a side of a texture or of the canvas. */
   readonly maxSide: number;
   readonly listeners = new Set<SurfaceListener>();
-  /** By the pass's JSON. */
+  /** By the JSON of the pass and its images. */
   readonly #passes = new Map<string, Compiled>();
   readonly #turns = new Set<Turn>();
   #animationFrame = 0;
@@ -44,18 +45,18 @@ export class Surface {
   constructor() {
     this.#open();
     this.isSupported = this.gl !== null;
-    this.maxSide = this.gl?.getParameter(this.gl.MAX_TEXTURE_SIZE) ?? LEAST_MAX_SIDE;
+    this.maxSide = this.gl?.getParameter(GL.MAX_TEXTURE_SIZE) ?? LEAST_MAX_SIDE;
   }
 
   /** Views of equal passes share one program and its textures. Each must release it. */
-  use(pass: Pass): Compiled {
-    const key = JSON.stringify(pass);
-    const compiled = this.#passes.get(key) ?? new Compiled(this, pass, () => this.#passes.delete(key));
+  use(pass: Pass, images: Bundle["images"], isBuffer: boolean): Compiled {
+    const key = JSON.stringify([pass, pass.channels.map(({ image }) => images[image ?? -1])]);
+    const compiled = this.#passes.get(key) ?? new Compiled(this, pass, images, isBuffer, () => this.#passes.delete(key));
     this.#passes.set(key, compiled);
     return compiled.retain();
   }
 
-  checkFits(channel: string, { width, height }: ImageBitmap): void {
+  checkFits(channel: string, [width = 0, height = 0]: number[]): void {
     if (Math.max(width, height) > this.maxSide) {
       throw new Error(`The image of ${channel} is ${width}×${height}, and this GPU takes ${this.maxSide} a side.`);
     }
@@ -132,11 +133,11 @@ export class Surface {
   /** Waits, without blocking the page, until all that was drawn is done. */
   async finished(): Promise<void> {
     const { gl } = this;
-    const fence = gl?.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    const fence = gl?.fenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0);
     if (!gl || !fence) return;
     gl.flush();
     do await sleep(1);
-    while (this.gl === gl && gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED);
+    while (this.gl === gl && gl.clientWaitSync(fence, 0, 0) === GL.TIMEOUT_EXPIRED);
     if (this.gl === gl) gl.deleteSync(fence);
   }
 }

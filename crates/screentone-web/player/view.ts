@@ -1,13 +1,15 @@
 // The player: it draws a bundle in the box that CSS gives it, and does only what it is told.
 // The studio drives one itself. On other pages one sits inside the element in `../element`.
 
-import { type Bundle, defaults, type Values } from "./bundle.ts";
-import type { Compiled } from "./compiled.ts";
-import { type ChannelImage, closeAll, type Images } from "./images.ts";
-import { Mouse, uvOf } from "./mouse.ts";
+import { Buffers } from "./buffers.ts";
+import { type Bundle, defaults, readsKeys, uniformsFrom, type Values } from "./bundle.ts";
+import type { Images } from "./images.ts";
+import { Keys } from "./keys.ts";
+import { Mouse } from "./mouse.ts";
 import { Pacer } from "./pacer.ts";
+import { frameAt, Pipeline, type Scene } from "./pipeline.ts";
 import { Screen } from "./screen.ts";
-import { words } from "./uniforms.ts";
+import { wrap, wrappedTime } from "./uniforms.ts";
 
 /** A material's host redraws at most this often while it plays. */
 const MATERIAL_FRAME_MS = 50;
@@ -15,8 +17,13 @@ const DISPLAY_FRAME_MS = 17;
 /** A picture that has not changed for this long is still. */
 const SETTLE_MS = 150;
 const DEFAULT_BUDGET = 65_536;
-/** Browsers refuse or shrink a canvas that is much larger. */
+/** Browsers refuse or shrink a canvas that is much larger. Buffers share this many, which takes 512 MiB. */
 const MAX_PIXELS = 4096 ** 2;
+/** With feedback, the resolution is timed as a still picture's is, against this share of the time. */
+const FEEDBACK_PATIENCE = 0.1;
+/** Frames that are due together are drawn for about this long, and at most this many, before one is shown. */
+const BATCH_MS = 50;
+const MAX_BATCH = 128;
 
 export interface LoadOptions {
   /** Gives the values to start with, at the moment of the change. It may throw, to refuse. */
@@ -25,30 +32,40 @@ export interface LoadOptions {
   budget?: number;
   /** A first guess at the cost of drawing. Without one, a shader that loops starts small and grows. */
   msPerPixel?: number;
+  /** Whether the present buffers, and their resolution, serve the new bundle too. */
+  keepsBuffers?: boolean;
 }
 
 export interface FrameDetail {
   /** The share of the full resolution, on each side. */
   scale: number;
-  /** Whether the resolution has stopped rising. */
+  /** With feedback, how many frames must still be drawn to reach the time. */
+  framesDue: number;
+  /** Whether the resolution has stopped rising, and the time is reached. */
   isSharp: boolean;
   /** Whether no other frame is due. */
   isFinal: boolean;
-  /** Whether a pixel ran out of loop steps; looked for only in a final frame. */
-  isExhausted: boolean;
 }
 
 interface Loaded {
   bundle: Bundle;
   screen: Screen;
-  compiled: Compiled;
+  pipeline: Pipeline;
   pacer: Pacer;
 }
 
+/** With feedback, the frames from 0 on. They have one resolution, since a buffer cannot be resized. */
+interface Run {
+  /** The full size that it is for. */
+  box: string;
+  scale: number;
+  /** The pipeline's, when it was last drawn. */
+  digest?: string;
+  /** How many frames may be drawn at once. */
+  batch: number;
+}
+
 declare global {
-  interface HTMLElementTagNameMap {
-    "screentone-view": ScreentoneView;
-  }
   interface HTMLElementEventMap {
     frame: CustomEvent<FrameDetail>;
     /** Playing began or ended. */
@@ -67,16 +84,21 @@ export class ScreentoneView extends HTMLElement {
   keepsComposition = false;
   readonly #listener = { lost: () => this.#lose(), restored: () => this.#restore() };
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
-  /** Those that the page has bound. They outlast a change of bundle. */
-  readonly #boundImages: Images = new Map();
+  /** They outlast a change of bundle. */
+  protected readonly boundImages: Images = new Map();
   /** Made by the first load, since it may take a context. */
-  #screen: Screen | null = null;
+  protected screen: Screen | null = null;
+  protected mouse = new Mouse();
   #loaded: Loaded | null = null;
   #values: Values = new Map();
-  #mouse = new Mouse();
+  #keys = new Keys();
+  readonly #buffers = new Buffers();
+  /** `null` until its resolution is chosen. */
+  #run: Run | null = null;
+  /** Whether the buffers have yet to reach the time, which then waits for them. */
+  #isBehind = false;
   #time = 0;
   #theme = "amber";
-  #tiles = 1;
   #budget = DEFAULT_BUDGET;
   #maxPixelRatio = Infinity;
   #isSuspended = false;
@@ -98,22 +120,34 @@ export class ScreentoneView extends HTMLElement {
 
   constructor() {
     super();
-    const uv = (event: PointerEvent) => uvOf(event, this, this.#tiles);
-    const mice = () => this.bundle?.image.uniforms.filter((uniform) => uniform.source.kind === "mouse") ?? [];
+    const mice = () => (this.bundle ? uniformsFrom(this.bundle, "mouse") : []);
     const redraw = () => mice().length > 0 && this.#invalidate();
     this.addEventListener("pointerdown", (event) => {
       this.setPointerCapture(event.pointerId);
-      this.#mouse.press(uv(event));
+      this.mouse.press(this.uvOf(event));
       redraw();
     });
     this.addEventListener("pointermove", (event) => {
       const followsHover = mice().some((uniform) => uniform.name === "u_mouse");
-      if (this.#mouse.move(uv(event), followsHover)) redraw();
+      if (this.mouse.move(this.uvOf(event), followsHover)) redraw();
     });
     this.addEventListener("lostpointercapture", () => {
-      this.#mouse.release();
+      this.mouse.release();
       redraw();
     });
+    // It can have the focus only if the shader reads keys.
+    this.onkeydown = (event) => {
+      // A key that is pressed with Command is never reported as released.
+      if (event.metaKey) return;
+      // Tab, Escape, shortcuts and function keys keep their meaning.
+      if (!event.ctrlKey && !event.altKey && !/^(Tab|Esc|F\d)/.test(event.key)) event.preventDefault();
+      this.#keys.press(event.keyCode);
+      this.#invalidate();
+    };
+    this.onkeyup = this.onblur = (event: Event & { keyCode?: number }) => {
+      this.#keys.release(event.keyCode);
+      this.#invalidate();
+    };
   }
 
   connectedCallback(): void {
@@ -130,21 +164,27 @@ export class ScreentoneView extends HTMLElement {
 
   /** Changes to a bundle once it is ready, or throws and leaves all as it was. False if a later call won. */
   async load(bundle: Bundle, options: LoadOptions = {}): Promise<boolean> {
-    this.#screen ??= new Screen();
-    const screen = this.#screen;
+    this.screen ??= new Screen();
+    const screen = this.screen;
     if (!screen.surface.isSupported) throw new NoWebGl("This browser gives no WebGL2 context.");
     const generation = ++this.#generation;
-    const pacer = new Pacer(options.msPerPixel ?? (bundle.image.loops ? null : 0), screen.patience);
-    const next: Loaded = { bundle, screen, compiled: screen.surface.use(bundle.image), pacer };
+    const isCheap = bundle.buffers.length === 0 && !bundle.image.loops;
+    const pacer = bundle.feedback
+      ? new Pacer(null, screen.patience * FEEDBACK_PATIENCE)
+      : new Pacer(options.msPerPixel ?? (isCheap ? 0 : null), screen.patience);
+    const next: Loaded = { bundle, screen, pipeline: new Pipeline(screen.surface, bundle), pacer };
     try {
-      await next.compiled.build();
+      await next.pipeline.build();
       if (generation !== this.#generation) return false;
       this.#values = new Map([...defaults(bundle), ...(options.values?.() ?? [])]);
-      this.#loaded?.compiled.release();
+      if (!options.keepsBuffers) this.restart();
+      this.#loaded?.pipeline.release();
       this.#loaded = next;
     } finally {
-      if (this.#loaded !== next) next.compiled.release();
+      if (this.#loaded !== next) next.pipeline.release();
     }
+    if (readsKeys(bundle)) this.tabIndex = 0;
+    else this.removeAttribute("tabindex");
     screen.listen(this.#listener);
     if (!this.contains(screen.canvas)) this.append(screen.canvas);
     if (!bundle.clock) this.pause();
@@ -153,22 +193,31 @@ export class ScreentoneView extends HTMLElement {
     return true;
   }
 
-  /** Releases the program, its buffer, its textures and its clock. */
+  /** Releases the programs, their buffers, their textures and the clock. */
   unload(): void {
     this.#generation++;
     this.pause();
-    this.#loaded?.compiled.release();
-    closeAll(this.#boundImages);
+    this.#loaded?.pipeline.release();
     this.#loaded = null;
     this.#values = new Map();
     this.rewind();
-    this.#screen?.clear(this.#listener);
+    this.screen?.clear(this.#listener);
   }
 
-  /** Puts the time and the mouse back to zero. */
+  /** Puts the time, the mouse, the keys and the buffers back to zero. */
   rewind(): void {
-    this.#mouse = new Mouse();
+    this.mouse = new Mouse();
+    this.#keys = new Keys();
+    this.restart();
     this.time = 0;
+  }
+
+  /** Drops the buffers. A paused picture draws its frames again, and one that plays starts over, so as not to wait. */
+  protected restart(): void {
+    if (this.#run && this.isPlaying) this.#time = 0;
+    this.#run = null;
+    this.#buffers.release();
+    this.#invalidate();
   }
 
   get bundle(): Bundle | null {
@@ -185,24 +234,13 @@ export class ScreentoneView extends HTMLElement {
     this.#invalidate();
   }
 
-  /** The view takes over the bitmap. It throws if that is too large for this GPU. */
-  setImage(channel: string, image: ChannelImage | null): void {
-    if (image) this.#screen?.surface.checkFits(channel, image.bitmap);
-    const old = this.#boundImages.get(channel)?.bitmap;
-    if (old !== image?.bitmap) old?.close();
-    if (image) this.#boundImages.set(channel, image);
-    else this.#boundImages.delete(channel);
-    this.#invalidate();
-  }
-
-  /** In seconds, wrapped by the shader's period. */
+  /** In seconds, wrapped by the shader's period unless it has buffers. */
   get time(): number {
     return this.#time;
   }
 
   set time(seconds: number) {
-    const clock = this.bundle?.clock;
-    this.#time = clock?.kind === "time" && clock.period ? wrap(seconds, clock.period) : seconds;
+    this.#time = this.bundle?.buffers.length === 0 ? wrappedTime(this.bundle, seconds) : seconds;
     this.#invalidate();
   }
 
@@ -212,16 +250,6 @@ export class ScreentoneView extends HTMLElement {
 
   set theme(name: string) {
     this.#theme = name;
-    this.#invalidate();
-  }
-
-  /** How many copies of the picture stand along each side. */
-  get tiles(): number {
-    return this.#tiles;
-  }
-
-  set tiles(count: number) {
-    this.#tiles = count;
     this.#invalidate();
   }
 
@@ -261,20 +289,10 @@ export class ScreentoneView extends HTMLElement {
     this.dispatchEvent(new Event("playstate"));
   }
 
-  /** The size of one copy of the picture, as last drawn. */
-  get pictureSize(): [number, number] {
-    const { width = 0, height = 0 } = this.#screen?.canvas ?? {};
-    return [Math.floor(width / this.#tiles), Math.floor(height / this.#tiles)];
-  }
-
-  /** What `iMouse` would be in a picture of this size. */
-  mouseAt(width: number, height: number): number[] {
-    return this.#mouse.inPixels(width, height);
-  }
-
-  /** The red, green and blue bytes of a pixel, counted from the bottom left. */
-  colourAt(x: number, y: number): number[] {
-    return this.#screen?.colourAt(x, y) ?? [0, 0, 0];
+  /** Where an event is in the picture, from 0 to 1 and from the bottom left. */
+  uvOf({ clientX, clientY }: PointerEvent): number[] {
+    const { left, bottom, width, height } = this.getBoundingClientRect();
+    return [(clientX - left) / width, (bottom - clientY) / height].map((share) => Math.min(Math.max(share, 0), 1 - 1e-9));
   }
 
   #watchDensity(): void {
@@ -288,6 +306,7 @@ export class ScreentoneView extends HTMLElement {
 
   #lose(): void {
     this.#loaded?.pacer.retreat();
+    this.restart();
     this.dispatchEvent(new Event("graphicslost"));
     this.pause();
   }
@@ -305,15 +324,15 @@ export class ScreentoneView extends HTMLElement {
   }
 
   #schedule(): void {
-    if (!this.#isSuspended && (this.isPlaying || this.#isStale)) this.#screen?.surface.request(this.#takeTurn);
+    if (!this.#isSuspended && (this.isPlaying || this.#isStale)) this.screen?.surface.request(this.#takeTurn);
   }
 
   readonly #takeTurn = (): number | null => {
     const [loaded, now] = [this.#loaded, performance.now()];
-    if (!loaded?.compiled.program || this.#isSuspended) return null;
+    if (!loaded?.pipeline.isReady || this.#isSuspended) return null;
     let expectedMs: number | null = null;
     // A fence may be seen a frame late, so a light shader does not wait for one.
-    const isLight = loaded.pacer.predict(this.#fullPixels()) < DISPLAY_FRAME_MS;
+    const isLight = !this.#isBehind && loaded.pacer.predict(this.#fullPixels()) < DISPLAY_FRAME_MS;
     // The cap may have been raised since.
     this.#dueAt = Math.min(this.#dueAt, now + 1000 / this.maxFps);
     if (now >= this.#dueAt && this.#framesInFlight < (isLight ? 2 : 1)) {
@@ -329,10 +348,19 @@ export class ScreentoneView extends HTMLElement {
     return expectedMs;
   };
 
-  #tick({ clock, controls }: Bundle, now: number): void {
+  #tick(bundle: Bundle, now: number): void {
+    const { clock, controls, start } = bundle;
     const ms = now - (this.#tickedAt ?? now);
     if (!this.isPlaying || !clock || (clock.kind === "control" && ms < MATERIAL_FRAME_MS)) return;
     this.#tickedAt = now;
+    if (bundle.feedback) {
+      // Time moves in whole frames, and slows down if they cannot all be drawn.
+      const due = this.#run && !this.#isBehind ? Math.round((ms * start.rate) / 1000) : -1;
+      const frames = Math.min(due, this.#run?.batch ?? 0);
+      if (frames === due && due >= 0) this.#tickedAt += (1000 * due) / start.rate - ms;
+      if (frames > 0) this.time = (frameAt(bundle, this.#time) + frames) / start.rate;
+      return;
+    }
     if (clock.kind === "time") {
       this.time += ms / 1000;
       return;
@@ -343,8 +371,9 @@ export class ScreentoneView extends HTMLElement {
   }
 
   #pixelRatio(): number {
-    const [width, height, maxSide] = [this.clientWidth, this.clientHeight, this.#screen?.surface.maxSide ?? 1];
-    const fitting = [maxSide / width, maxSide / height, Math.sqrt(MAX_PIXELS / (width * height))];
+    const [width, height, maxSide] = [this.clientWidth, this.clientHeight, this.screen?.surface.maxSide ?? 1];
+    const most = MAX_PIXELS / (this.bundle?.buffers.length || 1);
+    const fitting = [maxSide / width, maxSide / height, Math.sqrt(most / (width * height))];
     return Math.min(devicePixelRatio, this.#maxPixelRatio, ...fitting);
   }
 
@@ -352,41 +381,62 @@ export class ScreentoneView extends HTMLElement {
     return this.clientWidth * this.clientHeight * this.#pixelRatio() ** 2;
   }
 
-  async #draw(loaded: Loaded, isStill: boolean): Promise<void> {
-    const { bundle, screen, compiled, pacer } = loaded;
-    const tiles = this.#tiles;
-    // A material's cost is bounded.
-    const scale = bundle.language === "material" ? 1 : pacer.nextScale(this.#fullPixels(), isStill);
+  async #draw(loaded: Loaded, isSettled: boolean): Promise<void> {
+    const { bundle, screen, pipeline, pacer } = loaded;
+    const { feedback } = bundle;
     const sizeAt = (share: number): [number, number] => {
-      const side = (cssPixels: number) => Math.max(1, Math.round((cssPixels * this.#pixelRatio() * share) / tiles));
+      const side = (cssPixels: number) => Math.max(1, Math.round(cssPixels * this.#pixelRatio() * share));
       return [side(this.clientWidth), side(this.clientHeight)];
     };
-    const [size, drawnSize] = [sizeAt(this.keepsComposition ? 1 : scale), sizeAt(scale)];
-    const [[width, height], [drawnWidth, drawnHeight]] = [size, drawnSize];
-    const imageOf = (channel: string) => compiled.images.get(channel) ?? this.#boundImages.get(channel) ?? null;
-    const uniforms = words(bundle.image.uniforms, {
-      width,
-      height,
+    const box = `${sizeAt(1)}`;
+    if (feedback && this.#run?.box !== box) this.restart();
+    const [run, buffers, isStill] = [this.#run, this.#buffers, isSettled || feedback];
+    // A material's cost is bounded.
+    const scale = bundle.language === "material" ? 1 : (run?.scale ?? pacer.nextScale(this.#fullPixels(), isStill));
+    const drawnSize = sizeAt(scale);
+    const scene: Scene = {
+      size: this.keepsComposition && bundle.buffers.length === 0 ? sizeAt(1) : drawnSize,
+      drawnSize,
+      budget: this.#budget,
       time: this.#time,
-      mouse: this.#mouse.isUsed ? this.mouseAt(width, height) : null,
-      startSize: bundle.start.size,
       theme: bundle.themes[this.#theme],
       values: this.#values,
-      sizeOf: (channel) => [imageOf(channel)?.bitmap.width ?? 0, imageOf(channel)?.bitmap.height ?? 0],
-    });
-    this.#isStale = false;
-    this.#mouse.endFrame();
-    const draw = () =>
-      compiled.program?.draw({ words: uniforms, imageOf, budget: this.#budget, size, drawnSize, tiles });
+      mouse: this.mouse,
+      keys: this.#keys,
+      buffers,
+      boundImages: this.boundImages,
+    };
+    const wanted = frameAt(bundle, this.#time);
+    let [last, frames] = [wanted, 1];
+    if (run) {
+      // A new value joins a picture that plays. One that is paused is drawn as if it had always had it.
+      const digest = pipeline.digest(scene);
+      if (wanted < buffers.frame || !run.digest || (digest !== run.digest && !this.isPlaying)) buffers.release();
+      run.digest = digest;
+      last = Math.min(wanted, buffers.frame + run.batch);
+      frames = last - buffers.frame;
+    } else if (feedback) {
+      // Frame 0 often does other work than the rest, so the resolution is timed on two.
+      [last, frames] = [1, 2];
+    }
+    const isBehind = feedback && (!run || last < wanted);
+    this.#isStale = this.#isBehind = isBehind;
+    const draw = () => screen.surface.gl && pipeline.draw(screen.surface.gl, scene, last);
     this.#framesInFlight++;
-    const mustTime = bundle.language === "glsl" && (pacer.isProbing || isStill || this.#hasNewValues);
+    const mustTime = bundle.language === "glsl" && (pacer.isProbing || isSettled || isBehind || this.#hasNewValues);
     this.#hasNewValues = false;
-    const ms = await screen.show(drawnWidth * tiles, drawnHeight * tiles, draw, mustTime);
+    const [width, height] = drawnSize;
+    const ms = await screen.show(width, height, draw, mustTime);
     this.#framesInFlight--;
-    if (loaded !== this.#loaded || !compiled.program) return;
+    if (loaded !== this.#loaded || !pipeline.isReady) return;
 
-    if (ms !== null) pacer.record(drawnWidth * drawnHeight * tiles * tiles, ms);
-    const isSharp = !pacer.canRefine(this.#fullPixels(), !this.isPlaying);
+    if (ms !== null && !run) pacer.record(width * height * frames, ms);
+    if (ms !== null && run && frames > 0) {
+      run.batch = Math.max(1, Math.min(Math.floor((BATCH_MS * screen.patience * frames) / ms), MAX_BATCH));
+    }
+    const isFixed = !!run || !pacer.canRefine(this.#fullPixels(), !this.isPlaying || feedback);
+    if (feedback && isFixed && !run) this.#run = { box, scale, batch: 1 };
+    const isSharp = isFixed && !isBehind;
     const isLast = !this.isPlaying && !this.#isStale && this.#framesInFlight === 0;
     if (isLast && !isSharp) {
       const refine = () => {
@@ -395,20 +445,7 @@ export class ScreentoneView extends HTMLElement {
       };
       this.#refining = window.setTimeout(refine, isStill ? 0 : SETTLE_MS);
     }
-    const isFinal = isLast && isSharp;
-    const detail: FrameDetail = {
-      scale,
-      isSharp,
-      isFinal,
-      // Only a listener that asks pays for reading the picture back.
-      get isExhausted() {
-        return isFinal && bundle.image.loops && screen.showsExhaustion();
-      },
-    };
+    const detail: FrameDetail = { scale, framesDue: Math.max(wanted - last, 0), isSharp, isFinal: isLast && isSharp };
     this.dispatchEvent(new CustomEvent("frame", { detail }));
   }
-}
-
-function wrap(value: number, period: number): number {
-  return value - period * Math.floor(value / period);
 }

@@ -19,10 +19,16 @@ pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
         bundle.feed_time(period, inputs.time());
     }
     let bound = pipeline.passes().flat_map(|pass| &pass.channels);
+    let mut textures: Vec<&ir::Texture> = Vec::new();
     for (channel, bound) in bundle.passes().flat_map(|pass| &mut pass.channels).zip(bound) {
-        channel.image =
-            bound.as_ref().and_then(ir::Channel::texture).map(|texture| image(texture)).transpose()?;
+        channel.image = bound.as_ref().and_then(ir::Channel::texture).map(|texture| {
+            textures.iter().position(|&known| *known == **texture).unwrap_or_else(|| {
+                textures.push(texture);
+                textures.len() - 1
+            })
+        });
     }
+    bundle.images = textures.into_iter().map(image).collect::<Result<_, _>>()?;
     #[cfg(feature = "glsl")]
     if let Some(glsl) = shader.glsl() {
         glsl.complete(&mut bundle, inputs);

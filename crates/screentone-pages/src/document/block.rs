@@ -1,6 +1,6 @@
 //! A shader in a document, and its options.
 
-const OPTIONS: &str = "id, from, label, context, file, size, time, set and texture";
+const OPTIONS: &str = "id, from, label, context, file, pick, media, size, time, set and texture";
 
 #[derive(Default)]
 pub struct Block {
@@ -17,6 +17,10 @@ pub struct Block {
     pub context: Option<usize>,
     /// Where its source is, if not in the block.
     pub file: Option<String>,
+    /// The shader to take from a list of Shadertoy exports.
+    pub pick: Option<String>,
+    /// A folder to search for the images of channels.
+    pub media: Option<String>,
     pub size: Option<(u32, u32)>,
     pub time: Option<f64>,
     /// Names of uniforms, and their values.
@@ -59,6 +63,8 @@ impl Block {
             "from" => self.from.replace(word()?).is_some(),
             "label" => self.label.replace(value).is_some(),
             "file" => self.file.replace(value).is_some(),
+            "pick" => self.pick.replace(value).is_some(),
+            "media" => self.media.replace(value).is_some(),
             "context" => {
                 self.context.replace(value.parse().map_err(|_| must_be("a whole number of lines"))?).is_some()
             }

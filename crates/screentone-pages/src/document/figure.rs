@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
-use screentone::{Error, Inputs, Language, Shader, Texture, Theme};
+use screentone::{Error, Inputs, Language, Loader, Shader, Texture, Theme};
 
 use super::block::Block;
 use super::changeset::{self, Listing};
@@ -49,7 +49,7 @@ impl<'a> Figure<'a> {
             report.warnings.extend_from_slice(shader.warnings());
             let inputs = inputs(&shader, block)?;
             let label = block.label.as_ref().or(block.id.as_ref()).map_or("Shader", String::as_str);
-            let source = plain_lines(shader.source()).trim_matches('\n').to_owned();
+            let source = plain_lines(&listed(&shader)).trim_matches('\n').to_owned();
             Ok(Self {
                 block,
                 listing: Listing { highlighted: highlight::lines(&source, shader.language()), source },
@@ -101,6 +101,15 @@ impl<'a> Figure<'a> {
     }
 }
 
+/// The source, or for an export, which is JSON, each tab under its name.
+fn listed(shader: &Shader) -> String {
+    let tab = |(name, text): (&str, &str)| {
+        Some(format!("// {}\n{}\n", name.strip_prefix(shader.name())?.strip_prefix('#')?, text.trim_end()))
+    };
+    let tabs: Vec<String> = shader.sources().filter_map(tab).collect();
+    if tabs.is_empty() { shader.source().to_owned() } else { tabs.join("\n") }
+}
+
 fn compile(document: &Document, block: &Block, folder: &Path) -> Result<Shader, Error> {
     let bind = |shader: Shader| {
         let with = |shader: Shader, (sampler, file): &(String, String)| {
@@ -108,16 +117,18 @@ fn compile(document: &Document, block: &Block, folder: &Path) -> Result<Shader, 
         };
         block.textures.iter().try_fold(shader, with)
     };
+    let loader = block.pick.as_deref().into_iter().fold(Loader::new(), Loader::pick);
+    let loader = block.media.iter().map(|media| folder.join(media)).fold(loader, Loader::media_folder);
     if let Some(file) = &block.file {
-        return bind(Shader::open(folder.join(file))?);
+        return bind(loader.open(folder.join(file))?);
     }
     if block.is_expanded {
-        return bind(Shader::compile(
+        return bind(loader.compile(
             &format!("{} (the block, with its includes)", document.path.display()),
             &block.text,
         )?);
     }
-    let compile = |source: &str| Shader::compile(&document.path.to_string_lossy(), source).and_then(bind);
+    let compile = |source: &str| loader.compile(&document.path.to_string_lossy(), source).and_then(bind);
     let first = compile(&block.text);
     if first.as_ref().map_or_else(Error::diagnostics, Shader::warnings).is_empty() {
         return first;

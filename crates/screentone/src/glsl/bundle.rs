@@ -28,12 +28,23 @@ impl Glsl {
         let colours = |theme: Theme| bundle::Theme { accent: theme.accent(), background: theme.background() };
         bundle.clock = Some(Clock::Time { period: self.period });
         bundle.themes = Theme::all().map(|theme| (theme.name(), colours(theme))).collect();
-        (bundle.start.time, bundle.start.rate) = (inputs.glsl_time(), inputs.frame_rate());
+        // Buffers need every frame up to the time, however often it has wrapped.
+        bundle.start.time = if bundle.buffers.is_empty() { inputs.glsl_time() } else { inputs.clock() };
+        bundle.start.rate = inputs.frame_rate();
+        for (pass, part) in bundle.buffers.iter_mut().zip(&self.parts) {
+            pass.name = part.title().to_owned();
+        }
         bundle.start.theme = Some(inputs.choices.theme().name());
     }
 }
 
 impl Part {
+    /// Its name with no folders, which a published bundle must not give away.
+    fn title(&self) -> &str {
+        let separators: &[char] = if self.code.is_some() { &['#'] } else { &['/', '\\'] };
+        self.name().rsplit(separators).next().unwrap_or_default()
+    }
+
     /// One that was set moves on from that value if it follows the clock or the pointer, and otherwise keeps it.
     fn source(&self, provided: &Provided, inputs: &Inputs) -> Source {
         let fixed = |value| Source::Fixed { value };

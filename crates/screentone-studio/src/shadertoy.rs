@@ -1,0 +1,134 @@
+//! Shadertoy's exports. The tabs of one are the files that importing it would write, and the JSON is never changed.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use screentone::{Import, Language};
+use serde::Serialize;
+
+use crate::document::Id;
+use crate::folder::{Folder, Saved};
+use crate::refusal::{Refusal, Result};
+
+/// The tab that draws the picture.
+pub const MAIN_FILE: &str = "image.glsl";
+/// Before its passes an export has only its title, tags and description.
+const SNIFFED_BYTES: u64 = 64 << 10;
+
+/// It is written `PICK:NAME:FILE`.
+#[derive(Clone)]
+pub struct Tab {
+    /// The export, within the folder. Not yet checked.
+    pub file: String,
+    /// The shader's id or its position.
+    pick: String,
+    /// Such as `buffer-a.glsl`.
+    pub name: String,
+}
+
+#[derive(Serialize)]
+pub struct Contents {
+    /// For `--pick`; `None` if the shader is alone.
+    pick: Option<String>,
+    /// The id and the title of each shader of the list.
+    shaders: Vec<(String, String)>,
+    /// The ids of this shader's tabs, in order.
+    tabs: Vec<String>,
+    /// What will not be drawn.
+    notes: Vec<String>,
+}
+
+pub fn is_json(name: impl AsRef<Path>) -> bool {
+    name.as_ref().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+}
+
+fn export_path(folder: &Folder, name: &str) -> Result<PathBuf> {
+    match folder.resolve(name)? {
+        path if !is_json(name) || !is_json(&path) => Err(Refusal::forbidden(format!("`{name}` is not JSON"))),
+        // Opening a pipe might never end.
+        path if path.is_file() => Ok(path),
+        _ => Err(Refusal::new(format!("there is no file `{name}`"))),
+    }
+}
+
+/// By its start alone, since a folder may have thousands.
+pub fn seems_export(folder: &Folder, name: &str) -> bool {
+    let (file, mut start) = (export_path(folder, name).ok().and_then(|path| File::open(path).ok()), Vec::new());
+    file.is_some_and(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start).is_ok())
+        && String::from_utf8_lossy(&start).contains("\"renderpass\"")
+}
+
+fn read(folder: &Folder, name: &str, pick: Option<&str>) -> Result<Vec<Import>> {
+    let file = File::open(export_path(folder, name)?)
+        .map_err(|error| Refusal::new(format!("cannot read `{name}`: {error}")))?;
+    Ok(Import::read(name, file, pick)?)
+}
+
+/// What picks each shader of a list. An id, where it can serve, keeps a draft with its shader when the list changes.
+fn picks(all: &[Import]) -> impl Iterator<Item = String> {
+    let mut seen = std::collections::HashSet::new();
+    all.iter().zip(1..).map(move |(import, position): (_, usize)| {
+        let id = import.id();
+        let is_word = id.chars().all(char::is_alphanumeric) && id.chars().any(char::is_alphabetic);
+        if is_word && seen.insert(id) { id.to_owned() } else { position.to_string() }
+    })
+}
+
+impl fmt::Display for Tab {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.pick, self.name, self.file)
+    }
+}
+
+impl Tab {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (pick, rest) = text.split_once(':')?;
+        let (name, file) = rest.split_once(':')?;
+        let is_plain = !name.contains(['/', '\\']) && Language::of_file(name) == Some(Language::Glsl);
+        is_plain.then(|| Self { file: file.to_owned(), pick: pick.to_owned(), name: name.to_owned() })
+    }
+
+    /// The main tab of the shader that `pick` names, or of the first.
+    pub fn main(folder: &Folder, file: &str, pick: Option<&str>) -> Result<Self> {
+        let all = read(folder, file, None)?;
+        let picked = pick.map(|pick| read(folder, file, Some(pick))).transpose()?;
+        let position = picked.and_then(|picked| all.iter().position(|one| one.files().eq(picked[0].files())));
+        let pick = picks(&all).nth(position.unwrap_or(0)).unwrap_or_default();
+        Ok(Self { file: file.to_owned(), pick, name: MAIN_FILE.to_owned() })
+    }
+
+    /// It stands beside the export, so that the same images are found as on the command line.
+    pub fn path(&self, folder: &Folder) -> Result<PathBuf> {
+        Ok(folder.resolve(&self.file)?.with_file_name(&self.name))
+    }
+
+    fn import(&self, folder: &Folder) -> Result<Import> {
+        Ok(read(folder, &self.file, Some(&self.pick))?.remove(0))
+    }
+
+    pub fn saved(&self, folder: &Folder) -> Result<Saved> {
+        let text = self.import(folder)?.files().find(|(name, _)| *name == self.name).map(|(_, text)| text);
+        Ok(Saved::of(text.as_deref()))
+    }
+
+    pub fn contents(&self, folder: &Folder) -> Result<Contents> {
+        let (all, import) = (read(folder, &self.file, None)?, self.import(folder)?);
+        let id = |pick: &str, name: &str| {
+            Id::Tab(Self { file: self.file.clone(), pick: pick.to_owned(), name: name.to_owned() }).to_string()
+        };
+        let entry = |(pick, shader): (String, &Import)| (id(&pick, MAIN_FILE), shader.title().to_owned());
+        Ok(Contents {
+            pick: (all.len() > 1).then(|| self.pick.clone()),
+            shaders: picks(&all).zip(&all).map(entry).collect(),
+            tabs: import.files().map(|(name, _)| id(&self.pick, name)).collect(),
+            notes: import.notes().to_vec(),
+        })
+    }
+}
+
+/// The first shader of an export, for its thumbnail.
+pub fn compile(folder: &Folder, name: &str) -> Result<screentone::Shader> {
+    Ok(folder.loader().pick("1").open(export_path(folder, name)?)?)
+}
