@@ -35,7 +35,11 @@ const { outputFiles } = await build({
   minify: true,
 });
 // Terser's names compress better than esbuild's.
-const element = await minify(outputFiles[0].text, { ecma: 2022, compress: { passes: 3, unsafe_arrows: true }, format: { ascii_only: true } });
+const element = await minify(outputFiles[0].text, {
+  ecma: 2022,
+  compress: { passes: 3, hoist_funs: true, lhs_constants: false },
+  format: { ascii_only: true },
+});
 mkdirSync("dist", { recursive: true });
 writeFileSync("dist/screentone-view.js", `${element.code}\n`);
 

@@ -6,6 +6,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { PNG } from "pngjs";
+import { samplingOf } from "../player/images.ts";
 import type { Run } from "../studio/api.ts";
 import { compare, launch, Scratch, serve, settle } from "../tests/support.ts";
 
@@ -21,8 +22,15 @@ const texture = [...readFileSync(join(folder, "texture.png"))];
 type Outcome = { png: string; ms: number } | { verdict: string; detail: string };
 
 function draw(page: Page, source: string): Promise<Outcome> {
-  const job = { source, texture, width: WIDTH, height: HEIGHT, time: SECONDS };
-  return page.evaluate(async ({ source, texture, width, height, time }): Promise<Outcome> => {
+  const job = {
+    source,
+    texture,
+    sampling: samplingOf("mipmap", "repeat"),
+    width: WIDTH,
+    height: HEIGHT,
+    time: SECONDS,
+  };
+  return page.evaluate(async ({ source, texture, sampling, width, height, time }): Promise<Outcome> => {
     const body = JSON.stringify({ id: "file:a.glsl", source, values: [], time });
     const response = await fetch("/api/run", { method: "POST", headers: { "content-type": "application/json" }, body });
     const { playable, problems }: Run = await response.json();
@@ -33,12 +41,13 @@ function draw(page: Page, source: string): Promise<Outcome> {
     Object.assign(view.style, { width: `${width}px`, height: `${height}px` });
     for (const { name, kind } of playable.bundle.image.channels) {
       const bitmap = await createImageBitmap(new Blob([Uint8Array.from(texture)]), { imageOrientation: "flipY" });
-      if (kind === "image") view.setImage(name, { bitmap, filter: "mipmap", wrap: "repeat" });
+      if (kind === "image") view.setImage(name, { texels: bitmap, size: [bitmap.width, bitmap.height, 1], sampling });
     }
     view.time = time;
+    view.budget = playable.budget;
     const start = performance.now();
     try {
-      await view.load(playable.bundle, { budget: playable.budget, msPerPixel: 0 });
+      await view.load(playable.bundle, { msPerPixel: 0 });
     } catch (error) {
       return { verdict: "refused by the browser", detail: String(error) };
     }

@@ -1,7 +1,7 @@
 // The passes of a bundle, and the order of drawing them: the buffers, frame by frame, and then the picture.
 
 import type { Buffers } from "./buffers.ts";
-import { type Bundle, type Channel, passesOf } from "./bundle.ts";
+import { type Bundle, passesOf } from "./bundle.ts";
 import type { Compiled } from "./compiled.ts";
 import { GL } from "./gl.ts";
 import type { Feed, Images } from "./images.ts";

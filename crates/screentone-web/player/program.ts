@@ -20,7 +20,13 @@ export function sleep(ms: number): Promise<void> {
 
 const TARGETS = { flat: GL.TEXTURE_2D, cube: GL.TEXTURE_CUBE_MAP, volume: GL.TEXTURE_3D };
 /** What the numbers of a `Sampling` set. The last serves each axis. */
-const PARAMETERS = [GL.TEXTURE_MAG_FILTER, GL.TEXTURE_MIN_FILTER, GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T, GL.TEXTURE_WRAP_R];
+const PARAMETERS = [
+  GL.TEXTURE_MAG_FILTER,
+  GL.TEXTURE_MIN_FILTER,
+  GL.TEXTURE_WRAP_S,
+  GL.TEXTURE_WRAP_T,
+  GL.TEXTURE_WRAP_R,
+];
 
 interface Slot {
   /** Its index among the pass's. */

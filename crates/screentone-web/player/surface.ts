@@ -51,7 +51,8 @@ export class Surface {
   /** Views of equal passes share one program and its textures. Each must release it. */
   use(pass: Pass, images: Bundle["images"], isBuffer: boolean): Compiled {
     const key = JSON.stringify([pass, pass.channels.map(({ image }) => images[image ?? -1])]);
-    const compiled = this.#passes.get(key) ?? new Compiled(this, pass, images, isBuffer, () => this.#passes.delete(key));
+    const compiled =
+      this.#passes.get(key) ?? new Compiled(this, pass, images, isBuffer, () => this.#passes.delete(key));
     this.#passes.set(key, compiled);
     return compiled.retain();
   }

@@ -47,7 +47,9 @@ export function words(
       case "time":
         return [time];
       case "mouse":
-        return mouse ?? source.start.map((pixels, at) => pixels * ((size[at % 2] ?? 0) / (bundle.start.size[at % 2] ?? 1)));
+        return (
+          mouse ?? source.start.map((pixels, at) => pixels * ((size[at % 2] ?? 0) / (bundle.start.size[at % 2] ?? 1)))
+        );
       case "date":
         return source.origin.map((part, at) => (at === 3 ? part + time : part));
       case "channelResolution":

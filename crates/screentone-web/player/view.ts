@@ -28,8 +28,6 @@ const MAX_BATCH = 128;
 export interface LoadOptions {
   /** Gives the values to start with, at the moment of the change. It may throw, to refuse. */
   values?: () => Values;
-  /** The most loop iterations a pixel. */
-  budget?: number;
   /** A first guess at the cost of drawing. Without one, a shader that loops starts small and grows. */
   msPerPixel?: number;
   /** Whether the present buffers, and their resolution, serve the new bundle too. */
@@ -68,8 +66,6 @@ interface Run {
 declare global {
   interface HTMLElementEventMap {
     frame: CustomEvent<FrameDetail>;
-    /** Playing began or ended. */
-    playstate: Event;
     graphicslost: Event;
     graphicsrestored: Event;
   }
@@ -188,7 +184,6 @@ export class ScreentoneView extends HTMLElement {
     screen.listen(this.#listener);
     if (!this.contains(screen.canvas)) this.append(screen.canvas);
     if (!bundle.clock) this.pause();
-    this.#budget = options.budget ?? DEFAULT_BUDGET;
     this.time = this.#time;
     return true;
   }
@@ -253,7 +248,7 @@ export class ScreentoneView extends HTMLElement {
     this.#invalidate();
   }
 
-  /** The most loop iterations a pixel, until the next load. */
+  /** The most loop iterations a pixel. */
   set budget(steps: number) {
     if (steps !== this.#budget) this.#invalidate();
     this.#budget = steps;
@@ -279,20 +274,20 @@ export class ScreentoneView extends HTMLElement {
     if (this.isPlaying || !this.bundle?.clock) return;
     this.#tickedAt = performance.now();
     this.#schedule();
-    this.dispatchEvent(new Event("playstate"));
   }
 
   pause(): void {
     if (!this.isPlaying) return;
     this.#tickedAt = null;
     this.#invalidate();
-    this.dispatchEvent(new Event("playstate"));
   }
 
   /** Where an event is in the picture, from 0 to 1 and from the bottom left. */
   uvOf({ clientX, clientY }: PointerEvent): number[] {
     const { left, bottom, width, height } = this.getBoundingClientRect();
-    return [(clientX - left) / width, (bottom - clientY) / height].map((share) => Math.min(Math.max(share, 0), 1 - 1e-9));
+    return [(clientX - left) / width, (bottom - clientY) / height].map((share) =>
+      Math.min(Math.max(share, 0), 1 - 1e-9),
+    );
   }
 
   #watchDensity(): void {

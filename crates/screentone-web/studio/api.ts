@@ -1,8 +1,9 @@
 // The server's routes. `routes.rs` in the studio crate has the other side.
 
-import type { Bundle, Filter, Language, Wrap } from "../player/bundle.ts";
+import type { Bundle, Language } from "../player/bundle.ts";
+import type { Filter, Wrap } from "../player/images.ts";
 
-/** `id` is `preset:NAME` or `file:PATH`. */
+/** `id` is `preset:NAME`, `file:PATH`, or for a tab of an export `export:PICK:TAB:PATH`. */
 export interface Entry {
   id: string;
   name: string;
@@ -13,6 +14,8 @@ export interface Entry {
 export interface Library {
   /** Its identity. */
   folder: string;
+  /** The folders of `--media`. */
+  media: string[];
   start: string;
   presets: Entry[];
   files: Entry[];
@@ -38,6 +41,8 @@ export interface Document extends Entry {
   folder: string;
   saved: Saved;
   draft: Draft | null;
+  /** For the main tab of an export. `pick` is `null` unless it is in a list, and `shaders` are ids and titles. */
+  export: { pick: string | null; shaders: [string, string][]; tabs: string[]; notes: string[] } | null;
 }
 
 /** Offsets count UTF-16 units. */
@@ -51,7 +56,8 @@ export interface Problem {
   code: string;
   message: string;
   hints: string[];
-  /** Where it is in the edited text, if it is there. */
+  /** The id of the text that it is in, and where, if that can be opened. */
+  tab: string | null;
   span: Span | null;
   /** Such as `3:14`, or `noise.glsl:3:14` in an include. */
   place: string;
@@ -64,15 +70,22 @@ export interface Report {
   ranges: (Span & { range: [number, number] | null })[];
   /** The ids of the files that it includes. */
   includes: string[];
+  /** The ids of the texts that get a tab beside it. */
+  tabs: string[];
 }
 
 export interface Run extends Report {
   playable: { bundle: Bundle; budget: number; msPerPixel: number } | null;
 }
 
-export interface Text {
+export interface Source {
   id: string;
   source: string;
+}
+
+export interface Text extends Source {
+  /** Those of other tabs, which take the place of their files. */
+  others: Source[];
 }
 
 export interface Settings {
@@ -134,7 +147,7 @@ export const seams = (picture: Picture, signal: AbortSignal) =>
 export const readValues = (request: Text & { json: string }) => json<[string, number[]][]>("POST", "values", request);
 
 /** Nothing is written unless the file is at the revision `base`. Either way, the answer is what it now holds. */
-export const save = (request: Text & Draft) => json<{ isWritten: boolean; saved: Saved }>("PUT", "document", request);
+export const save = (request: Source & Draft) => json<{ isWritten: boolean; saved: Saved }>("PUT", "document", request);
 
 export interface DraftChange {
   id: string;

@@ -1,16 +1,23 @@
-// The shader's samplers: images that the user drops on them, and the atlases that it bakes.
+// The samplers of the pass that is shown: what they are wired to, and the images that the user drops on them.
 
-import type { Channel, Filter, Wrap } from "../player/bundle.ts";
-import { type ChannelImage, decode } from "../player/images.ts";
-import type { ScreentoneView } from "../player/view.ts";
+import { type Bundle, type Channel, passesOf } from "../player/bundle.ts";
+import { decode, type Filter, samplingOf, type Wrap } from "../player/images.ts";
 import { button, make, part } from "./dom.ts";
 import { attempt } from "./notices.ts";
+import type { StudioView } from "./view.ts";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp"];
 
-export interface Dropped extends ChannelImage {
+export interface Dropped {
+  bitmap: ImageBitmap;
+  filter: Filter;
+  wrap: Wrap;
   file: File;
   url: string;
+}
+
+function takesImage({ kind, shape }: Channel): boolean {
+  return kind === "image" && shape === "flat";
 }
 
 /** Calls `take` with a file that is dropped on the element. */
@@ -36,13 +43,16 @@ function choice<T extends string>(label: string, options: T[], value: T, change:
 }
 
 export class Channels {
-  readonly #view: ScreentoneView;
+  readonly #view: StudioView;
   readonly #dropped = new Map<string, Dropped>();
+  /** The file of the tab that is shown, and how its passes are titled. */
+  #fileName = "";
+  #titleOf = (fileName: string) => fileName;
 
-  constructor(view: ScreentoneView) {
+  constructor(view: StudioView) {
     this.#view = view;
     acceptDrops(view, (file) => {
-      const open = this.#channels().filter(({ kind }) => kind === "image");
+      const open = this.#channels().filter(takesImage);
       const channel = open.find(({ name }) => !this.#dropped.has(name)) ?? open[0];
       if (!channel) throw new Error("The shader reads no image. Sample `iChannel0`, and run it.");
       return this.#bind(channel.name, file);
@@ -55,9 +65,9 @@ export class Channels {
 
   /** The images that the present shader reads. */
   get bound(): [string, Dropped][] {
-    return [...this.#dropped].filter(([name]) =>
-      this.#channels().some((one) => one.name === name && one.kind === "image"),
-    );
+    const { bundle } = this.#view;
+    const open = bundle ? passesOf(bundle).flatMap(({ channels }) => channels.filter(takesImage)) : [];
+    return [...this.#dropped].filter(([name]) => open.some((channel) => channel.name === name));
   }
 
   clear(): void {
@@ -65,18 +75,34 @@ export class Channels {
     this.update();
   }
 
+  showTab(fileName: string, titleOf: (fileName: string) => string): void {
+    [this.#fileName, this.#titleOf] = [fileName, titleOf];
+    this.update();
+  }
+
   update(): void {
-    const cards = this.#channels().flatMap((channel) => (channel.kind === "unsupported" ? [] : [this.#card(channel)]));
+    const { bundle } = this.#view;
+    const channels = this.#channels().filter(({ kind }) => kind !== "unsupported");
+    const cards = bundle ? channels.map((channel) => this.#card(channel, bundle)) : [];
     part("channels", HTMLElement).replaceChildren(...cards);
     part("textures", HTMLElement).hidden = cards.length === 0;
   }
 
+  /** A tab that is no buffer has those of the picture. */
   #channels(): Channel[] {
-    return this.#view.bundle?.image.channels ?? [];
+    const { buffers = [], image } = this.#view.bundle ?? {};
+    // A source that reads itself is the last buffer, which a pass with a nameless sampler only shows.
+    const picture = image?.channels[0]?.name === "" ? buffers.at(-1) : image;
+    return (buffers.find(({ name }) => name === this.#fileName) ?? picture)?.channels ?? [];
   }
 
   #set(name: string, dropped: Dropped | null): void {
-    this.#view.setImage(name, dropped);
+    const feed = ({ bitmap, filter, wrap }: Dropped) => ({
+      texels: bitmap,
+      size: [bitmap.width, bitmap.height, 1],
+      sampling: samplingOf(filter, wrap),
+    });
+    this.#view.setImage(name, dropped && feed(dropped));
     const old = this.#dropped.get(name);
     if (old && old.url !== dropped?.url) URL.revokeObjectURL(old.url);
     if (dropped) this.#dropped.set(name, dropped);
@@ -92,11 +118,15 @@ export class Channels {
     this.update();
   }
 
-  #card({ name, kind, image }: Channel): HTMLElement {
+  #card(channel: Channel, { buffers, images }: Bundle): HTMLElement {
+    const { name, kind, shape } = channel;
+    const png = images[channel.image ?? -1]?.png;
+    const src = png && `data:image/png;base64,${png}`;
+    const note = (text: string) => make("span", { className: "note" }, text);
+    const preview = (src?: string) => (src ? make("img", { src, alt: "" }) : make("span", { className: "empty" }));
     const card = make("div", { className: "channel", role: "group", ariaLabel: name });
     const title = make("strong", {}, name);
-    if (kind === "atlas" && image) {
-      const src = `data:image/png;base64,${image.png}`;
+    if (kind === "atlas" && src) {
       card.append(
         make("img", { src, alt: "", className: "atlas" }),
         make(
@@ -106,6 +136,17 @@ export class Channels {
           button("View atlas", () => showAtlas(name, src)),
         ),
       );
+      return card;
+    }
+    if (!takesImage(channel)) {
+      const buffer = buffers[channel.buffer ?? -1];
+      const text = buffer
+        ? `Reads ${this.#titleOf(buffer.name)}.`
+        : kind === "keyboard"
+          ? "Reads the keys, once you click the picture."
+          : `Reads a ${shape}${src ? "" : ", which is black until it is wired"}.`;
+      card.append(...(src ? [preview(src)] : []), make("div", {}, title, note(text)));
+      card.classList.add("wired");
       return card;
     }
     const chooser = make("input", {
@@ -127,7 +168,7 @@ export class Channels {
     };
     const details = dropped
       ? [
-          make("span", { className: "note" }, dropped.file.name),
+          note(dropped.file.name),
           choice<Filter>(`${name} filter`, ["mipmap", "linear", "nearest"], dropped.filter, (filter) =>
             restyle({ filter }),
           ),
@@ -135,13 +176,10 @@ export class Channels {
           button("Remove", remove),
         ]
       : [
-          make("span", { className: "note" }, "Black until you drop an image here."),
+          note(src ? "Drop an image here to take its place." : "Black until you drop an image here."),
           button("Choose image", () => chooser.click()),
         ];
-    card.append(
-      dropped ? make("img", { src: dropped.url, alt: "" }) : make("span", { className: "empty" }),
-      make("div", {}, title, ...details, chooser),
-    );
+    card.append(preview(dropped?.url ?? src), make("div", {}, title, ...details, chooser));
     return card;
   }
 }

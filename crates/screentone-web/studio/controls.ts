@@ -1,15 +1,15 @@
 // An input for each of the shader's controls, and the transport that plays it.
 
 import type { Control } from "../player/bundle.ts";
-import type { ScreentoneView } from "../player/view.ts";
 import { type Widget, widgetsOf } from "../player/widgets.ts";
 import { make, part } from "./dom.ts";
+import type { StudioView } from "./view.ts";
 
 /** The scrubber's span grows by this much, when the shader has no period. */
 const SCRUB_SECONDS = 30;
 
 export class Controls {
-  readonly #view: ScreentoneView;
+  readonly #view: StudioView;
   readonly #play = part("play", HTMLButtonElement);
   readonly #scrubber = part("scrubber", HTMLInputElement);
   readonly #seconds = part("seconds", HTMLInputElement);
@@ -17,9 +17,13 @@ export class Controls {
   /** The controls that the widgets were made for, as JSON. */
   #layout = "";
 
-  constructor(view: ScreentoneView) {
+  constructor(view: StudioView) {
     this.#view = view;
     this.#play.onclick = () => (view.isPlaying ? view.pause() : view.play());
+    part("rewind", HTMLElement).onclick = () => {
+      view.rewind();
+      this.#show();
+    };
     const seek = (input: HTMLInputElement) => () => {
       view.pause();
       if (Number.isFinite(input.valueAsNumber)) view.time = input.valueAsNumber;
@@ -44,13 +48,15 @@ export class Controls {
     this.#play.disabled = !clock;
     this.#play.title = clock ? "" : "A material plays by its @loop, or by moving a uniform named phase.";
     part("clock", HTMLElement).hidden = clock?.kind !== "time";
+    part("rewind", HTMLElement).hidden = !view.bundle?.feedback;
     part("no-controls", HTMLElement).hidden = controls.length > 0 || !view.bundle;
     this.#show();
   }
 
   #row(control: Control): HTMLElement {
     const change = (numbers: number[]) => {
-      this.#view.pause();
+      // Paused, a picture with feedback would draw all its frames again at each move.
+      if (!this.#view.bundle?.feedback) this.#view.pause();
       this.#view.setValue(control.name, numbers);
       this.#show();
     };
@@ -79,7 +85,7 @@ export class Controls {
     const label = isPlaying ? "Pause shader" : "Play shader";
     if (this.#play.textContent !== label) this.#play.textContent = label;
     this.#play.dataset.playing = String(isPlaying);
-    const period = bundle?.clock?.kind === "time" ? bundle.clock.period : null;
+    const period = bundle?.clock?.kind === "time" && bundle.buffers.length === 0 ? bundle.clock.period : null;
     const span = Math.max(1, Math.ceil(time / SCRUB_SECONDS)) * SCRUB_SECONDS;
     // It does not shrink under the pointer, nor wrap when dragged to its end.
     if (document.activeElement !== this.#scrubber)

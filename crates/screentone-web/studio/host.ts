@@ -1,17 +1,19 @@
-// Takes one document's text from the editor to the picture. A refusal changes nothing that was accepted.
+// Takes one shader's text from the editor to the picture. A refusal changes nothing that was accepted.
 
 import type { Bundle, Language, Values } from "../player/bundle.ts";
-import type { ScreentoneView } from "../player/view.ts";
 import * as api from "./api.ts";
 import { button, coalesced, messageOf } from "./dom.ts";
-import type { Editor } from "./editor/editor.ts";
+import type { Project } from "./project.ts";
 import { showMeters, showProblems, showStatus } from "./report.ts";
+import type { StudioView } from "./view.ts";
 
 /** How long typing must rest before GLSL is compiled. A material takes a millisecond or two, so it does not wait. */
 const TYPING_MS = 250;
 
 /** The largest that the server gives. */
 const MAX_BUDGET = 262_144;
+/** A shader that has grown this many times costlier starts its buffers again, so as to choose a new resolution. */
+const MAX_COST_RISE = 8;
 
 /** From the weakest. Of those asked for while the server is busy, the strongest is done. */
 const REQUESTS = ["check", "run", "clamp", "reset"] as const;
@@ -19,8 +21,8 @@ type Request = (typeof REQUESTS)[number];
 
 export interface HostListener {
   accepted(): void;
-  /** The ids of the files that the text includes. */
-  includes(ids: string[]): void;
+  /** The user asks to see where a problem is. */
+  reveal(problem: api.Problem): void;
 }
 
 class OutOfRange extends Error {}
@@ -44,6 +46,23 @@ function keptValues(values: ReadonlyMap<string, number[]>, old: Bundle | null, n
   return kept;
 }
 
+function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Whether an edit has changed nothing but the pass that draws the picture. */
+function hasSameBuffers(old: Bundle | null, next: Bundle): boolean {
+  const drawn = ({ buffers, images, clock }: Bundle) => [
+    [buffers, clock],
+    buffers.flatMap(({ channels }) => channels.map(({ image }) => images[image ?? -1])),
+  ];
+  return !!old && next.feedback && isSame(drawn(old), drawn(next));
+}
+
+function asWarning(message: string): api.Problem {
+  return { severity: "warning", code: "INPUT", message, hints: [], tab: null, span: null, place: "" };
+}
+
 export class Host {
   /** The text that the picture is of. */
   accepted: api.Text | null = null;
@@ -51,33 +70,33 @@ export class Host {
   language: Language;
   /** Whether that was refused for want of an include or a font. */
   lacksInput = false;
-  readonly #id: string;
-  readonly #editor: Editor;
-  readonly #view: ScreentoneView;
+  readonly #project: Project;
+  readonly #view: StudioView;
   readonly #listener: HostListener;
   readonly #serve = coalesced(() => this.#serveRequest());
   #request: Request | null = null;
   /** Gives the first picture if the editor's text is refused. */
-  #fallback: string | null = null;
+  #fallback: api.Text | null = null;
   /** The least budget of loop steps. It grows when the trial proves too small for the real picture. */
   #leastBudget = 0;
   #budget = 0;
+  /** The trial's cost of the shader for which the resolution of the buffers was chosen. */
+  #timedMsPerPixel = 0;
   #typing = 0;
   #isClosed = false;
 
-  constructor(document: api.Document, editor: Editor, view: ScreentoneView, listener: HostListener) {
-    this.#id = document.id;
-    this.language = document.language;
-    this.#editor = editor;
+  constructor(project: Project, view: StudioView, listener: HostListener) {
+    this.#project = project;
+    this.language = project.main.info.language;
     this.#view = view;
     this.#listener = listener;
   }
 
   /** Runs the editor's text. If that is refused, the saved text gives the picture. */
-  start(saved: string): Promise<void> {
+  start(): Promise<void> {
     showProblems({ problems: [] }, () => {});
     showMeters({ meters: [], language: "glsl" });
-    this.#fallback = saved === this.#editor.text ? null : saved;
+    this.#fallback = this.#project.isEdited ? this.#project.savedText : null;
     return this.#ask("run");
   }
 
@@ -111,7 +130,7 @@ export class Host {
   }
 
   async #serveRequest(): Promise<void> {
-    const [request, text] = [this.#request, { id: this.#id, source: this.#editor.text }];
+    const [request, text] = [this.#request, this.#project.text];
     this.#request = null;
     if (!request || this.#isClosed) return;
     try {
@@ -127,17 +146,16 @@ export class Host {
   }
 
   async #fallBack(): Promise<void> {
-    const source = this.#fallback;
+    const text = this.#fallback;
     this.#fallback = null;
-    if (source === null || this.accepted) return;
-    const text = { id: this.#id, source };
+    if (text === null || this.accepted) return;
     await this.#adopt(text, await api.run({ ...text, values: [...this.#view.values], time: 0 }), "clamp");
   }
 
   #showCheck(text: api.Text, report: api.Report): void {
     if (!this.#show(text, report)) return;
     if (report.problems.some(({ severity }) => severity === "error")) this.#refuse("");
-    else if (text.source === this.accepted?.source) showStatus("accepted", "Accepted.");
+    else if (isSame(text, this.accepted)) showStatus("accepted", "Accepted.");
     else showStatus("edited", "Edited. Ctrl+Enter runs it.");
   }
 
@@ -158,7 +176,10 @@ export class Host {
     const budget = Math.max(playable.budget, this.#leastBudget);
     const values = () =>
       request === "reset" ? new Map() : keptValues(view.values, view.bundle, bundle, request === "clamp");
-    if (!(await view.load(bundle, { values, budget, msPerPixel }))) return false;
+    const keepsBuffers = hasSameBuffers(view.bundle, bundle) && msPerPixel <= MAX_COST_RISE * this.#timedMsPerPixel;
+    if (!(await view.load(bundle, { values, msPerPixel, keepsBuffers }))) return false;
+    if (!keepsBuffers) this.#timedMsPerPixel = msPerPixel;
+    view.budget = budget;
     if (request === "reset") view.rewind();
     this.accepted = text;
     this.#budget = budget;
@@ -168,14 +189,13 @@ export class Host {
 
   /** Says whether the report is of the present text. */
   #show(text: api.Text, report: api.Report): boolean {
-    if (this.#isClosed || text.source !== this.#editor.text) return false;
+    if (this.#isClosed || !isSame(text, this.#project.text)) return false;
     this.language = report.language;
     this.lacksInput = report.problems.some(({ code, severity }) => code === "INPUT" && severity === "error");
-    this.#editor.annotate(report);
+    this.#project.follow(report);
     showMeters(report);
-    showProblems(report, (span) => this.#editor.select(span));
-    // A refusal names only the includes that are at fault.
-    if (report.includes.length > 0) this.#listener.includes(report.includes);
+    const notes = this.#project.main.info.export?.notes.map(asWarning) ?? [];
+    showProblems({ problems: [...report.problems, ...notes] }, (problem) => this.#listener.reveal(problem));
     return true;
   }
 

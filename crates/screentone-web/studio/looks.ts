@@ -1,8 +1,8 @@
 // How the picture is shown: the theme, the aspect ratio and tiling, and news of the graphics.
 
-import type { ScreentoneView } from "../player/view.ts";
 import { part } from "./dom.ts";
 import { attempt, dismiss, tell, warn } from "./notices.ts";
+import type { StudioView } from "./view.ts";
 
 /** Makes a switch or a choice last between visits. `apply` runs now and at each change. */
 export function remember(input: HTMLInputElement | HTMLSelectElement, apply: () => void): void {
@@ -17,7 +17,11 @@ export function remember(input: HTMLInputElement | HTMLSelectElement, apply: () 
   apply();
 }
 
-export function startLooks(view: ScreentoneView, setExportSize: (width: number, height: number) => void): void {
+export function startLooks(
+  view: StudioView,
+  setExportSize: (width: number, height: number) => void,
+  exhausted: () => void,
+): void {
   const [theme, aspect] = [part("theme", HTMLSelectElement), part("aspect", HTMLSelectElement)];
   const tiled = part("tiled", HTMLInputElement);
   remember(theme, () => {
@@ -34,10 +38,14 @@ export function startLooks(view: ScreentoneView, setExportSize: (width: number, 
   part("fullscreen", HTMLElement).onclick = () => attempt(() => view.requestFullscreen());
 
   let wasExhausted = false;
-  view.addEventListener("frame", ({ detail: { scale, isFinal, isExhausted } }) => {
+  view.addEventListener("frame", ({ detail: { scale, framesDue, isFinal } }) => {
     const reduced = scale < 1 ? ", reduced" : "";
-    part("resolution", HTMLElement).textContent = `${view.pictureSize.join("×")}${reduced}`;
-    if (!isFinal || isExhausted === wasExhausted) return;
+    const due = framesDue > 0 ? `, ${framesDue} frames to go` : "";
+    part("resolution", HTMLElement).textContent = `${view.pictureSize.join("×")}${reduced}${due}`;
+    if (!isFinal) return;
+    const isExhausted = view.showsExhaustion();
+    if (isExhausted) exhausted();
+    if (isExhausted === wasExhausted) return;
     wasExhausted = isExhausted;
     if (isExhausted)
       warn("loops", "The striped pixels ran out of loop steps. Run input tries the loops again, and allows more.");

@@ -1,36 +1,41 @@
 // Joins the parts of the studio, and changes from one document to another.
 
 import type { Values } from "../player/bundle.ts";
-import { ScreentoneView } from "../player/view.ts";
 import * as api from "./api.ts";
 import { Channels } from "./channels.ts";
 import { Controls } from "./controls.ts";
-import { part } from "./dom.ts";
+import { make, part } from "./dom.ts";
 import { flushDrafts, resumeDrafts } from "./drafts.ts";
 import { Editor } from "./editor/editor.ts";
 import { ExportMenu } from "./export.ts";
-import { OpenFile } from "./file.ts";
 import { Gallery } from "./gallery.ts";
 import { Host } from "./host.ts";
 import { remember, startLooks } from "./looks.ts";
 import { attempt, dismiss } from "./notices.ts";
 import { startProbe } from "./probe.ts";
+import { Project } from "./project.ts";
+import { saveAsFile, saveAsFolder } from "./save-as.ts";
 import { Seams } from "./seams.ts";
+import { fileNameOf, passTitle } from "./tabs.ts";
 import { type Subject, Takeaway } from "./takeaway.ts";
+import { StudioView } from "./view.ts";
 
 /** In the tab's storage: the open document's id and values, across a reload. */
 const CARRIED_VALUES = "screentone.values.1";
 
-let present: { file: OpenFile; host: Host } | null = null;
+let present: { project: Project; host: Host } | null = null;
+/** The folders of `--media`. */
+let media: string[] = [];
 let wantedId = "";
 /** By id, the values that documents were left with. A preset that was not edited starts afresh. */
 const leftValues = new Map<string, Values>();
 
-customElements.define("screentone-view", ScreentoneView);
-const view = part("picture", ScreentoneView);
+customElements.define("screentone-view", StudioView);
+const view = part("picture", StudioView);
 const [autoRun, changeset] = [part("auto-run", HTMLInputElement), part("changeset", HTMLInputElement)];
-const editor = new Editor(part("editor", HTMLElement), () => {
-  present?.file.edited();
+const pick = part("pick", HTMLSelectElement);
+const editor = new Editor(part("editor", HTMLElement), (id) => {
+  present?.project.file(id)?.edited();
   present?.host.edited(autoRun.checked);
   showTitle();
 });
@@ -42,31 +47,49 @@ const seams = new Seams(view, takeaway, () => controls.update());
 const exportMenu = new ExportMenu(takeaway);
 
 function subject(): Subject | null {
-  const text = present?.host.accepted;
-  return present && text ? { text, info: present.file.info, savedSource: present.file.saved.source } : null;
+  if (!present?.host.accepted) return null;
+  const { project, host } = present;
+  const isSaved = ({ id, source }: api.Source) => source === project.file(id)?.saved.source;
+  return host.accepted && { text: host.accepted, info: project.main.info, isSaved, media };
+}
+
+/** Its card in the gallery. All the shaders of an export share one. */
+function cardOf({ id, name, export: contents }: api.Document): string {
+  return contents ? `file:${name}` : id;
 }
 
 function showTitle(): void {
   if (!present) return;
-  const { info, isEdited, saved } = present.file;
+  const { isEdited, main } = present.project;
+  const { info, saved } = main;
+  const unedited = info.export ? "export" : !info.path ? "preset" : saved.revision ? "saved" : "deleted";
   part("name", HTMLElement).textContent = info.name;
-  part("state", HTMLElement).textContent = isEdited
-    ? "edited"
-    : !info.path
-      ? "preset"
-      : saved.revision
-        ? "saved"
-        : "deleted";
+  part("state", HTMLElement).textContent = isEdited ? "edited" : unedited;
   document.title = `${isEdited ? "• " : ""}${info.name} – Screentone`;
+  present.project.showTabs();
+}
+
+function showPicker({ id, export: contents }: api.Document): void {
+  const shaders = contents?.shaders ?? [];
+  pick.replaceChildren(...shaders.map(([value, title], at) => make("option", { value }, `${at + 1}. ${title}`)));
+  pick.value = id;
+  pick.hidden = shaders.length < 2;
 }
 
 function showChangeset(): void {
-  editor.compareWith(changeset.checked && present ? present.file.saved.source : null);
+  editor.compareWith(changeset.checked && present ? present.project.shown.saved.source : null);
 }
 
-function leave({ file }: { file: OpenFile }): void {
-  if (file.info.path || file.isEdited) leftValues.set(file.info.id, new Map(view.values));
-  else leftValues.delete(file.info.id);
+function showTab(): void {
+  const shown = present?.project.shown;
+  showTitle();
+  showChangeset();
+  channels.showTab(fileNameOf(shown?.info.id ?? ""), shown?.isOfExport ? passTitle : (name) => name);
+}
+
+function leave({ main: { info }, isEdited }: Project): void {
+  if (info.path || isEdited) leftValues.set(info.id, new Map(view.values));
+  else leftValues.delete(info.id);
   view.unload();
   channels.clear();
   seams.update();
@@ -76,57 +99,64 @@ function leave({ file }: { file: OpenFile }): void {
 /** `isRenamed` says that it is the present text under a new name, so that the picture and its images stay. */
 async function open(id: string, isRenamed = false): Promise<void> {
   wantedId = id;
-  if (id === present?.file.info.id && !isRenamed) return;
+  const old = present?.project;
+  if (old && [old.main.info.id, cardOf(old.main.info)].includes(id) && !isRenamed) return;
   await flushDrafts();
-  const info = await api.open(id);
-  await present?.file.idle();
+  const [info, others] = await Project.fetch(id);
+  await present?.project.idle();
   if (wantedId !== id) return;
   present?.host.close();
-  present?.file.close();
-  if (isRenamed) {
-    editor.rename(id);
+  present?.project.close();
+  if (isRenamed && present) {
+    editor.rename(present.project.main.info.id, info.id);
   } else {
-    if (present) leave(present);
-    for (const [name, numbers] of leftValues.get(id) ?? []) view.setValue(name, numbers);
+    if (present) leave(present.project);
+    for (const [name, numbers] of leftValues.get(info.id) ?? []) view.setValue(name, numbers);
   }
   dismiss("action");
   part("command", HTMLElement).hidden = true;
 
-  const file: OpenFile = new OpenFile(info, editor, {
-    saved() {
+  const project: Project = new Project(info, others, editor, {
+    saved(id) {
       showTitle();
       showChangeset();
-      gallery.refresh(id);
+      for (const card of new Set([id, cardOf(info)])) gallery.refresh(card);
     },
     reloaded: () => host.edited(true),
+    shown: showTab,
   });
-  const host = new Host(info, editor, view, {
+  const host = new Host(project, view, {
     accepted() {
       controls.update();
       channels.update();
     },
-    includes: (ids) => file.watch(ids),
+    reveal({ tab, span }) {
+      if (!tab || !span || !project.file(tab)) return;
+      project.show(tab);
+      editor.select(span);
+    },
   });
-  present = { file, host };
-  history.replaceState(null, "", `#${new URLSearchParams({ open: id })}`);
-  gallery.mark(id);
-  showTitle();
-  showChangeset();
-  await host.start(file.saved.source);
+  present = { project, host };
+  history.replaceState(null, "", `#${new URLSearchParams({ open: info.id })}`);
+  gallery.mark(cardOf(info));
+  showPicker(info);
+  showTab();
+  await host.start();
 }
 
 /** Catches up with what was done to the folder from outside, such as making an include that was missing. */
 async function lookAround(): Promise<void> {
   gallery.list(await api.library());
-  gallery.mark(present?.file.info.id ?? "");
+  gallery.mark(present ? cardOf(present.project.main.info) : "");
   if (present?.host.lacksInput) present.host.edited(autoRun.checked);
 }
 
 async function save(asNew: boolean): Promise<void> {
   if (!present || document.querySelector("dialog[open]")) return;
-  const { file, host } = present;
-  if (file.info.path && !asNew) return file.save();
-  const id = await file.saveAs(host.language);
+  const { project, host } = present;
+  const { path, export: contents } = project.main.info;
+  if (path && !contents && !asNew) return project.save();
+  const id = await (contents ? saveAsFolder(project) : saveAsFile(project, host.language));
   if (!id) return;
   gallery.list(await api.library());
   gallery.refresh(id);
@@ -134,20 +164,23 @@ async function save(asNew: boolean): Promise<void> {
 }
 
 function reset(): void {
-  present?.file.revert();
+  for (const file of present?.project.files ?? []) file.revert();
   void present?.host.run("reset");
 }
 
 async function start(): Promise<void> {
   const library = await api.library();
   gallery.list(library);
-  resumeDrafts(library.folder, () => present?.file.isEdited && present.file.edited());
+  media = library.media;
+  resumeDrafts(library.folder, () => {
+    for (const file of present?.project.files ?? []) if (file.isEdited) file.edited();
+  });
   const id = new URLSearchParams(location.hash.slice(1)).get("open") ?? library.start;
   const [carriedId, values]: [string?, [string, number[]][]?] = JSON.parse(
     sessionStorage.getItem(CARRIED_VALUES) ?? "[]",
   );
   addEventListener("pagehide", () => {
-    sessionStorage.setItem(CARRIED_VALUES, JSON.stringify([present?.file.info.id, [...view.values]]));
+    sessionStorage.setItem(CARRIED_VALUES, JSON.stringify([present?.project.main.info.id, [...view.values]]));
   });
   if (carriedId === id) leftValues.set(id, new Map(values));
   addEventListener("focus", () => lookAround().catch(() => {}));
@@ -157,20 +190,24 @@ async function start(): Promise<void> {
   });
 }
 
-startLooks(view, (width, height) => {
-  takeaway.setSize(width, height);
-  exportMenu.setSize(width, height);
-});
+startLooks(
+  view,
+  (width, height) => {
+    takeaway.setSize(width, height);
+    exportMenu.setSize(width, height);
+  },
+  () => present?.host.exhausted(),
+);
 startProbe(view, () => present?.host.accepted ?? null);
 remember(autoRun, () => autoRun.checked && present?.host.edited(true));
-view.addEventListener("frame", ({ detail }) => detail.isExhausted && present?.host.exhausted());
+pick.onchange = () => attempt(() => open(pick.value));
 changeset.onchange = showChangeset;
 part("run", HTMLElement).onclick = () => present?.host.run();
 part("reset", HTMLElement).onclick = reset;
 part("save", HTMLElement).onclick = () => attempt(() => save(false));
 part("save-as", HTMLElement).onclick = () => attempt(() => save(true));
 part("open-export", HTMLElement).onclick = () => attempt(() => exportMenu.open());
-document.addEventListener("visibilitychange", () => present?.file.reconnect());
+document.addEventListener("visibilitychange", () => present?.project.reconnect());
 addEventListener("keydown", (event) => {
   // With a layout in another script, a shortcut goes by the key's place.
   const name = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");

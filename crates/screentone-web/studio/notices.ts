@@ -3,7 +3,7 @@
 import { button, make, messageOf, part, prose } from "./dom.ts";
 
 /** A notice replaces the last of its topic. */
-export type Topic = "graphics" | "loops" | "file" | "draft" | "tabs" | "server" | "action";
+export type Topic = "graphics" | "loops" | `file ${string}` | "draft" | "tabs" | "server" | "action";
 
 const shown = new Map<Topic, HTMLElement>();
 const BRIEF_MS = 5000;

@@ -1,12 +1,11 @@
 // The pixel probe. It follows the pointer, or a point that is typed.
 
-import { uvOf } from "../player/mouse.ts";
-import type { ScreentoneView } from "../player/view.ts";
 import { hex } from "../player/widgets.ts";
 import * as api from "./api.ts";
 import { coalesced, messageOf, part } from "./dom.ts";
+import type { StudioView } from "./view.ts";
 
-export function startProbe(view: ScreentoneView, accepted: () => api.Text | null): void {
+export function startProbe(view: StudioView, accepted: () => api.Text | null): void {
   const fields = [part("probe-u", HTMLInputElement), part("probe-v", HTMLInputElement)];
   const exact = part("probe-exact", HTMLElement);
   let point: number[] | null = null;
@@ -43,7 +42,7 @@ export function startProbe(view: ScreentoneView, accepted: () => api.Text | null
   };
 
   view.addEventListener("pointermove", (event) => {
-    const [uv, size] = [uvOf(event, view, view.tiles), view.pictureSize];
+    const [uv, size] = [view.uvOf(event), view.pictureSize];
     // The pixel's centre, to the digits that are shown, so that `screentone eval` gives the same.
     const centre = size.map((side, axis) => Number(((Math.floor((uv[axis] ?? 0) * side) + 0.5) / side).toFixed(6)));
     for (const [axis, field] of fields.entries()) field.value = String(centre[axis]);

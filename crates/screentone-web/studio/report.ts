@@ -1,6 +1,6 @@
 // The panel under the editor: the status, the meters and the problems.
 
-import type { Report, Span } from "./api.ts";
+import type { Problem, Report } from "./api.ts";
 import { make, part, prose } from "./dom.ts";
 import { describe } from "./editor/editor.ts";
 
@@ -12,7 +12,7 @@ export function showStatus(outcome: Outcome, message: string, ...actions: HTMLEl
   status.replaceChildren(make("span", {}, ...prose(message)), ...actions);
 }
 
-export function showProblems({ problems }: Pick<Report, "problems">, select: (span: Span) => void): void {
+export function showProblems({ problems }: Pick<Report, "problems">, select: (problem: Problem) => void): void {
   const items = problems.map((problem) => {
     const { severity, code, place, span } = problem;
     const heading = make(
@@ -21,7 +21,7 @@ export function showProblems({ problems }: Pick<Report, "problems">, select: (sp
       make("strong", {}, severity === "error" ? code : "warning"),
       ` ${place}`,
     );
-    const item = span ? make("button", { type: "button", onclick: () => select(span) }) : make("div");
+    const item = span ? make("button", { type: "button", onclick: () => select(problem) }) : make("div");
     item.append(heading, describe(problem));
     return make("li", { className: severity }, item);
   });

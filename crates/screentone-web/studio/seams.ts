@@ -1,9 +1,9 @@
 // Badges that say whether the picture tiles and loops, and buttons that move a slider to where it tiles.
 
-import type { ScreentoneView } from "../player/view.ts";
 import * as api from "./api.ts";
 import { button, make, messageOf, part } from "./dom.ts";
 import type { Takeaway } from "./takeaway.ts";
+import type { StudioView } from "./view.ts";
 
 /** A slider that is being dragged is checked once it rests. */
 const REST_MS = 400;
@@ -23,15 +23,15 @@ function verdictBadge({ isProved, seams }: api.Verdict, good: string, bad: strin
 
 export class Seams {
   readonly #bar = part("seams", HTMLElement);
-  readonly #view: ScreentoneView;
+  readonly #view: StudioView;
   readonly #takeaway: Takeaway;
   readonly #valuesChanged: () => void;
   /** What the badges are about: the bundle, and the rest as JSON. */
-  #bundle: ScreentoneView["bundle"] = null;
+  #bundle: StudioView["bundle"] = null;
   #settings = "";
   #asking = new AbortController();
 
-  constructor(view: ScreentoneView, takeaway: Takeaway, valuesChanged: () => void) {
+  constructor(view: StudioView, takeaway: Takeaway, valuesChanged: () => void) {
     this.#view = view;
     this.#takeaway = takeaway;
     this.#valuesChanged = valuesChanged;
@@ -49,10 +49,14 @@ export class Seams {
     this.#asking.abort();
     this.#asking = new AbortController();
     this.#bar.inert = true;
-    if (!bundle) this.#bar.replaceChildren();
+    // With feedback, a check would draw every frame so far on the CPU, at each change.
+    if (!bundle || bundle.feedback) {
+      this.#bar.replaceChildren();
+      return;
+    }
     const { signal } = this.#asking;
     const [width = 1, height = 1] = size.split("x").map(Number);
-    setTimeout(() => bundle && !signal.aborted && this.#ask([width, height], signal), REST_MS);
+    setTimeout(() => !signal.aborted && this.#ask([width, height], signal), REST_MS);
   }
 
   async #ask(size: [number, number], signal: AbortSignal): Promise<void> {

@@ -1,13 +1,13 @@
 // What leaves the studio or comes back to it: an export, its command, and the values of the controls.
 
-import type { Bundle } from "../player/bundle.ts";
+import { type Bundle, uniformsFrom } from "../player/bundle.ts";
 import { sleep } from "../player/program.ts";
-import type { ScreentoneView } from "../player/view.ts";
 import * as api from "./api.ts";
 import type { Channels } from "./channels.ts";
 import { shellCommand } from "./command.ts";
 import { download, make, part } from "./dom.ts";
 import { attempt, tell } from "./notices.ts";
+import type { StudioView } from "./view.ts";
 
 const VALUES_VERSION = 1;
 const MAX_VALUES_BYTES = 1 << 20;
@@ -21,7 +21,10 @@ type Picture = Omit<api.Picture, "images">;
 export interface Subject {
   text: api.Text;
   info: api.Document;
-  savedSource: string;
+  /** Whether its file, or its preset, has this text. */
+  isSaved(source: api.Source): boolean;
+  /** The folders of `--media`. */
+  media: string[];
 }
 
 function base64(file: File): Promise<string> {
@@ -34,13 +37,13 @@ function base64(file: File): Promise<string> {
 }
 
 export class Takeaway {
-  readonly #view: ScreentoneView;
+  readonly #view: StudioView;
   readonly #channels: Channels;
   readonly #subject: () => Subject | null;
   readonly #sides = [part("png-width", HTMLInputElement), part("png-height", HTMLInputElement)] as const;
   #rendering: AbortController | null = null;
 
-  constructor(view: ScreentoneView, channels: Channels, subject: () => Subject | null, valuesChanged: () => void) {
+  constructor(view: StudioView, channels: Channels, subject: () => Subject | null, valuesChanged: () => void) {
     this.#view = view;
     this.#channels = channels;
     this.#subject = subject;
@@ -91,8 +94,8 @@ export class Takeaway {
     const isDefault = ([name, numbers]: [string, number[]]) =>
       view.bundle?.controls.some((control) => control.name === name && `${control.default}` === `${numbers}`);
     const values = [...view.values].filter((value) => !isDefault(value));
-    const mouse = view.bundle?.image.uniforms.find(({ source }) => source.kind === "mouse");
-    const pointer = view.mouseAt(...size).slice(0, mouse?.length);
+    const mouse = uniformsFrom(this.bundle(), "mouse").at(-1);
+    const pointer = view.mouseAt(size).slice(0, mouse?.length);
     if (keepsPointer && mouse && pointer.some((number) => number !== 0)) values.push([mouse.name, pointer]);
     const isGlsl = view.bundle?.language === "glsl";
     return {
@@ -169,17 +172,24 @@ export class Takeaway {
 
   /** `words` are the verb and its own options. It gives what to tell the user. */
   async copyCommand(picture: Picture, words: string[], output: string): Promise<string> {
-    const [{ text, info, savedSource }, { bound }] = [this.#accepted(), this.#channels];
+    const [{ text, info, isSaved, media, bundle }, { bound }] = [this.#accepted(), this.#channels];
+    if (!text.others.every(isSaved) || (info.export && !isSaved(text))) {
+      throw new Error("Save first. A command cannot carry the edits of these tabs.");
+    }
+    const loading = [
+      ...(info.export?.pick ? [`--pick=${info.export.pick}`] : []),
+      ...(bundle.images.length > 0 ? media.flatMap((folder) => ["--media", folder]) : []),
+    ];
     const textures = bound.flatMap(([name, { file, filter, wrap }]) => [
       ...["--texture", `${name}=${file.name}`],
       ...(filter === "mipmap" ? [] : ["--filter", `${name}=${filter}`]),
       ...(wrap === "repeat" ? [] : ["--wrap", `${name}=${wrap}`]),
     ]);
     const origin = {
-      shader: text.source === savedSource ? (info.path ?? info.name) : null,
-      folder: /include|font=/.test(text.source) ? info.folder : null,
+      shader: isSaved(text) ? (info.path ?? info.name) : null,
+      folder: /include|font=|#iChannel|@passes/.test(text.source) ? info.folder : null,
     };
-    const command = shellCommand(picture, [...words, ...textures], origin, output);
+    const command = shellCommand(picture, [...words, ...loading, ...textures], origin, output);
     Object.assign(part("command", HTMLElement), { textContent: command, hidden: false });
     await navigator.clipboard.writeText(command).catch(() => {
       throw new Error("The browser does not allow copying. The command is shown under Keep.");

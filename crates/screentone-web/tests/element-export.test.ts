@@ -177,11 +177,13 @@ siteTest("a missing, broken or newer bundle gives a message and an event", { fil
     [null, /0.json” cannot be loaded: the server answered 404/],
     ["<!doctype html>", /not valid JSON/],
     ["null", /not a Screentone bundle/],
-    [{ version: 2 }, /version 2, and this player reads 1/],
+    [{ version: 3 }, /version 3, and this player reads 2/],
     [{ ...good, controls: [null] }, /damaged/],
     [pass({ uniforms: [{ length: 1, source: { kind: "other" } }] }), /damaged/],
     [pass({ fragment: "#version 300 es\nbroken" }), /cannot compile/],
-    [pass({ channels: [{ name: "a", image: { png: "AAAA" } }] }), /decode/],
+    [{ ...pass({ channels: [{ name: "a", image: 0, sampling: [] }] }), images: [{ png: "AAAA" }] }, /decode/],
+    [{ ...good, buffers: [{}] }, /damaged/],
+    [{ version: 1 }, /damaged/],
   ];
   await site.open('<screentone-view src="fade.json"></screentone-view>');
   const view = site.page.locator("screentone-view");

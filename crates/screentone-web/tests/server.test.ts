@@ -121,6 +121,18 @@ test("includes and fonts stay inside the folder", async () => {
   }
 });
 
+test("an export and its tabs stay inside the folder", async () => {
+  scratch.write("closed/toy.json", JSON.stringify({ renderpass: [{ code: SECRET }] }));
+  symlinkSync("../closed/toy.json", scratch.path("open/link.json"));
+  for (const file of ["../closed/toy.json", "link.json", "door/toy.json"]) {
+    for (const id of [`file:${file}`, `export:1:image.glsl:${file}`]) assert.equal((await open(id)).status, 403, id);
+  }
+  assert.equal((await open("export:1:image.glsl:notes.txt")).status, 403);
+  assert.equal((await open("export:1:../closed/secret.glsl:toy.json")).status, 400);
+  const others = [{ id: "file:../closed/secret.glsl", source: "" }];
+  assert.equal((await send("POST", "/api/check", { id: "file:a.glsl", source: MAIN, others })).status, 403);
+});
+
 test("a draft of version 1 opens, and an unknown one is left alone", async () => {
   const id = "preset:woven";
   const name = "open/.screentone/draft-de6c083739143907fbd58569bc3dd520.json";
@@ -133,15 +145,20 @@ test("a draft of version 1 opens, and an unknown one is left alone", async () =>
 });
 
 test("what cannot be opened is a clear error", () => {
+  scratch.write("values.json", "{}");
+  scratch.write("toy.json", JSON.stringify({ renderpass: [{ code: MAIN }] }));
   const cases = [
     [["missing.tone"], /cannot open `missing.tone`/],
     [["open/notes.txt"], /is not a shader/],
+    [["values.json"], /not a Shadertoy export/],
+    [["toy.json", "--pick", "2"], /has no shader `2`/],
+    [["--media", "missing"], /no such folder/],
     [["--port", new URL(server.url).port], /cannot listen on port/],
   ];
   for (const [words, stderr] of cases) {
     assert.throws(
       () => scratch.run("studio", "--no-open", ...words),
-      (error) => error.status === 1 && stderr.test(error.stderr),
+      (error) => error.status === (words[0] === "--media" ? 2 : 1) && stderr.test(error.stderr),
     );
   }
 });

@@ -105,7 +105,10 @@ export async function type(page: Page, source: string): Promise<void> {
 }
 
 export async function canvas(page: Page): Promise<Pixels> {
-  const url = await page.locator("canvas").evaluate((element: HTMLCanvasElement) => element.toDataURL());
+  const url = await page
+    .locator("canvas")
+    .last()
+    .evaluate((element: HTMLCanvasElement) => element.toDataURL());
   return PNG.sync.read(Buffer.from(url.replace(/^.*?,/, ""), "base64"));
 }
 

@@ -6,7 +6,14 @@ import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { unifiedMergeView } from "@codemirror/merge";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import {
+  Compartment,
+  EditorState,
+  type Extension,
+  StateEffect,
+  StateField,
+  type TransactionSpec,
+} from "@codemirror/state";
 import { drawSelection, EditorView, highlightActiveLine, hoverTooltip, keymap, lineNumbers } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 import type { Language } from "../../player/bundle.ts";
@@ -57,11 +64,15 @@ export class Editor {
   readonly #language = new Compartment();
   readonly #changeset = new Compartment();
   readonly #extensions: Extension;
-  /** By id, the documents that were open before, each with its selection and what can be undone. */
-  readonly #earlier = new Map<string, EditorState>();
+  /** By id, the documents that are not shown, each with its selection and what can be undone. */
+  readonly #hidden = new Map<string, EditorState>();
+  readonly #scrolls = new Map<string, StateEffect<unknown>>();
+  readonly #onEdit: (id: string) => void;
+  /** That of the one that is. */
   #id = "";
 
-  constructor(parent: HTMLElement, onEdit: () => void) {
+  constructor(parent: HTMLElement, onEdit: (id: string) => void) {
+    this.#onEdit = onEdit;
     // Tab indents only once the user has worked here, so that tabbing through the page is not trapped.
     let isEngaged = false;
     this.#extensions = [
@@ -90,38 +101,71 @@ export class Editor {
       ]),
       EditorView.updateListener.of((update) => {
         isEngaged = update.view.hasFocus && (isEngaged || update.docChanged || update.selectionSet);
-        if (update.docChanged) onEdit();
+        if (update.docChanged) onEdit(this.#id);
       }),
     ];
     this.#view = new EditorView({ parent, extensions: EditorView.editable.of(false) });
   }
 
-  get text(): string {
-    return this.#view.state.doc.toString();
+  #stateOf(id: string): EditorState | undefined {
+    return id === this.#id ? this.#view.state : this.#hidden.get(id);
   }
 
+  #setState(id: string, state: EditorState): void {
+    if (id === this.#id) this.#view.setState(state);
+    else this.#hidden.set(id, state);
+  }
+
+  #change(id: string, specsFor: (state: EditorState) => TransactionSpec[]): void {
+    const state = this.#stateOf(id);
+    if (!state) return;
+    const change = state.update(...specsFor(state));
+    if (id === this.#id) this.#view.dispatch(change);
+    else {
+      this.#hidden.set(id, change.state);
+      if (change.docChanged) this.#onEdit(id);
+    }
+  }
+
+  textOf(id: string): string {
+    return this.#stateOf(id)?.doc.toString() ?? "";
+  }
+
+  /** One that was open before with this text goes on as it was left. */
   open(id: string, doc: string, language: Language): void {
-    this.#earlier.set(this.#id, this.#view.state);
-    this.#id = id;
-    const earlier = this.#earlier.get(id);
+    if (this.#stateOf(id)?.doc.toString() === doc) return;
     const extensions = [this.#extensions, this.#language.of(LANGUAGES[language]), this.#changeset.of([])];
-    this.#view.setState(earlier?.doc.toString() === doc ? earlier : EditorState.create({ doc, extensions }));
+    this.#setState(id, EditorState.create({ doc, extensions }));
+    this.#scrolls.delete(id);
   }
 
-  /** Lets the present text go on as another document. */
-  rename(id: string): void {
+  show(id: string): void {
+    const state = this.#hidden.get(id);
+    if (!state || id === this.#id) return;
+    this.#hidden.set(this.#id, this.#view.state);
+    this.#scrolls.set(this.#id, this.#view.scrollSnapshot());
     this.#id = id;
+    this.#view.setState(state);
+    this.#view.dispatch({ effects: this.#scrolls.get(id) ?? EditorView.scrollIntoView(0) });
+  }
+
+  /** Lets a text go on as another document. */
+  rename(from: string, to: string): void {
+    const state = this.#stateOf(from);
+    if (state && from !== to) this.#setState(to, state);
   }
 
   /** Changes the whole text, in one step that can be undone. */
-  replace(insert: string): void {
-    const { doc, selection } = this.#view.state;
-    if (insert === this.text) return;
-    this.#view.dispatch({
-      changes: { from: 0, to: doc.length, insert },
-      selection: { anchor: Math.min(selection.main.head, insert.length) },
-      annotations: isolateHistory.of("full"),
-    });
+  replace(id: string, insert: string): void {
+    if (insert === this.textOf(id)) return;
+    this.#scrolls.delete(id);
+    this.#change(id, ({ doc, selection }) => [
+      {
+        changes: { from: 0, to: doc.length, insert },
+        selection: { anchor: Math.min(selection.main.head, insert.length) },
+        annotations: isolateHistory.of("full"),
+      },
+    ]);
   }
 
   /** Shows the text as changes to `original`, or plainly. */
@@ -133,15 +177,18 @@ export class Editor {
   }
 
   /** The report must be of the present text. */
-  annotate(report: Report): void {
-    const diagnostics = report.problems.flatMap((problem) => {
-      const { span, severity, message } = problem;
-      return span ? [{ ...span, severity, message, renderMessage: () => describe(problem) }] : [];
-    });
+  annotate(id: string, report: Report): void {
     const language = LANGUAGES[report.language];
-    const change = this.#language.get(this.#view.state) === language ? [] : [this.#language.reconfigure(language)];
-    const effects = [setRanges.of(report.ranges), ...change];
-    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics), { effects });
+    this.#change(id, (state) => {
+      // A file may have changed on disk since the server read it.
+      const diagnostics = report.problems.flatMap((problem) => {
+        const { tab, span, severity, message } = problem;
+        const isHere = span && tab === id && span.to <= state.doc.length;
+        return isHere ? [{ ...span, severity, message, renderMessage: () => describe(problem) }] : [];
+      });
+      const change = this.#language.get(state) === language ? [] : [this.#language.reconfigure(language)];
+      return [setDiagnostics(state, diagnostics), { effects: [setRanges.of(report.ranges), ...change] }];
+    });
   }
 
   select({ from, to }: Span): void {

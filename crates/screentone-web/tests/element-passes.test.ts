@@ -1,0 +1,279 @@
+// Buffers, cubes, volumes and the keyboard in the element, against the CPU, on its own context and the shared one.
+
+import assert from "node:assert/strict";
+import { glsl, until } from "./fixture.ts";
+import { buffer, COUNTER, noisePng, ORDERED, own, shadertoy } from "./projects.ts";
+import { pair, siteTest } from "./site.ts";
+
+const SIZE = ["--size", "160x90"];
+const pixel = async (site, id = "") => [...(await site.canvas(id)).data.subarray(0, 3)];
+const set = (site, properties) =>
+  site.page.evaluate((properties) => {
+    for (const view of document.querySelectorAll("screentone-view")) Object.assign(view, properties);
+  }, properties);
+
+/** Exports `a.*`, and requires both kinds of context to show the CPU's picture. */
+async function bothMatch(site, name, ...words) {
+  site.folder.run("export", name, "--to", "bundle", "-o", "out.json", ...SIZE, ...words);
+  await site.open(pair('src="out.json" paused'));
+  await site.ready(2);
+  for (const id of ["a", "b"]) await site.matches(id, name, ...words);
+}
+
+const ordered = { files: { "a.json": JSON.stringify(ORDERED) } };
+
+siteTest("buffers run in order, and a frame is the same however it is reached", ordered, async (site) => {
+  await bothMatch(site, "a.json", "--time", "0.1");
+  // In frame 6, A has 13 and B 14, of 64.
+  assert.deepEqual((await pixel(site, "a")).slice(0, 2), [52, 56]);
+  for (const time of ["0.4", "0.05", "0", "0.309"]) {
+    await set(site, { time });
+    for (const id of ["a", "b"]) await site.matches(id, "a.json", "--time", time);
+  }
+  await site.page.addStyleTag({ content: "#a, #b { width: 96px !important }" });
+  for (const id of ["a", "b"]) {
+    await until(async () => (await site.canvas(id)).width <= 96);
+    await site.matches(id, "a.json", "--time", "0.309");
+  }
+  await site.staysStill();
+});
+
+const sampled = shadertoy("", "", {
+  A: [
+    glsl(
+      "if (iFrame % 3 == int(p.x / 16.) % 3) discard; o = vec4(p / iResolution.xy, iFrame, 0) * vec4(3, -2, .1, 0);",
+    ),
+  ],
+  B: [glsl("o = textureLod(iChannel0, p / iResolution.xy, 1.);"), buffer("A", { filter: "mipmap" })],
+  Image: [
+    glsl(`vec2 uv = p / iResolution.xy, near = p / 9. / iResolution.xy;
+      o = uv.y < .25 ? 9. * texture(iChannel0, near) : uv.y < .5 ? 9. * texture(iChannel1, near)
+        : uv.y < .75 ? texture(iChannel2, uv) : vec4(iChannelResolution[2] / iResolution / 2., 1);
+      o = abs(o) / 3.;`),
+    buffer("A", { filter: "nearest" }),
+    buffer("A", { filter: "linear" }),
+    buffer("B"),
+  ],
+});
+
+siteTest("a buffer is filtered, has mip levels, and keeps discarded pixels", {}, async (site) => {
+  site.folder.write("a.json", JSON.stringify({ Shader: sampled }));
+  await bothMatch(site, "a.json", "--time", "0.12");
+});
+
+siteTest("buffers without feedback go straight to any time", {}, async (site) => {
+  site.folder.write("b.glsl", glsl("o = vec4(fract(iTime), p / iResolution.xy, 1) + 5.;"));
+  site.folder.write("a.glsl", glsl(`o = ${own()} - 5.;`, '// @loop 7\n#iChannel0 "file://b.glsl"'));
+  await bothMatch(site, "a.glsl", "--time", "90000.408");
+  assert.ok((await site.draws()) < 100);
+});
+
+const looped = glsl(
+  `o = vec4(${own()}.x + .01, iTime * 4., float(iFrame) / 16., 1);`,
+  '// @loop 0.2\n#iChannel0 "self"',
+);
+
+siteTest("a loop wraps the clock, and the buffers go on", { files: { "a.glsl": looped } }, async (site) => {
+  await bothMatch(site, "a.glsl", "--time", "0.5");
+  assert.deepEqual(await pixel(site, "a"), [79, 102, 96]);
+});
+
+siteTest("playing draws each frame once, and a resize starts it over", { files: COUNTER }, async (site) => {
+  site.bundle("a.glsl", ...SIZE);
+  await site.open('<screentone-view id="a" src="a.json" max-fps="20"></screentone-view>');
+  await site.ready();
+  const frameAtPause = () =>
+    site.page.locator("#a").evaluate(async (view) => {
+      while (view.time < 0.5) await new Promise(requestAnimationFrame);
+      view.pause();
+      return view.time * 60;
+    });
+  const frame = await frameAtPause();
+  assert.ok(Math.abs(frame - Math.round(frame)) < 1e-9 && frame < 250, `${frame}`);
+  await until(async () => (await pixel(site))[0] === Math.round(frame) + 1);
+  await site.staysStill();
+
+  // Paused, a new value counts from frame 0.
+  await set(site, { gain: 2 });
+  await site.matches("", "a.glsl", "--time", `${frame / 60}`, "--set", "gain=2");
+
+  // While it plays, one counts from the next frame.
+  await site.page.locator("#a").evaluate(async (view) => {
+    const start = view.time;
+    view.play();
+    view.gain = 0;
+    while (view.time === start) await new Promise(requestAnimationFrame);
+    view.pause();
+  });
+  await until(async () => (await pixel(site))[0] > Math.round(frame) + 1);
+  assert.equal((await pixel(site))[1], Math.min(2 * (Math.round(frame) + 1), 255));
+
+  await site.page.locator("#a").evaluate(async (view) => {
+    view.play();
+    view.style.width = "80px";
+    while (view.time > 0.4) await new Promise(requestAnimationFrame);
+  });
+  const later = await frameAtPause();
+  await site.matches("", "a.glsl", "--time", `${later / 60}`, "--set", "gain=0");
+});
+
+siteTest("a lost context draws the frames again", { files: COUNTER }, async (site) => {
+  await bothMatch(site, "a.glsl", "--time", "0.5");
+  await site.page.evaluate(() => {
+    for (const gl of spy.contexts) gl.getExtension("WEBGL_lose_context").loseContext();
+  });
+  await site.ready(4);
+  for (const id of ["a", "b"]) assert.deepEqual(await pixel(site, id), [31, 31, 0]);
+});
+
+const heavy = glsl(
+  `float x = p.x; for (int i = 0; i < 3000; i++) x = sin(x) + p.y;
+   o = vec4(${own()}.x + 1. / 255., iResolution.x / 2048., x == -9., 1);`,
+  '#iChannel0 "self"',
+);
+
+siteTest("heavy feedback keeps to one reduced size", { files: { "a.glsl": heavy } }, async (site) => {
+  site.bundle("a.glsl", "--size", "16x9", "--time", "0.1");
+  await site.open('<screentone-view src="a.json" paused style="width: 1280px"></screentone-view>');
+  await site.ready();
+  const { width } = await site.canvas();
+  assert.ok(width < 1280, `${width}`);
+  assert.deepEqual(await pixel(site), [7, Math.round((255 * width) / 2048), 0]);
+  await site.staysStill();
+  await set(site, { time: 0.2 });
+  await until(async () => (await pixel(site))[0] === 13);
+  assert.equal((await site.canvas()).width, width);
+});
+
+function volume(width, height, depth) {
+  const header = Buffer.alloc(20);
+  header.write("BIN");
+  for (const [at, number] of [width, height, depth, 4].entries()) header.writeUInt32LE(number, 4 + 4 * at);
+  return Buffer.concat([header, Buffer.alloc(4 * width * height * depth).map((_, at) => (at * 53) % 241)]);
+}
+
+const media = {
+  ...Object.fromEntries([0, 1, 2, 3, 4, 5].map((face) => [`sky${face ? `_${face}` : ""}.png`, noisePng(4, 4, face)])),
+  "fog.bin": volume(4, 2, 8),
+  "flat.png": noisePng(8, 4, 0),
+  "a.glsl": glsl(
+    `vec2 uv = p / iResolution.xy; float band = floor(uv.y * 6.), y = fract(uv.y * 6.);
+     vec3 way = vec3(cos(6.283 * uv.x), 5. * y - 2.5, sin(6.283 * uv.x)), place = vec3(uv.x * 2., y, uv.x * 1.3 - .2);
+     o = band < 1. ? textureLod(iChannel0, way, 0.) : band < 2. ? textureLod(iChannel0, way, 1.)
+       : band < 3. ? textureLod(iChannel1, place, 0.) : band < 4. ? texelFetch(iChannel1, ivec3(place * 5.), 1)
+       : band < 5. ? texture(iChannel2, vec2(uv.x * 3., y)) + texture(iChannel3, vec3(1)) / 9.
+       : vec4(uv.x < .5 ? iChannelResolution[0] : iChannelResolution[1], 1) / 9.;`,
+    `#iChannel0 "file://sky.png"\n#iChannel0::Type "CubeMap"\n#iChannel0::MinFilter "LinearMipMapLinear"
+     #iChannel1 "file://fog.bin"\n#iChannel1::MinFilter "LinearMipMapNearest"
+     #iChannel2 "file://flat.png"\n#iChannel2::VFlip "False"\n#iChannel2::WrapMode "Mirror"
+     #iChannel3 "file://missing.bin"`,
+  ),
+};
+
+siteTest("cubes, volumes, flips and stand-ins are read as on the CPU", { files: media }, async (site) => {
+  await bothMatch(site, "a.glsl");
+});
+
+siteTest("passes that read one image share it in the bundle", {}, async (site) => {
+  const wiring = '#iChannel0 "file://flat.png"\n';
+  site.folder.write("deep/flat.png", media["flat.png"]);
+  site.folder.write("deep/b.glsl", glsl("o = texture(iChannel0, p / 40.);", wiring));
+  site.folder.write(
+    "deep/a.glsl",
+    glsl(`o = ${own(1)} * texture(iChannel0, p / 99.);`, `${wiring}#iChannel1 "file://b.glsl"`),
+  );
+  await bothMatch(site, "deep/a.glsl");
+  const { images, buffers } = JSON.parse(site.folder.read("out.json"));
+  assert.deepEqual([images.length, buffers[0].name], [1, "b.glsl"]);
+});
+
+// Red counts the frames in which the space bar went down, green is whether it is held, and blue whether it is toggled.
+const keyed = glsl(
+  `o = vec4(${own()}.x + KEY(1) / 255., KEY(0), KEY(2), 1);`,
+  '#iChannel0 "self"\n#iChannel1 "keyboard"\n#define KEY(row) texelFetch(iChannel1, ivec2(32, row), 0).x',
+);
+
+siteTest(
+  "keys reach a shader only while it has the focus",
+  { files: { "a.glsl": keyed, "b.glsl": glsl("o++;") } },
+  async (site) => {
+    const { page } = site;
+    for (const name of ["a.glsl", "b.glsl"]) site.bundle(name, ...SIZE);
+    await site.open(`<input><screentone-view id="b" src="b.json"></screentone-view>
+    <screentone-view id="a" src="a.json" aria-label="Game"></screentone-view><div style="height: 4000px"></div>`);
+    await site.ready(2);
+    const shows = (bytes) => until(async () => `${await pixel(site, "a")}` === bytes, bytes);
+    await page.locator("body > input").press("Space");
+    assert.equal(await page.locator("body > input").inputValue(), " ");
+
+    // The one that reads no keys is not a tab stop.
+    await page.keyboard.press("Tab");
+    const game = page.getByRole("application", { name: "Game" });
+    assert.ok(await game.evaluate((player) => player.matches(":focus")));
+    for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down("Space");
+    await shows("1,255,255");
+    await page.keyboard.up("Space");
+    await shows("1,0,255");
+    await page.keyboard.press("Space");
+    await shows("2,0,0");
+    assert.equal(await page.evaluate(() => scrollY), 0);
+
+    await page.keyboard.down("Space");
+    await page.keyboard.press("Tab");
+    await shows("3,0,255");
+    await page.locator("body").click({ position: { x: 600, y: 400 } });
+    await page.keyboard.up("Space");
+    await page.keyboard.press("Space");
+    await until(() => page.evaluate(() => scrollY > 0));
+  },
+);
+
+for (const name of ["EXT_color_buffer_float", "OES_texture_float_linear"]) {
+  const script = `{ const gl = WebGL2RenderingContext.prototype, { getExtension } = gl;
+    gl.getExtension = function (name) { return name === "${name}" ? null : getExtension.call(this, name); }; }`;
+  siteTest(`without ${name} it says so, over the poster`, { files: COUNTER, script }, async (site) => {
+    await site.open(site.bundle("a.glsl", ...SIZE), "");
+    await site.page.getByText(`cannot draw the shader's float buffers: it lacks ${name}`).waitFor();
+    assert.ok(await site.part("poster").isVisible());
+    assert.equal((await site.events("error")).length, 1);
+  });
+}
+
+const VERSION_1 = {
+  version: 1,
+  language: "glsl",
+  controls: [],
+  clock: { kind: "time", period: null },
+  themes: {},
+  image: {
+    fragment: `#version 300 es
+      precision highp float;
+      layout(std140) uniform Words { uvec4 words[1]; };
+      uniform highp sampler2D s1;
+      out vec4 pixel;
+      void main() { pixel = texture(s1, vec2(gl_FragCoord.x, gl_FragCoord.y) / 50.) * uintBitsToFloat(words[0][0]); }`,
+    loops: false,
+    uniforms: [{ name: "iTime", scalar: "float", length: 1, source: { kind: "time" } }],
+    channels: [
+      { name: "iChannel0", kind: "image", image: null },
+      {
+        name: "iChannel1",
+        kind: "image",
+        image: { png: media["flat.png"].toString("base64"), filter: "linear", wrap: "mirror" },
+      },
+    ],
+  },
+  start: { size: [160, 90], time: 0.75, theme: null, values: [] },
+};
+
+siteTest("a bundle of version 1 plays, with its image", { files: media }, async (site) => {
+  site.bundle("halftone_dots", "--size", "8x8");
+  site.folder.write("old.json", JSON.stringify(VERSION_1));
+  site.folder.write("same.glsl", glsl("o = texture(iChannel1, p / 50.) * iTime;"));
+  await site.open(pair('src="old.json" paused'));
+  await site.ready(2);
+  const words = ["--texture", "iChannel1=flat.png", "--filter", "linear", "--wrap", "mirror", "--time", "0.75"];
+  for (const id of ["a", "b"]) await site.matches(id, "same.glsl", ...words);
+  await site.page.locator("#a").evaluate((view) => view.play());
+  await site.keepsDrawing();
+});
