@@ -21,6 +21,8 @@ const DEFAULT_BUDGET = 65_536;
 const MAX_PIXELS = 4096 ** 2;
 /** With feedback, the resolution is timed as a still picture's is, against this share of the time. */
 const FEEDBACK_PATIENCE = 0.1;
+/** Frames that grow longer than this start again, with fewer pixels. */
+const MAX_FEEDBACK_MS = 1000;
 /** Frames that are due together are drawn for about this long, and at most this many, before one is shown. */
 const BATCH_MS = 50;
 const MAX_BATCH = 128;
@@ -299,9 +301,13 @@ export class ScreentoneView extends HTMLElement {
     };
   }
 
-  #lose(): void {
+  #retreat(): void {
     this.#loaded?.pacer.retreat();
     this.restart();
+  }
+
+  #lose(): void {
+    this.#retreat();
     this.dispatchEvent(new Event("graphicslost"));
     this.pause();
   }
@@ -427,6 +433,8 @@ export class ScreentoneView extends HTMLElement {
 
     if (ms !== null && !run) pacer.record(width * height * frames, ms);
     if (ms !== null && run && frames > 0) {
+      // One slow frame among quick ones may be only a stall.
+      if (run.batch === 1 && ms > MAX_FEEDBACK_MS) this.#retreat();
       run.batch = Math.max(1, Math.min(Math.floor((BATCH_MS * screen.patience * frames) / ms), MAX_BATCH));
     }
     const isFixed = !!run || !pacer.canRefine(this.#fullPixels(), !this.isPlaying || feedback);

@@ -13,7 +13,9 @@ const TYPING_MS = 250;
 /** The largest that the server gives. */
 const MAX_BUDGET = 262_144;
 /** A shader that has grown this many times costlier starts its buffers again, so as to choose a new resolution. */
-const MAX_COST_RISE = 8;
+const MAX_COST_RISE = 4;
+/** A trial that is quicker than this tells more of the machine than of the shader. */
+const NOISE_MS_PER_PIXEL = 0.1;
 
 /** From the weakest. Of those asked for while the server is busy, the strongest is done. */
 const REQUESTS = ["check", "run", "clamp", "reset"] as const;
@@ -176,7 +178,9 @@ export class Host {
     const budget = Math.max(playable.budget, this.#leastBudget);
     const values = () =>
       request === "reset" ? new Map() : keptValues(view.values, view.bundle, bundle, request === "clamp");
-    const keepsBuffers = hasSameBuffers(view.bundle, bundle) && msPerPixel <= MAX_COST_RISE * this.#timedMsPerPixel;
+    const keepsBuffers =
+      hasSameBuffers(view.bundle, bundle) &&
+      msPerPixel <= Math.max(MAX_COST_RISE * this.#timedMsPerPixel, NOISE_MS_PER_PIXEL);
     if (!(await view.load(bundle, { values, msPerPixel, keepsBuffers }))) return false;
     if (!keepsBuffers) this.#timedMsPerPixel = msPerPixel;
     view.budget = budget;
