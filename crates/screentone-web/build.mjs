@@ -16,7 +16,7 @@ const styleAsText = {
 // The element's script must stay small, so these members get short names in it. None may be the name of anything that
 // the script reads from the browser, a bundle or the npm package, or that it promises to users.
 const INTERNAL = `adopt adoptStyle attributeChanged base batch boundImages box build button byName canRefine changed checkFits
-  choose digest draw pairs prepare drawnSize endFrame finished flush frame gl hasControls holds inPixels inputs isFinal
+  choose digest draw pairs prepare drawnSize endFrame finished frame gl hasControls holds inPixels inputs isFinal
   isLive isMinor isPlaying isProbing isReady isSharp isSupported isSuspended keepsBuffers keepsComposition label
   levels listen listeners live lost maxFps maxPixelRatio maxSide mouse move msPerPixel nextScale pacer pass patience
   picture pipeline predict press program record release request restart restored retain retreat rewind sampler
