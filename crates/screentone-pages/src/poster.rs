@@ -142,7 +142,8 @@ mod tests {
 
     #[test]
     fn feedback_is_tried_on_its_first_frames_and_gets_more_room() {
-        let source = "#iChannel0 \"self\"\nvoid mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p) + .1; }";
+        let source =
+            "#iChannel0 \"self\"\nvoid mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p) + .1; }";
         let mut inputs = Loader::new().trust_glsl().compile("a.glsl", source).unwrap().inputs();
         assert_eq!(Poster::draw(inputs.set_size(8, 8).unwrap()).unwrap().budget, 65_536);
         let times = Vec::from_iter(trials(inputs.set_time(9e4).unwrap()).unwrap().iter().map(Inputs::time));

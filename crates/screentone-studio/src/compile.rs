@@ -93,7 +93,8 @@ impl Text {
 
     fn compile_at(&self, folder: &Folder, paths: &[PathBuf]) -> std::result::Result<Shader, Error> {
         let others = paths[1..].iter().zip(&self.others);
-        let loader = others.fold(folder.loader(), |loader, (path, other)| loader.unsaved(path, &other.source));
+        let loader =
+            others.fold(folder.loader(), |loader, (path, other)| loader.unsaved(path, &other.source));
         loader.compile(&paths[0].to_string_lossy(), &self.source)
     }
 
@@ -109,10 +110,13 @@ impl Text {
             Ok(shader) => (shader.language(), shader.warnings()),
             Err(error) => (error.language().unwrap_or(self.id.language()), error.diagnostics()),
         };
-        let (own, ids) = (self.id.to_string(), [&self.id].into_iter().chain(self.others.iter().map(|other| &other.id)));
+        let (own, ids) =
+            (self.id.to_string(), [&self.id].into_iter().chain(self.others.iter().map(|other| &other.id)));
         let id_of = |file: &Path| {
             let given = paths.iter().zip(ids.clone()).find(|(path, _)| *path == file);
-            given.map(|(_, id)| id.clone()).or_else(|| folder.name_of(&file.canonicalize().ok()?).map(Id::File))
+            given
+                .map(|(_, id)| id.clone())
+                .or_else(|| folder.name_of(&file.canonicalize().ok()?).map(Id::File))
         };
         let is_editable = |id: &Id| !matches!(id, Id::File(name) if folder.shader_path(name).is_err());
         let problem = |diagnostic: &Diagnostic| {
@@ -129,7 +133,9 @@ impl Text {
                 code: diagnostic.code(),
                 message: diagnostic.message().to_owned(),
                 hints: diagnostic.hints().to_vec(),
-                span: tab.is_some().then(|| span_of(diagnostic, paths.iter().any(|path| path == diagnostic.file()))),
+                span: tab
+                    .is_some()
+                    .then(|| span_of(diagnostic, paths.iter().any(|path| path == diagnostic.file()))),
                 tab,
                 place: format!("{file}{}:{}", diagnostic.line(), diagnostic.column()),
             }
@@ -139,7 +145,9 @@ impl Text {
         let read = included.chain(compiled.iter().flat_map(Shader::images));
         let tabs = match &compiled {
             Ok(shader) => tabs::of_shader(shader),
-            Err(_) => [tabs::of_refused(&paths[0], &self.source), faulty().map(str::to_owned).collect()].concat(),
+            Err(_) => {
+                [tabs::of_refused(&paths[0], &self.source), faulty().map(str::to_owned).collect()].concat()
+            }
         };
         let tabs = tabs.iter().filter_map(|file| id_of(Path::new(file))).filter(is_editable);
         let ranges = (language == Language::Material).then(|| screentone::inferred_ranges(&self.source));
@@ -176,7 +184,8 @@ fn span_of(diagnostic: &Diagnostic, is_from_editor: bool) -> Span {
     if is_from_editor {
         return Span { from: diagnostic.utf16_range().start, to: diagnostic.utf16_range().end };
     }
-    let units = |bytes| Saved::text_of(diagnostic.source().get(..bytes).unwrap_or_default()).encode_utf16().count();
+    let units =
+        |bytes| Saved::text_of(diagnostic.source().get(..bytes).unwrap_or_default()).encode_utf16().count();
     Span { from: units(diagnostic.byte_range().start), to: units(diagnostic.byte_range().end) }
 }
 

@@ -46,7 +46,12 @@ pub struct Server {
 impl Server {
     /// `path` is a shader, an export, a folder or a preset's name, and `pick` chooses from a list of exports. `media`
     /// are more folders for the images of channels. With no `port`, it takes the usual one or else any.
-    pub fn bind(path: Option<&Path>, pick: Option<&str>, media: &[PathBuf], port: Option<u16>) -> io::Result<Self> {
+    pub fn bind(
+        path: Option<&Path>,
+        pick: Option<&str>,
+        media: &[PathBuf],
+        port: Option<u16>,
+    ) -> io::Result<Self> {
         screentone_web::assets().map_err(io::Error::other)?;
         let (mut folder, start) = locate(path, pick)?;
         folder.media = media.iter().map(|media| media.canonicalize()).collect::<io::Result<_>>()?;

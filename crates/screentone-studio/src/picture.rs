@@ -75,8 +75,11 @@ pub fn thumbnail(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Vec<u8>> {
         Id::File(name) if shadertoy::is_json(&name) => shadertoy::compile(folder, &name)?,
         id => Text { source: id.saved(folder)?.source, id, others: Vec::new() }.compile(folder)?,
     };
-    let ((width, height), stages) =
-        if shader.has_buffers() { (BUFFERED_SIZE, &BUFFERED_STAGES[..]) } else { (THUMBNAIL_SIZE, &[1.0][..]) };
+    let ((width, height), stages) = if shader.has_buffers() {
+        (BUFFERED_SIZE, &BUFFERED_STAGES[..])
+    } else {
+        (THUMBNAIL_SIZE, &[1.0][..])
+    };
     let mut renderer =
         Renderer::builder(&shader).threads(1).timeout(THUMBNAIL_TIMEOUT).cancel(cancel).build()?;
     let (mut inputs, mut png, start) = (shader.inputs(), Vec::new(), Instant::now());

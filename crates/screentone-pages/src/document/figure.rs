@@ -123,10 +123,12 @@ fn compile(document: &Document, block: &Block, folder: &Path) -> Result<Shader, 
         return bind(loader.open(folder.join(file))?);
     }
     if block.is_expanded {
-        return bind(loader.compile(
-            &format!("{} (the block, with its includes)", document.path.display()),
-            &block.text,
-        )?);
+        return bind(
+            loader.compile(
+                &format!("{} (the block, with its includes)", document.path.display()),
+                &block.text,
+            )?,
+        );
     }
     let compile = |source: &str| loader.compile(&document.path.to_string_lossy(), source).and_then(bind);
     let first = compile(&block.text);
