@@ -7,9 +7,7 @@ exports that have buffers, and compares their tenth frames.
 from __future__ import annotations
 
 import argparse
-import itertools
 import os
-import random
 import re
 import subprocess
 import sys
@@ -25,7 +23,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from machine import CORES, available_backends
-from subjects import HERE, Subject, read_project, read_single
+from subjects import HERE, Subject, read_project, read_single, sample
 
 SECONDS = 60
 # Two pictures are the same if this share of their pixels differ by at most this many levels in each channel.
@@ -178,10 +176,8 @@ def main() -> None:
     parser.add_argument("--gpu", action="store_true", help="render on the GPU alone")
     parser.add_argument("--passes", action="store_true", help="take the exports that have buffers")
     args = parser.parse_args()
-    paths = sorted(path for path in args.folder.rglob("*") if path.suffix in {".glsl", ".frag", ".fs", ".json"})
-    random.Random(0).shuffle(paths)
     read: Callable[[Path], Subject | None] = read_project if args.passes else read_single
-    shaders = list(itertools.islice(filter(None, map(read, paths)), args.count))
+    shaders = sample(args.folder, read, args.count)
     args.out.mkdir(parents=True, exist_ok=True)
     for shader in shaders:
         shader.write_media(args.out)

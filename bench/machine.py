@@ -11,7 +11,7 @@ CORES = os.cpu_count() or 1
 def available_backends(screentone: str) -> list[str]:
     """Return the back ends that this CPU has, and say which it lacks."""
     available = []
-    for backend in ("avx512", "avx2", "portable"):
+    for backend in ("avx512", "avx2", "neon", "portable"):
         command = [screentone, "bench", "halftone_dots", "--size", "1x1", "--backend", backend]
         if subprocess.run(command, capture_output=True, check=False).returncode == 0:
             available.append(backend)

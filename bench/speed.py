@@ -40,13 +40,13 @@ class Workload:
 
 
 WORKLOADS = (
-    Workload("halftone", "halftone_dots", (8, 6), {"density": 6, "size": 0.4, "phase": 0, "ink": 0.9}),
-    Workload("contour", "contour_bands", (8, 6), {"frequency": 3, "bands": 6, "phase": 0, "contrast": 0.8}),
-    Workload("tileset", str(HERE / "workloads/tileset.glsl"), (3, 2), seconds=1, atlas="iTiles"),
-    Workload("warp", str(HERE / "workloads/warp.glsl"), (3, 2.5), seconds=1),
-    Workload("mandelbrot", str(HERE / "workloads/mandelbrot.glsl"), (2.5, 2), seconds=1),
-    Workload("raymarch", str(HERE / "workloads/raymarch.glsl"), (1.5, 1.2), seconds=1),
-    Workload("fbm", str(HERE / "workloads/fbm.glsl"), (1.5, 1.1), seconds=1),
+    Workload("halftone", "halftone_dots", (15, 10), {"density": 6, "size": 0.4, "phase": 0, "ink": 0.9}),
+    Workload("contour", "contour_bands", (10, 7), {"frequency": 3, "bands": 6, "phase": 0, "contrast": 0.8}),
+    Workload("tileset", str(HERE / "workloads/tileset.glsl"), (5, 3), seconds=1, atlas="iTiles"),
+    Workload("warp", str(HERE / "workloads/warp.glsl"), (5, 3.5), seconds=1),
+    Workload("mandelbrot", str(HERE / "workloads/mandelbrot.glsl"), (4.5, 3), seconds=1),
+    Workload("raymarch", str(HERE / "workloads/raymarch.glsl"), (2.7, 2), seconds=1),
+    Workload("fbm", str(HERE / "workloads/fbm.glsl"), (2.2, 1.6), seconds=1),
 )
 
 

@@ -1,15 +1,17 @@
-"""What compare.py draws: single passes and whole Shadertoy projects, each with generated images to read."""
+"""What compare.py and real_speed.py draw: single passes and whole Shadertoy projects, each with generated images to read."""
 
 from __future__ import annotations
 
 import copy
+import itertools
 import json
+import random
 import struct
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,7 @@ SAMPLERS = {"cubemap": "samplerCube", "volume": "sampler3D"}
 BUFFER_IDS = ["4dXGR8", "XsXGR8", "4sXGR8", "XdfGR8", "257", "258", "259", "260"]
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 
 def tabs_of(export: Json) -> list[Json]:
@@ -71,18 +74,24 @@ class Shader:
         """What Mesa could not be given."""
         return None
 
-    def for_screentone(self, picture: Path, source: str = "") -> list[str]:
-        """Save it beside the picture, and return the arguments that draw that."""
-        picture.with_suffix(".glsl").write_text(source or self.source, encoding="utf-8")
+    def saved(self, path: Path, prelude: str = "") -> list[str]:
+        """Save it beside its media, and return the arguments that either renderer needs for it."""
+        path.write_text(prelude + self.source, encoding="utf-8")
         flat = [name for name, kind in self.channels.items() if kind == "sampler2D"]
-        images = [f"--texture={name}={picture.parent / 'texture.png'}" for name in flat]
-        options = [*images, f"--filter={self.filter}"] if images else []
-        return [str(picture.with_suffix(".glsl")), SIZE, "--time=1.3", *options, "-o", str(picture)]
+        images = [f"--texture={name}={path.parent / 'texture.png'}" for name in flat]
+        return [str(path), "--time=1.3", *images, *([f"--filter={self.filter}"] if images else [])]
+
+    def mesa_command(self, path: Path) -> list[str]:
+        others = "".join(f"uniform highp {kind} {name};" for name, kind in self.channels.items() if kind != "sampler2D")
+        return [sys.executable, str(HERE / "gl_render.py"), *self.saved(path, others + "\n")]
+
+    def for_screentone(self, picture: Path) -> list[str]:
+        """The arguments that draw it."""
+        return [*self.saved(picture.with_suffix(".glsl")), SIZE, "-o", str(picture)]
 
     def for_mesa(self, picture: Path) -> list[str]:
         """The same, as a whole command."""
-        others = "".join(f"uniform highp {kind} {name};" for name, kind in self.channels.items() if kind != "sampler2D")
-        return [sys.executable, str(HERE / "gl_render.py"), *self.for_screentone(picture, f"{others}\n{self.source}")]
+        return [*self.mesa_command(picture.with_suffix(".glsl")), SIZE, "-o", str(picture)]
 
 
 @dataclass
@@ -156,3 +165,10 @@ def read_single(path: Path) -> Shader | None:
 def read_project(path: Path) -> Project | None:
     export = json.loads(path.read_text(encoding="utf-8-sig")) if path.suffix == ".json" else {}
     return Project(path.stem, export) if any(tab.get("type") == "buffer" for tab in tabs_of(export)) else None
+
+
+def sample(folder: Path, read: Callable[[Path], T | None], count: int | None) -> list[T]:
+    """The first of those that `read` takes, in an order that is shuffled the same each time."""
+    paths = sorted(path for path in folder.rglob("*") if path.suffix in {".glsl", ".frag", ".fs", ".json"})
+    random.Random(0).shuffle(paths)
+    return list(itertools.islice((found for found in map(read, paths) if found is not None), count))

@@ -9,13 +9,15 @@ pub enum Backend {
     Avx512,
     /// Machine code for AVX2 with FMA.
     Avx2,
+    /// Machine code for 64-bit Arm.
+    Neon,
     /// An interpreter that runs anywhere.
     Portable,
 }
 
 impl Backend {
     /// Every back end, fastest first.
-    pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
+    pub const ALL: [Self; 4] = [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
 
     /// The fastest one that this CPU can run.
     pub fn fastest() -> Self {
@@ -26,6 +28,8 @@ impl Backend {
     pub fn is_available(self) -> bool {
         match self {
             Self::Portable => true,
+            // These are the systems on which new code can be made safe to run.
+            Self::Neon => cfg!(all(target_arch = "aarch64", any(target_os = "linux", target_os = "macos", target_os = "windows"))),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => {
                 is_x86_feature_detected!("avx512f")
@@ -45,6 +49,7 @@ impl fmt::Display for Backend {
         f.write_str(match self {
             Self::Avx512 => "avx512",
             Self::Avx2 => "avx2",
+            Self::Neon => "neon",
             Self::Portable => "portable",
         })
     }

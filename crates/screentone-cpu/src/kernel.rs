@@ -124,7 +124,7 @@ impl Buffer {
     }
 
     /// The address of word 0, the stride, and the greatest index that may be read.
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     pub fn layout(&self) -> (*const u8, u8, u32) {
         (self.bytes.as_ptr(), self.stride, self.last)
     }

@@ -14,7 +14,7 @@ mod backend;
 mod buffers;
 mod cancel;
 mod interpreter;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod jit;
 mod kernel;
 mod lower;

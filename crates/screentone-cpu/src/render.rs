@@ -191,9 +191,9 @@ impl Compiled {
         drop(kernel);
         let machine: Box<dyn Machine> = match options.backend {
             Backend::Portable => Box::new(Interpreter::new(plan.clone())),
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
             backend => Box::new(crate::jit::Jit::new(plan.clone(), backend, options.interleave)?),
-            #[cfg(not(target_arch = "x86_64"))]
+            #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
             backend => return Err(Error::Unavailable(backend)),
         };
         Ok(Self { plan, machine, fuel })

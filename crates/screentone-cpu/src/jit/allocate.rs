@@ -164,6 +164,15 @@ impl<'a, M: Mover> Allocator<'a, M> {
         self.lifetimes.end[value as usize] <= self.position
     }
 
+    /// Ranks the operands that [`Self::result_over`] could be given: free, a load, or a copy.
+    pub fn overwriting_cost(&self, value: Val) -> u8 {
+        match (self.is_in_register(value), self.dies(value)) {
+            (true, true) => 0,
+            (false, _) => 1,
+            (true, false) => 2,
+        }
+    }
+
     /// An operand that must be in a register.
     pub fn register(&mut self, value: Val) -> Register {
         let register = self.register[value as usize].unwrap_or_else(|| {

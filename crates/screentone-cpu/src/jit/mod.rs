@@ -1,10 +1,13 @@
 //! The back ends that write machine code. This file holds all that is unsafe in the crate.
 //!
-//! A vector is two rows of 4 or 8 pixels, and a tile is 1, 2 or 4 vectors above one another.
+//! A vector is two rows of 2, 4 or 8 pixels, and a tile is 1, 2 or 4 vectors above one another.
 
 #![allow(unsafe_code)]
 
 mod allocate;
+mod arm;
+mod assemble;
+mod isa;
 mod moves;
 mod select;
 mod x86;
@@ -19,6 +22,7 @@ use memmap2::{Mmap, MmapMut};
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::tape::{Plan, Stage};
 use crate::{Backend, Error, Surface};
+use isa::{Isa, Layout};
 use select::{Code, Constants};
 
 const STOPPED: u64 = 1;
@@ -39,44 +43,10 @@ struct Arguments {
     surfaces: *const *const u32,
 }
 
-/// The order of a worker's vectors: array elements, patterns (the lane numbers, then the pick tables),
-/// row slots, spills.
-#[derive(Clone, Copy, Debug)]
-struct Layout {
-    avx512: bool,
-    /// Vectors in a tile.
-    copies: u32,
-    elements: u32,
-    patterns: u32,
-    row_slots: u32,
-}
-
-impl Layout {
-    fn lanes(self) -> u32 {
-        if self.avx512 { 16 } else { 8 }
-    }
-
-    fn bytes(self, vectors: u32) -> i32 {
-        i32::try_from(u64::from(vectors) * u64::from(self.lanes()) * 4).expect("kernels are limited in size")
-    }
-
-    /// AVX2 cannot broadcast an operand, so there each frame slot is a whole vector.
-    fn word_copies(self) -> u32 {
-        if self.avx512 { 1 } else { self.lanes() }
-    }
-
-    fn first_pattern(self) -> u32 {
-        self.elements * self.copies
-    }
-
-    fn row(self, slot: u32, copy: u32) -> u32 {
-        self.first_pattern() + self.patterns + slot * self.copies + copy
-    }
-
-    fn first_spill(self) -> u32 {
-        self.row(self.row_slots, 0)
-    }
-}
+#[cfg(target_arch = "x86_64")]
+type Entry = unsafe extern "sysv64" fn(&Arguments) -> u64;
+#[cfg(not(target_arch = "x86_64"))]
+type Entry = unsafe extern "C" fn(&Arguments) -> u64;
 
 pub struct Jit {
     /// It owns the buffers whose addresses are in the code.
@@ -90,10 +60,10 @@ pub struct Jit {
 }
 
 /// The most vectors whose working values fit the registers, or nearly.
-fn choose_copies(code: &Code, avx512: bool) -> u32 {
+fn choose_copies(code: &Code, isa: Isa) -> u32 {
     /// Past this many instructions, more copies cost more in compiling and fetching than they gain.
     const MAX_STEPS: usize = 100_000;
-    let (registers, pressure) = (if avx512 { 31.0 } else { 15.0 }, code.pressure());
+    let (registers, pressure) = (f64::from(isa.registers()), code.pressure());
     let fits = |&copies: &u32| {
         pressure * f64::from(copies) <= 1.25 * registers && code.steps.len() * copies as usize <= MAX_STEPS
     };
@@ -102,36 +72,43 @@ fn choose_copies(code: &Code, avx512: bool) -> u32 {
 
 impl Jit {
     pub fn new(plan: Arc<Plan>, backend: Backend, interleave: Option<u8>) -> Result<Self, Error> {
-        if !backend.is_available() {
-            return Err(Error::Unavailable(backend));
-        }
-        let avx512 = backend == Backend::Avx512;
+        let isa = Isa::of(backend).filter(|_| backend.is_available()).ok_or(Error::Unavailable(backend))?;
         let mut constants = Constants::after(plan.frame_slots.len() + plan.data.surfaces as usize);
         let [column, row, pixel] =
-            [&plan.column, &plan.row, &plan.pixel].map(|tape| Code::select(tape, avx512, &mut constants));
-        let copies = interleave.map_or_else(|| choose_copies(&pixel, avx512), u32::from);
+            [&plan.column, &plan.row, &plan.pixel].map(|tape| Code::select(tape, isa, &mut constants));
+        let copies = interleave.map_or_else(|| choose_copies(&pixel, isa), u32::from);
         assert!(matches!(copies, 1 | 2 | 4), "a tile is 1, 2 or 4 vectors");
-        let patterns = 1 + plan.data.picks.len() as u32;
-        let layout =
-            Layout { avx512, copies, elements: plan.data.elements, patterns, row_slots: plan.row_slots };
+        let (elements, picks) = (plan.data.elements, plan.data.picks.len() as u32);
+        let layout = Layout { isa, copies, elements, picks, row_slots: plan.row_slots };
 
-        let (mut bytes, mut spills) = (Vec::new(), 0);
-        let stages = [(Stage::Column, column, 1), (Stage::Row, row, copies), (Stage::Pixel, pixel, copies)];
-        let entries = stages.map(|(stage, code, copies)| {
+        let (mut bytes, mut spills, mut entries) = (Vec::new(), 0, [0; 3]);
+        for (stage, code, copies) in [(Stage::Column, column, 1), (Stage::Row, row, copies), (Stage::Pixel, pixel, copies)] {
             let code = if copies == 1 { code } else { code.interleave(copies) };
-            let (stage_bytes, stage_spills) = x86::assemble(&plan, layout, stage, &code, &mut constants);
-            spills = spills.max(stage_spills);
+            let (stage_bytes, stage_spills) = match isa {
+                Isa::Neon => arm::stage(&plan, layout, stage, &code, &mut constants).ok_or(Error::TooLarge)?,
+                Isa::Avx512 | Isa::Avx2 => x86::stage(&plan, layout, stage, &code, &mut constants),
+            };
+            (spills, entries[stage as usize]) = (spills.max(stage_spills), bytes.len());
             bytes.extend_from_slice(&stage_bytes);
-            bytes.len() - stage_bytes.len()
-        });
-        let map = || {
-            let mut pages = MmapMut::map_anon(bytes.len())?;
-            pages.copy_from_slice(&bytes);
-            pages.make_exec()
-        };
-        let code = map().map_err(|error| Error::NoExecutableMemory(error.to_string()))?;
+        }
+        let code = executable(&bytes).map_err(|error| Error::NoExecutableMemory(error.to_string()))?;
         Ok(Self { plan, layout, constants: constants.words, spills, code, entries })
     }
+}
+
+fn executable(bytes: &[u8]) -> std::io::Result<Mmap> {
+    let mut pages = MmapMut::map_anon(bytes.len())?;
+    pages.copy_from_slice(bytes);
+    // Arm's instruction cache does not watch what is written.
+    #[cfg(all(target_arch = "aarch64", any(target_os = "linux", target_os = "macos", target_os = "windows")))]
+    {
+        let written = pages.as_ptr_range();
+        // SAFETY: the range is one live mapping.
+        if !unsafe { clear_cache::clear_cache(written.start, written.end) } {
+            return Err(std::io::Error::last_os_error());
+        }
+    }
+    pages.make_exec()
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -186,12 +163,13 @@ impl Machine for Jit {
         let (layout, lanes) = (self.layout, self.layout.lanes() as usize);
         let (mut vectors, mut words) = (Aligned::default(), Aligned::default());
 
-        let all = vectors.with_room_for((layout.first_spill() + self.spills) as usize * lanes);
-        let mut patterns = all.chunks_exact_mut(lanes).skip(layout.first_pattern() as usize);
-        patterns.next().into_iter().flatten().zip(0..).for_each(|(lane, number)| *lane = number);
-        for (pattern, table) in patterns.zip(&self.plan.data.picks) {
-            pattern.iter_mut().zip(table.iter().cycle()).for_each(|(lane, &word)| *lane = word);
-        }
+        let all = vectors.with_room_for(layout.spill(self.spills) as usize * lanes);
+        let mut fill = |vector: u32, words: &[u32]| {
+            let room = all[vector as usize * lanes..].iter_mut().take(lanes.max(words.len()));
+            room.zip(words.iter().cycle()).for_each(|(lane, &word)| *lane = word);
+        };
+        fill(layout.lane_numbers(), &Vec::from_iter(0..layout.lanes()));
+        (0..).zip(&self.plan.data.picks).for_each(|(number, table)| fill(layout.pick(number), table));
 
         let copies = layout.word_copies() as usize;
         let surfaces = surfaces[..self.plan.data.surfaces as usize].iter().map(Surface::words);
@@ -234,12 +212,12 @@ impl State<'_> {
             stop: self.stop,
             surfaces: self.surfaces.as_ptr(),
         };
-        // SAFETY: `x86::assemble` wrote a function of this type here, for instructions that `Jit::new` saw
+        // SAFETY: `assemble` wrote a function of this type here, for instructions that `Jit::new` saw
         // this CPU has. It touches only what the arguments point to, which `worker` and the assertions
         // above sized by the same layout, and the plan's buffers and the surfaces, at indices that it clamps.
         let status = unsafe {
             let entry = jit.code[jit.entries[stage as usize]..].as_ptr();
-            std::mem::transmute::<*const u8, unsafe extern "sysv64" fn(&Arguments) -> u64>(entry)(&arguments)
+            std::mem::transmute::<*const u8, Entry>(entry)(&arguments)
         };
         match status {
             STOPPED => Err(Halt::Stopped),

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use screentone_ir::graph::Prim;
 
 use super::allocate::{Class, Memory};
+use super::isa::Isa;
 use crate::tape::{Action, Lifetimes, Source, Step, Tape, Val, ValueInfo};
 
 /// What one machine instruction, or a short run of them, does.
@@ -58,10 +59,10 @@ impl Constants {
 }
 
 impl Code {
-    /// The code for one vector. `avx512` allows mask registers and three-way logic.
-    pub fn select(tape: &Tape, avx512: bool, constants: &mut Constants) -> Self {
+    /// The code for one vector.
+    pub fn select(tape: &Tape, isa: Isa, constants: &mut Constants) -> Self {
         let describe = |value: &ValueInfo| Virtual {
-            class: if value.is_mask && avx512 { Class::Mask } else { Class::Vector },
+            class: if value.is_mask && isa == Isa::Avx512 { Class::Mask } else { Class::Vector },
             // The vectors of a tile lie above one another.
             shared: value.uniform || matches!(value.source, Some(Source::Column(_))),
             home: value.source.map(|source| match source {
@@ -74,7 +75,7 @@ impl Code {
         for step in &tape.steps {
             match step.clone() {
                 Step::Do { action, result, operands } => {
-                    code.instruction(tape, action, result, &operands, constants)
+                    code.instruction(tape, isa, action, result, &operands, constants)
                 }
                 Step::Guard(masks) => code.steps.push(Step::Guard(masks)),
                 Step::EndGuard => code.steps.push(Step::EndGuard),
@@ -82,7 +83,7 @@ impl Code {
                 Step::EndLoop { again, next } => code.steps.push(Step::EndLoop { again, next }),
             }
         }
-        if avx512 {
+        if isa == Isa::Avx512 {
             code.combine();
         }
         code
@@ -91,6 +92,7 @@ impl Code {
     fn instruction(
         &mut self,
         tape: &Tape,
+        isa: Isa,
         action: Action,
         result: Option<Val>,
         operands: &[Val],
@@ -111,8 +113,8 @@ impl Code {
             self.push(plain(Action::Prim(prim)), result, &[value, constant]);
         };
         match action {
-            Action::Prim(Prim::Neg) => with_constant(Prim::Xor, result, first, 0x8000_0000),
-            Action::Prim(Prim::Abs) => with_constant(Prim::And, result, first, 0x7fff_ffff),
+            Action::Prim(Prim::Neg) if isa != Isa::Neon => with_constant(Prim::Xor, result, first, 0x8000_0000),
+            Action::Prim(Prim::Abs) if isa != Isa::Neon => with_constant(Prim::And, result, first, 0x7fff_ffff),
             Action::Prim(shift @ (Prim::Shl | Prim::ShrSigned | Prim::ShrUnsigned)) => {
                 match tape.values[last as usize].constant {
                     Some(count) => self.push(Operation::Shift(shift, count as u8 & 31), result, &[first]),

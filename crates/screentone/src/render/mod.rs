@@ -31,6 +31,8 @@ pub enum Backend {
     Avx512,
     /// Machine code for x86-64 with AVX2 and FMA.
     Avx2,
+    /// Machine code for 64-bit Arm, on Linux, macOS or Windows.
+    Neon,
     /// An interpreter that runs on any CPU.
     Portable,
     /// A GPU, through Vulkan, Metal or Direct3D 12. It needs the feature `gpu`. Its pictures are close to the
@@ -53,6 +55,7 @@ impl Backend {
             Self::Auto => Some(cpu::Backend::fastest()),
             Self::Avx512 => Some(cpu::Backend::Avx512),
             Self::Avx2 => Some(cpu::Backend::Avx2),
+            Self::Neon => Some(cpu::Backend::Neon),
             Self::Portable => Some(cpu::Backend::Portable),
             Self::Gpu => None,
         }
@@ -200,6 +203,7 @@ impl RendererBuilder {
         let backend = match backend {
             cpu::Backend::Avx512 => Backend::Avx512,
             cpu::Backend::Avx2 => Backend::Avx2,
+            cpu::Backend::Neon => Backend::Neon,
             cpu::Backend::Portable => Backend::Portable,
         };
         Ok((Box::new(cpu), backend))

@@ -1,5 +1,7 @@
 //! The bytes of the x86-64 instructions that kernels use.
 
+use crate::jit::assemble::Label;
+
 /// A general register, by its number in an encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gpr {
@@ -66,9 +68,6 @@ pub enum Condition {
     Zero = 4,
     NotZero = 5,
 }
-
-#[derive(Clone, Copy, Debug)]
-pub struct Label(usize);
 
 #[derive(Debug, Default)]
 pub struct Assembler {

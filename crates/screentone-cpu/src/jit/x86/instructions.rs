@@ -8,13 +8,12 @@ use std::mem::offset_of;
 use screentone_ir::graph::Prim;
 
 use super::encode::{Address, Form, Gpr, Index, Opcode, Rm};
-use super::{BUFFER, LOAD, OR, OUT, STORE, Writer, argument};
+use super::{BUFFER, LOAD, OR, STORE, Writer, argument};
 use crate::jit::Arguments;
 use crate::jit::allocate::{Allocator, Class, FIRST_MASK, Memory, Place, Register};
-use crate::jit::moves::Mover;
 use crate::jit::select::Operation;
 use crate::kernel::{Array, Gathered, Neighbour};
-use crate::tape::{Action, Stage, Val};
+use crate::tape::{Action, Val};
 
 const AND: Opcode = Opcode(1, 0, 0x54);
 const XOR: Opcode = Opcode(1, 0, 0x57);
@@ -51,7 +50,7 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
             }
             Action::Pick(table) => {
                 let (index, to) = (e.register(a), e.result(result()));
-                let table = e.out.pattern(1 + table);
+                let table = e.out.pattern(e.out.layout.pick(table));
                 e.out.op(Opcode(2, 1, 0x16), to, index, table); // vpermps
             }
             Action::Gather(buffer) => gather(e, buffer, result(), a, uniform),
@@ -69,18 +68,7 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
                     Element::PerLane(addresses) => scatter(e, value, addresses),
                 }
             }
-            Action::Output(slot) => {
-                let (class, from) = (e.class(a), e.register(a));
-                match e.out.stage {
-                    Stage::Column => {
-                        e.out.transfer(Place::Memory(Memory::Column(slot)), Place::Register(from), class)
-                    }
-                    Stage::Row => {
-                        e.out.transfer(Place::Memory(Memory::Row(slot, copy)), Place::Register(from), class)
-                    }
-                    Stage::Pixel => e.out.store_rows(from, 2 * (slot * e.out.layout.copies + copy)),
-                }
-            }
+            Action::Output(_) => unreachable!("`assemble` writes the outputs"),
         },
     }
 }
@@ -92,7 +80,7 @@ fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
     let (opcode, immediate) = match prim {
         Eq | Ne | Lt | Le | IntEq | IntLt => return compare(e, prim, result, [a, b], false, 0),
         MulAdd | MulSub | NegMulAdd => return fused(e, prim, result, operands),
-        MaskAnd | MaskOr | MaskXor | MaskAndNot if e.out.layout.avx512 => {
+        MaskAnd | MaskOr | MaskXor | MaskAndNot if e.out.is_avx512() => {
             return mask_logic(e, prim, result, [a, b]);
         }
         MaskAndNot => return binary(e, Opcode(1, 0, 0x55), result, [b, a], false),
@@ -156,7 +144,7 @@ fn shift(e: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
 
 /// `negated` and `within`, a mask register, are for AVX-512 only.
 fn compare(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2], negated: bool, within: u8) {
-    let avx512 = e.out.layout.avx512;
+    let avx512 = e.out.is_avx512();
     // Each predicate, and the one for swapped operands. Bit 2 negates it.
     let (opcode, predicates) = match prim {
         Prim::IntEq if !avx512 => return binary(e, INT_EQ, result, [a, b], true),
@@ -190,7 +178,7 @@ fn mask_logic(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
 fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
     let (mask, no, yes) = (e.register(operands[0]), e.register(operands[2]), e.operand(operands[1]));
     let (to, yes) = (e.result(result), e.out.rm(yes));
-    if e.out.layout.avx512 {
+    if e.out.is_avx512() {
         e.out.asm.vector(Form::Evex512(mask % FIRST_MASK), Opcode(2, 1, 0x65), to, no, yes); // vblendmps
     } else {
         e.out.op(Opcode(3, 1, 0x4a), to, no, yes); // vblendvps
@@ -201,12 +189,7 @@ fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
 /// Places three operands for an instruction that overwrites one of them. Returns which operand is the
 /// destination, which the source register and which the last, and then those three.
 fn overwriting(e: &mut Emitter, result: Val, operands: &[Val]) -> ([usize; 3], [Register; 2], Rm) {
-    let cost = |&at: &usize| match (e.is_in_register(operands[at]), e.dies(operands[at])) {
-        (true, true) => 0,
-        (false, _) => 1,
-        (true, false) => 2,
-    };
-    let target = [2, 0, 1].into_iter().min_by_key(cost).unwrap_or(2);
+    let target = [2, 0, 1].into_iter().min_by_key(|&at| e.overwriting_cost(operands[at])).unwrap_or(2);
     let (source, last) = ((target + 1) % 3, (target + 2) % 3);
     let (source, last) =
         if should_swap(e, [operands[source], operands[last]]) { (last, source) } else { (source, last) };
@@ -263,7 +246,7 @@ fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: boo
 
 /// A register with every lane set, which a gather or a scatter uses up.
 fn all_lanes(e: &mut Emitter) -> Register {
-    if e.out.layout.avx512 {
+    if e.out.is_avx512() {
         let mask = e.temporary(Class::Mask) % FIRST_MASK;
         e.out.asm.vector(Form::Vex256, Opcode(1, 0, 0x46), mask, 0, Rm::Register(0)); // kxnorw
         mask
@@ -278,12 +261,12 @@ fn gather_from(e: &mut Emitter, result: Val, addresses: Address) {
     let (mask, to) = (all_lanes(e), e.separate_result(result));
     // A gather merges into its destination, and would otherwise wait for whatever was there.
     e.out.op(XOR, to, to, Rm::Register(to));
-    let (form, source) = if e.out.layout.avx512 { (Form::Evex512(mask), 0) } else { (Form::Vex256, mask) };
+    let (form, source) = if e.out.is_avx512() { (Form::Evex512(mask), 0) } else { (Form::Vex256, mask) };
     e.out.asm.vector(form, Opcode(2, 1, 0x90), to, source, Rm::Memory(addresses, 4)); // vpgatherdd
 }
 
 fn scatter(e: &mut Emitter, value: Register, addresses: Address) {
-    if e.out.layout.avx512 {
+    if e.out.is_avx512() {
         let form = Form::Evex512(all_lanes(e));
         return e.out.asm.vector(form, Opcode(2, 1, 0xa0), value, 0, Rm::Memory(addresses, 4)); // vpscatterdd
     }
@@ -318,7 +301,7 @@ fn element(
 ) -> Element {
     let layout = e.out.layout;
     let first =
-        e.out.vector_address((array.start + constant.unwrap_or(0).min(array.last)) * layout.copies + copy);
+        e.out.vector_address(layout.element(array.start + constant.unwrap_or(0).min(array.last), copy));
     if constant.is_some() {
         return Element::Whole(first);
     }
@@ -329,7 +312,7 @@ fn element(
         return Element::Whole(Address { index: Index::Gpr(Gpr::Rax), ..first });
     }
     e.out.shift(Prim::Shl, index, index, (layout.copies * layout.lanes()).ilog2() as u8);
-    let lane_numbers = e.out.pattern(0);
+    let lane_numbers = e.out.pattern(layout.lane_numbers());
     e.out.op(INT_ADD, index, index, lane_numbers);
     Element::PerLane(Address { index: Index::Vector(index, 4), ..first })
 }
@@ -341,7 +324,7 @@ impl Writer<'_> {
     }
 
     fn pattern(&self, number: u32) -> Rm {
-        self.whole(self.vector_address(self.layout.first_pattern() + number))
+        self.whole(self.vector_address(number))
     }
 
     fn shift(&mut self, prim: Prim, to: Register, from: Register, count: u8) {
@@ -356,14 +339,14 @@ impl Writer<'_> {
 
     /// Sets `rax` to lane 0 of the scratch register, times `factor`.
     fn first_lane_times(&mut self, factor: i32) {
-        let form = if self.layout.avx512 { Form::Evex128 } else { Form::Vex128 };
+        let form = if self.is_avx512() { Form::Evex128 } else { Form::Vex128 };
         self.asm.vector(form, Opcode(1, 1, 0x7e), self.scratch_vector(), 0, Rm::Register(Gpr::Rax as u8)); // vmovd
         self.asm.multiply(Gpr::Rax, Rm::Register(Gpr::Rax as u8), factor);
     }
 
     /// A vector is two rows of pixels, the upper in its low half.
     fn quad(&mut self, neighbour: Neighbour, to: Register, from: Register) {
-        let (opcode, halves) = if self.layout.avx512 { (0x23, [0x44, 0xee]) } else { (0x06, [0x00, 0x11]) };
+        let (opcode, halves) = if self.is_avx512() { (0x23, [0x44, 0xee]) } else { (0x06, [0x00, 0x11]) };
         match neighbour {
             Neighbour::Left => self.op(Opcode(1, 2, 0x12), to, 0, Rm::Register(from)), // vmovsldup
             Neighbour::Right => self.op(Opcode(1, 2, 0x16), to, 0, Rm::Register(from)), // vmovshdup
@@ -372,18 +355,5 @@ impl Writer<'_> {
                 self.asm.byte(halves[usize::from(neighbour == Neighbour::Lower)]);
             }
         }
-    }
-
-    /// Stores a vector's two halves to `row` of the canvas and the row below.
-    fn store_rows(&mut self, from: Register, row: u32) {
-        let stride = argument(offset_of!(Arguments, stride));
-        let target =
-            Rm::Memory(Address { index: Index::Gpr(Gpr::Rax), ..OUT.at(0) }, self.layout.bytes(1) as u8 / 2);
-        let (half, extract) = if self.layout.avx512 { (Form::Evex256, 0x1b) } else { (Form::Vex128, 0x19) };
-        self.asm.multiply(Gpr::Rax, Rm::Memory(stride, 8), row as i32);
-        self.asm.vector(half, STORE, from, 0, target);
-        self.asm.add_from(Gpr::Rax, stride);
-        self.op(Opcode(3, 1, extract), from, 0, target); // vextractf32x8, vextractf128
-        self.asm.byte(1);
     }
 }

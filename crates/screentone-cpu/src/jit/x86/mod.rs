@@ -8,12 +8,14 @@ mod instructions;
 
 use std::mem::offset_of;
 
+use super::Arguments;
 use super::allocate::{Allocator, Class, FIRST_MASK, Memory, Place, Register};
-use super::moves::{Move, Mover, shuffle};
-use super::select::{Code, Constants};
-use super::{Arguments, Layout, OUT_OF_FUEL, STOPPED};
-use crate::tape::{Plan, Stage, Step, Val};
-use encode::{Address, Assembler, Condition, Form, Gpr, Label, Opcode, Rm};
+use super::assemble::{Label, Target, assemble};
+use super::isa::{Isa, Layout};
+use super::moves::Mover;
+use super::select::{Code, Constants, Operation};
+use crate::tape::{Plan, Stage, Val};
+use encode::{Address, Assembler, Condition, Form, Gpr, Index, Opcode, Rm};
 
 const ARGUMENTS: Gpr = Gpr::Rdi;
 const VECTORS: Gpr = Gpr::Rsi;
@@ -40,7 +42,6 @@ struct Writer<'a> {
     asm: Assembler,
     plan: &'a Plan,
     layout: Layout,
-    stage: Stage,
     constants: &'a mut Constants,
 }
 
@@ -55,138 +56,117 @@ fn test_stop(asm: &mut Assembler) {
 }
 
 /// The machine code of a stage, and how many spill slots it uses.
-pub fn assemble(
-    plan: &Plan,
-    layout: Layout,
-    stage: Stage,
-    code: &Code,
-    constants: &mut Constants,
-) -> (Vec<u8>, u32) {
-    let mut writer = Writer { asm: Assembler::default(), plan, layout, stage, constants };
-    let asm = &mut writer.asm;
-    let [tile, stopped, out_of_fuel] = [asm.label(), asm.label(), asm.label()];
-    asm.load(VECTORS, argument(offset_of!(Arguments, vectors)));
-    asm.add(VECTORS, layout.bytes(layout.first_pattern()) + VECTOR_BIAS);
-    asm.load(WORDS, argument(offset_of!(Arguments, words)));
-    asm.add(WORDS, WORD_BIAS);
-    asm.load(COLUMNS, argument(offset_of!(Arguments, columns)));
-    asm.load(OUT, argument(offset_of!(Arguments, out)));
-    asm.load(TILES, argument(offset_of!(Arguments, tiles)));
-    asm.bind(tile);
-    test_stop(asm);
-    asm.jump(Some(Condition::NotZero), stopped);
-    asm.load(FUEL, argument(offset_of!(Arguments, fuel)));
-
-    let usable = [(1 << writer.scratch_vector()) - 1, 0xfe << FIRST_MASK];
-    let mut allocator = Allocator::new(&mut writer, code, usable);
-    let detours = body(&mut allocator, code, stopped, out_of_fuel);
-    let spills = allocator.spills;
-
-    let asm = &mut writer.asm;
-    asm.add(COLUMNS, layout.bytes(plan.column_slots));
-    asm.add(OUT, layout.bytes(1) / 2);
-    asm.subtract(TILES, 1);
-    asm.jump(Some(Condition::NotZero), tile);
-    for (label, status) in [(None, 0), (Some(stopped), STOPPED), (Some(out_of_fuel), OUT_OF_FUEL)] {
-        label.into_iter().for_each(|label| asm.bind(label));
-        asm.set(Gpr::Rax, status);
-        asm.leave();
-    }
-    for Detour { from, moves, to } in detours {
-        writer.asm.bind(from);
-        shuffle(moves, &mut writer);
-        writer.asm.jump(None, to);
-    }
+pub fn stage(plan: &Plan, layout: Layout, stage: Stage, code: &Code, constants: &mut Constants) -> (Vec<u8>, u32) {
+    let mut writer = Writer { asm: Assembler::default(), plan, layout, constants };
+    let spills = assemble(&mut writer, layout, stage, code);
     (writer.asm.finish(), spills)
 }
 
-/// The moves on the path that skips a guard, kept out of the way of the path that does not.
-struct Detour {
-    from: Label,
-    moves: Vec<Move>,
-    to: Label,
-}
+impl Target for Writer<'_> {
+    fn label(&mut self) -> Label {
+        self.asm.label()
+    }
 
-fn body(allocator: &mut Allocator<Writer>, code: &Code, stopped: Label, out_of_fuel: Label) -> Vec<Detour> {
-    let (mut guards, mut loops, mut detours) = (Vec::new(), Vec::new(), Vec::new());
-    for (position, step) in (0..).zip(&code.steps) {
-        allocator.begin(position);
-        match step {
-            Step::Do { action, result, operands } => {
-                instructions::write(allocator, *action, *result, operands)
-            }
-            Step::Guard(masks) => {
-                let skip = jump_if_none(allocator, masks);
-                guards.push((skip, allocator.snapshot()));
-            }
-            Step::EndGuard => {
-                let (skip, snapshot) = guards.pop().expect("regions nest");
-                let moves = allocator.join(&snapshot);
-                let join = if moves.is_empty() { skip } else { allocator.out.asm.label() };
-                allocator.out.asm.bind(join);
-                detours.extend((!moves.is_empty()).then_some(Detour { from: skip, moves, to: join }));
-            }
-            Step::Loop { phis, steps } => {
-                let (head, asm) = (allocator.enter_loop(phis), &mut allocator.out.asm);
-                let top = asm.label();
-                asm.bind(top);
-                asm.subtract(FUEL, *steps as i32);
-                asm.jump(Some(Condition::Below), out_of_fuel);
-                loops.push((top, head));
-            }
-            Step::EndLoop { again, next } => {
-                let (top, head) = loops.pop().expect("regions nest");
-                let exit = jump_if_none(allocator, again);
-                shuffle(allocator.repeat(&head, next), allocator.out);
-                let asm = &mut allocator.out.asm;
-                test_stop(asm);
-                asm.jump(Some(Condition::Zero), top);
-                asm.jump(None, stopped);
-                asm.bind(exit);
-            }
+    fn bind(&mut self, label: Label) {
+        self.asm.bind(label);
+    }
+
+    fn jump(&mut self, to: Label) {
+        self.asm.jump(None, to);
+    }
+
+    fn enter(&mut self) {
+        let (asm, layout) = (&mut self.asm, self.layout);
+        asm.load(VECTORS, argument(offset_of!(Arguments, vectors)));
+        asm.add(VECTORS, layout.bytes(layout.lane_numbers()) + VECTOR_BIAS);
+        asm.load(WORDS, argument(offset_of!(Arguments, words)));
+        asm.add(WORDS, WORD_BIAS);
+        asm.load(COLUMNS, argument(offset_of!(Arguments, columns)));
+        asm.load(OUT, argument(offset_of!(Arguments, out)));
+        asm.load(TILES, argument(offset_of!(Arguments, tiles)));
+    }
+
+    fn start_tile(&mut self, stopped: Label) {
+        test_stop(&mut self.asm);
+        self.asm.jump(Some(Condition::NotZero), stopped);
+        self.asm.load(FUEL, argument(offset_of!(Arguments, fuel)));
+    }
+
+    fn end_tile(&mut self, tile: Label) {
+        self.asm.add(COLUMNS, self.layout.bytes(self.plan.column_slots));
+        self.asm.add(OUT, self.layout.bytes(1) / 2);
+        self.asm.subtract(TILES, 1);
+        self.asm.jump(Some(Condition::NotZero), tile);
+    }
+
+    fn leave(&mut self, status: u64) {
+        self.asm.set(Gpr::Rax, status);
+        self.asm.leave();
+    }
+
+    fn jump_if_none(&mut self, masks: &[Register], to: Label) {
+        let avx512 = self.is_avx512();
+        let (or, scratch) = if avx512 { (MASK_OR, 0) } else { (OR, self.scratch_vector()) };
+        let mut union = |masks: &[Register]| {
+            masks[1..].iter().fold(masks[0], |union, &mask| {
+                self.asm.vector(Form::Vex256, or, scratch, union, Rm::Register(mask));
+                scratch
+            })
+        };
+        if let ([.., last], true) = (masks, avx512) {
+            let others = union(&masks[..(masks.len() - 1).max(1)]);
+            self.asm.vector(Form::Vex128, Opcode(1, 0, 0x98), others, 0, Rm::Register(*last)); // kortestw
+        } else {
+            let all = union(masks);
+            self.asm.vector(Form::Vex256, Opcode(2, 1, 0x0e), all, 0, Rm::Register(all)); // vtestps
         }
-        allocator.end();
+        self.asm.jump(Some(Condition::Zero), to);
     }
-    detours
-}
 
-/// Jumps to the label that it returns if no lane of any mask is set.
-fn jump_if_none(allocator: &mut Allocator<Writer>, masks: &[Val]) -> Label {
-    let registers: Vec<Register> = masks.iter().map(|&mask| allocator.register(mask) % FIRST_MASK).collect();
-    let writer = &mut *allocator.out;
-    let avx512 = writer.layout.avx512;
-    let (or, scratch) = if avx512 { (MASK_OR, 0) } else { (OR, writer.scratch_vector()) };
-    let mut union = |registers: &[Register]| {
-        registers[1..].iter().fold(registers[0], |union, &register| {
-            writer.asm.vector(Form::Vex256, or, scratch, union, Rm::Register(register));
-            scratch
-        })
-    };
-    if let ([.., last], true) = (&registers[..], avx512) {
-        let others = union(&registers[..(registers.len() - 1).max(1)]);
-        writer.asm.vector(Form::Vex128, Opcode(1, 0, 0x98), others, 0, Rm::Register(*last)); // kortestw
-    } else {
-        let all = union(&registers);
-        writer.asm.vector(Form::Vex256, Opcode(2, 1, 0x0e), all, 0, Rm::Register(all)); // vtestps
+    fn spend(&mut self, steps: u32, out_of_fuel: Label) {
+        self.asm.subtract(FUEL, steps as i32);
+        self.asm.jump(Some(Condition::Below), out_of_fuel);
     }
-    let label = writer.asm.label();
-    writer.asm.jump(Some(Condition::Zero), label);
-    label
+
+    fn jump_unless_stopped(&mut self, to: Label) {
+        test_stop(&mut self.asm);
+        self.asm.jump(Some(Condition::Zero), to);
+    }
+
+    fn store_rows(&mut self, from: Register, row: u32) {
+        let stride = argument(offset_of!(Arguments, stride));
+        let target =
+            Rm::Memory(Address { index: Index::Gpr(Gpr::Rax), ..OUT.at(0) }, self.layout.bytes(1) as u8 / 2);
+        let (half, extract) = if self.is_avx512() { (Form::Evex256, 0x1b) } else { (Form::Vex128, 0x19) };
+        self.asm.multiply(Gpr::Rax, Rm::Memory(stride, 8), row as i32);
+        self.asm.vector(half, STORE, from, 0, target);
+        self.asm.add_from(Gpr::Rax, stride);
+        self.op(Opcode(3, 1, extract), from, 0, target); // vextractf32x8, vextractf128
+        self.asm.byte(1);
+    }
+
+    fn write(allocator: &mut Allocator<Self>, operation: Operation, result: Option<Val>, operands: &[Val]) {
+        instructions::write(allocator, operation, result, operands);
+    }
 }
 
 impl Writer<'_> {
+    fn is_avx512(&self) -> bool {
+        self.layout.isa == Isa::Avx512
+    }
+
     fn form(&self) -> Form {
-        if self.layout.avx512 { Form::Evex512(0) } else { Form::Vex256 }
+        if self.is_avx512() { Form::Evex512(0) } else { Form::Vex256 }
     }
 
     /// The last vector register.
     fn scratch_vector(&self) -> Register {
-        if self.layout.avx512 { 31 } else { 15 }
+        self.layout.isa.registers()
     }
 
     /// A vector of the worker's memory, by its number in the [`Layout`].
     fn vector_address(&self, number: u32) -> Address {
-        VECTORS.at(self.layout.bytes(number) - self.layout.bytes(self.layout.first_pattern()) - VECTOR_BIAS)
+        VECTORS.at(self.layout.offset(number) - VECTOR_BIAS)
     }
 
     fn address(&self, memory: Memory) -> Address {
@@ -194,7 +174,7 @@ impl Writer<'_> {
             Memory::Word(slot) => WORDS.at((slot * self.layout.word_copies() * 4) as i32 - WORD_BIAS),
             Memory::Column(slot) => COLUMNS.at(self.layout.bytes(slot)),
             Memory::Row(slot, copy) => self.vector_address(self.layout.row(slot, copy)),
-            Memory::Spill(spill) => self.vector_address(self.layout.first_spill() + spill),
+            Memory::Spill(spill) => self.vector_address(self.layout.spill(spill)),
         }
     }
 
@@ -205,7 +185,7 @@ impl Writer<'_> {
     fn rm(&self, place: Place) -> Rm {
         match place {
             Place::Register(register) => Rm::Register(register % FIRST_MASK),
-            Place::Memory(memory @ Memory::Word(_)) if self.layout.avx512 => {
+            Place::Memory(memory @ Memory::Word(_)) if self.is_avx512() => {
                 Rm::Broadcast(self.address(memory))
             }
             Place::Memory(memory) => self.whole(self.address(memory)),

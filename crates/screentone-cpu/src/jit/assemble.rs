@@ -1,0 +1,117 @@
+//! Walks a stage's steps, and has an instruction set write each.
+
+use super::allocate::{Allocator, FIRST_MASK, Memory, Place, Register};
+use super::isa::Layout;
+use super::moves::{Move, Mover, shuffle};
+use super::select::{Code, Operation};
+use super::{OUT_OF_FUEL, STOPPED};
+use crate::tape::{Action, Stage, Step, Val};
+
+/// Numbers a place in the code.
+#[derive(Clone, Copy, Debug)]
+pub struct Label(pub usize);
+
+/// Writes a function that takes the address of [`Arguments`](super::Arguments) and gives a status.
+pub trait Target: Mover + Sized {
+    fn label(&mut self) -> Label;
+    fn bind(&mut self, label: Label);
+    fn jump(&mut self, to: Label);
+    fn enter(&mut self);
+    /// Jumps to `stopped` if the render must stop, and otherwise gives the tile its fuel.
+    fn start_tile(&mut self, stopped: Label);
+    /// Moves on to the next tile and jumps to `tile`, if there is one.
+    fn end_tile(&mut self, tile: Label);
+    fn leave(&mut self, status: u64);
+    /// Jumps if no lane of any mask is set.
+    fn jump_if_none(&mut self, masks: &[Register], to: Label);
+    /// Takes some of the fuel, and jumps if there is not enough.
+    fn spend(&mut self, steps: u32, out_of_fuel: Label);
+    fn jump_unless_stopped(&mut self, to: Label);
+    /// Stores a vector's two halves to `row` of the canvas and the row below.
+    fn store_rows(&mut self, from: Register, row: u32);
+    /// Any operation but an output.
+    fn write(allocator: &mut Allocator<Self>, operation: Operation, result: Option<Val>, operands: &[Val]);
+}
+
+/// The moves on the path that skips a guard, kept out of the way of the path that does not.
+struct Detour {
+    from: Label,
+    moves: Vec<Move>,
+    to: Label,
+}
+
+/// Returns how many spill slots the stage uses.
+pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Code) -> u32 {
+    let [tile, stopped, out_of_fuel] = [out.label(), out.label(), out.label()];
+    out.enter();
+    out.bind(tile);
+    out.start_tile(stopped);
+
+    let usable = [(1 << layout.isa.registers()) - 1, 0xfe << FIRST_MASK];
+    let mut allocator = Allocator::new(out, code, usable);
+    let (mut guards, mut loops, mut detours) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, step) in (0..).zip(&code.steps) {
+        allocator.begin(position);
+        match *step {
+            Step::Do { action: Operation::Plain { action: Action::Output(slot), copy, .. }, operands, .. } => {
+                let (class, from) = (allocator.class(operands[0]), allocator.register(operands[0]));
+                let out = &mut *allocator.out;
+                let mut store = |to| out.transfer(Place::Memory(to), Place::Register(from), class);
+                match stage {
+                    Stage::Column => store(Memory::Column(slot)),
+                    Stage::Row => store(Memory::Row(slot, copy)),
+                    Stage::Pixel => out.store_rows(from, 2 * (slot * layout.copies + copy)),
+                }
+            }
+            Step::Do { action, result, operands } => T::write(&mut allocator, action, result, &operands),
+            Step::Guard(ref masks) => {
+                let skip = jump_if_none(&mut allocator, masks);
+                guards.push((skip, allocator.snapshot()));
+            }
+            Step::EndGuard => {
+                let (skip, snapshot) = guards.pop().expect("regions nest");
+                let moves = allocator.join(&snapshot);
+                let join = if moves.is_empty() { skip } else { allocator.out.label() };
+                allocator.out.bind(join);
+                detours.extend((!moves.is_empty()).then_some(Detour { from: skip, moves, to: join }));
+            }
+            Step::Loop { ref phis, steps } => {
+                let (head, top) = (allocator.enter_loop(phis), allocator.out.label());
+                allocator.out.bind(top);
+                allocator.out.spend(steps, out_of_fuel);
+                loops.push((top, head));
+            }
+            Step::EndLoop { ref again, ref next } => {
+                let (top, head) = loops.pop().expect("regions nest");
+                let exit = jump_if_none(&mut allocator, again);
+                shuffle(allocator.repeat(&head, next), allocator.out);
+                allocator.out.jump_unless_stopped(top);
+                allocator.out.jump(stopped);
+                allocator.out.bind(exit);
+            }
+        }
+        allocator.end();
+    }
+    let spills = allocator.spills;
+
+    out.end_tile(tile);
+    out.leave(0);
+    for (label, status) in [(stopped, STOPPED), (out_of_fuel, OUT_OF_FUEL)] {
+        out.bind(label);
+        out.leave(status);
+    }
+    for Detour { from, moves, to } in detours {
+        out.bind(from);
+        shuffle(moves, out);
+        out.jump(to);
+    }
+    spills
+}
+
+/// Jumps to the label that it returns.
+fn jump_if_none(allocator: &mut Allocator<impl Target>, masks: &[Val]) -> Label {
+    let registers: Vec<Register> = masks.iter().map(|&mask| allocator.register(mask) % FIRST_MASK).collect();
+    let label = allocator.out.label();
+    allocator.out.jump_if_none(&registers, label);
+    label
+}

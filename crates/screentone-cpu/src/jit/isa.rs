@@ -1,0 +1,86 @@
+//! The instruction sets, and how a worker's memory is laid out for each.
+
+use crate::Backend;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isa {
+    Avx512,
+    Avx2,
+    Neon,
+}
+
+impl Isa {
+    pub fn of(backend: Backend) -> Option<Self> {
+        match backend {
+            Backend::Avx512 => Some(Self::Avx512),
+            Backend::Avx2 => Some(Self::Avx2),
+            Backend::Neon => Some(Self::Neon),
+            Backend::Portable => None,
+        }
+    }
+
+    pub fn lanes(self) -> u32 {
+        match self {
+            Self::Avx512 => 16,
+            Self::Avx2 => 8,
+            Self::Neon => 4,
+        }
+    }
+
+    /// The vector registers that values may have. One more is kept for use within an operation.
+    pub fn registers(self) -> u8 {
+        if self == Self::Avx2 { 15 } else { 31 }
+    }
+}
+
+/// The order of a worker's vectors: array elements, the lane numbers, pick tables, row slots, spills.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub isa: Isa,
+    /// Vectors in a tile.
+    pub copies: u32,
+    pub elements: u32,
+    pub picks: u32,
+    pub row_slots: u32,
+}
+
+impl Layout {
+    pub fn lanes(self) -> u32 {
+        self.isa.lanes()
+    }
+
+    pub fn bytes(self, vectors: u32) -> i32 {
+        i32::try_from(u64::from(vectors) * u64::from(self.lanes()) * 4).expect("kernels are limited in size")
+    }
+
+    /// Only AVX-512 can broadcast an operand, so elsewhere each frame slot is a whole vector.
+    pub fn word_copies(self) -> u32 {
+        if self.isa == Isa::Avx512 { 1 } else { self.lanes() }
+    }
+
+    pub fn element(self, index: u32, copy: u32) -> u32 {
+        index * self.copies + copy
+    }
+
+    pub fn lane_numbers(self) -> u32 {
+        self.element(self.elements, 0)
+    }
+
+    /// The first vector of a table of eight words.
+    pub fn pick(self, table: u32) -> u32 {
+        self.lane_numbers() + 1 + table * 8u32.div_ceil(self.lanes())
+    }
+
+    pub fn row(self, slot: u32, copy: u32) -> u32 {
+        self.pick(self.picks) + slot * self.copies + copy
+    }
+
+    pub fn spill(self, number: u32) -> u32 {
+        self.row(self.row_slots, 0) + number
+    }
+
+    /// The bytes from the lane numbers, where a kernel's pointer is, to a vector.
+    pub fn offset(self, vector: u32) -> i32 {
+        self.bytes(vector) - self.bytes(self.lane_numbers())
+    }
+}
