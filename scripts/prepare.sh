@@ -89,3 +89,25 @@ use_mdbook() {
     cargo install mdbook --version '^0.5' --debug --no-default-features --features search --root "$tools/mdbook"
   fi
 }
+
+has_rust_target() {
+  compgen -G "$(rustc --print target-libdir --target "$1")/libstd-*" >/dev/null
+}
+
+# use_rust_target TRIPLE VERSION: puts a Rust that builds for the triple on PATH. Where rustup cannot add it, that is
+# conda-forge's, which has each target for only some versions.
+use_rust_target() {
+  local triple=$1 version=$2 folder=$tools/rust-$2-$1
+  has_rust_target "$triple" && return
+  if [ ! -e "$folder/.installed" ]; then
+    command -v rustup >/dev/null && rustup target add "$triple" && has_rust_target "$triple" && return
+    if ! command -v micromamba >/dev/null; then
+      echo "Add Rust's $triple target, or install micromamba, and run this again." >&2
+      exit 1
+    fi
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "rust=$version" "rust-std-$triple=$version"
+    touch "$folder/.installed"
+  fi
+  PATH="$folder/bin:$PATH"
+}

@@ -208,6 +208,7 @@ enum BackendName {
     Auto,
     Avx512,
     Avx2,
+    Neon,
     Portable,
     Gpu,
 }
@@ -250,6 +251,7 @@ impl Drawing {
                 BackendName::Auto => Backend::Auto,
                 BackendName::Avx512 => Backend::Avx512,
                 BackendName::Avx2 => Backend::Avx2,
+                BackendName::Neon => Backend::Neon,
                 BackendName::Portable => Backend::Portable,
                 BackendName::Gpu => Backend::Gpu,
             },

@@ -29,7 +29,10 @@ impl Backend {
         match self {
             Self::Portable => true,
             // These are the systems on which new code can be made safe to run.
-            Self::Neon => cfg!(all(target_arch = "aarch64", any(target_os = "linux", target_os = "macos", target_os = "windows"))),
+            Self::Neon => cfg!(all(
+                target_arch = "aarch64",
+                any(target_os = "linux", target_os = "macos", target_os = "windows")
+            )),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => {
                 is_x86_feature_detected!("avx512f")

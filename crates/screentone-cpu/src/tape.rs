@@ -19,7 +19,10 @@ pub enum Source {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code, reason = "only the JIT needs more than the source"))]
+#[cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    allow(dead_code, reason = "only the JIT needs more than the source")
+)]
 pub struct ValueInfo {
     pub is_mask: bool,
     /// Whether all lanes of a tile agree.

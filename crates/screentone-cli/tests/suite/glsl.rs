@@ -8,7 +8,7 @@ const COPY: &str = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, 
 
 #[test]
 fn the_conformance_cases_pass_on_every_back_end() {
-    let backends = ["portable", "avx2", "avx512", "gpu"];
+    let backends = ["portable", "neon", "avx2", "avx512", "gpu"];
     let runs = |backend: &&str| {
         !Folder::new().run(&format!("bench woven --size 1x1 --backend {backend}")).stdout.is_empty()
     };

@@ -72,7 +72,7 @@ fn time_advances_phase() {
 fn each_back_end_draws_the_same_or_is_refused() {
     let folder = Folder::new();
     let expected = folder.pixels("caustics --size 67x35");
-    for backend in [Backend::Auto, Backend::Avx512, Backend::Avx2, Backend::Portable] {
+    for backend in [Backend::Auto, Backend::Avx512, Backend::Avx2, Backend::Neon, Backend::Portable] {
         let arguments = format!("caustics --size 67x35 --backend {backend} --threads 3 --timeout 3600");
         if backend.is_available() {
             assert_eq!(folder.pixels(&arguments), expected, "{backend}");

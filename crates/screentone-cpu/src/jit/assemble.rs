@@ -53,7 +53,11 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
     for (position, step) in (0..).zip(&code.steps) {
         allocator.begin(position);
         match *step {
-            Step::Do { action: Operation::Plain { action: Action::Output(slot), copy, .. }, operands, .. } => {
+            Step::Do {
+                action: Operation::Plain { action: Action::Output(slot), copy, .. },
+                operands,
+                ..
+            } => {
                 let (class, from) = (allocator.class(operands[0]), allocator.register(operands[0]));
                 let out = &mut *allocator.out;
                 let mut store = |to| out.transfer(Place::Memory(to), Place::Register(from), class);

@@ -82,10 +82,14 @@ impl Jit {
         let layout = Layout { isa, copies, elements, picks, row_slots: plan.row_slots };
 
         let (mut bytes, mut spills, mut entries) = (Vec::new(), 0, [0; 3]);
-        for (stage, code, copies) in [(Stage::Column, column, 1), (Stage::Row, row, copies), (Stage::Pixel, pixel, copies)] {
+        for (stage, code, copies) in
+            [(Stage::Column, column, 1), (Stage::Row, row, copies), (Stage::Pixel, pixel, copies)]
+        {
             let code = if copies == 1 { code } else { code.interleave(copies) };
             let (stage_bytes, stage_spills) = match isa {
-                Isa::Neon => arm::stage(&plan, layout, stage, &code, &mut constants).ok_or(Error::TooLarge)?,
+                Isa::Neon => {
+                    arm::stage(&plan, layout, stage, &code, &mut constants).ok_or(Error::TooLarge)?
+                }
                 Isa::Avx512 | Isa::Avx2 => x86::stage(&plan, layout, stage, &code, &mut constants),
             };
             (spills, entries[stage as usize]) = (spills.max(stage_spills), bytes.len());
@@ -100,7 +104,10 @@ fn executable(bytes: &[u8]) -> std::io::Result<Mmap> {
     let mut pages = MmapMut::map_anon(bytes.len())?;
     pages.copy_from_slice(bytes);
     // Arm's instruction cache does not watch what is written.
-    #[cfg(all(target_arch = "aarch64", any(target_os = "linux", target_os = "macos", target_os = "windows")))]
+    #[cfg(all(
+        target_arch = "aarch64",
+        any(target_os = "linux", target_os = "macos", target_os = "windows")
+    ))]
     {
         let written = pages.as_ptr_range();
         // SAFETY: the range is one live mapping.

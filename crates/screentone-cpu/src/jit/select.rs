@@ -113,8 +113,12 @@ impl Code {
             self.push(plain(Action::Prim(prim)), result, &[value, constant]);
         };
         match action {
-            Action::Prim(Prim::Neg) if isa != Isa::Neon => with_constant(Prim::Xor, result, first, 0x8000_0000),
-            Action::Prim(Prim::Abs) if isa != Isa::Neon => with_constant(Prim::And, result, first, 0x7fff_ffff),
+            Action::Prim(Prim::Neg) if isa != Isa::Neon => {
+                with_constant(Prim::Xor, result, first, 0x8000_0000)
+            }
+            Action::Prim(Prim::Abs) if isa != Isa::Neon => {
+                with_constant(Prim::And, result, first, 0x7fff_ffff)
+            }
             Action::Prim(shift @ (Prim::Shl | Prim::ShrSigned | Prim::ShrUnsigned)) => {
                 match tape.values[last as usize].constant {
                     Some(count) => self.push(Operation::Shift(shift, count as u8 & 31), result, &[first]),

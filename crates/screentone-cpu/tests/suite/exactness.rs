@@ -69,8 +69,10 @@ fn half_floats_round_to_even() {
     assert_eq!(words(Op::PackHalf, F32, &between), [0x6800, 0x6802, 0x7c00, 0x7c00, 0x7e00]);
 }
 
+/// One machine can compare only the back ends that it has. The digest ties those of x86 to those of Arm.
 #[test]
 fn floats_derivatives_and_samples_are_the_same_everywhere() {
+    let mut digest = 0u64;
     for seed in seeds(RANDOM_PROGRAMS) {
         let mut rng = Rng::with_seed(seed);
         let texels = Texels::Rgba8((0..35).map(|_| rng.u32(..).to_le_bytes()).collect());
@@ -82,6 +84,11 @@ fn floats_derivatives_and_samples_are_the_same_everywhere() {
         let pass = pass(random_program(&mut rng, true), vec![Some(channel)]);
         let uniforms = [rng.u32(..9), rng.u32(..2), (rng.f32() * 4.0 - 1.0).to_bits()];
         let frame = Frame::new(rng.u32(1..22), rng.u32(1..12), &uniforms);
-        agreed_floats(&pass, frame, &format!("seed {seed}"));
+        for value in agreed_floats(&pass, frame, &format!("seed {seed}")).as_flattened() {
+            digest = (digest.rotate_left(5) ^ u64::from(value.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+        if seed + 1 == RANDOM_PROGRAMS {
+            assert_eq!(digest, 14_643_933_012_168_018_701, "a picture has changed, or differs from CPU to CPU");
+        }
     }
 }

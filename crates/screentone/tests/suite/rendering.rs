@@ -105,7 +105,7 @@ fn misuse_is_refused() {
 fn auto_is_the_fastest_and_a_missing_back_end_is_an_error() {
     let shader = grey("", "1");
     assert_eq!(Some(&Renderer::new(&shader).unwrap().backend()), BACKENDS.last());
-    for backend in [Backend::Avx2, Backend::Avx512] {
+    for backend in [Backend::Neon, Backend::Avx2, Backend::Avx512] {
         let built = Renderer::builder(&shader).backend(backend).build();
         let expected = if backend.is_available() { Ok(backend) } else { Err("BACKEND") };
         assert_eq!(built.map(|renderer| renderer.backend()).map_err(|error| error.code()), expected);

@@ -7,7 +7,7 @@ use screentone::{Backend, Image, Inputs, Language, Renderer, Shader};
 
 /// Every back end that this CPU can run.
 pub static BACKENDS: LazyLock<Vec<Backend>> = LazyLock::new(|| {
-    let all = [Backend::Portable, Backend::Avx2, Backend::Avx512];
+    let all = [Backend::Portable, Backend::Neon, Backend::Avx2, Backend::Avx512];
     for backend in all.iter().filter(|backend| !backend.is_available()) {
         // Not `eprintln!`, which the harness hides when a test passes.
         writeln!(std::io::stderr().lock(), "this CPU cannot run {backend}, so it is not tested").unwrap();

@@ -221,8 +221,8 @@ mod tests {
             asm.subtract(Gpr(6), 4095);
             asm.subtract(Gpr(6), 4096);
         });
-        let expected = "ldr q31, [x1, #0xfff0]; mov x16, #0x0; movk x16, #0x1, lsl #16; str q2, [x3, w16, sxtw]; \
-                        mov x16, #0xfff0; movk x16, #0xffff, lsl #16; ldr q2, [x3, w16, sxtw]; \
+        let expected = "ldr q31, [x1, #0xfff0]; mov x16, #0x0; movk x16, #0x1, lsl #16; str q2, [x3, w16, sxtw #0]; \
+                        mov x16, #0xfff0; movk x16, #0xffff, lsl #16; ldr q2, [x3, w16, sxtw #0]; \
                         add x4, x5, #0xfff; mov x16, #0x1000; add x4, x5, w16, sxtw; \
                         subs x6, x6, #0xfff; mov x16, #0x1000; subs x6, x6, x16";
         assert_eq!(found, expected);

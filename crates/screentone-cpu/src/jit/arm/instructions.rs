@@ -228,7 +228,14 @@ fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: boo
 }
 
 /// Prepares for [`Writer::element`], and says whether the lanes agree on the index.
-fn element(e: &mut Emitter, array: Array, index: Val, copy: u32, uniform: bool, constant: Option<u32>) -> bool {
+fn element(
+    e: &mut Emitter,
+    array: Array,
+    index: Val,
+    copy: u32,
+    uniform: bool,
+    constant: Option<u32>,
+) -> bool {
     let layout = e.out.layout;
     let first = layout.offset(layout.element(array.start + constant.unwrap_or(0).min(array.last), copy));
     if constant.is_some() {
@@ -285,6 +292,10 @@ impl Writer<'_> {
     }
 
     fn element(&mut self, direction: Direction, register: Register, is_whole: bool) {
-        if is_whole { self.asm.vector(direction, register, POINTER, 0) } else { self.each_lane(direction, register, 2) }
+        if is_whole {
+            self.asm.vector(direction, register, POINTER, 0)
+        } else {
+            self.each_lane(direction, register, 2)
+        }
     }
 }

@@ -56,7 +56,13 @@ fn test_stop(asm: &mut Assembler) {
 }
 
 /// The machine code of a stage, and how many spill slots it uses.
-pub fn stage(plan: &Plan, layout: Layout, stage: Stage, code: &Code, constants: &mut Constants) -> (Vec<u8>, u32) {
+pub fn stage(
+    plan: &Plan,
+    layout: Layout,
+    stage: Stage,
+    code: &Code,
+    constants: &mut Constants,
+) -> (Vec<u8>, u32) {
     let mut writer = Writer { asm: Assembler::default(), plan, layout, constants };
     let spills = assemble(&mut writer, layout, stage, code);
     (writer.asm.finish(), spills)
