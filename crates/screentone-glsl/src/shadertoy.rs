@@ -95,8 +95,8 @@ fn file_name(title: &str) -> String {
 }
 
 fn buffer_title(id: &Value) -> Option<String> {
-    let is_it =
-        |&&(word, number, _): &&(&str, u64, char)| *id == word || *id == number || *id == number.to_string();
+    let as_number = id.as_u64().or_else(|| id.as_str()?.parse().ok());
+    let is_it = |&&(word, number, _): &&(&str, u64, char)| *id == word || as_number == Some(number);
     BUFFERS.iter().find(is_it).map(|(.., letter)| format!("Buffer {letter}"))
 }
 

@@ -51,7 +51,7 @@ fn a_discarded_pixel_spends_no_steps() {
     }
     let discarding = program(|f| {
         f.push(Stmt::Discard);
-        f.push(Stmt::Loop(Box::new(Loop::default())));
+        f.push(Stmt::Loop(Box::default()));
         [f.float(1.0); 4]
     });
     assert_eq!(draw(&mut compile(pass(discarding, Vec::new()), 1000), square(1)), Ok(vec![0; 16]));

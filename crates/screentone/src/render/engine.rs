@@ -19,6 +19,7 @@ pub trait Engine: Send {
     fn reset(&mut self, size: [u32; 2]) -> Result<(), Error>;
 
     /// Sets the keyboard, for the buffers and the picture of a frame.
+    #[cfg_attr(not(feature = "glsl"), allow(dead_code, reason = "only GLSL reads the keyboard"))]
     fn press(&mut self, keys: &Keys) -> Result<(), Error>;
 
     /// Draws one buffer whole. A frame draws each in turn.
