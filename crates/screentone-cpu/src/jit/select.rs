@@ -125,6 +125,17 @@ impl Code {
                     None => self.push(plain(action), result, operands),
                 }
             }
+            // Where a mask is a vector, logic is cheaper than a blend.
+            Action::Prim(Prim::Select) if isa != Isa::Avx512 => {
+                let (yes, constant) = (operands[1], |value: Val| tape.values[value as usize].constant);
+                let (prim, operands) = match (constant(yes), constant(last)) {
+                    (_, Some(0)) => (Prim::MaskAnd, &[first, yes][..]),
+                    (Some(0), _) => (Prim::MaskAndNot, &[last, first][..]),
+                    (Some(u32::MAX), _) => (Prim::MaskOr, &[first, last][..]),
+                    _ => (Prim::Select, operands),
+                };
+                self.push(plain(Action::Prim(prim)), result, operands);
+            }
             _ => self.push(plain(action), result, operands),
         }
     }

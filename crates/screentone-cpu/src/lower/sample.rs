@@ -6,7 +6,7 @@ use screentone_ir::graph::Range;
 use screentone_ir::{Blend, Shape, Texture, Wrap};
 
 use super::cube::Face;
-use super::image::{Image, Layout, Store};
+use super::image::{Footprints, Image, Layout, Store};
 use super::lane::Lane;
 use crate::Surface;
 use crate::kernel::RegionKind;
@@ -146,7 +146,17 @@ impl Image {
         let square = |[a, b, c, d]: [Colour<'k>; 4], lerp: fn(_, _, _) -> Colour<'k>| {
             lerp(lerp(a, b, across), lerp(c, d, across), up)
         };
-        let corners = |z| [[0, 0, z], [1, 0, z], [0, 1, z], [1, 1, z]].map(corner);
+        let corners = |z: usize| match &self.store {
+            Store::Fixed { footprints: Some(channels), .. } => {
+                let index = self.index(&mip, [taps[0].at[0], taps[1].at[0], taps[2].at[z]]);
+                let words = channels.each_ref().map(|channel| match channel {
+                    Footprints::Flat(value) => index.with(u32::from_le_bytes([*value; 4])),
+                    Footprints::Words(words) => index.gather(words),
+                });
+                [0, 1, 2, 3].map(|byte| words.map(|word| field(word, byte, 8)))
+            }
+            _ => [[0, 0, z], [1, 0, z], [0, 1, z], [1, 1, z]].map(corner),
+        };
         match self.store {
             Store::Fixed { layout: Layout::AlphaPairs, ref buffer, .. } => {
                 // At the right edge the second pair belongs to another row, but its weight is 0.
@@ -196,8 +206,7 @@ impl Image {
         Taps { at, weight: position.fract() }
     }
 
-    /// Channels as they are stored: floats, or from 0 to 255 or 65,535.
-    fn texel<'k>(&self, mip: &Mip<'k>, [x, y, z]: [Lane<'k>; 3]) -> Colour<'k> {
+    fn index<'k>(&self, mip: &Mip<'k>, [x, y, z]: [Lane<'k>; 3]) -> Lane<'k> {
         let [width, height, _] = mip.size;
         let (row, width, x) = match (self.shape, &self.store) {
             (_, Store::Surface(_)) => (height.int_sub(1).int_sub(y), width, x),
@@ -207,7 +216,12 @@ impl Image {
                 (z.int_mul(height.int_add(2)).int_add(y.int_add(1)), width.int_add(2), x.int_add(1))
             }
         };
-        let index = row.int_mul(width).int_add(mip.start).int_add(x);
+        row.int_mul(width).int_add(mip.start).int_add(x)
+    }
+
+    /// Channels as they are stored: floats, or from 0 to 255 or 65,535.
+    fn texel<'k>(&self, mip: &Mip<'k>, at: [Lane<'k>; 3]) -> Colour<'k> {
+        let index = self.index(mip, at);
         match self.store {
             Store::Fixed { layout: Layout::AlphaPairs, ref buffer, .. } => {
                 white(field(index.gather(buffer), 0, 8))

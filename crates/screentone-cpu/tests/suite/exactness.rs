@@ -88,7 +88,10 @@ fn floats_derivatives_and_samples_are_the_same_everywhere() {
             digest = (digest.rotate_left(5) ^ u64::from(value.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
         if seed + 1 == RANDOM_PROGRAMS {
-            assert_eq!(digest, 14_643_933_012_168_018_701, "a picture has changed, or differs from CPU to CPU");
+            assert_eq!(
+                digest, 14_643_933_012_168_018_701,
+                "a picture has changed, or differs from CPU to CPU"
+            );
         }
     }
 }
