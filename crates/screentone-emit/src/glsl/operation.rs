@@ -37,6 +37,15 @@ return t * t * (3. - 2. * t);
 }
 "
         }
+        Helper::Wave => {
+            "float wave(float turns) {
+float t = turns - floor(turns + .5), a = max(min(t, .5 - t), -.5 - t) * 6.2831853, s = a * a;
+return clamp(a + a * s * (-.1666666 + s * (.008333065 + s * (-1.9809439e-4 + s * 2.604e-6))), -1., 1.);
+}
+float sine(float x) { return wave(x * .15915494); }
+float cosine(float x) { return wave(x * .15915494 + .25); }
+"
+        }
         // The bounds are the greatest floats below 2^31 and 2^32.
         Helper::Saturate => {
             "int toInt(float x) {

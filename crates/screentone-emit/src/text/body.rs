@@ -1,8 +1,8 @@
 //! One function's statements. It has a statement for each value.
 
 use screentone_ir::{
-    Element, Expr, Function, FunctionId, Lookup, Loop, Op, Shape, Stmt, Type, Valid, Value, VariableId,
-    continues, walk,
+    Element, Encoding, Expr, Function, FunctionId, Lookup, Loop, Op, Shape, Stmt, Type, Valid, Value,
+    VariableId, continues, walk,
 };
 
 use super::operation::{Helper, Operation};
@@ -282,7 +282,9 @@ impl<'a, D: Dialect> Body<'a, D> {
                 }
                 let exponent =
                     values.get(1).and_then(|value| self.constants[value.index()]).map(f32::from_bits);
-                Operation { op, ty, operands, exponent, helpers: &mut self.needs.helpers }.write::<D>()
+                let avoids_driver_sine = self.program.encoding == Encoding::Linear;
+                Operation { op, ty, operands, exponent, avoids_driver_sine, helpers: &mut self.needs.helpers }
+                    .write::<D>()
             }
         }
     }

@@ -14,6 +14,7 @@ pub enum Helper {
     Power,
     Angle,
     Ramp,
+    Wave,
     Saturate,
     Fetch,
     FetchVolume,
@@ -27,6 +28,9 @@ pub struct Operation<'a> {
     pub operands: Vec<String>,
     /// The second operand, if that is a constant.
     pub exponent: Option<f32>,
+    /// A driver's sine may be out by 2^-11, which moves the thin edges of a material by part of a pixel. GLSL
+    /// shaders keep it, since they call it far more often and were written for it.
+    pub avoids_driver_sine: bool,
     pub helpers: &'a mut BTreeSet<Helper>,
 }
 
@@ -76,6 +80,8 @@ impl Operation<'_> {
             (Op::Clamp, _) => format!("min(max({a}, {b}), {c})"),
             (Op::SmoothStep, _) => self.helped(Helper::Ramp, "ramp"),
             (Op::Atan2, _) => self.helped(Helper::Angle, "angle"),
+            (Op::Sin, _) if self.avoids_driver_sine => self.helped(Helper::Wave, "sine"),
+            (Op::Cos, _) if self.avoids_driver_sine => self.helped(Helper::Wave, "cosine"),
             (Op::Tanh, _) => format!("tanh(clamp({a}, -10., 10.))"),
             (Op::Pow, _) => match self.exponent {
                 Some(0.5) => format!("sqrt({a})"),

@@ -26,6 +26,17 @@ return select(select(nan, pow(x, y), x >= 0.), nan, abs(x) + abs(y) == 0.);
         Helper::Angle => {
             "fn angle(y: f32, x: f32) -> f32 { return select(atan2(y, x), 0., abs(x) + abs(y) == 0.); }\n"
         }
+        Helper::Wave => {
+            "fn wave(turns: f32) -> f32 {
+let t = turns - floor(turns + .5);
+let a = max(min(t, .5 - t), -.5 - t) * 6.2831853;
+let s = a * a;
+return clamp(a + a * s * (-.1666666 + s * (.008333065 + s * (-1.9809439e-4 + s * 2.604e-6))), -1., 1.);
+}
+fn sine(x: f32) -> f32 { return wave(x * .15915494); }
+fn cosine(x: f32) -> f32 { return wave(x * .15915494 + .25); }
+"
+        }
         // A driver may assume that no quotient is infinite.
         Helper::Ramp => {
             "fn ramp(a: f32, b: f32, x: f32) -> f32 {
