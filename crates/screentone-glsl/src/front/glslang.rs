@@ -3,8 +3,8 @@
 use glslang::error::GlslangError;
 use glslang::include::IncludeHandler;
 use glslang::{
-    Compiler, CompilerOptions, OpenGlVersion, Shader, ShaderInput, ShaderMessage, ShaderOptions,
-    ShaderSource, ShaderStage, SpirvVersion, Target,
+    Compiler, CompilerOptions, Shader, ShaderInput, ShaderMessage, ShaderOptions, ShaderSource, ShaderStage,
+    SpirvVersion, Target,
 };
 
 /// One error from the log.
@@ -36,10 +36,14 @@ pub fn check(source: &str) -> Outcome<()> {
     if complaints.is_empty() { Ok(()) } else { Err(complaints) }
 }
 
+/// Desktop 3.30 allows all that ES does. 1.30 allows most, and glslang takes a quarter of the time to start it.
 pub fn compile(source: &str) -> Outcome<Vec<u32>> {
-    let target =
-        Target::OpenGL { version: OpenGlVersion::OpenGL4_5, spirv_version: Some(SpirvVersion::SPIRV1_0) };
-    run(source, target, ShaderMessage::RELAXED_ERRORS, None, |shader| shader.compile())
+    let compile_as = |version: u32| {
+        let (source, target) =
+            (format!("#version {version}\n{source}"), Target::None(Some(SpirvVersion::SPIRV1_0)));
+        run(&source, target, ShaderMessage::RELAXED_ERRORS, None, |shader| shader.compile())
+    };
+    compile_as(130).or_else(|_| compile_as(330))
 }
 
 fn run<T>(

@@ -45,8 +45,7 @@ impl Unit<'_> {
         text
     }
 
-    /// glslang writes SPIR-V for neither version of ES that we take. Desktop 3.30 is the nearest that it
-    /// does: it allows all that they do, and starts several times faster than later ones.
+    /// glslang writes SPIR-V for neither version of ES that we take, so this is desktop GLSL, less its `#version`.
     pub fn text_to_compile(&self, version: Version) -> String {
         let spellings: Vec<Cow<str>> =
             (0..self.tokens.len()).map(|at| self.compiled_spelling(at, version)).collect();
@@ -76,8 +75,7 @@ impl Unit<'_> {
             }
         }
 
-        let mut text =
-            String::from("#version 330\n#extension GL_ARB_shading_language_packing : enable\n#line 1\n");
+        let mut text = String::from("#extension GL_ARB_shading_language_packing : enable\n#line 1\n");
         for (at, spelling) in spellings.iter().enumerate() {
             text.extend([insertions.get(&at).map_or("", String::as_str), spelling, "\n"]);
         }
