@@ -7,10 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use screentone_ir::graph::Prim;
 use screentone_ir::with_every_prim;
 
-use crate::Surface;
 use crate::kernel::{Array, Gathered, Neighbour};
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
-use crate::tape::{Action, Lifetimes, Plan, Source, Stage, Step, Tape};
+use crate::tape::{Action, Inputs, Lifetimes, Plan, Source, Stage, Step, Tape};
 
 const TILE: Tile = Tile { width: 16, height: 8 };
 const LANES: usize = TILE.width * TILE.height;
@@ -173,21 +172,15 @@ impl Machine for Interpreter {
         self.plan.column_slots as usize * TILE.width * 4
     }
 
-    fn worker<'a>(
-        &'a self,
-        frame_slots: &[u32],
-        surfaces: &'a [Surface],
-        fuel: u64,
-        stop: &'a AtomicBool,
-    ) -> Box<dyn Worker + 'a> {
-        let mut blocks: Vec<Block> = frame_slots.iter().map(|&word| Block::from_fn(|_| word)).collect();
+    fn worker<'a>(&'a self, inputs: &'a Inputs, fuel: u64, stop: &'a AtomicBool) -> Box<dyn Worker + 'a> {
+        let mut blocks: Vec<Block> = inputs.slots.iter().map(|&word| Block::from_fn(|_| word)).collect();
         blocks.resize(self.blocks, Block::from_fn(|_| 0));
         let elements = vec![Block::from_fn(|_| 0); self.plan.data.elements as usize];
         let planes = vec![Block::from_fn(|_| 0); self.plan.planes as usize];
         let arch = pulp::Arch::new();
         Box::new(State {
             interpreter: self,
-            surfaces,
+            inputs,
             arch,
             blocks,
             elements,
@@ -201,7 +194,7 @@ impl Machine for Interpreter {
 
 struct State<'a> {
     interpreter: &'a Interpreter,
-    surfaces: &'a [Surface],
+    inputs: &'a Inputs<'a>,
     arch: pulp::Arch,
     blocks: Vec<Block>,
     elements: Vec<Block>,
@@ -295,12 +288,17 @@ impl State<'_> {
                 });
             }
             Action::Gather(Gathered::Surface(surface)) => {
-                let surface = &self.surfaces[surface as usize];
+                let surface = &self.inputs.surfaces[surface as usize];
                 blocks[result] = Block::from_fn(|lane| surface.read(blocks[a].lane(lane)));
             }
             Action::Gather(Gathered::Buffer(buffer)) => {
                 let buffer = &*plan.data.buffers[buffer as usize];
                 blocks[result] = Block::from_fn(|lane| buffer.read(blocks[a].lane(lane)));
+            }
+            Action::Recall { table, column } => {
+                let row = blocks[a].lane(0).min(plan.tables[table as usize].last_row());
+                let word = self.inputs.tables[table as usize][(row + column) as usize];
+                blocks[result] = Block::from_fn(|_| word);
             }
             Action::Load(array) => {
                 blocks[result] =

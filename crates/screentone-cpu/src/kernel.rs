@@ -31,6 +31,8 @@ pub enum Leaf {
     Quad(Neighbour, Node),
     /// Indexes [`Kernel::accesses`].
     Access(u32),
+    /// Told apart by its number. No live node uses one.
+    Unknown(u32),
 }
 
 /// Memory that is read at a different place in each lane.

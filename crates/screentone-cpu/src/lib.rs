@@ -24,6 +24,7 @@ mod render;
 mod resolve;
 mod schedule;
 mod surface;
+mod table;
 mod tape;
 mod tiles;
 

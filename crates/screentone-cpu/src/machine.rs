@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
-use crate::Surface;
+use crate::tape::Inputs;
 
 /// The pixels that run together. Both sides are even, so a tile holds whole quads.
 #[derive(Clone, Copy, Debug)]
@@ -34,13 +34,7 @@ pub trait Machine: Send + Sync {
     fn column_bytes(&self) -> usize;
 
     /// One thread's state for one frame. A tile may take `fuel` steps, and `stop` ends any work promptly.
-    fn worker<'a>(
-        &'a self,
-        frame_slots: &[u32],
-        surfaces: &'a [Surface],
-        fuel: u64,
-        stop: &'a AtomicBool,
-    ) -> Box<dyn Worker + 'a>;
+    fn worker<'a>(&'a self, inputs: &'a Inputs, fuel: u64, stop: &'a AtomicBool) -> Box<dyn Worker + 'a>;
 }
 
 pub trait Worker {

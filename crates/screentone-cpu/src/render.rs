@@ -52,7 +52,7 @@ pub struct Options {
     pub max_steps: u32,
     /// Whether to fold, share, hoist and unroll. It is off only to test that they change nothing.
     pub optimise: bool,
-    /// How many vectors the JIT works on at once: 1, 2 or 4. `None` chooses by register pressure.
+    /// How many vectors the JIT works on at once: 1, 2 or 4. `None` chooses from the code.
     pub interleave: Option<u8>,
     /// How many channels, from red on, are watched for [`Frame::nans`].
     pub nan_channels: usize,
@@ -182,12 +182,12 @@ impl Compiled {
         let Options { format, optimise, nan_channels, .. } = options;
         let settings = Settings { format, optimise, nan_channels, step_limit };
         let kernel = lower(program, images, settings).ok_or(Error::TooLarge)?;
+        let plan = Arc::new(schedule(&kernel));
         let fuel = if counts_steps {
             Some(u64::MAX)
         } else {
-            options.max_steps.checked_sub(kernel.steps).map(u64::from)
+            options.max_steps.checked_sub(plan.steps).map(u64::from)
         };
-        let plan = Arc::new(schedule(&kernel));
         drop(kernel);
         let machine: Box<dyn Machine> = match options.backend {
             Backend::Portable => Box::new(Interpreter::new(plan.clone())),
@@ -293,8 +293,8 @@ impl Renderer {
                 &self.usual
             };
             let Some(fuel) = compiled.fuel else { continue };
-            let slots = compiled.plan.run_frame(words, frame.surfaces);
-            let worker = compiled.machine.worker(&slots, frame.surfaces, fuel, stop);
+            let inputs = compiled.plan.run_frame(words, frame.surfaces);
+            let worker = compiled.machine.worker(&inputs, fuel, stop);
             let mut tiler = Tiler::new(&*compiled.machine, worker, frame, &self.options, counts_steps);
             loop {
                 let Some(strip) = strips.peek_mut() else { return Ok(()) };

@@ -4,6 +4,7 @@ use screentone_ir::graph::Prim;
 
 use crate::Surface;
 use crate::kernel::{Array, Data, Gathered, Neighbour};
+use crate::table::Table;
 
 /// Indexes [`Tape::values`]. Each is set once.
 pub type Val = u32;
@@ -39,6 +40,11 @@ pub enum Action {
     Quad(Neighbour),
     Pick(u32),
     Gather(Gathered),
+    /// A column of one of [`Plan::tables`]. The operand, the same in all lanes, is the first word of the row.
+    Recall {
+        table: u32,
+        column: u32,
+    },
     /// The operand is the index.
     Load(Array),
     /// The operands are the index and the value.
@@ -119,6 +125,23 @@ impl<A> Step<A> {
 pub struct Tape {
     pub steps: Vec<Step<Action>>,
     pub values: Vec<ValueInfo>,
+}
+
+impl Tape {
+    pub fn add_value(&mut self, info: ValueInfo) -> Val {
+        self.values.push(info);
+        self.values.len() as Val - 1
+    }
+
+    /// Appends a step, and returns its result.
+    pub fn compute(&mut self, prim: Prim, operands: &[Val]) -> Val {
+        let uniform = operands.iter().all(|&operand| self.values[operand as usize].uniform);
+        let is_mask = prim.compares() || prim.combines_masks();
+        let result = self.add_value(ValueInfo { is_mask, uniform, source: None, constant: None });
+        let operands = operands.iter().copied().collect();
+        self.steps.push(Step::Do { action: Action::Prim(prim), result: Some(result), operands });
+        result
+    }
 }
 
 /// The positions from which and until which each value is needed.
@@ -204,28 +227,56 @@ pub struct Plan {
     pub row_slots: u32,
     pub pixel: Tape,
     pub planes: u32,
+    /// The most steps that a lane takes outside every loop of `pixel`.
+    pub steps: u32,
+    pub tables: Vec<Table>,
     pub data: Data,
 }
 
-impl Plan {
-    /// Runs the frame stage on the frame's inputs, and returns its slots.
-    pub fn run_frame(&self, words: &[u32], surfaces: &[Surface]) -> Vec<u32> {
-        let mut values: Vec<u32> = Vec::with_capacity(self.frame.len());
-        for &step in &self.frame {
-            let value = |index: u32| values[index as usize];
-            values.push(match step {
-                Scalar::Const(bits) => bits,
-                Scalar::Word(index) => words[index as usize],
-                Scalar::Prim(prim, [a, b, c]) => prim.apply(value(a), value(b), value(c)),
-                Scalar::Pick(table, index) => self.data.picks[table as usize][value(index) as usize % 8],
-                Scalar::Gather(Gathered::Surface(surface), index) => {
-                    surfaces[surface as usize].read(value(index))
-                }
-                Scalar::Gather(Gathered::Buffer(buffer), index) => {
-                    self.data.buffers[buffer as usize].read(value(index))
-                }
-            });
+/// What the frame stage leaves for the others.
+pub struct Inputs<'a> {
+    pub slots: Vec<u32>,
+    pub surfaces: &'a [Surface],
+    /// The rows of each of [`Plan::tables`].
+    pub tables: Vec<Vec<u32>>,
+}
+
+impl Scalar {
+    /// The same as a pure action of one lane. `step_of` gives the step that stands for an operand.
+    pub fn of(action: Action, operands: &[Val], step_of: impl Fn(Val) -> u32) -> Self {
+        let operands = std::array::from_fn(|i| step_of(operands[i.min(operands.len() - 1)]));
+        match action {
+            Action::Prim(prim) => Self::Prim(prim, operands),
+            Action::Pick(table) => Self::Pick(table, operands[0]),
+            Action::Gather(from) => Self::Gather(from, operands[0]),
+            _ => unreachable!("{action:?} has no meaning for one lane alone"),
         }
-        self.frame_slots.iter().map(|&step| values[step as usize]).collect()
+    }
+
+    /// `values` are those of the steps that its operands index.
+    #[inline(always)]
+    pub fn evaluate(self, values: &[u32], words: &[u32], data: &Data, surfaces: &[Surface]) -> u32 {
+        let value = |index: u32| values[index as usize];
+        match self {
+            Self::Const(bits) => bits,
+            Self::Word(index) => words[index as usize],
+            Self::Prim(prim, [a, b, c]) => prim.apply(value(a), value(b), value(c)),
+            Self::Pick(table, index) => data.picks[table as usize][value(index) as usize % 8],
+            Self::Gather(Gathered::Surface(surface), index) => surfaces[surface as usize].read(value(index)),
+            Self::Gather(Gathered::Buffer(buffer), index) => data.buffers[buffer as usize].read(value(index)),
+        }
+    }
+}
+
+impl Plan {
+    /// Runs the frame stage on the frame's inputs.
+    pub fn run_frame<'a>(&self, words: &[u32], surfaces: &'a [Surface]) -> Inputs<'a> {
+        let mut values: Vec<u32> = Vec::with_capacity(self.frame.len());
+        for step in &self.frame {
+            values.push(step.evaluate(&values, words, &self.data, surfaces));
+        }
+        let slots: Vec<u32> = self.frame_slots.iter().map(|&step| values[step as usize]).collect();
+        let tables = self.tables.iter().map(|table| table.fill(&slots, &self.data, surfaces)).collect();
+        Inputs { slots, surfaces, tables }
     }
 }

@@ -7,8 +7,10 @@
 mod allocate;
 mod arm;
 mod assemble;
+mod interleave;
 mod isa;
 mod moves;
+mod order;
 mod select;
 mod x86;
 
@@ -20,7 +22,7 @@ use bytemuck::{Pod, Zeroable};
 use memmap2::{Mmap, MmapMut};
 
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
-use crate::tape::{Plan, Stage};
+use crate::tape::{Inputs, Plan, Stage};
 use crate::{Backend, Error, Surface};
 use isa::{Isa, Layout};
 use select::{Code, Constants};
@@ -39,7 +41,8 @@ struct Arguments {
     tiles: usize,
     fuel: u64,
     stop: *const AtomicBool,
-    /// The first word of each surface. Its last index is among `words`, after the frame slots.
+    /// The first word of each surface, then of each table. A surface's last index is among `words`, after the frame
+    /// slots.
     surfaces: *const *const u32,
 }
 
@@ -59,24 +62,13 @@ pub struct Jit {
     entries: [usize; 3],
 }
 
-/// The most vectors whose working values fit the registers, or nearly.
-fn choose_copies(code: &Code, isa: Isa) -> u32 {
-    /// Past this many instructions, more copies cost more in compiling and fetching than they gain.
-    const MAX_STEPS: usize = 100_000;
-    let (registers, pressure) = (f64::from(isa.registers()), code.pressure());
-    let fits = |&copies: &u32| {
-        pressure * f64::from(copies) <= 1.25 * registers && code.steps.len() * copies as usize <= MAX_STEPS
-    };
-    [4, 2].into_iter().find(fits).unwrap_or(1)
-}
-
 impl Jit {
     pub fn new(plan: Arc<Plan>, backend: Backend, interleave: Option<u8>) -> Result<Self, Error> {
         let isa = Isa::of(backend).filter(|_| backend.is_available()).ok_or(Error::Unavailable(backend))?;
         let mut constants = Constants::after(plan.frame_slots.len() + plan.data.surfaces as usize);
         let [column, row, pixel] =
             [&plan.column, &plan.row, &plan.pixel].map(|tape| Code::select(tape, isa, &mut constants));
-        let copies = interleave.map_or_else(|| choose_copies(&pixel, isa), u32::from);
+        let copies = interleave.map_or_else(|| pixel.choose_copies(isa), u32::from);
         assert!(matches!(copies, 1 | 2 | 4), "a tile is 1, 2 or 4 vectors");
         let (elements, picks) = (plan.data.elements, plan.data.picks.len() as u32);
         let layout = Layout { isa, copies, elements, picks, row_slots: plan.row_slots };
@@ -85,7 +77,7 @@ impl Jit {
         for (stage, code, copies) in
             [(Stage::Column, column, 1), (Stage::Row, row, copies), (Stage::Pixel, pixel, copies)]
         {
-            let code = if copies == 1 { code } else { code.interleave(copies) };
+            let code = code.interleave(isa, copies);
             let (stage_bytes, stage_spills) = match isa {
                 Isa::Neon => {
                     arm::stage(&plan, layout, stage, &code, &mut constants).ok_or(Error::TooLarge)?
@@ -159,14 +151,11 @@ impl Machine for Jit {
         self.layout.bytes(self.plan.column_slots) as usize
     }
 
-    fn worker<'a>(
-        &'a self,
-        frame_slots: &[u32],
-        surfaces: &'a [Surface],
-        fuel: u64,
-        stop: &'a AtomicBool,
-    ) -> Box<dyn Worker + 'a> {
+    fn worker<'a>(&'a self, inputs: &'a Inputs, fuel: u64, stop: &'a AtomicBool) -> Box<dyn Worker + 'a> {
+        let Inputs { slots: frame_slots, surfaces, tables } = inputs;
         assert_eq!(frame_slots.len(), self.plan.frame_slots.len());
+        let sizes = self.plan.tables.iter().map(|table| table.last_row() as usize + table.columns.len());
+        assert!(sizes.eq(tables.iter().map(Vec::len)), "the tables are whole");
         let (layout, lanes) = (self.layout, self.layout.lanes() as usize);
         let (mut vectors, mut words) = (Aligned::default(), Aligned::default());
 
@@ -182,10 +171,11 @@ impl Machine for Jit {
         let surfaces = surfaces[..self.plan.data.surfaces as usize].iter().map(Surface::words);
         let last =
             |words: &[u32]| i32::try_from(words.len() - 1).expect("gathers take signed indices") as u32;
-        let all = [frame_slots, &Vec::from_iter(surfaces.clone().map(last)), &self.constants].concat();
+        let all = [&frame_slots[..], &Vec::from_iter(surfaces.clone().map(last)), &self.constants].concat();
         let slots = words.with_room_for(all.len() * copies).chunks_exact_mut(copies);
         slots.zip(all).for_each(|(slot, word)| slot.fill(word));
-        let surfaces = surfaces.map(<[u32]>::as_ptr).collect();
+        let surfaces =
+            surfaces.map(<[u32]>::as_ptr).chain(tables.iter().map(|table| table.as_ptr())).collect();
         Box::new(State {
             jit: self,
             surfaces,
@@ -221,7 +211,7 @@ impl State<'_> {
         };
         // SAFETY: `assemble` wrote a function of this type here, for instructions that `Jit::new` saw
         // this CPU has. It touches only what the arguments point to, which `worker` and the assertions
-        // above sized by the same layout, and the plan's buffers and the surfaces, at indices that it clamps.
+        // above sized by the same layout, and the plan's buffers, the surfaces and the tables, at indices that it clamps.
         let status = unsafe {
             let entry = jit.code[jit.entries[stage as usize]..].as_ptr();
             std::mem::transmute::<*const u8, Entry>(entry)(&arguments)

@@ -1,11 +1,11 @@
-//! From a tape to the operations of an instruction set, on several vectors at once.
+//! From a tape to the operations of an instruction set.
 
 use rustc_hash::FxHashMap;
 use screentone_ir::graph::Prim;
 
 use super::allocate::{Class, Memory};
 use super::isa::Isa;
-use crate::tape::{Action, Lifetimes, Source, Step, Tape, Val, ValueInfo};
+use crate::tape::{Action, Source, Step, Tape, Val, ValueInfo};
 
 /// What one machine instruction, or a short run of them, does.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ pub struct Code {
     pub steps: Vec<Step<Operation>>,
     pub values: Vec<Virtual>,
     /// The value of each constant that selection has added.
-    constants: FxHashMap<u32, Val>,
+    pub(super) constants: FxHashMap<u32, Val>,
 }
 
 /// Constants that the instructions need beyond the plan's, kept after its frame slots.
@@ -125,6 +125,10 @@ impl Code {
                     None => self.push(plain(action), result, operands),
                 }
             }
+            // Some CPUs have adders to spare, and none has multipliers.
+            Action::Prim(Prim::Mul) if tape.values[last as usize].constant == Some(2f32.to_bits()) => {
+                self.push(plain(Action::Prim(Prim::Add)), result, &[first, first])
+            }
             // Where a mask is a vector, logic is cheaper than a blend.
             Action::Prim(Prim::Select) if isa != Isa::Avx512 => {
                 let (yes, constant) = (operands[1], |value: Val| tape.values[value as usize].constant);
@@ -184,88 +188,5 @@ impl Code {
         }
         let mut merged = merged.into_iter();
         self.steps.retain(|_| merged.next() == Some(false));
-    }
-
-    /// The mean number of vector registers that one vector's work holds, loops counting the most.
-    pub fn pressure(&self) -> f64 {
-        let lifetimes = Lifetimes::new(&self.steps, self.values.len());
-        // A value that only waits for later can wait in memory at no great cost.
-        const WAIT: u32 = 48;
-        let mut changes = vec![0i32; self.steps.len() + 1];
-        let mut held_until: Vec<u32> = lifetimes.start.iter().map(|start| start.unwrap_or(0)).collect();
-        for (position, step) in (0..).zip(&self.steps) {
-            step.for_each_use(|value| {
-                let Virtual { class, shared, home } = self.values[value as usize];
-                let from = std::mem::replace(&mut held_until[value as usize], position);
-                if class == Class::Vector && !shared && home.is_none() && position - from <= WAIT {
-                    changes[from as usize] += 1;
-                    changes[position as usize] -= 1;
-                }
-            });
-        }
-        let (mut held, mut weight, mut sum, mut total) = (0, 1.0, 0.0, f64::MIN_POSITIVE);
-        for (step, change) in self.steps.iter().zip(changes) {
-            held += change;
-            match step {
-                Step::Loop { .. } => weight *= 8.0,
-                Step::EndLoop { .. } => weight /= 8.0,
-                _ => (sum, total) = (sum + weight * f64::from(held), total + weight),
-            }
-        }
-        sum / total
-    }
-
-    /// The same work on `copies` vectors, instruction by instruction, so that each hides the others' latency.
-    pub fn interleave(&self, copies: u32) -> Self {
-        let (mut values, mut firsts) = (Vec::new(), Vec::new());
-        for value in &self.values {
-            firsts.push(values.len() as Val);
-            values.extend((0..if value.shared { 1 } else { copies }).map(|copy| match value.home {
-                Some(Memory::Row(slot, _)) => Virtual { home: Some(Memory::Row(slot, copy)), ..*value },
-                _ => *value,
-            }));
-        }
-        let count = |value: Val| if self.values[value as usize].shared { 1 } else { copies };
-        let copy_of = |value: Val, copy: u32| firsts[value as usize] + copy % count(value);
-
-        let (mut steps, mut loops) = (Vec::new(), Vec::new());
-        for step in &self.steps {
-            match step {
-                &Step::Do { action, result, operands } => {
-                    steps.extend((0..result.map_or(copies, count)).map(|copy| {
-                        let action = match action {
-                            Operation::Plain { action, uniform, constant, .. } => {
-                                Operation::Plain { action, copy, uniform, constant }
-                            }
-                            other => other,
-                        };
-                        let rename = |value| copy_of(value, copy);
-                        Step::Do {
-                            action,
-                            result: result.map(rename),
-                            operands: operands.iter().copied().map(rename).collect(),
-                        }
-                    }))
-                }
-                Step::Guard(masks) => steps
-                    .push(Step::Guard((0..count(masks[0])).map(|copy| copy_of(masks[0], copy)).collect())),
-                Step::EndGuard => steps.push(Step::EndGuard),
-                Step::Loop { phis, steps: cost } => {
-                    let pairs = |&(phi, first)| {
-                        (0..count(phi)).map(move |copy| (copy_of(phi, copy), copy_of(first, copy)))
-                    };
-                    steps.push(Step::Loop { phis: phis.iter().flat_map(pairs).collect(), steps: *cost });
-                    loops.push(phis);
-                }
-                Step::EndLoop { again, next } => {
-                    let phis = loops.pop().expect("regions nest").iter().zip(next);
-                    let next = phis
-                        .flat_map(|(&(phi, _), &next)| (0..count(phi)).map(move |copy| copy_of(next, copy)));
-                    let again = (0..count(again[0])).map(|copy| copy_of(again[0], copy));
-                    steps.push(Step::EndLoop { again: again.collect(), next: next.collect() });
-                }
-            }
-        }
-        Self { steps, values, ..Self::default() }
     }
 }

@@ -34,8 +34,8 @@ pub struct Analysis<'p> {
     program: &'p Valid,
     pub functions: Vec<FunctionFacts>,
     pub globals: Vec<VariableId>,
-    /// For each variable, whether an element is ever chosen by a value.
-    pub indexed: Vec<bool>,
+    /// The variables of which an element is ever chosen by a value.
+    pub indexed: BTreeSet<VariableId>,
     /// Whether any pixel reads its neighbours.
     pub derives: bool,
 }
@@ -43,7 +43,7 @@ pub struct Analysis<'p> {
 impl<'p> Analysis<'p> {
     /// `needs_detail` says whether a sampler needs a level of detail.
     pub fn new(program: &'p Valid, needs_detail: impl Fn(SamplerId) -> bool) -> Self {
-        let indexed = vec![false; program.variables.len()];
+        let indexed = BTreeSet::new();
         let mut analysis =
             Self { program, functions: Vec::new(), globals: Vec::new(), indexed, derives: false };
         for function in &program.functions {
@@ -54,7 +54,7 @@ impl<'p> Analysis<'p> {
                 Stmt::Let(value, Expr::Const(bits)) => written[value.index()] = Some(f32::from_bits(*bits)),
                 Stmt::Let(_, Expr::Load(variable, Element::Indexed(_)))
                 | Stmt::Store { variable, element: Element::Indexed(_), .. } => {
-                    analysis.indexed[variable.index()] = true
+                    analysis.indexed.insert(*variable);
                 }
                 Stmt::Let(_, Expr::Op(Op::DerivativeX | Op::DerivativeY, _)) => analysis.derives = true,
                 Stmt::Sample { sampler, lookup, .. } => {
@@ -124,8 +124,9 @@ impl<'p> Analysis<'p> {
             Stmt::Let(_, Expr::Op(Tan | Asin | Acos | Atan | Atan2 | Pow | Sinh | Cosh | Tanh, _)) => 24,
             Stmt::Let(_, Expr::Op(Asinh | Acosh | Atanh, _)) => 24,
             Stmt::Let(_, Expr::Op(Div | Mod | Sqrt | InverseSqrt | SmoothStep, _)) => 5,
+            // Unrolling often makes the index a constant.
             Stmt::Let(_, Expr::Load(_, Element::Indexed(_)))
-            | Stmt::Store { element: Element::Indexed(_), .. } => 8,
+            | Stmt::Store { element: Element::Indexed(_), .. } => 2,
             Stmt::Let(_, Expr::Op(..)) | Stmt::If { .. } => 1,
             Stmt::Loop(_) => 20,
             Stmt::Sample { .. } => 100,

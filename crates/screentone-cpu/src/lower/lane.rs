@@ -128,6 +128,12 @@ impl Builder {
         (self.leaf(Leaf::Phi(number), facts), number)
     }
 
+    /// Any value of the same type as `like`, for trying out statements whose results are thrown away.
+    pub fn unknown<'k>(&'k self, like: Lane<'k>, rate: Rate) -> Lane<'k> {
+        let facts = Facts { rate, range: Range::ANY, ..like.facts() };
+        self.leaf(Leaf::Unknown(self.size()), facts)
+    }
+
     pub fn set_next(&self, phi: u32, next: Lane) {
         self.kernel.borrow_mut().phis[phi as usize].next = next.node;
     }

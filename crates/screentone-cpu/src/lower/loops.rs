@@ -1,6 +1,7 @@
 //! Loops: unrolled where the count is known and small, and otherwise run until no lane is left.
 
-use screentone_ir::{Element, Expr, Loop, Stmt, continues};
+use screentone_ir::graph::Rate;
+use screentone_ir::{Element, Expr, Loop, Stmt, Value, continues};
 
 use super::analysis::{Effects, breaks};
 use super::cells::{Cell, State};
@@ -10,9 +11,11 @@ use super::{Lowering, Storage};
 use crate::kernel::RegionKind;
 
 /// The most primitives that all copies of an unrolled body may come to.
-const UNROLLED_SIZE: u64 = 2_400;
+const UNROLLED_SIZE: u64 = 4_000;
 /// The same where lanes can leave early: a real loop stops once all have, and copies do not.
 const UNROLLED_SIZE_WITH_EXITS: u64 = 100;
+/// A loop this small makes two iterations in a pass, to halve the cost of asking whether any lane is left.
+const DOUBLED_SIZE: u64 = 50;
 const MAX_UNROLLED_TRIPS: u64 = 64;
 /// Past this many nodes a kernel is slow enough to compile without more copies.
 const MAX_NODES_TO_UNROLL: u32 = 200_000;
@@ -28,11 +31,15 @@ impl<'k> Lowering<'k> {
                 this.copies *= trips;
                 for _ in 0..trips {
                     this.unrolled_steps += 1;
-                    this.iteration(repeat);
+                    this.advance(repeat);
+                    this.test(repeat);
                 }
                 this.copies /= trips;
             }
-            this.guarded(|this| this.cycle(repeat, &effects));
+            this.guarded(|this| {
+                let lockstep = this.is_lockstep(repeat, &effects);
+                this.cycle(repeat, &effects, lockstep)
+            });
         });
     }
 
@@ -52,7 +59,8 @@ impl<'k> Lowering<'k> {
         }
     }
 
-    fn iteration(&mut self, repeat: &Loop) {
+    /// The body and the step.
+    fn advance(&mut self, repeat: &Loop) {
         if self.step_limit.is_some() && !self.mask.is(false) {
             self.write(self.steps, self.read(self.steps).int_add(1));
             self.leave(Target::Pixel, self.out_of_steps());
@@ -63,7 +71,6 @@ impl<'k> Lowering<'k> {
             self.block(&repeat.body);
         }
         self.block(&repeat.step);
-        self.test(repeat);
     }
 
     pub(super) fn out_of_steps(&self) -> Lane<'k> {
@@ -89,24 +96,51 @@ impl<'k> Lowering<'k> {
         if effects.discards || self.step_limit.is_some() {
             cells.extend([self.discarded, self.steps, self.flag(Target::Pixel)]);
         }
+        cells.sort_unstable();
         cells
     }
 
-    /// How many times the loop runs at most, if that is known and small enough to unroll. It runs the
-    /// step and the test alone, with whatever the body writes unknown, until the test folds to false.
-    fn trips(&mut self, repeat: &Loop, effects: &Effects) -> Option<u64> {
-        let condition = repeat.condition?;
+    /// The loop's condition, if its step and its test can be tried out with no effect but on cells.
+    fn plain_condition(&self, repeat: &Loop) -> Option<Value> {
         let is_plain = |stmt: &Stmt| match stmt {
             Stmt::Let(_, Expr::Load(variable, _)) | Stmt::Store { variable, element: Element::At(_), .. } => {
                 matches!(self.storage[variable.index()], Storage::Cells(_))
             }
             _ => matches!(stmt, Stmt::Let(..)),
         };
-        let plain = repeat.step.iter().chain(&repeat.test).all(is_plain);
-        if !plain || !self.builder.optimises() || self.builder.size() > MAX_NODES_TO_UNROLL {
-            return None;
+        repeat
+            .condition
+            .filter(|_| self.builder.optimises() && repeat.step.iter().chain(&repeat.test).all(is_plain))
+    }
+
+    /// Whether all lanes leave in the same pass: by the condition alone, which follows only the frame's values.
+    fn is_lockstep(&mut self, repeat: &Loop, effects: &Effects) -> bool {
+        let Some(condition) = self.plain_condition(repeat) else { return false };
+        if self.step_limit.is_some() || exits(repeat, effects) {
+            return false;
         }
-        let exits = effects.returns || effects.discards || breaks(&repeat.body);
+        let in_body = self.written_cells(&self.analysis.effects(&repeat.body));
+        let mut counters = Vec::new();
+        self.cells.open(Some(self.mask));
+        for cell in self.written_cells(effects) {
+            let first = self.read(cell);
+            let is_counter = first.facts().rate == Rate::Frame && in_body.binary_search(&cell).is_err();
+            counters.extend(is_counter.then_some(cell));
+            self.write(cell, self.builder.unknown(first, if is_counter { Rate::Frame } else { Rate::Pixel }));
+        }
+        repeat.step.iter().chain(&repeat.test).for_each(|stmt| self.stmt(stmt));
+        let mut results = counters.iter().map(|&cell| self.read(cell)).chain([self.value(condition)]);
+        let is_lockstep = results.all(|value| value.facts().rate == Rate::Frame);
+        self.cells.close();
+        is_lockstep
+    }
+
+    /// How many times the loop runs at most, if that is known and small enough to unroll. It runs the
+    /// step and the test alone, with whatever the body writes unknown, until the test folds to false.
+    fn trips(&mut self, repeat: &Loop, effects: &Effects) -> Option<u64> {
+        let condition =
+            self.plain_condition(repeat).filter(|_| self.builder.size() <= MAX_NODES_TO_UNROLL)?;
+        let exits = exits(repeat, effects);
         let room = if exits { UNROLLED_SIZE_WITH_EXITS } else { UNROLLED_SIZE / self.copies };
         let most = (room / effects.size.max(1)).clamp(1, MAX_UNROLLED_TRIPS);
 
@@ -117,7 +151,7 @@ impl<'k> Lowering<'k> {
             for &cell in &unknown {
                 if let Some(value) = self.cells.read(cell).filter(|value| trip == 1 || value.bits().is_some())
                 {
-                    self.write(cell, self.builder.phi(value).0);
+                    self.write(cell, self.builder.unknown(value, Rate::Pixel));
                 }
             }
             repeat.step.iter().chain(&repeat.test).for_each(|stmt| self.stmt(stmt));
@@ -130,34 +164,50 @@ impl<'k> Lowering<'k> {
         trips
     }
 
-    /// Iterates until every running lane has left.
-    fn cycle(&mut self, repeat: &Loop, effects: &Effects) {
+    /// Iterates until every running lane has left. In `lockstep` none leaves before the rest, so none has values to
+    /// keep while it waits.
+    fn cycle(&mut self, repeat: &Loop, effects: &Effects, lockstep: bool) {
         let (builder, entered) = (self.builder, self.mask);
         let outer_steps = std::mem::take(&mut self.unrolled_steps);
-        let mut cells = self.written_cells(effects);
-        cells.sort_unstable();
+        let cells = self.written_cells(effects);
 
         let region = builder.open();
         let (running, running_phi) = builder.phi(entered);
-        self.mask = running;
-        self.cells.open(None);
+        self.mask = if lockstep { entered } else { running };
+        self.cells.open(lockstep.then_some(entered));
         let start = |&cell: &Cell| {
             let first = self.cells.read(cell).unwrap_or_else(|| self.unset_result(cell));
             let [(active, active_phi), (full, full_phi)] = [builder.phi(first), builder.phi(first)];
             // A running lane has not left, so its flags are clear in every pass.
             let active = if cell < super::flow::MAX_TARGETS { first } else { active };
-            *self.cells.touch(cell) = State { active: Some(active), full: Some(full) };
+            *self.cells.touch(cell) =
+                State { active: Some(active), full: Some(if lockstep { active } else { full }) };
             [active_phi, full_phi]
         };
         let phis: Vec<[u32; 2]> = cells.iter().map(start).collect();
 
-        self.iteration(repeat);
+        if builder.optimises() && !lockstep && effects.size <= DOUBLED_SIZE {
+            self.unrolled_steps += 1;
+            self.advance(repeat);
+            self.test(repeat);
+        }
+        self.advance(repeat);
+        let again = match repeat.condition.filter(|_| lockstep) {
+            Some(condition) => {
+                repeat.test.iter().for_each(|stmt| self.stmt(stmt));
+                self.value(condition)
+            }
+            None => {
+                self.test(repeat);
+                self.mask
+            }
+        };
 
         let mut changes = self.cells.close();
         changes.retain(|(cell, _)| cells.binary_search(cell).is_ok());
         builder.set_next(running_phi, self.mask);
         let steps = 1 + std::mem::replace(&mut self.unrolled_steps, outer_steps);
-        builder.close(RegionKind::Loop { again: self.mask.node, steps });
+        builder.close(RegionKind::Loop { again: again.node, steps });
         for ((_, state), phis) in changes.iter_mut().zip(phis) {
             for (phi, next) in phis.into_iter().zip([state.active, state.full]) {
                 builder.set_next(phi, next.expect("a loop gives each of its cells a value"));
@@ -176,4 +226,9 @@ impl<'k> Lowering<'k> {
             self.program.functions[function].results[cell - self.function_cells[function].start],
         )
     }
+}
+
+/// Whether a lane can leave the loop by other means than its condition.
+fn exits(repeat: &Loop, effects: &Effects) -> bool {
+    effects.returns || effects.discards || breaks(&repeat.body)
 }

@@ -13,6 +13,8 @@ use super::lane::Lane;
 const ROUNDER: f32 = 12_582_912.0;
 /// What the f32 nearest π lacks.
 const PI_LOW: f32 = -8.742278e-8;
+/// The NaN that takes only an `or` to select.
+const ALL_ONES_NAN: u32 = u32::MAX;
 /// Up to here the reduced angle stays near ±π/2, where the polynomials keep within ±1 unaided.
 const TAME_ANGLE: f32 = 1e5;
 
@@ -107,7 +109,7 @@ impl Lane<'_> {
         ];
         let value = excess.mul_add(excess.polynomial(&series), shifted.shr_signed(23).float());
         let value = self.lt(f32::MIN_POSITIVE).select(f32::NEG_INFINITY, value);
-        let value = self.lt(0.0).select(f32::NAN, value);
+        let value = self.lt(0.0).select(ALL_ONES_NAN, value);
         self.lt(f32::INFINITY).select(value, self)
     }
 

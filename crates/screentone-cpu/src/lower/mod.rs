@@ -14,6 +14,8 @@ mod output;
 mod sample;
 mod values;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -32,8 +34,10 @@ pub use output::DISCARDED;
 
 /// The most nodes in a kernel, which holds its memory to a few hundred megabytes.
 pub const MAX_NODES: u32 = 4_000_000;
-/// An array with more elements than this lives in memory if it is ever indexed by a value.
+/// An array with more elements than this lives in memory, unless every index turns out to be a constant.
 const MAX_SELECTED_ELEMENTS: u32 = 8;
+/// With more than this, it does if it is ever indexed by a value.
+const MAX_HOPEFUL_ELEMENTS: u32 = 512;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -47,12 +51,41 @@ pub struct Settings {
 
 /// `None` if the kernel would have more than [`MAX_NODES`].
 pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> Option<Kernel> {
-    let builder = Builder::new(settings.optimise);
     let needs_detail = |sampler: SamplerId| {
         images[sampler.index()].as_ref().is_some_and(|image| image.filter.needs_detail())
     };
     let analysis = Analysis::new(program, needs_detail);
-    let mut lowering = Lowering::new(&builder, program, &analysis, images, settings.step_limit);
+    let indexed_beyond = |most: u32| -> BTreeSet<VariableId> {
+        let is_long = |id: &VariableId| program.variables[id.index()].len > most;
+        analysis.indexed.iter().copied().filter(is_long).collect()
+    };
+    // An array in cells is far better: what is in it can fold, or be worked out once a frame. So that is tried
+    // first, and again without the arrays for which it failed.
+    let (mut in_memory, at_worst) =
+        (indexed_beyond(MAX_HOPEFUL_ELEMENTS), indexed_beyond(MAX_SELECTED_ELEMENTS));
+    for _ in 0..if settings.optimise { 2 } else { 0 } {
+        if in_memory == at_worst {
+            break;
+        }
+        match attempt(program, &analysis, images, settings, &in_memory) {
+            (Some(kernel), misplaced) if misplaced.is_empty() => return Some(kernel),
+            (Some(_), misplaced) => in_memory.extend(misplaced),
+            (None, _) => break,
+        }
+    }
+    attempt(program, &analysis, images, settings, &at_worst).0
+}
+
+/// The kernel is of no use unless the set is empty. That has the arrays that should have been in memory.
+fn attempt(
+    program: &Valid,
+    analysis: &Analysis,
+    images: &[Option<Image>],
+    settings: Settings,
+    in_memory: &BTreeSet<VariableId>,
+) -> (Option<Kernel>, BTreeSet<VariableId>) {
+    let builder = Builder::new(settings.optimise);
+    let mut lowering = Lowering::new(&builder, program, analysis, images, settings.step_limit, in_memory);
     let (colour, halted) = lowering.pixel();
     let mut outputs =
         output::words(colour, lowering.read(lowering.discarded), program.encoding, settings.format);
@@ -60,7 +93,8 @@ pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> O
     outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
     outputs.extend(settings.step_limit.map(|_| halted.select(1, 0)));
     let (outputs, steps) = (outputs.iter().map(|output| output.node).collect(), lowering.unrolled_steps);
-    (builder.size() <= MAX_NODES).then(|| builder.finish(outputs, steps))
+    let misplaced = lowering.misplaced.take();
+    ((builder.size() <= MAX_NODES).then(|| builder.finish(outputs, steps)), misplaced)
 }
 
 /// Where a variable's elements are.
@@ -88,6 +122,8 @@ struct Lowering<'k> {
 
     cells: Cells<'k>,
     storage: Vec<Storage>,
+    /// The long arrays in cells that have been indexed by what is no constant.
+    misplaced: RefCell<BTreeSet<VariableId>>,
     /// Each function's results, and then its locals.
     function_cells: Vec<Range<Cell>>,
     steps: Cell,
@@ -113,6 +149,7 @@ impl<'k> Lowering<'k> {
         analysis: &'k Analysis<'k>,
         images: &'k [Option<Image>],
         step_limit: Option<u32>,
+        in_memory: &BTreeSet<VariableId>,
     ) -> Self {
         let mut cells = Cells::default();
         cells.add(flow::MAX_TARGETS, Some(builder.lane(false)));
@@ -120,7 +157,7 @@ impl<'k> Lowering<'k> {
         let mut place = |cells: &mut Cells<'k>, variables: &[VariableId]| {
             for id in variables {
                 let Variable { ty, len, .. } = program.variables[id.index()];
-                storage[id.index()] = if analysis.indexed[id.index()] && len > MAX_SELECTED_ELEMENTS {
+                storage[id.index()] = if in_memory.contains(id) {
                     Storage::Memory(builder.array(len))
                 } else {
                     Storage::Cells(cells.add(len as usize, Some(zero(builder, ty))))
@@ -148,6 +185,7 @@ impl<'k> Lowering<'k> {
             uniform_words: program.uniforms.iter().scan(2, first_word).collect(),
             step_limit,
             storage,
+            misplaced: RefCell::default(),
             function_cells,
             steps: cells.add(1, Some(builder.lane(0))),
             discarded: cells.add(1, Some(builder.lane(false))),

@@ -5,7 +5,7 @@ use screentone_ir::{Element, Expr, Input, Level, Lookup, Op, SamplerId, Type, Va
 
 use super::lane::Lane;
 use super::ops::{self, Argument};
-use super::{Lowering, Storage, zero};
+use super::{Lowering, MAX_SELECTED_ELEMENTS, Storage, zero};
 use crate::Frame;
 use crate::kernel::Leaf;
 
@@ -99,6 +99,10 @@ impl<'k> Lowering<'k> {
         match (self.storage[id.index()], index.bits()) {
             (Storage::Memory(array), _) => from_word(self.builder.access(array, index, None), variable.ty),
             (Storage::Cells(first), Some(at)) => self.read(first + at as usize),
+            (Storage::Cells(first), None) if variable.len > MAX_SELECTED_ELEMENTS => {
+                self.misplaced.borrow_mut().insert(id);
+                self.builder.unknown(self.read(first), Rate::Pixel)
+            }
             (Storage::Cells(first), None) => (1..variable.len).fold(self.read(first), |found, at| {
                 index.int_eq(at).select(self.read(first + at as usize), found)
             }),
@@ -114,6 +118,9 @@ impl<'k> Lowering<'k> {
                 self.builder.access(array, index, Some(self.mask.select(word, kept)));
             }
             (Storage::Cells(first), Some(at)) => self.write(first + at as usize, value),
+            (Storage::Cells(_), None) if variable.len > MAX_SELECTED_ELEMENTS => {
+                self.misplaced.get_mut().insert(id);
+            }
             (Storage::Cells(first), None) => {
                 for at in 0..variable.len {
                     let cell = first + at as usize;

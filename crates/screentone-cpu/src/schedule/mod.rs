@@ -1,6 +1,12 @@
 //! From a [`Kernel`] to a [`Plan`]: dead code goes, and the rest runs at the slowest rate it can.
 
+mod flat;
+mod loops;
 mod place;
+mod prune;
+mod tabulate;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashMap;
 use screentone_ir::graph::{Def, Node, Rate};
@@ -29,12 +35,24 @@ pub fn schedule(kernel: &Kernel) -> Plan {
     for (plane, &output) in (0..).zip(&kernel.outputs) {
         writer.act(Action::Output(plane), None, [output]);
     }
-    let pixel = writer.take();
+    let (mut pixel, mut steps, mut tables) = (writer.take(), kernel.steps, Vec::new());
+    if kernel.graph.optimises() && pixel.steps.iter().any(|step| matches!(step, Step::Loop { .. })) {
+        steps = steps.saturating_add(prune::drop_idle_loops(&mut pixel));
+        tables = tabulate::tabulate(&mut pixel);
+    }
     let [column, row] = [Rate::Column, Rate::Row].map(|rate| writer.hoisted(rate));
-    let (frame, frame_slots) = writer.frame();
+    let (mut frame, mut frame_slots) = writer.frame();
+    // Tables bring constants of their own.
+    for value in pixel.values.iter_mut().filter(|value| value.source.is_none()) {
+        if let Some(bits) = value.constant {
+            value.source = Some(Source::Frame(frame_slots.len() as u32));
+            frame_slots.push(frame.len() as u32);
+            frame.push(Scalar::Const(bits));
+        }
+    }
     let [_, column_slots, row_slots] = writer.slot_counts;
     let planes = kernel.outputs.len() as u32;
-    Plan {
+    let mut plan = Plan {
         frame,
         frame_slots,
         column,
@@ -43,8 +61,14 @@ pub fn schedule(kernel: &Kernel) -> Plan {
         row_slots,
         pixel,
         planes,
+        steps,
+        tables,
         data: kernel.data.clone(),
+    };
+    if kernel.graph.optimises() {
+        flat::skip_flat_tiles(&mut plan);
     }
+    plan
 }
 
 #[derive(Clone, Copy)]
@@ -135,6 +159,7 @@ impl Writer<'_> {
         let action = match self.kernel.graph.def(node) {
             Def::Const(_) | Def::Opaque(Leaf::X | Leaf::Y | Leaf::Word(_) | Leaf::Phi(_)) => return,
             Def::Opaque(Leaf::After(_, inner)) => return self.values[node.index()] = Some(self.value(inner)),
+            Def::Opaque(Leaf::Unknown(_)) => unreachable!("what is only tried out is never live"),
             Def::Prim(prim, _) => Action::Prim(prim),
             Def::Opaque(Leaf::Quad(neighbour, _)) => Action::Quad(neighbour),
             Def::Opaque(Leaf::Pick(table, _)) => Action::Pick(table),

@@ -20,7 +20,7 @@ impl Kernel {
     pub(super) fn operands(&self, node: Node) -> impl Iterator<Item = Node> + use<> {
         let operands = match self.graph.def(node) {
             Def::Prim(prim, args) => std::array::from_fn(|i| (i < prim.arity()).then_some(args[i])),
-            Def::Const(_) | Def::Opaque(Leaf::X | Leaf::Y | Leaf::Word(_)) => [None; 3],
+            Def::Const(_) | Def::Opaque(Leaf::X | Leaf::Y | Leaf::Word(_) | Leaf::Unknown(_)) => [None; 3],
             Def::Opaque(
                 Leaf::After(_, inner) | Leaf::Gather(_, inner) | Leaf::Pick(_, inner) | Leaf::Quad(_, inner),
             ) => [Some(inner), None, None],

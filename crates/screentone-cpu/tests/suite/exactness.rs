@@ -72,6 +72,9 @@ fn half_floats_round_to_even() {
 /// One machine can compare only the back ends that it has. The digest ties those of x86 to those of Arm.
 #[test]
 fn floats_derivatives_and_samples_are_the_same_everywhere() {
+    // After as many programs as `scripts/test-arm` runs, and after the usual number.
+    const DIGESTS: [(u64, u64); 2] =
+        [(60, 8_572_098_629_147_523_692), (RANDOM_PROGRAMS, 14_643_933_012_168_018_701)];
     let mut digest = 0u64;
     for seed in seeds(RANDOM_PROGRAMS) {
         let mut rng = Rng::with_seed(seed);
@@ -87,11 +90,8 @@ fn floats_derivatives_and_samples_are_the_same_everywhere() {
         for value in agreed_floats(&pass, frame, &format!("seed {seed}")).as_flattened() {
             digest = (digest.rotate_left(5) ^ u64::from(value.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
-        if seed + 1 == RANDOM_PROGRAMS {
-            assert_eq!(
-                digest, 14_643_933_012_168_018_701,
-                "a picture has changed, or differs from CPU to CPU"
-            );
+        if let Some((_, expected)) = DIGESTS.into_iter().find(|&(programs, _)| programs == seed + 1) {
+            assert_eq!(digest, expected, "a picture has changed, or differs from CPU to CPU");
         }
     }
 }

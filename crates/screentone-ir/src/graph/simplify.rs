@@ -150,6 +150,14 @@ impl<X: Copy + Eq + Hash> Graph<X> {
                 let count = self.constant(factor.ilog2());
                 Some(self.prim(Shl, &[a, count]))
             }
+            // An added constant moves outwards, so that the hashes of neighbouring cells share one product.
+            (IntAdd | IntMul, Some(_)) => {
+                let [inner, offset, _] =
+                    self.operands(a, IntAdd).filter(|args| self.bits(args[1]).is_some())?;
+                let inner = if prim == IntMul { self.prim(IntMul, &[inner, b]) } else { inner };
+                let offset = self.prim(prim, &[offset, b]);
+                Some(self.prim(IntAdd, &[inner, offset]))
+            }
             (And, Some(low_bits)) if low_bits.wrapping_add(1).is_power_of_two() => {
                 (x.min >= 0 && x.max as u32 <= low_bits).then_some(a)
             }

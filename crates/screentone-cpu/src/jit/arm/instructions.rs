@@ -54,6 +54,17 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
         }
         Action::Pick(table) => pick(e, table, result(), a),
         Action::Gather(from) => gather(e, from, result(), a, uniform),
+        Action::Recall { table, column } => {
+            let last = e.out.constants.home(e.out.plan.tables[table as usize].last_row());
+            clamp_index(e, a, last);
+            e.out.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, surfaces));
+            e.out.asm.add(BUFFER, BUFFER, 8 * (e.out.plan.data.surfaces + table) as i32);
+            e.out.asm.load(BUFFER, BUFFER, 0);
+            e.out.point_at_lane(0, 2);
+            e.out.asm.add(POINTER, POINTER, 4 * column as i32);
+            let to = e.result(result());
+            e.out.asm.broadcast(to, POINTER);
+        }
         Action::Load(array) => {
             let is_whole = element(e, array, a, copy, uniform, constant);
             let to = e.result(result());

@@ -19,7 +19,8 @@ pub enum Gpr {
 #[derive(Clone, Copy, Debug)]
 pub enum Index {
     None,
-    Gpr(Gpr),
+    /// A general register, and the bytes that one step is.
+    Gpr(Gpr, u8),
     /// A vector register of signed indices, and the bytes that one step is.
     Vector(u8, u8),
 }
@@ -85,7 +86,7 @@ impl Rm {
             Self::Memory(address, _) | Self::Broadcast(address) => {
                 let index = match address.index {
                     Index::None => 0,
-                    Index::Gpr(gpr) => gpr as u8,
+                    Index::Gpr(gpr, _) => gpr as u8,
                     Index::Vector(register, _) => register,
                 };
                 (index >> 3 & 1, address.base as u8 >> 3, index >> 4)
@@ -160,13 +161,13 @@ impl Assembler {
         };
         let short = i8::try_from(address.offset / unit).ok().filter(|_| address.offset % unit == 0);
         let (mode, base) = (if short.is_some() { 0x40 } else { 0x80 }, address.base as u8 & 7);
+        let scaled = |index: u8, scale: u8| {
+            [mode | register | 4, (scale.ilog2() as u8) << 6 | (index & 7) << 3 | base]
+        };
         match address.index {
             Index::None => self.byte(mode | register | base),
-            Index::Gpr(index) => self.bytes.extend([mode | register | 4, (index as u8 & 7) << 3 | base]),
-            Index::Vector(index, scale) => {
-                self.bytes
-                    .extend([mode | register | 4, (scale.ilog2() as u8) << 6 | (index & 7) << 3 | base]);
-            }
+            Index::Gpr(index, scale) => self.bytes.extend(scaled(index as u8, scale)),
+            Index::Vector(index, scale) => self.bytes.extend(scaled(index, scale)),
         }
         match short {
             Some(short) => self.byte(short as u8),
@@ -176,6 +177,10 @@ impl Assembler {
 
     pub fn load(&mut self, to: Gpr, from: Address) {
         self.scalar(true, 0x8b, to as u8, Rm::Memory(from, 8));
+    }
+
+    pub fn copy(&mut self, to: Gpr, from: Gpr) {
+        self.scalar(true, 0x8b, to as u8, Rm::Register(from as u8));
     }
 
     /// Loads 32 bits and clears the rest.
@@ -291,9 +296,9 @@ mod tests {
             |index, scale| Rm::Memory(Address { index: Index::Vector(index, scale), ..Gpr::Rax.at(8) }, 4);
         let found = text(|asm| {
             asm.vector(Form::Evex512(2), Opcode(2, 1, 0x90), 17, 0, at(31, 2));
-            asm.vector(Form::Vex256, Opcode(2, 1, 0x90), 9, 3, at(15, 4));
+            asm.vector(Form::Evex512(7), Opcode(2, 1, 0x90), 9, 0, at(15, 4));
         });
-        assert_eq!(found, "vpgatherdd zmm17,k2,[rax+zmm31*2+8]; vpgatherdd ymm9,[rax+ymm15*4+8],ymm3");
+        assert_eq!(found, "vpgatherdd zmm17,k2,[rax+zmm31*2+8]; vpgatherdd zmm9,k7,[rax+zmm15*4+8]");
     }
 
     #[test]
@@ -303,6 +308,8 @@ mod tests {
             asm.bind(top);
             asm.load(Gpr::R9, Gpr::Rdi.at(48));
             asm.load_word(Gpr::Rax, Gpr::Rsi.at(-4));
+            asm.load(Gpr::Rax, Address { index: Index::Gpr(Gpr::Rax, 4), ..Gpr::R11.at(8) });
+            asm.copy(Gpr::R11, Gpr::Rax);
             asm.set(Gpr::Rax, 1 << 40);
             asm.add_from(Gpr::Rax, Gpr::Rdi.at(32));
             asm.add(Gpr::R8, 32);
@@ -312,7 +319,8 @@ mod tests {
             asm.jump(Some(Condition::NotZero), top);
             asm.leave();
         });
-        let expected = "mov r9,[rdi+48]; mov eax,[rsi-4]; mov rax,1099511627776; add rax,[rdi+32]; add r8,32; \
+        let expected = "mov r9,[rdi+48]; mov eax,[rsi-4]; mov rax,[r11+rax*4+8]; mov r11,rax; \
+                        mov rax,1099511627776; add rax,[rdi+32]; add r8,32; \
                         sub r10,1; imul rax,256; cmp byte ptr [r11+1],0; jne 0; vzeroupper; ret";
         assert_eq!(found, expected);
     }

@@ -8,7 +8,7 @@ use std::mem::offset_of;
 use screentone_ir::graph::Prim;
 
 use super::encode::{Address, Form, Gpr, Index, Opcode, Rm};
-use super::{BUFFER, LOAD, OR, STORE, Writer, argument};
+use super::{BROADCAST, BUFFER, LOAD, OR, STORE, Writer, argument};
 use crate::jit::Arguments;
 use crate::jit::allocate::{Allocator, Class, FIRST_MASK, Memory, Place, Register};
 use crate::jit::select::Operation;
@@ -54,18 +54,19 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
                 e.out.op(Opcode(2, 1, 0x16), to, index, table); // vpermps
             }
             Action::Gather(buffer) => gather(e, buffer, result(), a, uniform),
+            Action::Recall { table, column } => recall(e, table, column, result(), a),
             Action::Load(array) => match element(e, array, a, copy, uniform, constant) {
                 Element::Whole(address) => {
                     let to = e.result(result());
                     e.out.op(LOAD, to, 0, e.out.whole(address));
                 }
-                Element::PerLane(addresses) => gather_from(e, result(), addresses),
+                Element::PerLane(start) => gather_from(e, result(), start, 4),
             },
             Action::Store(array) => {
                 let value = e.register(operands[1]);
                 match element(e, array, a, copy, uniform, constant) {
                     Element::Whole(address) => e.out.op(STORE, value, 0, e.out.whole(address)),
-                    Element::PerLane(addresses) => scatter(e, value, addresses),
+                    Element::PerLane(start) => scatter(e, value, start),
                 }
             }
             Action::Output(_) => unreachable!("`assemble` writes the outputs"),
@@ -221,6 +222,7 @@ fn clamp_index(e: &mut Emitter, index: Val, last: Rm) -> Register {
 }
 
 fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
+    e.out.row = None;
     let (stride, last) = match from {
         Gathered::Buffer(buffer) => {
             let (start, stride, last) = e.out.plan.data.buffers[buffer as usize].layout();
@@ -233,54 +235,91 @@ fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: boo
             (4, e.out.rm(Place::Memory(Memory::Word(e.out.plan.frame_slots.len() as u32 + surface))))
         }
     };
-    let index = clamp_index(e, index, last);
+    clamp_index(e, index, last);
     if uniform {
         // Lane 0 speaks for all, and one load is far cheaper than a gather.
         e.out.first_lane_times(stride.into());
-        let (word, to) = (Address { index: Index::Gpr(Gpr::Rax), ..BUFFER.at(0) }, e.result(result));
-        e.out.op(Opcode(2, 1, 0x18), to, 0, Rm::Memory(word, 4)); // vbroadcastss
+        let (word, to) = (Address { index: Index::Gpr(Gpr::Rax, 1), ..BUFFER.at(0) }, e.result(result));
+        e.out.op(BROADCAST, to, 0, Rm::Memory(word, 4));
     } else {
-        gather_from(e, result, Address { index: Index::Vector(index, stride), ..BUFFER.at(0) });
+        gather_from(e, result, BUFFER.at(0), stride);
     }
 }
 
-/// A register with every lane set, which a gather or a scatter uses up.
-fn all_lanes(e: &mut Emitter) -> Register {
-    if e.out.is_avx512() {
-        let mask = e.temporary(Class::Mask) % FIRST_MASK;
-        e.out.asm.vector(Form::Vex256, Opcode(1, 0, 0x46), mask, 0, Rm::Register(0)); // kxnorw
-        mask
-    } else {
-        let mask = e.temporary(Class::Vector);
-        e.out.op(INT_EQ, mask, mask, Rm::Register(mask));
-        mask
+fn recall(e: &mut Emitter, table: u32, column: u32, result: Val, row: Val) {
+    if e.out.row.replace(row) != Some(row) {
+        let last = e.out.constant(e.out.plan.tables[table as usize].last_row());
+        clamp_index(e, row, last);
+        e.out.first_lane_times(4);
+        e.out.asm.load(BUFFER, argument(offset_of!(Arguments, surfaces)));
+        e.out.asm.add_from(Gpr::Rax, BUFFER.at(8 * (e.out.plan.data.surfaces + table) as i32));
+        e.out.asm.copy(BUFFER, Gpr::Rax);
     }
+    let to = e.result(result);
+    e.out.op(BROADCAST, to, 0, Rm::Memory(BUFFER.at(4 * column as i32), 4));
 }
 
-fn gather_from(e: &mut Emitter, result: Val, addresses: Address) {
-    let (mask, to) = (all_lanes(e), e.separate_result(result));
-    // A gather merges into its destination, and would otherwise wait for whatever was there.
-    e.out.op(XOR, to, to, Rm::Register(to));
-    let (form, source) = if e.out.is_avx512() { (Form::Evex512(mask), 0) } else { (Form::Vex256, mask) };
-    e.out.asm.vector(form, Opcode(2, 1, 0x90), to, source, Rm::Memory(addresses, 4)); // vpgatherdd
+/// A mask register with every lane set, which a gather or a scatter uses up.
+fn all_lanes(e: &mut Emitter) -> Form {
+    let mask = e.temporary(Class::Mask) % FIRST_MASK;
+    e.out.asm.vector(Form::Vex256, Opcode(1, 0, 0x46), mask, 0, Rm::Register(0)); // kxnorw
+    Form::Evex512(mask)
 }
 
-fn scatter(e: &mut Emitter, value: Register, addresses: Address) {
+/// The words at `start` and the indices in the scratch register, times `scale` bytes.
+fn gather_from(e: &mut Emitter, result: Val, start: Address, scale: u8) {
+    let scratch = e.out.scratch_vector();
     if e.out.is_avx512() {
-        let form = Form::Evex512(all_lanes(e));
-        return e.out.asm.vector(form, Opcode(2, 1, 0xa0), value, 0, Rm::Memory(addresses, 4)); // vpscatterdd
+        let (form, to) = (all_lanes(e), e.separate_result(result));
+        // A gather merges into its destination, and would otherwise wait for whatever was there.
+        e.out.op(XOR, to, to, Rm::Register(to));
+        let words = Rm::Memory(Address { index: Index::Vector(scratch, scale), ..start }, 4);
+        return e.out.asm.vector(form, Opcode(2, 1, 0x90), to, 0, words); // vpgatherdd
+    }
+    // Many of the CPUs that stop at AVX2 take longer over their own gather than over eight loads.
+    let (to, writer) = (e.result(result), &mut *e.out);
+    let indices = writer.address(Memory::Spill(0));
+    writer.op(STORE, scratch, 0, writer.whole(indices));
+    let word = Rm::Memory(Address { index: Index::Gpr(Gpr::Rax, scale), ..start }, 4);
+    for lane in 0..8 {
+        let half = if lane < 4 { to } else { scratch };
+        writer.asm.load_word(Gpr::Rax, in_lane(indices, lane));
+        if lane % 4 == 0 {
+            writer.asm.vector(Form::Vex128, Opcode(1, 1, 0x6e), half, 0, word); // vmovd
+        } else {
+            writer.asm.vector(Form::Vex128, Opcode(3, 1, 0x22), half, half, word); // vpinsrd
+            writer.asm.byte(lane % 4);
+        }
+    }
+    writer.op(Opcode(3, 1, 0x38), to, to, Rm::Register(scratch)); // vinserti128
+    writer.asm.byte(1);
+}
+
+fn in_lane(vector: Address, lane: u8) -> Address {
+    Address { offset: vector.offset + 4 * i32::from(lane), ..vector }
+}
+
+/// To the words at `start` and the indices in the scratch register.
+fn scatter(e: &mut Emitter, value: Register, start: Address) {
+    if e.out.is_avx512() {
+        let (form, index) = (all_lanes(e), Index::Vector(e.out.scratch_vector(), 4));
+        return e.out.asm.vector(
+            form,
+            Opcode(2, 1, 0xa0),
+            value,
+            0,
+            Rm::Memory(Address { index, ..start }, 4),
+        ); // vpscatterdd
     }
     let (scratch, writer) = (e.out.scratch_vector(), &mut *e.out);
-    let [offsets, values] = [0, 1].map(|spill| writer.address(Memory::Spill(spill)));
-    writer.shift(Prim::Shl, scratch, scratch, 2);
-    writer.op(STORE, scratch, 0, writer.whole(offsets));
+    let [indices, values] = [0, 1].map(|spill| writer.address(Memory::Spill(spill)));
+    writer.op(STORE, scratch, 0, writer.whole(indices));
     writer.op(STORE, value, 0, writer.whole(values));
+    let target = Rm::Memory(Address { index: Index::Gpr(Gpr::Rax, 4), ..start }, 4);
     for lane in 0..8 {
-        let in_lane = |address: Address| Address { offset: address.offset + 4 * lane, ..address };
-        let target = Address { index: Index::Gpr(Gpr::Rax), ..addresses };
-        writer.asm.load_word(Gpr::Rax, in_lane(offsets));
-        writer.asm.vector(Form::Vex128, Opcode(1, 2, 0x10), scratch, 0, Rm::Memory(in_lane(values), 4)); // vmovss
-        writer.asm.vector(Form::Vex128, Opcode(1, 2, 0x11), scratch, 0, Rm::Memory(target, 4));
+        writer.asm.load_word(Gpr::Rax, in_lane(indices, lane));
+        writer.asm.vector(Form::Vex128, Opcode(1, 2, 0x10), scratch, 0, Rm::Memory(in_lane(values, lane), 4)); // vmovss
+        writer.asm.vector(Form::Vex128, Opcode(1, 2, 0x11), scratch, 0, target);
     }
 }
 
@@ -288,6 +327,7 @@ fn scatter(e: &mut Emitter, value: Register, addresses: Address) {
 enum Element {
     /// The lanes agree on the index, so it is one vector.
     Whole(Address),
+    /// Each lane's word is past here by its index in the scratch register.
     PerLane(Address),
 }
 
@@ -309,12 +349,12 @@ fn element(
     let index = clamp_index(e, index, last);
     if uniform {
         e.out.first_lane_times(layout.bytes(layout.copies));
-        return Element::Whole(Address { index: Index::Gpr(Gpr::Rax), ..first });
+        return Element::Whole(Address { index: Index::Gpr(Gpr::Rax, 1), ..first });
     }
     e.out.shift(Prim::Shl, index, index, (layout.copies * layout.lanes()).ilog2() as u8);
     let lane_numbers = e.out.pattern(layout.lane_numbers());
     e.out.op(INT_ADD, index, index, lane_numbers);
-    Element::PerLane(Address { index: Index::Vector(index, 4), ..first })
+    Element::PerLane(first)
 }
 
 impl Writer<'_> {

@@ -24,7 +24,7 @@ const COLUMNS: Gpr = Gpr::Rcx;
 const OUT: Gpr = Gpr::R8;
 const FUEL: Gpr = Gpr::R9;
 const TILES: Gpr = Gpr::R10;
-/// Like `rax`, it holds an address within one operation.
+/// The start of what a gather reads, or a row of a table.
 const BUFFER: Gpr = Gpr::R11;
 
 /// How far past the start of the words and of the vectors their registers point, so that short offsets
@@ -34,6 +34,7 @@ const VECTOR_BIAS: i32 = 8192;
 
 const LOAD: Opcode = Opcode(1, 0, 0x10);
 const STORE: Opcode = Opcode(1, 0, 0x11);
+const BROADCAST: Opcode = Opcode(2, 1, 0x18);
 const OR: Opcode = Opcode(1, 0, 0x56);
 const MASK_OR: Opcode = Opcode(1, 0, 0x45);
 
@@ -43,6 +44,8 @@ struct Writer<'a> {
     plan: &'a Plan,
     layout: Layout,
     constants: &'a mut Constants,
+    /// The value that names the row of a table, if `BUFFER` points at that row.
+    row: Option<Val>,
 }
 
 fn argument(offset: usize) -> Address {
@@ -63,7 +66,7 @@ pub fn stage(
     code: &Code,
     constants: &mut Constants,
 ) -> (Vec<u8>, u32) {
-    let mut writer = Writer { asm: Assembler::default(), plan, layout, constants };
+    let mut writer = Writer { asm: Assembler::default(), plan, layout, constants, row: None };
     let spills = assemble(&mut writer, layout, stage, code);
     (writer.asm.finish(), spills)
 }
@@ -74,6 +77,7 @@ impl Target for Writer<'_> {
     }
 
     fn bind(&mut self, label: Label) {
+        self.row = None;
         self.asm.bind(label);
     }
 
@@ -141,8 +145,10 @@ impl Target for Writer<'_> {
 
     fn store_rows(&mut self, from: Register, row: u32) {
         let stride = argument(offset_of!(Arguments, stride));
-        let target =
-            Rm::Memory(Address { index: Index::Gpr(Gpr::Rax), ..OUT.at(0) }, self.layout.bytes(1) as u8 / 2);
+        let target = Rm::Memory(
+            Address { index: Index::Gpr(Gpr::Rax, 1), ..OUT.at(0) },
+            self.layout.bytes(1) as u8 / 2,
+        );
         let (half, extract) = if self.is_avx512() { (Form::Evex256, 0x1b) } else { (Form::Vex128, 0x19) };
         self.asm.multiply(Gpr::Rax, Rm::Memory(stride, 8), row as i32);
         self.asm.vector(half, STORE, from, 0, target);
@@ -212,7 +218,7 @@ impl Mover for Writer<'_> {
                 self.transfer(to, self.scratch(class), class);
             }
             (Place::Register(to), _, Class::Vector) => match self.rm(from) {
-                Rm::Broadcast(word) => self.op(Opcode(2, 1, 0x18), to, 0, Rm::Memory(word, 4)), // vbroadcastss
+                Rm::Broadcast(word) => self.op(BROADCAST, to, 0, Rm::Memory(word, 4)),
                 from => self.op(LOAD, to, 0, from),
             },
             (_, Place::Register(from), Class::Vector) => self.op(STORE, from, 0, self.rm(to)),

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use screentone_cpu::{Error, Format, Frame};
+use screentone_ir::Pass;
 
-use super::random::random_program;
+use super::random::{random_counting_program, random_program};
 use super::{agreed_floats, pass, reference};
 use crate::{RANDOM_PROGRAMS, agreed, attempts};
 
@@ -16,10 +17,15 @@ fn centres(frame: Frame) -> impl Iterator<Item = [f32; 2]> {
     (0..height).rev().flat_map(move |y| (0..width).map(move |x| [x as f32 + 0.5, y as f32 + 0.5]))
 }
 
+/// Every third has what the CPU keeps in tables.
+fn integer_program(rng: &mut Rng, seed: u64) -> Pass {
+    pass(if seed % 3 == 2 { random_counting_program(rng) } else { random_program(rng, false) }, Vec::new())
+}
+
 fn control_flow_and_integers_match_a_plain_interpreter() {
     for seed in seeds(RANDOM_PROGRAMS) {
         let mut rng = Rng::with_seed(seed);
-        let pass = pass(random_program(&mut rng, false), Vec::new());
+        let pass = integer_program(&mut rng, seed);
         let uniforms = [rng.u32(..9), rng.u32(..2), rng.u32(..)];
         let frame = Frame::new(rng.u32(1..22), rng.u32(1..12), &uniforms);
         for (found, centre) in
@@ -35,7 +41,7 @@ fn the_step_budget_is_exact() {
     let mut tested = 0;
     for seed in seeds(RANDOM_PROGRAMS * 2 / 5) {
         let mut rng = Rng::with_seed(!seed);
-        let pass = pass(random_program(&mut rng, false), Vec::new());
+        let pass = integer_program(&mut rng, seed);
         let frame = Frame::new(9, 7, &[3, 1, 5]);
         let steps: Vec<u32> =
             centres(frame).map(|centre| reference::run(&pass.program, frame.uniforms, centre).1).collect();

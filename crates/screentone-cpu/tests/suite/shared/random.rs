@@ -38,10 +38,21 @@ struct Generator<'a> {
     /// Those that the function may use; loop counters are not among them.
     variables: Vec<VariableId>,
     floats: bool,
+    /// The counters of the loops that are open, if loops are to have work that no pixel affects.
+    counters: Option<Vec<Value>>,
 }
 
 /// Without `floats`, every value is an integer or a boolean, and the colour is their bits as small floats.
 pub fn random_program(rng: &mut Rng, floats: bool) -> Program {
+    generate(rng, floats, None)
+}
+
+/// Of integers. Its loops do much that follows from their counters alone, and some are too long to unroll.
+pub fn random_counting_program(rng: &mut Rng) -> Program {
+    generate(rng, false, Some(Vec::new()))
+}
+
+fn generate(rng: &mut Rng, floats: bool, counters: Option<Vec<Value>>) -> Program {
     let uniform = |ty| Uniform { name: String::new(), ty, len: 1, bounds: None };
     let table = |len| Table { ty: I32, words: (0..len).map(|_| rng.u32(..50)).collect() };
     let program = Program {
@@ -59,6 +70,7 @@ pub fn random_program(rng: &mut Rng, floats: bool) -> Program {
         visible: Vec::new(),
         variables: Vec::new(),
         floats,
+        counters,
     };
     generator.add_variables(None);
     let globals = generator.variables.clone();
@@ -241,7 +253,10 @@ impl Generator<'_> {
 
     fn repeat(&mut self, place: Place) {
         let counter = self.variable(I32, 1, self.this());
-        let limit = if self.rng.bool() {
+        let limit = if self.counters.is_some() && self.rng.u8(..4) > 0 {
+            let is_long = place.depth == 0 && self.results == [F32; 4];
+            self.f.int(if is_long { 66 } else { self.rng.i32(2..6) })
+        } else if self.rng.bool() {
             self.f.int(self.rng.i32(..5).max(self.rng.i32(0..4)))
         } else {
             let operands = [self.value(I32), self.f.int(5)];
@@ -263,9 +278,15 @@ impl Generator<'_> {
         repeat.condition = (self.rng.u8(..4) > 0).then(|| test(&mut self.f));
         repeat.test = self.f.close();
         self.f.open();
-        self.visible.push(count(&mut self.f));
+        let (visible, trip) = (self.visible.len(), count(&mut self.f));
+        self.visible.push(trip);
+        if let Some(counters) = &mut self.counters {
+            counters.push(trip);
+            self.steady_work();
+        }
         let body = self.block(Place { can_break: true, can_continue: true, ..place }, false);
-        self.visible.pop();
+        self.counters.as_mut().map(Vec::pop);
+        self.visible.truncate(visible);
         repeat.body = [self.f.close(), body].concat();
         self.f.open();
         let operands = [count(&mut self.f), self.f.int(1)];
@@ -277,6 +298,26 @@ impl Generator<'_> {
         }
         repeat.step = self.f.close();
         self.f.push(Stmt::Loop(Box::new(repeat)));
+    }
+
+    /// Mixes the counters with a uniform, and adds the result to a variable.
+    fn steady_work(&mut self) {
+        let counters = self.counters.clone().unwrap();
+        let (mut mixed, factor) = (self.f.define(I32, Expr::Uniform(UniformId(0), 0)), self.f.int(77));
+        for _ in 0..self.rng.u32(4..14) {
+            let counter = if self.rng.u8(..9) == 0 { self.rng.choice(&counters) } else { counters.last() };
+            let scaled = self.f.op(Op::Mul, &[mixed, factor]);
+            mixed = self
+                .f
+                .op(self.rng.choice([Op::Xor, Op::Sub, Op::Mod]).unwrap(), &[scaled, *counter.unwrap()]);
+            self.visible.extend((self.rng.u8(..6) == 0).then_some(mixed));
+        }
+        if let (variable, element, I32) = self.element() {
+            let before = self.f.define(I32, Expr::Load(variable, element));
+            let value = self.f.op(Op::Add, &[before, mixed]);
+            self.f.push(Stmt::Store { variable, element, value });
+        }
+        self.visible.push(mixed);
     }
 
     fn statements(&mut self, place: Place, most: u32) {
