@@ -17,6 +17,9 @@ from machine import available_backends
 
 HERE = Path(__file__).parent
 SIZE = "1920x1080"
+TENFOLD = "6072x3415"
+# The least speed-up wanted of two threads.
+TWO_THREADS = 1.8
 BACKENDS = ("avx512", "avx2")
 FRAMES = 5
 
@@ -34,9 +37,9 @@ class Workload:
     # The name of its text directive, whose texture Mesa is given.
     atlas: str | None = None
 
-    def options(self) -> list[str]:
+    def options(self, size: str = SIZE) -> list[str]:
         settings = [f"--set={name}={value}" for name, value in self.values.items()]
-        return ["--size", SIZE, "--time", str(self.seconds), *settings]
+        return ["--size", size, "--time", str(self.seconds), *settings]
 
 
 WORKLOADS = (
@@ -76,8 +79,9 @@ def time_mesa(workload: Workload, libraries: Path | None, atlas: list[str]) -> t
     return result["version"].split()[-1], result["no_readback_cpu_min_ms"], result["compile_first_frame_ms"]
 
 
-def time_frames(screentone: str, workload: Workload, backend: str) -> float:
-    options = [*workload.options(), "--threads", "1", "--backend", backend, "--runs", str(2 * FRAMES), "--json"]
+def time_frames(screentone: str, workload: Workload, backend: str = "auto", threads: int = 1, size: str = SIZE) -> float:
+    runs = 2 * FRAMES if size == SIZE else 2
+    options = [*workload.options(size), f"--threads={threads}", f"--backend={backend}", f"--runs={runs}", "--json"]
     return float(json.loads(output_of([screentone, "bench", workload.shader, *options]))["min_ms"])
 
 
@@ -119,6 +123,16 @@ def compare(screentone: str, mesas: list[Path | None], workloads: list[Workload]
     print("|---|--:|--:|--:|--:|", *commands, sep="\n")
 
 
+def scale(screentone: str, workloads: list[Workload], rounds: int) -> None:
+    print("\n| Shader | two threads' speed-up | time a pixel at ten times the area |", "|---|--:|--:|", sep="\n")
+    for workload in workloads:
+        cases = ((1, SIZE), (2, SIZE), (1, TENFOLD))
+        turns = [[time_frames(screentone, workload, "auto", *case) for case in cases] for _ in range(rounds)]
+        one, two, large = map(min, zip(*turns, strict=True))
+        miss = " MISSED" * (one / two < TWO_THREADS)
+        print(f"| {workload.name} | {one / two:.2f}{miss} | {large / one / 10:.2f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="WORKLOAD", help="time only these")
@@ -132,6 +146,7 @@ def main() -> None:
     workloads = [workload for workload in WORKLOADS if workload.name in (args.names or known)]
     with tempfile.TemporaryDirectory() as folder:
         compare(args.screentone, [None, args.mesa] if args.mesa else [None], workloads, args.rounds, Path(folder))
+    scale(args.screentone, workloads, args.rounds)
 
 
 if __name__ == "__main__":
