@@ -79,7 +79,9 @@ def time_mesa(workload: Workload, libraries: Path | None, atlas: list[str]) -> t
     return result["version"].split()[-1], result["no_readback_cpu_min_ms"], result["compile_first_frame_ms"]
 
 
-def time_frames(screentone: str, workload: Workload, backend: str = "auto", threads: int = 1, size: str = SIZE) -> float:
+def time_frames(
+    screentone: str, workload: Workload, backend: str = "auto", threads: int = 1, size: str = SIZE
+) -> float:
     runs = 2 * FRAMES if size == SIZE else 2
     options = [*workload.options(size), f"--threads={threads}", f"--backend={backend}", f"--runs={runs}", "--json"]
     return float(json.loads(output_of([screentone, "bench", workload.shader, *options]))["min_ms"])

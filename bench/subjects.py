@@ -1,4 +1,4 @@
-"""What compare.py and real_speed.py draw: single passes and whole Shadertoy projects, each with generated images to read."""
+"""What compare.py and real_speed.py draw: single passes and whole Shadertoy projects, with generated images."""
 
 from __future__ import annotations
 
