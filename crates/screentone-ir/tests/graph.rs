@@ -93,3 +93,37 @@ fn terms_are_shared_and_idle_clamps_dropped() {
     let shifted = graph.prim(Prim::Add, &[x, one]);
     assert_eq!(graph.facts(shifted).rate, Rate::Column);
 }
+
+#[test]
+fn neighbouring_cells_share_one_sum() {
+    let mut graph = Graph::<u8>::new(true);
+    let [x, y] =
+        [0, 1].map(|id| graph.opaque(id, Facts { is_mask: false, rate: Rate::Pixel, range: Range::ANY }));
+    let [one, two, three] = [1, 2, 3].map(|number| graph.constant(number));
+    let [right, above] = [[x, one], [y, two]].map(|terms| graph.prim(Prim::IntAdd, &terms));
+    let corner = graph.prim(Prim::IntAdd, &[x, y]);
+    assert_eq!(graph.prim(Prim::IntAdd, &[right, above]), graph.prim(Prim::IntAdd, &[corner, three]));
+}
+
+#[test]
+fn a_halved_sum_is_one_step_with_the_same_bits() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let mut fused = 0;
+    for _ in 0..20_000 {
+        let mut graph = Graph::<u8>::new(true);
+        let (offset, factor) = (word(&mut rng), rng.choice([0.5f32, 0.25]).unwrap().to_bits());
+        let input = graph.opaque(0, Facts { is_mask: false, rate: Rate::Pixel, range: Range::ANY });
+        let constants = [offset, factor].map(|bits| graph.constant(bits));
+        let sum = graph.prim(Prim::Add, &[input, constants[0]]);
+        let scaled = graph.prim(Prim::Mul, &[sum, constants[1]]);
+        let Def::Prim(Prim::MulAdd, args) = graph.def(scaled) else { continue };
+        fused += 1;
+        // The last nearly cancels the offset.
+        for x in [word(&mut rng), rng.u32(..), (offset ^ 1 << 31) ^ rng.u32(..4)] {
+            let [a, b, c] = args.map(|node| graph.bits(node).unwrap_or(x));
+            let expected = Prim::Mul.apply(Prim::Add.apply(x, offset, 0), factor, 0);
+            assert!(same(Prim::MulAdd.apply(a, b, c), expected), "{x:x} and {offset:x}");
+        }
+    }
+    assert!(fused > 5_000);
+}

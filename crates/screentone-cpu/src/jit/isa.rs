@@ -1,6 +1,20 @@
 //! The instruction sets, and how a worker's memory is laid out for each.
 
+use screentone_ir::graph::Prim;
+
 use crate::Backend;
+
+/// The shifts that only move bytes. AVX2 does them as shuffles, since its shifts compete with its multiplications.
+pub const BYTE_SHIFTS: [(Prim, u8); 6] = {
+    use Prim::{Shl, ShrUnsigned};
+    [(Shl, 8), (Shl, 16), (Shl, 24), (ShrUnsigned, 8), (ShrUnsigned, 16), (ShrUnsigned, 24)]
+};
+
+/// The shuffle for one of [`BYTE_SHIFTS`]: where each byte of four lanes comes from, or 255 if it is cleared.
+pub fn byte_sources((shift, count): (Prim, u8)) -> [u32; 4] {
+    let shifted = |bits| shift.apply(bits, count.into(), 0);
+    [0x0302_0100, 0x0706_0504, 0x0b0a_0908, 0x0f0e_0d0c].map(|places| shifted(places) | !shifted(u32::MAX))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Isa {
@@ -33,7 +47,7 @@ impl Isa {
     }
 }
 
-/// The order of a worker's vectors: array elements, the lane numbers, pick tables, row slots, spills.
+/// The order of a worker's vectors: array elements, the lane numbers, shuffles, pick tables, row slots, spills.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub isa: Isa,
@@ -66,9 +80,14 @@ impl Layout {
         self.element(self.elements, 0)
     }
 
+    /// The shuffle for that one of [`BYTE_SHIFTS`].
+    pub fn shuffle(self, number: usize) -> u32 {
+        self.lane_numbers() + 1 + number as u32
+    }
+
     /// The first vector of a table of eight words.
     pub fn pick(self, table: u32) -> u32 {
-        self.lane_numbers() + 1 + table * 8u32.div_ceil(self.lanes())
+        self.shuffle(BYTE_SHIFTS.len()) + table * 8u32.div_ceil(self.lanes())
     }
 
     pub fn row(self, slot: u32, copy: u32) -> u32 {

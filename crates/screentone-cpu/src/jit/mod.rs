@@ -24,7 +24,7 @@ use memmap2::{Mmap, MmapMut};
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::tape::{Inputs, Plan, Stage};
 use crate::{Backend, Error, Surface};
-use isa::{Isa, Layout};
+use isa::{BYTE_SHIFTS, Isa, Layout, byte_sources};
 use select::{Code, Constants};
 
 const STOPPED: u64 = 1;
@@ -165,6 +165,7 @@ impl Machine for Jit {
             room.zip(words.iter().cycle()).for_each(|(lane, &word)| *lane = word);
         };
         fill(layout.lane_numbers(), &Vec::from_iter(0..layout.lanes()));
+        (0..).zip(BYTE_SHIFTS).for_each(|(number, shift)| fill(layout.shuffle(number), &byte_sources(shift)));
         (0..).zip(&self.plan.data.picks).for_each(|(number, table)| fill(layout.pick(number), table));
 
         let copies = layout.word_copies() as usize;

@@ -35,6 +35,8 @@ pub struct Code {
     pub values: Vec<Virtual>,
     /// The value of each constant that selection has added.
     pub(super) constants: FxHashMap<u32, Val>,
+    /// The first and last operands of each conversion and each `<=` since the last branch, which may skip them.
+    pub(super) makers: FxHashMap<Val, (Prim, [Val; 2])>,
 }
 
 /// Constants that the instructions need beyond the plan's, kept after its frame slots.
@@ -73,6 +75,9 @@ impl Code {
         };
         let mut code = Self { values: tape.values.iter().map(describe).collect(), ..Self::default() };
         for step in &tape.steps {
+            if !matches!(step, Step::Do { .. }) {
+                code.makers = FxHashMap::default();
+            }
             match step.clone() {
                 Step::Do { action, result, operands } => {
                     code.instruction(tape, isa, action, result, &operands, constants)
@@ -101,6 +106,9 @@ impl Code {
         let (first, last) = (operands[0], operands[operands.len() - 1]);
         let ValueInfo { uniform, constant, .. } = tape.values[first as usize];
         let plain = |action| Operation::Plain { action, copy: 0, uniform, constant };
+        if let (Action::Prim(prim @ (Prim::Le | Prim::ToInt)), Some(result)) = (action, result) {
+            self.makers.insert(result, (prim, [first, last]));
+        }
         let mut with_constant = |prim, result, value, bits| {
             let constant = *self.constants.entry(bits).or_insert_with(|| {
                 self.values.push(Virtual {
@@ -136,12 +144,26 @@ impl Code {
                     (_, Some(0)) => (Prim::MaskAnd, &[first, yes][..]),
                     (Some(0), _) => (Prim::MaskAndNot, &[last, first][..]),
                     (Some(u32::MAX), _) => (Prim::MaskOr, &[first, last][..]),
+                    (Some(0x7fff_ffff), _) if self.overflows_in(tape, first, last) => {
+                        (Prim::MaskXor, &[first, last][..])
+                    }
                     _ => (Prim::Select, operands),
                 };
                 self.push(plain(Action::Prim(prim)), result, operands);
             }
             _ => self.push(plain(action), result, operands),
         }
+    }
+
+    /// Whether `integer` is a float's conversion and `mask` marks where that float is too great, which makes
+    /// `integer` the inverse of `i32::MAX` there.
+    fn overflows_in(&self, tape: &Tape, mask: Val, integer: Val) -> bool {
+        let (Some(&(Prim::Le, [limit, compared])), Some(&(Prim::ToInt, [converted, _]))) =
+            (self.makers.get(&mask), self.makers.get(&integer))
+        else {
+            return false;
+        };
+        compared == converted && tape.values[limit as usize].constant == Some(2_147_483_648f32.to_bits())
     }
 
     fn push(&mut self, action: Operation, result: Option<Val>, operands: &[Val]) {

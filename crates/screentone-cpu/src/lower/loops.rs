@@ -16,6 +16,8 @@ const UNROLLED_SIZE: u64 = 4_000;
 const UNROLLED_SIZE_WITH_EXITS: u64 = 100;
 /// A loop this small makes two iterations in a pass, to halve the cost of asking whether any lane is left.
 const DOUBLED_SIZE: u64 = 50;
+/// How far a doubled loop is counted, to see whether its condition can fail within a pass.
+const MAX_DOUBLED_TRIPS: u64 = 1024;
 const MAX_UNROLLED_TRIPS: u64 = 64;
 /// Past this many nodes a kernel is slow enough to compile without more copies.
 const MAX_NODES_TO_UNROLL: u32 = 200_000;
@@ -27,7 +29,9 @@ impl<'k> Lowering<'k> {
         self.target(Target::Breakable, |this| {
             let entered = this.mask;
             this.test(repeat);
-            if let Some(trips) = this.mask.is(entered).then(|| this.trips(repeat, &effects)).flatten() {
+            if let Some(trips) =
+                this.mask.is(entered).then(|| this.trips_to_unroll(repeat, &effects)).flatten()
+            {
                 this.copies *= trips;
                 for _ in 0..trips {
                     this.unrolled_steps += 1;
@@ -135,15 +139,18 @@ impl<'k> Lowering<'k> {
         is_lockstep
     }
 
-    /// How many times the loop runs at most, if that is known and small enough to unroll. It runs the
+    /// How many times the loop runs at most, if that is known and small enough to unroll.
+    fn trips_to_unroll(&mut self, repeat: &Loop, effects: &Effects) -> Option<u64> {
+        let room =
+            if exits(repeat, effects) { UNROLLED_SIZE_WITH_EXITS } else { UNROLLED_SIZE / self.copies };
+        self.trips(repeat, (room / effects.size.max(1)).clamp(1, MAX_UNROLLED_TRIPS))
+    }
+
+    /// How many more times the loop's condition lets it run, if that is known and no more than `most`. It runs the
     /// step and the test alone, with whatever the body writes unknown, until the test folds to false.
-    fn trips(&mut self, repeat: &Loop, effects: &Effects) -> Option<u64> {
+    fn trips(&mut self, repeat: &Loop, most: u64) -> Option<u64> {
         let condition =
             self.plain_condition(repeat).filter(|_| self.builder.size() <= MAX_NODES_TO_UNROLL)?;
-        let exits = exits(repeat, effects);
-        let room = if exits { UNROLLED_SIZE_WITH_EXITS } else { UNROLLED_SIZE / self.copies };
-        let most = (room / effects.size.max(1)).clamp(1, MAX_UNROLLED_TRIPS);
-
         self.cells.open(Some(self.mask));
         let unknown = self.written_cells(&self.analysis.effects(&repeat.body));
         let mut trips = None;
@@ -170,6 +177,8 @@ impl<'k> Lowering<'k> {
         let (builder, entered) = (self.builder, self.mask);
         let outer_steps = std::mem::take(&mut self.unrolled_steps);
         let cells = self.written_cells(effects);
+        let doubles = builder.optimises() && !lockstep && effects.size <= DOUBLED_SIZE;
+        let is_even = doubles && self.trips(repeat, MAX_DOUBLED_TRIPS).is_some_and(|trips| trips % 2 == 0);
 
         let region = builder.open();
         let (running, running_phi) = builder.phi(entered);
@@ -186,10 +195,10 @@ impl<'k> Lowering<'k> {
         };
         let phis: Vec<[u32; 2]> = cells.iter().map(start).collect();
 
-        if builder.optimises() && !lockstep && effects.size <= DOUBLED_SIZE {
+        if doubles {
             self.unrolled_steps += 1;
             self.advance(repeat);
-            self.test(repeat);
+            if is_even { self.block(&repeat.test) } else { self.test(repeat) }
         }
         self.advance(repeat);
         let again = match repeat.condition.filter(|_| lockstep) {

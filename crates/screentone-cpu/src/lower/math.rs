@@ -58,23 +58,28 @@ impl Lane<'_> {
 
     /// Finishes the sine or cosine of this angle.
     fn wave(self, value: Self, sign: Self) -> Self {
-        let angle = self.range();
-        let value = if angle.magnitude() <= TAME_ANGLE { value } else { value.limited(-1.0, 1.0) };
-        (value ^ sign).assume(Range::floats(-1.0, 1.0, !angle.is_within(f32::MAX)))
+        (value ^ sign).assume(Range::floats(-1.0, 1.0, !self.range().is_within(f32::MAX)))
+    }
+
+    fn is_tame(self) -> bool {
+        self.range().magnitude() <= TAME_ANGLE
     }
 
     pub fn sin(self) -> Self {
         let (angle, sign) = self.half_turns();
-        self.wave(
-            angle.odd_series(angle * angle, &[-0.166_666_6, 0.008_333_065, -1.980_943_9e-4, 2.604e-6]),
-            sign,
-        )
+        let value =
+            angle.odd_series(angle * angle, &[-0.166_666_6, 0.008_333_065, -1.980_943_9e-4, 2.604e-6]);
+        self.wave(if self.is_tame() { value } else { value.limited(-1.0, 1.0) }, sign)
     }
 
     pub fn cos(self) -> Self {
         let (angle, sign) = self.half_turns();
-        let series = [1.0, -0.499_999_3, 0.041_663_97, -0.001_385_576_2, 2.319_041_6e-5];
-        self.wave((angle * angle).polynomial(&series), sign)
+        // The series keeps within ±1 up to an angle of 3, so one limit does the work of two.
+        let square = if self.is_tame() { angle * angle } else { self.with(9.0).lesser(angle * angle) };
+        self.wave(
+            square.polynomial(&[1.0, -0.499_999_3, 0.041_663_97, -0.001_385_576_2, 2.319_041_6e-5]),
+            sign,
+        )
     }
 
     pub fn exp2(self) -> Self {

@@ -7,6 +7,8 @@ use crate::Format;
 
 /// Adding this rounds a float below 256 into the lowest byte, and leaves the next two bytes clear.
 const BYTE_ROUNDER: f32 = 8_388_608.0;
+/// The same with the second byte set, which is an opaque alpha once blue is shifted into place.
+const OPAQUE_ROUNDER: f32 = BYTE_ROUNDER + 65_280.0;
 
 /// The red of a discarded pixel of [`Format::Buffer`]. It is a NaN that no program can give.
 pub const DISCARDED: u32 = u32::MAX;
@@ -21,10 +23,15 @@ pub fn words<'k>(
         Encoding::Display => plain_byte,
         Encoding::Linear => gamma_byte,
     };
-    let rgb = || byte(colour[0]) | (byte(colour[1]) << 8) | (byte(colour[2]) << 16);
+    let rgb = |blue_rounder| {
+        let [red, green] = [colour[0], colour[1]].map(|value| byte(value, BYTE_ROUNDER));
+        red | (green << 8) | (byte(colour[2], blue_rounder) << 16)
+    };
     match format {
-        Format::Rgba8 => vec![rgb() | 0xff00_0000u32],
-        Format::Rgba8WithAlpha => vec![(rgb() & 0x00ff_ffff) | (plain_byte(colour[3]) << 24)],
+        Format::Rgba8 => vec![rgb(OPAQUE_ROUNDER)],
+        Format::Rgba8WithAlpha => {
+            vec![(rgb(BYTE_ROUNDER) & 0x00ff_ffff) | (plain_byte(colour[3], BYTE_ROUNDER) << 24)]
+        }
         Format::Float => colour.map(Lane::visible_bits).to_vec(),
         Format::Buffer => {
             let [red, green, blue, alpha] = colour.map(Lane::visible_bits);
@@ -33,20 +40,20 @@ pub fn words<'k>(
     }
 }
 
-fn plain_byte(value: Lane) -> Lane {
-    value.saturate().mul_add(255.0, BYTE_ROUNDER)
+fn plain_byte(value: Lane, rounder: f32) -> Lane {
+    value.saturate().mul_add(255.0, rounder)
 }
 
 /// 255 x^(1/2.2), within 0.02 before rounding: a cubic in the mantissa, times the exponent's share.
 ///
 /// That share is the product of two tables of eight, which is what one AVX2 permute can index.
-fn gamma_byte(light: Lane) -> Lane {
+fn gamma_byte(light: Lane, rounder: f32) -> Lane {
     let table = |entry: fn(f64) -> f64| std::array::from_fn(|i| (entry(i as f64) as f32).to_bits());
     let fine = table(|low_bits| libm::exp2(low_bits / 2.2));
     let coarse = table(|high_bits| 255.0 * libm::exp2((8.0 * high_bits - 63.0) / 2.2));
-    // From 2^-63 to 1 the exponent field is 64 plus six bits.
+    // From 2^-63 to 1 the exponent field is 64 plus six bits, all of which are set in 1.
     let light = light.greater(1e-12).lesser(1.0);
-    let mantissa = (light & 0x007f_ffff) | 1.0;
+    let mantissa = light | 1.0;
     let cubic = mantissa.polynomial(&[0.416_984_05, 0.739_526_03, -0.181_479_3, 0.025_041_368]);
-    cubic.mul_add((light >> 23).pick(fine) * (light >> 26).pick(coarse), BYTE_ROUNDER)
+    cubic.mul_add((light >> 23).pick(fine) * (light >> 26).pick(coarse), rounder)
 }

@@ -43,6 +43,11 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         self.operands(node, Prim::Neg).map(|args| args[0])
     }
 
+    /// The operands of `node`, if it adds a constant to an integer.
+    fn offset(&self, node: Node) -> Option<[Node; 3]> {
+        self.operands(node, Prim::IntAdd).filter(|args| self.bits(args[1]).is_some())
+    }
+
     fn inverted(&self, node: Node) -> Option<Node> {
         self.operands(node, Prim::MaskAndNot).filter(|args| args[0] == Node::TRUE).map(|args| args[1])
     }
@@ -80,8 +85,17 @@ impl<X: Copy + Eq + Hash> Graph<X> {
                 let reciprocal = self.constant(divisor.recip().to_bits());
                 Some(self.prim(Mul, &[a, reciprocal]))
             }
+            (Mul, _, _, Some(factor @ (0.5 | 0.25))) => self.scaled_sum(a, factor),
             _ => None,
         }
+    }
+
+    /// `(x + 1) / 2` and its like, in one step. Halving rounds nothing, unless the sum can be denormal.
+    fn scaled_sum(&mut self, sum: Node, factor: f32) -> Option<Node> {
+        let [x, offset, _] = self.operands(sum, Prim::Add)?;
+        let offset = self.float(offset).filter(|offset| (1e-6..1e6).contains(&offset.abs()))?;
+        let [factor, offset] = [factor, offset * factor].map(|number| self.constant(number.to_bits()));
+        Some(self.prim(Prim::MulAdd, &[x, factor, offset]))
     }
 
     fn fused(&mut self, prim: Prim, [a, b, c]: [Node; 3]) -> Option<Node> {
@@ -152,12 +166,19 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             }
             // An added constant moves outwards, so that the hashes of neighbouring cells share one product.
             (IntAdd | IntMul, Some(_)) => {
-                let [inner, offset, _] =
-                    self.operands(a, IntAdd).filter(|args| self.bits(args[1]).is_some())?;
+                let [inner, offset, _] = self.offset(a)?;
                 let inner = if prim == IntMul { self.prim(IntMul, &[inner, b]) } else { inner };
                 let offset = self.prim(prim, &[offset, b]);
                 Some(self.prim(IntAdd, &[inner, offset]))
             }
+            (IntAdd, None) => [(a, b), (b, a)].into_iter().find_map(|(sum, other)| {
+                // A sum that is worked out less often than this one stays whole.
+                let rate = self.facts(sum).rate;
+                let [inner, offset, _] =
+                    self.offset(sum).filter(|_| rate | self.facts(other).rate == rate)?;
+                let inner = self.prim(IntAdd, &[inner, other]);
+                Some(self.prim(IntAdd, &[inner, offset]))
+            }),
             (And, Some(low_bits)) if low_bits.wrapping_add(1).is_power_of_two() => {
                 (x.min >= 0 && x.max as u32 <= low_bits).then_some(a)
             }

@@ -11,6 +11,7 @@ use super::encode::{Address, Form, Gpr, Index, Opcode, Rm};
 use super::{BROADCAST, BUFFER, LOAD, OR, STORE, Writer, argument};
 use crate::jit::Arguments;
 use crate::jit::allocate::{Allocator, Class, FIRST_MASK, Memory, Place, Register};
+use crate::jit::isa::BYTE_SHIFTS;
 use crate::jit::select::Operation;
 use crate::kernel::{Array, Gathered, Neighbour};
 use crate::tape::{Action, Val};
@@ -368,6 +369,11 @@ impl Writer<'_> {
     }
 
     fn shift(&mut self, prim: Prim, to: Register, from: Register, count: u8) {
+        if let Some(number) = BYTE_SHIFTS.iter().position(|&shift| shift == (prim, count))
+            && !self.is_avx512()
+        {
+            return self.op(Opcode(2, 1, 0x00), to, from, self.pattern(self.layout.shuffle(number))); // vpshufb
+        }
         let extension = match prim {
             Prim::ShrUnsigned => 2,
             Prim::ShrSigned => 4,

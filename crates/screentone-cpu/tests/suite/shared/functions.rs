@@ -23,12 +23,18 @@ fn pixel_number(f: &mut FunctionBuilder, height: usize) -> Value {
 
 /// The bits that `op` gives for each case, whose operands no optimiser can see.
 pub fn words<const N: usize>(op: Op, ty: Type, cases: &[[u32; N]]) -> Vec<u32> {
+    words_with(op, ty, cases, None)
+}
+
+/// The same with a last operand that is a constant.
+fn words_with<const N: usize>(op: Op, ty: Type, cases: &[[u32; N]], last: Option<i32>) -> Vec<u32> {
     let height = cases.len().div_ceil(WIDTH);
     let tables = (0..N).map(|i| Table { ty, words: cases.iter().map(|case| case[i]).collect() }).collect();
     let program = program(|f| {
         let case = pixel_number(f, height);
-        let operands: Vec<Value> =
+        let mut operands: Vec<Value> =
             (0..N as u32).map(|i| f.define(ty, Expr::Table(TableId(i), case))).collect();
+        operands.extend(last.map(|constant| f.int(constant)));
         let result = f.op(op, &operands);
         let bits = if f.type_of(result) == U32 { result } else { f.op(Op::Bitcast(U32), &[result]) };
         let (sixteen, mask) = (f.int(16), f.define(U32, Expr::Const(0xffff)));
@@ -137,6 +143,18 @@ fn conversions_match_rust() {
     assert!(words(Op::Convert(F32), U32, &bits) == expect(|bits| (bits as f32).to_bits()));
 }
 
+fn shifts_by_whole_bytes_match_rust() {
+    let mut rng = Rng::with_seed(8);
+    let bits: Vec<[u32; 1]> = (0..WIDTH * 2).map(|_| [rng.u32(..)]).collect();
+    for count in [7, 8, 16, 24] {
+        let shifted = |op, ty| words_with(op, ty, &bits, Some(count));
+        let all = || bits.iter().map(|&[bits]| bits);
+        assert!(all().map(|bits| bits << count).eq(shifted(Op::Shl, U32)), "{count}");
+        assert!(all().map(|bits| bits >> count).eq(shifted(Op::Shr, U32)), "{count}");
+        assert!(all().map(|bits| (bits as i32 >> count) as u32).eq(shifted(Op::Shr, I32)), "{count}");
+    }
+}
+
 fn integer_division_is_exact() {
     let mut rng = Rng::with_seed(6);
     let mut case = || {
@@ -196,6 +214,7 @@ fn linear_light_is_encoded_to_the_nearest_byte() {
 tests! {
     finite_edge_cases_are_as_defined
     elementary_functions_are_accurate
+    shifts_by_whole_bytes_match_rust
     conversions_match_rust
     integer_division_is_exact
     half_floats_round_trip

@@ -45,6 +45,24 @@ fn structs_and_arrays_nest_and_take_any_index() {
     );
 }
 
+/// The CPU runs such a loop two iterations at a time.
+#[test]
+fn a_small_loop_ends_at_its_count_or_its_break() {
+    for count in [99, 100, 1023, 1024, 1025, 1026] {
+        holds(
+            &format!(
+                "int run(int stop) {{ int i; for (i = 0; i < {count}; i++) if (i == stop) break; return i; }}"
+            ),
+            "int odd = int(p.y);",
+            &[
+                &format!("run(n - 1) == {count}"),
+                "run(97 + odd) == 97 + odd",
+                &format!("run({count} + odd) == {count}"),
+            ],
+        );
+    }
+}
+
 #[test]
 fn matrices_are_in_column_order() {
     holds(
