@@ -120,6 +120,13 @@ impl Explainer<'_> {
                 a.contains("float") != b.contains("float") && (a.contains("int") || b.contains("int"));
             Fault::error(Code::Type, self.unit.place(at), message).hints(mixes.then_some(NO_CONVERSIONS))
         };
+        let combining = |operator: &str, left: &str, right: &str| {
+            let message =
+                format!("`{operator}` cannot combine {} with {}", type_name(left), type_name(right));
+            let is_remainder = operator.starts_with('%') && left.contains("float");
+            mismatch(message, [left, right]).hints(is_remainder.then_some("for floats, write `mod(a, b)`"))
+        };
+        let is_compound = word.len() > 1 && word.ends_with('=');
         match quoted[..] {
             _ if reason.starts_with("syntax error") => self.syntax(at, reason),
             // The parser's stack is full.
@@ -138,15 +145,15 @@ impl Explainer<'_> {
                 Fault::error(Code::Type, self.unit.place(at), "a uniform cannot have an initialiser")
                     .hints(["make it `const`, or give it a default with `// @slider NAME MIN MAX DEFAULT`"])
             }
+            // glslang reports every fault of `%=` and its like as a failed conversion.
+            [from, to] if reason.starts_with("cannot convert from") && is_compound => {
+                combining(word, to, from)
+            }
             [from, to] if reason.starts_with("cannot convert from") => {
                 mismatch(format!("expected {}, found {}", type_name(to), type_name(from)), [from, to])
             }
             [operator, left, right] if reason.starts_with("wrong operand types") => {
-                let operator = if operator == ":" { "?:" } else { operator };
-                mismatch(
-                    format!("`{operator}` cannot combine {} with {}", type_name(left), type_name(right)),
-                    [left, right],
-                )
+                combining(if operator == ":" { "?:" } else { operator }, left, right)
             }
             _ => {
                 let about = if subject.trim().is_empty() { String::new() } else { format!("`{subject}`: ") };
