@@ -98,7 +98,7 @@ fn wrong_usage_exits_with_2() {
         ("render woven --timeout 0", "above 0"),
         ("render woven --timeout -1", "above 0"),
         ("render woven --threads 0", "--threads"),
-        ("render woven --backend neon", "portable"),
+        ("render woven --backend sse2", "portable"),
         ("render woven --format bmp", "png"),
         ("check", "<SHADER>"),
         ("eval woven", "--uv"),

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use screentone_gpu::{Device, Error, Format, Frame, Options, Renderer, Watch};
-use screentone_ir::{Loop, Op, Pipeline, Stmt};
+use screentone_ir::{Op, Pipeline, Stmt};
 
 use crate::shared::rendering::{coordinates, endless_beyond, waves};
 use crate::shared::{pass, program};
