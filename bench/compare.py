@@ -16,6 +16,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +33,7 @@ SHARE, LEVELS = 0.99, 3
 MEAN_LEVELS = 8
 # Each changes only the last bits of some results.
 NUDGED = ("sin", "cos", "fract", "floor", "sqrt", "length", "normalize")
-NUDGES = [
-    "".join(f"#define {name}(x) ({name}((x) * {factor}) * {factor})\n" for name in NUDGED)
-    for factor in ("1.0000002", "0.9999997")
-]
+NUDGES = ("1.0000002", "0.9999997")
 # The built-ins that defined.glsl replaces.
 DEFINED = ("pow", "mod", "tanh", "min", "max", "clamp", "smoothstep")
 # As in a browser, variables start at zero. Textures are sampled without llvmpipe's short cuts.
@@ -110,10 +108,9 @@ class Judge:
     def cause(self, shader: Subject, ours: Picture, theirs: Picture) -> str:
         """Take away one more source of difference at each step, and name the step at which the pictures meet."""
         nudged = []
-        for prelude in NUDGES:
-            # It fails if the shader has a macro or a function of one of those names.
+        for factor in NUDGES:
             with suppress(NoPictureError):
-                nudged.append(self.ours(shader.edited(prelude.__add__), "nudged"))
+                nudged.append(self.ours(shader.edited(partial(with_nudges, factor)), "nudged"))
         noise = max((differing(ours, other) for other in nudged), default=0)
         drift = max((mean_gap(ours, other) for other in nudged), default=0)
 
@@ -136,6 +133,12 @@ class Judge:
                 if differing(a, b) <= 2 * noise + 1 - SHARE and mean_gap(a, b) <= 2 * drift + MEAN_LEVELS:
                     return cause
         return "differs"
+
+
+def with_nudges(factor: str, source: str) -> str:
+    # A macro would break an array's `.length()`, and a shader's own function or macro.
+    names = [name for name in NUDGED if not re.search(rf"(\.|(define|float|int|vec\d)\s+){name}\b", source)]
+    return "".join(f"#define {name}(x) ({name}((x) * {factor}) * {factor})\n" for name in names) + source
 
 
 def with_defined_behaviour(source: str) -> str:
