@@ -4,6 +4,8 @@ use std::collections::TryReserveError;
 
 use screentone_ir::{Halving, Shape};
 
+use crate::lower::CANONICAL_NAN;
+
 /// Four floats a texel, top row first, and any mip levels after them.
 ///
 /// A kernel reads its size from a header, so one kernel serves every size.
@@ -51,13 +53,14 @@ impl Surface {
 
     /// Makes the other levels from the first.
     pub fn update_mipmaps(&mut self) {
+        let settled = |mean: f32| if mean.is_nan() { f32::from_bits(CANONICAL_NAN) } else { mean };
         for [(start, size), (next, _)] in self.levels.array_windows() {
             let (before, after) = self.texels.split_at_mut(*next);
             let halving = Halving::new(Shape::Flat, *size).expect("only the last level has no next");
             after
                 .iter_mut()
                 .zip(halving.texels(&before[*start..], |value| value))
-                .for_each(|(to, texel)| *to = texel);
+                .for_each(|(to, texel)| *to = texel.map(settled));
         }
     }
 

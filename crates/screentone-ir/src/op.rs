@@ -45,7 +45,7 @@ pub enum Op {
     Not,
     /// Between `F32` and an integer type. A float is truncated and saturates; NaN gives 0.
     Convert(Type),
-    /// The same 32 bits as another type. Every NaN gives `0x7fc00000`.
+    /// The same 32 bits as another type. A NaN from arithmetic gives `0x7fc00000`; one that was only copied keeps its bits.
     Bitcast(Type),
     /// A float to the 16 bits of the nearest half float, as `U32`.
     PackHalf,

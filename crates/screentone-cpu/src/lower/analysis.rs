@@ -7,6 +7,8 @@ use screentone_ir::{
     walk,
 };
 
+use super::bits::Bits;
+
 /// What running some statements may do.
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
@@ -38,14 +40,15 @@ pub struct Analysis<'p> {
     pub indexed: BTreeSet<VariableId>,
     /// Whether any pixel reads its neighbours.
     pub derives: bool,
+    pub bits: Bits,
 }
 
 impl<'p> Analysis<'p> {
     /// `needs_detail` says whether a sampler needs a level of detail.
-    pub fn new(program: &'p Valid, needs_detail: impl Fn(SamplerId) -> bool) -> Self {
+    pub fn new(program: &'p Valid, bits: Bits, needs_detail: impl Fn(SamplerId) -> bool) -> Self {
         let indexed = BTreeSet::new();
         let mut analysis =
-            Self { program, functions: Vec::new(), globals: Vec::new(), indexed, derives: false };
+            Self { program, functions: Vec::new(), globals: Vec::new(), indexed, derives: false, bits };
         for function in &program.functions {
             let mut effects = analysis.effects(&function.body);
             effects.stores.retain(|variable| program.variables[variable.index()].owner.is_none());

@@ -3,7 +3,8 @@
 use super::lane::Lane;
 
 const TWO_TO_31: f32 = 2_147_483_648.0;
-const CANONICAL_NAN: u32 = 0x7fc0_0000;
+/// What every NaN from arithmetic becomes, where its bits can be seen.
+pub const CANONICAL_NAN: u32 = 0x7fc0_0000;
 
 impl Lane<'_> {
     /// The bits of a float, the same on every CPU.

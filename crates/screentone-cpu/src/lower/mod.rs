@@ -1,6 +1,7 @@
 //! From a [`Program`](screentone_ir::Program) to a [`Kernel`], by running it on symbolic lanes.
 
 mod analysis;
+mod bits;
 mod cells;
 mod cube;
 mod flow;
@@ -20,15 +21,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use screentone_ir::{
-    Function, FunctionId, SamplerId, Table, Type, Uniform, Valid, Value, Variable, VariableId,
+    Filter, Function, FunctionId, Lookup, SamplerId, Table, Type, Uniform, Valid, Value, Variable, VariableId,
 };
 
 use crate::Format;
 use crate::kernel::{Array, Buffer, Kernel};
 use analysis::{Analysis, FunctionFacts};
+use bits::Bits;
 use cells::{Cell, Cells};
 use flow::Target;
 pub use image::Image;
+use image::Store;
+pub use integer::CANONICAL_NAN;
 use lane::{Builder, Lane};
 pub use output::DISCARDED;
 
@@ -54,7 +58,12 @@ pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> O
     let needs_detail = |sampler: SamplerId| {
         images[sampler.index()].as_ref().is_some_and(|image| image.filter.needs_detail())
     };
-    let analysis = Analysis::new(program, needs_detail);
+    let copies = |sampler: SamplerId, lookup: &Lookup| {
+        matches!(images[sampler.index()], Some(Image { store: Store::Surface(_), filter, .. })
+            if filter == Filter::NEAREST || matches!(lookup, Lookup::Texel { .. }))
+    };
+    let bits = Bits::new(program, copies, settings.format == Format::Buffer);
+    let analysis = Analysis::new(program, bits, needs_detail);
     let indexed_beyond = |most: u32| -> BTreeSet<VariableId> {
         let is_long = |id: &VariableId| program.variables[id.index()].len > most;
         analysis.indexed.iter().copied().filter(is_long).collect()
@@ -87,8 +96,8 @@ fn attempt(
     let builder = Builder::new(settings.optimise);
     let mut lowering = Lowering::new(&builder, program, analysis, images, settings.step_limit, in_memory);
     let (colour, halted) = lowering.pixel();
-    let mut outputs =
-        output::words(colour, lowering.read(lowering.discarded), program.encoding, settings.format);
+    let discarded = lowering.read(lowering.discarded);
+    let mut outputs = output::words(colour, discarded, &analysis.bits, program.encoding, settings.format);
     let is_nan = colour.iter().take(settings.nan_channels).map(|&channel| channel.differs(channel));
     outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
     outputs.extend(settings.step_limit.map(|_| halted.select(1, 0)));
@@ -221,7 +230,8 @@ impl<'k> Lowering<'k> {
     }
 
     fn value(&self, value: Value) -> Lane<'k> {
-        self.call.values[value.index()]
+        let lane = self.call.values[value.index()];
+        if self.analysis.bits.settles(self.call.function, value) { lane.visible_bits() } else { lane }
     }
 }
 

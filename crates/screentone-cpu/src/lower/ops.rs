@@ -64,7 +64,8 @@ fn float<'k>(op: Op, arguments: [Argument<'k>; 3], active: Lane<'k>) -> Lane<'k>
         Op::IsInf => a.abs().equals(f32::INFINITY),
         Op::Convert(Type::I32) => a.saturating_signed(),
         Op::Convert(_) => a.saturating_unsigned(),
-        Op::Bitcast(_) => a.visible_bits(),
+        // Its NaNs are settled already.
+        Op::Bitcast(_) => a,
         Op::PackHalf => a.pack_half(),
         Op::DerivativeX => a.derivative_x(active),
         Op::DerivativeY => a.derivative_y(active),

@@ -2,6 +2,8 @@
 
 use screentone_ir::Encoding;
 
+use super::bits::Bits;
+use super::integer::CANONICAL_NAN;
 use super::lane::Lane;
 use crate::Format;
 
@@ -10,12 +12,14 @@ const BYTE_ROUNDER: f32 = 8_388_608.0;
 /// The same with the second byte set, which is an opaque alpha once blue is shifted into place.
 const OPAQUE_ROUNDER: f32 = BYTE_ROUNDER + 65_280.0;
 
-/// The red of a discarded pixel of [`Format::Buffer`]. It is a NaN that no program can give.
-pub const DISCARDED: u32 = u32::MAX;
+/// The red of a discarded pixel of [`Format::Buffer`]. It is a NaN that packed data is unlikely to be, and a red
+/// that does have these bits becomes the usual NaN.
+pub const DISCARDED: u32 = 0xffb5_c39d;
 
 pub fn words<'k>(
     colour: [Lane<'k>; 4],
     discarded: Lane<'k>,
+    bits: &Bits,
     encoding: Encoding,
     format: Format,
 ) -> Vec<Lane<'k>> {
@@ -34,7 +38,12 @@ pub fn words<'k>(
         }
         Format::Float => colour.map(Lane::visible_bits).to_vec(),
         Format::Buffer => {
-            let [red, green, blue, alpha] = colour.map(Lane::visible_bits);
+            let stored = |channel: usize| match colour[channel] {
+                value if bits.settles_channel(channel) => value.visible_bits(),
+                value if channel == 0 => value.int_eq(DISCARDED).select(CANONICAL_NAN, value),
+                value => value,
+            };
+            let [red, green, blue, alpha] = std::array::from_fn(stored);
             vec![discarded.select(DISCARDED, red), green, blue, alpha]
         }
     }

@@ -50,6 +50,32 @@ fn a_buffer_holds_whole_floats_and_starts_at_zero() {
 }
 
 #[test]
+fn integers_packed_into_floats_survive_buffers_though_they_are_nan() {
+    let packs = with_body(
+        &format!("#iChannel0 \"self\"\n{HERE}\nvec4 first(vec4 a, vec4 b) {{ return iFrame == 0 ? a : b; }}"),
+        "uvec4 words = uvec4(~0u, 0x7ffe8001u, 0xff800001u, 0) - uvec4(0, p.x, 0, 0);
+         o = first(uintBitsToFloat(words), here(iChannel0));
+         if (p.y > 1.) o.z = -o.z * p.x;
+         o.w = sqrt(-p.x);",
+    );
+    let copies = pass(
+        "#iChannel0 \"file://a.glsl\"\n#iChannel0::MinFilter \"Nearest\"\n#iChannel0::MagFilter \"Nearest\"",
+        "o = texture(iChannel0, p / iResolution.xy);",
+    );
+    holds_in(
+        3,
+        &[("a.glsl", &packs), ("b.glsl", &copies)],
+        "#iChannel0 \"file://b.glsl\"\n#define words floatBitsToUint(here(iChannel0))",
+        &[
+            "words.xy == uvec2(~0u, 0x7ffe8001u - uint(p.x))",
+            "words.z == (p.y > 1. ? 0x7fc00000u : 0xff800001u) && words.w == 0x7fc00000u",
+            "floatBitsToInt(intBitsToFloat(n - 1)) == -1",
+            "floatBitsToInt(intBitsToFloat(n - 1) + p.x) == 0x7fc00000",
+        ],
+    );
+}
+
+#[test]
 fn a_pass_sees_this_frame_of_an_earlier_buffer_and_the_last_of_itself_or_a_later_one() {
     let wiring = "#iChannel0 \"file://a.glsl\"\n#iChannel1 \"file://b.glsl\"";
     let stamp = pass(wiring, "o = vec4(iFrame, here(iChannel0).x, here(iChannel1).x, 0);");
