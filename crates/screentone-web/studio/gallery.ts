@@ -4,6 +4,8 @@ import * as api from "./api.ts";
 import { make, part } from "./dom.ts";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
+/** An image that has once failed shows the browser's broken icon, even with no `src`. */
+const BLANK = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>";
 
 export class Gallery {
   readonly #panel = part("gallery", HTMLElement);
@@ -77,7 +79,9 @@ export class Gallery {
     this.#loading = this.#loading.then(() => {
       image.src = api.thumbnailUrl(image.dataset.id ?? "", String(Date.now()));
       // A shader that does not compile has none.
-      return image.decode().catch(() => image.removeAttribute("src"));
+      return image.decode().catch(() => {
+        image.src = BLANK;
+      });
     });
   }
 }

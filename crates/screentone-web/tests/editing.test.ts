@@ -99,6 +99,7 @@ const folder = {
     "b.tone": FADE,
     "deep/<img src=x onerror=alert(1)>.GLSL": glsl("o.g = 1.;"),
     "notes.txt": "",
+    "shared.glsl": "float noEntry;",
     ".hidden/c.tone": FADE,
   },
   path: ["."],
@@ -107,8 +108,9 @@ const folder = {
 studioTest("the gallery has thumbnails, and names and sources stay text", folder, async (studio) => {
   const { page } = studio;
   const name = "deep/<img src=x onerror=alert(1)>.GLSL";
-  assert.deepEqual((await page.locator("#gallery button").allInnerTexts()).slice(0, 3), [
+  assert.deepEqual((await page.locator("#gallery button").allInnerTexts()).slice(0, 4), [
     "b.tone",
+    "shared.glsl",
     name,
     "halftone_dots",
   ]);
@@ -117,6 +119,13 @@ studioTest("the gallery has thumbnails, and names and sources stay text", folder
       .button(name)
       .locator("img")
       .evaluate((image) => image.naturalWidth === 320),
+  );
+  // One that does not compile has a blank image, and not a broken one.
+  await until(() =>
+    studio
+      .button("shared.glsl")
+      .locator("img")
+      .evaluate((image) => image.naturalWidth > 0),
   );
   await studio.open(name);
   assert.equal(await page.locator("#name").innerText(), name);
