@@ -230,12 +230,18 @@ impl Renderer {
         let share = if threads == 1 { rows.len() } else { rows.len() / (threads * STRIPS_PER_THREAD) };
         let room = frame.resolve.map(|_| RESOLVED_STRIP_BYTES / (size[0] * Resolver::PIXEL_BYTES));
         let share = room.map_or(share, |room| room.min(share));
-        let strip_rows = share.clamp(1, MAX_STRIP_ROWS).next_multiple_of(self.usual.machine.tile().height);
-        let tasks = threads.min(rows.len().div_ceil(strip_rows));
+        let tile_rows = self.usual.machine.tile().height;
+        let strip_rows = move |left: usize| {
+            // The last strips get ever shorter, so that the threads finish together.
+            let share = if threads == 1 { share } else { share.min(left / (2 * threads)) };
+            share.clamp(1, MAX_STRIP_ROWS).next_multiple_of(tile_rows)
+        };
+        let tasks = threads.min(rows.len().div_ceil(strip_rows(rows.len())));
         let (mut next, mut rest) = (rows.start as usize, out);
         let strips = std::iter::from_fn(move || {
+            let left = rest.len() / row_bytes;
             // Only the first strip can start inside a quad; it is one row short, so that no other does.
-            let count = (strip_rows - (size[1] - next) % 2).min(rest.len() / row_bytes);
+            let count = (strip_rows(left) - (size[1] - next) % 2).min(left);
             let bytes = rest.split_off_mut(..count * row_bytes).filter(|bytes| !bytes.is_empty())?;
             next += count;
             Some(Strip { rows: next - count..next, bytes })

@@ -50,6 +50,9 @@ pub struct Tiler<'a> {
     staging: Vec<u8>,
     /// One sample of a strip that is resolved.
     floats: Vec<u8>,
+    /// The coordinate of each column, up to a whole tile, and the offset that they are for.
+    xs: Vec<f32>,
+    xs_offset: Option<f64>,
 }
 
 impl<'a> Tiler<'a> {
@@ -77,6 +80,8 @@ impl<'a> Tiler<'a> {
             counts_steps,
             staging,
             floats,
+            xs: Vec::new(),
+            xs_offset: None,
         }
     }
 
@@ -116,15 +121,17 @@ impl<'a> Tiler<'a> {
     /// `offset` is where each pixel is sampled, from 0 to 1 across and up.
     pub fn draw(&mut self, strip: &mut Strip, offset: [f64; 2]) -> Result<(), Fault> {
         let Self { tile, width, height, apparent, .. } = *self;
-        let x_of = |column| coordinate(column as isize, offset[0], width, apparent[0]);
+        if self.xs_offset.replace(offset[0]) != Some(offset[0]) {
+            let x_of = |column| coordinate(column as isize, offset[0], width, apparent[0]);
+            self.xs = (0..width.next_multiple_of(tile.width)).map(x_of).collect();
+        }
         let y_of = |row| coordinate(height as isize - 1 - row, offset[1], height, apparent[1]);
         // Quads start at even rows from the bottom, so a tile may begin one row above the strip.
         let top = strip.rows.start as isize - ((height - strip.rows.start) % 2) as isize;
         for left in (0..width).step_by(self.run * tile.width) {
             let pixels = (width - left).min(self.run * tile.width);
             let tiles = pixels.div_ceil(tile.width);
-            let xs: Vec<f32> = (left..left + tiles * tile.width).map(x_of).collect();
-            self.worker.set_columns(&xs)?;
+            self.worker.set_columns(&self.xs[left..][..tiles * tile.width])?;
 
             for top in (top..strip.rows.end as isize).step_by(tile.height) {
                 let rows = top..top + tile.height as isize;
