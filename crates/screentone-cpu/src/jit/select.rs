@@ -7,6 +7,8 @@ use super::allocate::{Class, Memory};
 use super::isa::Isa;
 use crate::tape::{Action, Source, Step, Tape, Val, ValueInfo};
 
+const TWO_TO_31: u32 = 2_147_483_648f32.to_bits();
+
 /// What one machine instruction, or a short run of them, does.
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
@@ -18,6 +20,8 @@ pub enum Operation {
     CompareWithin(Prim, bool),
     /// Any bitwise function of three operands, by its truth table.
     Ternary(u8),
+    /// A float to the nearest `i32` towards zero, and a NaN to 0. The other operands are 2^31 and `i32::MAX`.
+    Saturate,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +93,7 @@ impl Code {
             }
         }
         if isa == Isa::Avx512 {
+            code.merge_conversions(tape);
             code.combine();
         }
         code
@@ -163,18 +168,58 @@ impl Code {
         else {
             return false;
         };
-        compared == converted && tape.values[limit as usize].constant == Some(2_147_483_648f32.to_bits())
+        compared == converted && tape.values[limit as usize].constant == Some(TWO_TO_31)
     }
 
     fn push(&mut self, action: Operation, result: Option<Val>, operands: &[Val]) {
         self.steps.push(Step::Do { action, result, operands: operands.iter().copied().collect() });
     }
 
+    fn count_uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.values.len()];
+        self.steps.iter().for_each(|step| step.for_each_use(|value| uses[value as usize] += 1));
+        uses
+    }
+
+    /// Makes one operation of the five primitives of a saturating conversion.
+    fn merge_conversions(&mut self, tape: &Tape) {
+        let uses = self.count_uses();
+        let constant = |value: Val| tape.values.get(value as usize).and_then(|value| value.constant);
+        // The step that set a value, if it has one user and there has been no branch since.
+        let mut makers: FxHashMap<Val, usize> = FxHashMap::default();
+        let mut merged = vec![false; self.steps.len()];
+        for position in 0..self.steps.len() {
+            let Step::Do { result, .. } = self.steps[position] else {
+                makers = FxHashMap::default();
+                continue;
+            };
+            let made = |value: Val, prim| operands_of(&self.steps[*makers.get(&value)?], prim);
+            if let Some(&[is_number, inner, zero]) = operands_of(&self.steps[position], Prim::Select)
+                && let Some(&[overflows, most, integer]) = made(inner, Prim::Select)
+                && let Some(&[float]) = made(integer, Prim::ToInt)
+                && let Some(&[limit, compared]) = made(overflows, Prim::Le)
+                && compared == float
+                && made(is_number, Prim::Eq) == Some(&[float, float])
+                && [zero, most, limit].map(constant) == [0, i32::MAX as u32, TWO_TO_31].map(Some)
+            {
+                [is_number, inner, overflows, integer].iter().for_each(|part| merged[makers[part]] = true);
+                let operands = [float, limit, most].into_iter().collect();
+                self.steps[position] = Step::Do { action: Operation::Saturate, result, operands };
+            }
+            makers.extend(result.filter(|&value| uses[value as usize] == 1).map(|value| (value, position)));
+        }
+        self.remove(merged);
+    }
+
+    fn remove(&mut self, unwanted: Vec<bool>) {
+        let mut unwanted = unwanted.into_iter();
+        self.steps.retain(|_| unwanted.next() == Some(false));
+    }
+
     /// Merges a primitive into its one user where a single instruction does both.
     fn combine(&mut self) {
         use Prim::*;
-        let mut uses = vec![0u32; self.values.len()];
-        self.steps.iter().for_each(|step| step.for_each_use(|value| uses[value as usize] += 1));
+        let uses = self.count_uses();
         // The step that set a value, if it was a primitive of two operands with no branch since.
         let mut makers: FxHashMap<Val, (usize, Prim, [Val; 2])> = FxHashMap::default();
         let mut merged = vec![false; self.steps.len()];
@@ -208,7 +253,15 @@ impl Code {
                 makers.insert(result, (position, outer, [a, b]));
             }
         }
-        let mut merged = merged.into_iter();
-        self.steps.retain(|_| merged.next() == Some(false));
+        self.remove(merged);
+    }
+}
+
+fn operands_of(step: &Step<Operation>, wanted: Prim) -> Option<&[Val]> {
+    match step {
+        Step::Do { action: Operation::Plain { action: Action::Prim(prim), .. }, operands, .. } => {
+            (*prim == wanted).then_some(operands)
+        }
+        _ => None,
     }
 }

@@ -43,6 +43,7 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
             e.out.op(Opcode(3, 1, 0x25), to, source, rm); // vpternlogd
             e.out.asm.byte((0..8).fold(0, |sum, row| sum | (table >> original(row) & 1) << row));
         }
+        Operation::Saturate => saturate(e, result(), operands),
         Operation::Plain { action, copy, uniform, constant } => match action {
             Action::Prim(prim) => primitive(e, prim, result(), operands),
             Action::Quad(neighbour) => {
@@ -186,6 +187,19 @@ fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
         e.out.op(Opcode(3, 1, 0x4a), to, no, yes); // vblendvps
         e.out.asm.byte(mask << 4);
     }
+}
+
+/// For AVX-512 only. Lanes start as `i32::MAX`, NaNs are cleared, and those below 2^31 are converted.
+fn saturate(e: &mut Emitter, result: Val, operands: &[Val]) {
+    let (float, limit) = (e.register(operands[0]), e.operand(operands[1]));
+    let fits = e.temporary(Class::Mask) % FIRST_MASK;
+    e.out.asm.vector(Form::Evex512(0), Opcode(1, 0, 0xc2), fits, float, e.out.rm(limit)); // vcmpltps
+    e.out.asm.byte(1);
+    // Four bits for each class of float, the two of NaN first: 8 gives zero, and 0 keeps the destination.
+    let (to, responses) = (e.result_over(result, operands[2]), e.out.constant(0x88));
+    e.out.op(Opcode(3, 1, 0x54), to, float, responses); // vfixupimmps
+    e.out.asm.byte(0);
+    e.out.asm.vector(Form::Evex512(fits), Opcode(1, 2, 0x5b), to, 0, Rm::Register(float)); // vcvttps2dq
 }
 
 /// Places three operands for an instruction that overwrites one of them. Returns which operand is the
