@@ -12,6 +12,8 @@ pub const HASH_FACTORS: [u32; 4] = [0x3779_b1a5, 0x05eb_ca77, 0x2c1b_3c6d, 0x297
 pub const HASH_OFFSET: u32 = 0x68e3_1da4;
 /// A hash has 24 bits, so that it is exact in `f32`.
 pub const HASH_RANGE: f64 = 16_777_216.0;
+/// The least that `log` takes.
+pub const LEAST_POSITIVE: f64 = 1e-30;
 /// The least that `aastep` takes a pixel's change to be.
 pub const LEAST_WIDTH: f64 = 1e-9;
 

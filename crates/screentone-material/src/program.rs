@@ -105,6 +105,7 @@ fn operation(code: &mut FunctionBuilder, op: Op, args: &[Value]) -> Value {
         Op::Lerp => return lerp(code, args[0], args[1], args[2]),
         Op::Hash => return hash(code, args),
         Op::SoftStep => return soft_step(code, args[0]),
+        Op::Atan2 => return angle(code, args),
         Op::Select => {
             let is_below = code.op(Scalar::Lt, &args[..2]);
             return code.op(Scalar::Select, &[is_below, args[2], args[3]]);
@@ -122,7 +123,6 @@ fn operation(code: &mut FunctionBuilder, op: Op, args: &[Value]) -> Value {
         Op::Exp => Scalar::Exp,
         Op::Log => Scalar::Log,
         Op::Pow => Scalar::Pow,
-        Op::Atan2 => Scalar::Atan2,
         Op::Abs => Scalar::Abs,
         Op::Sign => Scalar::Sign,
         Op::Min => Scalar::Min,
@@ -133,6 +133,14 @@ fn operation(code: &mut FunctionBuilder, op: Op, args: &[Value]) -> Value {
         }
     };
     code.op(scalar, args)
+}
+
+/// `atan2`, whatever the sign of a zero.
+fn angle(code: &mut FunctionBuilder, args: &[Value]) -> Value {
+    let [zero, half_turn] = [0.0, std::f32::consts::PI].map(|value| code.float(value));
+    let (is_level, is_left) = (code.op(Scalar::Eq, &[args[0], zero]), code.op(Scalar::Lt, &[args[1], zero]));
+    let (level, any) = (code.op(Scalar::Select, &[is_left, half_turn, zero]), code.op(Scalar::Atan2, args));
+    code.op(Scalar::Select, &[is_level, level, any])
 }
 
 fn hash(code: &mut FunctionBuilder, cell: &[Value]) -> Value {

@@ -3,7 +3,7 @@
 use screentone_ir::Span;
 
 pub use crate::compile::prelude;
-pub use crate::operation::{HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_WIDTH};
+pub use crate::operation::{HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_POSITIVE, LEAST_WIDTH};
 pub use crate::tree::{INPUTS, Type};
 
 /// The named syntax tree of a material that compiled.

@@ -161,8 +161,41 @@ fn a_range_error_has_a_witness_or_says_that_it_has_none() {
             && real.contains("`uv_u` = 1"),
         "{real}"
     );
+    let wave = said(&extended("", "sin(uv_u * tau)"));
+    assert!(wave.contains("really happens: it is -0.9"), "{wave}");
     let loose = said(&extended("", "pow(sin(uv_u * 9), 2) * .9 + pow(cos(uv_u * 9), 2) * .9"));
     assert!(loose.contains("may be loose") && !loose.contains("really"), "{loose}");
+}
+
+#[test]
+fn a_whole_remainder_stays_below_its_divisor() {
+    let board = compile(&extended("", "mod(floor(uv_u * 8) + floor(uv_v * 8), 2)"));
+    assert_eq!([0.1, 0.2, 0.3].map(|u| level(&board, [u, 0.0])), [0.0, 1.0, 0.0]);
+    for ratio in ["mod(floor(uv_u * 8) + .5, 2)", "mod(floor(uv_u * 8), 1.5)"] {
+        assert_eq!(Material::compile(&extended("", ratio)).unwrap_err().code, Code::Range, "{ratio}");
+    }
+}
+
+#[test]
+fn a_declared_vector_may_list_its_components() {
+    let declarations = "@fn swap(p: vec2(0, 1)): vec2(p.y, p.x); @let p: vec2(uv_u / 2, uv_v);";
+    assert_eq!(level(&compile(&extended(declarations, "swap(p).y")), [0.5, 1.0]), 0.25);
+}
+
+#[test]
+fn hints_speak_of_this_profile() {
+    for (declarations, ratio, hint) in [
+        ("@uniform k: float(0, 1, 0); @loop 4;", "k", "straight after `@profile extended;`"),
+        ("@uniform k: vec2(0, 1, 0);", "0", "`color(#RRGGBB)`"),
+        ("@let p: vec2(.5);", "0", "both components"),
+        ("@let c: color(#11223344);", "0", "`alpha: …;`"),
+        ("", "uv_u > .5", "`step(edge, x)`"),
+        ("", "uv_u % .5", "`mod(x, 4)`"),
+        ("", "smoothstep(.5, .4, uv_u)", "`1 - smoothstep("),
+    ] {
+        let said = said(&extended(declarations, ratio));
+        assert!(said.contains(hint), "{said}");
+    }
 }
 
 #[test]

@@ -78,6 +78,27 @@ fn extended_materials_compile_and_draw_the_same() {
 }
 
 #[test]
+fn exports_keep_to_the_domains_that_were_proved() {
+    let (folder, mut glslang) = (Folder::new(), Glslang::default());
+    for grey in [
+        "sqrt(mod(floor(uv_u * 256) * .1, .1) / 1000)",
+        "root(.3 - a * 3)",
+        "bent(vec2(.3 - a * 3, uv_u)).x",
+        "atan2(-floor(uv_v * 4), -floor(uv_u * 4))",
+    ] {
+        let source = format!(
+            "@shader #a {{ @profile extended; @uniform a: float(0, .1, .1);
+               @fn root(x: float(0, 1)): float(sqrt(x));
+               @fn bent(p: vec2(0, 1)): vec2(pow(p, 1.5).x, log(p + 1).y);
+               @fragment {{ color: mix(#000, #fff, .5 + .1 * {grey}); }} }}"
+        );
+        folder.write("a.tone", source);
+        check(&folder, "a.tone", &mut glslang, 0.0);
+    }
+    glslang.takes_all();
+}
+
+#[test]
 fn every_reserved_name_can_be_a_uniform() {
     let (folder, mut glslang) = (Folder::new(), Glslang::default());
     for names in NAMES.split(' ').collect::<Vec<_>>().chunks(14) {

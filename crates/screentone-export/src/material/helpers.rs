@@ -1,15 +1,18 @@
 //! The functions that an export defines for the builtins which its target lacks, or has with another meaning.
 
 use std::collections::HashMap;
+use std::f64::consts::PI;
 
 use screentone_material::syntax::{
-    self, Declared, Expr, Form, HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_WIDTH, Type,
+    self, Declared, Expr, Form, HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_POSITIVE, LEAST_WIDTH, Type,
 };
 
 use super::Writer;
 use super::language::Language;
 use super::layout::Asides;
 use crate::text::{comments, float};
+
+const GUARDED: &str = "Rounding may take x just below the range that is proved for it.";
 
 /// A definition, and what it is called.
 pub struct Helper {
@@ -114,8 +117,22 @@ impl Writer<'_> {
                 (&own("modulo"), "It is not negative."),
                 ty,
                 [(ty, "x"), (ty, "y")],
-                |_, [x, y]| format!("{x} - {y} * floor({x} / {y})"),
+                |language, [x, y]| {
+                    format!("clamp({x} - {y} * floor({x} / {y}), {}, {y})", language.filled(call.ty, 0.0))
+                },
             ),
+            ("sqrt" | "log", _) => {
+                let (wanted, least) =
+                    if name == "log" { ("logarithm", LEAST_POSITIVE) } else { ("root", 0.0) };
+                self.formula((&own(wanted), GUARDED), ty, [(ty, "x")], |language, [x]| {
+                    format!("{name}(max({x}, {}))", language.filled(call.ty, least))
+                })
+            }
+            ("pow", _) => {
+                self.formula((&own("power"), GUARDED), ty, [(ty, "x"), (ty, "y")], |language, [x, y]| {
+                    format!("pow(max({x}, {}), {y})", language.filled(call.ty, 0.0))
+                })
+            }
             ("aastep", _) => {
                 let [least, zero, one] =
                     [LEAST_WIDTH, 0.0, 1.0].map(|value| self.language.filled(call.ty, value));
@@ -138,13 +155,13 @@ impl Writer<'_> {
                 })
             }
             ("atan2", _) => self.formula(
-                ("angle_of", "It is 0 at the origin."),
+                ("angle_of", "It is 0 at the origin, and the sign of a zero does not count."),
                 ty,
                 [(ty, "y"), (ty, "x")],
                 |language, [y, x]| {
                     language.select(
-                        &format!("abs({x}) + abs({y}) == 0.0"),
-                        "0.0",
+                        &format!("{y} == 0.0"),
+                        &format!("({})", language.select(&format!("{x} < 0.0"), &float(PI), "0.0")),
                         &format!("{}({y}, {x})", language.builtin("atan2")),
                     )
                 },

@@ -1,7 +1,7 @@
 //! Making the extended profile's nodes. Vectors and colours are taken apart, so that every operation is on floats.
 //! Equal nodes are one, and constants are worked out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use screentone_ir::Code;
 
@@ -10,7 +10,7 @@ use crate::Profile;
 use crate::interval::Interval;
 use crate::tree::{NodeId, Op, Type};
 
-/// How many nodes are looked through to cancel terms.
+/// How many nodes are looked through to cancel terms, or to see that a number is whole.
 const MAX_TERMS: usize = 200;
 
 impl<'s> Builder<'s> {
@@ -108,6 +108,26 @@ impl<'s> Builder<'s> {
         }
         let (low, high) = (self.constant(at, to.low)?, self.constant(at, to.high)?);
         self.node(at, Op::Clamp, &[node, low, high])
+    }
+
+    /// Whether these are seen to be whole numbers.
+    pub(super) fn are_whole(&self, nodes: [NodeId; 2]) -> bool {
+        let mut pending = BTreeSet::from(nodes.map(|node| node.0));
+        for _ in 0..MAX_TERMS {
+            let Some(index) = pending.pop_last() else { return true };
+            let node = &self.tree.nodes[index];
+            let sources = match node.op {
+                Op::Float(value) if value == libm::floor(value) => &[],
+                Op::Floor | Op::Sign => &[],
+                Op::Select => &node.args[2..],
+                Op::Minus | Op::Add | Op::Sub | Op::Mul | Op::Abs | Op::Min | Op::Max | Op::Clamp => {
+                    &node.args[..]
+                }
+                _ => return false,
+            };
+            pending.extend(sources.iter().map(|source| source.0));
+        }
+        false
     }
 
     /// The least that `high - low` can be, once the terms that they share have cancelled.

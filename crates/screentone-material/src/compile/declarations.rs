@@ -135,6 +135,10 @@ impl<'s> Parser<'s> {
         if self.is_extended() && self.cursor.take_if("color").is_some() {
             return self.color_uniform(name);
         }
+        if self.is_extended() && !self.cursor.peek().is("float") {
+            let hint = "a uniform is a `float(min, max, default)` or a `color(#RRGGBB)`";
+            return Err(self.cursor.unexpected("`float` or `color`").hint(hint).into());
+        }
         self.cursor.expect(&["float", "("])?;
         let min = self.cursor.literal(UNIFORM_FORM)?;
         self.cursor.expect(&[","])?;
@@ -195,7 +199,9 @@ impl<'s> Parser<'s> {
             return Err(self.cursor.unexpected("a color").hint(self.cursor.form).into());
         }
         let color = Some(
-            Color::from_hex(&self.cursor.take().text[1..]).ok_or_else(|| habits::not_a_color(hash))?.bytes,
+            Color::from_hex(&self.cursor.take().text[1..])
+                .ok_or_else(|| habits::not_a_color(hash, true))?
+                .bytes,
         );
         self.cursor.expect(&[")", ";"])?;
         self.declare_uniform(
@@ -249,7 +255,7 @@ impl<'s> Parser<'s> {
         let (word, ty) = self.type_word(Code::Syntax)?;
         let opener = self.cursor.open()?;
         self.builder.account = Some(name);
-        let value = self.expression(0)?;
+        let value = self.declared_value(word, 0)?;
         self.cursor.close(opener)?;
         self.cursor.expect(&[";"])?;
         self.check_declared_type(name, word, ty, value.node)?;
@@ -356,7 +362,9 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         let message = format!("{name} is declared as a {declared}, but its value is a {actual}");
-        Err(word.error(Code::Type, message).hint(format!("write `{actual}` in place of {word}")).into())
+        let fault = word.error(Code::Type, message).hint(format!("write `{actual}` in place of {word}"));
+        let lacks_component = (actual, declared) == (Type::Float, Type::Vec2);
+        Err(if lacks_component { fault.hint("or give both components: `vec2(x, y)`") } else { fault }.into())
     }
 }
 

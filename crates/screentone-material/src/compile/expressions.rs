@@ -30,6 +30,19 @@ impl<'s> Parser<'s> {
         Ok(left)
     }
 
+    /// What stands in the parentheses after the type `word`: an expression, or the two components of a vector.
+    pub(super) fn declared_value(&mut self, word: Token<'s>, nesting: u32) -> Result<Operand> {
+        let x = self.expression(nesting)?;
+        if !word.is("vec2") || self.cursor.take_if(",").is_none() {
+            return Ok(x);
+        }
+        let y = self.expression(nesting)?;
+        [x, y].into_iter().try_for_each(|part| self.expect_type(word, part, Type::Float))?;
+        let (node, span) = (self.builder.node(word, Op::Vec2, &[x.node, y.node])?, x.span.to(y.span));
+        self.record(Form::Builtin(word.text.to_owned()), span, Type::Vec2, self.written.len() - 2);
+        Ok(Operand { node, span })
+    }
+
     fn product(&mut self, nesting: u32) -> Result<Operand> {
         let mut left = self.atom(nesting)?;
         loop {
@@ -112,9 +125,10 @@ impl<'s> Parser<'s> {
         }
         self.atoms += 1;
         if self.atoms > MAX_ATOMS {
-            return Err(first
-                .error(Code::Budget, "the material is too large once its functions are expanded")
-                .into());
+            let message = format!(
+                "the material is too large: with its functions expanded, it has over {MAX_ATOMS} terms"
+            );
+            return Err(first.error(Code::Budget, message).into());
         }
         if first.kind == Kind::End || (first.kind == Kind::Mark && !matches!(first.text, "(" | "+" | "-")) {
             let fault = self.cursor.unexpected("a value");
@@ -125,7 +139,8 @@ impl<'s> Parser<'s> {
         let node = match first.kind {
             Kind::Number => self.builder.float(first, self.cursor.number_value(first)?)?,
             Kind::Hash => {
-                let color = Color::from_hex(&first.text[1..]).ok_or_else(|| habits::not_a_color(first))?;
+                let color = Color::from_hex(&first.text[1..])
+                    .ok_or_else(|| habits::not_a_color(first, self.is_extended()))?;
                 self.builder.make(first, Op::Color(color), &[])?
             }
             Kind::Word if self.cursor.peek().is("(") => self.call(first, nesting)?,

@@ -51,13 +51,14 @@ impl<'s> Parser<'s> {
         let function = Function {
             name,
             parameters,
+            result: word,
             tokens: self.cursor.tokens,
             body: self.cursor.position,
             is_prelude: self.is_prelude,
         };
         self.builder.account = Some(name);
         self.inside = Some((function.clone(), stand_ins));
-        let body = self.expression(0)?;
+        let body = self.declared_value(word, 0)?;
         self.inside = None;
 
         self.check_declared_type(name, word, ty, body.node)?;
@@ -258,12 +259,13 @@ impl<'s> Parser<'s> {
             .iter()
             .zip(arguments)
             .map(|(parameter, argument)| self.pass(name, &function, parameter, argument));
-        let (values, is_prelude) = (passed.collect::<Result<_>>()?, function.is_prelude);
+        let values = passed.collect::<Result<_>>()?;
+        let Function { is_prelude, result, .. } = function;
 
         let resume = (self.cursor.tokens, self.cursor.position);
         (self.cursor.tokens, self.cursor.position) = (function.tokens, function.body);
         let outer = self.inside.replace((function, values));
-        let body = self.expression(nesting).inspect(|_| drop(self.last_written()));
+        let body = self.declared_value(result, nesting).inspect(|_| drop(self.last_written()));
         self.inside = outer;
         (self.cursor.tokens, self.cursor.position) = resume;
         body.map(|body| body.node).map_err(|mut fault| {

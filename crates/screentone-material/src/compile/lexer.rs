@@ -77,7 +77,12 @@ pub fn tokenize(source: &str, profile: Profile) -> Result<Lexed<'_>, Diagnostic>
                 )
                 .hint("end it with `*/`")
             } else {
-                habits::foreign_character(first, Span { start, end: start + 1 }, lexed.tokens.last())
+                habits::foreign_character(
+                    first,
+                    Span { start, end: start + 1 },
+                    lexed.tokens.last(),
+                    lexed.profile == Profile::Extended,
+                )
             });
         };
         let text;

@@ -7,6 +7,7 @@ use super::{Builder, Operand, Parser, Result, Token};
 use crate::explain::{range, witness::Quest};
 use crate::interval::Interval;
 use crate::number::short;
+use crate::operation::LEAST_POSITIVE;
 use crate::syntax::Form;
 use crate::tree::{NodeId, Op, Type};
 
@@ -22,7 +23,7 @@ pub const PRIMITIVES: [&str; 2] = ["hash_cell", "light"];
 const LEAST_DIVISOR: f64 = 1e-6;
 /// A literal of that size must pass, however it rounds to `f32`.
 const DIVISORS: Interval = Interval::new(LEAST_DIVISOR * 0.999_999, Interval::ANY.high);
-const POSITIVE: Interval = Interval::new(1e-30, Interval::ANY.high);
+const POSITIVE: Interval = Interval::new(LEAST_POSITIVE, Interval::ANY.high);
 const NOT_NEGATIVE: Interval = Interval::new(0.0, Interval::ANY.high);
 /// Beyond this, 32 bits lose an angle.
 const ANGLES: Interval = Interval::around_zero(10_000.0);
@@ -268,6 +269,9 @@ impl<'s> Builder<'s> {
         );
         let mut fault: Box<super::Fault> =
             at.error(Code::Range, message).label(written[0].span.to(written[1].span), "the bounds").into();
+        if at.is("smoothstep") && self.least_gap(high, low) >= least {
+            fault.diagnostic.hints.push("to fall, write `1 - smoothstep(low, high, x)`".into());
+        }
         let difference = self.node(at, Op::Sub, &[high, low])?;
         fault.quest = Some(Quest::outside(self, difference, Interval::new(least, f64::MAX)));
         Err(fault)
@@ -285,7 +289,8 @@ impl<'s> Builder<'s> {
         let turns = self.node(at, Op::Floor, &[quotient])?;
         let whole = self.node(at, Op::Mul, &[y, turns])?;
         let rest = self.node(at, Op::Sub, &[x, whole])?;
-        self.held(at, rest, Interval::new(0.0, self.interval(y).high))
+        let short_by = if self.are_whole([x, y]) { 1.0 } else { 0.0 };
+        self.held(at, rest, Interval::new(0.0, self.interval(y).high - short_by))
     }
 
     /// The edges are in order, but in `f32` they may still meet.

@@ -88,6 +88,8 @@ enum Meaning {
 struct Function<'s> {
     name: Token<'s>,
     parameters: Vec<Parameter<'s>>,
+    /// The word for its type.
+    result: Token<'s>,
     tokens: &'s [Token<'s>],
     /// The position of the body's first token. Each call compiles it again.
     body: usize,

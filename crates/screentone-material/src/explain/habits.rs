@@ -17,9 +17,15 @@ const NO_BRANCHES: &str =
 const NO_REMAINDER: &str = "write the remainder of `x` by 4 as `fract(x / 4) * 4`";
 
 /// A character that begins no token.
-pub fn foreign_character(character: char, span: Span, previous: Option<&Token>) -> Diagnostic {
+pub fn foreign_character(
+    character: char,
+    span: Span,
+    previous: Option<&Token>,
+    is_extended: bool,
+) -> Diagnostic {
     let follows_word = previous.is_some_and(|token| token.kind == Kind::Word && token.span.end == span.start);
     let no_text = "the language has no quoted text; remove the quotes";
+    let either = |base, extended| if is_extended { extended } else { base };
     let (name, hint) = match character {
         '‘' | '’' | '‚' | '“' | '”' | '„' => ("a curly quote", no_text),
         '"' | '\'' | '«' | '»' => ("a quote", no_text),
@@ -28,7 +34,7 @@ pub fn foreign_character(character: char, span: Span, previous: Option<&Token>) 
         '−' | '‐' | '‑' | '－' => ("a Unicode minus or hyphen", "type a plain `-`"),
         '×' | '·' | '⋅' | '∗' => ("a multiplication sign", "type `*`"),
         '÷' => ("a division sign", "type `/`"),
-        'π' => ("the letter pi", "write `3.141592653589793`"),
+        'π' => ("the letter pi", either("write `3.141592653589793`", "write `pi`")),
         '°' => ("a degree sign", "turn degrees into an angle with `radians(90)`"),
         '…' => ("an ellipsis", "it stands for something that is left for you to write"),
         '！'..='～' => ("a full-width character", "type its plain ASCII form"),
@@ -37,8 +43,11 @@ pub fn foreign_character(character: char, span: Span, previous: Option<&Token>) 
             "name a value with `@let name: float(…);`, and give the result with `color: …;`",
         ),
         '^' | '²' | '³' => ("a power sign", "write a power as `pow(x, 2)`"),
-        '%' => ("a percent sign", NO_REMAINDER),
-        '<' | '>' | '?' | '!' | '&' | '|' => ("a comparison or logic sign", NO_BRANCHES),
+        '%' => ("a percent sign", either(NO_REMAINDER, "write a remainder as `mod(x, 4)`")),
+        '<' | '>' | '?' | '!' | '&' | '|' => (
+            "a comparison or logic sign",
+            either(NO_BRANCHES, "compare with `step(edge, x)` or `select(x, edge, below, otherwise)`"),
+        ),
         '[' | ']' => ("a square bracket", "group with `(` and `)`; there are no arrays"),
         '.' if follows_word => ("a dot", "values have no components; the coordinates are `uv_u` and `uv_v`"),
         '.' => ("a dot", "a decimal point needs a digit beside it, as in `.5`"),
@@ -82,6 +91,9 @@ pub fn not_a_declaration(found: Token, after_at: bool) -> Diagnostic {
             error(format!("expected a keyword after `@`, found {found}")).hint(ORDER)
         }
         (true, _) if found.is("profile") => error("`@profile` must be the first declaration".into()),
+        (true, _) if found.is("loop") => {
+            error("`@loop` must come once, straight after `@profile extended;`".into())
+        }
         (true, nearest) => error(format!("unknown declaration {found}")).hint(match nearest {
             _ if found.is("step") => "a slider's step goes in a comment: `// @step density .25`".to_owned(),
             Some(nearest) => format!("did you mean `@{nearest}`?"),
@@ -135,13 +147,16 @@ pub fn missing_value(fault: Diagnostic, [previous, found]: [Token; 2]) -> Diagno
     }
 }
 
-pub fn not_a_color(token: Token) -> Diagnostic {
+pub fn not_a_color(token: Token, is_extended: bool) -> Diagnostic {
     let digits = &token.text[1..];
     let hint = match digits.chars().find(|digit| !digit.is_ascii_hexdigit()) {
         Some('-') => {
             "a `-` joins on to a color, and colors take no arithmetic; blend them with `mix`".to_owned()
         }
         Some(other) => format!("`{other}` is not one of the hex digits 0 to 9 and A to F"),
+        None if matches!(digits.len(), 4 | 8) && is_extended => {
+            "leave out the alpha digits, and give `alpha: …;` after the fragment's color".to_owned()
+        }
         None if matches!(digits.len(), 4 | 8) => {
             "a material is opaque: leave out the alpha digits".to_owned()
         }

@@ -109,18 +109,19 @@ impl Quest {
             moved[axis] = (moved[axis] + sign * libm::ldexp(high - low, -halving)).clamp(low, high);
             best = Some(scored(moved)).filter(|tried| tried.0 > best.0).unwrap_or(best);
         }
-        (best.0 > 0.0).then(|| self.tidied(best.1, ranges))
+        (best.0 > 0.0).then(|| self.tidied(best.1, ranges, best.0 / 2.0))
     }
 
-    /// With each value as short as it can be and still offend.
-    fn tidied(&self, mut point: Vec<f64>, ranges: &[Interval]) -> Vec<f64> {
+    /// With each value as short as it can be and still offend by more than `least`. A round point may offend by
+    /// rounding alone, as `sin(tau)` does.
+    fn tidied(&self, mut point: Vec<f64>, ranges: &[Interval], least: f64) -> Vec<f64> {
         for axis in 0..point.len() {
             let found = point[axis];
             let rounded = (0..9)
                 .map(|digits| libm::round(found * libm::exp10(digits.into())) / libm::exp10(digits.into()));
             let offends = |&value: &f64| {
                 point[axis] = value;
-                ranges[axis].holds(value) && self.offence(&point).1 > 0.0
+                ranges[axis].holds(value) && self.offence(&point).1 > least
             };
             point[axis] =
                 [self.unknowns[axis].usual].into_iter().chain(rounded).find(offends).unwrap_or(found) + 0.0;

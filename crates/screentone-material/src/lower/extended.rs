@@ -1,5 +1,7 @@
 //! An extended material as a GLSL function. Its nodes are shared, so one expression could be far too long.
 
+use std::f64::consts::PI;
+
 use serde_json::{Value, json};
 
 use crate::operation::{HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_WIDTH};
@@ -27,7 +29,7 @@ pub fn lower_glsl(material: &Material) -> Value {
             (Op::Input(input), _) => ["uv.x", "uv.y", "mat_aspect", "mat_time"][input].into(),
             (Op::Minus, [x]) => format!("-{x}"),
             (Op::Add | Op::Sub | Op::Mul | Op::Div, _) => args.join(node.op.spelling()),
-            (Op::Atan2, [y, x]) => format!("abs({x})+abs({y})==0.0?0.0:atan({y},{x})"),
+            (Op::Atan2, [y, x]) => format!("{y}==0.0?({x}<0.0?{PI}:0.0):atan({y},{x})"),
             (Op::Select, [x, edge, below, otherwise]) => format!("{x}<{edge}?{below}:{otherwise}"),
             (Op::SoftStep, [x]) => format!("clamp(0.5+{x}/max(fwidth({x}),{LEAST_WIDTH:e}),0.0,1.0)"),
             (op, _) => format!("{}({})", op.spelling(), args.join(",")),

@@ -154,6 +154,14 @@ fn an_antialiased_step_covers_its_share_of_a_pixel() {
 }
 
 #[test]
+fn an_angle_ignores_the_sign_of_a_zero() {
+    let shader = grey("@profile extended;", ".5 + atan2(-floor(uv_v * 4), -floor(uv_u * 4)) / 7");
+    let (inputs, mut tally) = (sized(&shader, 4, 4), Tally::default());
+    tally.compare(&shader, &inputs, &draw_everywhere(&shader, &inputs, &[1]));
+    assert_eq!(tally.compared, 16);
+}
+
+#[test]
 fn only_the_pixels_on_a_jump_are_skipped() {
     let shader = grey("", "fract(fract(uv_u) * 2)");
     let (inputs, mut tally) = (sized(&shader, 5, 1), Tally::default());
