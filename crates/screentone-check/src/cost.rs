@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use screentone_ir::{Control, Expr, Function, Loop, Stmt, Type, Valid, Value, continues};
+use screentone_ir::{Control, Expr, Function, Loop, Stmt, Type, Valid, Value, Variable, continues};
 
 use crate::bounds::Bounds;
 
@@ -38,7 +38,14 @@ pub fn operations<'a>(program: &Valid, controls: impl IntoIterator<Item = &'a Co
         fuel: FUEL,
     };
     let entry = &program.functions[program.entry().index()];
-    stacker::grow(Valid::STACK_BYTES, || run.block(&entry.body, &mut Call::new(entry)))
+    let cost = stacker::grow(Valid::STACK_BYTES, || run.block(&entry.body, &mut Call::new(entry)))?;
+    let globals = program.variables.iter().filter(|variable| variable.owner.is_none());
+    cost.checked_add(run.clearing(program.entry().index()) + globals.map(elements).sum::<u64>())
+}
+
+/// An array lies in memory, so each write to it is work. A lone value is only named.
+fn elements(variable: &Variable) -> u64 {
+    if variable.len > 1 { variable.len.into() } else { 0 }
 }
 
 struct Call<'a> {
@@ -72,6 +79,11 @@ impl Run<'_> {
     fn spend(&mut self, fuel: usize) -> Option<()> {
         self.fuel = self.fuel.checked_sub(fuel)?;
         Some(())
+    }
+
+    /// The cost of setting a function's arrays to zero.
+    fn clearing(&self, function: usize) -> u64 {
+        self.locals[function].iter().map(|&at| elements(&self.program.variables[at])).sum()
     }
 
     fn written(&mut self, block: &[Stmt]) -> Option<Rc<[usize]>> {
@@ -169,7 +181,7 @@ impl Run<'_> {
                 inner.values.iter_mut().zip(arguments).for_each(|(to, &from)| *to = call.get(from));
                 self.locals[function.index()].iter().for_each(|&at| self.variables[at] = Bounds::ZERO);
                 let cost = self.block(&inner.function.body, &mut inner);
-                self.forget(alone).and(cost)
+                self.forget(alone).and(cost)?.checked_add(self.clearing(function.index()))
             }
             Stmt::Loop(repeat) => {
                 let written = self.written(alone)?;
@@ -179,6 +191,10 @@ impl Run<'_> {
             Stmt::Breakable(inner) => {
                 let cost = self.block(inner, call);
                 self.forget(alone).and(cost)
+            }
+            Stmt::Store { variable, .. } => {
+                self.assign(stmt, call);
+                Some(elements(&self.program.variables[variable.index()]).min(1))
             }
             _ => {
                 self.assign(stmt, call);

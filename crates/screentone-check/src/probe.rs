@@ -8,6 +8,8 @@ use screentone_ir::{
     Block, Encoding, Expr, Function, Input, Op, Pass, Program, Stmt, Type, Uniform, UniformId, Value,
 };
 
+const ONE: u32 = 1f32.to_bits();
+
 /// Colours as a picture stores them, in rows from the top.
 #[derive(Clone)]
 pub struct Slice {
@@ -68,29 +70,37 @@ impl Probe {
     }
 }
 
-/// The program without each `fract(uv_u)` and `fract(uv_v)`. They change nothing inside the picture, and
-/// would make any formula seem to repeat outside it.
+/// The program without each `fract(uv_u)` and `fract(uv_v)`, and without a clamp of either to the picture. They change
+/// nothing inside the picture, and would hide how the formula carries on outside it.
 pub fn unwrapped(program: &Program) -> Program {
     let mut program = program.clone();
     for function in &mut program.functions {
-        let (mut inputs, mut shares) = (FxHashMap::default(), FxHashMap::default());
+        let (mut leaves, mut shares) = (FxHashMap::default(), FxHashMap::default());
         for stmt in &mut function.body {
             let Stmt::Let(value, expr) = stmt else { continue };
-            match &*expr {
-                Expr::Input(input) => drop(inputs.insert(*value, *input)),
-                Expr::Op(Op::Div, operands) => {
-                    if let [Some(Input::X), Some(Input::Width)] | [Some(Input::Y), Some(Input::Height)] =
-                        [0, 1].map(|at| inputs.get(&operands[at]))
-                    {
-                        shares.insert(*value, expr.clone());
+            let share = match &*expr {
+                Expr::Input(_) | Expr::Const(_) => {
+                    leaves.insert(*value, expr.clone());
+                    continue;
+                }
+                Expr::Op(op, operands) => {
+                    let leaves = Vec::from_iter(operands.iter().map(|operand| leaves.get(operand)));
+                    match (op, &leaves[..]) {
+                        (Op::Div, [Some(Expr::Input(place)), Some(Expr::Input(side))]) => {
+                            matches!((place, side), (Input::X, Input::Width) | (Input::Y, Input::Height))
+                                .then_some(&*expr)
+                        }
+                        (Op::Fract, _) | (Op::Clamp, [_, Some(Expr::Const(0)), Some(Expr::Const(ONE))]) => {
+                            shares.get(&operands[0])
+                        }
+                        _ => None,
                     }
                 }
-                Expr::Op(Op::Fract, operands) => {
-                    if let Some(share) = shares.get(&operands[0]) {
-                        *expr = share.clone();
-                    }
-                }
-                _ => {}
+                _ => None,
+            };
+            if let Some(share) = share.cloned() {
+                *expr = share.clone();
+                shares.insert(*value, share);
             }
         }
     }

@@ -150,6 +150,10 @@ impl Run<'_> {
                 self.apply(Op::Mul, &[term, Number(-1.0)])
             }
             (Op::Add | Op::Sub | Op::Mul | Op::Div, &[Number(a), Number(b)]) => Number(arithmetic(a, b)),
+            (Op::Clamp, &[Number(x), Number(low), Number(high)]) => Number(x.max(low).min(high)),
+            (Op::Clamp, &[Between(start, end), Number(low), Number(high)]) => {
+                Between(start.max(low).min(high), end.max(low).min(high))
+            }
             _ if operands.iter().all(|term| term.is_still()) => Still,
             (Op::Add | Op::Sub | Op::Mul, &[a, b]) | (Op::Div, &[a, b @ Number(_)])
                 if let (Some(a), Some(b)) = (a.ends(), b.ends()) =>

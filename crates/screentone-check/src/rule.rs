@@ -1,5 +1,7 @@
 //! What counts as a seam. `docs/checks.md` has the same rule in words.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use screentone_cpu::Error;
 
 use crate::probe::Slice;
@@ -17,6 +19,15 @@ const MAX_CELLS: u32 = 128;
 const MAX_BORDERS: u32 = 8;
 /// How much harder than those borders the join may be, as random cells differ by chance.
 const SLACK: f64 = 1.25;
+/// The most of an edge that outlines may run along, within `NEAR` of it.
+const GRAZED: f64 = 1.0 / 32.0;
+/// The equal bands whose mean colours are compared, and the slices that are drawn in each.
+const BANDS: u32 = 8;
+const BAND_SLICES: u32 = 64;
+/// How many times the greatest step between bands the one across the join may be, and how many levels more. An even
+/// gradient gives 7, and up to four random cells give at most 3.
+const DRIFT_SLACK: f64 = 3.0;
+const DRIFT_TOLERANCE: f64 = 8.0;
 
 /// A place in a span, from 0 to 1, and the side of it that is looked at.
 #[derive(Clone, Copy)]
@@ -114,17 +125,55 @@ pub fn sampled_seam(slices: &[Slice; 4]) -> Result<Option<Jump>, Error> {
 /// `None` if the end of the span joins its start.
 pub fn seam(draw: Draw) -> Result<Option<Jump>, Error> {
     let (ends, repeats) = ([Side::Before(1.0), Side::After(0.0)], [Side::After(1.0), Side::After(0.0)]);
-    let jump = Gaps::between(draw, ends, Detail::Fine)?.worst();
+    let gaps = Gaps::between(draw, ends, Detail::Fine)?;
+    let jump = gaps.worst();
     let beyond = Gaps::between(draw, repeats, Detail::Rough)?;
     if jump.is_none() {
         // An odd checkerboard: its ends match, just where it should change.
         let lacks_border = beyond.share() > 0.9 && has_cells(draw, beyond.share(), 0.0)?;
         return Ok(beyond.worst().filter(|_| lacks_border));
     }
+    // An outline that grazes the join jumps at several points in a row.
+    let is_edge = gaps.columns == gaps.levels.len();
+    if is_edge && gaps.share() <= GRAZED && Gaps::between(draw, repeats, Detail::Fine)?.worst().is_none() {
+        return Ok(None);
+    }
     let join = Gaps::between(draw, ends, Detail::Rough)?;
     // Where the formula itself repeats, the join is one of its borders, however hard.
     let hardness = if beyond.worst().is_none() { 0.0 } else { join.most() / SLACK };
-    Ok(if has_cells(draw, join.share(), hardness)? { None } else { jump })
+    Ok(if has_cells(draw, join.share(), hardness)? && !drifts(draw)? { None } else { jump })
+}
+
+/// Whether the tone changes far more across the join than anywhere else. Every jump of a dithered gradient is as
+/// hard as any other, and only its mean shows the seam.
+fn drifts(draw: Draw) -> Result<bool, Error> {
+    let apart = |a: [f64; 4], b: [f64; 4]| (0..4).map(|at| (a[at] - b[at]).abs()).fold(0.0, f64::max);
+    let (mut previous, last) = (mean_colour(draw, 0)?, mean_colour(draw, BANDS - 1)?);
+    let step = (apart(previous, last) - DRIFT_TOLERANCE) / DRIFT_SLACK;
+    if step <= 0.0 {
+        return Ok(false);
+    }
+    for band in 1..BANDS {
+        let next = mean_colour(draw, band)?;
+        if apart(std::mem::replace(&mut previous, next), next) >= step {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn mean_colour(draw: Draw, band: u32) -> Result<[f64; 4], Error> {
+    let (mut sums, mut count) = ([0u64; 4], 0);
+    for slice in 1..=BAND_SLICES {
+        // Steps of the golden ratio fall in with no pattern's period.
+        let place = (f64::from(band) + (f64::from(slice) * GOLDEN_RATIO).fract()) / f64::from(BANDS);
+        let colours = draw(Side::After(place), 0.0, Detail::Rough)?.colours;
+        count += colours.len();
+        for colour in colours {
+            sums.iter_mut().zip(colour).for_each(|(sum, level)| *sum += u64::from(level));
+        }
+    }
+    Ok(sums.map(|sum| sum as f64 / count as f64))
 }
 
 /// Whether the span divides into equal cells whose borders jump at about this share of their points, and

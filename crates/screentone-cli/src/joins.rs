@@ -39,12 +39,17 @@ impl Joins {
     pub fn lines(&self, shader: &Shader) -> Vec<String> {
         let mut lines = Vec::new();
         lines.extend(self.tile.iter().flat_map(|verdict| verdict_lines("tile", verdict)));
-        for (name, steps) in self.steps.iter().flatten() {
-            let control = shader.controls().iter().find(|control| control.name() == name);
-            let slider = control.and_then(|control| control.range().zip(control.step()));
-            let is_every = slider.is_some_and(|(range, step)| {
-                steps.len() as f64 * step > range.end() - range.start() + step * 1e-6
-            });
+        for control in shader.controls() {
+            let (Some(found), Some(range), Some(step)) = (&self.steps, control.range(), control.step())
+            else {
+                continue;
+            };
+            let name = control.name();
+            let Some((_, steps)) = found.iter().find(|(searched, _)| searched == name) else {
+                lines.push(format!("    {name} has too many steps to search; give it a larger `// @step`"));
+                continue;
+            };
+            let is_every = steps.len() as f64 * step > range.end() - range.start() + step * 1e-6;
             let listed = match steps[..] {
                 [] => "no step".to_owned(),
                 _ if is_every => "every step".to_owned(),

@@ -1,6 +1,6 @@
 //! Whether a picture tiles and loops, and what a pixel costs.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use screentone_check::{self as check, Limits, Span, Tiling};
 use screentone_cpu as cpu;
@@ -140,13 +140,16 @@ impl Checker {
     }
 
     /// Each slider's name, and the steps at which the picture tiles while the other values stay as they are.
-    /// A slider of more than 4,096 steps is left out.
+    /// A slider is left out if it has more than 4,096 steps, or if they take longer than the timeout together.
     pub fn tiling_steps(&self, inputs: &Inputs) -> Result<Vec<(String, Vec<f64>)>, Error> {
         let (tiling, mut sliders) = (self.tiling(inputs)?, Vec::new());
-        for control in inputs.shader().controls() {
+        'sliders: for control in inputs.shader().controls() {
             let Some(steps) = steps_of(control) else { continue };
-            let (mut moved, mut seamless) = (inputs.clone(), Vec::new());
+            let (mut moved, mut seamless, start) = (inputs.clone(), Vec::new(), Instant::now());
             for step in steps {
+                if start.elapsed() > self.timeout {
+                    continue 'sliders;
+                }
                 let words = moved.set(control.name(), step)?.words();
                 let joins = match &tiling {
                     Some(tiling) => tiling

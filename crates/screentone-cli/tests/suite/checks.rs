@@ -14,9 +14,16 @@ fn grey(grey: &str) -> String {
     )
 }
 
-fn assert_verdicts(check: &str, cases: &[(&str, &str)]) {
+fn extended(grey: &str) -> String {
+    format!(
+        "@shader #a {{ @profile extended; @loop 4; @uniform n: float(1, 4, 3);
+           @fragment {{ color: mix(#000, #fff, {grey}); }} }}"
+    )
+}
+
+fn assert_verdicts(check: &str, source: fn(&str) -> String, cases: &[(&str, &str)]) {
     let outcome = |formula: &str| {
-        let line = Folder::new().run_with_input(&format!("check - --json --{check}"), grey(formula)).json();
+        let line = Folder::new().run_with_input(&format!("check - --json --{check}"), source(formula)).json();
         assert_eq!(line["ok"], line[check]["seamless"], "{line}");
         if line["ok"] == true { line[check]["method"].as_str().unwrap().to_owned() } else { "seam".into() }
     };
@@ -55,6 +62,7 @@ fn a_seam_has_its_size_and_place() {
 fn hard_edges_tile_if_they_are_the_patterns_own() {
     assert_verdicts(
         "tile",
+        grey,
         &[
             (".5 + .5 * sin(uv.x * 6.2831853 * 3. + uv.y * 6.2831853)", "proved"),
             (".5 + .5 * sin(uv.x * 6.2832 * 3.)", "sampled"),
@@ -79,6 +87,7 @@ fn hard_edges_tile_if_they_are_the_patterns_own() {
 fn a_loop_is_judged_just_before_its_clock_wraps() {
     assert_verdicts(
         "loop",
+        grey,
         &[
             (".5 + .5 * sin(uv.x + t * 6.2831853)", "proved"),
             (".5 + .5 * sin(uv.x + t * 6.2832)", "sampled"),
@@ -97,6 +106,57 @@ fn a_loop_is_judged_just_before_its_clock_wraps() {
 }
 
 #[test]
+fn extended_materials_are_judged_by_the_same_rule() {
+    let wave = ".5 + .5 * sin(uv_u * tau * n + time * tau / 4)";
+    assert_verdicts(
+        "tile",
+        extended,
+        &[
+            (wave, "proved"),
+            (".5 + .5 * sin(uv_u * pi * n + 1)", "seam"),
+            (".7 * fract(uv_u) + .3 * step(.5, fract(uv_u * 8))", "seam"),
+            ("step(.5, fract(fract(uv_u) * 4.5))", "seam"),
+            ("mod(floor(uv_u * 8) + floor(uv_v * 8), 2)", "sampled"),
+            ("mod(floor(uv_u * 5) + floor(uv_v * 5), 2)", "seam"),
+        ],
+    );
+    assert_verdicts("loop", extended, &[(wave, "proved"), (".5 + .5 * sin(time)", "seam")]);
+}
+
+#[test]
+fn a_screened_gradient_has_a_seam() {
+    assert_verdicts(
+        "tile",
+        extended,
+        &[
+            ("step(hash(uv * 128, 128), uv_u)", "seam"),
+            ("step(hash(uv * 128, 128), .5 + .4 * sin(uv_u * tau))", "sampled"),
+            ("step(fract(uv_u * 16), .1 + uv_u * .8)", "seam"),
+            ("step(fract(uv_u * 16), .5 + .4 * cos(uv_u * tau))", "sampled"),
+        ],
+    );
+    let grain = |tone: &str| format!("step(hash(uv * 64 + floor(time * 8) * 7, 1000), {tone})");
+    assert_verdicts("loop", extended, &[(&grain("time / 4"), "seam"), (&grain(".5"), "sampled")]);
+}
+
+#[test]
+fn an_outline_may_graze_the_join() {
+    let lines = "--set lines=67 --set tone=0.8 --set bend=0.2";
+    for preset in
+        ["cells --set count=13", "cells --set count=5 --set wall=.05", &format!("line_screen {lines}")]
+    {
+        Folder::new().run(&format!("check {preset} --tile --size 128x128")).ok();
+    }
+}
+
+#[test]
+fn a_slider_that_is_not_searched_is_named() {
+    let source = extended("n / 4").replace("float(1, 4, 3);", "float(1, 4, 3); // @step n .0001");
+    let run = Folder::new().run_with_input("check - --tile", source).ok();
+    assert!(run.text().contains("n has too many steps"), "{}", run.text());
+}
+
+#[test]
 fn a_slow_check_times_out() {
     let slow = "// @loop 1\nvoid mainImage(out vec4 o, vec2 p) { for (int i = 0; i < 900000; i++) o = sin(o + p.xyxy); }";
     Folder::new().run_with_input("check - --loop --timeout 0.05", slow).exits(1).says("TIMEOUT");
@@ -108,6 +168,7 @@ fn operations_follow_the_bounds_of_loops() {
         let source = format!(
             "// @slider n 1 20 3\nuniform float n; uniform int free;
             void twice(inout vec4 o) {{ for (int i = 0; i < 2; i++) o.x = sin(o.x); }}
+            float mark(int i, int j) {{ float a[500]; a[i] = 1.; return a[j]; }}
             void mainImage(out vec4 o, vec2 p) {{ {body} }}"
         );
         Folder::new().run_with_input("check - --json", source).ok().json()["operations"].as_u64()
@@ -122,6 +183,9 @@ fn operations_follow_the_bounds_of_loops() {
     );
     assert!(count("int i = 0; while (true) { if (++i > 50) break; twice(o); }").unwrap() > 400);
     assert!(count("int i = 0; do twice(o); while (++i < 50);").unwrap() > 400);
+    for clears in ["o.x += mark(i, free);", "{ float a[500]; a[i] = 1.; o.x += a[free]; }"] {
+        assert!(count(&format!("for (int i = 0; i < 100; i++) {clears}")).unwrap() > 50_000, "{clears}");
+    }
     assert_eq!(count("for (int i = 0; i < 9; i++) if (p.x > 3.) i--;"), None);
     assert_eq!(count("int i = 0; while (i < 9) { if (p.x > 3.) continue; i++; }"), None);
 }
