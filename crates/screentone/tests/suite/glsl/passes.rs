@@ -164,7 +164,8 @@ fn a_frame_is_the_same_however_it_is_reached() {
 #[test]
 fn a_change_of_value_size_or_rate_starts_again_from_frame_0() {
     let shader = trail();
-    let changes: [fn(&mut Inputs) -> Result<&mut Inputs, screentone::Error>; 3] = [
+    type Change = fn(&mut Inputs) -> Result<&mut Inputs, screentone::Error>;
+    let changes: [Change; 3] = [
         |inputs| inputs.set("fade", 0.5),
         |inputs| inputs.set_size(9, 23),
         |inputs| inputs.set_frame_rate(120.0),
