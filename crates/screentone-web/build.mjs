@@ -20,7 +20,7 @@ const INTERNAL = `adopt adoptStyle attributeChanged base batch boundImages box b
   isLive isMinor isPlaying isProbing isReady isSharp isSupported isSuspended keepsBuffers keepsComposition label
   levels listen listeners live lost maxFps maxPixelRatio maxSide mouse move msPerPixel nextScale pacer pass patience
   picture pipeline predict press program record release request restart restored retain retreat rewind sampler
-  screen setValue show showValue surface texels texture toggled unload use uvOf view warnings framesDue scale target load`;
+  screen setValue show shownDate showValue surface texels texture toggled unload use uvOf view warnings framesDue scale target load`;
 
 // A classic script works in any script tag, and from a file: URL.
 const { outputFiles } = await build({

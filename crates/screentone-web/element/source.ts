@@ -84,7 +84,7 @@ export function checked(value: unknown, name: string): Bundle {
       // This throws unless each uniform has a source that can be read.
       const uniforms = passesOf(bundle).flatMap((pass) => pass.uniforms);
       for (const theme of [undefined, ...Object.values(bundle.themes)]) {
-        words(uniforms, bundle, { ...bundle.start, theme, values: defaults(bundle) }, null, () => []);
+        words(uniforms, bundle, { ...bundle.start, date: new Date(), theme, values: defaults(bundle) }, null, () => []);
       }
       return bundle;
     }

@@ -47,9 +47,9 @@ export class Pipeline {
     return this.#passes.every((pass) => pass.program);
   }
 
-  /** Changes with whatever the buffers read, other than the clock, the mouse and the keys. */
+  /** Changes with whatever the buffers read, other than the clocks, the mouse and the keys. */
   digest(scene: Scene): string {
-    const settings = { ...scene, time: 0 };
+    const settings = { ...scene, time: 0, date: new Date(0) };
     return `${this.#bundle.buffers.map((pass) => new Uint32Array(words(pass.uniforms, this.#bundle, settings, null, () => [])))}`;
   }
 

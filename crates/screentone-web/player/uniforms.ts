@@ -7,6 +7,8 @@ export interface Settings {
   size: [number, number];
   /** Before it wraps. */
   time: number;
+  /** The moment that `iDate` gives. */
+  date: Date;
   theme: Theme | undefined;
   values: Values;
 }
@@ -19,11 +21,17 @@ export function wrappedTime({ clock }: Bundle, seconds: number): number {
   return clock?.kind === "time" && clock.period ? wrap(seconds, clock.period) : seconds;
 }
 
+/** The year, the month from 0, the day from 1, and the seconds that the reader's clock shows since midnight. */
+function localDate(date: Date): number[] {
+  const milliseconds = wrap(+date - 60_000 * date.getTimezoneOffset(), 86_400_000);
+  return [date.getFullYear(), date.getMonth(), date.getDate(), milliseconds / 1000];
+}
+
 /** `mouse` is `iMouse`, or `null` until the pointer is used. `sizeOf` is as `iChannelResolution`. */
 export function words(
   uniforms: Uniform[],
   bundle: Bundle,
-  { size, time: unwrapped, theme, values }: Settings,
+  { size, time: unwrapped, date, theme, values }: Settings,
   mouse: number[] | null,
   sizeOf: (channel: string) => number[],
 ): ArrayBuffer {
@@ -51,6 +59,8 @@ export function words(
           mouse ?? source.start.map((pixels, at) => pixels * ((size[at % 2] ?? 0) / (bundle.start.size[at % 2] ?? 1)))
         );
       case "date":
+        // This origin stands for a date that nobody has set.
+        if (`${source.origin}` === "2000,0,1,0") return localDate(date);
         return source.origin.map((part, at) => (at === 3 ? part + time : part));
       case "channelResolution":
         return [0, 1, 2, 3].flatMap((index) => sizeOf(`iChannel${index}`));

@@ -80,6 +80,8 @@ export class ScreentoneView extends HTMLElement {
   maxFps = Infinity;
   /** Whether a shader that is drawn with fewer pixels still sees the full size, or the size that is drawn. */
   keepsComposition = false;
+  /** The moment that the last frame had for its `iDate`. */
+  shownDate = new Date();
   readonly #listener = { lost: () => this.#lose(), restored: () => this.#restore() };
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
   /** They outlast a change of bundle. */
@@ -395,11 +397,13 @@ export class ScreentoneView extends HTMLElement {
     // A material's cost is bounded.
     const scale = bundle.language === "material" ? 1 : (run?.scale ?? pacer.nextScale(this.#fullPixels(), isStill));
     const drawnSize = sizeAt(scale);
+    this.shownDate = new Date();
     const scene: Scene = {
       size: this.keepsComposition && bundle.buffers.length === 0 ? sizeAt(1) : drawnSize,
       drawnSize,
       budget: this.#budget,
       time: this.#time,
+      date: this.shownDate,
       theme: bundle.themes[this.#theme],
       values: this.#values,
       mouse: this.mouse,
