@@ -27,3 +27,20 @@ pub struct Slider {
     /// Greater than zero.
     pub step: f64,
 }
+
+impl Slider {
+    /// The step of a slider over this span, whose source gives none.
+    pub fn usual_step(span: f64) -> f64 {
+        if span >= 50.0 {
+            1.0
+        } else if span >= 5.0 {
+            0.1
+        } else if span >= 0.05 || span <= 0.0 {
+            0.01
+        } else {
+            // Dividing by a whole number gives the float nearest to each decimal, which multiplying by 0.1 would not.
+            let mut powers_of_ten = (3..=18).map(|zeros| 1.0 / 10_u64.pow(zeros) as f64);
+            powers_of_ten.find(|step| span / step >= 50.0).unwrap_or(span)
+        }
+    }
+}

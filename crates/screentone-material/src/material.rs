@@ -70,8 +70,6 @@ impl Material {
     pub const MAX_LITERAL: f64 = 1000.0;
     /// The greatest magnitude of any value.
     pub const MAX_VALUE: f64 = 1e6;
-    /// The slider step of a uniform that has no `// @step` comment.
-    pub const DEFAULT_STEP: f64 = 0.05;
     /// The width and height of its picture, unless others are asked for.
     pub const DEFAULT_SIZE: [u32; 2] = [1024, 1024];
 

@@ -216,13 +216,13 @@ fn step_and_warnings(comments: &str) -> (f64, String) {
 #[test]
 fn steps_come_from_line_comments_alone() {
     for (comments, step) in [
-        ("", 0.05),
+        ("", 0.01),
         ("// @step density .25", 0.25),
-        ("//@step\tdensity\u{A0}1e-2 \r", 0.01),
-        ("/* // @step density .25 */", 0.05),
-        ("/*\n// @step density .25\n*/", 0.05),
-        ("// write @step density .25", 0.05),
-        ("// @author A. Painter", 0.05),
+        ("//@step\tdensity\u{A0}2e-2 \r", 0.02),
+        ("/* // @step density .25 */", 0.01),
+        ("/*\n// @step density .25\n*/", 0.01),
+        ("// write @step density .25", 0.01),
+        ("// @author A. Painter", 0.01),
     ] {
         assert_eq!(step_and_warnings(comments), (step, String::new()), "{comments}");
     }
@@ -231,12 +231,12 @@ fn steps_come_from_line_comments_alone() {
 #[test]
 fn a_faulty_step_is_only_a_warning() {
     for (comments, step, words) in [
-        ("// @step desnity .25", 0.05, "did you mean `density`?"),
-        ("// @stpe density .25", 0.05, "did you mean `@step`?"),
-        ("// @step density", 0.05, "`// @step density .25`"),
-        ("// @step density 0,25", 0.05, "decimal comma"),
-        ("// @step density 0", 0.05, "above zero"),
-        ("// @step density inf", 0.05, "above zero"),
+        ("// @step desnity .25", 0.01, "did you mean `density`?"),
+        ("// @stpe density .25", 0.01, "did you mean `@step`?"),
+        ("// @step density", 0.01, "`// @step density .25`"),
+        ("// @step density 0,25", 0.01, "decimal comma"),
+        ("// @step density 0", 0.01, "above zero"),
+        ("// @step density inf", 0.01, "above zero"),
         ("// @step density .1\n// @step density .2", 0.2, "given twice"),
     ] {
         let (found, said) = step_and_warnings(comments);

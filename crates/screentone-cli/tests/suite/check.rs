@@ -73,5 +73,5 @@ fn a_warning_does_not_fail_the_check() {
     folder.run("check a.tone").exits(0).says("warning[TYPE]");
     let line = folder.run("check a.tone --json").ok().json();
     assert_eq!(line["diagnostics"][0]["severity"], "warning");
-    assert_eq!(line["uniforms"][0]["step"], 0.05);
+    assert_eq!(line["uniforms"][0]["step"], 0.01);
 }

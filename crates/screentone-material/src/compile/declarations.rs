@@ -176,7 +176,7 @@ impl<'s> Parser<'s> {
                 min,
                 max,
                 default,
-                step: Material::DEFAULT_STEP,
+                step: screentone_ir::Slider::usual_step(max - min),
                 color: None,
             },
         )?;
@@ -211,7 +211,7 @@ impl<'s> Parser<'s> {
                 min: 0.0,
                 max: 1.0,
                 default: 0.0,
-                step: Material::DEFAULT_STEP,
+                step: screentone_ir::Slider::usual_step(1.0),
                 color,
             },
         )?;

@@ -60,5 +60,5 @@ fn a_faulty_step_is_a_warning() {
     let [warning] = shader.warnings() else { panic!("{:?}", shader.warnings()) };
     assert_eq!((warning.severity(), warning.line(), warning.column()), (Severity::Warning, 2, 10));
     assert_eq!(warning.hints(), ["did you mean `gain`?"]);
-    assert_eq!(shader.controls()[0].step(), Some(0.05));
+    assert_eq!(shader.controls()[0].step(), Some(0.01));
 }

@@ -17,7 +17,7 @@ fn controls_come_in_order_with_their_steps() {
         controls.map(|c| (c.name(), c.type_name(), c.default()[0], c.range(), c.step())).collect();
     assert_eq!(
         found,
-        [("b", "float", 1.0, Some(-2.0..=8.0), Some(0.25)), ("a", "float", 0.0, Some(0.0..=1.0), Some(0.05))]
+        [("b", "float", 1.0, Some(-2.0..=8.0), Some(0.25)), ("a", "float", 0.0, Some(0.0..=1.0), Some(0.01))]
     );
     assert_eq!((shader.inputs().size(), shader.inputs().time()), ((1024, 1024), 0.0));
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use screentone::{Checker, Preset, Shader};
+use screentone::{Checker, Preset, Renderer, Shader};
 
 use crate::support::{distance, exact, extended_presets, material_presets};
 
@@ -63,5 +63,68 @@ fn extended_presets_tile_and_loop() {
         if shader.period().is_some() {
             assert!(Checker::new().looping(&inputs).unwrap().is_seamless(), "{shader:?}");
         }
+    }
+}
+
+/// The ink of each pixel of a screen in black on white, in linear light.
+fn ink(name: &str, (width, height): (u32, u32), values: &[(&str, f64)]) -> Vec<f64> {
+    let shader = Shader::preset(name).unwrap();
+    let mut inputs = crate::support::sized(&shader, width, height);
+    inputs.set("paper", "#ffffff").unwrap().set("ink", "#000000").unwrap();
+    for &(control, value) in values {
+        inputs.set(control, value).unwrap();
+    }
+    let image = Renderer::new(&shader).unwrap().render(&inputs).unwrap();
+    image.rgba().iter().step_by(4).map(|&red| 1.0 - (f64::from(red) / 255.0).powf(2.2)).collect()
+}
+
+#[test]
+fn a_screen_lays_the_ink_that_its_tone_asks_for() {
+    let screens: [(&str, &[(&str, f64)]); 7] = [
+        ("dot_screen", &[]),
+        ("dot_screen", &[("swing", 0.0)]),
+        ("dot_screen", &[("swing", 0.0), ("across", 1.0), ("up", 0.0)]),
+        ("dot_screen", &[("across", 20.0), ("up", 20.0)]),
+        ("line_screen", &[]),
+        ("line_screen", &[("lines", 4.0), ("bend", 4.0)]),
+        ("line_screen", &[("lines", 20.0), ("bend", 0.0)]),
+    ];
+    for (name, values) in screens {
+        for size in [(512, 512), (600, 300), (333, 470)] {
+            for tone in [0.0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.98, 1.0] {
+                let pixels = ink(name, size, &[values, &[("tone", tone)]].concat());
+                let mean = pixels.iter().sum::<f64>() / pixels.len() as f64;
+                assert!((mean - tone).abs() < 0.01, "{name} {values:?} {size:?}: {mean} for {tone}");
+                if tone == 0.0 || tone == 1.0 {
+                    assert!(pixels.iter().all(|&pixel| pixel == tone), "{name} {values:?} {size:?} {tone}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn dots_are_round_and_tile_at_any_size() {
+    for (width, height) in [(600, 300), (300, 600), (640, 360), (500, 370)] {
+        // The corners of the picture hold the quarters of one dot, whose radius is measured along two edges.
+        let pixels = ink("dot_screen", (width, height), &[("across", 3.0), ("up", 1.0), ("swing", 0.0)]);
+        let inked = |step: usize| pixels.iter().step_by(step).take_while(|&&pixel| pixel > 0.5).count();
+        let across = inked(1);
+        let down = inked(width as usize);
+        assert!(across > 20 && across.abs_diff(down) <= 1, "{width}x{height}: {across} by {down}");
+
+        let inputs = crate::support::sized(&Shader::preset("dot_screen").unwrap(), width, height);
+        assert!(Checker::new().tile(&inputs).unwrap().is_seamless(), "{width}x{height}");
+    }
+}
+
+#[test]
+fn a_slider_with_no_step_gets_one_that_suits_its_span() {
+    for (span, step) in
+        [(0.002, 0.00001), (0.01, 0.0001), (0.05, 0.01), (1.0, 0.01), (10.0, 0.1), (500.0, 1.0)]
+    {
+        let source =
+            format!("@shader #a {{ @uniform x: float(0, {span}, 0); @fragment {{ color: #000; }} }}");
+        assert_eq!(Shader::compile("a.tone", &source).unwrap().controls()[0].step(), Some(step), "{span}");
     }
 }
