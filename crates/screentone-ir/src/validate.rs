@@ -58,6 +58,9 @@ pub enum Invalid {
     /// Its arrays take this many bytes.
     #[error("the shader's arrays take {0} bytes a pixel, and the limit is {max}", max = Valid::MAX_ARRAY_BYTES)]
     ArraysTooLarge(u64),
+    /// One list in its source is longer than this.
+    #[error("an array's initialiser has more than the limit of {0} elements")]
+    ListTooLong(usize),
     /// Its blocks and calls nest too deep.
     #[error("the shader's blocks and calls nest more than {max} deep", max = Valid::MAX_NESTING)]
     TooDeep,

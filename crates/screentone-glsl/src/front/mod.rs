@@ -8,6 +8,7 @@ mod glslang;
 mod outline;
 mod preprocess;
 mod rewrite;
+mod switches;
 mod tokens;
 mod unit;
 

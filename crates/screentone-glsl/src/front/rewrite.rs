@@ -7,11 +7,15 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::outline::Declared;
+use super::switches;
 use super::unit::{OUTPUT, STAND_INS, Unit};
 use crate::names::{self, Class, OURS, RENAMED, UNSET, Version};
 
 /// Put before a name that WebGL allows and glslang's check does not.
 pub const OWN: &str = "screentone_own_";
+
+/// Text to put before a token, on its line.
+type Insertions = FxHashMap<usize, String>;
 
 /// The token that a line of either text holds.
 pub fn token_of_line(line: usize) -> usize {
@@ -27,20 +31,37 @@ impl Unit<'_> {
             }
         });
         text += "#line 1\n";
-        for at in 0..self.tokens.len() {
-            let word = self.tokens.text(at);
-            let spelling = match self.replacement(at) {
-                _ if word == OUTPUT => "".into(),
-                Some(_)
-                    if version == Version::Es100 && (word == "varying" || word.starts_with("texture")) =>
-                {
-                    word.into()
-                }
-                Some(replacement) => replacement,
-                None if self.hides_built_in(at) || self.may_be_taken(word) => format!("{OWN}{word}").into(),
-                None => word.into(),
-            };
-            text.extend([&spelling, "\n"]);
+        let spellings: Vec<Cow<str>> =
+            (0..self.tokens.len()).map(|at| self.checked_spelling(at, version)).collect();
+        self.write_lines(text, &spellings, Insertions::default())
+    }
+
+    fn checked_spelling(&self, at: usize, version: Version) -> Cow<'_, str> {
+        let word = self.tokens.text(at);
+        match self.replacement(at) {
+            _ if word == OUTPUT => "".into(),
+            Some(_) if version == Version::Es100 && (word == "varying" || word.starts_with("texture")) => {
+                word.into()
+            }
+            Some(replacement) => replacement,
+            None if self.hides_built_in(at) || self.may_be_taken(word) => format!("{OWN}{word}").into(),
+            None => word.into(),
+        }
+    }
+
+    fn switches(&self) -> impl Iterator<Item = usize> {
+        (0..self.tokens.len()).filter(|&at| self.tokens.text(at) == "switch")
+    }
+
+    /// Adds a line to `text` for each token, and splits the long switches.
+    fn write_lines(&self, mut text: String, spellings: &[Cow<str>], mut insertions: Insertions) -> String {
+        for (at, inserted) in
+            self.switches().flat_map(|switch| switches::split(&self.tokens, switch, spellings))
+        {
+            insertions.entry(at).or_default().extend([&inserted, " "]);
+        }
+        for (at, spelling) in spellings.iter().enumerate() {
+            text.extend([insertions.get(&at).map_or("", String::as_str), spelling, "\n"]);
         }
         text
     }
@@ -49,7 +70,7 @@ impl Unit<'_> {
     pub fn text_to_compile(&self, version: Version) -> String {
         let spellings: Vec<Cow<str>> =
             (0..self.tokens.len()).map(|at| self.compiled_spelling(at, version)).collect();
-        let mut insertions = FxHashMap::<usize, String>::default();
+        let mut insertions = Insertions::default();
         let mut insert_before = |at: usize, text: &str| insertions.entry(at).or_default().extend([text, " "]);
         for &super::outline::Declaration { what, name, end } in &self.declarations {
             match what {
@@ -68,18 +89,15 @@ impl Unit<'_> {
             }
         }
         // 3.30 refuses a last case that is empty.
-        for switch in (0..self.tokens.len()).filter(|&at| self.tokens.text(at) == "switch") {
+        for switch in self.switches() {
             let open = self.tokens.skip(switch + 1);
             if self.tokens.text(open + 1) != "}" {
                 insert_before(self.tokens.partner(open), "break;");
             }
         }
 
-        let mut text = String::from("#extension GL_ARB_shading_language_packing : enable\n#line 1\n");
-        for (at, spelling) in spellings.iter().enumerate() {
-            text.extend([insertions.get(&at).map_or("", String::as_str), spelling, "\n"]);
-        }
-        text
+        let text = String::from("#extension GL_ARB_shading_language_packing : enable\n#line 1\n");
+        self.write_lines(text, &spellings, insertions)
     }
 
     fn compiled_spelling(&self, at: usize, version: Version) -> Cow<'_, str> {

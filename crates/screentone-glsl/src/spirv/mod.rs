@@ -26,6 +26,8 @@ type Result<T> = std::result::Result<T, Invalid>;
 
 /// Scalars made or copied. One operation of the program can take a few, and none takes none.
 const MAX_WORK: u64 = 8 * Valid::MAX_OPERATIONS;
+/// An instruction's length has 16 bits. Three of its words come before any list.
+const MAX_INSTRUCTION_WORDS: usize = 0xffff;
 /// [`Reader::nesting`] in the outermost block of `main`.
 const MAIN_NESTING: u32 = 1;
 
@@ -63,7 +65,11 @@ struct Reader<'m> {
 
 /// `rank` orders the global variables, by name, as the source declares them.
 pub fn translate(words: &[u32], rank: impl Fn(&str) -> usize) -> Result<Translated> {
-    let source = rspirv::dr::load_words(words).map_err(unexpected)?;
+    let source = rspirv::dr::load_words(words).map_err(|error| {
+        // glslang lets the length of a longer instruction wrap round, and what follows then makes no sense.
+        let may_have_wrapped = words.len() > MAX_INSTRUCTION_WORDS;
+        if may_have_wrapped { Invalid::ListTooLong(MAX_INSTRUCTION_WORDS - 3) } else { unexpected(error) }
+    })?;
     let module = Module::new(&source)?;
     let reader = Reader {
         module: &module,

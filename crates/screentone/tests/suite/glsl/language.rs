@@ -184,3 +184,37 @@ fn a_sine_hash_of_large_numbers_is_still_noise() {
         assert!(pairs.iter().all(|count| (800..1250).contains(count)), "{distance}: {pairs:?}");
     }
 }
+
+/// A long `switch` is split for glslang, so this follows a plain model of one across the joins.
+#[test]
+fn a_long_switch_breaks_falls_through_and_defaults_as_a_short_one() {
+    const LABELS: usize = 800;
+    let mut random = fastrand::Rng::with_seed(13);
+    for (default_at, suffix) in
+        [(None, ""), (Some(0), ""), (Some(256), "u"), (Some(300), ""), (Some(LABELS - 1), "")]
+    {
+        let mut values: Vec<Option<usize>> = (0..LABELS).map(Some).collect();
+        random.shuffle(&mut values);
+        default_at.inspect(|&at| values[at] = None);
+        // The cases around the first join all fall through.
+        let breaks: Vec<bool> = (0..LABELS).map(|at| !(250..260).contains(&at) && random.bool()).collect();
+        let mut cases = String::new();
+        for (at, value) in values.iter().enumerate() {
+            let label =
+                value.map_or("default".into(), |value| format!("case true ? {value}{suffix} : 0{suffix}"));
+            cases += &format!("{label}: sum += {at}; {}\n", if breaks[at] { "break;" } else { "" });
+        }
+        let selector = if suffix.is_empty() { "int" } else { "uint" };
+        let body = format!(
+            "int sum = 0, runs = 0; switch (runs++, {selector}(p.x)) {{ {cases} }} o = vec4(sum % 251, runs, 0, 0) / 255.;"
+        );
+        let shader = super::compile(&super::with_body("", &body));
+        let image = super::agreed(&shader, &crate::support::sized(&shader, LABELS as u32 + 9, 1));
+        for (selector, pixel) in image.rgba().chunks(4).enumerate() {
+            let entry = values.iter().position(|&value| value == Some(selector)).or(default_at);
+            let last = |entry| (entry..LABELS).find(|&at| breaks[at]).unwrap_or(LABELS - 1);
+            let sum: usize = entry.map_or(0, |entry| (entry..=last(entry)).sum());
+            assert_eq!(pixel[..2], [(sum % 251) as u8, 1], "{default_at:?} {selector}");
+        }
+    }
+}
