@@ -91,8 +91,9 @@ def prepare(ctx: moderngl.Context, tab: Json, common: str, args: argparse.Namesp
     program = first_program(ctx, fragment_sources(f"{declared}\n{common}\n{tab['code']}"))
     inputs = []
     for port in ports:
-        repeats = port["sampler"].get("wrap") == "repeat"
-        sampler = ctx.sampler(repeats, repeats, repeats, FILTERS[port["sampler"].get("filter", "linear")])
+        settings = {"filter": "nearest", "wrap": "clamp"} if kind_of(port) == "keyboard" else port["sampler"]
+        repeats = settings.get("wrap") == "repeat"
+        sampler = ctx.sampler(repeats, repeats, repeats, FILTERS[settings.get("filter", "linear")])
         inputs.append((port, sampler, load(ctx, port, args.media)))
     targets = [
         ctx.framebuffer(ctx.texture(args.size, 4, dtype="f4" if tab["type"] == "buffer" else "f1")) for _ in "12"
@@ -133,8 +134,9 @@ def render(args: argparse.Namespace) -> None:
     }
     image = prepare(ctx, next(tab for tab in tabs if tab["type"] == "image"), common, args)
     for frame in range(args.frames):
-        for number in sorted(buffers):
-            draw(buffers[number], buffers, args.size, frame)
+        # The site runs them in the export's order, whatever their letters.
+        for buffer in buffers.values():
+            draw(buffer, buffers, args.size, frame)
     draw(image, buffers, args.size, args.frames - 1)
     picture = Image.frombytes("RGB", args.size, image.targets[0].read())
     picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(args.output, "PNG")

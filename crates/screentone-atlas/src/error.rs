@@ -33,6 +33,12 @@ pub enum Error {
     /// A tileset has more characters than the largest grid has cells.
     #[error("the tileset has over {MAX_CELLS} characters, the most that fit in {MAX_SIDE} texels a side")]
     TooManyCells,
+    /// A tileset has too many characters for its rows to be stored from both ends.
+    #[error(
+        "a tileset of over {} characters must say where its first row is; add `rows=bottom` or `rows=top`",
+        MAX_CELLS / 2
+    )]
+    TooManyToRepeat,
     /// The grapheme that starts with this character has too many marks or joined parts.
     #[error(
         "the character that starts with {0:?} is made of over {MAX_GRAPHEME_CHARS} code points, which is \
@@ -44,6 +50,13 @@ pub enum Error {
 impl Error {
     /// Whether the request is well formed but past a limit on size.
     pub fn is_budget(&self) -> bool {
-        matches!(self, Self::TooWide(_) | Self::TooLong | Self::TooManyCells | Self::GraphemeTooLong(_))
+        matches!(
+            self,
+            Self::TooWide(_)
+                | Self::TooLong
+                | Self::TooManyCells
+                | Self::TooManyToRepeat
+                | Self::GraphemeTooLong(_)
+        )
     }
 }

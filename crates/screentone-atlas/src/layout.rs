@@ -4,10 +4,10 @@ use screentone_ir::Texture;
 use unicode_segmentation::UnicodeSegmentation;
 use zeno::Vector;
 
-use crate::Kind;
 use crate::error::Error;
 use crate::outline::Rect;
 use crate::shape::{Glyph, Line};
+use crate::{Kind, Rows};
 
 const CHARACTER_SIDE: u32 = 2048;
 const STRING_HEIGHT: u32 = 512;
@@ -35,7 +35,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(kind: Kind, text: &'a str) -> Result<Self, Error> {
+    pub fn new(kind: Kind, text: &'a str, rows: Rows) -> Result<Self, Error> {
         if kind != Kind::Tileset && text.chars().nth(MAX_STRING_CHARS).is_some() {
             return Err(Error::TooLong);
         }
@@ -47,9 +47,12 @@ impl<'a> Plan<'a> {
         match (kind, graphemes.len()) {
             (_, 0) => Err(Error::EmptyText),
             (Kind::Tileset, count) if count > MAX_CELLS => Err(Error::TooManyCells),
+            (Kind::Tileset, count) if count > MAX_CELLS / 2 && rows == Rows::FromBothEnds => {
+                Err(Error::TooManyToRepeat)
+            }
             (Kind::Tileset, count) => {
-                let side = ((count - 1).isqrt() as u32 + 1).max(MIN_COLUMNS);
-                Ok(Self { texts: graphemes, grid: [side; 2], cell_height: TILE_SIDE, widens: false })
+                let grid = tileset_grid(count as u32, rows);
+                Ok(Self { texts: graphemes, grid, cell_height: TILE_SIDE, widens: false })
             }
             (_, 1) => Ok(Self { texts: graphemes, grid: [1; 2], cell_height: CHARACTER_SIDE, widens: false }),
             _ => Ok(Self { texts: vec![text], grid: [1; 2], cell_height: STRING_HEIGHT, widens: true }),
@@ -60,6 +63,20 @@ impl<'a> Plan<'a> {
     pub fn full_em(&self) -> f32 {
         EM_PER_HEIGHT * self.cell_height as f32
     }
+}
+
+/// Columns and rows. Up to 64 characters have 8 columns, and more have the smallest square that holds them.
+fn tileset_grid(count: u32, rows: Rows) -> [u32; 2] {
+    let rows_needed = |columns: u32| {
+        let filled = count.div_ceil(columns);
+        // The middle row is as far from one end as from the other, so it serves both.
+        if rows == Rows::FromBothEnds { 2 * filled - 1 } else { filled }
+    };
+    let mut columns = MIN_COLUMNS;
+    while count > MIN_COLUMNS.pow(2) && rows_needed(columns) > columns {
+        columns += 1;
+    }
+    [columns, rows_needed(columns).max(columns)]
 }
 
 /// Takes a line's ems to texels from the bottom left of its cell.

@@ -66,6 +66,17 @@ pub enum Font {
     Family(String),
 }
 
+/// Where a tileset's first row is. Glyphs are upright either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rows {
+    /// At v = 0.
+    FromBottom,
+    /// At v = 1.
+    FromTop,
+    /// At both, so that a shader may count from either. The grid grows until each row fits twice.
+    FromBothEnds,
+}
+
 /// What to bake.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
@@ -77,14 +88,14 @@ pub struct Request {
     pub spread: f32,
     /// The font to try first.
     pub font: Font,
-    /// Whether a tileset's first row is at v = 1 and not at v = 0. Glyphs are upright either way.
-    pub rows_from_top: bool,
+    /// Where a tileset's first row is.
+    pub rows: Rows,
 }
 
 impl Request {
     /// A request with the default spread, the built-in font and the first row at v = 0.
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), spread: DEFAULT_SPREAD, font: Font::BuiltIn, rows_from_top: false }
+        Self { kind, text: text.into(), spread: DEFAULT_SPREAD, font: Font::BuiltIn, rows: Rows::FromBottom }
     }
 }
 
@@ -121,7 +132,7 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
     if let Some(spread) = spread.filter(|spread| !(spread.is_finite() && *spread > 0.0)) {
         return Err(Error::Spread(spread));
     }
-    let plan = Plan::new(request.kind, &request.text)?;
+    let plan = Plan::new(request.kind, &request.text, request.rows)?;
     let mut shaper = Shaper::new(&request.font, fonts, plan.full_em())?;
     let lines = plan.texts.iter().map(|text| shaper.line(text)).collect::<Result<Vec<_>, _>>()?;
     let layout = Layout::new(&plan, &lines)?;
@@ -135,13 +146,19 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
         let Some(coverage) = Coverage::of_line(line, layout.placement(line), cell, margin) else {
             continue;
         };
-        let row = if request.rows_from_top { rows - 1 - index / columns } else { index / columns };
+        let row = if request.rows == Rows::FromTop { rows - 1 - index / columns } else { index / columns };
         let (left, bottom) = (index % columns * cell[0] + coverage.left, row * cell[1] + coverage.bottom);
         let targets = alpha[bottom * width..].chunks_exact_mut(width);
         let targets = targets.map(|target| &mut target[left..left + coverage.width]);
         match spread {
             Some(spread) => field::write(&coverage, spread, targets),
             None => targets.zip(coverage.rows()).for_each(|(target, row)| target.copy_from_slice(row)),
+        }
+    }
+    if request.rows == Rows::FromBothEnds {
+        let row_texels = width * cell[1];
+        for row in 0..lines.len().div_ceil(columns) {
+            alpha.copy_within(row * row_texels..(row + 1) * row_texels, (rows - 1 - row) * row_texels);
         }
     }
     Ok(Atlas {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use screentone::{Backend, Error, Inputs, Renderer, RendererBuilder, Setting, Shader, Theme};
+use screentone::{Backend, Date, Error, Inputs, Renderer, RendererBuilder, Setting, Shader, Theme};
 
 use crate::diff::Diff;
 use crate::export::Export;
@@ -166,6 +166,12 @@ pub struct Values {
     /// The time in seconds; it is GLSL's iTime, and advances a material's `phase`
     #[arg(long, value_name = "S", default_value_t = 0.0, allow_hyphen_values = true, value_parser = number)]
     time: f64,
+    /// The steps a second that GLSL sees, in iFrame, iTimeDelta and feedback [default: --fps if given, or else 60]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
+    pub step_rate: Option<f64>,
+    /// Where GLSL's iDate starts: a local time such as 2026-01-31T10:09:00, or now [default: 1 January 2000]
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    date: Option<Date>,
     /// The colours of GLSL's iAccent and iBackground
     #[arg(long, value_name = "NAME", default_value = "amber", ignore_case = true, value_parser = theme())]
     theme: Theme,
@@ -234,6 +240,12 @@ impl Values {
         }
         for (code, seconds) in &self.presses {
             inputs.press_key(*code, seconds.clone())?;
+        }
+        if let Some(rate) = self.step_rate {
+            inputs.set_step_rate(rate)?;
+        }
+        if let Some(date) = self.date {
+            inputs.set_date(date);
         }
         inputs.set_time(self.time)?.set_theme(self.theme);
         Ok(inputs)
@@ -315,6 +327,17 @@ pub fn number(text: &str) -> Result<f64, String> {
         _ if text.contains(['–', '—', '−']) => "write a plain minus sign, not a long dash".to_owned(),
         _ => format!("`{text}` is not a number"),
     })
+}
+
+pub fn rate(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    Some(number(frames)? / number(seconds)?)
+        .filter(|&fps| fps > 0.0)
+        .ok_or_else(|| "write a number above 0".into())
+}
+
+fn date(text: &str) -> Result<Date, Error> {
+    if text.trim().eq_ignore_ascii_case("now") { Ok(Date::now()) } else { text.parse() }
 }
 
 fn point(text: &str) -> Result<(f64, f64), String> {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::args::{Atlas, Bench, Cli, Eval, Studio, is_standard_stream};
 use crate::loading::Loading;
-use crate::output;
+use crate::output::{self, Sources};
 use crate::report::{self, Failure};
 
 pub fn load(loading: &Loading, path: &Path) -> Result<Shader, Error> {
@@ -57,9 +57,8 @@ pub fn atlas(args: &Atlas) -> Result<(), Failure> {
             "an atlas goes to a .png file, and its metrics to standard output".into(),
         ));
     }
-    let inputs = shader.includes().map(Path::new).chain(shader.images()).chain(args.loading.texture_files());
-    inputs.chain([&*args.shader]).try_for_each(|input| output::spare(input, &path))?;
-    output::write(&path, |out| atlas.write_png(out))?;
+    let sources = Sources::of_shader(&args.shader, &shader).with(args.loading.texture_files());
+    sources.write(&path, |out| atlas.write_png(out))?;
     output::print(&format!("{}\n", atlas.metrics_json()))
 }
 

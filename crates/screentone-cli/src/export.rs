@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, ValueHint};
 use screentone::{Inputs, Target};
 
-use crate::args::{SHADER_HELP, Values, is_standard_stream, size};
+use crate::args::{SHADER_HELP, Values, size};
 use crate::commands::load;
 use crate::loading::Loading;
-use crate::output;
+use crate::output::{self, Sources};
+use crate::placement::{Contents, Origin, Placement};
 use crate::report::{self, Failure};
 
 #[derive(Args)]
@@ -21,6 +22,9 @@ pub struct Export {
     /// The file to write; images and scripts go beside it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Let the files that go in a folder replace ones that were not made from this shader
+    #[arg(long)]
+    force: bool,
     /// For html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape; for GLSL as wgsl or three, the first size
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
@@ -67,16 +71,15 @@ struct Made {
 
 pub fn run(args: &Export) -> Result<(), Failure> {
     let name = output::stem_of(&args.shader).to_string_lossy();
-    let path = match args.output.clone().unwrap_or("-".into()) {
-        path if args.to == Form::Bundle && names_a_folder(&path) => path.join(format!("{name}.json")),
-        path => path,
-    };
+    let given = args.output.clone().unwrap_or("-".into());
+    let is_folder = args.to == Form::Bundle && names_a_folder(&given);
+    let path = if is_folder { given.join(format!("{name}.json")) } else { given };
     let shader = load(&args.loading, &args.shader)?;
     let mut inputs = args.values.inputs(&shader)?;
     if let Some((width, height)) = args.size {
         inputs.set_size(width, height)?;
     }
-    let to_stream = is_standard_stream(&path);
+    let to_stream = output::means_standard_output(&path);
     if to_stream && args.to == Form::Bundle {
         return output::print(&screentone_pages::bundle(&inputs)?);
     }
@@ -90,12 +93,27 @@ pub fn run(args: &Export) -> Result<(), Failure> {
         }
         return output::print(&made.text);
     }
-    let beside = made.files.iter().map(|(name, bytes)| (path.with_file_name(name), &bytes[..]));
-    // The main file comes last, so that it never names one that is missing.
-    let files: Vec<_> = beside.chain([(path.clone(), made.text.as_bytes())]).collect();
-    let sources = output::sources(&args.shader, &shader, &args.values, &args.loading);
-    files.iter().try_for_each(|(path, _)| output::spare_all(&sources, path))?;
-    files.iter().try_for_each(|(path, bytes)| output::write(path, |out| Ok(out.write_all(bytes)?)))?;
+    let sources =
+        Sources::of_shader(&args.shader, &shader).with(&args.values.file).with(args.loading.texture_files());
+    if made.files.is_empty() {
+        return sources.write(&path, |out| Ok(out.write_all(made.text.as_bytes())?));
+    }
+    sources.destination(&path)?;
+
+    let origin = Origin::Source(args.shader.clone(), args.loading.pick.clone());
+    let mut placement = Placement::new(path.parent().unwrap_or(&path), args.force);
+    for (name, bytes) in made.files {
+        let origin = if name == screentone_pages::SCRIPT_NAME { Origin::Program } else { origin.clone() };
+        placement.add(name, origin, Contents::Bytes(bytes));
+    }
+    let main = path.file_name().unwrap_or_default();
+    let text = Contents::Bytes(made.text.into_bytes());
+    if is_folder {
+        placement.add(main, origin, text);
+    } else {
+        placement.add_chosen(main, origin, text);
+    }
+    placement.write(&sources)?;
     output::print(&made.usage)
 }
 
@@ -103,7 +121,7 @@ pub fn run(args: &Export) -> Result<(), Failure> {
 fn names_a_folder(path: &Path) -> bool {
     let is_device = path.exists() && !path.is_file() && !path.is_dir();
     let is_json = path.to_string_lossy().to_ascii_lowercase().ends_with(".json") && !path.is_dir();
-    !is_standard_stream(path) && !is_device && !is_json
+    !output::means_standard_output(path) && !is_device && !is_json
 }
 
 fn make(form: Form, inputs: &Inputs, title: &str, stem: &str, path: &Path) -> Result<Made, Failure> {

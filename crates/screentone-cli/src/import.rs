@@ -1,12 +1,15 @@
 //! The `import` command.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use screentone::Loader;
 
 use crate::args::is_standard_stream;
-use crate::output;
+use crate::loading::folder;
+use crate::output::{self, Sources};
+use crate::placement::{Contents, Origin, Placement};
 use crate::report::{self, Failure, printable};
 
 #[derive(Args)]
@@ -20,6 +23,9 @@ pub struct Import {
     /// Take only this shader of a list: its id, its position from 1, or its title
     #[arg(long, value_name = "SHADER")]
     pick: Option<String>,
+    /// Also search this folder for the images of channels, which are copied beside the files; repeatable
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = folder)]
+    media: Vec<PathBuf>,
     /// Write over files that hold something else
     #[arg(long)]
     force: bool,
@@ -33,29 +39,26 @@ pub fn run(args: &Import) -> Result<(), Failure> {
     };
     let root = args.output.clone().unwrap_or_else(|| output::stem_of(&args.export).into());
     let mut taken = HashSet::new();
-    let folder_of =
-        |import| if imports.len() == 1 { root.clone() } else { root.join(folder_name(import, &mut taken)) };
-    let folders: Vec<PathBuf> = imports.iter().map(folder_of).collect();
+    let subfolder_of =
+        |import| if imports.len() == 1 { String::new() } else { folder_name(import, &mut taken) };
+    let subfolders: Vec<PathBuf> = imports.iter().map(subfolder_of).map(PathBuf::from).collect();
 
-    let files = || {
-        imports
-            .iter()
-            .zip(&folders)
-            .flat_map(|(import, folder)| import.files().map(|(name, text)| (folder.join(name), text)))
-    };
-    // Nothing is written unless all can be, since a file that differs has likely been edited.
-    for (path, text) in files() {
-        output::spare(&args.export, &path)?;
-        if !args.force && differs(&path, &text) {
-            return Err(Failure::Message(format!(
-                "`{}` holds something else; choose another folder, or write over it with --force",
-                path.display()
-            )));
+    let loader = args.media.iter().fold(Loader::new(), Loader::media_folder);
+    let mut sources = Sources::default().with([&args.export]);
+    let mut placement = Placement::new(&root, args.force);
+    for (import, subfolder) in imports.iter().zip(&subfolders) {
+        for (name, original) in import.images(&loader, &args.export) {
+            sources = sources.with([&original]);
+            placement.add(subfolder.join(name), Origin::Template, Contents::CopyOf(original));
+        }
+        for (name, text) in import.files() {
+            placement.add(subfolder.join(name), Origin::Template, Contents::Bytes(text.into_bytes()));
         }
     }
-    files().try_for_each(|(path, text)| output::write(&path, |out| Ok(out.write_all(text.as_bytes())?)))?;
+    placement.write(&sources)?;
 
-    for (import, folder) in imports.iter().zip(&folders) {
+    for (import, subfolder) in imports.iter().zip(&subfolders) {
+        let folder: PathBuf = root.join(subfolder).components().collect();
         let warn = |note: &str| report::warning(&printable(&format!("in `{}`, {note}", folder.display())));
         import.notes().iter().for_each(|note| warn(note));
         for path in import.media().iter().filter(|path| !folder.join(path).exists()) {
@@ -67,12 +70,6 @@ pub fn run(args: &Import) -> Result<(), Failure> {
         output::print(&format!("{}\n", main.display()))?;
     }
     Ok(())
-}
-
-fn differs(path: &Path, text: &str) -> bool {
-    let is_same =
-        |length| length == text.len() as u64 && std::fs::read(path).is_ok_and(|old| old == text.as_bytes());
-    path.metadata().is_ok_and(|file| !is_same(file.len()))
 }
 
 /// Its title in plain letters, or else its id. Some file systems ignore case, so it has none.

@@ -1,13 +1,12 @@
-//! Ctrl-C, a request to terminate, and a terminal that closes. Each leaves no unfinished file, and exits as a failure does.
+//! Ctrl-C, a hang-up, and the other signals that end a process. Each leaves no unfinished file, and exits as a failure does.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
-use screentone::Cancel;
+use screentone::{Cancel, Destination};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::output;
 use crate::report::Failure;
 
 const POLL: Duration = Duration::from_millis(10);
@@ -31,11 +30,31 @@ pub fn end_cleanly_on_signals(status: u8) {
     // If either step fails, a signal ends the process in the system's own way.
     if watcher.is_ok() {
         let _ = [SIGINT, SIGTERM].map(|signal| signal_hook::flag::register(signal, SIGNALLED.clone()));
-        // Under `nohup`, which leaves standard error on no terminal, a hang-up must go on being ignored.
         #[cfg(unix)]
-        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
-            let _ = signal_hook::flag::register(signal_hook::consts::SIGHUP, SIGNALLED.clone());
-        }
+        catch_unix_signals();
+    }
+}
+
+#[cfg(unix)]
+fn catch_unix_signals() {
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
+    // One that is ignored, as a hang-up is under `nohup`, must go on being ignored.
+    let ending = [SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
+    for signal in ending.into_iter().filter(|&signal| !is_ignored(signal)) {
+        let _ = signal_hook::flag::register(signal, SIGNALLED.clone());
+    }
+    // Once this is caught, a write past the limit on a file's size fails as any other does, and names its cause.
+    let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
+}
+
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "there is no safe call that reads how a signal is handled")]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills in the present one.
+    unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut present) == 0 && present.sa_sigaction == libc::SIG_IGN
     }
 }
 
@@ -49,7 +68,7 @@ pub fn has_come() -> bool {
 }
 
 pub fn end(status: u8) -> ! {
-    output::abandon(|| {
+    Destination::abandon_all(|| {
         Failure::Message("interrupted".into()).report(status);
         std::process::exit(status.into())
     })

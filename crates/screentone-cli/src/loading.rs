@@ -27,7 +27,7 @@ pub struct Loading {
     media_folders: Vec<PathBuf>,
     /// Take this shader from a list of Shadertoy exports: its id, its position from 1, or its title [default: 1]
     #[arg(long, value_name = "SHADER")]
-    pick: Option<String>,
+    pub pick: Option<String>,
     /// Define a macro, as 1 if no value is given; repeatable
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
@@ -91,6 +91,7 @@ impl Loading {
         let loader = self.include_folders.iter().fold(Loader::new(), Loader::include_folder);
         let loader = self.media_folders.iter().fold(loader, Loader::media_folder);
         let loader = self.pick.as_deref().into_iter().fold(loader, Loader::pick);
+        let loader = self.textures.iter().fold(loader, |loader, (sampler, _)| loader.bound_later(sampler));
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         let loader = defines.fold(loader, |loader, (name, value)| loader.define(name.trim(), value));
         if is_standard_stream(path) {

@@ -1,7 +1,5 @@
 //! The `screentone` command.
 
-#![forbid(unsafe_code)]
-
 mod args;
 mod check;
 mod commands;
@@ -12,6 +10,7 @@ mod interrupt;
 mod joins;
 mod loading;
 mod output;
+mod placement;
 mod progress;
 mod publish;
 mod render;

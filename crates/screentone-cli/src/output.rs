@@ -1,112 +1,105 @@
-//! Writing results so that a failure or an interruption leaves an old file whole.
+//! Sending a result to a file or to standard output, and never to a file that the command reads.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
 
-use screentone::{Error, Shader};
+use file_id::FileId;
+use screentone::{Destination, Error, Shader};
 
-use crate::args::{Values, is_standard_stream};
-use crate::loading::Loading;
+use crate::args::is_standard_stream;
 use crate::report::Failure;
 
-/// The file being written beside its target.
-static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
+/// The files that a command reads. They are known by identity, so no spelling of a path and no link gets past.
+#[derive(Default)]
+pub struct Sources(HashSet<FileId>);
 
-/// Removes the unfinished file, and lets no other be started while `then` runs.
-pub fn abandon<T>(then: impl FnOnce() -> T) -> T {
-    let unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
-    let _ = unfinished.as_ref().map(fs::remove_file);
-    then()
+impl Sources {
+    /// A shader's own file and every file that it names.
+    pub fn of_shader(path: &Path, shader: &Shader) -> Self {
+        Self::default().with([path]).with(shader.files())
+    }
+
+    /// Adds these files. For `-` it is the file that standard input is redirected from, if there is one.
+    pub fn with(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        for path in paths {
+            let path = path.as_ref();
+            self.0.extend(identity(if is_standard_stream(path) { Path::new("/dev/stdin") } else { path }));
+        }
+        self
+    }
+
+    pub fn includes(&self, path: &Path) -> bool {
+        identity(path).is_some_and(|file| self.0.contains(&file))
+    }
+
+    /// The place to write `path` to, unless that is one of these files.
+    pub fn destination(&self, path: &Path) -> Result<Destination, Failure> {
+        let destination = Destination::new(path)?;
+        if self.includes(destination.path()) {
+            let message = format!("`{}` is an input of this command; choose another output", path.display());
+            return Err(Failure::Message(message));
+        }
+        Ok(destination)
+    }
+
+    /// Gives `fill` the file at `path`, or standard output for `-`.
+    pub fn write(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
+    ) -> Result<(), Failure> {
+        if means_standard_output(path) {
+            return to_standard_output(fill);
+        }
+        self.destination(path)?.write(fill).map_err(failure_to_write)
+    }
+}
+
+/// Only a regular file can be lost by writing to it.
+fn identity(path: &Path) -> Option<FileId> {
+    file_id::get_file_id(path).ok().filter(|_| path.is_file())
+}
+
+/// Standard output may be a file that is being appended to, which must not be replaced.
+pub fn means_standard_output(path: &Path) -> bool {
+    ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path.as_os_str() == *name)
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {
-    write(Path::new("-"), |out| Ok(out.write_all(text.as_bytes())?))
+    to_standard_output(|out| Ok(out.write_all(text.as_bytes())?))
+}
+
+fn to_standard_output(fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Failure> {
+    let mut out = BufWriter::new(StandardOutput(io::stdout().lock()));
+    fill(&mut out).and_then(|()| Ok(out.flush()?)).map_err(failure_to_write)
+}
+
+fn failure_to_write(error: Error) -> Failure {
+    if error.io_kind() == Some(io::ErrorKind::BrokenPipe) { Failure::PipeClosed } else { error.into() }
+}
+
+/// Names itself in its own errors, so that a failure elsewhere is never blamed on it.
+struct StandardOutput(io::StdoutLock<'static>);
+
+impl StandardOutput {
+    fn blame(error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+    }
+}
+
+impl Write for StandardOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(Self::blame)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().map_err(Self::blame)
+    }
 }
 
 /// What files that are made from this one are named after.
 pub fn stem_of(path: &Path) -> &OsStr {
     path.file_stem().filter(|_| !is_standard_stream(path)).unwrap_or("shader".as_ref())
-}
-
-/// The files that a command reads.
-pub fn sources<'a>(
-    path: &'a Path,
-    shader: &'a Shader,
-    values: &'a Values,
-    loading: &'a Loading,
-) -> Vec<&'a Path> {
-    let named = [path].into_iter().chain(values.file.as_deref()).chain(loading.texture_files());
-    named.chain(shader.includes().map(Path::new)).chain(shader.images()).collect()
-}
-
-pub fn spare_all(sources: &[&Path], target: &Path) -> Result<(), Failure> {
-    sources.iter().try_for_each(|source| spare(source, target))
-}
-
-/// Refuses to write over a file that a result is made from.
-pub fn spare(source: &Path, target: &Path) -> Result<(), Failure> {
-    match (fs::canonicalize(source), fs::canonicalize(target)) {
-        (Ok(source), Ok(resolved)) if source == resolved && source.is_file() => Err(Failure::Message(
-            format!("`{}` is an input of this command; choose another output", target.display()),
-        )),
-        _ => Ok(()),
-    }
-}
-
-/// Gives `fill` the file at `path`, or standard output for `-`.
-pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Failure> {
-    if (path.is_dir() && !is_standard_stream(path))
-        || path.to_string_lossy().ends_with(std::path::is_separator)
-    {
-        return Err(Failure::Message(format!("`{}` is a folder; name a file in it", path.display())));
-    }
-    let buffered = |sink: &mut dyn Write| {
-        let mut out = BufWriter::new(sink);
-        fill(&mut out)?;
-        Ok(out.flush()?)
-    };
-    let written = if is_standard_stream(path) {
-        buffered(&mut io::stdout().lock())
-    } else if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        // A device or a pipe must not be replaced.
-        File::options().write(true).open(path).map_err(Error::from).and_then(|mut file| buffered(&mut file))
-    } else {
-        replace(path, buffered)
-    };
-    written.map_err(|error| match error.io_kind() {
-        Some(io::ErrorKind::BrokenPipe) => Failure::PipeClosed,
-        Some(_) if is_standard_stream(path) => {
-            Failure::Message(format!("cannot write to standard output: {error}"))
-        }
-        Some(_) => Failure::Message(format!("cannot write `{}`: {error}", path.display())),
-        None => error.into(),
-    })
-}
-
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
-    // Through a symbolic link, it is the linked file that is replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    if let Some(file) = folder.ancestors().find(|ancestor| ancestor.is_file()) {
-        let message = format!("`{}` is a file, not a folder", file.display());
-        return Err(io::Error::new(io::ErrorKind::NotADirectory, message).into());
-    }
-    fs::create_dir_all(folder)?;
-    let mut temporary = {
-        let mut unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
-        // Made as any new file is, rather than private to its owner.
-        let temporary =
-            tempfile::Builder::new().prefix(".screentone-").make_in(folder, |path| File::create_new(path))?;
-        *unfinished = Some(temporary.path().to_owned());
-        temporary
-    };
-    fill(temporary.as_file_mut())?;
-    if let Ok(old) = fs::metadata(&path) {
-        temporary.as_file().set_permissions(old.permissions())?;
-    }
-    temporary.persist(&path).map_err(|failure| failure.error)?;
-    Ok(())
 }

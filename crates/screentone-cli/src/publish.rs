@@ -1,13 +1,13 @@
 //! The `page` and `mdbook` commands.
 
-use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
 use screentone_pages::Report;
 
-use crate::output;
+use crate::output::{self, Sources};
+use crate::placement::{Contents, Origin, Placement};
 use crate::report::{self, Failure};
 
 #[derive(Args)]
@@ -18,6 +18,9 @@ pub struct Page {
     /// The folder for index.html, and for the images that it shows
     #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     output: PathBuf,
+    /// Replace files in that folder that were not made from this document
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Subcommand)]
@@ -35,18 +38,21 @@ fn tell<T>(build: impl FnOnce(&mut Report) -> Option<T>) -> Result<T, Failure> {
     built.ok_or(Failure::Reported)
 }
 
-pub fn page(Page { file, output: folder }: &Page) -> Result<(), Failure> {
-    let page = folder.join("index.html");
-    output::spare(file, &page)?;
+pub fn page(Page { file, output: folder, force }: &Page) -> Result<(), Failure> {
     let article = tell(|report| screentone_pages::article(file, report))?;
-    for image in &article.images {
-        let (original, copy) = (file.with_file_name(image), folder.join(image));
-        // The page may be built in the document's own folder.
-        if output::spare(&original, &copy).is_ok() {
-            output::write(&copy, |out| Ok(io::copy(&mut File::open(&original)?, out).map(drop)?))?;
-        }
+    let mut sources = Sources::default().with([file]);
+    let mut placement = Placement::new(folder, *force);
+    for image in article.images {
+        let original = file.with_file_name(&image);
+        sources = sources.with([&original]);
+        placement.add(image, Origin::Source(original.clone(), None), Contents::CopyOf(original));
     }
-    output::write(&page, |out| Ok(out.write_all(article.html.as_bytes())?))
+    placement.add(
+        "index.html",
+        Origin::Source(file.clone(), None),
+        Contents::Bytes(article.html.into_bytes()),
+    );
+    placement.write(&sources)
 }
 
 pub fn mdbook(question: Option<&Question>) -> Result<(), Failure> {
@@ -61,5 +67,5 @@ pub fn mdbook(question: Option<&Question>) -> Result<(), Failure> {
     };
     let request = request.map_err(|error| Failure::Message(format!("cannot read the book: {error}")))?;
     let book = tell(|report| screentone_pages::book(&request, report))?;
-    output::write(Path::new("-"), |out| Ok(out.write_all(book.as_bytes())?))
+    output::print(&book)
 }

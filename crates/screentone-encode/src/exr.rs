@@ -1,6 +1,6 @@
 //! OpenEXR, in scan lines of linear light.
 
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock};
@@ -9,6 +9,7 @@ use exr::meta::header::Header;
 use exr::prelude::{ChannelDescription, Compression, LineOrder, SampleType, SmallVec, Vec2, f16};
 use rayon::prelude::*;
 
+use crate::spool::Spool;
 use crate::{Bands, Canvas, Effort};
 
 /// The most rows that are compressed together.
@@ -58,9 +59,9 @@ pub fn write_exr(
             data,
         }
     };
-    let mut spool = tempfile::tempfile().map_err(crate::in_temporary_folder)?;
+    let mut spool = Spool::new()?;
     let written =
-        exr::block::write(BufWriter::new(&spool), SmallVec::from_iter([header]), true, |meta, file| {
+        exr::block::write(BufWriter::new(&mut spool), SmallVec::from_iter([header]), true, |meta, file| {
             Ok(canvas.each_band(bands, |top, band| {
                 let compress =
                     |(index, rows)| block(top + index * block_rows, rows).compress_to_chunk(&meta.headers);
@@ -71,8 +72,7 @@ pub fn write_exr(
             })?)
         });
     written.map_err(as_io)?;
-    spool.rewind()?;
-    io::copy(&mut spool, &mut out)?;
+    spool.copy_to(&mut out)?;
     out.flush()
 }
 

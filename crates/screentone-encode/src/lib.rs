@@ -14,6 +14,7 @@ mod jpeg;
 mod palette;
 mod png;
 mod sink;
+mod spool;
 mod timing;
 mod video;
 mod webp;
@@ -118,11 +119,6 @@ impl Canvas<'_> {
         })?;
         Ok(buffer)
     }
-}
-
-fn in_temporary_folder(error: io::Error) -> io::Error {
-    let (folder, kind) = (std::env::temp_dir(), error.kind());
-    io::Error::new(kind, format!("the temporary folder `{}` cannot be used: {kind}", folder.display()))
 }
 
 /// Writes frames as they are given, with no header.

@@ -7,7 +7,7 @@ use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::{Bands, Canvas, Effort, Timing};
+use crate::{Bands, Canvas, Effort, Timing, spool};
 
 /// How many of ffmpeg's complaints are passed on. The first names the cause.
 const MAX_COMPLAINTS: usize = 6;
@@ -61,7 +61,7 @@ impl Ffmpeg<'_> {
             }
         };
         format!(
-            "-hide_banner -loglevel error -f rawvideo -pixel_format rgba -video_size {width}x{height} \
+            "-hide_banner -loglevel error -xerror -f rawvideo -pixel_format rgba -video_size {width}x{height} \
              -framerate {frames}/{seconds} -i pipe:0 -vf {COLOUR_FILTERS} -pix_fmt {pixels} {COLOUR_TAGS} \
              -fflags +bitexact -c:v {codec}"
         )
@@ -91,8 +91,7 @@ pub fn write_video(
     ffmpeg: &Ffmpeg,
     bands: &mut dyn Bands,
 ) -> io::Result<()> {
-    let folder =
-        tempfile::Builder::new().prefix("screentone-").tempdir().map_err(crate::in_temporary_folder)?;
+    let folder = tempfile::Builder::new().prefix("screentone-").tempdir().map_err(spool::blame_folder)?;
     let path = std::path::absolute(folder.path().join("video"))?;
     let mut command = Command::new(ffmpeg.program);
     command.args(ffmpeg.arguments(canvas, timing).split(' ')).arg(&path);
@@ -131,7 +130,10 @@ pub fn write_video(
         (fed, watcher.join().expect("the watcher does not panic"))
     });
 
-    let (status, file) = (ended?, File::open(&path).ok());
+    let status = ended?;
+    // Some releases of ffmpeg exit with 0 on a full disk, and none says whose disk it is.
+    spool::check_room(&path)?;
+    let file = File::open(&path).ok();
     let file = file.filter(|file| file.metadata().is_ok_and(|metadata| metadata.len() > 0));
     let problem = match (fed, file) {
         (Err(error), _) if !is_refusal(&error) => return Err(error),

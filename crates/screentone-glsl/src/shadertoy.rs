@@ -28,6 +28,8 @@ pub struct Project {
     pub notes: Vec<String>,
     /// The paths of the images that it reads.
     pub media: Vec<String>,
+    /// Those of them that are the first face of a cube.
+    pub cubes: Vec<String>,
 }
 
 /// One tab of a project.
@@ -130,8 +132,15 @@ impl Project {
     pub fn new(shader: &Value) -> Result<Self, String> {
         let renderpass = shader["renderpass"].as_array().ok_or("`renderpass` is not a list")?;
         let [id, title, author] = ["id", "name", "username"].map(|key| fact(shader, key));
-        let mut project =
-            Self { id, title, author, passes: Vec::new(), notes: Vec::new(), media: Vec::new() };
+        let mut project = Self {
+            id,
+            title,
+            author,
+            passes: Vec::new(),
+            notes: Vec::new(),
+            media: Vec::new(),
+            cubes: Vec::new(),
+        };
         let mut tabs: Vec<(String, Tab)> = Vec::new();
         for (index, tab) in renderpass.iter().enumerate() {
             let refuse = |reason: String| format!("in `renderpass[{index}]`, {reason}");
@@ -143,7 +152,8 @@ impl Project {
                 tabs.push((title, tab));
             }
         }
-        tabs.sort_by_cached_key(|(title, _)| (title == "Image", title != "Common", title.clone()));
+        // The site runs the buffers in the order that the export lists them, whatever their letters.
+        tabs.sort_by_key(|(title, _)| (title == "Image", title != "Common"));
         let titles: Vec<&str> = tabs.iter().map(|(title, _)| title.as_str()).collect();
         if titles.last() != Some(&"Image") {
             return Err("the shader has no Image pass".into());
@@ -214,6 +224,9 @@ impl Project {
                 if kind != "video" && !self.media.contains(&path) {
                     self.media.push(path.clone());
                 }
+                if kind == "cubemap" {
+                    self.cubes.push(path.clone());
+                }
                 format!("file://{path}")
             }
             "texture" | "cubemap" | "volume" | "video" => {
@@ -240,6 +253,9 @@ impl Project {
             (kind != "cubemap" && has_file && is("vflip", "false"), "VFlip", "False"),
         ];
         let _ = writeln!(text, "#iChannel{channel} \"{target}\"");
+        if kind == "keyboard" {
+            return Ok(());
+        }
         for (_, setting, value) in settings.into_iter().filter(|&(applies, ..)| applies) {
             let _ = writeln!(text, "#iChannel{channel}::{setting} \"{value}\"");
         }

@@ -19,7 +19,7 @@ use html::Content;
 use poster::Poster;
 
 /// The name of the file that defines `<screentone-view>`.
-const SCRIPT_NAME: &str = "screentone-view.js";
+pub const SCRIPT_NAME: &str = "screentone-view.js";
 
 /// What a static site needs to play one shader.
 pub struct Site {

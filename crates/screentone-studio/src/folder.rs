@@ -1,7 +1,7 @@
 //! The opened folder. Every file that the server reads or writes itself is found here.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -148,7 +148,7 @@ impl Folder {
         if text.len() > MAX_FILE_BYTES {
             return Err(Refusal::new(format!("cannot save `{name}`: it is larger than the limit of 1 MiB")));
         }
-        replace(&path, &text).map_err(|error| Refusal::new(format!("cannot save `{name}`: {error}")))?;
+        replace(&path, &text).map_err(|error| Refusal::new(error.to_string()))?;
         Ok((true, Saved::of(Some(&text))))
     }
 }
@@ -172,19 +172,6 @@ pub fn read_text(path: &Path, name: &str, limit: usize) -> Result<Option<String>
     String::from_utf8(bytes).map(Some).map_err(|_| refuse(&"it is not UTF-8 text; save it as UTF-8"))
 }
 
-/// Writes beside the file and renames, so that it is whole at every moment, and after a crash.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file =
-        tempfile::Builder::new().prefix(".screentone-").make_in(folder, |path| File::create_new(path))?;
-    if let Ok(old) = fs::metadata(path) {
-        if old.permissions().readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    screentone::write_file(path, |out| Ok(out.write_all(text.as_bytes())?)).map_err(io::Error::other)
 }

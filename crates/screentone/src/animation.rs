@@ -18,6 +18,8 @@ pub struct Animation {
     /// Frames a second as the shader sees them. A loop's differs a little from `rate`.
     shader_rate: f64,
     part: Range<u32>,
+    /// Whether it was meant as a loop, though each of its frames builds on the last.
+    has_loose_ends: bool,
 }
 
 impl Animation {
@@ -41,7 +43,14 @@ impl Animation {
                 format!("an animation has at most {} frames", Self::MAX_FRAMES),
             ));
         }
-        Ok(Self { count: count as u32, seconds, rate, shader_rate, part: 0..count as u32 })
+        Ok(Self {
+            count: count as u32,
+            seconds,
+            rate,
+            shader_rate,
+            part: 0..count as u32,
+            has_loose_ends: false,
+        })
     }
 
     /// This many frames.
@@ -64,7 +73,15 @@ impl Animation {
             )
         })?;
         let film = Self::lasting(period, fps)?;
-        Ok(Self { shader_rate: f64::from(film.count) / period, ..film })
+        let has_loose_ends = shader.0.pipeline.has_feedback();
+        Ok(Self { shader_rate: f64::from(film.count) / period, has_loose_ends, ..film })
+    }
+
+    /// A sentence for the user, if it was meant to loop and will not.
+    pub fn notice(&self) -> Option<&'static str> {
+        self.has_loose_ends.then_some(
+            "the loop does not join, because the shader has feedback: its first frame does not build on its last",
+        )
     }
 
     /// Only these frames of the film. Those past its end are left out, so that equal shares can cover it.
@@ -86,7 +103,8 @@ impl Animation {
         self.part.clone()
     }
 
-    /// The inputs of a frame, in a film that begins at `start`: its time, and GLSL's `iFrameRate`.
+    /// The inputs of a frame, in a film that begins at `start`: its time, and GLSL's `iFrameRate` unless
+    /// [`Inputs::set_step_rate`] has fixed that.
     pub fn inputs(&self, start: &Inputs, frame: u32) -> Inputs {
         let mut inputs = start.clone();
         inputs.elapsed += f64::from(frame) / self.shader_rate;

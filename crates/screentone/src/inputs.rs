@@ -24,6 +24,8 @@ pub struct Inputs {
     /// In an animation, the seconds since its first frame, which `time` leaves out.
     pub(crate) elapsed: f64,
     pub(crate) frame_rate: f64,
+    /// A rate that holds in an animation too, whatever that one's own is.
+    step_rate: Option<f64>,
     /// The frame that is drawn on the way to another, which takes the place of the time.
     earlier_frame: Option<u32>,
     /// One entry for each of the shader's controls.
@@ -51,6 +53,8 @@ impl Sample {
 impl Inputs {
     /// The most pixels on a side of a picture.
     pub const MAX_SIDE: u32 = Frame::MAX_SIDE;
+    /// The steps a second of a still, of a page and of Shadertoy.
+    pub const DEFAULT_STEP_RATE: f64 = FRAME_RATE;
 
     pub(crate) fn new(shader: &Shader, size: [u32; 2]) -> Self {
         let values = shader.controls().iter().map(|control| control.default().to_vec()).collect();
@@ -61,6 +65,7 @@ impl Inputs {
             time: 0.0,
             elapsed: 0.0,
             frame_rate: FRAME_RATE,
+            step_rate: None,
             earlier_frame: None,
             values,
             #[cfg(feature = "glsl")]
@@ -126,13 +131,19 @@ impl Inputs {
         if let Some(numbers) = self.choices.value_of(&Provided::FrameRate) {
             return numbers[0];
         }
-        self.frame_rate
+        self.step_rate.unwrap_or(self.frame_rate)
     }
 
     /// Sets it, from 0.1 to 1000. It starts at 60, and an [`Animation`](crate::Animation) has its own.
     pub fn set_frame_rate(&mut self, fps: f64) -> Result<&mut Self, Error> {
-        let (frames, seconds) = crate::animation::fraction(fps)?;
-        self.frame_rate = f64::from(frames) / f64::from(seconds);
+        self.frame_rate = exact_rate(fps)?;
+        Ok(self)
+    }
+
+    /// Sets the [rate](Self::frame_rate) that the shader sees, from 0.1 to 1000, in an animation too. A film of 30
+    /// frames a second then shows every other step of 60, and agrees with a still at each moment.
+    pub fn set_step_rate(&mut self, steps: f64) -> Result<&mut Self, Error> {
+        self.step_rate = Some(exact_rate(steps)?);
         Ok(self)
     }
 
@@ -256,6 +267,11 @@ impl Inputs {
     fn position(&self, name: &str) -> Option<usize> {
         self.shader.controls().iter().position(|control| control.name() == name)
     }
+}
+
+fn exact_rate(rate: f64) -> Result<f64, Error> {
+    let (frames, seconds) = crate::animation::fraction(rate)?;
+    Ok(f64::from(frames) / f64::from(seconds))
 }
 
 fn scaled(size: [u32; 2], scale: f64) -> [u32; 2] {

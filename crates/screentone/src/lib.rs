@@ -132,6 +132,7 @@ mod animation;
 mod bundle;
 mod check;
 mod control;
+mod destination;
 mod diagnostic;
 mod error;
 mod export;
@@ -154,6 +155,7 @@ mod text;
 pub use animation::Animation;
 pub use check::{Checker, Join, Seam, Verdict};
 pub use control::Control;
+pub use destination::{Destination, write_file};
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use error::Error;
 pub use export::{Export, Target};
@@ -161,6 +163,7 @@ pub use export::{Export, Target};
 pub use glsl::atlas::{Atlas, FONT_NOTICE};
 #[cfg(feature = "glsl")]
 pub use glsl::{
+    date::Date,
     provided::Theme,
     serve_as_worker,
     shadertoy::Import,

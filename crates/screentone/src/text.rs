@@ -9,6 +9,10 @@ use serde_json::Value;
 use crate::Error;
 
 pub(crate) const MAX_JSON_BYTES: usize = 64 << 20;
+/// Each takes 72 bytes or more once it is parsed, however short its text. The largest scene has about 3,000,000.
+const MAX_JSON_VALUES: usize = 4_000_000;
+/// Each of these takes several hundred bytes. An export has about a dozen.
+const MAX_JSON_CONTAINERS: usize = 500_000;
 pub(crate) const MAX_GLSL_BYTES: usize = 1 << 20;
 
 pub(crate) fn open(path: &Path) -> Result<File, Error> {
@@ -44,6 +48,7 @@ pub(crate) fn read_json(path: &Path) -> Result<Value, Error> {
 
 pub(crate) fn parse_json(name: &str, text: &str) -> Result<Value, Error> {
     check_size(name, text.len(), MAX_JSON_BYTES)?;
+    check_json_counts(name, text)?;
     let text = text.trim_start_matches('\u{feff}');
     serde_json::from_str(text).map_err(|error| {
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
@@ -66,6 +71,29 @@ pub(crate) fn parse_json(name: &str, text: &str) -> Result<Value, Error> {
         let habit = habit.map(|habit| format!("; {habit}")).unwrap_or_default();
         Error::new("INPUT", format!("`{name}` is not valid JSON: {error}{habit}"))
     })
+}
+
+/// Refuses JSON whose tree would be many times the size of its text, before any of it is built.
+fn check_json_counts(name: &str, text: &str) -> Result<(), Error> {
+    let mut values = 1;
+    let mut containers = 0;
+    let mut is_in_string = false;
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => drop(bytes.next()),
+            _ if is_in_string => {}
+            b',' | b':' => values += 1,
+            b'[' | b'{' => containers += 1,
+            _ => {}
+        }
+    }
+    if values > MAX_JSON_VALUES || containers > MAX_JSON_CONTAINERS {
+        let limits = format!("{MAX_JSON_VALUES} keys and values, or {MAX_JSON_CONTAINERS} lists and objects");
+        return Err(Error::new("BUDGET", format!("`{name}` has more than the limit of {limits}")));
+    }
+    Ok(())
 }
 
 pub(crate) const DECIMAL_COMMA: &str = "write a decimal point, not a decimal comma";

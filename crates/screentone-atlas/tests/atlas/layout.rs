@@ -1,6 +1,6 @@
 //! Sizes, and where glyphs go.
 
-use screentone_atlas::{Kind, Request};
+use screentone_atlas::{Kind, Request, Rows};
 
 use crate::picture::{baked, cell, glyph, shared_margins, size, tileset, with_font};
 
@@ -51,7 +51,7 @@ fn a_tileset_has_8_by_8_cells_of_256() {
 fn an_index_is_in_column_i_mod_8_and_row_i_over_8() {
     for index in [0, 7, 8, 21, 63] {
         let text = " ".repeat(index) + "F";
-        let from_top = baked(&Request { rows_from_top: true, ..Request::new(Kind::Tileset, &text) });
+        let from_top = baked(&Request { rows: Rows::FromTop, ..Request::new(Kind::Tileset, &text) });
         let (from_bottom, flipped) = (tileset(&text), (7 - index / 8) * 8 + index % 8);
         let inked = |atlas| (0..64).filter(|&index| !cell(atlas, index).is_blank()).collect::<Vec<_>>();
         assert_eq!((inked(&from_bottom), inked(&from_top)), (vec![index], vec![flipped]));

@@ -12,7 +12,7 @@ use screentone::{Error, Image, Shader};
 
 use crate::args::{Drawing, Values, is_standard_stream};
 use crate::loading::Loading;
-use crate::output;
+use crate::output::{self, Sources};
 use crate::report::{self, Failure};
 use pictures::Comparison;
 
@@ -72,18 +72,19 @@ pub fn run(args: &Diff) -> Result<ExitCode, Failure> {
         ));
     }
     let (old, new) = (Side::open(&args.old, &args.loading)?, Side::open(&args.new, &args.loading)?);
-    for (path, side) in [(&args.old, &old), (&args.new, &new)] {
-        let sources = side.shader().map(|shader| output::sources(path, shader, &args.values, &args.loading));
-        args.output
-            .iter()
-            .try_for_each(|target| output::spare_all(sources.as_deref().unwrap_or(&[path]), target))?;
-    }
+    let named_by_shaders = [&old, &new].into_iter().filter_map(Side::shader).flat_map(Shader::files);
+    let sources = Sources::default()
+        .with([&args.old, &args.new])
+        .with(named_by_shaders)
+        .with(&args.values.file)
+        .with(args.loading.texture_files());
+    let destination = args.output.as_deref().map(|path| sources.destination(path)).transpose()?;
 
     let size = [&new, &old].into_iter().find_map(|side| Some(side.shader()?.inputs().size()));
     let (before, after) = (picture(args, &old, &new, size)?, picture(args, &new, &old, size)?);
     let comparison = Comparison::new(&before, &after, args.tolerance);
-    if let Some(path) = &args.output {
-        output::write(path, |out| comparison.side_by_side()?.write_png(out))?;
+    if let Some(destination) = destination {
+        destination.write(|out| comparison.side_by_side()?.write_png(out))?;
     }
     let changes =
         old.shader().zip(new.shader()).map(|(old, new)| sources::changes(old, new, [&args.old, &args.new]));

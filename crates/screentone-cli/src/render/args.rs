@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use screentone::{Animation, Compression, Error, Format, Output, Shader};
 
-use crate::args::{Drawing, SHADER_HELP, Values, duration, number};
+use crate::args::{Drawing, SHADER_HELP, Values, duration, number, rate};
 use crate::loading::Loading;
 
 const DEFAULT_FPS: f64 = 30.0;
@@ -44,13 +44,13 @@ pub struct Film {
     /// Draw exactly one period: GLSL's @loop, or the range of a material's `phase`
     #[arg(long = "loop", conflicts_with = "duration")]
     looping: bool,
-    /// Frames a second, such as 25 or 30000/1001 [default: 30, and for a still of GLSL 60]
+    /// Frames a second, such as 25 or 30000/1001 [default: 30, which show every other step of 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
     pub fps: Option<f64>,
     /// Draw only these frames; they count from 0, and B is left out
     #[arg(long, value_name = "A..B", value_parser = frames)]
     frames: Option<Range<u32>>,
-    /// Leave the files that exist, to resume a run
+    /// Leave the files that exist, to resume a run; frames of another size are refused
     #[arg(long)]
     pub skip_existing: bool,
 }
@@ -125,13 +125,6 @@ fn format() -> impl TypedValueParser<Value = Format> {
     };
     PossibleValuesParser::new(Format::all().map(name))
         .try_map(|name| Format::of_ending(&name).ok_or("it is no format"))
-}
-
-fn rate(text: &str) -> Result<f64, String> {
-    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
-    Some(number(frames)? / number(seconds)?)
-        .filter(|&fps| fps > 0.0)
-        .ok_or_else(|| "write a number above 0".into())
 }
 
 fn frames(text: &str) -> Result<Range<u32>, String> {

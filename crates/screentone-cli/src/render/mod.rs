@@ -6,14 +6,15 @@ mod numbered;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use screentone::{Format, Inputs, NanPixels, Progress};
+use screentone::{Animation, Format, Inputs, NanPixels, Progress};
 
 use crate::args::is_standard_stream;
 use crate::commands::load;
+use crate::output::Sources;
 use crate::report::{self, Failure};
 use crate::{interrupt, output, progress};
 pub use args::Render;
-use numbered::Numbered;
+use numbered::{Numbered, finished_length};
 
 pub fn run(args: &Render) -> Result<(), Failure> {
     let path = args.output.clone().unwrap_or_else(|| {
@@ -26,7 +27,12 @@ pub fn run(args: &Render) -> Result<(), Failure> {
             "standard output is a terminal; redirect it, or name a file with -o".into(),
         ));
     }
-    let (numbered, moves) = (args.output.as_deref().and_then(Numbered::parse), args.film.is_asked_for());
+    let numbered = args.output.as_deref().and_then(|path| Numbered::parse(path, format));
+    let moves = args.film.is_asked_for();
+    if moves && numbered.is_none() && !format.holds_animation() && Numbered::is_imitated_by(&path) {
+        let message = format!("`{}` has no place for a frame's number; write one as `%04d`", path.display());
+        return Err(Failure::Message(message));
+    }
     if !moves && (numbered.is_some() || (format.holds_animation() && format != Format::Rgba)) {
         return Err(Failure::Message("an animation needs a length; give --loop, or --duration S".into()));
     }
@@ -37,37 +43,41 @@ pub fn run(args: &Render) -> Result<(), Failure> {
     let (builder, mut inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
     if let Some(fps) = args.film.fps {
         inputs.set_frame_rate(fps)?;
+    } else if args.values.step_rate.is_none() {
+        // The film then keeps the pace of a still and of a page.
+        inputs.set_step_rate(Inputs::DEFAULT_STEP_RATE)?;
     }
     let (gauge, storing) = (Progress::new(), args.storing.output(format));
     let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = animation.as_ref().filter(|_| numbered.is_none());
     let notices = renderer.notices(&inputs, in_one_file, &storing)?;
-    notices.iter().map(String::as_str).chain(idle_option(args, &inputs, moves)).for_each(report::warning);
+    notices.iter().for_each(|notice| report::warning(notice));
+    animation.as_ref().and_then(Animation::notice).inspect(|notice| report::warning(notice));
+    idle_option(args, &inputs, moves).inspect(|notice| report::warning(notice));
 
-    let sources = output::sources(&args.shader, &shader, &args.values, &args.loading);
-    // Files are renamed into place, so one that has anything in it is whole.
-    let is_wanted = |path: &Path| {
-        !(args.film.skip_existing && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0))
-    };
+    let sources =
+        Sources::of_shader(&args.shader, &shader).with(&args.values.file).with(args.loading.texture_files());
+    let is_wanted = |path: &Path| !args.film.skip_existing || finished_length(path).is_none();
     let (width, height) = inputs.pixel_size();
     let written = match (numbered, animation) {
         (Some(name), Some(animation)) => {
+            if args.film.skip_existing {
+                name.check_sizes(animation.frames(), format, (width, height))?;
+            }
             let frames: Vec<u32> = animation.frames().filter(|&frame| is_wanted(&name.path(frame))).collect();
             progress::show(&gauge, format!("{} frames", frames.len()), || {
                 renderer.write_frames(&inputs, &animation, &frames, storing, |frame, fill| {
-                    output::spare_all(&sources, &name.path(frame))?;
-                    output::write(&name.path(frame), fill)
+                    sources.write(&name.path(frame), fill)
                 })
             })
         }
         _ if !is_standard_stream(&path) && !is_wanted(&path) => Ok(()),
         (_, animation) => {
-            output::spare_all(&sources, &path)?;
             let label = animation
                 .as_ref()
                 .map_or(format!("{width}x{height}"), |film| format!("{} frames", film.frames().len()));
             progress::show(&gauge, label, || {
-                output::write(&path, |out| match &animation {
+                sources.write(&path, |out| match &animation {
                     Some(animation) => renderer.write_animation(&inputs, animation, storing, out),
                     None => renderer.write(&inputs, storing, out),
                 })

@@ -29,7 +29,7 @@ fn frames_are_evenly_spaced_from_the_time_given() {
         [[100, 10, 10], [110, 11, 10], [120, 12, 10]]
     );
     assert_eq!(ticks(&folder, "--frames 999998..1000000 --fps 0.1234").len(), 2);
-    assert_eq!(ticks(&folder, "--frames 29..31"), [[97, 29, 30], [100, 30, 30]]);
+    assert_eq!(ticks(&folder, "--frames 29..31"), [[97, 58, 60], [100, 60, 60]]);
     assert_eq!(ticks(&folder, "--duration 1 --fps 5/2 --frames 2..99"), [[80, 2, 3]]);
     assert_eq!(
         [".001", ".7", "2.01"].map(|seconds| ticks(&folder, &format!("--duration {seconds}")).len()),
@@ -43,7 +43,9 @@ fn frames_are_evenly_spaced_from_the_time_given() {
 
 #[test]
 fn frames_are_counted_one_by_one_wherever_the_film_starts() {
-    for (options, first) in [("--time .25", 8), ("--time .5 --fps 25", 13), ("--set iTime=.05", 2)] {
+    for (options, first) in
+        [("--time .25 --fps 30", 8), ("--time .5 --fps 25", 13), ("--set iTime=.05 --fps 30", 2)]
+    {
         let counted = ticks(&clock(""), &format!("--frames 0..200 {options}"));
         assert!(counted.iter().map(|tick| tick[1]).eq(first..first + 200), "{options}: {counted:?}");
     }
@@ -155,7 +157,7 @@ fn a_gif_is_close_keeps_flat_and_brief_colours_and_does_not_flicker() {
     // The top half is still; a quarter is flat; and a few pixels flash green in one frame.
     let body = "o = vec4(uv.x, uv.y * .5, uv.y > .5 ? .3 : iTime, 1);
                 if (uv.x < .25) o.rgb = vec3(201, 17, 93) / 255.;
-                if (iFrame == 13 && distance(p, vec2(100, 20)) < 4.) o.rgb = vec3(0, 1, 0);";
+                if (iFrame == 26 && distance(p, vec2(100, 20)) < 4.) o.rgb = vec3(0, 1, 0);";
     let (folder, frame) = (Folder::new().with("a.glsl", glsl(body)), 4 * 160 * 120);
     let options = "a.glsl --size 160x120 --duration 1";
     let wanted = folder.pixels(options);

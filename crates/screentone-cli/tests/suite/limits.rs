@@ -97,3 +97,72 @@ fn a_timeout_stops_a_loop() {
         capped("", FOREVER, &options).exits(1).says("[TIMEOUT]");
     }
 }
+
+#[test]
+fn a_list_that_the_compiler_cannot_hold_is_over_budget() {
+    let table = |len: usize| format!("const float a[{len}] = float[]({}2.);", "1.,".repeat(len - 1));
+    capped(&table(65_532), "o += a[int(p.x)];", "").ok();
+    for len in [65_533, 65_534, 70_000] {
+        over_budget(&table(len), "o += a[int(p.x)];", "65532 elements");
+    }
+}
+
+/// The worker here sleeps for longer than the limit before it starts, as it would on a machine that is busy.
+#[test]
+fn only_processor_time_counts_against_the_compiler() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let script = format!("#!/bin/sh\nsleep 6\nexec '{}' \"$@\"\n", env!("CARGO_BIN_EXE_screentone"));
+    let folder = Folder::new();
+    // Another process writes it, since a program cannot be run while any child of this one has it open to write.
+    let written = Command::new("sh")
+        .args(["-c", "printf %s \"$0\" > worker", &script])
+        .current_dir(folder.path(""))
+        .status();
+    assert!(written.unwrap().success());
+    std::fs::set_permissions(folder.path("worker"), PermissionsExt::from_mode(0o755)).unwrap();
+    let loader = screentone::Loader::new().worker(folder.path("worker"));
+    loader.compile("a.glsl", "void main() { gl_FragColor = vec4(1); }").unwrap();
+}
+
+#[test]
+fn json_that_would_swell_is_refused_before_it_is_built() {
+    for item in ["0,", "[],", "{\"a\":0},"] {
+        let folder = Folder::new().with("a.json", format!("[{}0]", item.repeat(60_000_000 / item.len())));
+        for arguments in
+            ["check a.json", "import a.json", "check woven --values a.json", "bind a.json a.json"]
+        {
+            let mut command = Command::new("sh");
+            let line = format!("ulimit -d 400000 && exec \"$0\" {arguments}");
+            command.args(["-c", &line, env!("CARGO_BIN_EXE_screentone")]).current_dir(folder.path(""));
+            Run::of(&mut command).exits(1).says("BUDGET").says("keys and values");
+        }
+    }
+}
+
+#[test]
+fn threads_far_past_the_cores_are_not_started() {
+    let folder = Folder::new();
+    let line = "render caustics --size 65536x65536 --backend portable --threads 1024 --format rgba -o -";
+    let mut child = folder.command(line).spawn().unwrap();
+    std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0; 4]).unwrap();
+    let threads = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let cores = std::thread::available_parallelism().unwrap().get();
+    assert!(threads <= 5 * cores + 8, "{threads} threads on {cores} cores");
+}
+
+/// In one piece, glslang would pass its time limit on this.
+#[test]
+fn a_switch_may_be_long() {
+    let cases: String = (0..40_000).map(|label| format!("case {label}:")).collect();
+    capped("", &format!("switch (int(p.x)) {{ {cases} o++; }}"), "").ok();
+    capped(
+        "",
+        &format!("switch (int(p.x)) {{ case 700: {} o++; }}", &cases[..cases.find("case 900").unwrap()]),
+        "",
+    )
+    .exits(1)
+    .says("duplicate");
+}

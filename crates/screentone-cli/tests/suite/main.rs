@@ -3,6 +3,7 @@
 mod animation;
 mod check;
 mod checks;
+mod clocks;
 mod commands;
 mod diagnostics;
 mod diff;
@@ -12,6 +13,7 @@ mod engines_materials;
 mod glsl;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod images;
 mod input;
 mod limits;
 mod output;
@@ -19,6 +21,7 @@ mod pages;
 mod projects;
 mod readers;
 mod render;
+mod sparing;
 mod stills;
 mod support;
 mod video;

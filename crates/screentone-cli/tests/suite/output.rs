@@ -100,7 +100,7 @@ fn a_render_stops_when_its_reader_does() {
 #[cfg(unix)]
 #[test]
 fn an_interruption_leaves_the_old_file_whole_and_nothing_beside_it() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP", "USR1"] {
         let folder = Folder::new().with("old.png", "old");
         let mut child = folder.command(&format!("{ENDLESS} --timeout 60 -o old.png")).spawn().unwrap();
         while folder.names().len() == 1 {
@@ -114,6 +114,22 @@ fn an_interruption_leaves_the_old_file_whole_and_nothing_beside_it() {
         assert_eq!(folder.read("old.png"), b"old");
         assert_eq!(folder.names(), ["old.png"]);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hang_up_is_ignored_under_nohup() {
+    let folder = Folder::new();
+    let line = format!("trap '' HUP; exec \"$0\" {ENDLESS} --timeout 2 -o a.png");
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", &line, env!("CARGO_BIN_EXE_screentone")]).current_dir(folder.path(""));
+    let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    while folder.names().is_empty() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    let kill = format!("kill -HUP {}", child.id());
+    std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+    Run::ended(&kill, child.wait_with_output().unwrap()).exits(1).says("TIMEOUT");
 }
 
 #[cfg(unix)]

@@ -32,7 +32,7 @@ fn time_and_frames_run_the_earlier_frames_first() {
     assert_eq!(pixels(""), [1, 0, 51, 255]);
     assert_eq!(pixels("--time 0.5"), [31, 0, 51, 255]);
     assert_eq!(pixels("--frames 30..32 --fps 60"), [31, 0, 51, 255, 32, 0, 51, 255]);
-    assert_eq!(pixels("--time 0.5 --fps 30"), pixels("--frames 15..16"));
+    assert_eq!(pixels("--time 0.5 --fps 30"), pixels("--frames 15..16 --fps 30"));
     assert_eq!(pixels("--time 0.5 --key a=0.1..0.2")[1], 6);
     assert_eq!(pixels("--time 0.5 --key 65")[1], 31);
     folder.run("render toy.json --key meta").exits(2).says("a key is a letter");
@@ -41,7 +41,7 @@ fn time_and_frames_run_the_earlier_frames_first() {
     let run = "render toy.json --media media --size 1x1 -o out/%d.png --skip-existing --frames";
     folder.run(&format!("{run} 1..3")).ok();
     folder.run(&format!("{run} 0..4")).exits(0);
-    assert_eq!(crate::support::decode_png(&folder.read("out/3.png")).1[0], 4);
+    assert_eq!(crate::support::decode_png(&folder.read("out/3.png")).1[0], 7);
 }
 
 #[test]
@@ -73,6 +73,64 @@ fn import_writes_a_file_a_pass_and_spares_edits() {
     folder.run("import toy.json -o out --force").exits(0);
     assert!(folder.read("out/buffer-a.glsl").starts_with(b"// Title: Counter\n// Author: tester\n"));
     folder.run("import blue.glsl").exits(1).says("blue.glsl");
+}
+
+#[test]
+fn import_takes_along_the_images_that_it_finds() {
+    let folder = project();
+    folder.run("import toy.json --media media -o named").ok();
+    folder.write("media/a/photo.png", folder.read("media/photo.png"));
+    folder.run("import toy.json -o beside").ok();
+    folder.run("import toy.json -o .").ok();
+    for main in ["named/image.glsl", "beside/image.glsl", "image.glsl"] {
+        assert_eq!(folder.pixels(&format!("{main} --size 1x1")), [1, 0, 51, 255]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_export_reads_nothing_outside_its_folder() {
+    let folder = project().with("private/secret.glsl", "const float secret = .2;");
+    folder.write("private/photo.png", folder.read("media/photo.png"));
+    folder.write("private/face.ttf", dejavu::sans::regular());
+    folder.write("downloads/near.glsl", "");
+    std::os::unix::fs::symlink("../private", folder.path("downloads/link")).unwrap();
+    let absolute = folder.path("private/secret.glsl");
+    let export = |line: &str| {
+        let code = format!("{line}\nvoid mainImage(out vec4 o, vec2 p) {{ o = texture(iChannel0, p); }}");
+        folder.write(
+            "downloads/toy.json",
+            json!({"renderpass": [{"type": "image", "code": code}]}).to_string(),
+        );
+    };
+    for line in [
+        "#include \"../private/secret.glsl\"",
+        &format!("#include \"{}\"", absolute.display()),
+        "#include \"link/secret.glsl\"",
+        "#iChannel0 \"file://../private/photo.png\"",
+        "// @sdf word \"a\" font=../private/face.ttf",
+    ] {
+        export(line);
+        let bundle = "export downloads/toy.json --to bundle --size 2x2";
+        assert_eq!(folder.run(bundle).exits(1).says("files outside `downloads` may not be read").text(), "");
+        folder.run(&format!("{bundle} -I private")).exits(0);
+    }
+    export("#include \"near.glsl\"");
+    folder.run("check downloads/toy.json").exits(0);
+}
+
+#[test]
+fn a_held_key_is_whole_and_leaves_its_neighbour_alone() {
+    let keys = json!({"channel": 0, "type": "keyboard", "sampler": {"filter": "linear", "wrap": "repeat"}});
+    // This is how the site's shaders usually read it: off the texel's centre.
+    let code = "float key(float code, float row) { return texture(iChannel0, vec2(code / 256., row)).x; }\n\
+                void mainImage(out vec4 o, vec2 p) { o = vec4(key(65.5, .25), key(66., .25), key(65.5, -.1), 1); }";
+    let export = json!({"renderpass": [{"type": "image", "inputs": [keys], "code": code}]});
+    let folder = Folder::new().with("toy.json", export.to_string());
+    folder.write("plain.glsl", format!("#iChannel0 \"keyboard\"\n{code}"));
+    for shader in ["toy.json", "plain.glsl"] {
+        assert_eq!(folder.pixels(&format!("{shader} --size 1x1 --time 1 --key a")), [255, 0, 255, 255]);
+    }
 }
 
 #[test]

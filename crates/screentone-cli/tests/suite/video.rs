@@ -101,7 +101,7 @@ fn a_missing_failing_or_stuck_ffmpeg_is_an_error_and_leaves_nothing() {
         (
             "echo \"Unknown encoder 'libx264'\" >&2; exit 1",
             "",
-            "failed (exit status: 1)\n       Unknown encoder 'libx264'",
+            "failed (exit status: 1)\n               Unknown encoder 'libx264'",
         ),
         (&format!("cat > /dev/null; {write}; exit 3"), "", "failed (exit status: 3)"),
         (&format!("head -c 9 > /dev/null; {write}"), "", "ended before it had read every frame"),

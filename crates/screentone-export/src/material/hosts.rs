@@ -134,18 +134,35 @@ fn godot(mut parts: Parts) -> String {
         let [min, max, step, value] = uniform.numbers(float);
         format!("uniform float {name} : hint_range({min}, {max}, {step}) = {value};")
     });
+    let [grey, convert, shown, is_srgb, curve, toe] =
+        ["mid_grey", "for_output", "shown", "is_srgb", "curve", "toe"].map(|name| parts.names.fresh(name));
     let colour = parts.displayed("UV.x, 1.0 - UV.y", "TIME");
-    let Parts { header, code, function, .. } = parts;
+    let Parts { header, code, .. } = parts;
     format!(
-        "{header}// Exported by Screentone, for a ShaderMaterial on a ColorRect or a Sprite2D. For a mesh, change the type to
-// spatial, and set ALBEDO to {function}(…) as it is.
+        "{header}// Exported by Screentone, for a ShaderMaterial on a ColorRect or a Sprite2D. The last lines say what a mesh needs.
 
 shader_type canvas_item;
 
-{uniforms}{code}
+{uniforms}// Leave this as it is. Godot darkens it where it draws in linear light, as with HDR 2D, and so shows which it does.
+uniform vec4 {grey} : source_color = vec4(0.5, 0.5, 0.5, 1.0);
+
+{code}
+// A colour for a display, as this output takes it: unchanged, or decoded from sRGB.
+vec4 {convert}(vec4 {shown}, bool {is_srgb}) {{
+\tif ({is_srgb}) {{
+\t\treturn {shown};
+\t}}
+\tvec3 {curve} = pow(({shown}.rgb + vec3(0.055)) / 1.055, vec3(2.4));
+\tvec3 {toe} = {shown}.rgb / 12.92;
+\treturn vec4(mix({toe}, {curve}, step(vec3(0.04045), {shown}.rgb)), {shown}.a);
+}}
+
 void fragment() {{
 \t// Godot's v runs down.
-\tCOLOR = {colour};
+\tvec4 {shown} = {colour};
+\tCOLOR = {convert}({shown}, {grey}.r > 0.4);
+\t// For a mesh, change the type to spatial, and put this in place of the line above:
+\t// ALBEDO = {convert}({shown}, OUTPUT_IS_SRGB).rgb;
 }}
 "
     )

@@ -44,8 +44,8 @@ pub struct Text {
     pub spread: Option<f32>,
     /// The font to try first.
     pub font: Option<FontName>,
-    /// Whether `rows=top` is given.
-    pub rows_from_top: bool,
+    /// Whether `rows=` says `top`, if it is given.
+    pub rows_from_top: Option<bool>,
     /// The whole directive.
     pub place: Place,
 }
@@ -125,16 +125,9 @@ fn slider(words: &mut Words) -> Result<Directive, Fault> {
             format!("the default {default} is outside [{min}, {max}]"),
         ));
     }
-    let step = if words.is_finished() { usual_step(max - min) } else { words.positive("the step")? };
+    let step =
+        if words.is_finished() { Slider::usual_step(max - min) } else { words.positive("the step")? };
     Ok(control(name, Type::F32, default, Slider { min, max, step }, Vec::new()))
-}
-
-fn usual_step(span: f64) -> f64 {
-    match span {
-        ..5.0 => 0.01,
-        ..50.0 => 0.1,
-        _ => 1.0,
-    }
 }
 
 fn passes(words: &mut Words) -> Result<Directive, Fault> {
@@ -182,14 +175,14 @@ fn text(words: &mut Words, kind: TextKind) -> Result<Directive, Fault> {
         text: given.text,
         spread,
         font: None,
-        rows_from_top: false,
+        rows_from_top: None,
         place: words.place(),
     };
     while let Some(key) = words.key() {
         let value = words.word(&format!("a value after `{}=`", key.text))?;
         match (key.text.as_str(), value.text.as_str()) {
             ("font", _) => text.font = Some(font_name(value)),
-            ("rows", order @ ("top" | "bottom")) => text.rows_from_top = order == "top",
+            ("rows", order @ ("top" | "bottom")) => text.rows_from_top = Some(order == "top"),
             ("rows", other) => {
                 return Err(
                     words.malformed(value.place, format!("`rows` is `top` or `bottom`, not `{other}`"))

@@ -3,7 +3,6 @@
 use screentone_ir::{Code, Control, Slider, Type};
 
 use super::hash::Mark;
-use super::usual_step;
 use crate::lexer::{Kind, Piece, pasted, pieces};
 use crate::{Fault, Place};
 
@@ -59,7 +58,7 @@ pub fn control(mark: Mark, line: &str) -> Result<(Control, Place), Fault> {
     let slider = range.map(|(min, max)| Slider {
         min,
         max,
-        step: step.unwrap_or(if scalar == Type::F32 { usual_step(max - min) } else { 1.0 }),
+        step: step.unwrap_or(if scalar == Type::F32 { Slider::usual_step(max - min) } else { 1.0 }),
     });
     if let Some((min, max)) = range
         && let Some(outside) = default.iter().find(|number| !(min..=max).contains(number))

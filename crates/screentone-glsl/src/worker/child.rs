@@ -14,7 +14,7 @@ pub fn serve_if_asked() {
     if std::env::args_os().nth(1).is_none_or(|argument| argument != ARGUMENT) {
         return;
     }
-    cap_memory();
+    cap_resources();
     let (sender, lines) = channel();
     // The pipe closes when the parent ends, however it ends. That must stop glslang too.
     std::thread::spawn(move || {
@@ -33,9 +33,22 @@ fn exchange<T: DeserializeOwned>(message: &Message, lines: &Receiver<String>) ->
 }
 
 /// Where the system allows. Running out is an expected end, so it leaves no core dump.
-fn cap_memory() {
+fn cap_resources() {
     #[cfg(unix)]
-    for (resource, cap) in [(rlimit::Resource::DATA, super::MAX_GIB << 30), (rlimit::Resource::CORE, 0)] {
-        let _ = resource.get().and_then(|(present, _)| resource.set(cap.min(present), cap.min(present)));
+    {
+        use rlimit::Resource;
+
+        use super::{MAX_GIB, MAX_SECONDS};
+
+        // At the soft limit on time the system sends SIGXCPU, by which the parent knows what ran out.
+        let caps = [
+            (Resource::DATA, MAX_GIB << 30, MAX_GIB << 30),
+            (Resource::CPU, MAX_SECONDS, MAX_SECONDS + 1),
+            (Resource::CORE, 0, 0),
+        ];
+        for (resource, soft, hard) in caps {
+            let _ =
+                resource.get().and_then(|(present, _)| resource.set(soft.min(present), hard.min(present)));
+        }
     }
 }

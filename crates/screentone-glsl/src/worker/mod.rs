@@ -17,7 +17,10 @@ pub(crate) use parent::run;
 
 /// The messages may change with any release, so a worker answers only to its own.
 const ARGUMENT: &str = concat!("--screentone-worker=", env!("CARGO_PKG_VERSION"));
+/// Processor time, so that neither a busy machine nor a suspended one refuses a good shader.
 const MAX_SECONDS: u64 = 5;
+/// For a worker that is stuck without working, and for systems that cannot cap processor time.
+const MAX_WALL_SECONDS: u32 = 120;
 const MAX_GIB: u64 = 1;
 
 #[derive(Serialize, Deserialize)]

@@ -3,12 +3,12 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use screentone_ir::Code;
 
-use super::{ARGUMENT, MAX_GIB, MAX_SECONDS, Message, send};
+use super::{ARGUMENT, MAX_GIB, MAX_SECONDS, MAX_WALL_SECONDS, Message, send};
 use crate::front::{Ask, Job, Module};
 use crate::{Fault, Place};
 
@@ -17,6 +17,41 @@ const MAX_MESSAGE_BYTES: u64 = 64 << 20;
 
 struct Running(Child);
 
+impl Running {
+    /// Whether it ended because it had used up its processor time.
+    fn ran_out_of_time(&mut self) -> bool {
+        // One that is dying keeps its own status, and one that only stopped talking must not be waited for.
+        let _ = self.0.kill();
+        #[cfg(unix)]
+        {
+            use std::os::unix::process::ExitStatusExt;
+            self.0.wait().is_ok_and(|status| status.signal() == Some(libc::SIGXCPU))
+        }
+        #[cfg(not(unix))]
+        false
+    }
+}
+
+/// The time that is left to wait for a worker.
+struct Patience(Duration);
+
+impl Patience {
+    /// It waits in short turns, and none counts for more than its length. So time that this process spends
+    /// suspended is left out.
+    fn receive(&mut self, messages: &Receiver<Message>) -> Result<Message, RecvTimeoutError> {
+        const TURN: Duration = Duration::from_secs(1);
+        while !self.0.is_zero() {
+            let start = Instant::now();
+            let received = messages.recv_timeout(TURN);
+            self.0 = self.0.saturating_sub(start.elapsed().min(TURN));
+            if !matches!(received, Err(RecvTimeoutError::Timeout)) {
+                return received;
+            }
+        }
+        Err(RecvTimeoutError::Timeout)
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
@@ -24,7 +59,6 @@ impl Drop for Running {
 }
 
 pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fault>> {
-    let deadline = Instant::now() + Duration::from_secs(MAX_SECONDS);
     let unusable = |why: String| {
         Fault::error(
             Code::Input,
@@ -54,21 +88,23 @@ pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fau
     std::thread::Builder::new().spawn(relay).map_err(|error| unusable(error.to_string()))?;
 
     let mut is_ready = false;
+    let mut patience = Patience(Duration::from_secs(MAX_WALL_SECONDS.into()));
     let fault = loop {
-        let reply = match messages.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        let reply = match patience.receive(&messages) {
             Ok(Message::Done(result)) => return result,
             Ok(Message::Ready) => serde_json::json!(job),
-            Ok(Message::Include(path, place)) if Instant::now() < deadline => {
-                serde_json::json!(ask(&path, place))
-            }
+            Ok(Message::Include(path, place)) => serde_json::json!(ask(&path, place)),
             Err(_) if !is_ready => {
                 break unusable(format!(
                     "it did not answer as Screentone {} does",
                     env!("CARGO_PKG_VERSION")
                 ));
             }
-            Ok(Message::Include(..)) | Err(RecvTimeoutError::Timeout) => {
-                break over_budget(format!("compiling took more than {MAX_SECONDS} s"));
+            Err(RecvTimeoutError::Timeout) => {
+                break over_budget(format!("compiling had not ended after {MAX_WALL_SECONDS} s"));
+            }
+            Err(RecvTimeoutError::Disconnected) if worker.ran_out_of_time() => {
+                break over_budget(format!("compiling took more than {MAX_SECONDS} s of processor time"));
             }
             Err(RecvTimeoutError::Disconnected) => {
                 break over_budget(format!(

@@ -4,15 +4,15 @@ use std::fmt;
 use std::io::Write;
 use std::sync::Arc;
 
-use screentone_atlas::{self as baker, Font, Kind, Request, SystemFonts};
+use screentone_atlas::{self as baker, Font, Kind, Request, Rows, SystemFonts};
 use screentone_glsl::{Fault, File, FontName, Text, TextKind};
 use screentone_ir::{Channel, Code, Filter, Source, Texture, Wrap};
 use serde_json::json;
 
-use super::files::{Files, Refusal, refusal};
+use super::files::{Files, Refusal};
 use super::{MAX_WARNINGS, Part};
 use crate::setting::advise;
-use crate::{Error, Shader, text};
+use crate::{Error, Shader};
 
 /// The licence of the built-in font. A program that ships with the `text` feature must pass it on.
 pub const FONT_NOTICE: &str = baker::FONT_NOTICE;
@@ -20,7 +20,6 @@ pub const FONT_NOTICE: &str = baker::FONT_NOTICE;
 const MAX_ATLASES: usize = 16;
 /// As many as the largest single atlas has.
 const MAX_TEXELS: u64 = (Texture::MAX_SIDE as u64).pow(2);
-const MAX_FONT_BYTES: usize = 256 << 20;
 
 /// The texture of a `@glyph`, `@sdf` or `@tileset` directive. [`Shader::atlas`] gives one.
 #[derive(Clone)]
@@ -104,10 +103,11 @@ impl Part {
     }
 }
 
-/// Returns the atlases, and `warnings` with theirs added.
+/// Returns the atlases, and `warnings` with theirs added. `grids_read` names those whose grid the shader asks for.
 pub(super) fn bake(
     texts: &[Text],
-    disk: &Files,
+    grids_read: &[&str],
+    disk: &mut Files,
     files: &[File],
     mut warnings: Vec<Fault>,
 ) -> Result<(Vec<Atlas>, Vec<Fault>), Fault> {
@@ -121,7 +121,8 @@ pub(super) fn bake(
     let (mut atlases, mut fonts, mut texels) = (Vec::new(), SystemFonts::new(), 0);
     for text in texts {
         let refuse = |(code, message): Refusal| Fault::error(code, text.place.clone(), message);
-        let request = request(text, disk, &files[text.place.file].name).map_err(refuse)?;
+        let reads_grid = grids_read.contains(&text.name.as_str());
+        let request = request(text, reads_grid, disk, &files[text.place.file].name).map_err(refuse)?;
         let baked = baker::bake(&request, &mut fonts).map_err(|error| {
             refuse((if error.is_budget() { Code::Budget } else { Code::Input }, error.to_string()))
         })?;
@@ -145,7 +146,7 @@ pub(super) fn bake(
     Ok((atlases, warnings))
 }
 
-fn request(text: &Text, disk: &Files, from: &str) -> Result<Request, Refusal> {
+fn request(text: &Text, reads_grid: bool, disk: &mut Files, from: &str) -> Result<Request, Refusal> {
     let kind = match text.kind {
         TextKind::Glyph => Kind::Glyph,
         TextKind::Sdf => Kind::Sdf,
@@ -154,16 +155,14 @@ fn request(text: &Text, disk: &Files, from: &str) -> Result<Request, Refusal> {
     let font = match &text.font {
         None => Font::BuiltIn,
         Some(FontName::Family(family)) => Font::Family(family.clone()),
-        Some(FontName::Path(path)) => {
-            let quoting = if path.contains(['.', '/']) { "" } else { "; the name of a family needs quotes" };
-            let (_, real) = disk.find(path, from).map_err(|(code, message)| (code, message + quoting))?;
-            Font::Data(
-                text::open(&real)
-                    .and_then(|file| text::read_bytes(path, file, MAX_FONT_BYTES))
-                    .map_err(refusal)?,
-            )
-        }
+        Some(FontName::Path(path)) => Font::Data(disk.font(path, from)?),
     };
     let spread = text.spread.unwrap_or(baker::DEFAULT_SPREAD);
-    Ok(Request { kind, text: text.text.clone(), spread, font, rows_from_top: text.rows_from_top })
+    let rows = match text.rows_from_top {
+        Some(true) => Rows::FromTop,
+        // A shader that does not ask for the grid has its size written in, so that must not change.
+        None if reads_grid => Rows::FromBothEnds,
+        Some(false) | None => Rows::FromBottom,
+    };
+    Ok(Request { kind, text: text.text.clone(), spread, font, rows })
 }

@@ -48,14 +48,22 @@ impl Media {
                 Some(format!("{why}, so `{name}` reads stand-in noise")),
             ))
         };
+        let silence = || {
+            let why = format!("sound is not supported, so `{name}` reads silence");
+            Ok((Arc::new(stand_in::silence()), Some(why)))
+        };
+        // The site's own media cannot be had, so they get a stand-in. The author's own can, so a typo is an error.
+        let is_sites = is_on_the_site(target);
         match (target, ending.as_str()) {
-            ("sound", _) | (_, "mp3" | "ogg" | "wav" | "flac") if shape == Shape::Flat => {
-                return Ok((
-                    Arc::new(stand_in::silence()),
-                    Some(format!("sound is not supported, so `{name}` reads silence")),
+            ("sound", _) if shape == Shape::Flat => return silence(),
+            ("webcam", _) => return noise("a webcam is not supported".into()),
+            (_, "mp3" | "ogg" | "wav" | "flac" | "webm" | "ogv" | "mp4" | "mov") if !is_sites => {
+                return Err((
+                    Code::Input,
+                    format!("`{target}` is a video or a sound, which is not supported"),
                 ));
             }
-            ("webcam", _) => return noise("a webcam is not supported".into()),
+            (_, "mp3" | "ogg" | "wav" | "flac") if shape == Shape::Flat => return silence(),
             (_, "webm" | "ogv" | "mp4" | "mov") => {
                 return noise(format!("`{target}` is a video, which is not supported"));
             }
@@ -69,10 +77,11 @@ impl Media {
             file_sets(target, shape).into_iter().map(find_all).collect();
         let paths = match found.iter().find(|set| set.is_ok()).unwrap_or(&found[0]) {
             Ok(paths) => paths.clone(),
+            Err(missing) if is_sites => return noise(format!("cannot find `{missing}`")),
             Err(_) if target.contains("{}") => {
-                return noise(format!("cannot find the six faces of `{target}`"));
+                return Err(disk.not_found(&format!("the six faces of `{target}`"), from));
             }
-            Err(missing) => return noise(format!("cannot find `{missing}`")),
+            Err(missing) => return Err(disk.not_found(&format!("`{missing}`"), from)),
         };
         let key = (paths, shape, is_flipped);
         if !self.loaded.contains_key(&key) {
@@ -83,23 +92,38 @@ impl Media {
     }
 }
 
-/// The ways to name its files. The faces of one of Shadertoy's cubes are `a.png`, then `a_1.png` to `a_5.png`.
+/// Whether it is one of Shadertoy's own files, by its address or by the path that an export gives it.
+fn is_on_the_site(target: &str) -> bool {
+    const FOLDERS: [&str; 8] = [
+        "media/a/",
+        "media/ap/",
+        "media/previz/",
+        "presets/previz/",
+        "presets/tex",
+        "presets/cube",
+        "presets/vid",
+        "presets/mzk",
+    ];
+    let path = target.split_once("shadertoy.com/").map_or(target, |(_, path)| path);
+    FOLDERS.iter().any(|folder| path.trim_start_matches('/').starts_with(folder))
+}
+
+/// The ways to name its files.
 fn file_sets(target: &str, shape: Shape) -> Vec<Vec<String>> {
-    match (shape, target.rsplit_once('.')) {
-        (Shape::Cube, _) if target.contains("{}") => {
-            FACE_NAMES.map(|faces| faces.map(|face| target.replace("{}", face)).into()).into()
-        }
-        (Shape::Cube, split) => {
-            let (stem, ending) = split.unwrap_or((target, ""));
-            vec![
-                [target.to_owned()]
-                    .into_iter()
-                    .chain((1..6).map(|face| format!("{stem}_{face}.{ending}")))
-                    .collect(),
-            ]
-        }
-        _ => vec![vec![target.to_owned()]],
+    if shape != Shape::Cube {
+        vec![vec![target.to_owned()]]
+    } else if target.contains("{}") {
+        FACE_NAMES.map(|faces| faces.map(|face| target.replace("{}", face)).into()).into()
+    } else {
+        vec![site_faces(target)]
     }
+}
+
+/// The faces of one of Shadertoy's cubes are `a.png`, then `a_1.png` to `a_5.png`.
+pub fn site_faces(first: &str) -> Vec<String> {
+    let (stem, ending) = first.rsplit_once('.').unwrap_or((first, ""));
+    let others = (1..6).map(|face| format!("{stem}_{face}.{ending}"));
+    [first.to_owned()].into_iter().chain(others).collect()
 }
 
 fn read(paths: &[PathBuf], shape: Shape, is_flipped: bool) -> Result<Texture, Refusal> {

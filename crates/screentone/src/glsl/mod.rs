@@ -3,7 +3,9 @@
 #[cfg(feature = "text")]
 pub(crate) mod atlas;
 mod bundle;
+pub(crate) mod date;
 pub(crate) mod files;
+mod jpeg;
 pub(crate) mod keyboard;
 mod media;
 mod options;
@@ -44,6 +46,8 @@ pub(crate) struct Glsl {
     titles: Vec<String>,
     /// The files of its channels.
     images: Vec<PathBuf>,
+    /// Every file that it names.
+    named_files: Vec<PathBuf>,
     is_export: bool,
 }
 
@@ -232,6 +236,11 @@ impl Shader {
     /// The files that lines such as `#iChannel0` have bound.
     pub fn images(&self) -> impl Iterator<Item = &Path> {
         self.glsl().into_iter().flat_map(|glsl| &glsl.images).map(PathBuf::as_path)
+    }
+
+    /// Every other file that it was made from: its includes, passes, images and fonts.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.glsl().into_iter().flat_map(|glsl| &glsl.named_files).map(PathBuf::as_path)
     }
 
     pub(crate) fn glsl(&self) -> Option<&Arc<Glsl>> {

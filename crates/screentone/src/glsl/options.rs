@@ -39,6 +39,7 @@ pub(crate) struct Options {
     pub root: Option<PathBuf>,
     pub pick: Option<String>,
     pub unsaved: Vec<(PathBuf, String)>,
+    pub bound_later: Vec<String>,
 }
 
 /// Options for GLSL.
@@ -72,11 +73,19 @@ impl Loader {
         self
     }
 
-    /// Adds a folder to search for the image of a channel, by its path or by any last part of that. A missing
-    /// image gets stand-in noise and a warning.
+    /// Adds a folder to search for the image of a channel, by its path or by any last part of that. One of
+    /// Shadertoy's own that is missing gets stand-in noise and a warning, and any other is an error.
     #[must_use]
     pub fn media_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.glsl.media_folders.push(folder.into());
+        self
+    }
+
+    /// Says that [`Shader::with_texture`](crate::Shader::with_texture) will bind this sampler, so that the image which
+    /// the source names for it may be missing.
+    #[must_use]
+    pub fn bound_later(mut self, sampler: &str) -> Self {
+        self.glsl.bound_later.push(sampler.to_owned());
         self
     }
 
@@ -96,7 +105,8 @@ impl Loader {
     }
 
     /// Refuses a file that is outside this folder and the include and media folders, once links
-    /// are followed. Use it for sources that you do not trust to read your files.
+    /// are followed. Use it for sources that you do not trust to read your files. A Shadertoy export is always kept to
+    /// its own folder in this way.
     #[must_use]
     pub fn confine_to(mut self, folder: impl Into<PathBuf>) -> Self {
         self.glsl.root = Some(folder.into());

@@ -50,7 +50,7 @@ impl<'a> Builder<'a> {
 
     pub fn build(mut self, main: File) -> Result<(Glsl, Pipeline), Error> {
         self.visit(main)?;
-        let Self { mut loaded, warnings, media, .. } = self;
+        let Self { mut loaded, warnings, media, disk, .. } = self;
         let name_of = |loaded: &Loaded| loaded.part.files[0].name.clone();
         let mut files: Vec<File> = loaded.iter().flat_map(|loaded| &loaded.part.files).cloned().collect();
         let mut names = HashSet::new();
@@ -81,16 +81,10 @@ impl<'a> Builder<'a> {
         let is_read = buffers.iter().flat_map(Pass::buffers_read).any(|(buffer, _)| buffer == main);
         let image = if is_read { showing(main) } else { buffers.remove(main) };
         let controls = controls(&parts)?;
-        let glsl = Glsl {
-            parts,
-            controls,
-            period,
-            warnings,
-            files,
-            titles,
-            images: media.into_paths(),
-            is_export: false,
-        };
+        let images = media.into_paths();
+        let named_files = [disk.into_paths(), images.clone()].concat();
+        let glsl =
+            Glsl { parts, controls, period, warnings, files, titles, images, named_files, is_export: false };
         Ok((glsl, Pipeline { buffers, image }))
     }
 
@@ -132,7 +126,8 @@ impl<'a> Builder<'a> {
 
         #[cfg(feature = "text")]
         let (atlases, warnings) =
-            super::atlas::bake(&texts, &self.disk, &files, warnings).map_err(|fault| refuse(fault.into()))?;
+            super::atlas::bake(&texts, &grids_read(&program, &uniforms), &mut self.disk, &files, warnings)
+                .map_err(|fault| refuse(fault.into()))?;
         #[cfg(not(feature = "text"))]
         if let Some(text) = texts.first() {
             return Err(refuse(
@@ -192,7 +187,13 @@ impl<'a> Builder<'a> {
                 loaded.reads.push((index, wire.clone(), file));
                 return Ok(());
             }
-            ("keyboard", Shape::Flat) => Source::Keyboard,
+            ("keyboard", Shape::Flat) => {
+                // The site reads it so whatever the settings say. A blend would let one key press its neighbour.
+                let keyboard =
+                    Channel { source: Source::Keyboard, filter: ir::Filter::NEAREST, wrap: ir::Wrap::Clamp };
+                loaded.pass.channels[index] = Some(keyboard);
+                return Ok(());
+            }
             (_, Shape::Cube | Shape::Volume)
                 if matches!(target, "self" | "keyboard") || (is_pass && shape == Shape::Volume) =>
             {
@@ -201,16 +202,30 @@ impl<'a> Builder<'a> {
             _ => {
                 let from = &loaded.part.files[wire.place.file].name;
                 let found = self.media.load(wire, shape, &self.disk, from);
+                let is_replaced =
+                    shape == Shape::Flat && self.options.bound_later.iter().any(|later| later == name);
+                if found.is_err() && is_replaced {
+                    return Ok(());
+                }
                 let (texture, lack) = found.map_err(|(code, message)| refuse(code, message))?;
                 loaded.part.stand_ins.extend(lack.map(|lack| (index, texture.clone(), lack)));
                 Source::Texture(texture)
             }
         };
-        let levels = wire.filter.levels.filter(|_| !matches!(source, Source::Keyboard));
-        loaded.pass.channels[index] =
-            Some(Channel { source, filter: ir::Filter { levels, ..wire.filter }, wrap: wire.wrap });
+        loaded.pass.channels[index] = Some(Channel { source, filter: wire.filter, wrap: wire.wrap });
         Ok(())
     }
+}
+
+/// The names of the atlases whose `NAMEGrid` the program reads.
+#[cfg(feature = "text")]
+fn grids_read<'a>(program: &ir::Valid, uniforms: &'a [compiler::Uniform]) -> Vec<&'a str> {
+    let is_read = screentone_emit::bundle::uniforms_read(program);
+    let grid = |(uniform, is_read): (&'a compiler::Uniform, bool)| match &uniform.provided {
+        Some(compiler::Provided::GridOf(atlas)) if is_read => Some(atlas.as_str()),
+        _ => None,
+    };
+    uniforms.iter().zip(is_read).filter_map(grid).collect()
 }
 
 pub fn is_source(path: &str) -> bool {

@@ -7,7 +7,7 @@ use screentone_glsl::{CHANNELS, Provided, SHADERTOY};
 use screentone_ir::{self as ir, Channel, Pass, Pipeline, Source, Type};
 
 use super::{Glsl, Part};
-use crate::{Control, Error, Inputs, Setting};
+use crate::{Control, Date, Error, Inputs, Setting};
 
 pub(super) const SAMPLE_RATE: f64 = 44_100.0;
 
@@ -62,6 +62,7 @@ impl Theme {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Choices {
     theme: Theme,
+    pub(super) date: Option<Date>,
     /// The last for each counts.
     overrides: Vec<(Provided, Vec<f64>)>,
     /// A key's code, and the seconds for which it is held.
@@ -172,7 +173,10 @@ impl Inputs {
             (Provided::TimeDelta, _) => vec![1.0 / self.frame_rate()],
             (Provided::Frame, _) => vec![self.frame_at(self.glsl_time())],
             (Provided::SampleRate, _) => vec![SAMPLE_RATE],
-            (Provided::Date, _) => vec![2000.0, 0.0, 1.0, self.glsl_time()],
+            (Provided::Date, _) => match self.choices.date {
+                Some(date) => date.after(self.clock()).into(),
+                None => vec![2000.0, 0.0, 1.0, self.glsl_time()],
+            },
             (Provided::Mouse | Provided::ChannelTime, _) => Vec::new(),
             (Provided::ChannelResolution, _) => CHANNELS.map(size).concat(),
             (Provided::Accent, _) => colour(self.choices.theme.accent()),

@@ -1,6 +1,6 @@
 //! Shadertoy's exports: choosing one of a list, compiling it, and writing it as files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use screentone_glsl::File;
@@ -9,8 +9,8 @@ use screentone_ir::{self as ir, Code, Span};
 use serde_json::Value;
 
 use super::files::Files;
-use super::{Options, project};
-use crate::{Diagnostic, Error, Shader, text};
+use super::{Options, media, project};
+use crate::{Diagnostic, Error, Loader, Shader, text};
 
 /// How many of a list's shaders a message names.
 const MAX_NAMED: usize = 5;
@@ -67,6 +67,19 @@ impl Import {
         &self.0.media
     }
 
+    /// The images that `loader` finds for the export at this path, beside it or in a media folder. Each has the name
+    /// under which it must be copied beside the files, and its present path.
+    pub fn images(&self, loader: &Loader, export: &Path) -> Vec<(String, PathBuf)> {
+        let disk = Files::of_export(export, &loader.glsl);
+        let from = export.to_string_lossy();
+        let is_cube = |path: &String| self.0.cubes.contains(path);
+        let names = self
+            .media()
+            .iter()
+            .flat_map(|path| if is_cube(path) { media::site_faces(path) } else { vec![path.clone()] });
+        names.filter_map(|name| disk.media(&name, &from).map(|path| (name, path))).collect()
+    }
+
     /// What will not be drawn, a sentence each.
     pub fn notes(&self) -> &[String] {
         &self.0.notes
@@ -117,7 +130,7 @@ pub(crate) fn compile(
                 listed(&all)
             ));
         }
-        let mut disk = Files::new(path, options);
+        let mut disk = Files::of_export(path, options);
         let mut main = None;
         for pass in passes {
             let code = File { name: format!("{name}#{}", pass.title), text: pass.code.into() };

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use screentone_ir::{self as ir, Channel, Texels};
 
 use crate::{Error, text};
@@ -75,12 +75,19 @@ impl Texture {
         };
 
         let (mut reader, mut limits) =
-            (ImageReader::with_format(Cursor::new(file), format), Limits::default());
+            (ImageReader::with_format(Cursor::new(&file), format), Limits::default());
         (limits.max_image_width, limits.max_image_height) = (Some(Self::MAX_SIDE), Some(Self::MAX_SIDE));
         // The largest image, at 16 bits a channel, and as much again for the decoder's own use.
         limits.max_alloc = Some(16 * u64::from(Self::MAX_SIDE).pow(2));
         reader.limits(limits);
         let mut decoder = reader.into_decoder().map_err(refuse)?;
+        if format == ImageFormat::Jpeg && !super::jpeg::is_whole(&file) {
+            let (width, height) = decoder.dimensions();
+            let message = format!(
+                "`{name}` is damaged or cut short: it does not hold all of its {width}x{height} pixels"
+            );
+            return Err(Error::new("INPUT", message));
+        }
         let orientation = decoder.orientation().map_err(refuse)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(refuse)?;
         image.apply_orientation(orientation);

@@ -20,6 +20,8 @@ use history::History;
 use job::Job;
 pub use nans::NanPixels;
 
+const MAX_THREADS_A_CORE: usize = 4;
+
 /// A way to draw. Every CPU back end gives the same bytes. It displays as `--backend` names it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -120,7 +122,8 @@ impl RendererBuilder {
         Self { backend, ..self }
     }
 
-    /// Draws on this many threads of its own, rather than on the present rayon pool, which has every core.
+    /// Draws on this many threads of its own, rather than on the present rayon pool, which has every core. No more
+    /// than four a core are started.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -243,6 +246,9 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
             format!("the number of threads must be from 1 to {most}, not {threads}"),
         ));
     }
+    // Idle threads search one another for work, so a crowd of them on a few cores costs seconds and gains nothing.
+    let cores = std::thread::available_parallelism().map_or(threads, usize::from);
+    let threads = threads.min(cores * MAX_THREADS_A_CORE);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|error| Error::new("BACKEND", format!("cannot start {threads} threads: {error}")))
 }

@@ -121,14 +121,23 @@ fn a_volume_is_blended_along_three_axes() {
 #[test]
 fn what_cannot_be_had_gets_a_stand_in_and_a_warning() {
     let cases = [
-        ("\"file://a/b.jpg\"", "p / 64.", "cannot find `a/b.jpg`, so `iChannel0` reads stand-in noise"),
-        ("\"file://b.png\"", "p / 64.", "cannot find `b.png`, so `iChannel0` reads stand-in noise"),
-        ("\"file://b.bin\"", "p.xyx / 64.", "cannot find `b.bin`, so `iChannel0` reads stand-in noise"),
-        ("\"b.png\"\n#iChannel0::Type \"CubeMap\"", "vec3(p - 32., 9)", "cannot find `b.png`"),
+        (
+            "\"file://media/a/b.jpg\"",
+            "p / 64.",
+            "cannot find `media/a/b.jpg`, so `iChannel0` reads stand-in noise",
+        ),
+        ("\"https://www.shadertoy.com/media/a/b.png\"", "p / 64.", "cannot find `https://"),
+        ("\"file://presets/tex00.jpg\"", "p / 64.", "cannot find `presets/tex00.jpg`, so `iChannel0` reads"),
+        ("\"file://media/a/b.bin\"", "p.xyx / 64.", "cannot find `media/a/b.bin`, so `iChannel0` reads"),
+        (
+            "\"media/a/b.png\"\n#iChannel0::Type \"CubeMap\"",
+            "vec3(p - 32., 9)",
+            "cannot find `media/a/b.png`",
+        ),
         ("\"c.glsl\"\n#iChannel0::Type \"CubeMap\"", "vec3(p - 32., 9)", "cube-map passes are not supported"),
-        ("\"file://b.webm\"", "p / 64.", "`b.webm` is a video, which is not supported"),
+        ("\"file://media/a/b.webm\"", "p / 64.", "`media/a/b.webm` is a video, which is not supported"),
         ("\"webcam\"", "p / 64.", "a webcam is not supported"),
-        ("\"file://b.mp3\"", "p / 64.", "sound is not supported, so `iChannel0` reads silence"),
+        ("\"file://media/a/b.mp3\"", "p / 64.", "sound is not supported, so `iChannel0` reads silence"),
     ];
     for (target, place, warning) in cases {
         let shader = compile(&with_body(
@@ -143,6 +152,28 @@ fn what_cannot_be_had_gets_a_stand_in_and_a_warning() {
         let image = agreed(&shader, &sized(&shader, 64, 64));
         let reds = || image.rgba().iter().step_by(4);
         assert!(reds().max().unwrap() - reds().min().unwrap() > 80, "{target}");
+    }
+}
+
+#[test]
+fn the_authors_own_media_get_no_stand_in() {
+    let cases = [
+        ("\"file://a/b.jpg\"", "p", "cannot find `a/b.jpg` in "),
+        ("\"file://media/b.png\"", "p", "cannot find `media/b.png` in "),
+        ("\"file://b.bin\"", "p.xyx", "cannot find `b.bin` in "),
+        ("\"b.png\"\n#iChannel0::Type \"CubeMap\"", "p.xyx", "cannot find `b.png` in "),
+        (
+            "\"b_{}.png\"\n#iChannel0::Type \"CubeMap\"",
+            "p.xyx",
+            "cannot find the six faces of `b_{}.png` in ",
+        ),
+        ("\"file://b.webm\"", "p", "`b.webm` is a video or a sound"),
+        ("\"file://b.mp3\"", "p", "`b.mp3` is a video or a sound"),
+    ];
+    for (target, place, reason) in cases {
+        let source = with_body(&format!("#iChannel0 {target}"), &format!("o = texture(iChannel0, {place});"));
+        let error = try_in(&folder(&[]), &source).unwrap_err();
+        assert!(error.diagnostics()[0].message().starts_with(reason), "{error}");
     }
 }
 

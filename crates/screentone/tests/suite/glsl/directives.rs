@@ -129,3 +129,37 @@ fn an_atlas_states_its_metrics_and_its_limits() {
     let lacking = compile(&with_body("// @glyph iChannel0 a\u{10fffd}", "o = texture(iChannel0, p);"));
     assert!(lacking.warnings()[0].message().contains("U+10FFFD"), "{:?}", lacking.warnings());
 }
+
+#[test]
+fn a_shader_that_asks_for_the_grid_may_count_rows_from_either_end() {
+    for (count, grid) in [(3, "[8,8]"), (33, "[8,9]"), (64, "[8,15]"), (95, "[14,14]")] {
+        // Every third character is solid, and the picture has a pixel for each.
+        let text: String = (0..count).map(|index| if index % 3 == 0 { '█' } else { ' ' }).collect();
+        let directive = format!("// @tileset t \"{text}\"\nuniform sampler2D t;\nuniform vec2 tGrid;");
+        for row in ["row", "tGrid.y - 1. - row"] {
+            let body = format!(
+                "float row = floor(p.x / tGrid.x), column = floor(p.x - row * tGrid.x);
+                 o = vec4(texture(t, (vec2(column, {row}) + .5) / tGrid).a > .5);"
+            );
+            let shader = compile(&with_body(&directive, &body));
+            assert!(
+                shader.atlas("t").unwrap().metrics_json().contains(&format!("\"grid\":{grid}")),
+                "{count}"
+            );
+            let image = agreed(&shader, &sized(&shader, count, 1));
+            let drawn: String =
+                image.rgba().iter().step_by(4).map(|&red| if red > 0 { '█' } else { ' ' }).collect();
+            assert_eq!(drawn, text, "{row}");
+        }
+    }
+}
+
+#[test]
+fn a_grid_that_is_written_in_or_given_an_order_does_not_grow() {
+    let text = "x".repeat(64);
+    for (option, scale) in [("", "vec2(8)"), ("rows=bottom", "tGrid"), ("rows=top", "tGrid")] {
+        let directive = format!("// @tileset t {text} {option}\nuniform sampler2D t;\nuniform vec2 tGrid;");
+        let shader = compile(&with_body(&directive, &format!("o = texture(t, p / {scale});")));
+        assert_eq!(shader.atlas("t").unwrap().size(), (2048, 2048), "{option}");
+    }
+}

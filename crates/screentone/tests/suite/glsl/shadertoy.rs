@@ -26,7 +26,7 @@ fn single(title: &str, inputs: &[Value], body: &str) -> Value {
 }
 
 /// In frame 5 it is (40, 50, 60): what A sees of C, what C sees of A, and the frames that C has counted.
-/// Its tabs are stored out of order, as the site's often are.
+/// Image and Common are stored out of order, as the site's often are.
 fn counters() -> Value {
     let inputs = [input(0, "buffer", IDS[0], ""), input(1, "buffer", IDS[2], "")];
     let tab = |kind, output, body| tab(kind, output, &inputs, &with_body("", body));
@@ -34,9 +34,9 @@ fn counters() -> Value {
         "Counters",
         &[
             tab("image", "4dfGRr", "o = vec4(A.y, C.yz, 0) * 10. / 255.;"),
-            tab("buffer", IDS[2], "o = vec4(iFrame, A.x, C.z + 1., 0);"),
-            json!({"type": "common", "code": "#define A texture(iChannel0, p)\n#define C texture(iChannel1, p)"}),
             tab("buffer", IDS[0], "o = vec4(iFrame, C.x, 0, 0);"),
+            json!({"type": "common", "code": "#define A texture(iChannel0, p)\n#define C texture(iChannel1, p)"}),
+            tab("buffer", IDS[2], "o = vec4(iFrame, A.x, C.z + 1., 0);"),
         ],
     )
 }
@@ -80,6 +80,15 @@ fn both_shapes_alone_or_in_a_list_run_in_the_order_of_the_site() {
         assert_eq!(frame_5(&shader).rgba()[..3], [40, 50, 60], "{json}");
         assert_eq!(warnings(&shader), [""; 0]);
         assert!(shader.passes().eq(["toy.json#Buffer A", "toy.json#Buffer C", "toy.json#Image"]));
+    }
+}
+
+#[test]
+fn buffers_run_in_the_order_of_the_export_whatever_their_letters() {
+    let mut json = counters();
+    json["renderpass"].as_array_mut().unwrap().swap(1, 3);
+    for shader in [load(&json), imported(&json).1] {
+        assert_eq!(frame_5(&shader).rgba()[..3], [50, 40, 60]);
     }
 }
 
@@ -147,7 +156,7 @@ fn what_is_not_supported_is_named_and_the_rest_is_drawn() {
 
 #[test]
 fn a_fault_names_its_tab_and_the_line_there() {
-    for (index, name) in [(0, "Image"), (1, "Buffer C"), (2, "Common")] {
+    for (index, name) in [(0, "Image"), (3, "Buffer C"), (2, "Common")] {
         let mut json = counters();
         let code = &mut json["renderpass"][index]["code"];
         *code = format!("// one\r\nfloat two = three;\r\n{}", code.as_str().unwrap()).into();
@@ -179,9 +188,9 @@ fn a_broken_export_is_refused_with_its_cause() {
 
 #[test]
 fn a_title_stays_a_comment_and_a_path_stays_below_its_folder() {
-    let photo = input(0, "texture", "", "/../../a\"\n#error b.png");
+    let photo = input(0, "texture", "", "/../../media/a/\"\n#error b.png");
     let (import, shader) = imported(&single("One\n#error two\r\u{2028}three \\", &[photo], "o.r = 1.;"));
     assert_eq!(import.title(), "One #error two  three");
-    assert_eq!(import.media(), ["a___error b.png"]);
+    assert_eq!(import.media(), ["media/a/___error b.png"]);
     assert_eq!(frame_5(&shader).rgba()[0], 255);
 }

@@ -1,0 +1,65 @@
+//! The calendar behind `iDate`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::SignedDuration;
+use jiff::civil::{DateTime, Time};
+
+use crate::{Error, Inputs};
+
+const SECONDS_A_DAY: f64 = 86_400.0;
+
+/// A date and a time of day, as a wall clock shows them, for [`Inputs::set_date`].
+///
+/// It is written as `2026-01-31T10:09:00`. The seconds may have a fraction, and the time may be left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Date(DateTime);
+
+impl Date {
+    /// This machine's local time.
+    pub fn now() -> Self {
+        Self(jiff::Zoned::now().datetime())
+    }
+
+    /// `iDate`, this many seconds later: the year, the month from 0, the day from 1, and the seconds since midnight.
+    pub(super) fn after(self, seconds: f64) -> [f64; 4] {
+        let since_midnight = self.0.time().duration_since(Time::midnight()).as_secs_f64() + seconds;
+        let days = since_midnight.div_euclid(SECONDS_A_DAY);
+        let date = self.0.date().saturating_add(SignedDuration::from_secs((days * SECONDS_A_DAY) as i64));
+        [
+            date.year().into(),
+            (date.month() - 1).into(),
+            date.day().into(),
+            since_midnight.rem_euclid(SECONDS_A_DAY),
+        ]
+    }
+}
+
+impl FromStr for Date {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        // A wall clock has no zone, so `Z` is passed over as the parser passes over `+01:00`.
+        let parsed = text.trim().trim_end_matches(['Z', 'z']).parse();
+        parsed.map(Self).map_err(|error| {
+            Error::new("INPUT", format!("`{text}` is not a date such as 2026-01-31T10:09:00: {error}"))
+        })
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The date, for GLSL.
+impl Inputs {
+    /// Sets what `iDate` is at time 0. It runs on from there as a clock does, past midnight and whatever `@loop`
+    /// says. Without it, `iDate` is (2000, 0, 1, `iTime`), so that a render repeats.
+    pub fn set_date(&mut self, date: Date) -> &mut Self {
+        self.choices.date = Some(date);
+        self
+    }
+}

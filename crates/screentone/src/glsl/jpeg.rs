@@ -1,0 +1,53 @@
+//! Telling a whole JPEG from part of one.
+//!
+//! A JPEG has no checksum and no length. Where its data ends early, a decoder makes up the rest in grey.
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+const END_OF_IMAGE: u8 = 0xd9;
+/// A run of ones, each byte followed by the zero that keeps it from being a marker. No Huffman code is all ones.
+const UNDECODABLE: [[u8; 2]; 16] = [[0xff, 0]; 16];
+
+/// Whether every block of the picture is in the file. One whose headers cannot be read is left for the decoder to
+/// refuse in its own words.
+pub fn is_whole(file: &[u8]) -> bool {
+    // The data is followed by bits that cannot be decoded, so a decoder that needs more than there is must fail.
+    let end = end_of_image(file);
+    let data = &file[..end.unwrap_or(file.len())];
+    let trapped = [data, UNDECODABLE.as_flattened(), &[0xff, END_OF_IMAGE]].concat();
+
+    // Cameras write sloppy headers, so only the picture's data is read strictly.
+    let lenient =
+        DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&trapped), lenient);
+    let Some(info) = decoder.decode_headers().ok().and_then(|()| decoder.info()) else { return true };
+
+    // Each block of 8×8 takes at least a bit. This refuses a false size before any memory is spent on it.
+    let blocks = usize::from(info.width).div_ceil(8) * usize::from(info.height).div_ceil(8);
+    // Only the last marker shows that a progressive file has all its scans. Webcams leave it out of others.
+    if blocks > 8 * data.len() || (info.sof.is_progressive() && end.is_none()) {
+        return false;
+    }
+    // Grey alone is the least work, where the file stores it.
+    let has_grey = matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma));
+    let colours = if has_grey { ColorSpace::Luma } else { ColorSpace::RGB };
+    decoder.set_options(lenient.set_strict_mode(true).jpeg_set_out_colorspace(colours));
+    decoder.decode().is_ok()
+}
+
+/// Where the marker that ends the picture starts. A thumbnail has one too, inside a segment, and more may follow.
+fn end_of_image(file: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += file.get(at..)?.iter().position(|&byte| byte == 0xff)?;
+        match *file.get(at + 1)? {
+            END_OF_IMAGE => return Some(at),
+            // These have no length: a byte of data, padding, a restart, and the start of the picture.
+            0x00 | 0x01 | 0xff | 0xd0..=0xd8 => at += 1,
+            _ => at += 2 + usize::from(u16::from_be_bytes(*file.get(at + 2..)?.first_chunk()?)),
+        }
+    }
+}
