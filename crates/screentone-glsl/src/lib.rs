@@ -17,6 +17,7 @@ mod front;
 pub mod lexer;
 mod link;
 pub mod names;
+mod paths;
 mod provided;
 pub mod shadertoy;
 mod spirv;

@@ -7,6 +7,8 @@ use std::fmt::Write;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::paths::named_paths;
+
 /// The ids of Buffers A to D: the site's, and the API's.
 const BUFFERS: [(&str, u64, char); 4] =
     [("4dXGR8", 257, 'A'), ("XsXGR8", 258, 'B'), ("4sXGR8", 259, 'C'), ("XdfGR8", 260, 'D')];
@@ -260,6 +262,17 @@ impl Project {
             let _ = writeln!(text, "#iChannel{channel}::{setting} \"{value}\"");
         }
         Ok(())
+    }
+
+    /// The first pass whose own code names a file outside the folder that it is in, and that file.
+    pub fn outside_path(&self) -> Option<(&str, String)> {
+        let leaves = |path: &String| {
+            let has_drive = path.get(1..2) == Some(":");
+            has_drive || path.starts_with(['/', '\\']) || path.split(['/', '\\']).any(|part| part == "..")
+        };
+        self.passes
+            .iter()
+            .find_map(|pass| Some((&*pass.title, named_paths(&pass.code).into_iter().find(leaves)?)))
     }
 
     /// A comment that credits the author.

@@ -114,6 +114,10 @@ fn an_export_reads_nothing_outside_its_folder() {
         let bundle = "export downloads/toy.json --to bundle --size 2x2";
         assert_eq!(folder.run(bundle).exits(1).says("files outside `downloads` may not be read").text(), "");
         folder.run(&format!("{bundle} -I private")).exits(0);
+        // The link does not go with the files, so only the other paths would still lead outside.
+        if !line.contains("link/") {
+            folder.run("import downloads/toy.json").exits(1).says("may not read files outside its folder");
+        }
     }
     export("#include \"near.glsl\"");
     folder.run("check downloads/toy.json").exits(0);

@@ -2,7 +2,7 @@
 
 mod anatomy;
 mod check;
-mod clean;
+pub(crate) mod clean;
 mod explain;
 mod glslang;
 mod outline;

@@ -40,7 +40,19 @@ impl Import {
         let json = text::parse_json(name, &text::read_text(name, reader, text::MAX_JSON_BYTES)?)?;
         let all = shaders(&json)
             .ok_or_else(|| Error::new("INPUT", format!("`{name}` is JSON, but not a Shadertoy export")))?;
-        picked(name, all, pick)?.into_iter().map(|shader| project_of(name, shader).map(Self)).collect()
+        picked(name, all, pick)?.into_iter().map(|shader| Self::new(name, shader)).collect()
+    }
+
+    /// As files it would no longer be kept to its folder, so one that reaches outside is refused here.
+    fn new(name: &str, shader: &Value) -> Result<Self, Error> {
+        let project = project_of(name, shader)?;
+        if let Some((pass, path)) = project.outside_path() {
+            let message = format!(
+                "`{name}#{pass}` names {path:?}, and an export may not read files outside its folder"
+            );
+            return Err(Error::new("INPUT", message));
+        }
+        Ok(Self(project))
     }
 
     /// The site's id for it; empty if the export has none.
