@@ -204,38 +204,88 @@ test("HLSL draws our picture, through glslang and SPIRV-Cross", needs("glslangVa
   }
 });
 
-const GODOT_SCRIPT = `extends SceneTree
+/** Draws each `INDEX.shader` to `INDEX.png`. `fill` is GDScript that puts the material `paint` into `view`. */
+const godotScript = (count, fill) => `extends SceneTree
 func _init():
 \tvar views = []
-\tfor index in ${MATERIALS.length}:
+\tfor index in ${count}:
 \t\tvar view = Viewport.new()
 \t\tview.size = Vector2(${SIZE.width}, ${SIZE.height})
-\t\tview.usage = Viewport.USAGE_2D
 \t\tview.render_target_v_flip = true
 \t\tview.render_target_update_mode = Viewport.UPDATE_ALWAYS
-\t\tvar rect = ColorRect.new()
-\t\trect.rect_size = view.size
-\t\trect.material = ShaderMaterial.new()
-\t\trect.material.shader = load("res://%d.shader" % index)
-\t\tview.add_child(rect)
+\t\tvar paint = ShaderMaterial.new()
+\t\tpaint.shader = load("res://%d.shader" % index)
+${fill.map((line) => `\t\t${line}`).join("\n")}
 \t\troot.add_child(view)
 \t\tviews.append(view)
 \tfor frame in 2:
 \t\tyield(VisualServer, "frame_post_draw")
 \tfor index in views.size():
-\t\tviews[index].get_texture().get_data().save_png("res://%d.png" % index)
+\t\tvar image = views[index].get_texture().get_data()
+\t\timage.convert(Image.FORMAT_RGBA8)
+\t\timage.save_png("res://%d.png" % index)
 \tquit()
 `;
+const GODOT_RECT = [
+  "view.usage = Viewport.USAGE_2D",
+  "var rect = ColorRect.new()",
+  "rect.rect_size = view.size",
+  "rect.material = paint",
+  "view.add_child(rect)",
+];
+const GODOT_QUAD = [
+  "view.own_world = true",
+  "var camera = Camera.new()",
+  "camera.set_orthogonal(1, 0.1, 10)",
+  "camera.translation.z = 1",
+  "view.add_child(camera)",
+  "var quad = MeshInstance.new()",
+  "quad.mesh = QuadMesh.new()",
+  `quad.mesh.size = Vector2(${SIZE.width / SIZE.height}, 1)`,
+  "quad.material_override = paint",
+  "view.add_child(quad)",
+];
+const needsGodot = needs("godot3", "xvfb-run");
 
-// No package has Godot 4. The export keeps to the language that both versions share.
-test("Godot's shader draws our picture in Godot 3, which stands in for 4", needs("godot3", "xvfb-run"), () => {
-  for (const [index, words] of MATERIALS.entries()) {
-    folder.write(`${index}.shader`, exported(words, "godot").text.replace(", TIME)", `, ${SECONDS})`));
+// No package has Godot 4. The export keeps to the language that both versions share, but for the name of one hint.
+function drawInGodot(materials, fill, { driver = "GLES3", edit = (text) => text } = {}) {
+  for (const [index, words] of materials.entries()) {
+    const { text } = exported(words, "godot");
+    folder.write(
+      `${index}.shader`,
+      edit(text.replace(", TIME)", `, ${SECONDS})`).replace("source_color", "hint_color")),
+    );
   }
-  folder.write("draw.gd", GODOT_SCRIPT);
+  folder.write("draw.gd", godotScript(materials.length, fill));
   folder.write("project.godot", "");
-  run("env", "HOME=. xvfb-run -a godot3 --audio-driver Dummy --path . -s draw.gd");
-  for (const [index, words] of MATERIALS.entries()) {
-    matches(words, PNG.sync.read(readFileSync(folder.path(`${index}.png`))).data);
+  run("env", `HOME=. xvfb-run -a godot3 --audio-driver Dummy --video-driver ${driver} --path . -s draw.gd`);
+  return materials.map((_, index) => PNG.sync.read(readFileSync(folder.path(`${index}.png`))).data);
+}
+
+test("Godot's shader draws our picture in Godot 3, which stands in for 4", needsGodot, () => {
+  for (const [index, bytes] of drawInGodot(MATERIALS, GODOT_RECT).entries()) matches(MATERIALS[index], bytes);
+});
+
+test("Godot's shader writes linear light once its grey is decoded, as it is under HDR 2D", needsGodot, () => {
+  const decode = 'paint.set_shader_param("mid_grey", Color(0.214, 0.214, 0.214))';
+  const [bytes] = drawInGodot([["halftone_dots"]], [...GODOT_RECT, decode]);
+  const toLinear = (level) => (level < 0.04045 ? level / 12.92 : ((level + 0.055) / 1.055) ** 2.4);
+  const ours = folder.render(SIZE, "halftone_dots", `--time=${SECONDS}`);
+  const light = { ...ours, data: ours.data.map((byte) => Math.round(255 * toLinear(byte / 255))) };
+  assert.ok(compare(light, { ...SIZE, data: bytes }).share >= 0.995);
+});
+
+// GLES2 takes its albedo in sRGB, as Godot 4's Compatibility renderer does, and GLES3 in linear light.
+test("Godot's shader, changed for a mesh as it says, draws our picture in either renderer", needsGodot, () => {
+  const edit = (text) =>
+    text
+      .replace("shader_type canvas_item;", "shader_type spatial; render_mode unshaded;")
+      .replace(/\tCOLOR = .*/, "")
+      .replace("// ALBEDO", "ALBEDO");
+  // GLES2 has neither the integers that a hex colour needs nor derivatives.
+  const colours = "@uniform a: color(#1acc33); @uniform b: color(#804060);";
+  folder.write("plain.tone", `@shader #plain { @profile extended; ${colours} @fragment { color: mix(a, b, uv_v); } }`);
+  for (const driver of ["GLES2", "GLES3"]) {
+    matches(["plain.tone"], drawInGodot([["plain.tone"]], GODOT_QUAD, { driver, edit })[0]);
   }
 });

@@ -131,3 +131,24 @@ fn an_interruption_ends_ffmpeg_and_leaves_nothing() {
     assert_nothing_is_left(&folder);
     folder.tool("sh", &["-c", "kill -0 $(cat pid)"]).exits(1);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_manuals_recipes_keep_the_pictures_colours() {
+    let manual = include_str!("../../../../docs/export.md");
+    let folder = Folder::new().with("a.glsl", glsl("o = vec4(26, 204, 51, 255) / 255.;"));
+    folder.run("render a.glsl --size 64x64 --frames 0..2 -o frames/%04d.png").ok();
+    for (start, film) in
+        [("screentone render drift --size", "drift.mov"), ("ffmpeg -framerate 30", "film.mp4")]
+    {
+        let recipe = manual[manual.find(start).unwrap()..].split("```").next().unwrap();
+        let ours = concat!("'", env!("CARGO_BIN_EXE_screentone"), "' render a.glsl");
+        let script = recipe.replace("screentone render drift", ours).replace("1920x1080", "64x64");
+        folder.tool("sh", &["-c", &script.replace("--duration 10", "--duration .1")]).exits(0);
+
+        let probe = folder.probe(film);
+        let tags = ["color_space", "color_primaries", "color_transfer"].map(|key| &probe["streams"][0][key]);
+        assert_eq!(tags, ["bt709", "bt709", "iec61966-2-1"], "{film}");
+        assert!(gaps(&folder.rgba_of(film)[..4], &[26, 204, 51, 255]).1 <= 2, "{film}");
+    }
+}
