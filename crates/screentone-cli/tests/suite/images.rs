@@ -85,3 +85,19 @@ fn a_mistyped_image_is_an_error_unless_another_is_bound() {
     }
     folder.run("render a.glsl --texture iChannel0=photo.png --size 2x2").ok();
 }
+
+#[test]
+fn a_whole_jpeg_is_read_however_it_is_sampled() {
+    let folder = Folder::new().with("copy.glsl", COPY);
+    let expected = draw(&folder, &photo(&folder, "png")).ok().stdout;
+    for pixels in ["yuvj420p", "yuvj422p", "yuvj444p"] {
+        folder
+            .tool(
+                "ffmpeg",
+                &["-v", "error", "-y", "-i", "photo.png", "-q:v", "2", "-pix_fmt", pixels, "a.jpg"],
+            )
+            .ok();
+        let drawn = draw(&folder, &folder.read("a.jpg")).ok().stdout;
+        assert!(crate::readers::gaps(&drawn, &expected).0 < 2.0, "{pixels}");
+    }
+}

@@ -1,19 +1,19 @@
-//! Telling a whole JPEG from part of one.
+//! Decoding a JPEG only if it is whole.
 //!
-//! A JPEG has no checksum and no length. Where its data ends early, a decoder makes up the rest in grey.
+//! A JPEG has no checksum and no length. Where its data ends early, the `image` crate makes up the rest in grey,
+//! so its decoder is called directly here.
 
+use image::RgbImage;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 const END_OF_IMAGE: u8 = 0xd9;
 /// A run of ones, each byte followed by the zero that keeps it from being a marker. No Huffman code is all ones.
 const UNDECODABLE: [[u8; 2]; 16] = [[0xff, 0]; 16];
 
-/// Whether every block of the picture is in the file. One whose headers cannot be read is left for the decoder to
-/// refuse in its own words.
-pub fn is_whole(file: &[u8]) -> bool {
+/// `None` unless every block of the picture is in the file.
+pub fn decode(file: &[u8]) -> Option<RgbImage> {
     // The data is followed by bits that cannot be decoded, so a decoder that needs more than there is must fail.
     let end = end_of_image(file);
     let data = &file[..end.unwrap_or(file.len())];
@@ -23,19 +23,17 @@ pub fn is_whole(file: &[u8]) -> bool {
     let lenient =
         DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&trapped), lenient);
-    let Some(info) = decoder.decode_headers().ok().and_then(|()| decoder.info()) else { return true };
+    decoder.decode_headers().ok()?;
+    let info = decoder.info()?;
 
     // Each block of 8×8 takes at least a bit. This refuses a false size before any memory is spent on it.
     let blocks = usize::from(info.width).div_ceil(8) * usize::from(info.height).div_ceil(8);
     // Only the last marker shows that a progressive file has all its scans. Webcams leave it out of others.
     if blocks > 8 * data.len() || (info.sof.is_progressive() && end.is_none()) {
-        return false;
+        return None;
     }
-    // Grey alone is the least work, where the file stores it.
-    let has_grey = matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma));
-    let colours = if has_grey { ColorSpace::Luma } else { ColorSpace::RGB };
-    decoder.set_options(lenient.set_strict_mode(true).jpeg_set_out_colorspace(colours));
-    decoder.decode().is_ok()
+    decoder.set_options(lenient.set_strict_mode(true));
+    RgbImage::from_raw(info.width.into(), info.height.into(), decoder.decode().ok()?)
 }
 
 /// Where the marker that ends the picture starts. A thumbnail has one too, inside a segment, and more may follow.

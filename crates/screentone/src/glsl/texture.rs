@@ -81,15 +81,16 @@ impl Texture {
         limits.max_alloc = Some(16 * u64::from(Self::MAX_SIDE).pow(2));
         reader.limits(limits);
         let mut decoder = reader.into_decoder().map_err(refuse)?;
-        if format == ImageFormat::Jpeg && !super::jpeg::is_whole(&file) {
+        let orientation = decoder.orientation().map_err(refuse)?;
+        let mut image = if format == ImageFormat::Jpeg {
             let (width, height) = decoder.dimensions();
             let message = format!(
                 "`{name}` is damaged or cut short: it does not hold all of its {width}x{height} pixels"
             );
-            return Err(Error::new("INPUT", message));
-        }
-        let orientation = decoder.orientation().map_err(refuse)?;
-        let mut image = DynamicImage::from_decoder(decoder).map_err(refuse)?;
+            super::jpeg::decode(&file).ok_or_else(|| Error::new("INPUT", message))?.into()
+        } else {
+            DynamicImage::from_decoder(decoder).map_err(refuse)?
+        };
         image.apply_orientation(orientation);
 
         let (width, height) = (image.width(), image.height());
