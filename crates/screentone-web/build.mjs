@@ -55,7 +55,7 @@ await build({
 const { metafile } = await build({
   entryPoints: ["studio/main.ts", "studio/style.css", "studio/index.html", "studio/icon.svg"],
   loader: { ".html": "copy", ".svg": "copy" },
-  external: ["/icon.svg"],
+  external: ["icon.svg"],
   outdir: "dist",
   bundle: true,
   format: "esm",

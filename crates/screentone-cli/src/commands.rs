@@ -105,7 +105,15 @@ pub fn studio(args: &Studio) -> Result<(), Failure> {
     let (path, pick) = (args.path.as_deref(), args.pick.as_deref());
     let server = screentone_studio::Server::bind(path, pick, &args.media, args.port).map_err(failed)?;
     output::print(&format!("{}\n", server.url()))?;
-    if !args.no_open && open::that_detached(server.url()).is_err() {
+    if let Some(warning) = server.warning() {
+        report::warning(warning);
+    }
+    // Other accounts can see a program's arguments, so the browser is given a file that holds the address. It must
+    // be there whenever the browser gets round to it.
+    let redirect = (!args.no_open).then(|| server.redirect_file());
+    if let Some(file) = &redirect
+        && !file.as_ref().is_ok_and(|path| open::that_detached(path).is_ok())
+    {
         report::warning("no browser could be started; open that address in one");
     }
     server.serve().map_err(failed)

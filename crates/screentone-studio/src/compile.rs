@@ -1,12 +1,13 @@
 //! Compiling the editor's text, and reporting on it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use screentone::{Diagnostic, Error, Inputs, Language, Severity, Shader};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Id;
-use crate::folder::{Folder, Saved};
+use crate::folder::{Folder, Saved, digest};
 use crate::refusal::Result;
 use crate::tabs;
 
@@ -21,7 +22,14 @@ pub struct Text {
 
 #[derive(Deserialize)]
 pub struct Other {
-    id: Id,
+    pub id: Id,
+    pub source: String,
+}
+
+/// A text and its id, as the page holds them.
+#[derive(Deserialize, Serialize)]
+pub struct Source {
+    id: String,
     source: String,
 }
 
@@ -50,6 +58,8 @@ pub struct Report {
     ranges: Vec<Inferred>,
     includes: Vec<String>,
     tabs: Vec<String>,
+    /// See [`revision`]. It is `None` for a source that is refused.
+    revision: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -87,15 +97,45 @@ struct Inferred {
 impl Text {
     /// The path that each text is compiled under, the source's own first.
     fn paths(&self, folder: &Folder) -> Result<Vec<PathBuf>> {
-        let others = self.others.iter().map(|other| other.id.path_for(folder, ""));
+        let others = self.others.iter().map(|other| match &other.id {
+            // An include may have any ending.
+            Id::File(name) => folder.resolve(name),
+            id => id.path_for(folder, ""),
+        });
         [self.id.path_for(folder, &self.source)].into_iter().chain(others).collect()
     }
 
     fn compile_at(&self, folder: &Folder, paths: &[PathBuf]) -> std::result::Result<Shader, Error> {
-        let others = paths[1..].iter().zip(&self.others);
-        let loader =
-            others.fold(folder.loader(), |loader, (path, other)| loader.unsaved(path, &other.source));
+        let mut loader = folder.loader();
+        // An export is a stranger's text, so as on the command line it is kept to its own folder.
+        if let (Id::Tab(_), Some(own_folder)) = (&self.id, paths[0].parent()) {
+            loader = loader.confine_to(own_folder);
+        }
+        for (path, other) in paths[1..].iter().zip(&self.others) {
+            loader = loader.unsaved(path, &other.source);
+        }
         loader.compile(&paths[0].to_string_lossy(), &self.source)
+    }
+
+    /// The id of a file that the compiler names, if it is one of the texts or lies in the folder.
+    fn id_of(&self, folder: &Folder, paths: &[PathBuf], file: &Path) -> Option<Id> {
+        let ids = [&self.id].into_iter().chain(self.others.iter().map(|other| &other.id));
+        match paths.iter().zip(ids).find(|(path, _)| *path == file) {
+            Some((_, id)) => Some(id.clone()),
+            None => folder.name_of(&file.canonicalize().ok()?).map(Id::File),
+        }
+    }
+
+    /// The includes and passes of its shader, as they were compiled. Given as [`Self::others`], they make the same
+    /// shader again whatever is saved in the meantime.
+    pub fn other_sources(&self, folder: &Folder, shader: &Shader) -> Result<Vec<Source>> {
+        let paths = self.paths(folder)?;
+        let own = self.id.to_string();
+        let sources = shader.sources().filter_map(|(name, text)| {
+            let id = self.id_of(folder, &paths, Path::new(name))?.to_string();
+            Some(Source { id, source: Saved::text_of(text) })
+        });
+        Ok(sources.filter(|source| source.id != own).collect())
     }
 
     pub fn compile(&self, folder: &Folder) -> Result<Shader> {
@@ -110,14 +150,8 @@ impl Text {
             Ok(shader) => (shader.language(), shader.warnings()),
             Err(error) => (error.language().unwrap_or(self.id.language()), error.diagnostics()),
         };
-        let (own, ids) =
-            (self.id.to_string(), [&self.id].into_iter().chain(self.others.iter().map(|other| &other.id)));
-        let id_of = |file: &Path| {
-            let given = paths.iter().zip(ids.clone()).find(|(path, _)| *path == file);
-            given
-                .map(|(_, id)| id.clone())
-                .or_else(|| folder.name_of(&file.canonicalize().ok()?).map(Id::File))
-        };
+        let own = self.id.to_string();
+        let id_of = |file: &Path| self.id_of(folder, &paths, file);
         let is_editable = |id: &Id| !matches!(id, Id::File(name) if folder.shader_path(name).is_err());
         let problem = |diagnostic: &Diagnostic| {
             let id = id_of(Path::new(diagnostic.file()));
@@ -141,8 +175,7 @@ impl Text {
             }
         };
         let faulty = || diagnostics.iter().map(Diagnostic::file);
-        let included = compiled.iter().flat_map(Shader::includes).chain(faulty()).map(Path::new);
-        let read = included.chain(compiled.iter().flat_map(Shader::images));
+        let read = compiled.iter().flat_map(Shader::files).chain(faulty().map(Path::new));
         let tabs = match &compiled {
             Ok(shader) => tabs::of_shader(shader),
             Err(_) => {
@@ -158,6 +191,7 @@ impl Text {
             ranges: ranges.iter().flatten().map(inferred).collect(),
             includes: read.filter_map(id_of).map(|id| id.to_string()).filter(|id| *id != own).collect(),
             tabs: tabs.map(|id| id.to_string()).filter(|id| *id != own).collect(),
+            revision: compiled.as_ref().ok().map(revision),
         };
         if let (Err(error), []) = (&compiled, diagnostics) {
             report.refuse(error.code(), error.to_string(), Vec::new());
@@ -172,6 +206,18 @@ impl Report {
         let (tab, span, place) = (None, None, String::new());
         self.problems.insert(0, Problem { severity: "error", code, message, hints, tab, span, place });
     }
+}
+
+/// A word that changes whenever something that the shader is made from does: a text, an image or a font.
+pub fn revision(shader: &Shader) -> String {
+    let texts = [shader.source()].into_iter().chain(shader.sources().map(|(_, text)| text));
+    let mut parts: Vec<String> = texts.map(|text| digest(Saved::text_of(text))).collect();
+    let sources: HashSet<&Path> = shader.sources().map(|(name, _)| Path::new(name)).collect();
+    for file in shader.files().filter(|file| !sources.contains(file)) {
+        let stamp = file.metadata().map(|metadata| (metadata.len(), metadata.modified().ok()));
+        parts.push(format!("{:?}", stamp.ok()));
+    }
+    digest(parts.join("\n"))
 }
 
 /// Only the page knows which images have been dropped on it, so it is the page that shows an empty channel.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::drafts::{self, Draft};
 use crate::folder::{Folder, Saved};
+use crate::kept::{self, Kept};
 use crate::refusal::Result;
 use crate::shadertoy::{self, Contents, Tab};
 
@@ -63,8 +64,31 @@ pub struct Document {
     folder: String,
     saved: Saved,
     draft: Option<Draft>,
+    kept: Kept,
     /// For the tab that draws the picture of an export, what else that has.
     export: Option<Contents>,
+}
+
+fn has_glsl_entry(source: &str) -> bool {
+    source.contains("mainImage") || source.contains("void main")
+}
+
+/// The language of a text, where its words leave no doubt.
+pub fn apparent_language(source: &str) -> Option<Language> {
+    match (source.contains("@shader"), has_glsl_entry(source)) {
+        (true, false) => Some(Language::Material),
+        (false, true) => Some(Language::Glsl),
+        _ => None,
+    }
+}
+
+pub fn ending_of(language: Language) -> &'static str {
+    if language == Language::Material { "tone" } else { "glsl" }
+}
+
+/// Whether a file seems to be GLSL for others to include, such as `common.glsl`, which draws nothing by itself.
+pub fn is_shared_code(name: &str, source: &str) -> bool {
+    Language::of_file(name) == Some(Language::Glsl) && !has_glsl_entry(source)
 }
 
 impl Id {
@@ -107,11 +131,7 @@ impl Id {
             Self::Tab(tab) => return tab.path(folder),
         };
         let path = folder.root().join(preset.file_name());
-        Ok(match (source.contains("@shader"), source.contains("mainImage") || source.contains("void main")) {
-            (true, false) => path.with_extension("tone"),
-            (false, true) => path.with_extension("glsl"),
-            _ => path,
-        })
+        Ok(path.with_extension(ending_of(apparent_language(source).unwrap_or(self.language()))))
     }
 
     /// The file that holds it.
@@ -139,6 +159,7 @@ impl Id {
             path: file.map(|file| file.to_string_lossy().into_owned()),
             saved: self.saved(folder)?,
             draft: drafts::read(folder, self)?,
+            kept: kept::read(folder, self)?,
             export,
         })
     }

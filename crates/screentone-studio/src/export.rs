@@ -54,6 +54,8 @@ struct Options {
     /// With `fps` and none of this, it is one loop.
     duration: Option<f64>,
     fps: Option<f64>,
+    #[serde(rename = "step-rate")]
+    step_rate: Option<f64>,
 }
 
 pub struct Made {
@@ -98,6 +100,9 @@ impl Order {
     ) -> Result<(&'static str, Vec<String>)> {
         let (options, is_numbered) = (&self.options, self.form == "frames");
         inputs.set_scale(options.scale.unwrap_or(1.0))?;
+        if let Some(rate) = options.step_rate {
+            inputs.set_step_rate(rate)?;
+        }
         let animation = options.fps.map(|fps| match options.duration {
             Some(seconds) => Animation::lasting(seconds, fps),
             None => Animation::looping(inputs.shader(), fps),

@@ -17,7 +17,7 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_LISTED: usize = 500;
 /// The folder may be someone's whole home.
 const MAX_VISITED: usize = 20_000;
-const MAX_DEPTH: usize = 4;
+pub const MAX_DEPTH: usize = 4;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 pub struct Folder {
@@ -47,8 +47,8 @@ impl Saved {
     }
 }
 
-pub fn digest(text: &str) -> String {
-    format!("{:.32x}", Sha256::digest(text))
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:.32x}", Sha256::digest(bytes))
 }
 
 impl Folder {
@@ -67,7 +67,7 @@ impl Folder {
 
     /// A word that no other folder has.
     pub fn identity(&self) -> String {
-        digest(&self.root.to_string_lossy())
+        digest(&*self.root.to_string_lossy())
     }
 
     /// The real place of a path within the folder. Neither it nor its folders need exist.
@@ -106,10 +106,7 @@ impl Folder {
 
     /// The names of its shaders and exports, the shallowest first, and whether those are all.
     pub fn shaders(&self) -> (Vec<String>, bool) {
-        let is_wanted = |entry: &DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            !name.starts_with('.') && !matches!(&*name, "node_modules" | "target")
-        };
+        let is_wanted = |entry: &DirEntry| !is_passed_over(&entry.file_name().to_string_lossy());
         let walk = WalkDir::new(&self.root).min_depth(1).max_depth(MAX_DEPTH);
         let mut entries =
             walk.sort_by_key(|entry| entry.file_type().is_dir()).into_iter().filter_entry(is_wanted);
@@ -148,13 +145,24 @@ impl Folder {
         if text.len() > MAX_FILE_BYTES {
             return Err(Refusal::new(format!("cannot save `{name}`: it is larger than the limit of 1 MiB")));
         }
-        replace(&path, &text).map_err(|error| Refusal::new(error.to_string()))?;
+        replace(&path, text.as_bytes())?;
         Ok((true, Saved::of(Some(&text))))
     }
 }
 
+/// Whether the gallery leaves out a file or a folder of this name.
+pub fn is_passed_over(name: &str) -> bool {
+    name.starts_with('.') || matches!(name, "node_modules" | "target")
+}
+
 /// `None` if there is no such file.
 pub fn read_text(path: &Path, name: &str, limit: usize) -> Result<Option<String>> {
+    let text = read_bytes(path, name, limit)?.map(String::from_utf8).transpose();
+    text.map_err(|_| Refusal::new(format!("cannot read `{name}`: it is not UTF-8 text; save it as UTF-8")))
+}
+
+/// `None` if there is no such file.
+pub fn read_bytes(path: &Path, name: &str, limit: usize) -> Result<Option<Vec<u8>>> {
     let refuse = |reason: &dyn std::fmt::Display| Refusal::new(format!("cannot read `{name}`: {reason}"));
     match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -169,9 +177,9 @@ pub fn read_text(path: &Path, name: &str, limit: usize) -> Result<Option<String>
     if bytes.len() > limit {
         return Err(refuse(&format_args!("it is larger than the limit of {} MiB", limit >> 20)));
     }
-    String::from_utf8(bytes).map(Some).map_err(|_| refuse(&"it is not UTF-8 text; save it as UTF-8"))
+    Ok(Some(bytes))
 }
 
-pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    screentone::write_file(path, |out| Ok(out.write_all(text.as_bytes())?)).map_err(io::Error::other)
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    Ok(screentone::write_file(path, |out| Ok(out.write_all(bytes)?))?)
 }

@@ -1,37 +1,76 @@
-//! Keeps other sites out, and keeps the page to its own code.
+//! Keeps other accounts and other sites out, and keeps the page to its own code.
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::{Query, Request, State};
+use axum::http::StatusCode;
 use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
+use serde::Deserialize;
 
+use crate::access::Access;
 use crate::refusal::Refusal;
 
 /// The editor sets styles from its script.
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const COOKIE: &str = "screentone-token";
+/// It starts again whenever the page is loaded.
+const COOKIE_SECONDS: u32 = 30 * 24 * 60 * 60;
 
-/// A page names the identity of its folder, since it may outlive its server and meet another on that port.
-pub async fn guard(State(folder): State<Arc<str>>, request: Request, next: Next) -> Response {
-    let is_stray = request.headers().get("screentone-folder").is_some_and(|named| named != &*folder);
-    let mut response = match objection(request.headers(), request.uri().path() == "/") {
-        Some(objection) => Refusal::forbidden(objection).into_response(),
-        None if is_stray => {
-            Refusal::new("The studio at this address has another folder open now.").into_response()
-        }
-        None => next.run(request).await,
-    };
+#[derive(Deserialize)]
+struct Entrance {
+    token: String,
+}
+
+pub async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+    let mut response = answer(&access, request, next).await;
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
+        (header::REFERRER_POLICY, "same-origin"),
         (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
     ] {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     response
+}
+
+async fn answer(access: &Access, request: Request, next: Next) -> Response {
+    let page = format!("{}/", access.home);
+    let is_entrance = request.uri().path() == "/";
+    let is_page = request.uri().path() == page;
+    if let Some(objection) = objection(request.headers(), is_entrance || is_page) {
+        return Refusal::forbidden(objection).into_response();
+    }
+    let entrance = Query::<Entrance>::try_from_uri(request.uri());
+    if is_entrance && entrance.is_ok_and(|entrance| access.admits(&entrance.token)) {
+        return with_cookie(access, Redirect::to(&page));
+    }
+    if !cookie_tokens(request.headers()).any(|token| access.admits(token)) {
+        let message = "This address lacks the studio's token, or the studio here has another folder open now. \
+                       Open the whole address that `screentone studio` printed.";
+        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Cookie")], message).into_response();
+    }
+    let response = next.run(request).await;
+    if is_page { with_cookie(access, response) } else { response }
+}
+
+/// A first visit comes from a `file:` page, which is another site, so a `Strict` cookie would be held back. A `Lax`
+/// one goes with a link from elsewhere, and [`objection`] lets such a link open nothing but the page.
+fn with_cookie(Access { token, home }: &Access, response: impl IntoResponse) -> Response {
+    let cookie = format!("{COOKIE}={token}; Path={home}/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax");
+    (AppendHeaders([(header::SET_COOKIE, cookie)]), response).into_response()
+}
+
+/// A server on another port can set a cookie of the same name, so there may be several. Its other cookies need not
+/// be ASCII.
+fn cookie_tokens(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    let lines = headers.get_all(header::COOKIE).into_iter();
+    let cookies = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
+    cookies.filter_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(COOKIE)?.strip_prefix('='))
 }
 
 /// Any port is allowed, since a tunnel may change it. A link from anywhere may open the page itself.

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod access;
 mod compile;
 mod document;
 mod drafts;
@@ -13,23 +14,29 @@ mod export;
 mod folder;
 mod guard;
 mod jobs;
+mod kept;
 mod picture;
+mod references;
 mod refusal;
 mod routes;
+mod save_as;
 mod seams;
 mod shadertoy;
+mod store;
 mod tabs;
 mod trial;
 mod watch;
 
-use std::io;
+use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 
 use screentone::Preset;
 pub use screentone_web::NOTICES;
+use tempfile::TempPath;
 
-use document::Id;
+use access::{Access, Secret};
+use document::{Id, is_shared_code};
 use folder::Folder;
 
 const USUAL_PORT: u16 = 7420;
@@ -41,6 +48,8 @@ pub struct Server {
     port: u16,
     folder: Folder,
     start: Id,
+    access: Access,
+    warning: Option<String>,
 }
 
 impl Server {
@@ -64,18 +73,44 @@ impl Server {
                 ))
             })?,
         };
-        Ok(Self { port: listener.local_addr()?.port(), listener, folder, start })
+        let (secret, warning) = match Secret::kept() {
+            Ok(secret) => (secret, None),
+            Err(error) => {
+                let warning =
+                    format!("cannot keep the studio's secret, so this address ends with this run: {error}");
+                (Secret::random()?, Some(warning))
+            }
+        };
+        let access = secret.access_to(folder.root());
+        Ok(Self { port: listener.local_addr()?.port(), listener, folder, start, access, warning })
     }
 
-    /// Where a browser finds it.
+    /// Where a browser finds it. It holds the secret token, so it must not be given to a program as an argument,
+    /// which other accounts can see.
     pub fn url(&self) -> String {
-        format!("http://{}:{}/", Ipv4Addr::LOCALHOST, self.port)
+        format!("http://{}:{}/?token={}", Ipv4Addr::LOCALHOST, self.port, self.access.token)
+    }
+
+    /// A page that only this account can read, and that sends a browser on to [`Self::url`]. It is removed when
+    /// the path is dropped.
+    pub fn redirect_file(&self) -> io::Result<TempPath> {
+        let url = self.url();
+        let mut file = tempfile::Builder::new().prefix("screentone-studio-").suffix(".html").tempfile()?;
+        writeln!(file, r#"<!doctype html><meta charset="utf-8"><title>Screentone</title>"#)?;
+        writeln!(file, r#"<meta http-equiv="refresh" content="0; url={url}">"#)?;
+        writeln!(file, r#"<a href="{url}">Open the studio</a>"#)?;
+        Ok(file.into_temp_path())
+    }
+
+    /// What the user should be told, though the server works.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
     }
 
     /// Serves until Ctrl-C or a request to terminate. A save that has begun is finished.
     pub fn serve(self) -> io::Result<()> {
         self.listener.set_nonblocking(true)?;
-        let router = routes::router(self.folder, self.start).map_err(io::Error::other)?;
+        let router = routes::router(self.folder, self.start, self.access).map_err(io::Error::other)?;
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             tokio::select! {
@@ -114,7 +149,10 @@ fn locate(path: Option<&Path>, pick: Option<&str>) -> io::Result<(Folder, Id)> {
         let folder = Folder::new(&real)?;
         // An imported project is drawn by this one, and its other files are passes.
         let names = folder.shaders().0;
-        let first_file = names.iter().find(|&name| name == shadertoy::MAIN_FILE).or(names.first()).cloned();
+        let main_file = names.iter().find(|&name| name == shadertoy::MAIN_FILE);
+        let draws =
+            |name: &&String| !folder.read(name).is_ok_and(|saved| is_shared_code(name, &saved.source));
+        let first_file = main_file.or_else(|| names.iter().find(draws)).or(names.first()).cloned();
         return Ok((folder, first_file.map(Id::File).map_or_else(first_preset, Ok)?));
     }
     let name = real

@@ -3,16 +3,18 @@
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone::{Cancel, Filter, Format, Inputs, Renderer, Shader, Texture, Theme, Wrap};
+use screentone::{Cancel, Filter, Format, Inputs, Language, Renderer, Shader, Texture, Theme, Wrap};
 use serde::Deserialize;
 
-use crate::compile::{Settings, Text};
-use crate::document::Id;
+use crate::compile::{self, Settings, Text};
+use crate::document::{Id, is_shared_code};
 use crate::folder::Folder;
 use crate::refusal::{Refusal, Result};
 use crate::shadertoy;
 
 const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
+/// A material is made for a square, and fills any other shape by stretching. Its card crops it instead.
+const MATERIAL_SIZE: (u32, u32) = (320, 320);
 /// Many shaders start from black.
 const THUMBNAIL_SECONDS: f64 = 2.0;
 const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
@@ -28,8 +30,12 @@ pub struct Picture {
     text: Text,
     #[serde(flatten)]
     settings: Settings,
+    /// That of the shader which the page shows.
+    revision: String,
     size: (u32, u32),
     theme: String,
+    /// What `iDate` is at time 0.
+    date: Option<String>,
     images: Vec<Image>,
 }
 
@@ -61,22 +67,41 @@ impl Image {
 
 impl Picture {
     pub fn inputs(&self, folder: &Folder) -> Result<Inputs> {
-        let shader =
-            self.images.iter().try_fold(self.text.compile(folder)?, |shader, image| image.bind(&shader))?;
+        let shader = self.text.compile(folder)?;
+        // The texts come with the request, but images and fonts are read from the disk.
+        if compile::revision(&shader) != self.revision {
+            return Err(Refusal::new(
+                "A file that the shader reads has changed on disk since this picture was drawn. Run it again first.",
+            ));
+        }
+        let shader = self.images.iter().try_fold(shader, |shader, image| image.bind(&shader))?;
         let mut inputs = self.settings.inputs(&shader)?;
         let theme = choose(&self.theme, Theme::all().map(|theme| (theme.name(), theme)))?;
         inputs.set_size(self.size.0, self.size.1)?.set_theme(theme);
+        if let Some(date) = &self.date {
+            inputs.set_date(date.parse()?);
+        }
         Ok(inputs)
     }
 }
 
-pub fn thumbnail(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Vec<u8>> {
+/// `None` for code that is only there to be included.
+pub fn thumbnail(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Option<Vec<u8>>> {
     let shader = match id {
         Id::File(name) if shadertoy::is_json(&name) => shadertoy::compile(folder, &name)?,
-        id => Text { source: id.saved(folder)?.source, id, others: Vec::new() }.compile(folder)?,
+        id => {
+            let text = Text { source: id.saved(folder)?.source, id, others: Vec::new() };
+            let compiled = text.compile(folder);
+            if compiled.is_err() && text.id.file().is_some_and(|name| is_shared_code(name, &text.source)) {
+                return Ok(None);
+            }
+            compiled?
+        }
     };
     let ((width, height), stages) = if shader.has_buffers() {
         (BUFFERED_SIZE, &BUFFERED_STAGES[..])
+    } else if shader.language() == Language::Material {
+        (MATERIAL_SIZE, &[1.0][..])
     } else {
         (THUMBNAIL_SIZE, &[1.0][..])
     };
@@ -91,5 +116,5 @@ pub fn thumbnail(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Vec<u8>> {
             break;
         }
     }
-    Ok(png)
+    Ok(Some(png))
 }

@@ -9,13 +9,14 @@ use screentone::{Import, Language};
 use serde::Serialize;
 
 use crate::document::Id;
-use crate::folder::{Folder, Saved};
+use crate::folder::{self, Folder, Saved};
 use crate::refusal::{Refusal, Result};
 
 /// The tab that draws the picture.
 pub const MAIN_FILE: &str = "image.glsl";
 /// Before its passes an export has only its title, tags and description.
 const SNIFFED_BYTES: u64 = 64 << 10;
+const MAX_STEM_LETTERS: usize = 48;
 
 /// It is written `PICK:NAME:FILE`.
 #[derive(Clone)]
@@ -114,6 +115,11 @@ impl Tab {
         Ok(Saved::of(text.as_deref()))
     }
 
+    /// The images that are found for its shader, each with the name that the tabs have for it.
+    pub fn images(&self, folder: &Folder) -> Result<Vec<(String, PathBuf)>> {
+        Ok(self.import(folder)?.images(&folder.loader(), &export_path(folder, &self.file)?))
+    }
+
     pub fn contents(&self, folder: &Folder) -> Result<Contents> {
         let (all, import) = (read(folder, &self.file, None)?, self.import(folder)?);
         let id = |pick: &str, name: &str| {
@@ -121,10 +127,13 @@ impl Tab {
                 .to_string()
         };
         let entry = |(pick, shader): (String, &Import)| (id(&pick, MAIN_FILE), shader.title().to_owned());
+        // The tabs stand in the order of their letters, whatever order their buffers run in.
+        let mut names: Vec<&str> = import.files().map(|(name, _)| name).collect();
+        names.sort_by_key(|&name| (name == MAIN_FILE, name != "common.glsl", name));
         Ok(Contents {
             pick: (all.len() > 1).then(|| self.pick.clone()),
             shaders: picks(&all).zip(&all).map(entry).collect(),
-            tabs: import.files().map(|(name, _)| id(&self.pick, name)).collect(),
+            tabs: names.iter().map(|name| id(&self.pick, name)).collect(),
             notes: import.notes().to_vec(),
         })
     }
@@ -133,4 +142,32 @@ impl Tab {
 /// The first shader of an export, for its thumbnail.
 pub fn compile(folder: &Folder, name: &str) -> Result<screentone::Shader> {
     Ok(folder.loader().pick("1").open(export_path(folder, name)?)?)
+}
+
+/// Puts an export that was pasted or dropped into the folder, and returns its name there. It replaces no file.
+pub fn adopt(folder: &Folder, dropped_name: Option<&str>, json: &[u8]) -> Result<String> {
+    let all = Import::read(dropped_name.unwrap_or("the pasted text"), json, None)?;
+    let dropped_stem = dropped_name.and_then(|name| Path::new(name).file_stem()?.to_str());
+    let title = dropped_stem.map_or_else(|| all[0].title().to_lowercase(), str::to_owned);
+    let words = title.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let mut stem: String = words.join("-").chars().take(MAX_STEM_LETTERS).collect();
+    if stem.is_empty() {
+        stem = "shadertoy".to_owned();
+    }
+
+    let mut name = format!("{stem}.json");
+    for number in 2.. {
+        let path = folder.root().join(&name);
+        if path.symlink_metadata().is_err() {
+            folder::replace(&path, json)?;
+            break;
+        }
+        let old = folder.resolve(&name).and_then(|path| folder::read_bytes(&path, &name, json.len()));
+        if old.is_ok_and(|old| old.as_deref() == Some(json)) {
+            break;
+        }
+        name = format!("{stem}-{number}.json");
+    }
+    Ok(name)
 }

@@ -6,7 +6,7 @@ use screentone::{Cancel, Error, Language, Renderer, Shader, Target};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::compile::{Report, Settings, Text};
+use crate::compile::{Report, Settings, Source, Text};
 use crate::folder::Folder;
 use crate::refusal::{Refusal, Result};
 
@@ -31,6 +31,7 @@ struct Playable {
     bundle: Box<RawValue>,
     budget: u32,
     ms_per_pixel: f64,
+    sources: Vec<Source>,
 }
 
 pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -> Result<Run> {
@@ -43,6 +44,7 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
                 bundle: bundle.map_err(|error| Refusal::new(error.to_string()))?,
                 budget,
                 ms_per_pixel,
+                sources: text.other_sources(folder, &shader)?,
             })
         }
         Err(error) => {

@@ -2,18 +2,29 @@
 
 import { type Bundle, type Channel, passesOf } from "../player/bundle.ts";
 import { decode, type Filter, samplingOf, type Wrap } from "../player/images.ts";
-import { button, make, part } from "./dom.ts";
-import { attempt } from "./notices.ts";
+import type { Photo } from "./api.ts";
+import { button, make, messageOf, part } from "./dom.ts";
+import { attempt, warn } from "./notices.ts";
 import type { StudioView } from "./view.ts";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp"];
+/** The server's limit for an image that it keeps. */
+const MAX_IMAGE_BYTES = 256 << 20;
 
-export interface Dropped {
+export interface Dropped extends Photo {
   bitmap: ImageBitmap;
-  filter: Filter;
-  wrap: Wrap;
-  file: File;
   url: string;
+}
+
+/** Makes ready the images that were kept for a shader. One that can no longer be read is left out, with a notice. */
+export async function decodeAll(photos: ReadonlyMap<string, Photo>): Promise<[string, Omit<Dropped, "url">][]> {
+  const decoded: [string, Omit<Dropped, "url">][] = [];
+  for (const [channel, photo] of photos) {
+    const bitmap = await decode(photo.file).catch(() => null);
+    if (bitmap) decoded.push([channel, { ...photo, bitmap }]);
+    else warn("image", `\`${photo.file.name}\` can no longer be read. Drop it on \`${channel}\` again.`);
+  }
+  return decoded;
 }
 
 function takesImage({ kind, shape }: Channel): boolean {
@@ -45,12 +56,17 @@ function choice<T extends string>(label: string, options: T[], value: T, change:
 export class Channels {
   readonly #view: StudioView;
   readonly #dropped = new Map<string, Dropped>();
+  readonly #changed: (channel: string, photo: Photo | null) => void;
+  /** Counts the shaders that were left, so that an image which is slow to read does not land on the next. */
+  #generation = 0;
   /** The file of the tab that is shown, and how its passes are titled. */
   #fileName = "";
   #titleOf = (fileName: string) => fileName;
 
-  constructor(view: StudioView) {
+  /** `changed` is told of what the user does to the images. */
+  constructor(view: StudioView, changed: (channel: string, photo: Photo | null) => void) {
     this.#view = view;
+    this.#changed = changed;
     acceptDrops(view, (file) => {
       const open = this.#channels().filter(takesImage);
       const channel = open.find(({ name }) => !this.#dropped.has(name)) ?? open[0];
@@ -70,7 +86,18 @@ export class Channels {
     return [...this.#dropped].filter(([name]) => open.some((channel) => channel.name === name));
   }
 
+  restore(images: Awaited<ReturnType<typeof decodeAll>>): void {
+    for (const [channel, image] of images) {
+      try {
+        this.#set(channel, { ...image, url: URL.createObjectURL(image.file) });
+      } catch (error) {
+        warn("image", messageOf(error));
+      }
+    }
+  }
+
   clear(): void {
+    this.#generation++;
     for (const name of this.#dropped.keys()) this.#set(name, null);
     this.update();
   }
@@ -109,12 +136,22 @@ export class Channels {
     else this.#dropped.delete(name);
   }
 
-  async #bind(name: string, file: File): Promise<void> {
-    const refusal = new Error(`\`${file.name}\` is not a PNG, JPEG or WebP image that can be read.`);
-    if (file.type.startsWith("image/") && !IMAGE_TYPES.includes(file.type)) throw refusal;
+  #change(name: string, dropped: Dropped | null): void {
+    this.#set(name, dropped);
+    this.#changed(name, dropped && { file: dropped.file, filter: dropped.filter, wrap: dropped.wrap });
+  }
+
+  async #bind(name: string, original: File): Promise<void> {
+    const refusal = new Error(`\`${original.name}\` is not a PNG, JPEG or WebP image that can be read.`);
+    if (original.type.startsWith("image/") && !IMAGE_TYPES.includes(original.type)) throw refusal;
+    if (original.size > MAX_IMAGE_BYTES) throw new Error(`\`${original.name}\` is larger than the limit of 256 MiB.`);
+    const generation = this.#generation;
+    // The file on disk may change or go, and what is kept and exported must be what is shown.
+    const file = new File([await original.arrayBuffer()], original.name);
     const bitmap = await decode(file).catch(() => Promise.reject(refusal));
+    if (generation !== this.#generation) return;
     const { filter = "mipmap", wrap = "repeat" } = this.#dropped.get(name) ?? {};
-    this.#set(name, { file, url: URL.createObjectURL(file), bitmap, filter, wrap });
+    this.#change(name, { file, url: URL.createObjectURL(file), bitmap, filter, wrap });
     this.update();
   }
 
@@ -160,10 +197,10 @@ export class Channels {
     const dropped = this.#dropped.get(name);
     const restyle = (change: Partial<Dropped>) => {
       const present = this.#dropped.get(name);
-      if (present) this.#set(name, { ...present, ...change });
+      if (present) this.#change(name, { ...present, ...change });
     };
     const remove = () => {
-      this.#set(name, null);
+      this.#change(name, null);
       this.update();
     };
     const details = dropped

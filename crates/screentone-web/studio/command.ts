@@ -25,6 +25,7 @@ export function shellCommand(
     ...picture.values.flatMap(([name, numbers]) => ["--set", `${name}=${numbers}`]),
     ...(picture.time === 0 ? [] : ["--time", String(picture.time)]),
     ...(picture.theme === "amber" ? [] : ["--theme", picture.theme]),
+    ...(picture.date === null ? [] : ["--date", picture.date]),
     ...options,
     ...(origin.shader === null && origin.folder !== null ? ["-I", origin.folder] : []),
     ...["-o", output.startsWith("-") ? `./${output}` : output],

@@ -2,6 +2,7 @@
 
 import type { Control } from "../player/bundle.ts";
 import { type Widget, widgetsOf } from "../player/widgets.ts";
+import { fitForColours } from "./colours.ts";
 import { make, part } from "./dom.ts";
 import type { StudioView } from "./view.ts";
 
@@ -57,10 +58,10 @@ export class Controls {
     const change = (numbers: number[]) => {
       // Paused, a picture with feedback would draw all its frames again at each move.
       if (!this.#view.bundle?.feedback) this.#view.pause();
-      this.#view.setValue(control.name, numbers);
+      this.#view.choose(control.name, numbers);
       this.#show();
     };
-    const widgets = widgetsOf(control, change);
+    const widgets = widgetsOf(control, change).map((widget) => fitForColours(widget, control));
     this.#widgets.push(...widgets.map((widget): [string, Widget] => [control.name, widget]));
     const { name, slider, type } = control;
     const title = `${type}${slider ? ` from ${slider.min} to ${slider.max}` : ""}; the default is ${control.default}`;

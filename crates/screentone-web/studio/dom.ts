@@ -19,6 +19,10 @@ export function prose(message: string): (Node | string)[] {
   return message.split("`").map((piece, at) => (at % 2 ? make("code", {}, piece) : piece));
 }
 
+export function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
 export function download(name: string, content: Blob): void {
   const href = URL.createObjectURL(content);
   make("a", { href, download: name }).click();

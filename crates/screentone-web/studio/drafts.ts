@@ -1,65 +1,39 @@
-// Sends unsaved text to the server, and holds on to what has not arrived.
+// The unsaved text of each tab, which the server keeps.
 
 import * as api from "./api.ts";
-import { coalesced, messageOf } from "./dom.ts";
-import { dismiss, warn } from "./notices.ts";
+import { Outbox } from "./outbox.ts";
 
-const DELAY_MS = 200;
-const RETRY_MS = 2000;
-
-/** By id. `null` removes a draft. */
-const unsent = new Map<string, api.Draft | null>();
 /** By id, the text of the server's draft when the document was opened. */
 const inherited = new Map<string, string | null>();
+/** By id, who is told when another browser tab's draft is set aside. */
+const owners = new Map<string, (aside: api.Aside) => void>();
 const tab = sessionStorage.getItem("screentone.tab") ?? crypto.randomUUID();
 // It is put back as the page ends, so that a duplicated tab gets a name of its own.
 sessionStorage.removeItem("screentone.tab");
-let timer = 0;
-let isFailing = false;
+addEventListener("pagehide", () => sessionStorage.setItem("screentone.tab", tab));
 
-const change = (id: string, draft: api.Draft | null) => ({ id, draft, tab, inherited: inherited.get(id) ?? null });
-
-export const flushDrafts = coalesced(async () => {
-  clearTimeout(timer);
-  timer = 0;
-  try {
-    for (const [id, draft] of unsent) {
-      const aside = await api.keepDraft(change(id, draft));
-      if (aside) warn("tabs", `Another tab has edited this shader too. Its text is kept in \`${aside}\`.`);
-      if (unsent.get(id) === draft) unsent.delete(id);
-    }
-    isFailing = false;
-    dismiss("draft");
-  } catch (error) {
-    if (!isFailing) warn("draft", `Your edits are only in this tab for now. ${messageOf(error)}`);
-    isFailing = true;
-    timer = window.setTimeout(flushDrafts, RETRY_MS);
-  }
+/** By id. `null` removes a draft. */
+const drafts = new Outbox<api.Draft | null>("screentone.unsent.1", async (id, draft, keepalive) => {
+  const aside = await api.keepDraft({ id, draft, tab, inherited: inherited.get(id) ?? null }, keepalive);
+  if (aside) owners.get(id)?.(aside);
 });
 
 export function keepDraft(id: string, draft: api.Draft | null): void {
-  unsent.set(id, draft);
-  timer ||= window.setTimeout(flushDrafts, DELAY_MS);
+  drafts.put(id, draft);
 }
 
-export function adoptDraft({ id, draft }: api.Document): api.Draft | null {
-  if (!unsent.has(id)) inherited.set(id, draft?.source ?? null);
-  return unsent.has(id) ? (unsent.get(id) ?? null) : draft;
+export function isDraftSent(id: string): boolean {
+  return !drafts.unsent.has(id);
 }
 
-// The tab's own storage carries its text across a reload, which may overtake the last request.
-const CARRIED = "screentone.unsent.1";
+export function adoptDraft({ id, draft }: api.Document, onSetAside: (aside: api.Aside) => void): api.Draft | null {
+  owners.set(id, onSetAside);
+  if (!isDraftSent(id)) return drafts.unsent.get(id) ?? null;
+  inherited.set(id, draft?.source ?? null);
+  return draft;
+}
 
-export function resumeDrafts(folder: string, beforeLeaving: () => void): void {
-  const key = `${CARRIED}:${folder}`;
-  const carried: [string, api.Draft | null][] = JSON.parse(sessionStorage.getItem(key) ?? "[]");
-  sessionStorage.removeItem(key);
-  for (const [id, draft] of carried) keepDraft(id, draft);
-  addEventListener("pagehide", () => {
-    for (const [id, draft] of unsent) api.keepDraft(change(id, draft), true).catch(() => {});
-    beforeLeaving();
-    sessionStorage.setItem("screentone.tab", tab);
-    sessionStorage.setItem(key, JSON.stringify([...unsent]));
-  });
-  addEventListener("beforeunload", (event) => isFailing && event.preventDefault());
+/** Forgets what has not been sent, for a file that the server has just written. */
+export function forgetDraft(id: string): void {
+  drafts.unsent.delete(id);
 }

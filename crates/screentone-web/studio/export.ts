@@ -1,7 +1,9 @@
 // The Export menu: a form of the command line's options, with a bar while the server works.
 
 import type * as api from "./api.ts";
+import { onServer, ServerAway } from "./connection.ts";
 import { make, messageOf, part, prose } from "./dom.ts";
+import type { ExportSize } from "./size.ts";
 import type { Takeaway } from "./takeaway.ts";
 
 /** An estimate from less time than this jumps about. */
@@ -23,11 +25,15 @@ export class ExportMenu {
   readonly #choice = part("export-as", HTMLSelectElement);
   readonly #length = part("export-length", HTMLSelectElement);
   readonly #outcome = part("export-outcome", HTMLElement);
-  readonly #sides = [part("export-width", HTMLInputElement), part("export-height", HTMLInputElement)] as const;
+  readonly #size: ExportSize;
+  /** The shader for which the length was last chosen, and whether it had a loop. */
+  #lengthIsFor = "";
   #running: AbortController | null = null;
 
-  constructor(takeaway: Takeaway) {
+  constructor(takeaway: Takeaway, size: ExportSize) {
     this.#takeaway = takeaway;
+    this.#size = size;
+    onServer("back", () => this.#outcome.dataset.outcome === "away" && this.#outcome.replaceChildren());
     this.#form.onchange = () => this.#showFields();
     this.#form.onsubmit = (event) => {
       event.preventDefault();
@@ -43,11 +49,6 @@ export class ExportMenu {
     this.#dialog.onclose = () => this.#running?.abort();
   }
 
-  setSize(width: number, height: number): void {
-    this.#sides[0].valueAsNumber = width;
-    this.#sides[1].valueAsNumber = height;
-  }
-
   open(): void {
     const { language, clock } = this.#takeaway.bundle();
     const offer = (select: HTMLSelectElement, isOffered: (option: HTMLOptionElement) => boolean) => {
@@ -55,10 +56,19 @@ export class ExportMenu {
       if (select.selectedOptions[0]?.disabled) select.value = [...select.options].find(isOffered)?.value ?? "";
     };
     offer(this.#choice, (option) => (option.dataset.language ?? language) === language);
-    offer(this.#length, ({ value }) => value !== "loop" || (clock?.kind === "time" ? !!clock.period : !!clock));
+    const hasLoop = clock?.kind === "time" ? !!clock.period : !!clock;
+    const shader = `${hasLoop} ${this.#takeaway.id}`;
+    if (shader !== this.#lengthIsFor) this.#length.value = "loop";
+    this.#lengthIsFor = shader;
+    offer(this.#length, ({ value }) => value !== "loop" || hasLoop);
     this.#outcome.replaceChildren();
+    this.#showCaveats();
     this.#showFields();
     this.#dialog.showModal();
+  }
+
+  #showCaveats(): void {
+    part("export-caveats", HTMLElement).replaceChildren(...this.#takeaway.caveats.map((line) => make("p", {}, line)));
   }
 
   /** The group of the chosen form: `still`, `film`, `code` or `web`. */
@@ -85,11 +95,13 @@ export class ExportMenu {
       return field.value === "" || value === DEFAULTS[field.name] ? [] : [[field.name, value]];
     });
     const { time, ...options } = Object.fromEntries(entries);
-    const size = this.#sides.map((side) => side.valueAsNumber || 1) as [number, number];
-    // The pointer's last place belongs in a picture, but not in something that will have a pointer of its own.
-    const picture = this.#takeaway.picture(size, this.#kind === "still" || this.#kind === "film");
-    if (this.#kind === "film") picture.time = Number(time ?? 0);
-    if (this.#kind === "code") picture.time = 0;
+    const size = this.#size.sides ?? [1, 1];
+    const start = { film: Number(time ?? 0), code: 0 }[this.#kind];
+    // Code and pages have a pointer and a date of their own.
+    const picture = this.#takeaway.picture(size, this.#kind === "still" || this.#kind === "film", start);
+    // Whatever its own frame rate, a film keeps the pace of the picture.
+    const { language, start: played } = this.#takeaway.bundle();
+    if (this.#kind === "film" && language === "glsl") options["step-rate"] = played.rate;
     return { picture, form: this.#choice.value, options };
   }
 
@@ -98,11 +110,12 @@ export class ExportMenu {
       this.#outcome.replaceChildren(...lines.map((line) => make("p", {}, ...prose(line))));
     say([]);
     try {
+      this.#showCaveats();
       say(await action());
       this.#outcome.dataset.outcome = "done";
     } catch (error) {
       say([messageOf(error)]);
-      this.#outcome.dataset.outcome = "failed";
+      this.#outcome.dataset.outcome = error instanceof ServerAway ? "away" : "failed";
     }
   }
 

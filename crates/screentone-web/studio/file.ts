@@ -1,10 +1,12 @@
-// Keeps the text of one tab in step with what is saved, without ever losing either unasked.
+// Keeps the text of one tab in step with what is saved. The side that loses a conflict is set aside and offered back.
 
 import * as api from "./api.ts";
+import { ServerAway } from "./connection.ts";
 import { button, coalesced, make } from "./dom.ts";
-import { adoptDraft, flushDrafts, keepDraft } from "./drafts.ts";
+import { adoptDraft, isDraftSent, keepDraft } from "./drafts.ts";
 import type { Editor } from "./editor/editor.ts";
-import { ask, dismiss, type Topic, tell, warn } from "./notices.ts";
+import { ask, attempt, dismiss, type Topic, tell, warn } from "./notices.ts";
+import { flushOutboxes } from "./outbox.ts";
 import { fileNameOf } from "./tabs.ts";
 
 export interface FileListener {
@@ -17,34 +19,47 @@ export interface FileListener {
 export class OpenFile {
   readonly info: api.Document;
   saved: api.Saved;
-  /** The revision that the editor's text comes from. */
-  #base: string | null;
   readonly #editor: Editor;
   readonly #listener: FileListener;
   readonly #topic: Topic;
+  /** Those of the notices that offer a text back. */
+  readonly #asideTopics = new Set<Topic>();
+  /** Whether the user has been told of the present conflict. */
+  #hasWarned = false;
   #isClosed = false;
   /** Saves and reads take turns, or our own save could look like someone else's. */
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(info: api.Document, editor: Editor, listener: FileListener) {
-    const draft = adoptDraft(info);
+    const draft = adoptDraft(info, (aside) => this.#offer(aside));
+    const base = draft && draft.source !== info.saved.source ? draft.base : info.saved.revision;
     this.info = info;
     this.saved = info.saved;
-    this.#base = draft && draft.source !== info.saved.source ? draft.base : info.saved.revision;
     this.#editor = editor;
     this.#listener = listener;
-    editor.open(info.id, draft?.source ?? info.saved.source, info.language);
     this.#topic = `file ${info.id}`;
-    if (info.path && this.#base !== info.saved.revision) this.#warnOfConflict();
+    editor.open(info.id, { source: draft?.source ?? info.saved.source, base }, info.language);
+    if (this.#isGone && draft) this.#warnOfLoss();
+    this.#followConflict();
+    for (const aside of info.kept.asides) this.#offer(aside);
   }
 
   close(): void {
     this.#isClosed = true;
-    dismiss(this.#topic);
+    for (const topic of [this.#topic, ...this.#asideTopics]) dismiss(topic);
   }
 
   get text(): string {
     return this.#editor.textOf(this.info.id);
+  }
+
+  /** The revision that the editor's text comes from. */
+  get #base(): string | null {
+    return this.#editor.baseOf(this.info.id);
+  }
+
+  get #draft(): api.Draft {
+    return { source: this.text, base: this.#base };
   }
 
   get isOfExport(): boolean {
@@ -55,26 +70,36 @@ export class OpenFile {
     return this.text !== this.saved.source;
   }
 
-  edited(): void {
-    keepDraft(this.info.id, this.isEdited ? { source: this.text, base: this.#base } : null);
+  get #isGone(): boolean {
+    return this.saved.revision === null;
   }
 
-  /** Puts the saved text in the editor, and offers the edits back. */
-  revert(): void {
-    const [edits, base, isEdited] = [this.text, this.#base, this.isEdited];
+  get #isInConflict(): boolean {
+    return !!this.info.path && !this.#isGone && this.isEdited && this.#base !== this.saved.revision;
+  }
+
+  edited(): void {
+    keepDraft(this.info.id, this.isEdited ? this.#draft : null);
+    this.#followConflict();
+  }
+
+  /** Puts the saved text in the editor, and offers the edits back. The text of a file that is gone stays. */
+  async revert(): Promise<void> {
+    if (this.#isGone || !this.isEdited) return;
+    if (this.#isInConflict) return this.#giveWay();
+    const edits = this.#draft;
     this.#takeSaved();
     const undo = () => {
-      this.#base = base;
-      this.#editor.replace(this.info.id, edits);
       dismiss(this.#topic);
+      this.#editor.replace(this.info.id, edits);
     };
-    if (isEdited) warn(this.#topic, "Your edits are put away.", button("Undo", undo));
+    warn(this.#topic, "Your edits are put away.", button("Undo", undo));
   }
 
   #takeSaved(): void {
-    this.#base = this.saved.revision;
     dismiss(this.#topic);
-    this.#editor.replace(this.info.id, this.saved.source);
+    this.#editor.replace(this.info.id, { source: this.saved.source, base: this.saved.revision });
+    this.edited();
   }
 
   #inTurn<T>(job: () => Promise<T>): Promise<T> {
@@ -88,7 +113,8 @@ export class OpenFile {
     // An editor may empty or remove a file for a moment as it saves.
     await new Promise((resolve) => setTimeout(resolve, 50));
     await this.#inTurn(async () => this.#noticeChange((await api.open(this.info.id)).saved)).catch((error: Error) => {
-      if (!this.#isClosed) warn(this.#topic, error.message);
+      // The file is read again when the server is back.
+      if (!this.#isClosed && !(error instanceof ServerAway)) warn(this.#topic, error.message);
     });
   });
 
@@ -98,29 +124,80 @@ export class OpenFile {
     // A file that is gone may be about to come back, so edits are still measured from its last text.
     this.saved = saved.revision === null ? { ...this.saved, revision: null } : saved;
     dismiss(this.#topic);
-    if (saved.revision === null) {
-      const loss = this.isOfExport ? `no longer has the tab \`${fileNameOf(this.info.id)}\`` : "is gone from the disk";
-      warn(this.#topic, `\`${this.info.name}\` ${loss}. Save makes it again.`);
-    } else if (hasOwnEdits && this.#base !== saved.revision) {
-      this.#warnOfConflict();
-    } else if (!hasOwnEdits) {
-      this.#load();
-      this.edited();
+    this.#hasWarned = false;
+    if (this.#isGone) {
+      this.#warnOfLoss();
+    } else if (hasOwnEdits) {
+      this.#followConflict();
+    } else {
+      this.#takeSaved();
+      this.#listener.reloaded();
     }
     this.#listener.saved(this.info.id);
   }
 
-  #load(): void {
+  #warnOfLoss(): void {
+    const loss = this.isOfExport ? `no longer has the tab \`${fileNameOf(this.info.id)}\`` : "is gone from the disk";
+    warn(this.#topic, `\`${this.info.name}\` ${loss}. Save makes it again.`);
+  }
+
+  /** Undo and redo can lead into a conflict and out of it, as a change on disk can. */
+  #followConflict(): void {
+    if (this.#isInConflict === this.#hasWarned) return;
+    this.#hasWarned = this.#isInConflict;
+    if (!this.#hasWarned) {
+      dismiss(this.#topic);
+      return;
+    }
+    const advice = this.isOfExport ? "" : " Saving will ask first.";
+    const load = button("Load the file", () => attempt(() => this.#inTurn(() => this.#giveWay())));
+    warn(this.#topic, `\`${this.info.name}\` has changed on disk since your edits began.${advice}`, load);
+  }
+
+  /** Ends a conflict in favour of the file. */
+  async #giveWay(): Promise<void> {
+    if (this.#isGone) return;
+    await this.#setEditsAside();
     this.#takeSaved();
     this.#listener.reloaded();
   }
 
-  #warnOfConflict(): void {
-    const message = `\`${this.info.name}\` has changed on disk since your edits began.${this.isOfExport ? "" : " Saving will ask first."}`;
+  /** It throws unless the server has them, so that they are never replaced before then. */
+  async #setEditsAside(): Promise<void> {
+    // The user may type on while the request is under way.
+    let safe: string | null = null;
+    while (this.isEdited && this.text !== safe) {
+      safe = this.text;
+      this.#offer(await api.setAside(this.info.id, this.#draft));
+    }
+  }
+
+  #offer(aside: api.Aside): void {
+    if (this.#isClosed) return;
+    const name = this.isOfExport ? fileNameOf(this.info.id) : this.info.name;
+    const what = {
+      editor: `Your edits to ${name} are`,
+      disk: `The text that was overwritten in ${name} is`,
+      otherTab: `Another tab has edited ${name} too. Its text is`,
+    }[aside.origin];
+    const topic: Topic = `aside ${aside.key}`;
+    const discard = async () => {
+      await api.discardAside(this.info.id, aside.key);
+      dismiss(topic);
+    };
+    const bringBack = async () => {
+      if (this.text !== aside.source) await this.#setEditsAside();
+      this.#editor.replace(this.info.id, aside);
+      this.edited();
+      await flushOutboxes();
+      if (isDraftSent(this.info.id)) await discard();
+    };
+    this.#asideTopics.add(topic);
     warn(
-      this.#topic,
-      message,
-      button("Load the file", () => this.#load()),
+      topic,
+      `${what} set aside in \`${aside.file}\`.`,
+      button("Bring back", () => attempt(() => this.#inTurn(bringBack))),
+      button("Discard", () => attempt(discard)),
     );
   }
 
@@ -134,24 +211,26 @@ export class OpenFile {
   }
 
   async #save(): Promise<void> {
-    const write = async (base: string | null) => {
-      const { isWritten, saved } = await api.save({ id: this.info.id, source: this.text, base });
+    const { id, name } = this.info;
+    const write = async (base: string | null, overwrites: boolean) => {
+      const { isWritten, saved, aside } = await api.save({ id, source: this.text, base, overwrites });
       this.saved = saved;
-      if (isWritten) this.#base = saved.revision;
+      if (isWritten) this.#editor.setBase(id, saved.revision);
+      if (aside) this.#offer(aside);
       return isWritten;
     };
-    let isWritten = await write(this.#base);
+    let isWritten = await write(this.isEdited ? this.#base : this.saved.revision, false);
     while (!isWritten) {
       const theirs = this.saved.revision;
-      const question = `${this.info.name} has changed on disk since your edits began.`;
+      const question = `${name} has changed on disk since your edits began. The text that you do not choose is set aside.`;
       const answer = await ask("Overwrite the file?", [make("p", {}, question)], ["Overwrite", "Load the file"]);
-      if (answer === "Load the file") this.#load();
+      if (answer === "Load the file") await this.#giveWay();
       if (answer !== "Overwrite") break;
-      isWritten = await write(theirs);
+      isWritten = await write(theirs, true);
     }
     this.edited();
-    await flushDrafts();
-    if (isWritten) tell(this.#topic, `Saved \`${this.info.name}\`.`);
-    this.#listener.saved(this.info.id);
+    this.#listener.saved(id);
+    await flushOutboxes();
+    if (isWritten) tell(this.#topic, `Saved \`${name}\`.`);
   }
 }

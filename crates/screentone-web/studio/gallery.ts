@@ -1,28 +1,35 @@
 // The folder's shaders and the presets, with thumbnails. It is one tab stop, and arrow keys move within it.
 
 import * as api from "./api.ts";
+import { onServer, ServerAway } from "./connection.ts";
 import { make, part } from "./dom.ts";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
-/** An image that has once failed shows the browser's broken icon, even with no `src`. */
-const BLANK = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>";
 
 export class Gallery {
   readonly #panel = part("gallery", HTMLElement);
   readonly #open: (id: string) => void;
   readonly #cards = new Map<string, HTMLButtonElement>();
+  /** The ids of those whose thumbnails were asked for while the server was away. */
+  readonly #missed = new Set<string>();
   #listing = "";
   #current = "";
   /** Thumbnails load one at a time, and only in sight, so that they leave connections for the editor. */
   #loading: Promise<unknown> = Promise.resolve();
   readonly #sightings = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
-      if (isIntersecting && target instanceof HTMLImageElement) this.#loadThumbnail(target);
+      if (!isIntersecting || !(target instanceof HTMLButtonElement)) continue;
+      this.#sightings.unobserve(target);
+      this.#loading = this.#loading.then(() => this.#loadThumbnail(target));
     }
   });
 
   constructor(open: (id: string) => void) {
     this.#open = open;
+    onServer("back", () => {
+      for (const id of this.#missed) this.refresh(id);
+      this.#missed.clear();
+    });
     this.#panel.onkeydown = (event) => {
       const [cards, step] = [[...this.#panel.querySelectorAll("button")], STEPS[event.key]];
       if (!step || !(event.target instanceof HTMLButtonElement)) return;
@@ -53,35 +60,38 @@ export class Gallery {
 
   /** Draws a file's thumbnail again. */
   refresh(id: string): void {
-    const image = this.#cards.get(id)?.querySelector("img");
-    if (image) this.#sightings.observe(image);
+    const card = this.#cards.get(id);
+    if (card) this.#sightings.observe(card);
   }
 
   #card({ id, name, description }: api.Entry): HTMLElement {
     const known = this.#cards.get(id);
     if (known) return known;
-    const image = make("img", { alt: "" });
-    image.dataset.id = id;
-    this.#sightings.observe(image);
-    const title = description || name;
     const card = make(
       "button",
-      { type: "button", title, onclick: () => this.#open(id) },
-      image,
+      { type: "button", value: id, title: description || name, onclick: () => this.#open(id) },
+      make("img", { alt: "" }),
       make("span", {}, name),
     );
+    this.#sightings.observe(card);
     this.#cards.set(id, card);
     return card;
   }
 
-  #loadThumbnail(image: HTMLImageElement): void {
-    this.#sightings.unobserve(image);
-    this.#loading = this.#loading.then(() => {
-      image.src = api.thumbnailUrl(image.dataset.id ?? "", String(Date.now()));
-      // A shader that does not compile has none.
-      return image.decode().catch(() => {
-        image.src = BLANK;
-      });
-    });
+  /** A card with no picture says why in its place. */
+  async #loadThumbnail(card: HTMLButtonElement): Promise<void> {
+    const old = card.firstElementChild;
+    const inWords = (text: string) => make("div", { className: "pictureless", ariaHidden: "true" }, text);
+    try {
+      const png = await api.thumbnail(card.value);
+      old?.replaceWith(png.size > 0 ? make("img", { alt: "", src: URL.createObjectURL(png) }) : inWords("shared code"));
+    } catch (error) {
+      if (error instanceof ServerAway) {
+        this.#missed.add(card.value);
+        return;
+      }
+      old?.replaceWith(inWords("cannot be drawn"));
+    }
+    if (old instanceof HTMLImageElement) URL.revokeObjectURL(old.src);
   }
 }

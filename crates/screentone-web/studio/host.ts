@@ -1,10 +1,13 @@
 // Takes one shader's text from the editor to the picture. A refusal changes nothing that was accepted.
 
-import type { Bundle, Language, Values } from "../player/bundle.ts";
+import type { Bundle, Language } from "../player/bundle.ts";
 import * as api from "./api.ts";
-import { button, coalesced, messageOf } from "./dom.ts";
+import { ServerAway } from "./connection.ts";
+import { button, coalesced, isSame, messageOf } from "./dom.ts";
+import type { Kept } from "./kept.ts";
 import type { Project } from "./project.ts";
 import { showMeters, showProblems, showStatus } from "./report.ts";
+import { areRelated, OutOfRange, valuesFor } from "./values.ts";
 import type { StudioView } from "./view.ts";
 
 /** How long typing must rest before GLSL is compiled. A material takes a millisecond or two, so it does not wait. */
@@ -27,31 +30,6 @@ export interface HostListener {
   reveal(problem: api.Problem): void;
 }
 
-class OutOfRange extends Error {}
-
-/** The values that survive into a new bundle. It throws if one is out of range, unless told to clamp. */
-function keptValues(values: ReadonlyMap<string, number[]>, old: Bundle | null, next: Bundle, clamps: boolean): Values {
-  const kept: Values = new Map();
-  const faults: string[] = [];
-  for (const { name, type, slider, default: first } of next.controls) {
-    const [numbers, before] = [values.get(name), old?.controls.find((control) => control.name === name)];
-    // A plain uniform that was never set has no value of the user's to keep.
-    const wasUnset = before && !before.slider && numbers?.every((number) => number === 0);
-    if (numbers?.length !== first.length || wasUnset || (before && before.type !== type)) continue;
-    const within = numbers.map((number) => (slider ? Math.min(Math.max(number, slider.min), slider.max) : number));
-    if (slider && within.some((number, at) => number !== numbers[at])) {
-      faults.push(`\`${name}\` is ${numbers}, outside its new range [${slider.min}, ${slider.max}]`);
-    }
-    kept.set(name, within);
-  }
-  if (faults.length > 0 && !clamps) throw new OutOfRange(`${faults.join("; ")}.`);
-  return kept;
-}
-
-function isSame(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
-}
-
 /** Whether an edit has changed nothing but the pass that draws the picture. */
 function hasSameBuffers(old: Bundle | null, next: Bundle): boolean {
   const drawn = ({ buffers, images, clock }: Bundle) => [
@@ -66,45 +44,76 @@ function asWarning(message: string): api.Problem {
 }
 
 export class Host {
-  /** The text that the picture is of. */
+  /** Every text that the picture is of, its includes and passes too, so that no later save can change what it means. */
   accepted: api.Text | null = null;
+  /** The server's word for the accepted texts, with the images and fonts that they read. */
+  revision = "";
   /** That of the text, when it was last compiled. */
   language: Language;
   /** Whether that was refused for want of an include or a font. */
   lacksInput = false;
   readonly #project: Project;
+  readonly #kept: Kept;
   readonly #view: StudioView;
   readonly #listener: HostListener;
   readonly #serve = coalesced(() => this.#serveRequest());
+  /** A browser has few connections to one server, so those of a shader that was left must not keep a save waiting. */
+  readonly #closing = new AbortController();
   #request: Request | null = null;
-  /** Gives the first picture if the editor's text is refused. */
-  #fallback: api.Text | null = null;
+  /** If the editor's text is refused from the start, the first of these that is accepted gives the picture. */
+  #fallbacks: api.Text[] = [];
+  /** How often the shader's files have changed on disk, and how many of those changes the picture has. */
+  #diskChanges = 0;
+  #shownDiskChanges = 0;
   /** The least budget of loop steps. It grows when the trial proves too small for the real picture. */
   #leastBudget = 0;
   #budget = 0;
   /** The trial's cost of the shader for which the resolution of the buffers was chosen. */
   #timedMsPerPixel = 0;
   #typing = 0;
-  #isClosed = false;
 
-  constructor(project: Project, view: StudioView, listener: HostListener) {
+  constructor(project: Project, kept: Kept, view: StudioView, listener: HostListener) {
     this.#project = project;
     this.language = project.main.info.language;
+    this.#kept = kept;
     this.#view = view;
     this.#listener = listener;
   }
 
-  /** Runs the editor's text. If that is refused, the saved text gives the picture. */
   start(): Promise<void> {
     showProblems({ problems: [] }, () => {});
     showMeters({ meters: [], language: "glsl" });
-    this.#fallback = this.#project.isEdited ? this.#project.savedText : null;
+    const { accepted } = this.#kept;
+    if (accepted) this.#fallbacks.push({ id: accepted.id, source: accepted.source, others: accepted.others });
+    this.#fallbacks.push(this.#project.savedText);
     return this.#ask("run");
   }
 
   close(): void {
-    this.#isClosed = true;
+    this.#closing.abort();
     clearTimeout(this.#typing);
+  }
+
+  get #isClosed(): boolean {
+    return this.#closing.signal.aborted;
+  }
+
+  /** Whether the picture has every change that was made on disk. */
+  get isUpToDateWithDisk(): boolean {
+    return this.#shownDiskChanges === this.#diskChanges;
+  }
+
+  /** Whether the picture is of what the editor holds. */
+  get showsEditorsText(): boolean {
+    return !!this.accepted && this.isUpToDateWithDisk && this.#project.isInEditor(this.accepted);
+  }
+
+  /** Has the server keep the texts of the picture while the saved ones could not give it again. */
+  keepAccepted(): void {
+    const { accepted } = this;
+    if (!accepted) return;
+    const tabs = this.#project.files.map(({ info }) => info.id);
+    this.#kept.setAccepted(this.#project.isSaved(accepted) ? null : { ...accepted, tabs });
   }
 
   /** The picture ran out of loop steps, so the next run that passes its trial gets more. */
@@ -112,12 +121,18 @@ export class Host {
     this.#leastBudget = Math.min(8 * this.#budget, MAX_BUDGET);
   }
 
-  /** The text, or a file that it includes, has changed. */
+  /** The text may have changed. */
   edited(runs: boolean): void {
     clearTimeout(this.#typing);
-    const ask = () => void this.#ask(runs ? "run" : "check");
-    if (this.language === "material") queueMicrotask(ask);
-    else this.#typing = window.setTimeout(ask, TYPING_MS);
+    this.#want(runs ? "run" : "check");
+    if (this.language === "material") queueMicrotask(this.#serve);
+    else this.#typing = window.setTimeout(this.#serve, TYPING_MS);
+  }
+
+  /** One of the shader's files has changed on disk. */
+  reloaded(): void {
+    this.#diskChanges++;
+    this.edited(true);
   }
 
   run(request: Exclude<Request, "check"> = "run"): Promise<void> {
@@ -126,67 +141,118 @@ export class Host {
     return this.#ask(request);
   }
 
-  #ask(request: Request): Promise<void> {
+  #want(request: Request): void {
     if (REQUESTS.indexOf(request) >= REQUESTS.indexOf(this.#request ?? "check")) this.#request = request;
+  }
+
+  #ask(request: Request): Promise<void> {
+    this.#want(request);
     return this.#serve();
   }
 
   async #serveRequest(): Promise<void> {
-    const [request, text] = [this.#request, this.#project.text];
+    const request = this.#request;
+    const text = this.#project.text;
     this.#request = null;
     if (!request || this.#isClosed) return;
     try {
-      if (request === "check") this.#showCheck(text, await api.check(text));
+      if (request === "check") await this.#checkText(text);
       else await this.#runText(text, request);
     } catch (error) {
       if (this.#isClosed) return;
-      const actions = error instanceof OutOfRange ? [button("Clamp and run", () => this.run("clamp"))] : [];
-      this.#refuse(messageOf(error), ...actions);
+      if (error instanceof ServerAway) {
+        // It is served when the server is back.
+        this.#want(request);
+        showStatus("refused", error.message);
+      } else if (error instanceof OutOfRange) {
+        await this.#fallBack();
+        this.#refuse(
+          error.message,
+          button("Clamp and run", () => this.run("clamp")),
+        );
+      } else {
+        await this.#fallBack(text);
+        this.#refuse(messageOf(error));
+      }
     }
-    // The draft's refusal is the one to show.
-    await this.#fallBack().catch(() => {});
   }
 
-  async #fallBack(): Promise<void> {
-    const text = this.#fallback;
-    this.#fallback = null;
-    if (text === null || this.accepted) return;
-    await this.#adopt(text, await api.run({ ...text, values: [...this.#view.values], time: 0 }), "clamp");
+  /** `refused` is a text that need not be tried again. */
+  async #fallBack(refused?: api.Text): Promise<void> {
+    for (const text of this.#fallbacks.splice(0)) {
+      if (this.accepted || isSame(text, refused)) continue;
+      try {
+        await this.#adopt(text, await this.#compile(text, false), "fallback");
+      } catch {
+        // The refusal of the editor's text is the one to show.
+      }
+    }
   }
 
-  #showCheck(text: api.Text, report: api.Report): void {
+  async #checkText(text: api.Text): Promise<void> {
+    const diskChanges = this.#diskChanges;
+    const report = await api.check(text, this.#closing.signal);
+    if (report.revision === this.revision) this.#shownDiskChanges = diskChanges;
     if (!this.#show(text, report)) return;
-    if (report.problems.some(({ severity }) => severity === "error")) this.#refuse("");
-    else if (isSame(text, this.accepted)) showStatus("accepted", "Accepted.");
+    if (report.revision === null) this.#refuse("");
+    else if (report.revision === this.revision) showStatus("accepted", "Accepted.");
     else showStatus("edited", "Edited. Ctrl+Enter runs it.");
   }
 
   async #runText(text: api.Text, request: Request): Promise<void> {
     if (this.language === "glsl" || !this.accepted) showStatus("working", "Compiling…");
-    const settings =
-      request === "reset" ? { values: [], time: 0 } : { values: [...this.#view.values], time: this.#view.time };
-    const run = await api.run({ ...text, ...settings });
+    const diskChanges = this.#diskChanges;
+    const mode = this.#isOverPreset(text) ? "reset" : request;
+    const run = await this.#compile(text, mode === "reset");
     this.#show(text, run);
-    if (await this.#adopt(text, run, request)) showStatus("accepted", "Accepted.");
-    else if (!this.#isClosed) this.#refuse("");
+    if (await this.#adopt(text, run, mode)) {
+      this.#shownDiskChanges = diskChanges;
+      showStatus("accepted", "Accepted.");
+    } else {
+      await this.#fallBack(text);
+      this.#refuse("");
+    }
   }
 
-  async #adopt(text: api.Text, { playable }: api.Run, request: Request): Promise<boolean> {
+  /** Whether a text is another shader, written in the place of a preset. The preset's values mean nothing to it. */
+  #isOverPreset({ source }: api.Text): boolean {
+    const { info, saved } = this.#project.main;
+    const last = (this.accepted ?? this.#kept.accepted ?? saved).source;
+    return !info.path && areRelated(last, saved.source) && !areRelated(last, source);
+  }
+
+  #compile(text: api.Text, isAfresh: boolean): Promise<api.Run> {
+    const values = [...this.#kept.values].map(([name, { numbers }]): [string, number[]] => [name, numbers]);
+    const settings = isAfresh ? { values: [], time: 0 } : { values, time: this.#view.time };
+    return api.run({ ...text, ...settings }, this.#closing.signal);
+  }
+
+  /** A fallback shows the values as far as it can, and changes none of them. */
+  async #adopt(text: api.Text, { playable, revision }: api.Run, mode: Request | "fallback"): Promise<boolean> {
     const view = this.#view;
-    if (!playable || this.#isClosed) return false;
-    const { bundle, msPerPixel } = playable;
+    if (!playable || !revision || this.#isClosed) return false;
+    const { bundle, msPerPixel, sources } = playable;
     const budget = Math.max(playable.budget, this.#leastBudget);
-    const values = () =>
-      request === "reset" ? new Map() : keptValues(view.values, view.bundle, bundle, request === "clamp");
+    const values = () => {
+      view.reportPlayedValue();
+      return mode === "reset" ? new Map() : valuesFor(this.#kept.values, bundle, mode !== "run");
+    };
     const keepsBuffers =
       hasSameBuffers(view.bundle, bundle) &&
       msPerPixel <= Math.max(MAX_COST_RISE * this.#timedMsPerPixel, NOISE_MS_PER_PIXEL);
-    if (!(await view.load(bundle, { values, msPerPixel, keepsBuffers }))) return false;
+    if (!(await view.load(bundle, { values, msPerPixel, keepsBuffers })) || this.#isClosed) return false;
     if (!keepsBuffers) this.#timedMsPerPixel = msPerPixel;
     view.budget = budget;
-    if (request === "reset") view.rewind();
-    this.accepted = text;
+    if (mode === "reset") {
+      view.rewind();
+      this.#kept.clearValues();
+    } else if (mode === "clamp") {
+      for (const [name, numbers] of valuesFor(this.#kept.values, bundle, true)) view.choose(name, numbers);
+    }
+    this.accepted = { id: text.id, source: text.source, others: sources };
+    this.revision = revision;
     this.#budget = budget;
+    this.keepAccepted();
     this.#listener.accepted();
     return true;
   }
@@ -204,6 +270,7 @@ export class Host {
   }
 
   #refuse(reason: string, ...actions: HTMLElement[]): void {
+    if (this.#isClosed) return;
     const kept = this.accepted ? " The picture is of the last accepted source." : "";
     showStatus("refused", `Refused${reason ? `: ${reason}` : "."}${kept}`, ...actions);
   }

@@ -1,34 +1,38 @@
 // Joins the parts of the studio, and changes from one document to another.
 
-import type { Values } from "../player/bundle.ts";
 import * as api from "./api.ts";
-import { Channels } from "./channels.ts";
+import { Channels, decodeAll } from "./channels.ts";
+import { onServer } from "./connection.ts";
 import { Controls } from "./controls.ts";
 import { make, part } from "./dom.ts";
-import { flushDrafts, resumeDrafts } from "./drafts.ts";
 import { Editor } from "./editor/editor.ts";
 import { ExportMenu } from "./export.ts";
 import { Gallery } from "./gallery.ts";
 import { Host } from "./host.ts";
+import { acceptExports } from "./incoming.ts";
+import { Kept } from "./kept.ts";
 import { remember, startLooks } from "./looks.ts";
 import { attempt, dismiss } from "./notices.ts";
+import { flushOutboxes, resumeOutboxes } from "./outbox.ts";
 import { startProbe } from "./probe.ts";
 import { Project } from "./project.ts";
-import { saveAsFile, saveAsFolder } from "./save-as.ts";
+import { newShader, saveAs } from "./save-as.ts";
 import { Seams } from "./seams.ts";
+import { ExportSize } from "./size.ts";
 import { fileNameOf, passTitle } from "./tabs.ts";
 import { type Subject, Takeaway } from "./takeaway.ts";
 import { StudioView } from "./view.ts";
 
-/** In the tab's storage: the open document's id and values, across a reload. */
-const CARRIED_VALUES = "screentone.values.1";
+interface Opened {
+  project: Project;
+  kept: Kept;
+  host: Host;
+}
 
-let present: { project: Project; host: Host } | null = null;
+let present: Opened | null = null;
 /** The folders of `--media`. */
 let media: string[] = [];
 let wantedId = "";
-/** By id, the values that documents were left with. A preset that was not edited starts afresh. */
-const leftValues = new Map<string, Values>();
 
 customElements.define("screentone-view", StudioView);
 const view = part("picture", StudioView);
@@ -40,17 +44,23 @@ const editor = new Editor(part("editor", HTMLElement), (id) => {
   showTitle();
 });
 const controls = new Controls(view);
-const channels = new Channels(view);
+const channels = new Channels(view, (channel, photo) => present?.kept.setImage(channel, photo));
 const gallery = new Gallery((id) => attempt(() => open(id)));
-const takeaway = new Takeaway(view, channels, subject, () => controls.update());
-const seams = new Seams(view, takeaway, () => controls.update());
-const exportMenu = new ExportMenu(takeaway);
+const exportSize = new ExportSize();
+const takeaway = new Takeaway(view, channels, exportSize, subject, () => controls.update());
+const seams = new Seams(view, exportSize, takeaway, () => controls.update());
+const exportMenu = new ExportMenu(takeaway, exportSize);
 
 function subject(): Subject | null {
-  if (!present?.host.accepted) return null;
+  const text = present?.host.accepted;
+  if (!present || !text) return null;
   const { project, host } = present;
-  const isSaved = ({ id, source }: api.Source) => source === project.file(id)?.saved.source;
-  return host.accepted && { text: host.accepted, info: project.main.info, isSaved, media };
+  const isSaved = ({ id, source }: api.Source) => {
+    const file = project.file(id);
+    // An include with no tab can change only on disk.
+    return file ? source === file.saved.source : id !== text.id && host.isUpToDateWithDisk;
+  };
+  return { text, revision: host.revision, isInEditor: host.showsEditorsText, info: project.main.info, isSaved, media };
 }
 
 /** Its card in the gallery. All the shaders of an export share one. */
@@ -87,13 +97,27 @@ function showTab(): void {
   channels.showTab(fileNameOf(shown?.info.id ?? ""), shown?.isOfExport ? passTitle : (name) => name);
 }
 
-function leave({ main: { info }, isEdited }: Project): void {
-  if (info.path || isEdited) leftValues.set(info.id, new Map(view.values));
-  else leftValues.delete(info.id);
+function clearStage(): void {
   view.unload();
   channels.clear();
   seams.update();
   controls.update();
+}
+
+/** Gives a shader that was saved under a new name what it had under the old one. */
+function takeAlong(old: Opened, { id }: api.Document, kept: Kept): void {
+  const { info } = old.project.main;
+  editor.rename(info.id, id);
+  if (info.id !== id) {
+    kept.copyFrom(old.kept);
+    old.kept.setAccepted(null);
+  }
+  // The text of a preset is its own again, and so are its settings.
+  if (!info.path) {
+    old.kept.clearValues();
+    old.kept.clearImages();
+  }
+  kept.setAccepted(old.host.accepted && { ...old.host.accepted, tabs: [] });
 }
 
 /** `isRenamed` says that it is the present text under a new name, so that the picture and its images stay. */
@@ -101,17 +125,20 @@ async function open(id: string, isRenamed = false): Promise<void> {
   wantedId = id;
   const old = present?.project;
   if (old && [old.main.info.id, cardOf(old.main.info)].includes(id) && !isRenamed) return;
-  await flushDrafts();
-  const [info, others] = await Project.fetch(id);
+  await flushOutboxes();
+  const info = await api.open(id);
+  const kept = await Kept.fetch(info);
+  const images = await decodeAll(kept.images);
+  const others = await Project.fetchTabs(info, kept.accepted);
   await present?.project.idle();
   if (wantedId !== id) return;
   present?.host.close();
   present?.project.close();
   if (isRenamed && present) {
-    editor.rename(present.project.main.info.id, info.id);
+    takeAlong(present, info, kept);
   } else {
-    if (present) leave(present.project);
-    for (const [name, numbers] of leftValues.get(info.id) ?? []) view.setValue(name, numbers);
+    clearStage();
+    channels.restore(images);
   }
   dismiss("action");
   part("command", HTMLElement).hidden = true;
@@ -121,11 +148,17 @@ async function open(id: string, isRenamed = false): Promise<void> {
       showTitle();
       showChangeset();
       for (const card of new Set([id, cardOf(info)])) gallery.refresh(card);
+      host.keepAccepted();
+      // A save may have overtaken the check of the text that it saved.
+      host.edited(false);
     },
-    reloaded: () => host.edited(true),
-    shown: showTab,
+    reloaded: () => host.reloaded(),
+    shown() {
+      showTab();
+      host.keepAccepted();
+    },
   });
-  const host = new Host(project, view, {
+  const host = new Host(project, kept, view, {
     accepted() {
       controls.update();
       channels.update();
@@ -136,7 +169,7 @@ async function open(id: string, isRenamed = false): Promise<void> {
       editor.select(span);
     },
   });
-  present = { project, host };
+  present = { project, kept, host };
   history.replaceState(null, "", `#${new URLSearchParams({ open: info.id })}`);
   gallery.mark(cardOf(info));
   showPicker(info);
@@ -151,38 +184,44 @@ async function lookAround(): Promise<void> {
   if (present?.host.lacksInput) present.host.edited(autoRun.checked);
 }
 
+/** Opens a file that the studio has just written. */
+async function openNew(id: string, isRenamed = false): Promise<void> {
+  gallery.list(await api.library());
+  gallery.refresh(id);
+  await open(id, isRenamed);
+}
+
 async function save(asNew: boolean): Promise<void> {
   if (!present || document.querySelector("dialog[open]")) return;
   const { project, host } = present;
   const { path, export: contents } = project.main.info;
   if (path && !contents && !asNew) return project.save();
-  const id = await (contents ? saveAsFolder(project) : saveAsFile(project, host.language));
-  if (!id) return;
-  gallery.list(await api.library());
-  gallery.refresh(id);
-  await open(id, true);
+  const id = await saveAs(project, host.language);
+  if (id) await openNew(id, true);
 }
 
-function reset(): void {
-  for (const file of present?.project.files ?? []) file.revert();
-  void present?.host.run("reset");
+async function create(): Promise<void> {
+  const id = await newShader();
+  if (id) await openNew(id);
+}
+
+async function reset(): Promise<void> {
+  if (!present) return;
+  const { project, host } = present;
+  await Promise.all(project.files.map((file) => file.revert()));
+  await host.run("reset");
 }
 
 async function start(): Promise<void> {
   const library = await api.library();
   gallery.list(library);
   media = library.media;
-  resumeDrafts(library.folder, () => {
+  resumeOutboxes(library.folder, () => {
+    view.reportPlayedValue();
+    // Another browser tab may have replaced this one's drafts on the server.
     for (const file of present?.project.files ?? []) if (file.isEdited) file.edited();
   });
   const id = new URLSearchParams(location.hash.slice(1)).get("open") ?? library.start;
-  const [carriedId, values]: [string?, [string, number[]][]?] = JSON.parse(
-    sessionStorage.getItem(CARRIED_VALUES) ?? "[]",
-  );
-  addEventListener("pagehide", () => {
-    sessionStorage.setItem(CARRIED_VALUES, JSON.stringify([present?.project.main.info.id, [...view.values]]));
-  });
-  if (carriedId === id) leftValues.set(id, new Map(values));
   addEventListener("focus", () => lookAround().catch(() => {}));
   await open(id).catch(async (error: unknown) => {
     await open(library.presets[0]?.id ?? id);
@@ -192,18 +231,19 @@ async function start(): Promise<void> {
 
 startLooks(
   view,
-  (width, height) => {
-    takeaway.setSize(width, height);
-    exportMenu.setSize(width, height);
-  },
+  (width, height) => exportSize.set(width, height),
   () => present?.host.exhausted(),
 );
 startProbe(view, () => present?.host.accepted ?? null);
+acceptExports(openNew);
+onServer("back", () => present?.host.edited(false));
+view.addEventListener("choice", ({ detail }) => present?.kept.setValue(detail.name, detail.chosen));
 remember(autoRun, () => autoRun.checked && present?.host.edited(true));
 pick.onchange = () => attempt(() => open(pick.value));
 changeset.onchange = showChangeset;
 part("run", HTMLElement).onclick = () => present?.host.run();
-part("reset", HTMLElement).onclick = reset;
+part("reset", HTMLElement).onclick = () => attempt(reset);
+part("new", HTMLElement).onclick = () => attempt(create);
 part("save", HTMLElement).onclick = () => attempt(() => save(false));
 part("save-as", HTMLElement).onclick = () => attempt(() => save(true));
 part("open-export", HTMLElement).onclick = () => attempt(() => exportMenu.open());

@@ -1,9 +1,11 @@
 // Messages that are not about the source, and questions that need an answer.
 
+import { onServer, ServerAway } from "./connection.ts";
 import { button, make, messageOf, part, prose } from "./dom.ts";
 
 /** A notice replaces the last of its topic. */
-export type Topic = "graphics" | "loops" | `file ${string}` | "draft" | "tabs" | "server" | "action";
+export type Topic =
+  "graphics" | "loops" | `file ${string}` | `aside ${string}` | "draft" | "image" | "server" | "action";
 
 const shown = new Map<Topic, HTMLElement>();
 const BRIEF_MS = 5000;
@@ -22,7 +24,7 @@ export function warn(topic: Topic, message: string, ...actions: HTMLElement[]): 
     "div",
     { className: "notice", role: "alert" },
     make("p", {}, ...prose(message)),
-    ...actions,
+    ...(actions.length > 0 ? [make("div", { className: "actions" }, ...actions)] : []),
     close,
   );
   dismiss(topic);
@@ -42,9 +44,12 @@ export async function attempt(action: () => unknown): Promise<void> {
   try {
     await action();
   } catch (error) {
-    warn("action", messageOf(error));
+    warn(error instanceof ServerAway ? "server" : "action", messageOf(error));
   }
 }
+
+onServer("away", () => warn("server", "The studio's server is gone. This page carries on when it is back."));
+onServer("back", () => dismiss("server"));
 
 /** Gives the label of the chosen button, or `null` for Cancel. Enter in a field chooses the first. */
 export function ask(title: string, body: (Node | string)[], choices: string[]): Promise<string | null> {

@@ -2,6 +2,7 @@
 
 import { hex } from "../player/widgets.ts";
 import * as api from "./api.ts";
+import { onServer } from "./connection.ts";
 import { coalesced, messageOf, part } from "./dom.ts";
 import type { StudioView } from "./view.ts";
 
@@ -25,6 +26,7 @@ export function startProbe(view: StudioView, accepted: () => api.Text | null): v
     answered = JSON.stringify(wanted);
     exact.textContent = text;
   });
+  onServer("back", evaluate);
   const showColour = () => {
     if (!point) return;
     const size = view.pictureSize;

@@ -24,11 +24,16 @@ export class Project {
   readonly #opening = new Set<string>();
   #isClosed = false;
 
-  /** The main document, and those of the other tabs that are known before it is compiled. */
-  static async fetch(id: string): Promise<[api.Document, api.Document[]]> {
-    const main = await api.open(id);
-    const others = main.export?.tabs.filter((tab) => tab !== main.id) ?? [];
-    return [main, await Promise.all(others.map(api.open))];
+  /** The documents of the other tabs that are known before a shader is compiled. */
+  static async fetchTabs(main: api.Document, accepted: api.Accepted | null): Promise<api.Document[]> {
+    const ofExport = main.export?.tabs.filter((id) => id !== main.id) ?? [];
+    // Their drafts must be in the first run, or that would take the place of the last picture.
+    const ofPicture = accepted?.tabs.filter((id) => id !== main.id && id.startsWith("file:")) ?? [];
+    const documents = await Promise.all([
+      ...ofExport.map(api.open),
+      ...ofPicture.map((id) => api.open(id).catch(() => null)),
+    ]);
+    return documents.filter((info) => info !== null);
   }
 
   constructor(main: api.Document, others: api.Document[], editor: Editor, listener: ProjectListener) {
@@ -67,6 +72,24 @@ export class Project {
     const others = this.#files.filter((file) => file !== this.main && (file.isOfExport || isWanted(file)));
     const source = (file: OpenFile) => ({ id: file.info.id, source: sourceOf(file) });
     return { ...source(this.main), others: others.map(source) };
+  }
+
+  /** Whether each of these texts that has a tab is what the editor holds. */
+  isInEditor(text: api.Text): boolean {
+    return this.#agrees(text, (file) => file.text);
+  }
+
+  /** Whether each of these texts that has a tab is what is saved. */
+  isSaved(text: api.Text): boolean {
+    return this.#agrees(text, (file) => file.saved.source);
+  }
+
+  #agrees(text: api.Text, sourceOf: (file: OpenFile) => string): boolean {
+    const agrees = ({ id, source }: api.Source) => {
+      const file = this.file(id);
+      return !file || sourceOf(file) === source;
+    };
+    return text.id === this.main.info.id && [text, ...text.others].every(agrees);
   }
 
   file(id: string | null): OpenFile | undefined {

@@ -1,12 +1,14 @@
 // What leaves the studio or comes back to it: an export, its command, and the values of the controls.
 
 import { type Bundle, uniformsFrom } from "../player/bundle.ts";
+import { frameAt } from "../player/pipeline.ts";
 import { sleep } from "../player/program.ts";
 import * as api from "./api.ts";
 import type { Channels } from "./channels.ts";
 import { shellCommand } from "./command.ts";
-import { download, make, part } from "./dom.ts";
-import { attempt, tell } from "./notices.ts";
+import { download, isSame, make, part } from "./dom.ts";
+import { attempt, tell, warn } from "./notices.ts";
+import type { ExportSize } from "./size.ts";
 import type { StudioView } from "./view.ts";
 
 const VALUES_VERSION = 1;
@@ -20,6 +22,9 @@ type Picture = Omit<api.Picture, "images">;
 /** The accepted text, and the document that it is of. */
 export interface Subject {
   text: api.Text;
+  revision: string;
+  /** Whether it is what the editor holds. */
+  isInEditor: boolean;
   info: api.Document;
   /** Whether its file, or its preset, has this text. */
   isSaved(source: api.Source): boolean;
@@ -27,11 +32,17 @@ export interface Subject {
   media: string[];
 }
 
+/** What a wall clock showed some seconds before a moment, as `--date` takes it. */
+function dateBefore(moment: Date, seconds: number): string {
+  const wallClock = moment.getTime() - 60_000 * moment.getTimezoneOffset();
+  return new Date(Math.round(wallClock - 1000 * seconds)).toISOString().replace("Z", "");
+}
+
 function base64(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).replace(/^.*?,/, ""));
-    reader.onerror = () => reject(new Error(`\`${file.name}\` can no longer be read. Drop it on its channel again.`));
+    reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(file);
   });
 }
@@ -40,12 +51,19 @@ export class Takeaway {
   readonly #view: StudioView;
   readonly #channels: Channels;
   readonly #subject: () => Subject | null;
-  readonly #sides = [part("png-width", HTMLInputElement), part("png-height", HTMLInputElement)] as const;
+  readonly #size: ExportSize;
   #rendering: AbortController | null = null;
 
-  constructor(view: StudioView, channels: Channels, subject: () => Subject | null, valuesChanged: () => void) {
+  constructor(
+    view: StudioView,
+    channels: Channels,
+    size: ExportSize,
+    subject: () => Subject | null,
+    valuesChanged: () => void,
+  ) {
     this.#view = view;
     this.#channels = channels;
+    this.#size = size;
     this.#subject = subject;
     const chooser = part("values-file", HTMLInputElement);
     part("download", HTMLElement).onclick = () => attempt(() => this.#downloadOrCancel());
@@ -59,11 +77,6 @@ export class Takeaway {
     };
   }
 
-  setSize(width: number, height: number): void {
-    this.#sides[0].valueAsNumber = width;
-    this.#sides[1].valueAsNumber = height;
-  }
-
   #accepted(): Subject & { bundle: Bundle } {
     const [subject, bundle] = [this.#subject(), this.#view.bundle];
     if (!subject || !bundle) throw new Error("There is no accepted shader yet.");
@@ -72,6 +85,24 @@ export class Takeaway {
 
   bundle(): Bundle {
     return this.#accepted().bundle;
+  }
+
+  get id(): string {
+    return this.#accepted().info.id;
+  }
+
+  /** Where an export would not be what the user takes it for, a sentence each. */
+  get caveats(): string[] {
+    const caveats: string[] = [];
+    if (!this.#accepted().isInEditor) {
+      caveats.push("This is of the picture's source, which is not the text in the editor. Run input to export that.");
+    }
+    const { unrepeatable } = this.#view;
+    if (unrepeatable.length > 0) {
+      const lost = new Intl.ListFormat("en", { type: "disjunction" }).format(unrepeatable);
+      caveats.push(`An export is drawn again from the first frame, so it does not have ${lost}.`);
+    }
+    return caveats;
   }
 
   /** What files are named after. */
@@ -84,27 +115,30 @@ export class Takeaway {
 
   /** `null` if the size is not valid, which the browser then explains. */
   #png(): Picture | null {
-    if (!this.#sides.every((side) => side.reportValidity())) return null;
-    return this.picture([this.#sides[0].valueAsNumber, this.#sides[1].valueAsNumber], true);
+    const { sides } = this.#size;
+    return this.#size.reportValidity() && sides ? this.picture(sides, true) : null;
   }
 
-  /** What is shown, at another size. */
-  picture(size: [number, number], keepsPointer: boolean): Picture {
+  /** What is shown, at another size. It has the pointer's last place and the date only if it is to be drawn. */
+  picture(size: [number, number], isDrawn: boolean, time = this.#time): Picture {
     const view = this.#view;
     const isDefault = ([name, numbers]: [string, number[]]) =>
       view.bundle?.controls.some((control) => control.name === name && `${control.default}` === `${numbers}`);
     const values = [...view.values].filter((value) => !isDefault(value));
     const mouse = uniformsFrom(this.bundle(), "mouse").at(-1);
     const pointer = view.mouseAt(size).slice(0, mouse?.length);
-    if (keepsPointer && mouse && pointer.some((number) => number !== 0)) values.push([mouse.name, pointer]);
+    if (isDrawn && mouse && pointer.some((number) => number !== 0)) values.push([mouse.name, pointer]);
     const isGlsl = view.bundle?.language === "glsl";
-    return {
-      ...this.#accepted().text,
-      size,
-      values,
-      time: view.bundle?.clock?.kind === "time" ? view.time : 0,
-      theme: isGlsl ? view.theme : "amber",
-    };
+    const { text, revision, bundle } = this.#accepted();
+    // With buffers, the clock that the date follows moves in whole frames.
+    const clock = bundle.buffers.length > 0 ? frameAt(bundle, time) / bundle.start.rate : time;
+    const readsDate = uniformsFrom(bundle, "date").length > 0;
+    const date = isDrawn && readsDate ? dateBefore(view.shownDate, clock) : null;
+    return { ...text, revision, size, values, time, date, theme: isGlsl ? view.theme : "amber" };
+  }
+
+  get #time(): number {
+    return this.#view.bundle?.clock?.kind === "time" ? this.#view.time : 0;
   }
 
   /** The images on the channels, as the server takes them. */
@@ -121,9 +155,7 @@ export class Takeaway {
 
   /** Changes when they do, without reading them. */
   imageKeys(): string[] {
-    return this.#channels.bound.map(([channel, { file, filter, wrap }]) =>
-      [channel, file.name, file.lastModified, filter, wrap].join(),
-    );
+    return this.#channels.bound.map(([channel, { url, filter, wrap }]) => [channel, url, filter, wrap].join());
   }
 
   /** Has the server make a file, and the browser save it. */
@@ -151,12 +183,14 @@ export class Takeaway {
     if (this.#rendering) return this.#rendering.abort();
     const [picture, trigger, rendering] = [this.#png(), part("download", HTMLElement), new AbortController()];
     if (!picture) return;
+    const { caveats } = this;
     this.#rendering = rendering;
     trigger.textContent = "Cancel drawing";
     try {
       await this.export(picture, "png", {}, rendering.signal, (fraction) => {
         trigger.textContent = `Cancel drawing (${Math.floor(100 * fraction)}%)`;
       });
+      if (caveats.length > 0) warn("action", caveats.join(" "));
     } catch (error) {
       if (!rendering.signal.aborted) throw error;
     } finally {
@@ -167,14 +201,20 @@ export class Takeaway {
 
   async #copyPngCommand(): Promise<void> {
     const picture = this.#png();
-    if (picture) tell("action", await this.copyCommand(picture, ["render"], `${this.stem}.png`));
+    if (!picture) return;
+    const { caveats } = this;
+    const outcome = await this.copyCommand(picture, ["render"], `${this.stem}.png`);
+    if (caveats.length > 0) warn("action", [outcome, ...caveats].join(" "));
+    else tell("action", outcome);
   }
 
   /** `words` are the verb and its own options. It gives what to tell the user. */
   async copyCommand(picture: Picture, words: string[], output: string): Promise<string> {
     const [{ text, info, isSaved, media, bundle }, { bound }] = [this.#accepted(), this.#channels];
     if (!text.others.every(isSaved) || (info.export && !isSaved(text))) {
-      throw new Error("Save first. A command cannot carry the edits of these tabs.");
+      throw new Error(
+        "Save first, and run. A command reads these tabs from the disk, where they are not as in the picture.",
+      );
     }
     const loading = [
       ...(info.export?.pick ? [`--pick=${info.export.pick}`] : []),
@@ -210,8 +250,10 @@ export class Takeaway {
     const values = new Map(await api.readValues({ ...text, json: await file.text() }));
     if (this.#subject()?.text !== text) return;
     this.#view.pause();
-    for (const { name, default: first } of this.#view.bundle?.controls ?? [])
-      this.#view.setValue(name, values.get(name) ?? first);
+    for (const { name, default: first } of this.#view.bundle?.controls ?? []) {
+      const numbers = values.get(name) ?? first;
+      this.#view.choose(name, isSame(numbers, first) ? null : numbers);
+    }
     tell("action", `Loaded \`${file.name}\`.`);
   }
 }

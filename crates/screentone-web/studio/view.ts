@@ -1,9 +1,10 @@
 // The player, with what only the studio asks of it: dropped images, tiling, and reading the picture back.
 
-import { passesOf } from "../player/bundle.ts";
+import { passesOf, readsKeys, uniformsFrom } from "../player/bundle.ts";
 import type { ImageFeed } from "../player/images.ts";
 import { pictureCanvas } from "../player/surface.ts";
 import { ScreentoneView } from "../player/view.ts";
+import type { Chosen } from "./api.ts";
 import { make } from "./dom.ts";
 
 /** `EXHAUSTED` in the emit crate: the colour of a pixel that ran out of loop steps. */
@@ -16,6 +17,8 @@ declare global {
   interface HTMLElementEventMap {
     /** Playing began or ended. */
     playstate: Event;
+    /** The user has set a control, or given it back to its default. */
+    choice: CustomEvent<{ name: string; chosen: Chosen | null }>;
   }
 }
 
@@ -23,11 +26,59 @@ export class StudioView extends ScreentoneView {
   #tiles = 1;
   /** While the picture is tiled, this lies over it. */
   readonly #copies = pictureCanvas();
+  /** Since the last rewind. */
+  #wasKeyPressed = false;
+  /** Whether the buffers hold frames that were drawn with other values than the present ones. */
+  #hasMixedValues = false;
 
   constructor() {
     super();
     this.#copies.style.zIndex = "1";
     this.addEventListener("frame", () => this.#tiles > 1 && this.#drawCopies());
+    this.addEventListener("keydown", ({ key }) => {
+      this.#wasKeyPressed ||= key !== "Tab" && readsKeys(this.bundle);
+    });
+  }
+
+  /** Sets a control as the user asks. `null` is its default. */
+  choose(name: string, numbers: number[] | null): void {
+    const control = this.bundle?.controls.find((control) => control.name === name);
+    if (!control) return;
+    this.setValue(name, numbers ?? control.default);
+    // A paused picture is drawn again with the new value, unless the user has drawn in it.
+    this.#hasMixedValues = this.isPlaying;
+    const chosen = numbers && { type: control.type, numbers, isPlayed: false };
+    this.dispatchEvent(new CustomEvent("choice", { detail: { name, chosen } }));
+  }
+
+  /** Reports how far playing has moved a material's `phase`, as a choice of the user's. */
+  reportPlayedValue(): void {
+    const clock = this.bundle?.clock;
+    if (!this.isPlaying || clock?.kind !== "control") return;
+    const chosen = { type: "float", numbers: this.values.get(clock.name) ?? [], isPlayed: true };
+    this.dispatchEvent(new CustomEvent("choice", { detail: { name: clock.name, chosen } }));
+  }
+
+  /** What the user has done to the picture that drawing it again from its first frame would leave out. */
+  get unrepeatable(): string[] {
+    const { bundle } = this;
+    if (!bundle) return [];
+    const usesMouse = uniformsFrom(bundle, "mouse").length > 0 && this.mouse.inPixels([1, 1]) !== null;
+    return [
+      ...(bundle.feedback && usesMouse ? ["what you drew with the mouse"] : []),
+      ...(this.#wasKeyPressed ? ["the keys that you pressed"] : []),
+      ...(bundle.feedback && this.#hasMixedValues ? ["the values that it had earlier as it played"] : []),
+    ];
+  }
+
+  override rewind(): void {
+    super.rewind();
+    this.#wasKeyPressed = false;
+  }
+
+  protected override restart(): void {
+    super.restart();
+    this.#hasMixedValues = false;
   }
 
   override play(): void {
@@ -35,6 +86,7 @@ export class StudioView extends ScreentoneView {
   }
 
   override pause(): void {
+    this.reportPlayedValue();
     this.#telling(() => super.pause());
   }
 

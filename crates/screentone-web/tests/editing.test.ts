@@ -108,25 +108,21 @@ const folder = {
 studioTest("the gallery has thumbnails, and names and sources stay text", folder, async (studio) => {
   const { page } = studio;
   const name = "deep/<img src=x onerror=alert(1)>.GLSL";
-  assert.deepEqual((await page.locator("#gallery button").allInnerTexts()).slice(0, 4), [
+  assert.deepEqual((await page.locator("#gallery button > span").allInnerTexts()).slice(0, 4), [
     "b.tone",
     "shared.glsl",
     name,
     "halftone_dots",
   ]);
-  await until(() =>
+  const thumbnailSize = (card) =>
     studio
-      .button(name)
-      .locator("img")
-      .evaluate((image) => image.naturalWidth === 320),
-  );
-  // One that does not compile has a blank image, and not a broken one.
-  await until(() =>
-    studio
-      .button("shared.glsl")
-      .locator("img")
-      .evaluate((image) => image.naturalWidth > 0),
-  );
+      .button(card)
+      .locator('img[src^="blob:"]')
+      .evaluate((image) => image.decode().then(() => [image.naturalWidth, image.naturalHeight]));
+  assert.deepEqual(await thumbnailSize(name), [320, 210]);
+  // A material is cropped from a square, so that its dots stay round.
+  assert.deepEqual(await thumbnailSize("b.tone"), [320, 320]);
+  await studio.button("shared.glsl").getByText("shared code").waitFor();
   await studio.open(name);
   assert.equal(await page.locator("#name").innerText(), name);
   await studio.run("#error <img src=x> `<img src=x>`", "refused");
@@ -135,7 +131,8 @@ studioTest("the gallery has thumbnails, and names and sources stay text", folder
 
   await studio.open("tileset");
   await studio.button("View atlas").click();
-  await page.getByRole("dialog").getByText("2048×2048").waitFor();
+  const { width, height } = JSON.parse(studio.folder.run("atlas", "tileset", "tiles"));
+  await page.getByRole("dialog").getByText(`${width}×${height}`).waitFor();
 });
 
 studioTest("it works by keyboard, with labelled controls, at 800 pixels", {}, async (studio) => {

@@ -84,7 +84,8 @@ studioTest("GLSL is offered what it can be, with its atlas beside it", on("a.gls
   assert.deepEqual(disabled, ["HLSL", "Godot", "One loop"]);
   await choose(studio, "three");
   assert.equal(await both(studio), "a.zip");
-  assert.equal(execFileSync("diff", ["-r", "-x", "*.zip", "got", "run"], { cwd: studio.folder.root }).length, 0);
+  const words = ["-r", "-x", "*.zip", "-x", ".screentone.outputs", "got", "run"];
+  assert.equal(execFileSync("diff", words, { cwd: studio.folder.root }).length, 0);
 });
 
 studioTest("an export shows its progress, can be cancelled, and says why it fails", {}, async (studio) => {
@@ -105,7 +106,10 @@ studioTest("an export shows its progress, can be cancelled, and says why it fail
     await cancel();
     await outcome(studio).getByText("Cancelled.").waitFor();
     const [url, seen] = [(await asked).url(), []];
-    await until(async () => seen.unshift(await (await fetch(url)).json()) > 9 && seen[0] === seen[9], "it stops");
+    await until(
+      async () => seen.unshift(await (await studio.page.request.get(url)).json()) > 9 && seen[0] === seen[9],
+      "it stops",
+    );
     assert.ok(seen[0] < 0.5);
   }
   await choose(studio, "webp", { Width: 20_000 });

@@ -1,6 +1,7 @@
 // Each test gets a folder, a server and a page of its own. A script error on the page fails it.
 
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
@@ -56,6 +57,49 @@ export class Studio {
     return this.running(() => this.button(name).click());
   }
 
+  /** The names of the studio's own files of one kind, such as `draft`. */
+  stored(kind) {
+    return readdirSync(this.folder.root, { recursive: true }).filter((name) => name.includes(`.screentone/${kind}-`));
+  }
+
+  /** Waits until the server has kept something with this text in it. */
+  hasKept(text, kind = "kept") {
+    const holds = (name) => {
+      try {
+        return this.folder.read(name).includes(text);
+      } catch {
+        return false;
+      }
+    };
+    return until(() => this.stored(kind).some(holds), `the server keeps ${text}`);
+  }
+
+  /** Starts the server again, and opens its new address in a new tab, which carries nothing over. */
+  async restart(...words) {
+    const context = this.page.context();
+    await this.page.close();
+    await this.server.stop();
+    this.server = await serve(this.folder, ...words);
+    this.page = await context.newPage();
+    await this.page.goto(this.server.url);
+  }
+
+  /** Answers the question of Save as, or of New. */
+  async nameIt(name) {
+    await this.page.getByLabel("within the opened folder").fill(name);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async downloaded(button) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(button).click()]);
+    await download.saveAs(this.folder.path(download.suggestedFilename()));
+    return readFileSync(this.folder.path(download.suggestedFilename()));
+  }
+
+  shows(bytes) {
+    return until(async () => `${await this.pixel()}` === bytes, `it shows ${bytes}`);
+  }
+
   async pixel(x = 0, y = 0) {
     await this.settle();
     return this.page.evaluate(([x, y]) => document.querySelector("screentone-view").colourAt(x, y), [x, y]);
@@ -76,22 +120,26 @@ before(async () => {
 after(() => browser.close());
 export const sharedBrowser = () => browser;
 
-export function studioTest(name, { files = {}, path = [], script = "" }, body: (studio: Studio) => Promise<void>) {
+export function studioTest(
+  name,
+  { files = {}, path = [], script = "", ...options },
+  body: (studio: Studio) => Promise<void>,
+) {
   test(name, async () => {
     const studio = new Studio();
     const faults = [];
     studio.folder = new Scratch(files);
     studio.server = await serve(studio.folder, ...path);
-    const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
+    const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
     try {
       context.setDefaultTimeout(60_000);
       await context.addInitScript(script);
-      studio.page = await context.newPage();
-      studio.page.on("pageerror", (error) => faults.push(error));
-      studio.page.on(
+      context.on("weberror", (error) => faults.push(error.error()));
+      context.on(
         "request",
         (request) => /^(blob:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()),
       );
+      studio.page = await context.newPage();
       await studio.page.goto(studio.server.url);
       await studio.settle();
       await body(studio);

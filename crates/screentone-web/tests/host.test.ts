@@ -21,11 +21,11 @@ studioTest("it opens on the halftone, paused, with a slider for each uniform", {
   await studio.matches("halftone_dots");
 });
 
-studioTest("a slider or an exact value redraws with no request", fade, async (studio) => {
+studioTest("a slider or an exact value redraws without compiling", fade, async (studio) => {
   const requests = [];
   studio.page.on(
     "request",
-    (request) => /thumbnail|changes|document|seams/.test(request.url()) || requests.push(request.url()),
+    (request) => /thumbnail|changes|document|seams|kept|^blob:/.test(request.url()) || requests.push(request.url()),
   );
   await studio.slider("gain").press("ArrowRight");
   assert.equal(await studio.value("gain"), 0.75);
@@ -68,12 +68,12 @@ studioTest("play moves phase by 0.8 a second within its range, and a slider or R
   assert.ok(await studio.button("Play shader").isDisabled());
 });
 
-studioTest("Run keeps the values that survive, and Reset restores source and defaults", fade, async (studio) => {
+studioTest("Run keeps the values that were set, and Reset restores source and defaults", fade, async (studio) => {
   await studio.set("gain", 0.9);
   await studio.run(
     FADE.replace("1, .5)", "1, .1)").replace("1.5, 1);", "1.5, 1.2);\n  @uniform extra: float(0, 9, 3);"),
   );
-  assert.deepEqual(await Promise.all(["gain", "phase", "extra"].map(studio.value)), [0.9, 1, 3]);
+  assert.deepEqual(await Promise.all(["gain", "phase", "extra"].map(studio.value)), [0.9, 1.2, 3]);
   await studio.running(() => studio.button("Reset example").click());
   assert.equal(await studio.text(), FADE);
   assert.deepEqual([await studio.value("gain"), await studio.field("extra").count()], [0.5, 0]);
@@ -125,7 +125,7 @@ studioTest(
     await studio.open("rain");
     assert.deepEqual([await live(), await studio.page.locator("#seconds").inputValue()], [[1, 0, 1, 1], "0"]);
     await studio.open("halftone_dots");
-    assert.deepEqual([await live(), await studio.value("density")], [[1, 0, 1, 0], 6]);
+    assert.deepEqual([await live(), await studio.value("density")], [[1, 0, 1, 0], 9]);
     assert.ok(await studio.button("Play shader").isVisible());
   },
 );

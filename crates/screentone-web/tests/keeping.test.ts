@@ -21,7 +21,7 @@ studioTest(
     chmodSync(path, 0o640);
     const before = statSync(path);
     assert.equal(await studio.page.locator("#state").innerText(), "saved");
-    await studio.type(RED);
+    await studio.run(RED);
     await until(() => drafts(studio).length === 1);
     await studio.page.keyboard.press("Control+s");
     await studio.notice("Saved");
@@ -41,15 +41,14 @@ studioTest(
       await page.getByLabel("File name").fill(name);
       await page.keyboard.press("Enter");
     };
-    await studio.set("phase", 1);
     await studio.run(BLUE);
     await studio.set("gain", 1);
     await saveAs("mine");
     await page.getByText("mine.tone exists already").waitFor();
     await studio.button("Cancel").click();
     await saveAs("../out.tone");
-    await studio.notice("outside the opened folder");
-    await studio.running(() => saveAs("new/blue"));
+    await page.getByRole("dialog").getByText("outside the opened folder").waitFor();
+    await studio.running(() => studio.nameIt("new/blue"));
     assert.deepEqual(
       [studio.folder.read("mine.tone"), studio.folder.read("new/blue.tone"), drafts(studio)],
       [RED, BLUE, []],
@@ -104,7 +103,6 @@ studioTest("a conflict asks before either side is overwritten", fade, async (stu
 
 studioTest("drafts survive switching, a reload, and a restart on another port", {}, async (studio) => {
   const { page } = studio;
-  await studio.set("phase", 1);
   await studio.type(RED);
   await studio.open("woven");
   await studio.open("halftone_dots");
@@ -120,10 +118,10 @@ studioTest("drafts survive switching, a reload, and a restart on another port", 
   assert.equal(await studio.server.stop(), 0);
   studio.server = await serve(studio.folder);
   await page.goto(studio.server.url);
-  await studio.slider("density").waitFor();
   await studio.settle("refused");
   assert.equal(await studio.text(), "@shader #unfinished {");
-  await studio.matches("halftone_dots");
+  studio.folder.write("blue.tone", BLUE);
+  await studio.matches("blue.tone", "--set", "gain=.8");
 });
 
 studioTest("edits made while the server is away reach it when it is back", fade, async (studio) => {
@@ -136,17 +134,11 @@ studioTest("edits made while the server is away reach it when it is back", fade,
   assert.equal(JSON.parse(studio.folder.read(drafts(studio)[0])).source, RED);
 });
 
-async function downloaded(studio, button) {
-  const [download] = await Promise.all([studio.page.waitForEvent("download"), studio.button(button).click()]);
-  await download.saveAs(studio.folder.path(download.suggestedFilename()));
-  return readFileSync(studio.folder.path(download.suggestedFilename()));
-}
-
 studioTest("values are saved for the command line, and loaded whole or not at all", fade, async (studio) => {
   const load = (text) =>
     studio.page.getByLabel("Values file").setInputFiles({ name: "v.json", mimeType: "", buffer: Buffer.from(text) });
   await studio.set("gain", 0.3);
-  assert.deepEqual(JSON.parse(await downloaded(studio, "Save values")), { $version: 1, gain: 0.3, phase: 1 });
+  assert.deepEqual(JSON.parse(await studio.downloaded("Save values")), { $version: 1, gain: 0.3, phase: 1 });
   await studio.settle();
   await studio.matches("fade.tone", "--values", "fade.values.json");
   await load('{"phase": 1.25, "gain": 7}');
@@ -179,7 +171,7 @@ studioTest("the copied command gives the downloaded PNG, saved or not", awkward,
     `/*\nSHADER\n$(touch no) \`touch no\` '*/\n${folder.read("it's $(a).glsl").replace("999.", "500.")}`,
   ]) {
     if (source) await studio.run(source);
-    const got = PNG.sync.read(await downloaded(studio, "Download PNG"));
+    const got = PNG.sync.read(await studio.downloaded("Download PNG"));
     await studio.button("Copy command").click();
     await studio.notice("Copied");
     const command = await page.evaluate(() => navigator.clipboard.readText());
@@ -222,7 +214,7 @@ studioTest("a second tab never loses the first one's draft", fade, async (studio
   await until(() => drafts(studio).length === 1);
   await second.type(BLUE);
   await second.notice("Another tab");
-  const aside = (await second.page.locator(".notice code").textContent()) ?? "";
+  const aside = (await second.page.locator(".notice code").first().textContent()) ?? "";
   assert.equal(studio.folder.read(aside), RED);
   await studio.page.reload();
   await studio.settle();

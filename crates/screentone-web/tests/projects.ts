@@ -32,7 +32,6 @@ export function shadertoy(id, name, tabs) {
 /** A and B each read the other, so the picture shows their order. A drifts, and holds values far outside 0 to 1. */
 export const ORDERED = shadertoy("abc123", "In order", {
   Image: [glsl(`o = vec4(${own()}.x / 64., ${own(1)}.x / 64., fract(${own()}.y / 1e5), 1);`), buffer("A"), buffer("B")],
-  B: [glsl(`o = ${own()} + STEP;`), buffer("A")],
   Common: ["#define STEP 1."],
   A: [
     glsl(`o.x = ${own(1)}.x + STEP;
@@ -40,6 +39,7 @@ export const ORDERED = shadertoy("abc123", "In order", {
     buffer("A", { filter: "nearest", wrap: "repeat" }),
     buffer("B"),
   ],
+  B: [glsl(`o = ${own()} + STEP;`), buffer("A")],
 });
 
 export function noisePng(width, height, seed) {

@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { after, before, test } from "node:test";
-import { Scratch, type Server, serve } from "./support.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { enter, Scratch, type Server, serve } from "./support.ts";
 
 const SECRET = "const float secret = 1.;";
 const MAIN = "void mainImage(out vec4 o, vec2 p) { o++; }";
@@ -22,8 +23,10 @@ symlinkSync("../closed", scratch.path("open/door"));
 symlinkSync("notes.txt", scratch.path("open/notes.glsl"));
 
 let server: Server;
+let entry: { home: URL; cookie: string };
 before(async () => {
   server = await serve(scratch, "open");
+  entry = await enter(server);
 });
 after(async () => {
   await server.stop();
@@ -32,7 +35,10 @@ after(async () => {
 
 async function send(method, route, body, headers = {}) {
   const type = body ? { "content-type": "application/json" } : {};
-  const outgoing = request(new URL(route, server.url), { method, headers: { ...type, ...headers } });
+  const outgoing = request(new URL(`.${route}`, entry.home), {
+    method,
+    headers: { cookie: entry.cookie, ...type, ...headers },
+  });
   const [response] = await once(outgoing.end(body && JSON.stringify(body)), "response");
   outgoing.on("error", () => {});
   return { status: response.statusCode, headers: response.headers, text: await text(response) };
@@ -62,13 +68,6 @@ test("it names a loopback address, and answers only its own page", async () => {
     (await send("GET", "/")).headers["content-security-policy"],
     /default-src 'self'.*frame-ancestors 'none'/,
   );
-});
-
-test("a page of another folder is turned down", async () => {
-  const { folder } = JSON.parse((await send("GET", "/api/library")).text);
-  const answer = (named) => send("GET", "/api/document?id=file:a.glsl", null, { "screentone-folder": named });
-  assert.equal((await answer(folder)).status, 200);
-  assert.match((await answer("0")).text, /another folder/);
 });
 
 test("requests are capped, and must be JSON", async () => {
@@ -142,6 +141,60 @@ test("a draft of version 1 opens, and an unknown one is left alone", async () =>
   scratch.write(name, stored.replace(":1,", ":99,"));
   assert.match((await send("PUT", "/api/draft", { id, draft: null, tab: "a" })).text, /version 99/);
   assert.match(scratch.read(name), /é/);
+});
+
+test("what is kept in version 1 opens, and can name no file but its own", async () => {
+  const id = "preset:woven";
+  const name = "open/.screentone/kept-de6c083739143907fbd58569bc3dd520.json";
+  const image = { key: "0a", name: "cat.png", filter: "linear", wrap: "clamp" };
+  const value = { type: "float", numbers: [0.5], isPlayed: false };
+  const accepted = { id, source: "é", others: [], tabs: [id] };
+  const asides = [{ key: "0b", origin: "disk", base: "0f" }];
+  const stored = { version: 1, document: id, values: { gain: value }, images: { iChannel0: image }, accepted, asides };
+  rmSync(scratch.path("open/.screentone"), { recursive: true, force: true });
+  scratch.write(name, JSON.stringify(stored));
+  scratch.write("open/.screentone/set-aside-0b.txt", "theirs");
+  assert.deepEqual(JSON.parse((await open(id)).text).kept, {
+    values: [["gain", value]],
+    images: [["iChannel0", image]],
+    accepted,
+    asides: [{ ...asides[0], file: ".screentone/set-aside-0b.txt", source: "theirs" }],
+  });
+  for (const [change, refusal] of [
+    [{ version: 99 }, /version 99/],
+    [{ images: { iChannel0: { ...image, key: "/../../a.glsl" } } }, /is damaged/],
+  ]) {
+    const json = JSON.stringify({ ...stored, ...change });
+    scratch.write(name, json);
+    assert.match((await send("DELETE", `/api/kept/image?id=${id}&channel=iChannel0`)).text, refusal);
+    assert.equal(scratch.read(name), json);
+  }
+});
+
+test("a save does not wait for the server's other work", async () => {
+  const text = { id: "file:a.glsl", source: "void mainImage(out vec4 o, vec2 p) { o += fract(iTime); }" };
+  const { revision } = JSON.parse((await send("POST", "/api/check", text)).text);
+  const film = { ...text, revision, values: [], time: 0, size: [64, 64], theme: "amber", images: [], stem: "a" };
+  const headers = { cookie: entry.cookie, "content-type": "application/json" };
+  const stop = new AbortController();
+  // The server does eight things at once, and each of these would take hours.
+  const jobs = [..."12345678"];
+  for (const job of jobs) {
+    const body = JSON.stringify({ ...film, job, form: "apng", options: { fps: 30, duration: 300_000 } });
+    fetch(new URL("api/export", entry.home), { method: "POST", headers, body, signal: stop.signal }).catch(() => {});
+  }
+  try {
+    for (const job of jobs) while (Number((await send("GET", `/api/progress?job=${job}`)).text) === 0) await sleep(20);
+    const work = async () => {
+      const { saved } = JSON.parse((await open("file:new.glsl")).text);
+      await send("PUT", "/api/draft", { id: "file:new.glsl", draft: { source: "", base: null }, tab: "a" });
+      await send("PUT", "/api/document", { id: "file:new.glsl", source: MAIN, base: saved.revision });
+      return scratch.read("open/new.glsl");
+    };
+    assert.equal(await Promise.race([work(), sleep(60_000, "it waits", { ref: false })]), MAIN);
+  } finally {
+    stop.abort();
+  }
 });
 
 test("what cannot be opened is a clear error", () => {

@@ -33,6 +33,9 @@ export function launch(...flags: string[]): Promise<Browser> {
 
 export class Scratch {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "screentone-")));
+  /** It takes the place of the user's state folder, where the studio keeps its secret. */
+  readonly state = `${this.root}-state`;
+  readonly env: NodeJS.ProcessEnv = { ...process.env, XDG_STATE_HOME: this.state };
 
   constructor(files: Record<string, string | Uint8Array> = {}) {
     for (const [name, content] of Object.entries(files)) this.write(name, content);
@@ -53,7 +56,7 @@ export class Scratch {
 
   /** The standard output of the command line. */
   run(...words: string[]): Buffer {
-    return execFileSync(BINARY, words, { cwd: this.root, maxBuffer: 1 << 30, stdio: "pipe" });
+    return execFileSync(BINARY, words, { cwd: this.root, env: this.env, maxBuffer: 1 << 30, stdio: "pipe" });
   }
 
   /** The CPU's picture, at the size of another. */
@@ -63,6 +66,7 @@ export class Scratch {
 
   remove(): void {
     rmSync(this.root, { recursive: true });
+    rmSync(this.state, { recursive: true, force: true });
   }
 }
 
@@ -76,6 +80,7 @@ export async function serve(folder: Scratch, ...words: string[]): Promise<Server
   const port = words.includes("--port") ? [] : ["--port", "0"];
   const child = spawn(BINARY, ["studio", "--no-open", ...port, ...words], {
     cwd: folder.root,
+    env: folder.env,
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");
@@ -85,6 +90,12 @@ export async function serve(folder: Scratch, ...words: string[]): Promise<Server
   };
   for await (const url of createInterface(child.stdout)) return { url, stop };
   throw new Error("The studio printed no URL.");
+}
+
+/** Enters as a browser does. It gives the address of the page, and the header that must go with each request. */
+export async function enter({ url }: Server): Promise<{ home: URL; cookie: string }> {
+  const { headers } = await fetch(url, { redirect: "manual" });
+  return { home: new URL(headers.get("location") ?? "/", url), cookie: headers.get("set-cookie")?.split(";")[0] ?? "" };
 }
 
 /** Waits until the studio's status is this, and the picture has caught up. */

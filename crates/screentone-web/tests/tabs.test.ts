@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { PNG } from "pngjs";
 import { glsl, studioTest, until } from "./fixture.ts";
@@ -12,7 +12,6 @@ import { BINARY } from "./support.ts";
 const tab = ({ page }, name) => page.getByRole("tab", { name, exact: true });
 const hasTabs = ({ page }, names) =>
   until(async () => `${await page.getByRole("tab").allTextContents()}` === names, `the tabs are ${names}`);
-const shows = (studio, bytes) => until(async () => `${await studio.pixel()}` === bytes, `it shows ${bytes}`);
 const draftCount = ({ folder }) =>
   readdirSync(folder.root, { recursive: true }).filter((name) => name.includes("draft-")).length;
 
@@ -52,12 +51,12 @@ studioTest("each pass has a tab, which is edited, drafted and saved", counter, a
   const { page, folder } = studio;
   await hasTabs(studio, "count.glsl,a.glsl");
   await seek(studio, 0.5);
-  await shows(studio, "31,31,0");
+  await studio.shows("31,31,0");
   await page.getByRole("group", { name: "iChannel0" }).getByText("Reads count.glsl").waitFor();
 
   await edit(studio, "count.glsl", "gain, 0", "gain, 2");
   await run(studio);
-  await shows(studio, "31,31,62");
+  await studio.shows("31,31,62");
   await edit(studio, "a.glsl", "255.", "510. * 2.");
   await studio.button("Copy command").click();
   await studio.notice("Save first");
@@ -65,7 +64,7 @@ studioTest("each pass has a tab, which is edited, drafted and saved", counter, a
   assert.equal(folder.read("count.glsl"), COUNTER["count.glsl"]);
 
   await page.reload();
-  await shows(studio, "1,1,2");
+  await studio.shows("1,1,2");
   await tab(studio, "a.glsl").press("ArrowLeft");
   assert.match(await studio.text(), /gain, 2/);
   await page.keyboard.press("Control+s");
@@ -78,7 +77,7 @@ studioTest("each pass has a tab, which is edited, drafted and saved", counter, a
   // A change on disk reaches a tab that is not shown.
   await tab(studio, "a.glsl").click();
   folder.write("count.glsl", COUNTER["count.glsl"].replace("gain, 0", "gain, 3"));
-  await shows(studio, "13,13,39");
+  await studio.shows("13,13,39");
 });
 
 studioTest("a fault is shown in its own tab, whatever its line ends", counter, async (studio) => {
@@ -100,7 +99,7 @@ studioTest("a fault is shown in its own tab, whatever its line ends", counter, a
   assert.deepEqual(await page.locator(".cm-lintRange-error").allTextContents(), ["gian"]);
   await page.keyboard.insertText("gain");
   await run(studio);
-  await shows(studio, "1,1,0");
+  await studio.shows("1,1,0");
 });
 
 studioTest("an edit to the picture's pass keeps the buffers, and Rewind empties them", counter, async (studio) => {
@@ -110,7 +109,7 @@ studioTest("an edit to the picture's pass keeps the buffers, and Rewind empties 
   await page.evaluate(async () => {
     const view = document.querySelector("screentone-view");
     view.play();
-    view.setValue("gain", [0]);
+    view.choose("gain", [0]);
     while (view.time === 0.5) await new Promise(requestAnimationFrame);
     view.pause();
   });
@@ -118,9 +117,9 @@ studioTest("an edit to the picture's pass keeps the buffers, and Rewind empties 
   assert.ok(red > 31 && green === 31, `${red},${green}`);
   await edit(studio, "a.glsl", " / 255.", ".yxzw / 255.");
   await run(studio);
-  await shows(studio, `31,${red},0`);
+  await studio.shows(`31,${red},0`);
   await studio.button("Rewind").click();
-  await shows(studio, "0,1,0");
+  await studio.shows("0,1,0");
 });
 
 const pictured = shadertoy("def456", "With <b>media</b>", {
@@ -177,7 +176,7 @@ studioTest("the edits of an export are drafted, and saved as files", picked, asy
   await run(studio);
   await until(() => draftCount(studio) === 1);
   await page.reload();
-  await shows(studio, "16,32,0");
+  await studio.shows("16,32,0");
 
   folder.write("toys/in-order/buffer-b.glsl", "mine");
   const save = async (answer) => {
@@ -192,7 +191,11 @@ studioTest("the edits of an export are drafted, and saved as files", picked, asy
   assert.deepEqual([readdirSync(folder.path("toys/in-order")), draftCount(studio)], [["buffer-b.glsl"], 1]);
   await save("Overwrite");
   await hasTabs(studio, "common.glsl,buffer-a.glsl,buffer-b.glsl,image.glsl");
-  await until(() => !existsSync(folder.path(".screentone")));
+  await until(() => draftCount(studio) === 0);
+  assert.deepEqual(
+    studio.stored("set-aside").map((name) => folder.read(name)),
+    ["mine"],
+  );
   folder.run("import", "toys.json", "--pick", "1", "-o", "imported");
   for (const name of readdirSync(folder.path("imported"))) {
     assert.equal(folder.read(`toys/in-order/${name}`), folder.read(`imported/${name}`).replace("STEP 1.", "STEP 4."));
@@ -208,10 +211,10 @@ const beside = {
 };
 
 studioTest("an export follows its file, and not the files beside it", beside, async (studio) => {
-  await shows(studio, "4,8,0");
+  await studio.shows("4,8,0");
   assert.ok(await studio.page.getByLabel("Shader of the list").isHidden());
   studio.folder.write("toy.json", JSON.stringify(ORDERED).replace("STEP 1.", "STEP 2."));
-  await shows(studio, "8,16,0");
+  await studio.shows("8,16,0");
 });
 
 const keyed = glsl(
@@ -228,9 +231,9 @@ studioTest(
     assert.deepEqual([await page.getByRole("tab").count(), await page.locator("#problems li").count()], [0, 0]);
     await page.locator("canvas").click();
     await page.keyboard.down("a");
-    await shows(studio, "255,255,0");
+    await studio.shows("255,255,0");
     await page.keyboard.up("a");
-    await shows(studio, "0,255,0");
+    await studio.shows("0,255,0");
     assert.equal(await studio.text(), keyed);
     await page.locator(".cm-content").press("a");
     assert.notEqual(await studio.text(), keyed);

@@ -1,7 +1,15 @@
 // The source editor.
 
 import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentLess, indentMore, isolateHistory } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  indentLess,
+  indentMore,
+  invertedEffects,
+  isolateHistory,
+} from "@codemirror/commands";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { unifiedMergeView } from "@codemirror/merge";
@@ -12,12 +20,13 @@ import {
   type Extension,
   StateEffect,
   StateField,
+  Transaction,
   type TransactionSpec,
 } from "@codemirror/state";
 import { drawSelection, EditorView, highlightActiveLine, hoverTooltip, keymap, lineNumbers } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 import type { Language } from "../../player/bundle.ts";
-import type { Problem, Report, Span } from "../api.ts";
+import type { Draft, Problem, Report, Span } from "../api.ts";
 import { make, prose } from "../dom.ts";
 import { LANGUAGES } from "./languages.ts";
 
@@ -40,6 +49,21 @@ const ranges = StateField.define<Report["ranges"]>({
   update: (old, change) =>
     change.effects.find((effect) => effect.is(setRanges))?.value ?? (change.docChanged ? [] : old),
 });
+
+const setBase = StateEffect.define<string | null>();
+
+/**
+ * The revision of the file that the text was edited from. Undoing the load of another revision brings back the old
+ * one with the old text, so that saving that text is still a conflict.
+ */
+const base = StateField.define<string | null>({
+  create: () => null,
+  update: (old, { effects }) => effects.reduce((last, effect) => (effect.is(setBase) ? effect.value : last), old),
+});
+
+const undoableBase = invertedEffects.of(({ effects, startState }) =>
+  effects.some((effect) => effect.is(setBase)) ? [setBase.of(startState.field(base))] : [],
+);
 
 const rangeTooltip = hoverTooltip((view, position, side) => {
   const at = side < 0 ? position - 1 : position;
@@ -87,6 +111,8 @@ export class Editor {
       closeBrackets(),
       autocompletion({ icons: false }),
       syntaxHighlighting(HIGHLIGHTER),
+      base,
+      undoableBase,
       ranges,
       rangeTooltip,
       EditorView.lineWrapping,
@@ -131,12 +157,23 @@ export class Editor {
     return this.#stateOf(id)?.doc.toString() ?? "";
   }
 
+  baseOf(id: string): string | null {
+    return this.#stateOf(id)?.field(base) ?? null;
+  }
+
+  /** This is no step of its own to undo. */
+  setBase(id: string, revision: string | null): void {
+    this.#change(id, () => [{ effects: setBase.of(revision), annotations: Transaction.addToHistory.of(false) }]);
+  }
+
   /** One that was open before with this text goes on as it was left. */
-  open(id: string, doc: string, language: Language): void {
-    if (this.#stateOf(id)?.doc.toString() === doc) return;
-    const extensions = [this.#extensions, this.#language.of(LANGUAGES[language]), this.#changeset.of([])];
-    this.#setState(id, EditorState.create({ doc, extensions }));
-    this.#scrolls.delete(id);
+  open(id: string, draft: Draft, language: Language): void {
+    if (this.#stateOf(id)?.doc.toString() !== draft.source) {
+      const extensions = [this.#extensions, this.#language.of(LANGUAGES[language]), this.#changeset.of([])];
+      this.#setState(id, EditorState.create({ doc: draft.source, extensions }));
+      this.#scrolls.delete(id);
+    }
+    this.setBase(id, draft.base);
   }
 
   show(id: string): void {
@@ -156,13 +193,18 @@ export class Editor {
   }
 
   /** Changes the whole text, in one step that can be undone. */
-  replace(id: string, insert: string): void {
-    if (insert === this.textOf(id)) return;
+  replace(id: string, { source: insert, base: revision }: Draft): void {
+    if (insert === this.textOf(id)) {
+      this.setBase(id, revision);
+      return;
+    }
+    const effects = revision === this.baseOf(id) ? [] : [setBase.of(revision)];
     this.#scrolls.delete(id);
     this.#change(id, ({ doc, selection }) => [
       {
         changes: { from: 0, to: doc.length, insert },
         selection: { anchor: Math.min(selection.main.head, insert.length) },
+        effects,
         annotations: isolateHistory.of("full"),
       },
     ]);

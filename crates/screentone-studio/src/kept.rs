@@ -1,0 +1,231 @@
+//! What is kept for a document besides its draft: the values that the user has set, the images dropped on it, the
+//! text of its last picture, and the texts that lost a conflict.
+//!
+//! Each request changes only what it names, so two browser tabs do not undo each other's work.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::compile::Source;
+use crate::document::Id;
+use crate::drafts::Draft;
+use crate::folder::{Folder, Saved, digest};
+use crate::refusal::Result;
+use crate::store;
+
+const VERSION: u32 = 1;
+
+/// A stored format. Its images and its texts that are set aside are plain files beside it.
+#[derive(Default, Deserialize, Serialize)]
+struct Record {
+    version: u32,
+    document: String,
+    /// By the name of the control.
+    values: BTreeMap<String, Chosen>,
+    /// By the name of the channel.
+    images: BTreeMap<String, Keyed<Image>>,
+    accepted: Option<Accepted>,
+    asides: Vec<Keyed<Label>>,
+}
+
+/// What is known of a file in the store.
+#[derive(Deserialize, Serialize)]
+struct Keyed<T> {
+    key: Key,
+    #[serde(flatten)]
+    facts: T,
+}
+
+/// The part of a file's name that comes from a digest. A record may have come with a stranger's folder, so it can
+/// name no other file.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[serde(try_from = "String")]
+pub struct Key(String);
+
+/// A value that the user has set.
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Chosen {
+    /// That of the control when it was set.
+    r#type: String,
+    numbers: Vec<f64>,
+    /// Whether it is only where playing has left a material's `phase`.
+    is_played: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Image {
+    /// That of the file which was dropped.
+    name: String,
+    filter: String,
+    wrap: String,
+}
+
+/// The texts of the last picture. They are kept only while they are not what is saved.
+#[derive(Deserialize, Serialize)]
+pub struct Accepted {
+    #[serde(flatten)]
+    main: Source,
+    others: Vec<Source>,
+    /// The ids of the tabs that were open, whose drafts belong to the shader.
+    tabs: Vec<String>,
+}
+
+/// Where a text was before it was set aside.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Origin {
+    Editor,
+    Disk,
+    OtherTab,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Label {
+    origin: Origin,
+    /// The revision that the text was edited from.
+    base: Option<String>,
+}
+
+/// A text that is set aside, as the page is told of it.
+#[derive(Serialize)]
+pub struct Aside {
+    key: Key,
+    file: String,
+    origin: Origin,
+    #[serde(flatten)]
+    draft: Draft,
+}
+
+/// A record, as the page is told of it.
+#[derive(Serialize)]
+pub struct Kept {
+    values: Vec<(String, Chosen)>,
+    images: Vec<(String, Keyed<Image>)>,
+    accepted: Option<Accepted>,
+    asides: Vec<Aside>,
+}
+
+impl TryFrom<String> for Key {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        if !text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(format!("`{text}` is not a digest"));
+        }
+        Ok(Self(text))
+    }
+}
+
+impl Key {
+    /// No two owners share a file, so that each can remove its own.
+    fn new(owner: &str, bytes: &[u8]) -> Self {
+        Self(format!("{:.12}", digest(digest(bytes) + owner)))
+    }
+
+    fn image_file(&self) -> String {
+        format!("image-{}", self.0)
+    }
+
+    fn aside_file(&self) -> String {
+        format!("set-aside-{}.txt", self.0)
+    }
+}
+
+fn name_of(id: &Id) -> String {
+    format!("kept-{}.json", digest(id.to_string()))
+}
+
+fn read_record(folder: &Folder, id: &Id) -> Result<Record> {
+    let record = store::read_json(folder, &name_of(id), VERSION)?;
+    Ok(record.unwrap_or_else(|| Record { version: VERSION, document: id.to_string(), ..Record::default() }))
+}
+
+/// A record that is left with nothing in it is removed.
+fn update<T>(folder: &Folder, id: &Id, change: impl FnOnce(&mut Record) -> T) -> Result<T> {
+    let mut record = read_record(folder, id)?;
+    let outcome = change(&mut record);
+    let Record { values, images, accepted, asides, .. } = &record;
+    if values.is_empty() && images.is_empty() && accepted.is_none() && asides.is_empty() {
+        store::remove(folder, &name_of(id))?;
+    } else {
+        store::write_json(folder, &name_of(id), &record)?;
+    }
+    Ok(outcome)
+}
+
+pub fn read(folder: &Folder, id: &Id) -> Result<Kept> {
+    let record = read_record(folder, id)?;
+    let mut asides = Vec::new();
+    for Keyed { key, facts: Label { origin, base } } in record.asides {
+        // The user may have removed the file.
+        let Some(bytes) = store::read(folder, &key.aside_file())? else { continue };
+        let draft = Draft { source: Saved::text_of(&String::from_utf8_lossy(&bytes)), base };
+        asides.push(Aside { file: store::shown(&key.aside_file()), key, origin, draft });
+    }
+    Ok(Kept {
+        values: record.values.into_iter().collect(),
+        images: record.images.into_iter().collect(),
+        accepted: record.accepted,
+        asides,
+    })
+}
+
+/// `None` gives a control back to its default.
+pub fn set_values(folder: &Folder, id: &Id, values: Vec<(String, Option<Chosen>)>) -> Result<()> {
+    update(folder, id, |record| {
+        for (name, chosen) in values {
+            match chosen {
+                Some(chosen) => record.values.insert(name, chosen),
+                None => record.values.remove(&name),
+            };
+        }
+    })
+}
+
+pub fn set_accepted(folder: &Folder, id: &Id, accepted: Option<Accepted>) -> Result<()> {
+    update(folder, id, |record| record.accepted = accepted)
+}
+
+pub fn set_image(folder: &Folder, id: &Id, channel: String, image: Image, bytes: &[u8]) -> Result<()> {
+    let key = Key::new(&format!("{channel} {id}"), bytes);
+    store::write(folder, &key.image_file(), bytes)?;
+    let new = Keyed { key: key.clone(), facts: image };
+    match update(folder, id, |record| record.images.insert(channel, new))? {
+        Some(old) if old.key != key => store::remove(folder, &old.key.image_file()),
+        _ => Ok(()),
+    }
+}
+
+pub fn remove_image(folder: &Folder, id: &Id, channel: &str) -> Result<()> {
+    match update(folder, id, |record| record.images.remove(channel))? {
+        Some(old) => store::remove(folder, &old.key.image_file()),
+        None => Ok(()),
+    }
+}
+
+/// It is empty if the user has removed the file.
+pub fn image(folder: &Folder, key: &Key) -> Result<Vec<u8>> {
+    Ok(store::read(folder, &key.image_file())?.unwrap_or_default())
+}
+
+pub fn set_aside(folder: &Folder, id: &Id, draft: Draft, origin: Origin) -> Result<Aside> {
+    let key = Key::new(&id.to_string(), draft.source.as_bytes());
+    store::write(folder, &key.aside_file(), draft.source.as_bytes())?;
+    update(folder, id, |record| {
+        record.asides.retain(|aside| aside.key != key);
+        record.asides.push(Keyed { key: key.clone(), facts: Label { origin, base: draft.base.clone() } });
+    })?;
+    Ok(Aside { file: store::shown(&key.aside_file()), key, origin, draft })
+}
+
+/// Sets aside what a file holds, before another text is written over it.
+pub fn set_aside_saved(folder: &Folder, id: &Id, saved: Saved) -> Result<Aside> {
+    set_aside(folder, id, Draft { source: saved.source, base: saved.revision }, Origin::Disk)
+}
+
+pub fn discard_aside(folder: &Folder, id: &Id, key: &Key) -> Result<()> {
+    update(folder, id, |record| record.asides.retain(|aside| aside.key != *key))?;
+    store::remove(folder, &key.aside_file())
+}

@@ -1,0 +1,121 @@
+//! The routes. `studio/api.ts` in the web crate has the other side.
+
+mod drawing;
+mod keeping;
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::get;
+use axum::{Router, middleware};
+use screentone::Cancel;
+use serde::Deserialize;
+use tokio::sync::{Mutex, Semaphore};
+
+use crate::access::Access;
+use crate::compile::Text;
+use crate::document::Id;
+use crate::folder::Folder;
+use crate::guard;
+use crate::jobs::Jobs;
+use crate::refusal::{Refusal, Result};
+
+const MAX_REQUEST_BYTES: usize = 4 << 20;
+/// For a request that carries images, a whole export, or every source of a shader.
+const MAX_LARGE_REQUEST_BYTES: usize = 64 << 20;
+/// Each may take a worker of 1 GiB.
+const MAX_JOBS: usize = 8;
+
+struct Studio {
+    folder: Folder,
+    start: Id,
+    jobs: Arc<Semaphore>,
+    /// Thumbnails are drawn one at a time, so that they do not slow the editor.
+    thumbnails: Mutex<()>,
+    /// Files are read and written in the order that their requests came.
+    files: Arc<Mutex<()>>,
+    exports: Jobs,
+}
+
+type Shared = State<Arc<Studio>>;
+
+pub fn router(folder: Folder, start: Id, access: Access) -> std::result::Result<Router, &'static str> {
+    let studio = Studio {
+        folder,
+        start,
+        jobs: Arc::new(Semaphore::new(MAX_JOBS)),
+        thumbnails: Mutex::default(),
+        files: Arc::default(),
+        exports: Jobs::default(),
+    };
+    let mut router = Router::new();
+    for asset in screentone_web::assets()? {
+        let serve = async || ([(CONTENT_TYPE, asset.media_type)], asset.text);
+        router = router.route(&format!("{}{}", access.home, asset.route), get(serve));
+    }
+    Ok(router
+        .nest(&format!("{}/api", access.home), keeping::routes().merge(drawing::routes()))
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+        .layer(middleware::from_fn_with_state(Arc::new(access), guard::guard))
+        .with_state(Arc::new(studio)))
+}
+
+impl Studio {
+    async fn on_thread<T: Send + 'static>(
+        self: &Arc<Self>,
+        job: impl FnOnce(&Folder) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let studio = self.clone();
+        let task = tokio::task::spawn_blocking(move || job(&studio.folder));
+        task.await.map_err(|error| Refusal::new(format!("the server failed: {error}")))?
+    }
+
+    /// Compiles or draws, once there is room, and cancels the job if the browser stops waiting.
+    async fn compute<T: Send + 'static>(
+        self: &Arc<Self>,
+        job: impl FnOnce(&Folder, &Cancel) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        struct Waiting(Cancel);
+        impl Drop for Waiting {
+            fn drop(&mut self) {
+                self.0.cancel();
+            }
+        }
+        let waiting = Waiting(Cancel::new());
+        let cancel = waiting.0.clone();
+        let permit = self.jobs.clone().acquire_owned().await;
+        let permitted = move |folder: &Folder| {
+            let _permit = permit;
+            job(folder, &cancel)
+        };
+        self.on_thread(permitted).await
+    }
+
+    /// Reads or writes the user's work. It waits for other such jobs, but never for a compile.
+    async fn with_files<T: Send + 'static>(
+        self: &Arc<Self>,
+        job: impl FnOnce(&Folder) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let turn = self.files.clone().lock_owned().await;
+        let in_turn = move |folder: &Folder| {
+            let _turn = turn;
+            job(folder)
+        };
+        self.on_thread(in_turn).await
+    }
+}
+
+#[derive(Deserialize)]
+struct Named {
+    id: Id,
+}
+
+/// A text, and more.
+#[derive(Deserialize)]
+struct With<T> {
+    #[serde(flatten)]
+    text: Text,
+    #[serde(flatten)]
+    more: T,
+}

@@ -1,0 +1,104 @@
+// What the server keeps for a shader besides its drafts: its values, its dropped images, and the text of its picture.
+
+import * as api from "./api.ts";
+import { isSame } from "./dom.ts";
+import { warn } from "./notices.ts";
+import { Outbox } from "./outbox.ts";
+
+/** By id. */
+const valueChanges = new Outbox<[string, api.Chosen | null][]>("screentone.unsent-values.1", api.keepValues);
+const acceptedChanges = new Outbox<api.Accepted | null>("screentone.unsent-accepted.1", api.keepAccepted);
+/** By the channel and the id. */
+const imageChanges = new Outbox<{ id: string; channel: string; image: api.Photo | null }>(null, (_key, change) =>
+  api.keepImage(change.id, change.channel, change.image),
+);
+
+function setOrDelete<Value>(map: Map<string, Value>, key: string, value: Value | null): void {
+  if (value === null) map.delete(key);
+  else map.set(key, value);
+}
+
+export class Kept {
+  readonly #id: string;
+  readonly #values: Map<string, api.Chosen>;
+  readonly #images = new Map<string, api.Photo>();
+  #accepted: api.Accepted | null;
+
+  private constructor({ id, kept }: api.Document) {
+    this.#id = id;
+    this.#values = new Map(kept.values);
+    for (const [name, chosen] of valueChanges.unsent.get(id) ?? []) setOrDelete(this.#values, name, chosen);
+    const unsent = acceptedChanges.unsent.get(id);
+    this.#accepted = unsent === undefined ? kept.accepted : unsent;
+  }
+
+  /** What the server has, with the changes that have yet to reach it. */
+  static async fetch(info: api.Document): Promise<Kept> {
+    const kept = new Kept(info);
+    for (const [channel, { key, name, filter, wrap }] of info.kept.images) {
+      const content = await api.keptImage(key);
+      if (content.size > 0) {
+        kept.#images.set(channel, { file: new File([content], name), filter, wrap });
+      } else {
+        warn(
+          "image",
+          `\`${name}\` must be dropped on \`${channel}\` again, since its copy in \`.screentone\` is gone.`,
+        );
+        kept.setImage(channel, null);
+      }
+    }
+    for (const { id, channel, image } of imageChanges.unsent.values()) {
+      if (id === info.id) setOrDelete(kept.#images, channel, image);
+    }
+    return kept;
+  }
+
+  /** By the name of the control. One that the shader no longer has stays, in case an edit brings it back. */
+  get values(): ReadonlyMap<string, api.Chosen> {
+    return this.#values;
+  }
+
+  /** By the name of the channel. */
+  get images(): ReadonlyMap<string, api.Photo> {
+    return this.#images;
+  }
+
+  get accepted(): api.Accepted | null {
+    return this.#accepted;
+  }
+
+  /** `null` gives the control back to its default. */
+  setValue(name: string, chosen: api.Chosen | null): void {
+    if (isSame(chosen, this.#values.get(name) ?? null)) return;
+    setOrDelete(this.#values, name, chosen);
+    const changes = new Map(valueChanges.unsent.get(this.#id)).set(name, chosen);
+    valueChanges.put(this.#id, [...changes]);
+  }
+
+  clearValues(): void {
+    for (const name of this.#values.keys()) this.setValue(name, null);
+  }
+
+  setImage(channel: string, image: api.Photo | null): void {
+    setOrDelete(this.#images, channel, image);
+    imageChanges.put(`${channel} ${this.#id}`, { id: this.#id, channel, image });
+  }
+
+  clearImages(): void {
+    for (const channel of this.#images.keys()) this.setImage(channel, null);
+  }
+
+  setAccepted(accepted: api.Accepted | null): void {
+    if (isSame(accepted, this.#accepted)) return;
+    this.#accepted = accepted;
+    acceptedChanges.put(this.#id, accepted);
+  }
+
+  /** Takes the values and the images of the shader that this one was saved from. */
+  copyFrom(other: Kept): void {
+    this.clearValues();
+    this.clearImages();
+    for (const [name, chosen] of other.values) this.setValue(name, chosen);
+    for (const [channel, image] of other.images) this.setImage(channel, image);
+  }
+}

@@ -1,0 +1,38 @@
+// The size of what is downloaded or exported. It has fields in two places, which always agree.
+
+import { part } from "./dom.ts";
+
+export class ExportSize extends EventTarget {
+  readonly #widths = [part("png-width", HTMLInputElement), part("export-width", HTMLInputElement)] as const;
+  readonly #heights = [part("png-height", HTMLInputElement), part("export-height", HTMLInputElement)] as const;
+
+  constructor() {
+    super();
+    for (const fields of [this.#widths, this.#heights]) {
+      for (const field of fields) {
+        field.oninput = () => {
+          for (const twin of fields) if (twin !== field) twin.value = field.value;
+          this.dispatchEvent(new Event("change"));
+        };
+      }
+    }
+  }
+
+  set(width: number, height: number): void {
+    for (const field of this.#widths) field.valueAsNumber = width;
+    for (const field of this.#heights) field.valueAsNumber = height;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** `null` while a side is not valid. */
+  get sides(): [number, number] | null {
+    const [width] = this.#widths;
+    const [height] = this.#heights;
+    return width.validity.valid && height.validity.valid ? [width.valueAsNumber, height.valueAsNumber] : null;
+  }
+
+  /** Has the browser explain a side that is not valid. */
+  reportValidity(): boolean {
+    return this.#widths[0].reportValidity() && this.#heights[0].reportValidity();
+  }
+}
