@@ -20,7 +20,8 @@ const INTERNAL = `adopt adoptStyle attributeChanged base batch boundImages box b
   isLive isMinor isPlaying isProbing isReady isSharp isSupported isSuspended keepsBuffers keepsComposition label
   levels listen listeners live lost maxFps maxPixelRatio maxSide mouse move msPerPixel nextScale pacer pass patience
   picture pipeline predict press program record release request restart restored retain retreat rewind sampler
-  screen setValue show shownDate showValue surface texels texture toggled unload use uvOf view warnings framesDue scale target load`;
+  screen setValue show shownDate showValue surface texels texture toggled unload use uvOf view warnings framesDue scale load
+  isTouched textures`;
 
 // A classic script works in any script tag, and from a file: URL.
 const { outputFiles } = await build({
@@ -37,7 +38,8 @@ const { outputFiles } = await build({
 // Terser's names compress better than esbuild's.
 const element = await minify(outputFiles[0].text, {
   ecma: 2022,
-  compress: { passes: 3, hoist_funs: true, lhs_constants: false },
+  // `unsafe` assumes only that the built-in functions are the standard ones.
+  compress: { passes: 3, lhs_constants: false, pure_getters: true, sequences: false, unsafe: true },
   format: { ascii_only: true },
 });
 mkdirSync("dist", { recursive: true });

@@ -38,7 +38,7 @@ pub enum Command {
     Import(Import),
     /// Compare two shaders, or a shader and a PNG; exit with 0 if the pictures are the same, 1 if not, 2 on trouble
     Diff(Diff),
-    /// Build a page with live shaders from Markdown or Org
+    /// Build a page or a site with live shaders from Markdown or Org
     Page(Page),
     /// Do the same for a whole book, as an mdBook preprocessor
     Mdbook {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
-use screentone_pages::Report;
+use screentone_pages::{Report, Request, SiteFile};
 
 use crate::output::{self, Sources};
 use crate::placement::{Contents, Origin, Placement};
@@ -12,13 +12,16 @@ use crate::report::{self, Failure};
 
 #[derive(Args)]
 pub struct Page {
-    /// Markdown, or Org if it ends in .org
-    #[arg(value_hint = ValueHint::FilePath)]
-    file: PathBuf,
-    /// The folder for index.html, and for the images that it shows
+    /// Lessons in Markdown, or in Org if they end in .org, or folders of them
+    #[arg(required = true, value_name = "FILE|DIR", value_hint = ValueHint::AnyPath)]
+    sources: Vec<PathBuf>,
+    /// The folder for the pages, and for the files that they link to
     #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     output: PathBuf,
-    /// Replace files in that folder that were not made from this document
+    /// Also publish files from this folder, when the lessons use some from outside their own
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    root: Option<PathBuf>,
+    /// Replace files in the output folder that were not made from these lessons
     #[arg(long)]
     force: bool,
 }
@@ -38,21 +41,18 @@ fn tell<T>(build: impl FnOnce(&mut Report) -> Option<T>) -> Result<T, Failure> {
     built.ok_or(Failure::Reported)
 }
 
-pub fn page(Page { file, output: folder, force }: &Page) -> Result<(), Failure> {
-    let article = tell(|report| screentone_pages::article(file, report))?;
-    let mut sources = Sources::default().with([file]);
-    let mut placement = Placement::new(folder, *force);
-    for image in article.images {
-        let original = file.with_file_name(&image);
-        sources = sources.with([&original]);
-        placement.add(image, Origin::Source(original.clone(), None), Contents::CopyOf(original));
+pub fn page(Page { sources, output, root, force }: &Page) -> Result<(), Failure> {
+    let request = Request { sources, root: root.as_deref(), output };
+    let website = tell(|report| screentone_pages::website(&request, report))?;
+    let mut placement = Placement::new(output, *force);
+    for SiteFile { path, source, html } in website.files {
+        let contents = match html {
+            Some(html) => Contents::Bytes(html.into_bytes()),
+            None => Contents::CopyOf(source.clone()),
+        };
+        placement.add(path, Origin::Source(source, None), contents);
     }
-    placement.add(
-        "index.html",
-        Origin::Source(file.clone(), None),
-        Contents::Bytes(article.html.into_bytes()),
-    );
-    placement.write(&sources)
+    placement.write(&Sources::default().with(website.inputs))
 }
 
 pub fn mdbook(question: Option<&Question>) -> Result<(), Failure> {

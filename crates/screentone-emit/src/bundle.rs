@@ -1,7 +1,8 @@
 //! All that the web player needs to draw a shader. `player/bundle.ts` in the web crate reads it.
 //!
-//! It is a stored format: a change that an old bundle would not survive needs a new version. Version 1
-//! had one pass of flat images, and a channel's `image` was its `png`, its `filter` and its `wrap`, by name.
+//! It is a stored format: a change that an old bundle would not survive needs a new version. In version 2
+//! an image's `file` was its `png`, and the origin (2000, 0, 1, 0) stood for a date that was not set. It had no
+//! `halving` and no `parts`, and its shaders could not filter a buffer in their own code.
 //!
 //! Publishing adds two members that take a render to find: `poster`, the URL of a picture, relative to the
 //! bundle's own, and `budget`, the most loop iterations a pixel.
@@ -12,7 +13,7 @@ use screentone_ir::{self as ir, Blend, Expr, Shape, Stmt, Type, Valid, Wrap, wal
 use serde::{Serialize, Serializer};
 
 /// The version that is written.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The frames a second of a shader that is not told another rate.
 pub const FRAME_RATE: f64 = 60.0;
@@ -36,6 +37,9 @@ pub struct Bundle {
     pub feedback: bool,
     /// The pass that draws the picture.
     pub image: Pass,
+    /// If a buffer is read with mip levels, the pass that draws them on a GPU that cannot. Its one channel reads
+    /// whichever buffer was just drawn.
+    pub halving: Option<Pass>,
     /// What channels are bound to, each once.
     pub images: Vec<Image>,
     /// The first picture.
@@ -63,6 +67,7 @@ impl Bundle {
             buffers: pipeline.buffers.iter().map(|pass| Pass::new(pass, true)).collect(),
             feedback: pipeline.has_feedback(),
             image: Pass::new(&pipeline.image, false),
+            halving: reads_buffer_levels(pipeline).then(Pass::halving),
             images: Vec::new(),
             start: Start { size, rate: FRAME_RATE, time: 0.0, theme: None, values },
         }
@@ -94,6 +99,11 @@ impl Bundle {
         }
         self
     }
+}
+
+fn reads_buffer_levels(pipeline: &ir::Pipeline) -> bool {
+    let mut channels = pipeline.passes().flat_map(|pass| &pass.channels).flatten();
+    channels.any(|channel| matches!(channel.source, ir::Source::Buffer(_)) && channel.filter.levels.is_some())
 }
 
 /// The state in which a published shader starts.
@@ -182,10 +192,28 @@ impl Pass {
         };
         Self {
             name: String::new(),
-            fragment: crate::glsl::write(program, is_buffer),
+            fragment: crate::glsl::write(program, channels, is_buffer),
             loops: crate::glsl::loops(program),
             uniforms: program.uniforms.iter().map(uniform).collect(),
             channels: program.samplers.iter().zip(channels).map(Channel::new).collect(),
+        }
+    }
+
+    fn halving() -> Self {
+        let channel = Channel {
+            name: String::new(),
+            shape: "flat",
+            kind: ChannelKind::Buffer,
+            buffer: None,
+            sampling: Some(sampling(ir::Filter::MIPMAP, Wrap::Clamp)),
+            image: None,
+        };
+        Self {
+            name: String::new(),
+            fragment: crate::glsl::halving(),
+            loops: false,
+            uniforms: Vec::new(),
+            channels: vec![channel],
         }
     }
 }
@@ -224,9 +252,9 @@ pub enum Source {
     Mouse {
         start: Vec<f64>,
     },
-    /// `iDate`, which is `origin` with the time added to its seconds.
+    /// `iDate`, which is `origin` with the time added to its seconds. With none it is the reader's local time.
     Date {
-        origin: [f64; 4],
+        origin: Option<[f64; 4]>,
     },
     /// The width and height of a channel's image.
     Size {
@@ -287,7 +315,7 @@ impl Channel {
             Shape::Cube => "cube",
             Shape::Volume => "volume",
         };
-        let sampling = channel.as_ref().map(sampling);
+        let sampling = channel.as_ref().map(|channel| sampling(channel.filter, channel.wrap));
         Self { name: sampler.name.clone(), shape, kind, buffer, sampling, image: None }
     }
 }
@@ -308,7 +336,7 @@ pub enum ChannelKind {
     Unsupported,
 }
 
-fn sampling(&ir::Channel { filter, wrap, .. }: &ir::Channel) -> [u32; 3] {
+fn sampling(filter: ir::Filter, wrap: Wrap) -> [u32; 3] {
     // Each is followed by its linear counterpart.
     const NEAREST: u32 = 0x2600;
     const NEAREST_MIPMAP_NEAREST: u32 = 0x2700;
@@ -327,13 +355,35 @@ fn sampling(&ir::Channel { filter, wrap, .. }: &ir::Channel) -> [u32; 3] {
     [NEAREST + linear(filter.magnify), minifying + linear(filter.minify), wrap]
 }
 
-/// The texels of a channel.
+/// The texels of a channel, as one picture. Read from its bottom row up, that has each layer in turn, from the row
+/// at v = 0.
 #[derive(Debug, Serialize)]
 pub struct Image {
-    /// A PNG in Base64. Read from its bottom row up, it has each layer in turn, from the row at v = 0.
-    pub png: String,
+    /// Where the picture comes from.
+    #[serde(flatten)]
+    pub picture: Picture,
     /// 1 for a flat image, 6 for a cube, and a volume's depth.
     pub layers: u32,
+}
+
+/// Each file is a PNG, a JPEG or a WebP with no metadata, in Base64.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Picture {
+    /// The file as it is.
+    Whole { file: String },
+    /// A canvas of this width and height, with these drawn on it. They are opaque, since a canvas multiplies by alpha.
+    Drawn { size: [u32; 2], parts: Vec<Part> },
+}
+
+/// A file that is drawn on a canvas.
+#[derive(Debug, Serialize)]
+pub struct Part {
+    /// In Base64.
+    pub file: String,
+    /// What `setTransform` takes to put it in its place.
+    pub transform: [i64; 6],
 }
 
 fn scalar<S: Serializer>(ty: &Type, serializer: S) -> Result<S::Ok, S::Error> {

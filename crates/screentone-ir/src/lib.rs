@@ -23,5 +23,5 @@ pub use diagnostic::{Code, Diagnostic, Label, Severity, Span, nearest_name};
 pub use op::Op;
 pub use pipeline::{Channel, Pass, Pipeline, Source};
 pub use program::*;
-pub use texture::{Blend, Filter, Halving, Shape, Texels, Texture, Wrap};
+pub use texture::{Blend, Filter, Halving, Original, Shape, Texels, Texture, Wrap};
 pub use validate::{Invalid, Valid};

@@ -1,5 +1,7 @@
 //! Images that a program samples.
 
+use std::sync::Arc;
+
 /// How the texels, or the mip levels, around a point are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Blend {
@@ -106,12 +108,26 @@ pub enum Texels {
     Rgba16(Vec<[u16; 4]>),
 }
 
+/// The file that a layer was decoded from, and the steps that lay its picture with the top row at v = 1, in order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Original {
+    /// A PNG, a JPEG or a WebP.
+    pub file: Arc<[u8]>,
+    /// Whether its rows become columns.
+    pub is_transposed: bool,
+    /// Whether left and right then change places.
+    pub is_mirrored: bool,
+    /// Whether top and bottom then do.
+    pub is_inverted: bool,
+}
+
 /// An image whose size agrees with its texels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
     shape: Shape,
     size: [u32; 3],
     texels: Texels,
+    originals: Vec<Original>,
 }
 
 impl Texture {
@@ -139,7 +155,18 @@ impl Texture {
         let fits = size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side))
             && count <= Self::MAX_SIDE.pow(2) as usize
             && count as u64 == size.iter().map(|&side| u64::from(side)).product();
-        (is_shaped && fits).then_some(Self { shape, size, texels })
+        (is_shaped && fits).then_some(Self { shape, size, texels, originals: Vec::new() })
+    }
+
+    /// The same, remembering the file of each layer, so that a web page need not carry the texels.
+    #[must_use]
+    pub fn with_originals(self, originals: Vec<Original>) -> Self {
+        Self { originals, ..self }
+    }
+
+    /// One for each layer, or none if it was not read from image files.
+    pub fn originals(&self) -> &[Original] {
+        &self.originals
     }
 
     /// How its layers are put together.
@@ -180,7 +207,7 @@ impl Texture {
                 Texels::Rgba16(halving.texels(all, |value| (value + 0.5) as u16).collect())
             }
         };
-        Some(Self { shape: self.shape, size: halving.size(), texels })
+        Some(Self { shape: self.shape, size: halving.size(), texels, originals: Vec::new() })
     }
 }
 

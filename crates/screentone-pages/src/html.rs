@@ -1,9 +1,16 @@
 //! The markup of a page and of one element. Users' text enters it only through here, and stays text.
 
+use std::path::{Component, Path};
+
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use screentone::{Inputs, Language};
 
 const RESERVED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// Until its script has run, a browser takes the element for inline text, which can have no size. Any rule of the
+/// page's own wins over this.
+pub const UNDEFINED_STYLE: &str = ":where(screentone-view:not(:defined, [hidden])) { display: block; width: 640px; max-width: 100%; min-height: 0 }";
 
 /// Where an element finds its bundle.
 #[derive(Clone, Copy)]
@@ -19,8 +26,23 @@ pub fn url_of(name: &str) -> String {
     utf8_percent_encode(name, RESERVED_IN_URL).to_string()
 }
 
+/// The relative URL by which a page leads to another file. Both paths are from the top of their site.
+pub fn url_between(page: &Path, target: &Path) -> String {
+    let names = |path: &Path| -> Vec<String> {
+        let components = path.components().filter(|component| *component != Component::CurDir);
+        components.map(|component| url_of(&component.as_os_str().to_string_lossy())).collect()
+    };
+    let folder = names(page.parent().unwrap_or(page));
+    let target = names(target);
+    let shared = folder.iter().zip(&target).take_while(|(ours, theirs)| ours == theirs).count();
+    "../".repeat(folder.len() - shared) + &target[shared..].join("/")
+}
+
 /// A `<screentone-view>` with controls, around its poster.
-pub fn view(content: Content, poster_url: &str, (width, height): (u32, u32), label: &str) -> String {
+pub fn view(content: Content, poster_url: &str, inputs: &Inputs, label: &str) -> String {
+    let (width, height) = inputs.size();
+    // As the live picture does, a material stretches to its box, and GLSL mostly keeps its proportions.
+    let fit = if inputs.shader().language() == Language::Material { "fill" } else { "cover" };
     let (src, inline) = match content {
         Content::At(url) => (format!(" src=\"{}\"", attribute(url)), String::new()),
         Content::Inline(json) => {
@@ -33,7 +55,7 @@ pub fn view(content: Content, poster_url: &str, (width, height): (u32, u32), lab
     format!(
         "<screentone-view{src} controls>\n  \
          <img src=\"{poster_url}\" width=\"{width}\" height=\"{height}\" alt=\"{label}\" \
-         style=\"max-width: 100%; height: auto\">\n{inline}</screentone-view>"
+         style=\"display: block; width: 100%; height: 100%; max-height: inherit; object-fit: {fit}\">\n{inline}</screentone-view>"
     )
 }
 

@@ -14,7 +14,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use screentone::{Error, Inputs, Target};
 use serde_json::Value;
 
-pub use document::{Article, Report, article, book};
+pub use document::{Report, Request, SiteFile, Website, book, website};
 use html::Content;
 use poster::Poster;
 
@@ -42,7 +42,7 @@ pub fn page(inputs: &Inputs, title: &str) -> Result<String, Error> {
 fn inline_view(inputs: &Inputs, label: &str) -> Result<String, Error> {
     let poster = Poster::draw(inputs)?;
     let bundle = published(inputs, &poster, None)?;
-    Ok(html::view(Content::Inline(&bundle), &data_url(&poster.png), inputs.size(), label))
+    Ok(html::view(Content::Inline(&bundle), &data_url(&poster.png), inputs, label))
 }
 
 /// The files for `<screentone-view src="NAME">`, where `name` is the bundle's file. The poster has a file of its
@@ -56,11 +56,14 @@ pub fn site(inputs: &Inputs, name: &str) -> Result<Site, Error> {
     let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
     let poster_name = format!("{stem}.poster.png");
     let poster_url = html::url_of(&poster_name);
-    let view = html::view(Content::At(&html::url_of(name)), &poster_url, inputs.size(), &stem);
+    let view = html::view(Content::At(&html::url_of(name)), &poster_url, inputs, &stem);
     Ok(Site {
         bundle: published(inputs, &poster, Some(poster_url))?,
         files: vec![(SCRIPT_NAME.to_owned(), script.into()), (poster_name, poster.png)],
-        snippet: format!("<script src=\"{SCRIPT_NAME}\" defer></script>\n{view}\n"),
+        snippet: format!(
+            "<script src=\"{SCRIPT_NAME}\" defer></script>\n<style>{}</style>\n{view}\n",
+            html::UNDEFINED_STYLE
+        ),
     })
 }
 

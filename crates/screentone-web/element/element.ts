@@ -13,8 +13,17 @@ import { decimal } from "./values.ts";
 /** The attributes that cap the work, each with its default and its greatest value. */
 const CAPS = { "max-pixel-ratio": [2, 16], "max-fps": [60, 1000], "max-steps": [65_536, 1_000_000] } as const;
 
-/** The player has nothing; is compiling; is drawing behind the poster; is shown; has lost its context; gave up. */
-type Stage = "empty" | "compiling" | "warming" | "live" | "lost" | "failed";
+/** How far the player has come. From `Warming` on it has the bundle. */
+enum Stage {
+  Empty,
+  Failed,
+  Compiling,
+  /** It is drawing behind the poster. */
+  Warming,
+  Live,
+  /** It has lost its context. */
+  Lost,
+}
 
 export class ScreentoneElement extends HTMLElement {
   readonly #shell = new Shell(this, {
@@ -50,7 +59,7 @@ export class ScreentoneElement extends HTMLElement {
   /** The newest search for a bundle. `null` if one is due when the element is next on a page. */
   #search: Promise<Source | null> | null = null;
   #isSearching = false;
-  #stage: Stage = "empty";
+  #stage: Stage = Stage.Empty;
   #fault: unknown = null;
   #isOnScreen = false;
   /** What `play` or `pause` last asked for. `null` leaves it to the attribute and the reader's setting. */
@@ -68,21 +77,20 @@ export class ScreentoneElement extends HTMLElement {
     this.#view.addEventListener("frame", ({ detail }) => {
       const clock = this.bundle?.clock;
       if (clock?.kind === "control") this.#shell.showValue(clock.name, this.#view.values.get(clock.name) ?? []);
-      if (this.#stage !== "warming" || !detail.isSharp) return;
-      this.#enter("live");
+      if (this.#stage !== Stage.Warming || !detail.isSharp) return;
+      this.#enter(Stage.Live);
       this.dispatchEvent(new Event("ready"));
     });
     // A field is left alone while it is being typed in.
     this.addEventListener("focusout", () => setTimeout(() => this.#update()));
-    this.#view.addEventListener("graphicslost", () => this.#isLoaded && this.#enter("lost"));
-    this.#view.addEventListener("graphicsrestored", () => this.#isLoaded && this.#enter("warming"));
+    this.#view.addEventListener("graphicslost", () => this.#isLoaded && this.#enter(Stage.Lost));
+    this.#view.addEventListener("graphicsrestored", () => this.#isLoaded && this.#enter(Stage.Warming));
   }
 
   connectedCallback(): void {
     // What was set before the upgrade hides the accessor of the same name.
-    for (const name of Object.getOwnPropertyNames(ScreentoneElement.prototype)) {
-      if (!Object.hasOwn(this, name)) continue;
-      const value = Reflect.get(this, name);
+    for (const [name, value] of Object.entries(this)) {
+      if (!Object.hasOwn(ScreentoneElement.prototype, name)) continue;
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
     }
@@ -112,7 +120,7 @@ export class ScreentoneElement extends HTMLElement {
       // Drawing every frame up to that time again could keep the poster there for long.
       if (this.bundle?.feedback && !this.#isPaused) this.#time = null;
       this.#view.unload();
-      if (this.#stage !== "failed") this.#enter("empty");
+      if (this.#stage !== Stage.Failed) this.#enter(Stage.Empty);
     });
   }
 
@@ -215,7 +223,7 @@ export class ScreentoneElement extends HTMLElement {
   }
 
   get #isLoaded(): boolean {
-    return ["warming", "live", "lost"].includes(this.#stage);
+    return this.#stage >= Stage.Warming;
   }
 
   /** Whether the player has the bundle that values are meant for. */
@@ -240,7 +248,7 @@ export class ScreentoneElement extends HTMLElement {
         if (!this.source && !this.src && !this.#assigned && [...addedNodes].some(isScript)) void this.#find();
       } else if (name === "src" || name === "source") {
         // Setting it again tries again after a failure.
-        const isNew = oldValue !== this.getAttribute(name) || this.#stage === "failed" || this.#assigned !== null;
+        const isNew = oldValue !== this.getAttribute(name) || this.#stage === Stage.Failed || this.#assigned !== null;
         this.#assigned = null;
         if (isNew) void this.#find();
       } else if (name === "paused") this.#wantsPause = null;
@@ -306,7 +314,7 @@ export class ScreentoneElement extends HTMLElement {
 
     this.#isSearching = false;
     this.#source = outcome.status === "fulfilled" ? outcome.value : null;
-    this.#stage = "empty";
+    this.#stage = Stage.Empty;
     this.#view.unload();
     this.#settings.adopt(this.bundle);
     this.#readOptions();
@@ -323,9 +331,9 @@ export class ScreentoneElement extends HTMLElement {
 
   async #start(bundle: Bundle): Promise<void> {
     const source = this.#source;
-    this.#stage = "compiling";
+    this.#stage = Stage.Compiling;
     try {
-      if (!(await this.#view.load(bundle)) || this.#stage !== "compiling" || source !== this.#source) return;
+      if (!(await this.#view.load(bundle)) || this.#stage !== Stage.Compiling || source !== this.#source) return;
     } catch (error) {
       if (source === this.#source) this.#fail(error);
       return;
@@ -334,12 +342,12 @@ export class ScreentoneElement extends HTMLElement {
     this.#view.time = this.#time ?? this.#startTime();
     // A finger that drags across the picture is the mouse, and one that drags up or down still scrolls.
     this.#view.style.touchAction = uniformsFrom(bundle, "mouse").length > 0 ? "pan-y pinch-zoom" : "";
-    this.#enter("warming");
+    this.#enter(Stage.Warming);
   }
 
   #fail(fault: unknown): void {
     this.#fault = fault;
-    this.#enter("failed");
+    this.#enter(Stage.Failed);
     this.#report("error", messageOf(fault));
   }
 
@@ -358,14 +366,14 @@ export class ScreentoneElement extends HTMLElement {
   #update(): void {
     const [view, bundle, paused] = [this.#view, this.bundle, this.#isPaused];
     const isSeen = this.isConnected && this.#isOnScreen && !this.ownerDocument.hidden;
-    if (bundle && isSeen && this.#stage === "empty" && !this.#isSearching) void this.#start(bundle);
+    if (bundle && isSeen && this.#stage === Stage.Empty && !this.#isSearching) void this.#start(bundle);
     const moves = bundle !== null && isAnimated(bundle);
     view.isSuspended = !isSeen;
     view.maxFps = this.#caps["max-fps"];
     view.maxPixelRatio = this.#caps["max-pixel-ratio"];
     view.budget = this.#caps["max-steps"];
     if (view.theme !== this.theme) view.theme = this.theme;
-    if (moves && isSeen && !paused && this.#isLoaded && this.#stage !== "lost") view.play();
+    if (moves && isSeen && !paused && this.#isLoaded && this.#stage !== Stage.Lost) view.play();
     else view.pause();
     this.#show(moves, paused);
 
@@ -374,8 +382,8 @@ export class ScreentoneElement extends HTMLElement {
   }
 
   #show(moves: boolean, isPaused: boolean): void {
-    const [{ bundle }, image] = [this, this.querySelector(":scope > img")];
-    const hasFailed = this.#stage === "failed";
+    const [{ bundle }, image] = [this, this.querySelector(":scope>img")];
+    const hasFailed = this.#stage === Stage.Failed;
     // A page that pauses a picture and shows no controls wants it still.
     const hasButton = moves && !hasFailed && (this.controls || !this.hasAttribute("paused") || !isPaused);
     this.#shell.show({
@@ -383,7 +391,7 @@ export class ScreentoneElement extends HTMLElement {
       poster: this.getAttribute("poster") || posterOf(this.#source) || (image?.getAttribute("src") ?? ""),
       label: this.ariaLabel || image?.getAttribute("alt") || "Shader",
       size: bundle?.start.size ?? ["width", "height"].map((side) => Number(image?.getAttribute(side))),
-      isLive: this.#stage === "live",
+      isLive: this.#stage === Stage.Live,
       message: hasFailed ? messageOf(this.#fault) : "",
       isMinor: this.#fault instanceof NoWebGl,
       button: hasButton ? (isPaused ? "Play" : "Pause") : "",

@@ -28,15 +28,13 @@ export class Settings {
   readonly byName: Record<string, unknown> = new Proxy(Object.create(null), {
     get: (_, name) => (typeof name === "string" ? this.#get(name) : undefined),
     set: (_, name, value) => {
-      this.set(String(name), value);
+      if (typeof name === "string") this.set(name, value);
       return true;
     },
-    has: (_, name) => this.values.has(String(name)),
+    has: (_, name) => this.values.has(name as string),
     ownKeys: () => [...this.values.keys()],
     getOwnPropertyDescriptor: (_, name) =>
-      this.values.has(String(name))
-        ? { value: this.#get(String(name)), writable: true, enumerable: true, configurable: true }
-        : undefined,
+      this.values.has(name as string) ? { configurable: true, enumerable: true } : undefined,
   });
 
   constructor(element: HTMLElement, host: SettingsHost) {

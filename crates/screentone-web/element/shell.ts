@@ -50,12 +50,17 @@ export class Shell {
 
   constructor(host: HTMLElement, listener: ShellListener) {
     this.#listener = listener;
-    this.#button.onclick = () => listener.toggled();
+    // Inside a link, a click on the button or on a control must not follow it.
+    this.#button.onclick = (event) => {
+      event.preventDefault();
+      listener.toggled();
+    };
+    // These three have something of their own to do, which takes the link's place.
+    this.#panel.onclick = ({ target }) => (target as Element).matches("label,[type=checkbox],[type=color]");
     this.#poster.onerror = () => {
       this.#brokenPoster = this.#poster.getAttribute("src") ?? "";
       if (this.#look) this.show(this.#look);
     };
-    this.view.style.position = "absolute";
     this.view.role = "application";
     this.picture.append(this.view, this.#poster, this.#message, this.#button);
     this.#root = host.attachShadow({ mode: "open" });
@@ -116,7 +121,7 @@ export class Shell {
     const inputs = widgets.flatMap((widget) => widget.inputs);
     const id = `control-${name}`;
     if (inputs[0]) inputs[0].id = id;
-    return part("control", make("div", {}, make("label", { htmlFor: id, title: name }, name), ...inputs));
+    return part("control", make("div", {}, make("label", { htmlFor: id }, name), ...inputs));
   }
 }
 

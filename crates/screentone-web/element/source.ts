@@ -1,11 +1,10 @@
 // Gets a bundle, and checks it before anything trusts it.
 
-import { type Bundle, type Channel, defaults, passesOf } from "../player/bundle.ts";
-import { type Filter, samplingOf, type Wrap } from "../player/images.ts";
+import { type Bundle, defaults, passesOf } from "../player/bundle.ts";
 import { words } from "../player/uniforms.ts";
 import { compiled } from "./material.ts";
 
-const VERSION = 2;
+const VERSION = 3;
 
 export interface Source {
   bundle: Bundle;
@@ -51,35 +50,18 @@ function fits(value: unknown, shape: Shape): boolean {
   if (!(typeof value === "object" && value)) return false;
   return Object.entries(shape).every(([name, inner]) => {
     const member = Reflect.get(value, name.replace("?", ""));
-    return (name.endsWith("?") && (member ?? null) === null) || fits(member, inner);
+    return (name.includes("?") && (member ?? null) === null) || fits(member, inner);
   });
-}
-
-/** Version 1 had one pass, and kept each image in its channel. */
-function fromVersion1(old: Bundle): Bundle {
-  const images: Bundle["images"] = [];
-  const channels = old.image.channels.map((channel): Channel => {
-    const image = channel.image as { png: string; filter: Filter; wrap: Wrap } | null;
-    return {
-      ...channel,
-      shape: "flat",
-      image: image && images.push({ png: image.png, layers: 1 }) - 1,
-      sampling: image && samplingOf(image.filter, image.wrap),
-    };
-  });
-  const start = { ...old.start, rate: 60 };
-  return { ...old, version: VERSION, buffers: [], feedback: false, image: { ...old.image, channels }, images, start };
 }
 
 /** `name` starts a sentence about it. */
 export function checked(value: unknown, name: string): Bundle {
-  let bundle = value as Bundle;
+  const bundle = value as Bundle;
   if (!fits(value, { version: "number" })) throw new Error(`${name} is not a Screentone bundle.`);
   if (bundle.version > VERSION) {
     throw new Error(`${name} is of version ${bundle.version}, and this player reads ${VERSION}. Update its script.`);
   }
   try {
-    if (bundle.version < VERSION) bundle = fromVersion1(bundle);
     if (fits(bundle, SHAPE)) {
       // This throws unless each uniform has a source that can be read.
       const uniforms = passesOf(bundle).flatMap((pass) => pass.uniforms);
@@ -138,7 +120,7 @@ export async function inline(element: Element): Promise<Source | null> {
   if (ownerDocument.readyState === "loading") {
     await new Promise((resolve) => ownerDocument.addEventListener("readystatechange", resolve, { once: true }));
   }
-  const script = element.querySelector(':scope > script:is([type="application/json"], [type="text/screentone"])');
+  const script = element.querySelector(':scope>script:is([type="application/json"],[type="text/screentone"])');
   if (script?.matches('[type="text/screentone"]')) return ofMaterial(script.textContent);
   return script && { bundle: parsed(script.textContent, "The inline bundle"), base: element.baseURI };
 }

@@ -5,12 +5,9 @@ import { fault } from "../player/widgets.ts";
 
 export type Value = number | boolean | number[] | boolean[];
 
-/** The attributes that HTML or the element gives a meaning to. */
-const TAKEN = new Set(
-  `accesskey autocapitalize autocorrect autofocus class contenteditable dir draggable enterkeyhint exportparts hidden id
-   inert inputmode is itemid itemprop itemref itemscope itemtype lang nonce part popover role slot spellcheck style
-   tabindex title translate writingsuggestions controls paused poster source src theme time uniforms`.split(/\s+/),
-);
+/** The attributes that the element gives a meaning to, and those of HTML that `HTMLElement` has no property for. */
+const TAKEN =
+  /^(class|exportparts|id|is|item(id|prop|ref|scope|type)|part|role|slot|controls|paused|poster|source|src|theme|time|uniforms)$/;
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 /** `NaN` unless the text is a decimal number. */
@@ -20,7 +17,9 @@ export function decimal(text: string): number {
 
 /** The control that an attribute sets. HTML has put its name in lower case. */
 export function controlOf(attribute: string, controls: Control[]): Control | undefined {
-  if (TAKEN.has(attribute) || (attribute.startsWith("on") && attribute in HTMLElement.prototype)) return undefined;
+  const members = Object.entries(Object.getOwnPropertyDescriptors(HTMLElement.prototype));
+  const isGlobal = members.some(([name, { set }]) => set && name.toLowerCase() === attribute);
+  if (isGlobal || TAKEN.test(attribute)) return undefined;
   const alike = controls.filter(({ name }) => name.toLowerCase() === attribute);
   return alike.length === 1 ? alike[0] : alike.find(({ name }) => name === attribute);
 }
@@ -33,14 +32,14 @@ function ofText(text: string, { options, scalar, default: { length } }: Control)
     return colour.length < length ? [...colour, 1] : colour;
   }
   // An attribute with no value is true, as in HTML.
-  const flags = new Map(scalar === "bool" ? Object.entries({ true: 1, false: 0 }) : []);
-  return (scalar === "bool" && !text ? "true" : text).split(",").map((part) => flags.get(part.trim()) ?? decimal(part));
+  const numeric = scalar === "bool" ? (text || "1").replace(/\btrue\b/g, "1").replace(/\bfalse\b/g, "0") : text;
+  return numeric.split(",").map(decimal);
 }
 
 /** Throws if the control cannot take the value. Nothing is clamped. */
 export function numbersOf(value: unknown, control: Control): number[] {
   const number = (item: unknown) => (typeof item === "number" || typeof item === "boolean" ? +item : Number.NaN);
-  const items = Array.isArray(value) || ArrayBuffer.isView(value) ? Array.from(value as unknown[]) : [value];
+  const items = Array.isArray(value) || ArrayBuffer.isView(value) ? [...(value as unknown[])] : [value];
   const numbers = typeof value === "string" ? ofText(value.trim(), control) : items.map(number);
   const problem = fault(control, numbers);
   if (!problem) return numbers;

@@ -11,27 +11,34 @@ export class Buffers {
   #target: WebGLFramebuffer | null = null;
   #size = "";
 
-  /** Makes this many, of zeros, unless they have this size already. */
-  prepare(gl: WebGL2RenderingContext, count: number, size: [number, number]): void {
-    if (!count || this.#size === `${size}`) return;
+  /** Makes this many, of zeros, unless they have this size and these mip levels already. */
+  prepare(gl: WebGL2RenderingContext, count: number, size: [number, number], levels: number): void {
+    if (!count || this.#size === `${[size, levels]}`) return;
     this.release();
-    this.#size = `${size}`;
+    this.#size = `${[size, levels]}`;
     this.#gl = gl;
     this.#target = gl.createFramebuffer();
     while (this.pairs.length < count) this.pairs.push([gl.createTexture(), gl.createTexture()]);
     for (const texture of this.pairs.flat()) {
       gl.bindTexture(GL.TEXTURE_2D, texture);
-      gl.texImage2D(GL.TEXTURE_2D, 0, GL.RGBA32F, ...size, 0, GL.RGBA, GL.FLOAT, null);
+      gl.texStorage2D(GL.TEXTURE_2D, levels, GL.RGBA32F, ...size);
     }
   }
 
-  /** Has `draw` draw the next image of each, in order. */
-  draw(gl: WebGL2RenderingContext, draw: (buffer: number) => void): void {
+  /** Has `draw` draw the next image of each, in order, and then its mip levels up to this many. */
+  draw(gl: WebGL2RenderingContext, levels: number, draw: (buffer: number, level: number) => void): void {
     gl.bindFramebuffer(GL.FRAMEBUFFER, this.#target);
     this.pairs.forEach((pair, buffer) => {
-      gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, pair[1] ?? null, 0);
-      draw(buffer);
-      pair.reverse();
+      const texture = pair[1] as WebGLTexture;
+      for (let level = 0; level < levels; level++) {
+        gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, texture, level);
+        draw(buffer, level);
+        if (level === 0) pair.reverse();
+        if (levels === 1) break;
+        // The next level may be drawn only while it cannot be read.
+        gl.bindTexture(GL.TEXTURE_2D, texture);
+        gl.texParameteri(GL.TEXTURE_2D, GL.TEXTURE_MAX_LEVEL, level);
+      }
     });
     gl.bindFramebuffer(GL.FRAMEBUFFER, null);
   }

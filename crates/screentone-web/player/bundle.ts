@@ -25,7 +25,7 @@ export type Source =
   | { kind: "fixed"; value: number[] }
   | { kind: "frame"; rate: number; offset: number }
   | { kind: "mouse"; start: number[] }
-  | { kind: "date"; origin: number[] }
+  | { kind: "date"; origin: number[] | null }
   | { kind: "size" | "aspect"; channel: string }
   | { kind: "control" | "resolution" | "time" | "channelResolution" | keyof Theme };
 
@@ -53,6 +53,19 @@ export interface Pass {
   channels: Channel[];
 }
 
+/** Files that make a picture when each is drawn in its place. */
+export interface Drawing {
+  size: [number, number];
+  parts: { file: string; transform: [number, number, number, number, number, number] }[];
+}
+
+/** It has a `file`, which version 2 calls `png`, or else it is a drawing. */
+export interface BundledImage extends Partial<Drawing> {
+  png?: string;
+  file?: string;
+  layers: number;
+}
+
 export interface Bundle {
   version: number;
   language: Language;
@@ -62,7 +75,8 @@ export interface Bundle {
   buffers: Pass[];
   feedback: boolean;
   image: Pass;
-  images: { png: string; layers: number }[];
+  halving?: Pass | null;
+  images: BundledImage[];
   start: { size: [number, number]; rate: number; time: number; theme: string | null; values: number[][] };
   budget?: number;
   poster?: string | null;

@@ -9,7 +9,8 @@ export class Compiled {
   /** `null` until it is built, and while the context is lost. */
   program: Program | null = null;
   readonly pass: Pass;
-  #images: Images | null = null;
+  /** `undefined` until they are decoded. */
+  textures?: Images;
   readonly #surface: Surface;
   readonly #bundled: Bundle["images"];
   readonly #isBuffer: boolean;
@@ -25,10 +26,6 @@ export class Compiled {
     this.#forget = forget;
   }
 
-  get images(): Images {
-    return this.#images ?? new Map();
-  }
-
   /** Throws if the browser refuses the pass. If the context is lost, it ends with no program. */
   build(): Promise<void> {
     // Building counts as a use, so that what it makes is released even if every view has left.
@@ -42,8 +39,8 @@ export class Compiled {
   }
 
   async #build(): Promise<void> {
-    this.#images ??= await bundledImages(this.pass, this.#bundled);
-    for (const [name, { size }] of this.#images) this.#surface.checkFits(name, size);
+    this.textures ??= await bundledImages(this.pass, this.#bundled);
+    for (const [name, { size }] of this.textures) this.#surface.checkFits(name, size);
     while (this.#surface.gl?.isContextLost() === false && !this.program) {
       this.program = await Program.compile(this.#surface.gl, this.pass, this.#isBuffer);
     }
@@ -58,6 +55,6 @@ export class Compiled {
     if (--this.#users > 0) return;
     this.#forget();
     this.program?.release();
-    for (const { texels } of this.images.values()) texels.close();
+    for (const { texels } of this.textures?.values() ?? []) texels.close();
   }
 }

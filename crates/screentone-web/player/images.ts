@@ -1,6 +1,7 @@
 // What samplers read: images, decoded as the CPU renderer decodes them, and their textures.
 
-import type { Bundle, Pass, Sampling } from "./bundle.ts";
+import type { BundledImage, Drawing, Pass, Sampling } from "./bundle.ts";
+import { make } from "./dom.ts";
 import { GL } from "./gl.ts";
 
 export type Filter = "nearest" | "linear" | "mipmap";
@@ -23,6 +24,7 @@ export interface ImageFeed extends Feed {
 export type Images = Map<string, ImageFeed>;
 
 const UNTOUCHED = { premultiplyAlpha: "none", colorSpaceConversion: "none" } as const;
+const FLIPPED = { premultiplyAlpha: "none", colorSpaceConversion: "none", imageOrientation: "flipY" } as const;
 
 export function samplingOf(filter: Filter, wrap: Wrap): Sampling {
   return [
@@ -36,19 +38,35 @@ export function samplingOf(filter: Filter, wrap: Wrap): Sampling {
 export async function decode(file: Blob): Promise<ImageBitmap> {
   const upright = await createImageBitmap(file, UNTOUCHED);
   try {
-    return await createImageBitmap(upright, { ...UNTOUCHED, imageOrientation: "flipY" });
+    return await createImageBitmap(upright, FLIPPED);
   } finally {
     upright.close();
   }
 }
 
-export async function bundledImages(pass: Pass, all: Bundle["images"]): Promise<Images> {
+function blobOf(base64: string): Blob {
+  const text = atob(base64);
+  return new Blob([new Uint8Array(text.length).map((_, at) => text.charCodeAt(at))]);
+}
+
+/** A photo that is turned or flipped, or the faces of a cube, put in their places. */
+async function drawn({ size: [width, height], parts }: Drawing): Promise<HTMLCanvasElement> {
+  const canvas = make("canvas", { width, height });
+  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  for (const { file, transform } of parts) {
+    pen.setTransform(...transform);
+    pen.drawImage(await createImageBitmap(blobOf(file)), 0, 0);
+  }
+  return canvas;
+}
+
+export async function bundledImages(pass: Pass, all: BundledImage[]): Promise<Images> {
   const images: Images = new Map();
   for (const { name, shape, image, sampling } of pass.channels) {
-    const { png, layers = 1 } = all[image ?? -1] ?? {};
-    if (!png || !sampling) continue;
-    const text = atob(png);
-    const texels = await decode(new Blob([new Uint8Array(text.length).map((_, at) => text.charCodeAt(at))]));
+    const bundled = all[image ?? -1];
+    if (!bundled || !sampling) continue;
+    const { png, file = png, layers } = bundled;
+    const texels = await createImageBitmap(file ? blobOf(file) : await drawn(bundled as Drawing), FLIPPED);
     images.set(name, { size: [texels.width, texels.height / layers, shape === "cube" ? 1 : layers], sampling, texels });
   }
   return images;
@@ -56,7 +74,7 @@ export async function bundledImages(pass: Pass, all: Bundle["images"]): Promise<
 
 /** Gives the texture that is bound to `target` its texels, unless it is a buffer's, and its mip levels. */
 export function upload(gl: WebGL2RenderingContext, target: GLenum, feed: Feed): void {
-  const [width = 0, height = 0, depth = 0] = feed.size;
+  const [width, height, depth] = feed.size as [number, number, number];
   // The calls take bytes and bitmaps alike, which their types cannot say at once.
   const texels = feed.texels as ImageBitmap;
   if (target === GL.TEXTURE_3D) {
@@ -70,9 +88,20 @@ export function upload(gl: WebGL2RenderingContext, target: GLenum, feed: Feed): 
       gl.texImage2D(side, 0, GL.RGBA, width, height, 0, GL.RGBA, GL.UNSIGNED_BYTE, texels);
     }
   }
-  if (levelsOf(feed) > 1) gl.generateMipmap(target);
+  // A GPU that cannot filter floats cannot make their levels either, and the pipeline has drawn them.
+  if (hasLevels(feed) && (filtersFloats(gl) || !(feed.texels instanceof WebGLTexture))) gl.generateMipmap(target);
 }
 
-export function levelsOf({ size, sampling: [, minify] }: Feed): number {
-  return minify > GL.LINEAR ? 32 - Math.clz32(Math.max(...size)) : 1;
+/** Asking also switches it on. */
+export function filtersFloats(gl: WebGL2RenderingContext): boolean {
+  return !!gl.getExtension("OES_texture_float_linear");
+}
+
+export function hasLevels({ sampling: [, minify] }: Feed): boolean {
+  return minify > GL.LINEAR;
+}
+
+/** How many mip levels an image of this size has, if it has any. */
+export function levelsOf(size: number[]): number {
+  return 32 - Math.clz32(Math.max(...size));
 }

@@ -14,7 +14,7 @@ export class Keys {
 
   /** With no code, every key. */
   release(code?: number): void {
-    this.#rows.subarray(0, CODES).fill(0, code, (code ?? CODES) + 1);
+    this.#rows.fill(0, code, Math.min((code ?? CODES) + 1, CODES));
   }
 
   /** A press counts as new for one frame. */

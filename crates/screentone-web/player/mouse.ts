@@ -32,8 +32,8 @@ export class Mouse {
   /** `null` until it is used. */
   inPixels([width, height]: [number, number]): number[] | null {
     if (!this.#isUsed) return null;
-    const signs = [1, 1, this.#isHeld ? 1 : -1, this.#isNew ? 1 : -1];
+    const isPositive = [true, true, this.#isHeld, this.#isNew];
     const shares = [...this.#position, ...this.#press];
-    return shares.map((share, at) => Math.round(share * (at % 2 ? height : width)) * (signs[at] ?? 1) + 0);
+    return shares.map((share, at) => Math.round(share * (at % 2 ? height : width)) * (isPositive[at] ? 1 : -1) + 0);
   }
 }

@@ -1,10 +1,10 @@
 // The passes of a bundle, and the order of drawing them: the buffers, frame by frame, and then the picture.
 
 import type { Buffers } from "./buffers.ts";
-import { type Bundle, passesOf } from "./bundle.ts";
+import { type Bundle, passesOf, type Sampling } from "./bundle.ts";
 import type { Compiled } from "./compiled.ts";
 import { GL } from "./gl.ts";
-import type { Feed, Images } from "./images.ts";
+import { type Feed, filtersFloats, type Images, levelsOf } from "./images.ts";
 import { KEYBOARD_SIZE, type Keys } from "./keys.ts";
 import type { Mouse } from "./mouse.ts";
 import type { Area } from "./program.ts";
@@ -28,13 +28,19 @@ export function frameAt({ start }: Bundle, seconds: number): number {
   return Math.max(0, Math.floor(seconds * start.rate + HALF_FRAME));
 }
 
+/** The nearest texel of the nearest level, for a shader that does its own filtering. */
+function unfiltered([, minify, wrap]: Sampling): Sampling {
+  return [GL.NEAREST, minify > GL.LINEAR ? GL.NEAREST_MIPMAP_NEAREST : GL.NEAREST, wrap];
+}
+
 export class Pipeline {
   readonly #bundle: Bundle;
   readonly #passes: Compiled[];
 
   constructor(surface: Surface, bundle: Bundle) {
     this.#bundle = bundle;
-    this.#passes = passesOf(bundle).map((pass, at) => surface.use(pass, bundle.images, at < bundle.buffers.length));
+    const passes = passesOf(bundle).concat(bundle.halving ?? []);
+    this.#passes = passes.map((pass, at) => surface.use(pass, bundle.images, at < bundle.buffers.length));
   }
 
   /** Throws if the browser refuses a pass. */
@@ -50,34 +56,43 @@ export class Pipeline {
   /** Changes with whatever the buffers read, other than the clocks, the mouse and the keys. */
   digest(scene: Scene): string {
     const settings = { ...scene, time: 0, date: new Date(0) };
-    return `${this.#bundle.buffers.map((pass) => new Uint32Array(words(pass.uniforms, this.#bundle, settings, null, () => [])))}`;
+    return `${this.#bundle.buffers.map((pass) => words(pass.uniforms, this.#bundle, settings, null, () => []))}`;
   }
 
   /** Draws the buffers of each frame after the one that they hold, up to `last`, and then the picture. */
   draw(gl: WebGL2RenderingContext, scene: Scene, last: number): void {
-    const [count, { size, mouse, keys, buffers }] = [this.#bundle.buffers.length, scene];
-    const drawPass = (at: number) => {
-      const { pass, images, program } = this.#passes[at] as Compiled;
+    const count = this.#bundle.buffers.length;
+    const { size, mouse, keys, buffers } = scene;
+    const filters = filtersFloats(gl);
+    // Version 2 does not say whether mip levels are read.
+    const levels = this.#bundle.halving === null ? 1 : levelsOf(size);
+    const drawPass = (at: number, level = 0) => {
+      // The pass that draws mip levels comes after the picture's.
+      const { pass, textures, program } = this.#passes[level ? count + 1 : at] as Compiled;
       const feeds = pass.channels.map(({ name, shape, kind, buffer, sampling }): Feed | undefined => {
-        const texels = kind === "keyboard" ? keys.texels : buffers.pairs[buffer ?? -1]?.[0];
-        if (texels && sampling) return { size: kind === "keyboard" ? KEYBOARD_SIZE : [...size, 1], sampling, texels };
-        return (kind === "image" && shape === "flat" && scene.boundImages.get(name)) || images.get(name);
+        if (kind === "keyboard" && sampling) return { size: KEYBOARD_SIZE, sampling, texels: keys.texels };
+        if (kind === "buffer" && sampling) {
+          const texels = buffers.pairs[buffer ?? at]?.[0] as WebGLTexture;
+          return { size: [...size, 1], sampling: filters ? sampling : unfiltered(sampling), texels };
+        }
+        return (kind === "image" && shape === "flat" && scene.boundImages.get(name)) || textures?.get(name);
       });
       const sizeOf = (channel: string) =>
         feeds[pass.channels.findIndex(({ name }) => name === channel)]?.size ?? [0, 0, 1];
       const time = count > 0 ? buffers.frame / this.#bundle.start.rate : scene.time;
-      program?.draw(words(pass.uniforms, this.#bundle, { ...scene, time }, mouse.inPixels(size), sizeOf), feeds, scene);
+      const settings = { ...scene, time, budget: level || scene.budget };
+      program?.draw(words(pass.uniforms, this.#bundle, settings, mouse.inPixels(size), sizeOf), feeds, settings);
     };
     const drawPicture = () => {
       gl.clear(GL.COLOR_BUFFER_BIT);
       drawPass(count);
     };
-    buffers.prepare(gl, count, size);
+    buffers.prepare(gl, count, size, levels);
     if (!this.#bundle.feedback) buffers.frame = last - 1;
     if (buffers.frame >= last) drawPicture();
     while (buffers.frame < last) {
       buffers.frame++;
-      buffers.draw(gl, drawPass);
+      buffers.draw(gl, this.#bundle.halving && !filters ? levels : 1, drawPass);
       if (buffers.frame === last) drawPicture();
       // So a press waits for a frame in which the buffers can see it.
       mouse.endFrame();

@@ -2,16 +2,18 @@
 
 import type { Pass } from "./bundle.ts";
 import { GL } from "./gl.ts";
-import { type Feed, levelsOf, upload } from "./images.ts";
+import { type Feed, filtersFloats, hasLevels, levelsOf, upload } from "./images.ts";
 
 // One triangle that covers the viewport.
-const VERTEX = `#version 300 es
-void main() { gl_Position = vec4(gl_VertexID == 1 ? 3. : -1., gl_VertexID == 2 ? 3. : -1., 0., 1.); }`;
+const VERTEX = "void main(){gl_Position=vec4(gl_VertexID%2*4-1,gl_VertexID/2*4-1,0,1);}";
 
-/** Lets a picture be drawn with fewer pixels than the shader sees, so that its composition stays the same. */
-function zoomable(fragment: string): string {
-  const zoomed = fragment.replaceAll("gl_FragCoord", "(gl_FragCoord.xy * zoom)");
-  return zoomed.replace("\n", "\nuniform highp vec2 zoom;\n");
+/**
+ * A pass's text after its first line, fitted to this GPU. `zoom` lets a picture be drawn with fewer pixels than the
+ * shader sees, so that its composition stays the same.
+ */
+function hosted(fragment: string, filters: boolean): string {
+  const zoomed = fragment.replaceAll("gl_FragCoord", "(gl_FragCoord.xy*zoom)");
+  return zoomed.replace(/.*/, `${filters ? "" : "#define FILTER_IN_CODE"}\nuniform highp vec2 zoom;`);
 }
 
 export function sleep(ms: number): Promise<void> {
@@ -60,37 +62,43 @@ export class Program {
 
   /** Gives `null` if the context is lost meanwhile, and throws if the browser refuses the text. */
   static async compile(gl: WebGL2RenderingContext, pass: Pass, isBuffer: boolean): Promise<Program | null> {
-    const blends = pass.channels.some(
-      ({ kind, sampling }) => kind === "buffer" && sampling?.slice(0, 2).some((filter) => filter !== GL.NEAREST),
-    );
+    // A pass of a version 2 bundle has no code of its own to filter with.
+    const blends =
+      !pass.fragment.includes("FILTER_IN_CODE") &&
+      pass.channels.some(
+        ({ kind, sampling }) => kind === "buffer" && sampling?.slice(0, 2).some((filter) => filter !== GL.NEAREST),
+      );
     for (const name of [isBuffer && "EXT_color_buffer_float", blends && "OES_texture_float_linear"]) {
       if (name && !gl.getExtension(name) && !gl.isContextLost()) {
         throw new Error(`This browser cannot draw the shader's float buffers: it lacks ${name}.`);
       }
     }
     const program = gl.createProgram();
-    const attach = (type: GLenum, text: string): WebGLShader[] => {
+    const attach = (type: GLenum, text: string): WebGLShader | null => {
       const shader = gl.createShader(type);
-      if (!shader) return [];
-      gl.shaderSource(shader, text);
-      gl.compileShader(shader);
-      gl.attachShader(program, shader);
-      return [shader];
+      if (shader) {
+        gl.shaderSource(shader, `#version 300 es\n${text}`);
+        gl.compileShader(shader);
+        gl.attachShader(program, shader);
+      }
+      return shader;
     };
-    const shaders = [...attach(GL.VERTEX_SHADER, VERTEX), ...attach(GL.FRAGMENT_SHADER, zoomable(pass.fragment))];
-    if (gl.isContextLost()) return null;
+    const vertex = attach(GL.VERTEX_SHADER, VERTEX);
+    const fragment = attach(GL.FRAGMENT_SHADER, hosted(pass.fragment, filtersFloats(gl)));
+    if (!fragment || gl.isContextLost()) return null;
     gl.linkProgram(program);
     const parallel = gl.getExtension("KHR_parallel_shader_compile");
     while (parallel && gl.getProgramParameter(program, GL.COMPLETION_STATUS_KHR) === false) await sleep(2);
 
     // A program from before a loss belongs to no context.
     if (!gl.isProgram(program)) return null;
-    const linked = gl.getProgramParameter(program, GL.LINK_STATUS) === true;
-    const logs = linked ? [] : [...shaders.map((shader) => gl.getShaderInfoLog(shader)), gl.getProgramInfoLog(program)];
-    for (const shader of shaders) gl.deleteShader(shader);
+    const linked = gl.getProgramParameter(program, GL.LINK_STATUS);
+    const log = linked ? "" : `${gl.getShaderInfoLog(fragment) || gl.getProgramInfoLog(program)}`;
+    gl.deleteShader(vertex);
+    gl.deleteShader(fragment);
     if (linked) return new Program(gl, program, pass);
     gl.deleteProgram(program);
-    throw new Error(`This browser cannot compile the shader: ${logs.join("").trim().split("\n")[0]}`);
+    throw new Error(`This browser cannot compile the shader: ${log.split("\n")[0]}`);
   }
 
   private constructor(gl: WebGL2RenderingContext, program: WebGLProgram, pass: Pass) {
@@ -116,7 +124,7 @@ export class Program {
   }
 
   /** Draws at the bottom left of the target. A channel with no feed reads black. */
-  draw(words: ArrayBuffer, feeds: (Feed | undefined)[], { budget, size, drawnSize }: Area): void {
+  draw(words: Uint32Array, feeds: (Feed | undefined)[], { budget, size, drawnSize }: Area): void {
     const gl = this.#gl;
     gl.useProgram(this.#program);
     gl.bindBufferBase(GL.UNIFORM_BUFFER, 0, this.#words);
@@ -127,7 +135,7 @@ export class Program {
       gl.activeTexture(GL.TEXTURE0 + unit);
       gl.bindTexture(slot.target, feed?.texels instanceof WebGLTexture ? feed.texels : feed ? slot.texture : null);
       gl.bindSampler(unit, slot.sampler);
-      gl.uniform1i(slot.levels, feed ? levelsOf(feed) : 0);
+      gl.uniform1i(slot.levels, feed ? (hasLevels(feed) ? levelsOf(feed.size) : 1) : 0);
       if (!feed || feed === slot.holds) return;
       slot.holds = feed;
       upload(gl, slot.target, feed);

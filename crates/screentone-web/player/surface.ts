@@ -23,8 +23,8 @@ export interface SurfaceListener {
 type Turn = () => number | null;
 
 export function pictureCanvas(): HTMLCanvasElement {
-  const canvas = make("canvas", { role: "img", ariaLabel: "The shader's picture" });
-  canvas.style.cssText = "position:absolute;inset:0;width:100%;height:100%";
+  const canvas = make("canvas", { role: "img", ariaLabel: "Shader" });
+  canvas.style.cssText = "position:absolute;inset:0;width:100%;height:100%;object-fit:cover";
   return canvas;
 }
 

@@ -23,8 +23,8 @@ export function wrappedTime({ clock }: Bundle, seconds: number): number {
 
 /** The year, the month from 0, the day from 1, and the seconds that the reader's clock shows since midnight. */
 function localDate(date: Date): number[] {
-  const milliseconds = wrap(+date - 60_000 * date.getTimezoneOffset(), 86_400_000);
-  return [date.getFullYear(), date.getMonth(), date.getDate(), milliseconds / 1000];
+  const seconds = wrap(+date / 1000 - 60 * date.getTimezoneOffset(), 86_400);
+  return [date.getFullYear(), date.getMonth(), date.getDate(), seconds];
 }
 
 /** `mouse` is `iMouse`, or `null` until the pointer is used. `sizeOf` is as `iChannelResolution`. */
@@ -34,7 +34,7 @@ export function words(
   { size, time: unwrapped, date, theme, values }: Settings,
   mouse: number[] | null,
   sizeOf: (channel: string) => number[],
-): ArrayBuffer {
+): Uint32Array {
   const time = wrappedTime(bundle, unwrapped);
   const numbersOf = ({ name, source }: Uniform): number[] => {
     switch (source.kind) {
@@ -59,8 +59,8 @@ export function words(
           mouse ?? source.start.map((pixels, at) => pixels * ((size[at % 2] ?? 0) / (bundle.start.size[at % 2] ?? 1)))
         );
       case "date":
-        // This origin stands for a date that nobody has set.
-        if (`${source.origin}` === "2000,0,1,0") return localDate(date);
+        // Version 2 wrote this origin for a date that nobody had set.
+        if (!source.origin || (bundle.version < 3 && `${source.origin}` === "2000,0,1,0")) return localDate(date);
         return source.origin.map((part, at) => (at === 3 ? part + time : part));
       case "channelResolution":
         return [0, 1, 2, 3].flatMap((index) => sizeOf(`iChannel${index}`));
@@ -70,12 +70,13 @@ export function words(
     }
   };
   const count = uniforms.reduce((sum, uniform) => sum + uniform.length, 0);
-  const buffer = new ArrayBuffer(16 * Math.max(1, Math.ceil(count / 4)));
-  const [floats, integers] = [new Float32Array(buffer), new Uint32Array(buffer)];
+  // The shader reads them in fours, and declares one four even if it reads none.
+  const integers = new Uint32Array(count + 4);
+  const floats = new Float32Array(integers.buffer);
   let at = 0;
   for (const uniform of uniforms) {
     (uniform.scalar === "float" ? floats : integers).set(numbersOf(uniform).slice(0, uniform.length), at);
     at += uniform.length;
   }
-  return buffer;
+  return integers;
 }

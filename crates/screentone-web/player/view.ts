@@ -1,4 +1,4 @@
-// The player: it draws a bundle in the box that CSS gives it, and does only what it is told.
+// The player: it draws a bundle in the positioned box that CSS gives it, and does only what it is told.
 // The studio drives one itself. On other pages one sits inside the element in `../element`.
 
 import { Buffers } from "./buffers.ts";
@@ -23,6 +23,8 @@ const MAX_PIXELS = 4096 ** 2;
 const FEEDBACK_PATIENCE = 0.1;
 /** Frames that grow longer than this start again, with fewer pixels. */
 const MAX_FEEDBACK_MS = 1000;
+/** A scroll bar or a phone's address bar changes a side by less than this share. */
+const SLIGHT_RESIZE = 0.2;
 /** Frames that are due together are drawn for about this long, and at most this many, before one is shown. */
 const BATCH_MS = 50;
 const MAX_BATCH = 128;
@@ -56,9 +58,11 @@ interface Loaded {
 
 /** With feedback, the frames from 0 on. They have one resolution, since a buffer cannot be resized. */
 interface Run {
-  /** The full size that it is for. */
-  box: string;
+  /** The full size that it was started at. */
+  box: [number, number];
   scale: number;
+  /** Whether the reader has pressed or typed in it, and so may have drawn what cannot be drawn again. */
+  isTouched?: boolean;
   /** The pipeline's, when it was last drawn. */
   digest?: string;
   /** How many frames may be drawn at once. */
@@ -71,6 +75,10 @@ declare global {
     graphicslost: Event;
     graphicsrestored: Event;
   }
+}
+
+function scaled(size: [number, number], scale: number): [number, number] {
+  return size.map((side) => Math.max(1, Math.round(side * scale))) as [number, number];
 }
 
 export class NoWebGl extends Error {}
@@ -125,6 +133,7 @@ export class ScreentoneView extends HTMLElement {
     this.addEventListener("pointerdown", (event) => {
       this.setPointerCapture(event.pointerId);
       this.mouse.press(this.uvOf(event));
+      if (this.#run && mice().length > 0) this.#run.isTouched = true;
       redraw();
     });
     this.addEventListener("pointermove", (event) => {
@@ -142,6 +151,7 @@ export class ScreentoneView extends HTMLElement {
       // Tab, Escape, shortcuts and function keys keep their meaning.
       if (!event.ctrlKey && !event.altKey && !/^(Tab|Esc|F\d)/.test(event.key)) event.preventDefault();
       this.#keys.press(event.keyCode);
+      if (this.#run) this.#run.isTouched = true;
       this.#invalidate();
     };
     this.onkeyup = this.onblur = (event: Event & { keyCode?: number }) => {
@@ -151,7 +161,6 @@ export class ScreentoneView extends HTMLElement {
   }
 
   connectedCallback(): void {
-    this.style.position ||= "relative";
     this.#resizes.observe(this);
     this.#watchDensity();
   }
@@ -289,8 +298,11 @@ export class ScreentoneView extends HTMLElement {
   /** Where an event is in the picture, from 0 to 1 and from the bottom left. */
   uvOf({ clientX, clientY }: PointerEvent): number[] {
     const { left, bottom, width, height } = this.getBoundingClientRect();
-    return [(clientX - left) / width, (bottom - clientY) / height].map((share) =>
-      Math.min(Math.max(share, 0), 1 - 1e-9),
+    // Buffers that have kept their size cover the box, and what does not fit is cut off on both sides.
+    const [across, up] = this.#run?.box ?? [width, height];
+    const zoom = Math.max(width / across, height / up);
+    return [(clientX - left - width / 2) / across, (bottom - clientY - height / 2) / up].map((offset) =>
+      Math.min(Math.max(offset / zoom + 0.5, 0), 1 - 1e-9),
     );
   }
 
@@ -384,22 +396,26 @@ export class ScreentoneView extends HTMLElement {
     return this.clientWidth * this.clientHeight * this.#pixelRatio() ** 2;
   }
 
+  /** Whether the buffers are worth more than a picture of exactly this size. They then keep their own, and are scaled. */
+  #keepsRunAt(box: number[]): boolean {
+    const run = this.#run;
+    let slack = run?.isTouched || this.isPlaying ? SLIGHT_RESIZE : 0;
+    if (run?.isTouched && this.keepsComposition) slack = Infinity;
+    return !!run?.box.every((side, axis) => Math.abs((box[axis] as number) / side - 1) <= slack);
+  }
+
   async #draw(loaded: Loaded, isSettled: boolean): Promise<void> {
     const { bundle, screen, pipeline, pacer } = loaded;
     const { feedback } = bundle;
-    const sizeAt = (share: number): [number, number] => {
-      const side = (cssPixels: number) => Math.max(1, Math.round(cssPixels * this.#pixelRatio() * share));
-      return [side(this.clientWidth), side(this.clientHeight)];
-    };
-    const box = `${sizeAt(1)}`;
-    if (feedback && this.#run?.box !== box) this.restart();
+    const box = scaled([this.clientWidth, this.clientHeight], this.#pixelRatio());
+    if (feedback && !this.#keepsRunAt(box)) this.restart();
     const [run, buffers, isStill] = [this.#run, this.#buffers, isSettled || feedback];
     // A material's cost is bounded.
     const scale = bundle.language === "material" ? 1 : (run?.scale ?? pacer.nextScale(this.#fullPixels(), isStill));
-    const drawnSize = sizeAt(scale);
+    const drawnSize = scaled(run?.box ?? box, scale);
     this.shownDate = new Date();
     const scene: Scene = {
-      size: this.keepsComposition && bundle.buffers.length === 0 ? sizeAt(1) : drawnSize,
+      size: this.keepsComposition && bundle.buffers.length === 0 ? box : drawnSize,
       drawnSize,
       budget: this.#budget,
       time: this.#time,
@@ -414,9 +430,10 @@ export class ScreentoneView extends HTMLElement {
     const wanted = frameAt(bundle, this.#time);
     let [last, frames] = [wanted, 1];
     if (run) {
-      // A new value joins a picture that plays. One that is paused is drawn as if it had always had it.
+      // A new value joins a picture that plays. One that is paused and untouched is drawn as if it had always had it.
       const digest = pipeline.digest(scene);
-      if (wanted < buffers.frame || !run.digest || (digest !== run.digest && !this.isPlaying)) buffers.release();
+      const isOutdated = digest !== run.digest && !this.isPlaying && !run.isTouched;
+      if (wanted < buffers.frame || !run.digest || isOutdated) buffers.release();
       run.digest = digest;
       last = Math.min(wanted, buffers.frame + run.batch);
       frames = last - buffers.frame;

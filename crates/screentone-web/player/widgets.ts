@@ -73,7 +73,7 @@ function picker(control: Control, change: Change): Widget | null {
 }
 
 export function hex(bytes: number[]): string {
-  return `#${[...Uint8ClampedArray.from(bytes)].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+  return `#${[...new Uint8ClampedArray(bytes)].map((byte) => (256 + byte).toString(16).slice(1)).join("")}`;
 }
 
 export function widgetsOf(control: Control, change: Change): Widget[] {

@@ -9,20 +9,24 @@ interface Settings {
   animates?: boolean;
 }
 
-/** Storage may be switched off, and another program may have used the key. */
+/** Where storage is switched off, the choices still hold on this page. */
+let unstored: Settings = {};
+
+/** Another program may have used the key. */
 function recall(): Settings {
   try {
-    return { ...JSON.parse(localStorage.getItem(STORED) ?? "{}") };
+    return { ...JSON.parse(localStorage.getItem(STORED) ?? "{}"), ...unstored };
   } catch {
-    return {};
+    return unstored;
   }
 }
 
 function remember(change: Settings): void {
   try {
     localStorage.setItem(STORED, JSON.stringify({ ...recall(), ...change }));
+    unstored = {};
   } catch {
-    // The choice still holds on this page.
+    unstored = { ...unstored, ...change };
   }
 }
 
@@ -41,13 +45,18 @@ function start(bar: HTMLElement, theme: HTMLSelectElement, animation: HTMLInputE
       else view.pause?.();
     }
   };
-  const followSystem = () => {
-    animation.checked = recall().animates ?? !reducedMotion.matches;
+  // The settings may have changed on another page, or in another tab, while this one was kept for Back.
+  const catchUp = () => {
+    const { theme: name = "", animates = !reducedMotion.matches } = recall();
+    theme.selectedIndex = Math.max(0, [...theme.options].map(({ value }) => value).indexOf(name));
+    showTheme();
+    // A picture that the reader has paused or played by its own button is left so.
+    if (animation.checked === animates) return;
+    animation.checked = animates;
     showAnimation();
   };
 
   if (bar.hidden) {
-    theme.selectedIndex = Math.max(0, [...theme.options].map(({ value }) => value).indexOf(recall().theme ?? ""));
     theme.onchange = () => {
       remember({ theme: theme.value });
       showTheme();
@@ -56,7 +65,9 @@ function start(bar: HTMLElement, theme: HTMLSelectElement, animation: HTMLInputE
       remember({ animates: animation.checked });
       showAnimation();
     };
-    reducedMotion.addEventListener("change", followSystem);
+    reducedMotion.addEventListener("change", catchUp);
+    addEventListener("pageshow", catchUp);
+    addEventListener("storage", catchUp);
     // mdBook turns the page on an arrow key, which a slider or a wide listing needs.
     document.body.addEventListener("keydown", (event) => {
       if (event.key.startsWith("Arrow") && (event.target as Element).closest(".st-figure, .st-reader"))
@@ -64,20 +75,23 @@ function start(bar: HTMLElement, theme: HTMLSelectElement, animation: HTMLInputE
     });
     bar.hidden = false;
   }
-  showTheme();
-  followSystem();
+  catchUp();
+  showAnimation();
   void customElements.whenDefined("screentone-view").then(showAnimation);
 }
 
 function fill(bar: HTMLElement): void {
   const themes = bar.dataset.themes?.split(" ").map((name) => make("option", {}, name)) ?? [];
+  // After Back a browser would put the old choices into the inputs, with no event to tell of it.
+  const autocomplete = "off";
   Object.assign(bar, { role: "group", ariaLabel: "Shader settings" }).append(
-    make("label", {}, "Theme ", make("select", {}, ...themes)),
-    make("label", {}, make("input", { type: "checkbox", role: "switch" }), " Animation"),
+    make("label", {}, "Theme ", make("select", { autocomplete }, ...themes)),
+    make("label", {}, make("input", { type: "checkbox", role: "switch", autocomplete }), " Animation"),
   );
 }
 
 const bar = document.querySelector<HTMLElement>(".st-reader");
 if (bar?.hidden) fill(bar);
-const [theme, animation] = [bar?.querySelector("select"), bar?.querySelector("input")];
+const theme = bar?.querySelector("select");
+const animation = bar?.querySelector("input");
 if (bar && theme && animation) start(bar, theme, animation);

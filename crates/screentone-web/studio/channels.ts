@@ -157,7 +157,9 @@ export class Channels {
 
   #card(channel: Channel, { buffers, images }: Bundle): HTMLElement {
     const { name, kind, shape } = channel;
-    const png = images[channel.image ?? -1]?.png;
+    const image = images[channel.image ?? -1];
+    // A browser tells a JPEG or a WebP by its bytes.
+    const png = image?.file ?? image?.parts?.[0]?.file;
     const src = png && `data:image/png;base64,${png}`;
     const note = (text: string) => make("span", { className: "note" }, text);
     const preview = (src?: string) => (src ? make("img", { src, alt: "" }) : make("span", { className: "empty" }));

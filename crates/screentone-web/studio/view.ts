@@ -81,6 +81,11 @@ export class StudioView extends ScreentoneView {
     this.#hasMixedValues = false;
   }
 
+  override connectedCallback(): void {
+    this.style.position = "relative";
+    super.connectedCallback();
+  }
+
   override play(): void {
     this.#telling(() => super.play());
   }

@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname } from "node:path";
 import { PNG } from "pngjs";
 import { FADE, glsl, until } from "./fixture.ts";
+import { noisePng } from "./projects.ts";
 import { type Site, siteTest } from "./site.ts";
 import { BINARY, compare } from "./support.ts";
 
@@ -17,7 +18,8 @@ const fence = (options, source) => `\`\`\`shader size=160x90 ${options}\n${sourc
 const files = { "first.glsl": FIRST, "second.glsl": SECOND };
 
 const figure = (site: Site, id) => site.page.locator(`#shader-${id}`);
-const lines = async (locator) => (await locator.allTextContents()).map((line) => line.slice(2));
+const lines = (locator) => locator.allTextContents();
+const mark = (row) => row.locator(".st-mark").evaluate((mark) => getComputedStyle(mark, "::before").content);
 
 function shows(site: Site, id, ...words) {
   return until(async () => {
@@ -37,6 +39,7 @@ async function reads(site: Site) {
   assert.deepEqual([await changes.isVisible(), await source.isVisible()], [true, false]);
   assert.deepEqual(await lines(changes.locator("del")), FIRST.trimEnd().split("\n").slice(-1));
   assert.deepEqual(await lines(changes.locator("ins")), SECOND.trimEnd().split("\n").slice(-3));
+  assert.deepEqual([await mark(changes.locator("del")), await mark(changes.locator("ins").last())], ['"- "', '"+ "']);
   await second.getByRole("switch", { name: "Full source" }).check();
   assert.deepEqual([await changes.isVisible(), await source.innerText()], [false, SECOND.trimEnd()]);
   assert.equal(await source.locator(".st-keyword").first().textContent(), "uniform");
@@ -96,6 +99,65 @@ siteTest("with reduced motion, animation starts off", { files: DOCUMENTS, reduce
   await site.keepsDrawing();
 });
 
+const COURSE = {
+  ...files,
+  "1 start.md": `# Start\n[On](deep/two.org#the-end), ![dots](art/dots.png)\n${fence("id=first file=first.glsl", "")}`,
+  "deep/two.org": `#+TITLE: Two\n[[file:../1 start.md::*Start][Again]]\n#+name: second
+#+begin_shader :from first :size 160x90 :file ../second.glsl\n#+end_shader\n* The end\n`,
+  "art/dots.png": noisePng(8, 4, 0),
+};
+
+for (const origin of ["a server", "files"]) {
+  siteTest(`a site's links work from ${origin}`, { files: COURSE }, async (site) => {
+    const { page } = site;
+    site.folder.run("page", ".", "-o", "out");
+    await page.goto(`${origin === "files" ? `file://${site.folder.root}` : site.url}/out/index.html`);
+    const follow = async (name, url) => {
+      await page.getByRole("link", { name, exact: true }).click();
+      await page.waitForURL(`**/out/${url}`);
+    };
+    await follow("Start", "1%20start.html");
+    assert.equal(await page.getByRole("img", { name: "dots" }).evaluate((image) => image.naturalWidth), 8);
+    await follow("On", "deep/two.html#the-end");
+    await shows(site, "second", "second.glsl");
+    await follow("first", "1%20start.html#shader-first");
+    await page.locator("[rel=next]").click();
+    await follow("Again", "1%20start.html#start");
+    await follow("Contents", "index.html");
+  });
+}
+
+siteTest("after Back, the bar and the controls show what is in force", { files: COURSE }, async (site) => {
+  const { page } = site;
+  site.folder.run("page", ".", "-o", "out");
+  const animation = page.getByRole("switch", { name: "Animation" });
+  const state = async () => [
+    await page.getByLabel("Theme").inputValue(),
+    await animation.isChecked(),
+    await page.locator("screentone-view").evaluate((view) => [view.theme, !view.paused]),
+  ];
+  await page.goto(`${site.url}/out/deep/two.html`);
+  await page.getByLabel("Theme").selectOption("green");
+  await animation.uncheck();
+  await page.getByRole("slider").fill("1");
+  await page.goto(`${site.url}/out/1 start.html`);
+  await page.getByLabel("Theme").selectOption("mono");
+  await animation.check();
+  await page.goBack();
+  await site.ready();
+  await site.frames();
+  assert.deepEqual(await state(), ["mono", true, ["mono", true]]);
+  const k = await page.locator("screentone-view").evaluate((view) => view.k);
+  assert.equal(await page.getByRole("slider").inputValue(), `${k}`);
+
+  // A browser that keeps the page alive for Back runs no script again, and only says that the page is shown.
+  await page.evaluate(() => {
+    localStorage.setItem("screentone.reader.1", '{"theme": "lite", "animates": false}');
+    dispatchEvent(new PageTransitionEvent("pageshow", { persisted: true }));
+  });
+  assert.deepEqual(await state(), ["lite", false, ["lite", false]]);
+});
+
 function mdbook({ folder }: Site) {
   const env = { ...process.env, PATH: dirname(BINARY) + delimiter + process.env.PATH };
   const run = spawnSync("mdbook", ["build"], { cwd: folder.root, env, encoding: "utf8" });
@@ -133,6 +195,14 @@ siteTest("mdBook builds a changeset against another chapter", { files: BOOK }, a
     [await page.locator(".st-reader:visible").count(), await page.evaluate(() => window.ran)],
     [1, undefined],
   );
+});
+
+siteTest("mdBook's search finds a changeset's code, and none of its marks", { files: BOOK }, async (site) => {
+  assert.equal(mdbook(site).status, 0);
+  const index = readdirSync(site.folder.path("book")).find((name) => name.startsWith("searchindex"));
+  const bodies = site.folder.read(`book/${index}`).match(/"body":"Listed.*?Still listed/)[0];
+  assert.match(bodies, /uniform float k/);
+  assert.doesNotMatch(bodies, /@@|[-+] +(void|uniform|\/\/)/);
 });
 
 siteTest("a fault in a chapter fails mdBook, with the line as it is written", { files: BOOK }, async (site) => {

@@ -117,7 +117,7 @@ studioTest("the gallery has thumbnails, and names and sources stay text", folder
   const thumbnailSize = (card) =>
     studio
       .button(card)
-      .locator('img[src^="blob:"]')
+      .locator("img[src]")
       .evaluate((image) => image.decode().then(() => [image.naturalWidth, image.naturalHeight]));
   assert.deepEqual(await thumbnailSize(name), [320, 210]);
   // A material is cropped from a square, so that its dots stay round.

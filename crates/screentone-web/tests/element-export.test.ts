@@ -19,7 +19,7 @@ function openPage(site, ...words) {
 
 siteTest("the script is under 15 kB gzipped, and can stand inside a page", {}, async (site) => {
   site.bundle("halftone_dots", "--size", "8x8");
-  const names = ["halftone_dots.json", "halftone_dots.poster.png", "screentone-view.js"];
+  const names = [".screentone.outputs", "halftone_dots.json", "halftone_dots.poster.png", "screentone-view.js"];
   assert.deepEqual(readdirSync(site.folder.root).sort(), names);
   const script = site.folder.read("screentone-view.js");
   assert.ok(gzipSync(script).length < 15_000, `${gzipSync(script).length} bytes`);
@@ -105,7 +105,9 @@ siteTest("what the command sets is the poster and the starting state", { files: 
     "iDate=2020,9,20,30",
     "iTime=7",
   ];
-  for (const settings of [[], ["iFrameRate=10"], provided]) {
+  // A date that is not set is the reader's, which no poster can show.
+  const date = "iDate=2000,0,1,1.5";
+  for (const settings of [[date], [date, "iFrameRate=10"], provided]) {
     const words = [...given, ...settings.flatMap((setting) => ["--set", setting])];
     site.bundle("a.glsl", ...words, "--size", "160x90");
     const poster = PNG.sync.read(readFileSync(site.folder.path("a.poster.png")));
@@ -177,11 +179,11 @@ siteTest("a missing, broken or newer bundle gives a message and an event", { fil
     [null, /0.json” cannot be loaded: the server answered 404/],
     ["<!doctype html>", /not valid JSON/],
     ["null", /not a Screentone bundle/],
-    [{ version: 3 }, /version 3, and this player reads 2/],
+    [{ version: 4 }, /version 4, and this player reads 3/],
     [{ ...good, controls: [null] }, /damaged/],
     [pass({ uniforms: [{ length: 1, source: { kind: "other" } }] }), /damaged/],
     [pass({ fragment: "#version 300 es\nbroken" }), /cannot compile/],
-    [{ ...pass({ channels: [{ name: "a", image: 0, sampling: [] }] }), images: [{ png: "AAAA" }] }, /decode/],
+    [{ ...pass({ channels: [{ name: "a", image: 0, sampling: [] }] }), images: [{ file: "AAAA" }] }, /decode/],
     [{ ...good, buffers: [{}] }, /damaged/],
     [{ version: 1 }, /damaged/],
   ];

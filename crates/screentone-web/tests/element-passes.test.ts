@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { glsl, until } from "./fixture.ts";
-import { buffer, COUNTER, noisePng, ORDERED, own, shadertoy } from "./projects.ts";
+import { asVersion2, buffer, COUNTER, noisePng, ORDERED, own, shadertoy, without } from "./projects.ts";
 import { pair, siteTest } from "./site.ts";
 
 const SIZE = ["--size", "160x90"];
@@ -14,7 +14,7 @@ const set = (site, properties) =>
 
 /** Exports `a.*`, and requires both kinds of context to show the CPU's picture. */
 async function bothMatch(site, name, ...words) {
-  site.folder.run("export", name, "--to", "bundle", "-o", "out.json", ...SIZE, ...words);
+  site.folder.run("export", name, "--to", "bundle", "-o", "out.json", "--force", ...SIZE, ...words);
   await site.open(pair('src="out.json" paused'));
   await site.ready(2);
   for (const id of ["a", "b"]) await site.matches(id, name, ...words);
@@ -166,7 +166,7 @@ const media = {
     `#iChannel0 "file://sky.png"\n#iChannel0::Type "CubeMap"\n#iChannel0::MinFilter "LinearMipMapLinear"
      #iChannel1 "file://fog.bin"\n#iChannel1::MinFilter "LinearMipMapNearest"
      #iChannel2 "file://flat.png"\n#iChannel2::VFlip "False"\n#iChannel2::WrapMode "Mirror"
-     #iChannel3 "file://missing.bin"`,
+     #iChannel3 "/media/a/missing.bin"`,
   ),
 };
 
@@ -228,52 +228,81 @@ siteTest(
   },
 );
 
-for (const name of ["EXT_color_buffer_float", "OES_texture_float_linear"]) {
-  const script = `{ const gl = WebGL2RenderingContext.prototype, { getExtension } = gl;
-    gl.getExtension = function (name) { return name === "${name}" ? null : getExtension.call(this, name); }; }`;
-  siteTest(`without ${name} it says so, over the poster`, { files: COUNTER, script }, async (site) => {
+siteTest(
+  "without EXT_color_buffer_float it says so, over the poster",
+  { files: COUNTER, script: without("EXT_color_buffer_float") },
+  async (site) => {
     await site.open(site.bundle("a.glsl", ...SIZE), "");
-    await site.page.getByText(`cannot draw the shader's float buffers: it lacks ${name}`).waitFor();
+    await site.page.getByText("cannot draw the shader's float buffers: it lacks EXT_color_buffer_float").waitFor();
     assert.ok(await site.part("poster").isVisible());
     assert.equal((await site.events("error")).length, 1);
+  },
+);
+
+const PHONE = { script: without("OES_texture_float_linear") };
+
+// Each band is another kind of lookup, of a buffer whose values lie far outside 0 to 1.
+const LOOKUPS = [
+  "texture(iChannel0, uv * vec2(.3, .2) - .1)",
+  "texture(iChannel0, uv * 3. - 1.)",
+  "texture(iChannel0, uv * .71, 2.4)",
+  "textureLod(iChannel0, uv * 1.6 - .3, uv.x * 8.)",
+  "textureGrad(iChannel0, uv * 1.1, vec2(.04, 0), vec2(0, .01))",
+  "textureOffset(iChannel0, uv * .2 + .003, ivec2(-5, 3))",
+  "textureLodOffset(iChannel0, uv * 1.01, 1., ivec2(2, -1))",
+  "texelFetch(iChannel0, ivec2(p) / 4, 2) + vec4(textureSize(iChannel0, 3), 0, 0)",
+];
+
+for (const [minify, magnify, wrap] of [
+  ["Linear", "Linear", "Clamp"],
+  ["Linear", "Nearest", "Repeat"],
+  ["LinearMipMapLinear", "Linear", "Mirror"],
+  ["LinearMipMapNearest", "Linear", "Repeat"],
+  ["NearestMipMapLinear", "Linear", "Clamp"],
+]) {
+  siteTest(`a GPU that cannot filter floats still draws ${minify}, ${magnify} and ${wrap}`, PHONE, async (site) => {
+    const bands = LOOKUPS.map((lookup, band) => `vec4 band${band} = ${lookup};`).join("\n");
+    const wiring = `#iChannel0 "file://b.glsl"\n#iChannel0::MinFilter "${minify}"
+      #iChannel0::MagFilter "${magnify}"\n#iChannel0::WrapMode "${wrap}"`;
+    site.folder.write("b.glsl", glsl("o = 100. * sin(vec4(p / 2.3, p.x / 29. + p.y / 17., 0) + iTime);"));
+    site.folder.write(
+      "a.glsl",
+      glsl(
+        `vec2 uv = (p + .137) / iResolution.xy; ${bands}
+         o = vec4[](${LOOKUPS.map((_, band) => `band${band}`)})[int(p.y) % ${LOOKUPS.length}] / 200. + .5;`,
+        wiring,
+      ),
+    );
+    await bothMatch(site, "a.glsl", "--time", "0.1");
   });
 }
 
-const VERSION_1 = {
-  version: 1,
-  language: "glsl",
-  controls: [],
-  clock: { kind: "time", period: null },
-  themes: {},
-  image: {
-    fragment: `#version 300 es
-      precision highp float;
-      layout(std140) uniform Words { uvec4 words[1]; };
-      uniform highp sampler2D s1;
-      out vec4 pixel;
-      void main() { pixel = texture(s1, vec2(gl_FragCoord.x, gl_FragCoord.y) / 50.) * uintBitsToFloat(words[0][0]); }`,
-    loops: false,
-    uniforms: [{ name: "iTime", scalar: "float", length: 1, source: { kind: "time" } }],
-    channels: [
-      { name: "iChannel0", kind: "image", image: null },
-      {
-        name: "iChannel1",
-        kind: "image",
-        image: { png: media["flat.png"].toString("base64"), filter: "linear", wrap: "mirror" },
-      },
-    ],
-  },
-  start: { size: [160, 90], time: 0.75, theme: null, values: [] },
-};
+siteTest("such a GPU keeps feedback exact, and follows it with mip levels", PHONE, async (site) => {
+  site.folder.write("a.json", JSON.stringify({ Shader: sampled }));
+  await bothMatch(site, "a.json", "--time", "0.12");
+  // A read at a texel's centre must take nothing from its neighbours, which are infinite.
+  const drift = `float x = texture(iChannel0, (p + vec2(2, 0)) / iResolution.xy).x;
+    o = vec4(int(p.x) % 2 == 0 ? 1. / (iTime - iTime) : iFrame == 0 ? p.x / 160. : x, 0, 0, 1);`;
+  site.folder.write("b.glsl", glsl(drift, '#iChannel0 "self"\n#iChannel0::WrapMode "Repeat"'));
+  await bothMatch(site, "b.glsl", "--time", "0.5");
+});
 
-siteTest("a bundle of version 1 plays, with its image", { files: media }, async (site) => {
-  site.bundle("halftone_dots", "--size", "8x8");
-  site.folder.write("old.json", JSON.stringify(VERSION_1));
-  site.folder.write("same.glsl", glsl("o = texture(iChannel1, p / 50.) * iTime;"));
-  await site.open(pair('src="old.json" paused'));
-  await site.ready(2);
-  const words = ["--texture", "iChannel1=flat.png", "--filter", "linear", "--wrap", "mirror", "--time", "0.75"];
-  for (const id of ["a", "b"]) await site.matches(id, "same.glsl", ...words);
-  await site.page.locator("#a").evaluate((view) => view.play());
-  await site.keepsDrawing();
+siteTest("a bundle of version 2 plays, with its images and its buffers' mip levels", { files: media }, async (site) => {
+  site.folder.write("b.json", JSON.stringify({ Shader: sampled }));
+  site.folder.write("c.glsl", glsl("o = texture(iChannel0, p / 50.);", '#iChannel0 "file://flat.png"'));
+  for (const name of ["b.json", "c.glsl"]) {
+    site.folder.run("export", name, "--to", "bundle", "-o", `${name}.json`, ...SIZE, "--time", "0.12");
+    site.folder.write("old.json", asVersion2(site.folder.read(`${name}.json`)));
+    await site.open(pair('src="old.json" paused'));
+    await site.ready(2);
+    for (const id of ["a", "b"]) await site.matches(id, name, "--time", "0.12");
+  }
+});
+
+siteTest("one that needs floats filtered says so where they cannot be", PHONE, async (site) => {
+  site.folder.write("a.json", JSON.stringify({ Shader: sampled }));
+  site.folder.run("export", "a.json", "--to", "bundle", "-o", "out.json", ...SIZE);
+  site.folder.write("old.json", asVersion2(site.folder.read("out.json")));
+  await site.open('<screentone-view src="old.json"></screentone-view>');
+  await site.page.getByText("it lacks OES_texture_float_linear").waitFor();
 });

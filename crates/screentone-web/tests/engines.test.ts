@@ -113,6 +113,19 @@ test("a three.js material draws our picture, on the canvas and through a linear 
   matches(words, await draw("three", { file, seconds: SECONDS }));
 });
 
+test("a three.js material's iDate is the reader's local time, unless it was set", async () => {
+  folder.write("date.glsl", "// @loop 2\nvoid mainImage(out vec4 o, vec2 p) { o = iDate; }");
+  await page.clock.setFixedTime(new Date(2031, 2, 9, 13, 5, 7, 250));
+  const dateOf = (...words) =>
+    page.evaluate(`import("/${exported(["date.glsl", ...words], "three").file}").then((made) => {
+      const material = made.createMaterial();
+      made.setTime(material, 5);
+      return material.uniforms.iDate.value;
+    })`);
+  assert.deepEqual(await dateOf(), [2031, 2, 9, 47_107.25]);
+  assert.deepEqual(await dateOf("--set", "iDate=2020,9,20,30"), [2020, 9, 20, 30]);
+});
+
 function drawWgsl(words, seconds = SECONDS, budget = undefined) {
   const { text } = exported([...words, `--time=${seconds}`, "--size", `${SIZE.width}x${SIZE.height}`], "wgsl");
   const [, type, list = ""] = text.match(/To start with: new (\w+)\(\[(.*)\]\)/) ?? [];

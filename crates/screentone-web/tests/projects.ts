@@ -49,3 +49,17 @@ export function noisePng(width, height, seed) {
   });
   return PNG.sync.write(image);
 }
+
+/** A bundle as version 2 stored it. Its images must be upright PNGs. */
+export function asVersion2(json) {
+  const { halving, images, ...bundle } = JSON.parse(json);
+  for (const pass of [...bundle.buffers, bundle.image]) {
+    pass.fragment = pass.fragment.replace(/#ifdef FILTER_IN_CODE.*#else\n(.*)#endif\n/s, "$1");
+    for (const { source } of pass.uniforms) if (source.kind === "date") source.origin ??= [2000, 0, 1, 0];
+  }
+  return JSON.stringify({ ...bundle, version: 2, images: images.map(({ file, layers }) => ({ png: file, layers })) });
+}
+
+/** A script for a page whose GPU lacks an extension. Until one is asked for, WebGL behaves as if it did. */
+export const without = (name) => `{ const gl = WebGL2RenderingContext.prototype, { getExtension } = gl;
+  gl.getExtension = function (name) { return name === "${name}" ? null : getExtension.call(this, name); }; }`;

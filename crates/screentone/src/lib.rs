@@ -141,6 +141,7 @@ mod glsl;
 mod image;
 mod inputs;
 mod load;
+mod metadata;
 mod output;
 mod preset;
 mod progress;

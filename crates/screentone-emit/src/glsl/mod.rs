@@ -7,18 +7,26 @@
 //! | `int budget` | the most loop iterations a pixel; one that runs out is drawn in [`EXHAUSTED`] stripes, in a buffer too |
 //! | `sN` | the image of sampler N, of its shape; a black texel if it is unbound |
 //! | `int nN` | how many mip levels it has; 0 if it is unbound |
+//! | macro `FILTER_IN_CODE` | defined if the GPU cannot filter floats; `filtering.rs` says what else the host then does |
 
+mod filtering;
 mod operation;
 
-use screentone_ir::{Encoding, Input, Level, Lookup, SamplerId, Shape, Stmt, Type, Valid, walk};
+use screentone_ir::{
+    Channel, Encoding, Filter, Input, Level, Lookup, SamplerId, Shape, Stmt, Type, Valid, walk,
+};
 
+pub(crate) use self::filtering::halving;
 pub use crate::text::EXHAUSTED;
 use crate::text::operation::Operation;
 use crate::text::{self, Dialect, Functions, Names, as_operand, list, offset_list};
 
 /// The program as GLSL ES 3.00. A buffer's colour is stored as it is, and a picture's is clamped and encoded.
-pub fn write(program: &Valid, is_buffer: bool) -> String {
-    let Functions { globals, zeroing, text: functions, needs } = text::functions(program, &Glsl);
+/// `channels` has what each sampler reads.
+pub fn write(program: &Valid, channels: &[Option<Channel>], is_buffer: bool) -> String {
+    let filters = channels.iter().map(|channel| filtering::filter_of(channel.as_ref()));
+    let glsl = Glsl { buffer_filters: filters.collect() };
+    let Functions { globals, zeroing, text: functions, needs } = text::functions(program, &glsl);
     let vectors = text::vectors(program);
     let mut text = format!(
         "#version 300 es\nprecision highp float;\nprecision highp int;\n\
@@ -29,6 +37,8 @@ pub fn write(program: &Valid, is_buffer: bool) -> String {
         let ty = program.samplers[index as usize].shape.sampler_type();
         format!("uniform highp {ty} s{index};\nuniform int n{index};\n")
     }));
+    let filtered = needs.samplers.iter().filter_map(|&index| Some((index, glsl.buffer_filter(index)?)));
+    text += &filtering::definitions(filtered);
     for (index, table) in program.tables.iter().enumerate() {
         let items: Vec<String> = table.words.iter().map(|&bits| literal(table.ty, bits)).collect();
         let ty = format!("{}[{}]", type_name(table.ty), items.len());
@@ -66,7 +76,16 @@ fn main(program: &Valid, zeroing: &str, is_buffer: bool) -> String {
     )
 }
 
-struct Glsl;
+struct Glsl {
+    /// For each sampler that blends the texels of a buffer, its filter.
+    buffer_filters: Vec<Option<Filter>>,
+}
+
+impl Glsl {
+    fn buffer_filter(&self, sampler: u32) -> Option<Filter> {
+        *self.buffer_filters.get(sampler as usize)?
+    }
+}
 
 impl Dialect for Glsl {
     const HAS_OUT_PARAMETERS: bool = true;
@@ -137,8 +156,8 @@ impl Dialect for Glsl {
 
     fn lookup(&self, SamplerId(id): SamplerId, shape: Shape, lookup: &Lookup, name: Names) -> String {
         let n = shape.coordinates();
-        let (uv, level, offset) = match lookup {
-            Lookup::Filtered { uv, level, offset } => (list(uv, name), level, offset),
+        let (coordinates, level, offset) = match lookup {
+            Lookup::Filtered { uv, level, offset } => (uv, level, offset),
             Lookup::Texel { xy, level } => {
                 return format!("fetch(s{id}, n{id}, ivec{n}({}), {})", list(xy, name), name(*level));
             }
@@ -151,9 +170,16 @@ impl Dialect for Glsl {
             }
         };
         let bias = bias.map(|bias| format!(", {}", name(bias))).unwrap_or_default();
-        match offset_list(*offset, shape) {
+        let uv = list(coordinates, name);
+        let by_gpu = match offset_list(*offset, shape) {
             None => format!("{function}(s{id}, vec{n}({uv}){detail}{bias})"),
             Some(offset) => format!("{function}Offset(s{id}, vec{n}({uv}){detail}, ivec{n}({offset}){bias})"),
+        };
+        match self.buffer_filter(id) {
+            Some(filter) => {
+                filtering::lookup(&by_gpu, SamplerId(id), filter, (coordinates, level, *offset), name)
+            }
+            None => by_gpu,
         }
     }
 }

@@ -33,6 +33,14 @@ const BLACK: &str = "function black() {
 
 ";
 
+/// The parts of `iDate`, from the reader's clock.
+const LOCAL_DATE: [&str; 4] = [
+    "now.getFullYear()",
+    "now.getMonth()",
+    "now.getDate()",
+    "3600 * now.getHours() + 60 * now.getMinutes() + now.getSeconds() + now.getMilliseconds() / 1000",
+];
+
 /// A statement that turns the colour from sRGB to linear light where the target wants that.
 pub fn decode(mesh: &Mesh, colour: &str) -> String {
     let rgb = format!("{colour}.rgb");
@@ -49,6 +57,7 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
     insert(&mut values, size, format!("[{}, {}]", source.size[0], source.size[1]));
     insert(&mut values, is_linear, "false".into());
     let (mut clock, mut resize) = (Vec::new(), format!("  uniforms.{size}.value = [width, height];\n"));
+    let mut date = Vec::new();
     for uniform in uniforms() {
         let numbers = uniform.numbers.iter().copied().map(number).collect::<Vec<_>>().join(", ");
         let name = renames.of(&uniform.control.name);
@@ -60,7 +69,9 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
         match uniform.provided.filter(|_| !uniform.is_set) {
             Some(Provided::Time) => clock.extend(set(0, "time")),
             Some(Provided::Frame) => clock.extend(set(0, "Math.round(time * 60)")),
-            Some(Provided::Date) => clock.extend(set(3, "time")),
+            Some(Provided::Date) => {
+                date.extend(LOCAL_DATE.iter().enumerate().filter_map(|(index, part)| set(index, part)));
+            }
             Some(Provided::Resolution) => {
                 resize.extend(
                     [set(0, "width"), set(1, "height")]
@@ -75,6 +86,10 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
     if !clock.is_empty() {
         let looped = |period| format!("THREE.MathUtils.euclideanModulo(seconds, {})", number(period));
         clock.insert(0, format!("const time = {}", source.period.map_or("seconds".into(), looped)));
+    }
+    if !date.is_empty() {
+        clock.push("const now = new Date()".into());
+        clock.append(&mut date);
     }
     let mut helpers = Vec::new();
     for image in &source.images {

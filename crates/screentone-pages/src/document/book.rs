@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use screentone::Error;
 use serde_json::Value;
 
-use super::{Document, Piece, Report, article, assemble, markdown, plain_lines, scripts};
-use crate::html::url_of;
+use super::scope::{Scope, real_folder};
+use super::{Document, IdsAre, Piece, Report, assemble, markdown, plain_lines, prose, scripts};
 
 /// Replaces the shader blocks of every chapter. `None` once `report` has an error.
 pub fn book(request: &str, report: &mut Report) -> Option<String> {
@@ -20,6 +20,15 @@ pub fn book(request: &str, report: &mut Report) -> Option<String> {
         serde_json::from_str(request).map_err(|error| report.errors.push(refuse(error))).ok()?;
     let root = Path::new(context["root"].as_str().unwrap_or_default());
     let folder = root.join(context["config"]["book"]["src"].as_str().unwrap_or("src"));
+    let wider =
+        context["config"]["preprocessor"]["screentone"]["root"].as_str().map(|wider| root.join(wider));
+    let mut published = vec![root.to_owned()];
+    published.extend(wider);
+    // The chapters may be kept outside the folder of `book.toml`.
+    published.extend(folder.is_dir().then(|| folder.clone()));
+    let published: Result<_, _> = published.iter().map(|folder| real_folder(folder)).collect();
+    let published = published.map_err(|error| report.errors.push(error)).ok()?;
+    let scope = Scope::new(published, "`root` under `[preprocessor.screentone]`");
     // Errors name files as the writer would.
     let folder = std::env::current_dir()
         .ok()
@@ -28,7 +37,7 @@ pub fn book(request: &str, report: &mut Report) -> Option<String> {
 
     let mut documents = Vec::new();
     each_chapter(&mut book, &mut |chapter| documents.push(document(&folder, chapter)));
-    let mut texts = assemble(&documents, report)?;
+    let mut texts = assemble(&documents, &scope, IdsAre::PerBook, report)?.texts;
     for (text, document) in texts.iter_mut().zip(&documents) {
         *text += &scripts(document).map_err(|error| report.errors.push(error)).ok()?;
     }
@@ -52,17 +61,11 @@ fn each_chapter(parent: &mut Value, visit: &mut impl FnMut(&mut Value)) {
 fn document(folder: &Path, chapter: &Value) -> Document {
     let field = |name: &str| chapter[name].as_str().unwrap_or_default();
     let page = PathBuf::from(field("path")).with_extension("html");
-    let url = page
-        .iter()
-        .map(|part| url_of(&part.to_string_lossy()))
-        .filter(|part| part != ".")
-        .collect::<Vec<_>>()
-        .join("/");
     let path = folder.join(chapter["source_path"].as_str().unwrap_or(field("path")));
     let mut pieces = markdown::split(&plain_lines(field("content")));
 
     // An `{{#include}}` has been expanded by now, and has moved the lines after it.
-    let as_written = article::read(&path).map(|text| markdown::split(&text)).unwrap_or_default();
+    let as_written = prose::read(&path).map(|text| markdown::split(&text)).unwrap_or_default();
     if as_written.len() == pieces.len() {
         for pair in pieces.iter_mut().zip(as_written) {
             match pair {
@@ -74,5 +77,5 @@ fn document(folder: &Path, chapter: &Value) -> Document {
             }
         }
     }
-    Document { path, url, pieces }
+    Document { path, page, pieces }
 }

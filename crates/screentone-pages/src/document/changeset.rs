@@ -13,26 +13,31 @@ pub struct Listing {
     pub highlighted: Vec<String>,
 }
 
-/// Rows of HTML, with the marks of a unified diff. There are none if the two are the same.
+/// The row above some changes. The style sheet shows its words, so that no search finds them and no copy takes them.
+pub fn hunk(words: &str) -> String {
+    format!("<span class=\"st-hunk\" data-words=\"{words}\"></span>")
+}
+
+/// Rows of HTML, to which the style sheet adds the marks of a unified diff. There are none if the two are the same.
 pub fn rows(old: &Listing, new: &Listing, context: usize) -> Vec<String> {
     let [old_lines, new_lines] = [old, new].map(|listing| listing.source.lines().collect::<Vec<_>>());
     let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old_lines, &new_lines);
     let mut rows = Vec::new();
-    for hunk in diff.unified_diff().context_radius(context.min(old_lines.len())).iter_hunks() {
-        rows.push(format!("<span class=\"st-hunk\">{}</span>", hunk.header()));
-        rows.extend(hunk.iter_changes().map(|change| {
+    for changes in diff.unified_diff().context_radius(context.min(old_lines.len())).iter_hunks() {
+        rows.push(hunk(&changes.header().to_string()));
+        rows.extend(changes.iter_changes().map(|change| {
             let line = |listing: &Listing, index: Option<usize>| {
                 listing.highlighted[index.unwrap_or_default()].clone()
             };
             match change.tag() {
                 ChangeTag::Equal => {
-                    format!("<span class=\"st-mark\">  </span>{}", line(new, change.new_index()))
+                    format!("<span class=\"st-mark\"></span>{}", line(new, change.new_index()))
                 }
                 ChangeTag::Delete => {
-                    format!("<del><span class=\"st-mark\">- </span>{}</del>", line(old, change.old_index()))
+                    format!("<del><span class=\"st-mark\"></span>{}</del>", line(old, change.old_index()))
                 }
                 ChangeTag::Insert => {
-                    format!("<ins><span class=\"st-mark\">+ </span>{}</ins>", line(new, change.new_index()))
+                    format!("<ins><span class=\"st-mark\"></span>{}</ins>", line(new, change.new_index()))
                 }
             }
         }));

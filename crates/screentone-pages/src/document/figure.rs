@@ -1,12 +1,13 @@
 //! A block as a live picture above its source. Its HTML is one line, so that it can stand anywhere in Markdown.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use screentone::{Error, Inputs, Language, Loader, Shader, Texture, Theme};
 
 use super::block::Block;
 use super::changeset::{self, Listing};
+use super::scope::Scope;
 use super::{Document, Report, highlight, plain_lines};
 
 const CONTEXT_LINES: usize = 3;
@@ -16,6 +17,8 @@ const GLSL_SIZE: (u32, u32) = (720, 405);
 
 pub struct Figure<'a> {
     pub block: &'a Block,
+    /// The files that it was made from.
+    pub inputs: Vec<PathBuf>,
     listing: Listing,
     width: u32,
     view: String,
@@ -43,15 +46,16 @@ pub fn preamble() -> String {
 
 impl<'a> Figure<'a> {
     /// `None` if it has put an error in `report`.
-    pub fn new(document: &Document, block: &'a Block, report: &mut Report) -> Option<Self> {
+    pub fn new(document: &Document, block: &'a Block, scope: &Scope, report: &mut Report) -> Option<Self> {
         let folder = document.path.parent().unwrap_or(Path::new(""));
-        let made = compile(document, block, folder).and_then(|shader| {
+        let made = compile_within(document, block, folder, scope).and_then(|(shader, files)| {
             report.warnings.extend_from_slice(shader.warnings());
             let inputs = inputs(&shader, block)?;
             let label = block.label.as_ref().or(block.id.as_ref()).map_or("Shader", String::as_str);
             let source = plain_lines(&listed(&shader)).trim_matches('\n').to_owned();
             Ok(Self {
                 block,
+                inputs: files,
                 listing: Listing { highlighted: highlight::lines(&source, shader.language()), source },
                 width: inputs.size().0,
                 view: crate::inline_view(&inputs, label)?.replace('\n', ""),
@@ -70,7 +74,7 @@ impl<'a> Figure<'a> {
     }
 
     pub fn html(&self, base: Option<&Base>, preamble: &str) -> String {
-        let Self { block, listing, width, view } = self;
+        let Self { block, listing, width, view, .. } = self;
         let code = |class, label, rows: &[String]| {
             format!(
                 "<pre class=\"{class}\" tabindex=\"0\" role=\"group\" aria-label=\"{label}\"><span>{}</span></pre>",
@@ -86,7 +90,7 @@ impl<'a> Figure<'a> {
             let switch = "<label><input type=\"checkbox\" role=\"switch\"> Full source</label>";
             caption = format!("<b>{caption}</b> <span>changes from {link}</span> {switch}");
             let rows = changeset::rows(&figure.listing, listing, block.context.unwrap_or(CONTEXT_LINES));
-            let same = ["<span class=\"st-hunk\">The source is the same.</span>".to_owned()];
+            let same = [changeset::hunk("The source is the same.")];
             changes = code("st-changes", "Changes", if rows.is_empty() { &same } else { &rows });
         } else if !caption.is_empty() {
             caption = format!("<b>{caption}</b>");
@@ -108,6 +112,24 @@ fn listed(shader: &Shader) -> String {
     };
     let tabs: Vec<String> = shader.sources().filter_map(tab).collect();
     if tabs.is_empty() { shader.source().to_owned() } else { tabs.join("\n") }
+}
+
+/// The shader and every file that went into it, if all of those may be published.
+fn compile_within(
+    document: &Document,
+    block: &Block,
+    folder: &Path,
+    scope: &Scope,
+) -> Result<(Shader, Vec<PathBuf>), Error> {
+    let named = block.file.iter().chain(block.textures.iter().map(|(_, file)| file));
+    let mut files: Vec<PathBuf> = named.map(|file| folder.join(file)).collect();
+    // Opening a pipe might never end, so these are judged before they are read.
+    files.iter().try_for_each(|file| scope.require(file))?;
+    let shader = compile(document, block, folder)?;
+    // The user chose the document itself, wherever it is.
+    files.extend(shader.files().map(Path::to_owned).filter(|file| *file != document.path));
+    files.iter().try_for_each(|file| scope.require(file))?;
+    Ok((shader, files))
 }
 
 fn compile(document: &Document, block: &Block, folder: &Path) -> Result<Shader, Error> {

@@ -2,8 +2,8 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::article::Prose;
 use super::block::Block;
+use super::prose::Outline;
 use super::slug::Slugs;
 use super::{Piece, line_finder};
 
@@ -70,30 +70,32 @@ fn front_matter(text: &str) -> (&str, &str) {
     })
 }
 
-pub fn to_html(text: &str) -> Prose {
+pub fn to_html(text: &str) -> (String, Outline) {
     let (matter, text) = front_matter(text);
     let title = matter.lines().find_map(|line| line.strip_prefix("title:"));
     let title = title.map(|title| title.trim().trim_matches(['"', '\'']).to_owned());
-    let (mut prose, mut slugs) = (Prose { title, ..Prose::default() }, Slugs::default());
+    let mut outline = Outline { title, ..Outline::default() };
+    let mut slugs = Slugs::default();
     let mut events: Vec<Event> = Parser::new_ext(text, DIALECT).collect();
     for at in 0..events.len() {
-        match &events[at] {
-            Event::Start(Tag::Image { dest_url, .. }) => prose.images.push(dest_url.to_string()),
-            &Event::Start(Tag::Heading { level, .. }) => {
-                let inside =
-                    events[at..].iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
-                let words = inside.filter_map(|event| {
-                    if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None }
-                });
-                let title: String = words.collect();
-                if let Event::Start(Tag::Heading { id: id @ None, .. }) = &mut events[at] {
-                    *id = Some(slugs.unique(&title).into());
-                }
-                prose.title = prose.title.or((level == HeadingLevel::H1).then_some(title));
-            }
-            _ => {}
+        let Event::Start(Tag::Heading { level, .. }) = events[at] else { continue };
+        let inside = events[at..].iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
+        let words = inside.filter_map(|event| {
+            if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None }
+        });
+        let title: String = words.collect();
+        if let Event::Start(Tag::Heading { id: id @ None, .. }) = &mut events[at] {
+            *id = Some(slugs.unique(&title).into());
+        }
+        // An Org lesson links to a heading by its words.
+        if let Event::Start(Tag::Heading { id: Some(id), .. }) = &events[at] {
+            outline.places.entry(format!("*{title}")).or_insert_with(|| id.to_string());
+        }
+        if level == HeadingLevel::H1 {
+            outline.title.get_or_insert(title);
         }
     }
-    pulldown_cmark::html::push_html(&mut prose.html, events.into_iter());
-    prose
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    (html, outline)
 }

@@ -1,15 +1,18 @@
-//! Markdown and Org with shader blocks, as one page or as a book.
+//! Markdown and Org with shader blocks, as a site or as a book.
 //!
 //! Each reader splits its text into [`Piece`]s. [`assemble`] then replaces every block with a figure.
 
-mod article;
 mod block;
 mod book;
 mod changeset;
 mod figure;
 mod highlight;
 mod markdown;
+mod names;
 mod org;
+mod prose;
+mod scope;
+mod site;
 mod slug;
 
 use std::collections::HashMap;
@@ -18,13 +21,12 @@ use std::path::PathBuf;
 
 use screentone::{Diagnostic, Error};
 
-pub use article::{Article, article};
 use block::Block;
 pub use book::book;
 use figure::{Base, Figure};
-
-/// The most bytes in a document or a chapter.
-const MAX_BYTES: usize = 4 << 20;
+use names::{IdsAre, Names};
+use scope::Scope;
+pub use site::{Request, SiteFile, Website, website};
 
 /// What a build has to say. It has failed if there is any error.
 #[derive(Debug, Default)]
@@ -54,8 +56,8 @@ impl Piece {
 struct Document {
     /// Where it is. Files that it names are found beside it.
     path: PathBuf,
-    /// Its page's URL, from the top of the book.
-    url: String,
+    /// Its page, from the top of the site or the book.
+    page: PathBuf,
     pieces: Vec<Piece>,
 }
 
@@ -71,10 +73,10 @@ impl Document {
     }
 
     fn url_from(&self, other: &Self) -> String {
-        if self.url == other.url {
+        if self.page == other.page {
             String::new()
         } else {
-            "../".repeat(other.url.matches('/').count()) + &self.url
+            crate::html::url_between(&other.page, &self.page)
         }
     }
 }
@@ -90,86 +92,68 @@ fn line_finder(text: &str) -> impl Fn(usize) -> usize + use<> {
     move |offset| 1 + ends.partition_point(|&end| end < offset)
 }
 
-/// The text of each document, with figures for its blocks. `None` once `report` has an error.
-fn assemble(documents: &[Document], report: &mut Report) -> Option<Vec<String>> {
-    let mut named: HashMap<&str, (&Document, &Block)> = HashMap::new();
-    for document in documents {
-        for piece in &document.pieces {
-            let (line, reason) = match piece {
-                Piece::Fault(line, reason) => (*line, reason.clone()),
-                Piece::Block(block) if let Some(id) = &block.id => {
-                    let &mut (home, first) = named.entry(id).or_insert((document, block));
-                    if std::ptr::eq(first, &**block) {
-                        continue;
-                    }
-                    (
-                        block.line,
-                        format!(
-                            "the id `{id}` is repeated; it is first at {}:{}",
-                            home.path.display(),
-                            first.line
-                        ),
-                    )
-                }
-                _ => continue,
-            };
-            report.errors.push(document.refuse(line, "INPUT", reason));
-        }
-    }
+struct Assembled {
+    /// That of each document, with figures for its blocks.
+    texts: Vec<String>,
+    /// The files that the shaders were made from.
+    inputs: Vec<PathBuf>,
+}
 
+/// `None` once `report` has an error.
+fn assemble(documents: &[Document], scope: &Scope, ids: IdsAre, report: &mut Report) -> Option<Assembled> {
+    let names = Names::new(documents, ids, report);
+    // Each figure has the index of its document, and that of its base's if it is a changeset.
     let mut figures = Vec::new();
-    for (document, block) in
-        documents.iter().flat_map(|document| document.blocks().map(move |block| (document, block)))
-    {
-        match block.from.as_deref() {
-            Some(from) if Some(from) == block.id.as_deref() => {
-                report.errors.push(document.refuse(
-                    block.line,
-                    "INPUT",
-                    format!("`{from}` cannot be a changeset from itself"),
-                ));
+    for (index, document) in documents.iter().enumerate() {
+        for piece in &document.pieces {
+            match piece {
+                Piece::Text(_) => {}
+                Piece::Fault(line, reason) => report.errors.push(document.refuse(*line, "INPUT", reason)),
+                Piece::Block(block) => {
+                    let home = block.from.as_deref().and_then(|from| {
+                        let home = names.home_of_base(index, block, from);
+                        home.map_err(|reason| {
+                            report.errors.push(document.refuse(block.line, "INPUT", reason))
+                        })
+                        .ok()
+                    });
+                    figures.extend(
+                        Figure::new(document, block, scope, report).map(|figure| (index, figure, home)),
+                    );
+                }
             }
-            Some(from) if !named.contains_key(from) => {
-                let nearest = named
-                    .keys()
-                    .map(|id| (strsim::osa_distance(id, from), id))
-                    .min()
-                    .filter(|&(edits, _)| edits <= 2);
-                let advice = nearest.map(|(_, id)| format!("; did you mean `{id}`?")).unwrap_or_default();
-                report.errors.push(document.refuse(
-                    block.line,
-                    "INPUT",
-                    format!("no shader has the id `{from}`{advice}"),
-                ));
-            }
-            _ => {}
         }
-        figures.extend(Figure::new(document, block, report));
     }
     if !report.errors.is_empty() {
         return None;
     }
 
-    let by_id: HashMap<&str, &Figure> =
-        figures.iter().filter_map(|figure| Some((figure.block.id.as_deref()?, figure))).collect();
-    let mut figures = figures.iter();
-    let fill = |document: &Document| {
-        let mut preamble = Some(figure::preamble());
-        let text = document.pieces.iter().map(|piece| match piece {
-            Piece::Text(text) => text.clone(),
-            _ => {
-                let figure = figures.next().expect("with no errors, each block has a figure");
-                let base = figure.block.from.as_deref().map(|id| Base {
-                    id,
-                    figure: by_id[id],
-                    url: named[id].0.url_from(document),
-                });
-                figure.html(base.as_ref(), &preamble.take().unwrap_or_default())
+    let by_id: HashMap<(usize, &str), &Figure> = figures
+        .iter()
+        .filter_map(|(index, figure, _)| Some(((*index, figure.block.id.as_deref()?), figure)))
+        .collect();
+    let mut remaining = figures.iter();
+    let mut texts = Vec::new();
+    for document in documents {
+        let mut preamble = figure::preamble();
+        let mut text = String::new();
+        for piece in &document.pieces {
+            if let Piece::Text(part) = piece {
+                text += part;
+                continue;
             }
-        });
-        text.collect()
-    };
-    Some(documents.iter().map(fill).collect())
+            let (_, figure, home) = remaining.next().expect("with no errors, each block has a figure");
+            let base = figure.block.from.as_deref().zip(*home).map(|(id, home)| Base {
+                id,
+                figure: by_id[&(home, id)],
+                url: documents[home].url_from(document),
+            });
+            text += &figure.html(base.as_ref(), &std::mem::take(&mut preamble));
+        }
+        texts.push(text);
+    }
+    let inputs = figures.iter().flat_map(|(_, figure, _)| &figure.inputs).cloned().collect();
+    Some(Assembled { texts, inputs })
 }
 
 /// What makes a document's figures play, or nothing if it has none. Each script starts a line, and so is one

@@ -56,7 +56,7 @@ impl Part {
             }
             Provided::Mouse => Source::Mouse { start: set.unwrap_or_default().to_vec() },
             Provided::Date => {
-                let origin = set.map_or([2000.0, 0.0, 1.0, 0.0], |date| {
+                let origin = set.map(|date| {
                     let part = |at| date.get(at).copied().unwrap_or(0.0);
                     [part(0), part(1), part(2), part(3) - time]
                 });

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use screentone_glsl::Wire;
-use screentone_ir::{Code, Shape, Texels, Texture};
+use screentone_ir::{Code, Original, Shape, Texels, Texture};
 
 use super::files::{Files, Refusal, refusal};
 use super::{project, stand_in};
@@ -151,8 +151,9 @@ fn read(paths: &[PathBuf], shape: Shape, is_flipped: bool) -> Result<Texture, Re
     }
     let texels =
         layers.iter().flat_map(|face| (0..side.pow(2) as usize).map(|at| crate::texels::rgba8(face, at)));
-    Texture::shaped(shape, [side, side, 6], Texels::Rgba8(texels.collect()))
-        .ok_or_else(|| too_large(&paths[0]))
+    let cube = Texture::shaped(shape, [side, side, 6], Texels::Rgba8(texels.collect()));
+    let originals = layers.iter().flat_map(Texture::originals).cloned().collect();
+    Ok(cube.ok_or_else(|| too_large(&paths[0]))?.with_originals(originals))
 }
 
 /// A flat one with its rows in the other order. Any other is the same.
@@ -166,7 +167,9 @@ fn flipped(texture: &Texture) -> Texture {
         Texels::Rgba8(texels) => Texels::Rgba8(rows(texels, width)),
         Texels::Rgba16(texels) => Texels::Rgba16(rows(texels, width)),
     };
-    Texture::new(width, height, texels).unwrap_or_else(|| texture.clone())
+    let invert = |original: &Original| Original { is_inverted: !original.is_inverted, ..original.clone() };
+    let originals = texture.originals().iter().map(invert).collect();
+    Texture::new(width, height, texels).map_or_else(|| texture.clone(), |new| new.with_originals(originals))
 }
 
 fn too_large(path: &Path) -> Refusal {

@@ -99,7 +99,9 @@ impl Texture {
         } else {
             Texels::Rgba8(bottom_up(&image.into_rgba8(), width))
         };
-        Self::new(width, height, texels).ok_or_else(|| Error::new("INPUT", format!("`{name}` has no pixels")))
+        let texture = ir::Texture::new(width, height, texels)
+            .ok_or_else(|| Error::new("INPUT", format!("`{name}` has no pixels")))?;
+        Ok(Self::new(texture.with_originals(vec![original(&file, orientation)])))
     }
 
     /// From four bytes a pixel, top row first.
@@ -108,15 +110,14 @@ impl Texture {
             return Err(too_large("the texture"));
         }
         let fits = !rgba.is_empty() && rgba.len() == 4 * (width * height) as usize;
-        let texture = fits.then(|| Self::new(width, height, Texels::Rgba8(bottom_up(rgba, width)))).flatten();
-        texture.ok_or_else(|| {
+        let texture = fits.then(|| ir::Texture::new(width, height, Texels::Rgba8(bottom_up(rgba, width))));
+        texture.flatten().map(Self::new).ok_or_else(|| {
             Error::new("INPUT", format!("{} bytes are not a texture of {width}x{height} pixels", rgba.len()))
         })
     }
 
-    fn new(width: u32, height: u32, texels: Texels) -> Option<Self> {
-        let texture = Arc::new(ir::Texture::new(width, height, texels)?);
-        Some(Self { texture, filter: Filter::default(), wrap: Wrap::default() })
+    fn new(texture: ir::Texture) -> Self {
+        Self { texture: Arc::new(texture), filter: Filter::default(), wrap: Wrap::default() }
     }
 
     /// The width and height in texels.
@@ -148,6 +149,16 @@ impl Texture {
             Wrap::Mirror => ir::Wrap::Mirror,
         };
         Channel { source: ir::Source::Texture(self.texture.clone()), filter, wrap }
+    }
+}
+
+fn original(file: &[u8], orientation: image::metadata::Orientation) -> ir::Original {
+    let exif = orientation.to_exif();
+    ir::Original {
+        file: file.into(),
+        is_transposed: exif >= 5,
+        is_mirrored: matches!(exif, 2 | 3 | 6 | 7),
+        is_inverted: matches!(exif, 3 | 4 | 7 | 8),
     }
 }
 

@@ -25,7 +25,7 @@ fn a_function_shows_its_declared_range_and_a_call_its_own() {
 fn a_bundle_has_its_version_controls_and_clock_and_none_of_the_users_words_as_code() {
     let bundle = Shader::preset("halftone_dots").unwrap().export(Target::Bundle).unwrap();
     let bundle: Value = serde_json::from_str(&bundle).unwrap();
-    assert_eq!(bundle["version"], 2);
+    assert_eq!(bundle["version"], 3);
     assert_eq!(bundle["clock"], json!({"kind": "control", "name": "phase", "rate": 0.8}));
     assert_eq!(bundle["controls"][0]["slider"], json!({"min": 2.0, "max": 12.0, "step": 0.25}));
     let fragment = bundle["image"]["fragment"].as_str().unwrap();

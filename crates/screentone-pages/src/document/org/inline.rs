@@ -1,91 +1,298 @@
-//! What stands within a line, where the parser's own HTML would lose it or leave it unescaped.
+//! What stands within a paragraph: emphasis, links, footnotes, maths and the like.
+
+use std::ops::Range;
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use linkify::{LinkFinder, LinkKind};
-use orgize::ast::Link;
-use orgize::export::{Container, Event, TraversalContext, Traverser};
-use orgize::rowan::ast::AstNode;
-use orgize::{SyntaxKind, SyntaxNode};
+use orgize::Org;
+use orgize::ast::Entity;
 
-use super::{Writer, range_of};
+use super::ends::Ends;
+use super::lines::is_name;
+use super::{Page, with_room};
 
-/// The name in `<<name>>`.
-pub fn target(node: &SyntaxNode) -> Option<String> {
-    (node.kind() == SyntaxKind::TARGET).then(|| node.to_string().trim_matches(['<', '>']).to_owned())
+/// What may come before the marker that opens emphasis.
+const BEFORE_EMPHASIS: &[u8] = b" \t\n-({\\\"";
+const IMAGE_ENDINGS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "tif", "tiff"];
+/// The most bytes in the name of an entity, a language or a footnote.
+const MAX_NAME: usize = 128;
+/// A longer word is not searched for an address.
+const MAX_BARE_URL: usize = 2048;
+
+enum Object<'t> {
+    /// More Org, between these two pieces of HTML.
+    Nested(&'static str, Range<usize>, &'static str),
+    Literal(&'t str),
+    Code(&'t str),
+    Html(String),
+    Link {
+        path: &'t str,
+        description: Option<Range<usize>>,
+    },
+    Target(&'t str),
 }
 
-impl Writer<'_> {
-    pub(super) fn inline(&mut self, event: Event, context: &mut TraversalContext) {
-        let written = |node: &SyntaxNode| &self.text[range_of(node)];
-        let html = match &event {
-            Event::Text(text) if self.literal_depth == 0 => with_links(text),
-            Event::LatexFragment(maths) => encode_text(written(maths.syntax())).into(),
-            Event::LatexEnvironment(maths) => format!("<pre>{}</pre>", encode_text(written(maths.syntax()))),
-            Event::Timestamp(time) => encode_text(written(time.syntax())).into(),
-            Event::Cookie(count) => encode_text(written(count.syntax())).into(),
-            Event::Macros(call) => encode_text(written(call.syntax())).into(),
-            Event::InlineCall(call) => encode_text(written(call.syntax())).into(),
-            Event::InlineSrc(code) => format!("<code>{}</code>", encode_text(&*code.value())),
-            Event::Enter(Container::Target(named)) => {
-                self.anchor(&target(named.syntax()).unwrap_or_default());
-                return context.skip();
-            }
-            Event::Enter(Container::FnRef(note)) => {
-                context.skip();
-                let inside = written(note.syntax()).trim_start_matches("[fn:").trim_end_matches(']');
-                match inside.split_once(':') {
-                    Some((_, words)) => format!(" ({})", with_links(words.trim())),
-                    None => format!("<sup><a href=\"#fn-{0}\">{0}</a></sup>", attribute(inside)),
-                }
-            }
-            Event::Enter(Container::FnDef(note)) => {
-                context.skip();
-                let (name, words) =
-                    written(note.syntax()).trim_start_matches("[fn:").split_once(']').unwrap_or_default();
-                format!("<p id=\"fn-{0}\"><sup>{0}</sup>{1}</p>\n", attribute(name), with_links(words))
-            }
-            Event::Enter(Container::Link(link)) => return self.link(&link.clone(), event, context),
-            Event::Enter(Container::ListItem(item)) => {
-                let state =
-                    item.checkbox().map(|mark| if mark.eq_ignore_ascii_case("x") { " checked" } else { "" });
-                self.html.event(event, context);
-                state.map(|state| format!("<input type=\"checkbox\" disabled{state}> ")).unwrap_or_default()
-            }
-            _ => {
-                match event {
-                    Event::Enter(Container::Code(_) | Container::Verbatim(_)) => self.literal_depth += 1,
-                    Event::Leave(Container::Code(_) | Container::Verbatim(_) | Container::Link(_)) => {
-                        self.literal_depth -= 1
-                    }
-                    _ => {}
-                }
-                return self.html.event(event, context);
-            }
-        };
-        self.html.push_str(html);
+/// An object, and the offset after it.
+type Found<'t> = Option<(Object<'t>, usize)>;
+
+impl Page {
+    pub(super) fn inline(&mut self, text: &str) {
+        Inline { text, ends: Ends::new(text), page: self, is_in_link: false }.write(0..text.len());
     }
 
-    fn link(&mut self, link: &Link, event: Event, context: &mut TraversalContext) {
-        let path = link.path();
-        // Only a link with a description is entered, and later left.
-        self.literal_depth += usize::from(link.has_description());
-        let Some(id) = self.places.by_path.get(&*path) else {
-            self.prose.images.extend(link.is_image().then(|| path.trim_start_matches("file:").to_owned()));
-            return self.html.event(event, context);
+    /// The table of Org's entities is orgize's.
+    fn entity(&mut self, name: &str) -> Option<String> {
+        let look_up = || Some(Org::parse(format!("\\{name}")).first_node::<Entity>()?.html().to_owned());
+        self.entities.entry(name.to_owned()).or_insert_with(look_up).clone()
+    }
+}
+
+struct Inline<'t, 'p> {
+    text: &'t str,
+    ends: Ends<'t>,
+    page: &'p mut Page,
+    is_in_link: bool,
+}
+
+impl<'t> Inline<'t, '_> {
+    fn write(&mut self, range: Range<usize>) {
+        let mut plain = range.start;
+        let mut at = range.start;
+        while at < range.end {
+            let starts_word = at == plain || BEFORE_EMPHASIS.contains(&self.text.as_bytes()[at - 1]);
+            let Some((object, end)) =
+                self.find(at, range.end, starts_word).filter(|(_, end)| *end <= range.end)
+            else {
+                at += 1;
+                continue;
+            };
+            self.write_plain(&self.text[plain..at]);
+            with_room(|| self.write_object(object));
+            plain = end;
+            at = end;
+        }
+        self.write_plain(&self.text[plain..range.end]);
+    }
+
+    /// The object that starts at an offset. It must take no longer for a long text than for a short one.
+    fn find(&mut self, at: usize, limit: usize, starts_word: bool) -> Found<'t> {
+        let bytes = self.text.as_bytes();
+        let follows_text = at > 0 && !bytes[at - 1].is_ascii_whitespace();
+        match bytes[at..limit] {
+            [b'_', b'{', ..] if follows_text => self.braced("<sub>", at + 1, "</sub>"),
+            [b'^', b'{', ..] if follows_text => self.braced("<sup>", at + 1, "</sup>"),
+            [b'*' | b'/' | b'_' | b'+' | b'=' | b'~', next, ..]
+                if starts_word && !next.is_ascii_whitespace() =>
+            {
+                self.emphasis(at, limit)
+            }
+            [b'[', b'[', ..] => self.link(at),
+            [b'[', b'f', b'n', b':', ..] => self.footnote(at),
+            [b'<', b'<', b'<', ..] => {
+                let closing = self.target_end(at + 3, ">>>")?;
+                Some((Object::Nested("", at + 3..closing, ""), closing + 3))
+            }
+            [b'<', b'<', ..] => {
+                let closing = self.target_end(at + 2, ">>")?;
+                Some((Object::Target(&self.text[at + 2..closing]), closing + 2))
+            }
+            [b'@', b'@', ..] => self.snippet(at, limit),
+            [b's', b'r', b'c', b'_', ..] if starts_word => self.source(at),
+            [b'{', b'{', b'{', ..] => self.literal(at, "}}}"),
+            [b'$', b'$', ..] => self.literal(at, "$$"),
+            [b'$', next, ..] if !b" \t\n.,;".contains(&next) => {
+                let closing = self.ends.next("$", at + 1)?;
+                let is_closed = !b" \t\n.,".contains(&bytes[closing - 1])
+                    && bytes
+                        .get(closing + 1)
+                        .is_none_or(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+                is_closed.then(|| (Object::Literal(&self.text[at..=closing]), closing + 1))
+            }
+            [b'\\', b'(', ..] => self.literal(at, "\\)"),
+            [b'\\', b'[', ..] => self.literal(at, "\\]"),
+            [b'\\', b'\\'] | [b'\\', b'\\', b'\n', ..] => Some((Object::Html("<br>".into()), at + 2)),
+            [b'\\', b'_', b' ', ..] => {
+                let spaces = self.name(at + 2, |character| character == ' ').len();
+                Some((Object::Html("&ensp;".repeat(spaces)), at + 2 + spaces))
+            }
+            [b'\\', b'a'..=b'z' | b'A'..=b'Z', ..] => {
+                let name = self.name(at + 1, |character| character.is_ascii_alphanumeric());
+                let end = at + 1 + name.len();
+                let braces = if self.text[end..].starts_with("{}") { 2 } else { 0 };
+                Some((Object::Html(self.page.entity(name)?), end + braces))
+            }
+            _ => None,
+        }
+    }
+
+    fn name(&self, from: usize, is_allowed: impl Fn(char) -> bool) -> &'t str {
+        let rest = &self.text[from..];
+        let end = rest.char_indices().find(|&(at, character)| at >= MAX_NAME || !is_allowed(character));
+        &rest[..end.map_or(rest.len(), |(at, _)| at)]
+    }
+
+    fn braced(&mut self, before: &'static str, brace: usize, after: &'static str) -> Found<'t> {
+        let closing = self.ends.partner(brace)?;
+        Some((Object::Nested(before, brace + 1..closing, after), closing + 1))
+    }
+
+    fn literal(&mut self, at: usize, closer: &'static str) -> Found<'t> {
+        let end = self.ends.next(closer, at + 2)? + closer.len();
+        Some((Object::Literal(&self.text[at..end]), end))
+    }
+
+    fn emphasis(&mut self, at: usize, limit: usize) -> Found<'t> {
+        let closing = self.ends.emphasis(at, limit)?;
+        let inside = at + 1..closing;
+        let object = match self.text.as_bytes()[at] {
+            b'*' => Object::Nested("<b>", inside, "</b>"),
+            b'/' => Object::Nested("<i>", inside, "</i>"),
+            b'_' => Object::Nested("<u>", inside, "</u>"),
+            b'+' => Object::Nested("<s>", inside, "</s>"),
+            _ => Object::Code(&self.text[inside]),
         };
-        self.html.push_str(format!("<a href=\"#{}\">", attribute(id)));
-        if !link.has_description() {
-            self.html.push_str(format!("{}</a>", encode_text(path.trim_start_matches('*'))));
-            context.skip();
+        Some((object, closing + 1))
+    }
+
+    /// `[[path]]` or `[[path][description]]`.
+    fn link(&mut self, at: usize) -> Found<'t> {
+        let path_end = self.ends.next("]", at + 2)?;
+        if path_end == at + 2 || !self.ends.is_clear(&["[", "\n"], at + 2, path_end) {
+            return None;
+        }
+        let path = &self.text[at + 2..path_end];
+        match self.text.as_bytes().get(path_end + 1)? {
+            b']' => Some((Object::Link { path, description: None }, path_end + 2)),
+            b'[' => {
+                let description = path_end + 2..self.ends.next("]]", path_end + 2)?;
+                let end = description.end + 2;
+                let is_one_link = self.ends.is_clear(&["[["], description.start, description.end);
+                is_one_link.then_some((Object::Link { path, description: Some(description) }, end))
+            }
+            _ => None,
+        }
+    }
+
+    /// `[fn:label]`, or `[fn:label:text]` with or without its label.
+    fn footnote(&mut self, at: usize) -> Found<'t> {
+        let label = self.name(at + 4, |character| !":]".contains(character));
+        let label_end = at + 4 + label.len();
+        match self.text.as_bytes().get(label_end)? {
+            b']' if is_name(label) => {
+                let html = format!("<sup><a href=\"#fn-{0}\">{0}</a></sup>", attribute(label));
+                Some((Object::Html(html), label_end + 1))
+            }
+            b':' if label.is_empty() || is_name(label) => {
+                let closing = self.ends.partner(at)?;
+                let space = usize::from(self.text.as_bytes()[label_end + 1] == b' ');
+                Some((Object::Nested(" (", label_end + 1 + space..closing, ")"), closing + 1))
+            }
+            _ => None,
+        }
+    }
+
+    fn target_end(&mut self, from: usize, closer: &'static str) -> Option<usize> {
+        let closing = self.ends.next(closer, from)?;
+        let name = &self.text[from..closing];
+        let is_tight = !name.is_empty() && !name.starts_with(' ') && !name.ends_with(' ');
+        (is_tight && self.ends.is_clear(&["<", ">", "\n"], from, closing)).then_some(closing)
+    }
+
+    /// `@@html:<kbd>@@`. One for another format is left out.
+    fn snippet(&mut self, at: usize, limit: usize) -> Found<'t> {
+        let format = self.name(at + 2, |character| character.is_ascii_alphanumeric() || character == '-');
+        let colon = at + 2 + format.len();
+        if format.is_empty() || !self.text[colon..].starts_with(':') {
+            return None;
+        }
+        let closing = self.ends.next("@@", colon).filter(|closing| closing + 2 <= limit)?;
+        let html = if format.eq_ignore_ascii_case("html") { &self.text[colon + 1..closing] } else { "" };
+        Some((Object::Html(html.to_owned()), closing + 2))
+    }
+
+    /// `src_glsl{code}`, perhaps with options in brackets before the code.
+    fn source(&mut self, at: usize) -> Found<'t> {
+        let language = self.name(at + 4, |character| !character.is_whitespace() && !"[{".contains(character));
+        let mut brace = at + 4 + language.len();
+        if self.text[brace..].starts_with('[') {
+            brace = self.ends.partner(brace)? + 1;
+        }
+        if language.is_empty() || !self.text[brace..].starts_with('{') {
+            return None;
+        }
+        let closing = self.ends.partner(brace)?;
+        Some((Object::Code(&self.text[brace + 1..closing]), closing + 1))
+    }
+
+    fn write_object(&mut self, object: Object) {
+        match object {
+            Object::Nested(before, inside, after) => {
+                self.page.html += before;
+                self.write(inside);
+                self.page.html += after;
+            }
+            Object::Literal(text) => self.page.html += &encode_text(text),
+            Object::Code(text) => self.page.html += &format!("<code>{}</code>", encode_text(text)),
+            Object::Html(html) => self.page.html += &html,
+            Object::Target(name) => self.page.anchor(name),
+            Object::Link { path, description } => self.write_link(path, description),
+        }
+    }
+
+    fn write_link(&mut self, path: &str, description: Option<Range<usize>>) {
+        let image = |path| format!("<img src=\"{}\">", attribute(&address(path)));
+        if description.is_none() && is_image(path) {
+            return self.page.html.push_str(&image(path));
+        }
+        self.page.html += &format!("<a href=\"{}\">", attribute(&address(path)));
+        match description {
+            None => self.page.html += &encode_text(path.trim_start_matches("file:").trim_start_matches('*')),
+            Some(range)
+                if let shown = &self.text[range.clone()]
+                    && shown.starts_with("file:")
+                    && is_image(shown) =>
+            {
+                self.page.html += &image(shown);
+            }
+            Some(range) => {
+                self.is_in_link = true;
+                self.write(range);
+                self.is_in_link = false;
+            }
+        }
+        self.page.html += "</a>";
+    }
+
+    fn write_plain(&mut self, text: &str) {
+        for word in text.split_inclusive(char::is_whitespace) {
+            if self.is_in_link || word.len() > MAX_BARE_URL || !word.contains("http") {
+                self.page.html += &encode_text(word);
+                continue;
+            }
+            for span in LinkFinder::new().kinds(&[LinkKind::Url]).spans(word) {
+                if span.kind().is_some() && span.as_str().starts_with("http") {
+                    self.page.html += &format!("<a href=\"{0}\">{0}</a>", attribute(span.as_str()));
+                } else {
+                    self.page.html += &encode_text(span.as_str());
+                }
+            }
         }
     }
 }
 
-fn with_links(text: &str) -> String {
-    let mut finder = LinkFinder::new();
-    let span = |span: linkify::Span| match (span.kind(), span.as_str()) {
-        (Some(_), url) if url.starts_with("http") => format!("<a href=\"{0}\">{0}</a>", attribute(url)),
-        (_, words) => encode_text(words).into(),
-    };
-    finder.kinds(&[LinkKind::Url]).spans(text).map(span).collect()
+fn is_image(path: &str) -> bool {
+    path.rsplit_once('.')
+        .is_some_and(|(_, ending)| IMAGE_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// A link's path as a URL. What Org would search another file for becomes the fragment.
+fn address(path: &str) -> String {
+    let is_file = ["file:", "./", "../", "/"].iter().any(|start| path.starts_with(start));
+    let path = path.strip_prefix("file:").unwrap_or(path);
+    match path.split_once("::") {
+        Some((file, search)) if is_file => {
+            format!("{file}#{}", crate::html::url_of(search.trim_start_matches('#')))
+        }
+        _ => path.to_owned(),
+    }
 }

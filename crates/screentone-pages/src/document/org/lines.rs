@@ -1,0 +1,197 @@
+//! The lines of an Org text, and what each can start.
+
+use std::collections::HashMap;
+use std::ops::{Index, Range};
+
+#[derive(Clone, Copy)]
+pub struct Line<'t> {
+    pub text: &'t str,
+    /// The bytes of space before the body.
+    pub indent: usize,
+    /// With no space at either end.
+    pub body: &'t str,
+}
+
+/// What a line starts. `last` is the index of the line that closes it.
+pub enum Start<'t> {
+    Blank,
+    Text,
+    /// A comment, or a line of the clock.
+    Hidden,
+    Rule,
+    TableRow,
+    /// The top of a table that is drawn with `+` and `-`.
+    DrawnTable,
+    FixedWidth,
+    Keyword {
+        key: String,
+        value: &'t str,
+    },
+    Item(Item<'t>),
+    Footnote {
+        label: &'t str,
+        text: &'t str,
+    },
+    /// `last` is `None` only for a shader, since any other block that is not closed is text.
+    Block {
+        name: String,
+        parameters: &'t str,
+        last: Option<usize>,
+    },
+    Drawer {
+        last: usize,
+    },
+    Maths {
+        last: usize,
+    },
+}
+
+pub struct Item<'t> {
+    pub is_ordered: bool,
+    /// What follows the bullet.
+    pub text: &'t str,
+}
+
+pub struct Lines<'t> {
+    all: Vec<Line<'t>>,
+    /// By their bodies in lower case, the indices of the lines that can close something.
+    closers: HashMap<String, Vec<usize>>,
+}
+
+impl<'t> Index<usize> for Lines<'t> {
+    type Output = Line<'t>;
+
+    fn index(&self, at: usize) -> &Line<'t> {
+        &self.all[at]
+    }
+}
+
+impl<'t> Lines<'t> {
+    pub fn new(text: &'t str) -> Self {
+        let all: Vec<Line> = text.lines().map(Line::new).collect();
+        let mut closers: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, line) in all.iter().enumerate() {
+            if ["#+end_", ":end:", "\\end{"].iter().any(|start| after(line.body, start).is_some()) {
+                closers.entry(line.body.to_ascii_lowercase()).or_default().push(at);
+            }
+        }
+        Self { all, closers }
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn within(&self, range: Range<usize>) -> &[Line<'t>] {
+        &self.all[range]
+    }
+
+    /// What the line at this index starts, in a container that ends before the index `end`.
+    pub fn start(&self, at: usize, end: usize) -> Start<'t> {
+        let line = self.all[at];
+        let closer = |body: &str| {
+            let indices = self.closers.get(&body.to_ascii_lowercase())?;
+            let next = indices.get(indices.partition_point(|&index| index <= at))?;
+            (*next < end).then_some(*next)
+        };
+        let body = line.body;
+        if let Some((name, parameters)) = line.block() {
+            let last = closer(&format!("#+end_{name}"));
+            if last.is_some() || name == "shader" {
+                return Start::Block { name, parameters, last };
+            }
+        }
+        if is_drawer(body)
+            && let Some(last) = closer(":end:")
+        {
+            return Start::Drawer { last };
+        }
+        if let Some((name, _)) = body.strip_prefix("\\begin{").and_then(|rest| rest.split_once('}'))
+            && let Some(last) = closer(&format!("\\end{{{name}}}"))
+        {
+            return Start::Maths { last };
+        }
+        line.start_alone()
+    }
+}
+
+impl<'t> Line<'t> {
+    fn new(text: &'t str) -> Self {
+        let rest = text.trim_start_matches([' ', '\t']);
+        Self { text, indent: text.len() - rest.len(), body: rest.trim_ascii_end() }
+    }
+
+    /// The level of a headline, and what follows its stars.
+    pub fn headline(self) -> Option<(usize, &'t str)> {
+        let rest = self.text.trim_start_matches('*');
+        let level = self.text.len() - rest.len();
+        (level > 0 && rest.starts_with([' ', '\t'])).then_some((level, rest.trim()))
+    }
+
+    /// The name after `#+begin_`, in lower case, and the rest of the line.
+    pub fn block(self) -> Option<(String, &'t str)> {
+        let (name, parameters) = first_word(after(self.body, "#+begin_")?);
+        Some((name.to_ascii_lowercase(), parameters))
+    }
+
+    pub fn opens_shader(self) -> bool {
+        self.block().is_some_and(|(name, _)| name == "shader")
+    }
+
+    /// What needs no other line to close it.
+    fn start_alone(self) -> Start<'t> {
+        let body = self.body;
+        let (word, rest) = first_word(body);
+        let number = word.strip_suffix(['.', ')']).unwrap_or_default();
+        let is_ordered = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+        if let Some((key, value)) = body.strip_prefix("#+").and_then(|rest| rest.split_once(':')) {
+            // A caption may have a short form, in brackets.
+            let key = key.split('[').next().unwrap_or_default();
+            if !key.contains([' ', '\t']) {
+                return Start::Keyword { key: key.to_ascii_lowercase(), value: value.trim() };
+            }
+        }
+        if let Some((label, text)) = self.text.strip_prefix("[fn:").and_then(|rest| rest.split_once(']'))
+            && is_name(label)
+        {
+            return Start::Footnote { label, text };
+        }
+        match word {
+            "" => Start::Blank,
+            "#" => Start::Hidden,
+            "CLOCK:" if rest.starts_with('[') => Start::Hidden,
+            ":" => Start::FixedWidth,
+            "-" | "+" => Start::Item(Item { is_ordered, text: rest }),
+            "*" if self.indent > 0 => Start::Item(Item { is_ordered, text: rest }),
+            _ if is_ordered => Start::Item(Item { is_ordered, text: rest }),
+            _ if body.starts_with('|') => Start::TableRow,
+            _ if body.len() >= 5 && body.bytes().all(|byte| byte == b'-') => Start::Rule,
+            _ if body.starts_with("+-") && body.bytes().all(|byte| b"+-".contains(&byte)) => {
+                Start::DrawnTable
+            }
+            _ => Start::Text,
+        }
+    }
+}
+
+/// What follows a prefix that may be in any letter case.
+pub fn after<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// The first word, and the rest.
+pub fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+/// Whether it can name a drawer or a footnote.
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|character| character.is_alphanumeric() || "-_".contains(character))
+}
+
+fn is_drawer(body: &str) -> bool {
+    let name = body.strip_prefix(':').and_then(|rest| rest.strip_suffix(':'));
+    name.is_some_and(|name| is_name(name) && !name.eq_ignore_ascii_case("end"))
+}

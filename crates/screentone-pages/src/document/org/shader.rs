@@ -1,0 +1,59 @@
+//! A shader block, with the options on it and before it.
+
+use std::ops::Range;
+
+use super::Reader;
+use crate::document::Piece;
+use crate::document::block::Block;
+
+pub const UNENDED: &str = "this block has no `#+end_shader`, or is in a drawer; a line inside it that starts with `*` \
+                           needs a comma before it";
+
+impl Reader<'_> {
+    /// `inside` has the indices of the source's lines, so it starts at the number of the line that opens the block.
+    pub(super) fn shader(&mut self, own_options: &str, inside: Range<usize>) {
+        let line = inside.start;
+        let mut options = Vec::new();
+        self.keywords.retain(|keyword| {
+            options.push(match keyword.key.as_str() {
+                "name" => Ok(vec![("id".to_owned(), keyword.value.to_owned())]),
+                "attr_diff" | "attr_shader" => options_of(keyword.value),
+                _ => return true,
+            });
+            false
+        });
+        self.place_keywords();
+        let runs_into_next = self.lines.within(inside.clone()).iter().any(|line| line.opens_shader());
+        options.push(if runs_into_next { Err(UNENDED.into()) } else { options_of(own_options) });
+        let options: Result<Vec<_>, _> = options.into_iter().collect();
+        let block = options.and_then(|all| Block::new(line, self.content(inside), all.concat()));
+        if let Ok(Block { id: Some(id), .. }) = &block {
+            self.page.name(id);
+        }
+        self.page.push_piece(Piece::of_block(line, block));
+    }
+}
+
+/// Reads `:name some words :other "a :value"`.
+fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
+    let mut options = Vec::<(String, String)>::new();
+    let mut is_quoted = false;
+    for word in text.split_whitespace() {
+        if let Some(name) = word.strip_prefix(':').filter(|name| !name.is_empty() && !is_quoted) {
+            options.push((name.to_owned(), String::new()));
+            continue;
+        }
+        let Some((_, value)) = options.last_mut() else {
+            return Err(format!("`{word}` is not an option; write :NAME VALUE"));
+        };
+        if value.is_empty() {
+            is_quoted = word.starts_with('"') && !word[1..].contains('"');
+        } else {
+            is_quoted &= !word.contains('"');
+            value.push(' ');
+        }
+        value.push_str(word);
+    }
+    let unquoted = |value: &str| value.strip_prefix('"')?.strip_suffix('"').map(str::to_owned);
+    Ok(options.into_iter().map(|(name, value)| (name, unquoted(&value).unwrap_or(value))).collect())
+}

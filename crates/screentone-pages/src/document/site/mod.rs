@@ -1,0 +1,137 @@
+//! Lessons in Markdown and Org as a site: a page for each, and the files that they link to.
+
+mod lessons;
+mod links;
+mod markup;
+mod navigation;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use screentone::Error;
+
+use super::prose::{self, Outline};
+use super::{Document, IdsAre, Report, assemble, markdown, org, scripts};
+use crate::html;
+use lessons::{Lesson, Plan, is_org};
+use links::Linker;
+
+const INDEX: &str = "index.html";
+
+/// What a site is built from.
+pub struct Request<'a> {
+    /// At least one file or folder. A file that ends in `.org` is Org, and any other is Markdown.
+    pub sources: &'a [PathBuf],
+    /// A folder whose files may be published, besides those of the sources.
+    pub root: Option<&'a Path>,
+    /// Where the site will go, which is not searched for lessons.
+    pub output: &'a Path,
+}
+
+/// A site that is ready to be written.
+pub struct Website {
+    /// Its copies, and then the pages that link to them.
+    pub files: Vec<SiteFile>,
+    /// Every file that it was made from.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// A page, or the copy of a file.
+pub struct SiteFile {
+    /// From the top of the site.
+    pub path: PathBuf,
+    /// The lesson or the file that it is made from. For a table of contents it is the lessons' folder.
+    pub source: PathBuf,
+    /// A page, with its shaders, posters and scripts inside. `None` for a copy.
+    pub html: Option<String>,
+}
+
+struct Page {
+    /// From the top of the site.
+    path: PathBuf,
+    title: String,
+    /// Its body, with addresses as they were written.
+    html: String,
+    /// As in [`Outline`].
+    places: HashMap<String, String>,
+}
+
+/// `None` once `report` has an error.
+pub fn website(request: &Request, report: &mut Report) -> Option<Website> {
+    let plan = Plan::new(request, report).map_err(|error| report.errors.push(error)).ok()?;
+    let mut documents = Vec::new();
+    let mut outlines = Vec::new();
+    for lesson in &plan.lessons {
+        match read(lesson) {
+            Ok((document, outline)) => {
+                documents.push(document);
+                outlines.push(outline);
+            }
+            Err(error) => report.errors.push(error),
+        }
+    }
+    let assembled = assemble(&documents, &plan.scope, IdsAre::PerPage, report)?;
+    let texts = assembled.texts.into_iter().zip(outlines);
+    let mut pages: Vec<Page> = plan
+        .lessons
+        .iter()
+        .zip(texts)
+        .map(|(lesson, (text, outline))| page_of(lesson, text, outline))
+        .collect();
+    let count = pages.len();
+    if pages[0].path != Path::new(INDEX) {
+        pages.push(contents_of(&pages));
+    }
+    let index = pages.get(count).unwrap_or(&pages[0]);
+
+    let mut linker = Linker::new(&plan, &pages);
+    let mut files = Vec::new();
+    for (at, (lesson, document)) in plan.lessons.iter().zip(&documents).enumerate() {
+        let mut body = linker.link(at, report);
+        if !plan.is_single {
+            body = navigation::around(&body, at, &pages[..count], index);
+        }
+        let scripts = scripts(document).map_err(|error| report.errors.push(error)).ok()?;
+        files.push(finished(&pages[at], &lesson.path, &body, &scripts));
+    }
+    files.extend(pages.get(count).map(|contents| finished(contents, &plan.top, &contents.html, "")));
+
+    let mut inputs = assembled.inputs;
+    inputs.extend(documents.into_iter().map(|document| document.path));
+    inputs.extend(linker.files.values().cloned());
+    let copies = linker.files.into_iter().map(|(path, source)| SiteFile { path, source, html: None });
+    Some(Website { files: copies.chain(files).collect(), inputs })
+}
+
+fn read(lesson: &Lesson) -> Result<(Document, Outline), Error> {
+    let text = prose::read(&lesson.path)?;
+    let (pieces, outline) =
+        if is_org(&lesson.path) { org::split(&text) } else { (markdown::split(&text), Outline::default()) };
+    Ok((Document { path: lesson.path.clone(), page: lesson.page.clone(), pieces }, outline))
+}
+
+/// `text` has its figures. Org is HTML by now, and Markdown is not yet.
+fn page_of(lesson: &Lesson, text: String, outline: Outline) -> Page {
+    let (html, Outline { title, places }) =
+        if is_org(&lesson.path) { (text, outline) } else { markdown::to_html(&text) };
+    let stem = || lesson.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let title = title.filter(|title| !title.is_empty()).unwrap_or_else(stem);
+    Page { path: lesson.page.clone(), title, html, places }
+}
+
+fn contents_of(lessons: &[Page]) -> Page {
+    let mut page = Page {
+        path: INDEX.into(),
+        title: "Contents".to_owned(),
+        html: String::new(),
+        places: HashMap::new(),
+    };
+    page.html = navigation::contents(&page, lessons);
+    page
+}
+
+fn finished(page: &Page, source: &Path, body: &str, scripts: &str) -> SiteFile {
+    let html =
+        html::document(&page.title, include_str!("style.css"), &format!("<main>\n{body}</main>{scripts}"));
+    SiteFile { path: page.path.clone(), source: source.to_owned(), html: Some(html) }
+}
