@@ -127,20 +127,23 @@ for (const origin of ["a server", "files"]) {
   });
 }
 
-siteTest("after Back, the bar and the controls show what is in force", { files: COURSE }, async (site) => {
+siteTest("after Back, the bar and the controls show what is in force", { files }, async (site) => {
   const { page } = site;
-  site.folder.run("page", ".", "-o", "out");
+  for (const name of ["first", "second"]) {
+    site.folder.write(`${name}.md`, fence(`file=${name}.glsl`, ""));
+    site.folder.run("page", `${name}.md`, "-o", name);
+  }
   const animation = page.getByRole("switch", { name: "Animation" });
   const state = async () => [
     await page.getByLabel("Theme").inputValue(),
     await animation.isChecked(),
     await page.locator("screentone-view").evaluate((view) => [view.theme, !view.paused]),
   ];
-  await page.goto(`${site.url}/out/deep/two.html`);
+  await page.goto(`${site.url}/second/index.html`);
   await page.getByLabel("Theme").selectOption("green");
   await animation.uncheck();
   await page.getByRole("slider").fill("1");
-  await page.goto(`${site.url}/out/1 start.html`);
+  await page.goto(`${site.url}/first/index.html`);
   await page.getByLabel("Theme").selectOption("mono");
   await animation.check();
   await page.goBack();
