@@ -66,7 +66,10 @@ function tagged(file, type, orientation) {
   return whole;
 }
 
-/** Exports `a.glsl`, and requires the CPU's picture from files of this many bytes at most, with no secret in them. */
+/**
+ * Exports `a.glsl`, and requires the CPU's picture from files of this many bytes at most, with no secret in them.
+ * It gives the files, joined.
+ */
 async function publishes(site, mostBytes, ...words) {
   site.bundle("a.glsl", ...SIZE, ...words);
   const { images } = JSON.parse(site.folder.read("a.json"));
@@ -78,6 +81,7 @@ async function publishes(site, mostBytes, ...words) {
   await site.open(pair('src="a.json" paused'));
   await site.ready(2);
   for (const id of ["a", "b"]) await site.matches(id, "a.glsl", ...words);
+  return files;
 }
 
 // Each quarter shows one channel, with alpha apart, and with the image's size in its bottom rows.
@@ -103,7 +107,8 @@ for (const type of ["jpeg", "webp", "png"]) {
       for (const flipped of [0, 1]) {
         const files = orientations.map((orientation) => tagged(file, type, orientation));
         wire(site, files, (channel) => (channel % 2 === flipped ? "True" : "False"));
-        await publishes(site, 4 * file.length);
+        const published = await publishes(site, 4 * file.length);
+        assert.ok(published.includes(file.subarray(-300, -200)));
       }
     }
   });
