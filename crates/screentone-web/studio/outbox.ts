@@ -1,6 +1,6 @@
 // Sends the user's unsaved work to the server, and holds on to what has not arrived.
 
-import { onServer } from "./connection.ts";
+import { onServer, ServerAway } from "./connection.ts";
 import { coalesced, messageOf } from "./dom.ts";
 import { dismiss, warn } from "./notices.ts";
 
@@ -12,7 +12,8 @@ type Deliver<Change> = (key: string, change: Change, keepalive: boolean) => Prom
 
 const outboxes: Pick<Outbox<unknown>, "flush" | "resume" | "leave" | "isAtRisk">[] = [];
 let timer = 0;
-let isFailing = false;
+/** What the user was last told of a failure, while it lasts. */
+let warning: string | null = null;
 
 /** The changes of one kind. A later one takes the place of an earlier one with its key. */
 export class Outbox<Change> {
@@ -35,16 +36,23 @@ export class Outbox<Change> {
     timer ||= window.setTimeout(flushOutboxes, DELAY_MS);
   }
 
-  async flush(): Promise<void> {
+  /** Gives the errors. A change that is refused does not hold up the others. */
+  async flush(): Promise<unknown[]> {
+    const errors: unknown[] = [];
     for (const [key, change] of this.unsent) {
-      await this.#deliver(key, change, false);
-      if (this.unsent.get(key) === change) this.unsent.delete(key);
+      try {
+        await this.#deliver(key, change, false);
+        if (this.unsent.get(key) === change) this.unsent.delete(key);
+      } catch (error) {
+        errors.push(error);
+      }
     }
+    return errors;
   }
 
   /** Whether closing the page now would lose something. */
   get isAtRisk(): boolean {
-    return this.unsent.size > 0 && (isFailing || this.#storageKey === null);
+    return this.unsent.size > 0 && (warning !== null || this.#storageKey === null);
   }
 
   resume(folder: string): void {
@@ -69,12 +77,18 @@ export class Outbox<Change> {
 export const flushOutboxes = coalesced(async () => {
   clearTimeout(timer);
   timer = 0;
-  const outcomes = await Promise.allSettled(outboxes.map((outbox) => outbox.flush()));
-  const failure = outcomes.find((outcome) => outcome.status === "rejected");
-  if (failure && !isFailing) warn("draft", `Your work is only in this tab for now. ${messageOf(failure.reason)}`);
-  isFailing = !!failure;
-  if (isFailing) timer ||= window.setTimeout(flushOutboxes, RETRY_MS);
-  else dismiss("draft");
+  const [error] = (await Promise.all(outboxes.map((outbox) => outbox.flush()))).flat();
+  if (error === undefined) {
+    warning = null;
+    dismiss("draft");
+    return;
+  }
+  // A server that is away has a notice of its own.
+  const reason = error instanceof ServerAway ? "" : ` ${messageOf(error)}`;
+  const message = `Your work is only in this tab for now.${reason}`;
+  if (message !== warning) warn("draft", message);
+  warning = message;
+  timer ||= window.setTimeout(flushOutboxes, RETRY_MS);
 });
 
 /** `folder` is the identity of the opened folder. */

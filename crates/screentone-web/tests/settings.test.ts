@@ -150,3 +150,14 @@ studioTest("a colour's field is short, and takes hexadecimal", { path: ["cells"]
   await studio.settle();
   await studio.matches("cells", "--set", "middle=#FF8000", "--set", "rim=#00f");
 });
+
+studioTest("a shader whose values cannot be kept does not hold up another's", photos, async (studio) => {
+  await studio.set("gain", 0.75);
+  await studio.hasKept("0.75");
+  studio.folder.write(studio.stored("kept")[0], "damaged");
+  await studio.set("gain", 0.5);
+  await studio.notice("is damaged");
+  await studio.open("fade.tone");
+  await studio.set("gain", 0.125);
+  await studio.hasKept("0.125");
+});
