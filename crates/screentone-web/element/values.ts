@@ -1,7 +1,7 @@
 // Turns what a page writes into the numbers of a control, by the rules of `--set`.
 
 import type { Control } from "../player/bundle.ts";
-import { fault } from "../player/widgets.ts";
+import { colourOf, fault } from "../player/widgets.ts";
 
 export type Value = number | boolean | number[] | boolean[];
 
@@ -24,16 +24,12 @@ export function controlOf(attribute: string, controls: Control[]): Control | und
   return alike.length === 1 ? alike[0] : alike.find(({ name }) => name === attribute);
 }
 
-function ofText(text: string, { options, scalar, default: { length } }: Control): number[] {
+function ofText(text: string, control: Control): number[] {
+  const { options, scalar } = control;
   if (options.includes(text)) return [options.indexOf(text)];
-  if (scalar === "float" && length > 2 && /^#([\da-f]{3}|[\da-f]{6}|[\da-f]{8})$/i.test(text)) {
-    const pairs = (text.length === 4 ? text.replace(/\w/g, "$&$&") : text).match(/\w\w/g) ?? [];
-    const colour = pairs.map((pair) => Number.parseInt(pair, 16) / 255);
-    return colour.length < length ? [...colour, 1] : colour;
-  }
   // An attribute with no value is true, as in HTML.
   const numeric = scalar === "bool" ? (text || "1").replace(/\btrue\b/g, "1").replace(/\bfalse\b/g, "0") : text;
-  return numeric.split(",").map(decimal);
+  return colourOf(text, control) ?? numeric.split(",").map(decimal);
 }
 
 /** Throws if the control cannot take the value. Nothing is clamped. */

@@ -21,6 +21,14 @@ export function fault({ slider, scalar, default: { length } }: Control, numbers:
   return scalar !== "float" && !numbers.every(Number.isInteger) ? "It must be a whole number." : "";
 }
 
+/** The numbers of `#RGB`, `#RRGGBB` or `#RRGGBBAA`, if the text is one and the control can be a colour. */
+export function colourOf(text: string, { scalar, default: { length } }: Control): number[] | null {
+  if (scalar !== "float" || length < 3 || !/^#([\da-f]{3}|[\da-f]{6}|[\da-f]{8})$/i.test(text)) return null;
+  const pairs = (text.length === 4 ? text.replace(/\w/g, "$&$&") : text).match(/\w\w/g) ?? [];
+  const colour = pairs.map((pair) => Number.parseInt(pair, 16) / 255);
+  return colour.length < length ? [...colour, 1] : colour;
+}
+
 /** A field for exact values. What it refuses stays in it, marked, and changes nothing. */
 function field(control: Control, change: Change): Widget {
   const isSingle = control.default.length === 1;
@@ -31,7 +39,9 @@ function field(control: Control, change: Change): Widget {
   };
   let shown = "";
   input.onchange = () => {
-    const numbers = input.value.split(",").map((text) => (text.trim() ? Number(text) : Number.NaN));
+    const typed = input.value.trim();
+    const numbers =
+      colourOf(typed, control) ?? typed.split(",").map((text) => (text.trim() ? Number(text) : Number.NaN));
     mark(fault(control, numbers));
     shown = "";
     if (input.validity.valid) change(numbers);
@@ -65,8 +75,7 @@ function picker(control: Control, change: Change): Widget | null {
     return { inputs: [input], show: ([number]) => (input.checked = number !== 0) };
   }
   if (type === "vec3") {
-    const channel = (at: number) => Number((Number.parseInt(input.value.slice(at, at + 2), 16) / 255).toFixed(4));
-    Object.assign(input, { type: "color", oninput: () => change([1, 3, 5].map(channel)) });
+    Object.assign(input, { type: "color", oninput: () => change(colourOf(input.value, control) ?? []) });
     return { inputs: [input], show: (numbers) => (input.value = hex(numbers.map((number) => 255 * number))) };
   }
   return null;

@@ -2,12 +2,18 @@
 
 import type { Control } from "../player/bundle.ts";
 import { type Widget, widgetsOf } from "../player/widgets.ts";
-import { fitForColours } from "./colours.ts";
 import { make, part } from "./dom.ts";
 import type { StudioView } from "./view.ts";
 
 /** The scrubber's span grows by this much, when the shader has no period. */
 const SCRUB_SECONDS = 30;
+
+/** Shows a byte's share of 255 in four decimals, which tell every byte apart. Any other number is shown as it is. */
+function withShortColours(widget: Widget, { type }: Control): Widget {
+  if (type !== "vec3" && type !== "vec4") return widget;
+  const shorten = (number: number) => (Math.round(255 * number) / 255 === number ? Number(number.toFixed(4)) : number);
+  return { inputs: widget.inputs, show: (numbers) => widget.show(numbers.map(shorten)) };
+}
 
 export class Controls {
   readonly #view: StudioView;
@@ -61,7 +67,7 @@ export class Controls {
       this.#view.choose(control.name, numbers);
       this.#show();
     };
-    const widgets = widgetsOf(control, change).map((widget) => fitForColours(widget, control));
+    const widgets = widgetsOf(control, change).map((widget) => withShortColours(widget, control));
     this.#widgets.push(...widgets.map((widget): [string, Widget] => [control.name, widget]));
     const { name, slider, type } = control;
     const title = `${type}${slider ? ` from ${slider.min} to ${slider.max}` : ""}; the default is ${control.default}`;

@@ -188,3 +188,11 @@ siteTest("the last good write wins, the reader's too, and fields follow it", { f
   await site.page.evaluate(() => new Promise((done) => Object.assign(a, { onload: done, src: "a.json?again" })));
   assert.equal(await site.page.evaluate(() => a.lineWidth), 0.75);
 });
+
+siteTest("a colour's field takes hexadecimal", { files }, async (site) => {
+  await start(site, "paused controls");
+  const field = site.page.locator("#a").getByLabel("tint value");
+  await field.fill(" #FF3300");
+  await field.press("Enter");
+  assert.deepEqual(await site.page.evaluate(() => a.tint), [1, 0.2, 0]);
+});
