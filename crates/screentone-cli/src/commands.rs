@@ -116,7 +116,7 @@ pub fn studio(args: &Studio) -> Result<(), Failure> {
     {
         report::warning("no browser could be started; open that address in one");
     }
-    server.serve().map_err(failed)
+    server.serve(!crate::interrupt::ignores_hang_ups()).map_err(failed)
 }
 
 pub fn presets(name: Option<&str>) -> Result<(), Failure> {

@@ -47,6 +47,7 @@ pub fn run(args: &Import) -> Result<(), Failure> {
     let mut sources = Sources::default().with([&args.export]);
     let mut placement = Placement::new(&root, args.force);
     for (import, subfolder) in imports.iter().zip(&subfolders) {
+        import.check_paths(&args.export.to_string_lossy())?;
         for (name, original) in import.images(&loader, &args.export) {
             sources = sources.with([&original]);
             placement.add(subfolder.join(name), Origin::Template, Contents::CopyOf(original));

@@ -58,6 +58,14 @@ fn is_ignored(signal: libc::c_int) -> bool {
     }
 }
 
+/// Whether this runs under `nohup`, or on a system that has no such signal.
+pub fn ignores_hang_ups() -> bool {
+    #[cfg(unix)]
+    return is_ignored(signal_hook::consts::SIGHUP);
+    #[cfg(not(unix))]
+    true
+}
+
 /// The switch that a signal throws.
 pub fn switch() -> &'static Cancel {
     RENDER.get_or_init(Cancel::new)

@@ -111,7 +111,8 @@ impl Order {
         let builder = Renderer::builder(inputs.shader()).cancel(cancel).progress(progress);
         let mut renderer =
             builder.samples(options.samples.unwrap_or(1)).alpha(options.alpha == Some(true)).build()?;
-        let notices = renderer.notices(&inputs, animation.as_ref().filter(|_| !is_numbered), &output)?;
+        let mut notices = renderer.notices(&inputs, animation.as_ref().filter(|_| !is_numbered), &output)?;
+        notices.extend(animation.as_ref().and_then(Animation::notice).map(str::to_owned));
         match animation {
             Some(animation) if is_numbered => {
                 let (mut archive, frames) = (ZipWriter::new(out), Vec::from_iter(animation.frames()));

@@ -107,8 +107,9 @@ impl Server {
         self.warning.as_deref()
     }
 
-    /// Serves until Ctrl-C or a request to terminate. A save that has begun is finished.
-    pub fn serve(self) -> io::Result<()> {
+    /// Serves until Ctrl-C or a request to terminate, or with `ends_on_hang_up` until its terminal closes. A save that
+    /// has begun is finished.
+    pub fn serve(self, ends_on_hang_up: bool) -> io::Result<()> {
         self.listener.set_nonblocking(true)?;
         let router = routes::router(self.folder, self.start, self.access).map_err(io::Error::other)?;
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
@@ -116,21 +117,30 @@ impl Server {
             tokio::select! {
                 served = axum::serve(listener, router) => served,
                 interrupted = tokio::signal::ctrl_c() => interrupted,
-                terminated = terminated() => terminated,
+                terminated = terminated(ends_on_hang_up) => terminated,
             }
         })
     }
 }
 
 #[cfg(unix)]
-async fn terminated() -> io::Result<()> {
+async fn terminated(ends_on_hang_up: bool) -> io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
-    signal(SignalKind::terminate())?.recv().await;
+    let mut request = signal(SignalKind::terminate())?;
+    if ends_on_hang_up {
+        let mut hang_up = signal(SignalKind::hangup())?;
+        tokio::select! {
+            _ = request.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+    } else {
+        request.recv().await;
+    }
     Ok(())
 }
 
 #[cfg(not(unix))]
-async fn terminated() -> io::Result<()> {
+async fn terminated(_: bool) -> io::Result<()> {
     std::future::pending().await
 }
 

@@ -107,7 +107,9 @@ impl Tab {
     }
 
     fn import(&self, folder: &Folder) -> Result<Import> {
-        Ok(read(folder, &self.file, Some(&self.pick))?.remove(0))
+        let import = read(folder, &self.file, Some(&self.pick))?.remove(0);
+        import.check_paths(&self.file)?;
+        Ok(import)
     }
 
     pub fn saved(&self, folder: &Folder) -> Result<Saved> {

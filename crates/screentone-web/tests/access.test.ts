@@ -146,7 +146,8 @@ test("the browser is opened on a private file, and no program is given the token
     await settle(page, "accepted");
     await page.reload();
     await settle(page, "accepted");
-    child.kill("SIGINT");
+    // Closing its terminal is as tidy as Ctrl-C.
+    child.kill("SIGHUP");
     await exited;
     assert.ok(!existsSync(file));
   } finally {

@@ -148,3 +148,13 @@ studioTest("a film's length starts as one loop for each shader that has one", le
   await studio.open("fade.tone");
   assert.equal(await length(), "loop");
 });
+
+const looped = on("a.glsl", glsl(`o = ${own()} + .01;`, '#iChannel0 "self"\n// @loop 0.2'));
+
+studioTest("a loop with feedback says that it does not join", looped, async (studio) => {
+  await shrink(studio);
+  await studio.button("Export…").click();
+  await menu(studio).getByLabel("Format").selectOption("gif");
+  await studio.downloaded("Export");
+  await studio.page.getByText("does not join").first().waitFor();
+});

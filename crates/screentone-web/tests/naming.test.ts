@@ -193,3 +193,14 @@ studioTest("an export that is pasted or dropped opens, and replaces nothing", cr
   assert.deepEqual(visible(studio), ["My-toy.json", "a.tone", "in-order-2.json", "in-order.json"]);
   assert.equal(readFileSync(folder.path("a.tone"), "utf8"), FADE);
 });
+
+const prying = shadertoy("ghi789", "Prying", { Image: [glsl("o += 1.;", '#include "../private.glsl"')] });
+
+studioTest(
+  "one shader of a list that names an outside file leaves the others open",
+  on("all.json", JSON.stringify([ORDERED, prying])),
+  async (studio) => {
+    await studio.page.getByRole("combobox", { name: "Shader" }).selectOption({ index: 1 });
+    await studio.page.getByText("may not read files outside its folder").first().waitFor();
+  },
+);

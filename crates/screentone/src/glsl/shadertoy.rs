@@ -40,19 +40,16 @@ impl Import {
         let json = text::parse_json(name, &text::read_text(name, reader, text::MAX_JSON_BYTES)?)?;
         let all = shaders(&json)
             .ok_or_else(|| Error::new("INPUT", format!("`{name}` is JSON, but not a Shadertoy export")))?;
-        picked(name, all, pick)?.into_iter().map(|shader| Self::new(name, shader)).collect()
+        picked(name, all, pick)?.into_iter().map(|shader| project_of(name, shader).map(Self)).collect()
     }
 
-    /// As files it would no longer be kept to its folder, so one that reaches outside is refused here.
-    fn new(name: &str, shader: &Value) -> Result<Self, Error> {
-        let project = project_of(name, shader)?;
-        if let Some((pass, path)) = project.outside_path() {
-            let message = format!(
-                "`{name}#{pass}` names {path:?}, and an export may not read files outside its folder"
-            );
-            return Err(Error::new("INPUT", message));
-        }
-        Ok(Self(project))
+    /// Refuses it if its code names a file outside its folder. Call this before you write its files, since those are
+    /// trusted as your own are. The error calls the export `name`.
+    pub fn check_paths(&self, name: &str) -> Result<(), Error> {
+        let Some((pass, path)) = self.0.outside_path() else { return Ok(()) };
+        let message =
+            format!("`{name}#{pass}` names {path:?}, and an export may not read files outside its folder");
+        Err(Error::new("INPUT", message))
     }
 
     /// The site's id for it; empty if the export has none.
