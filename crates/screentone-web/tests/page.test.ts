@@ -39,6 +39,8 @@ studioTest("everything is on the screen at 390 pixels", phone, async (studio) =>
   await studio.button("Cancel").click();
   await studio.open("cells");
   assert.deepEqual(await strays(studio), []);
+  // An extended material has the longest meters.
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
 });
 
 studioTest("nothing says that the server is away once it is back", on("fade.tone", FADE), async (studio) => {
