@@ -282,6 +282,7 @@ fn long_work_shows_a_bar_on_a_terminal() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_that_closes_leaves_nothing() {
+    crate::support::hear_hang_ups();
     let folder = Folder::new();
     let script = format!(
         "'{}' render caustics --duration 9999 --timeout 60 -o out/a.apng &

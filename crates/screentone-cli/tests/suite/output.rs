@@ -100,6 +100,7 @@ fn a_render_stops_when_its_reader_does() {
 #[cfg(unix)]
 #[test]
 fn an_interruption_leaves_the_old_file_whole_and_nothing_beside_it() {
+    crate::support::hear_hang_ups();
     for signal in ["INT", "TERM", "HUP", "USR1"] {
         let folder = Folder::new().with("old.png", "old");
         let mut child = folder.command(&format!("{ENDLESS} --timeout 60 -o old.png")).spawn().unwrap();

@@ -158,3 +158,10 @@ pub fn decode_png(file: &[u8]) -> ((u32, u32), Vec<u8>) {
     let rgba = pixels.flat_map(|pixel| pixel.iter().copied().chain([255]).take(4));
     ((frame.width, frame.height), rgba.collect())
 }
+
+/// Lets the commands that are run hear a hang-up, even if the tests run under `nohup`. A child inherits a signal that
+/// is ignored, but one that is caught starts at its default.
+#[cfg(unix)]
+pub fn hear_hang_ups() {
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();
+}
