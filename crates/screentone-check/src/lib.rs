@@ -10,10 +10,12 @@
 
 mod bounds;
 mod cost;
+mod image;
 mod join;
 mod probe;
 mod proof;
 mod rule;
 
 pub use cost::operations;
+pub use image::abrupt_join;
 pub use join::{Limits, Seam, Span, Tiling, Verdict, looping, looping_of_frames, tiling_of_pixels};

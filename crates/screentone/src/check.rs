@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use screentone_check::{self as check, Limits, Span, Tiling};
 use screentone_cpu as cpu;
-use screentone_ir::Pass;
+use screentone_ir::{Channel, Pass, Shape, Wrap};
 
-use crate::{Animation, Cancel, Control, Error, Inputs, Renderer, Shader, error};
+use crate::{Animation, Cancel, Control, Error, Inputs, Renderer, Shader, error, texels};
 
 /// A slider with more steps than this is not searched.
 const MAX_STEPS: f64 = 4096.0;
@@ -136,7 +136,36 @@ impl Checker {
                 &pixels(&mut self.renderer(inputs)?, inputs)?,
             ),
         };
-        verdict.map(Verdict::new).map_err(|fault| self.explain(&fault))
+        let mut verdict = verdict.map_err(|fault| self.explain(&fault))?;
+        for span in [Span::Width, Span::Height] {
+            if !verdict.is_proved && verdict.seams.iter().all(|seam| seam.span != span) {
+                verdict.seams.extend(self.seam_of_an_image(inputs, span)?);
+            }
+        }
+        Ok(Verdict::new(verdict))
+    }
+
+    /// If the shader repeats an image that does not tile, this draws it with a pixel for each texel, where no blend
+    /// hides the image's edge, and sees whether that edge lies on the join.
+    fn seam_of_an_image(&self, inputs: &Inputs, span: Span) -> Result<Option<check::Seam>, Error> {
+        let axis = usize::from(span == Span::Height);
+        let channels = inputs.shader().0.pipeline.passes().flat_map(|pass| pass.channels.iter().flatten());
+        let images = channels.filter(|channel| channel.wrap == Wrap::Repeat).filter_map(Channel::texture);
+        let sides = images.filter(|image| image.shape() == Shape::Flat).filter_map(|image| {
+            let size = [image.width(), image.height()];
+            let texel = |[x, y]: [u32; 2]| texels::rgba8(image, (y * size[0] + x) as usize);
+            check::abrupt_join(span, size, texel).map(|_| size[axis])
+        });
+        let Some(texels) = sides.min() else { return Ok(None) };
+
+        let side = <[u32; 2]>::from(inputs.size())[axis];
+        let mut coarse = inputs.clone();
+        coarse.set_scale((f64::from(texels) / f64::from(side)).min(1.0))?;
+        let picture = self.renderer(inputs)?.render(&coarse)?;
+        let size = [picture.width(), picture.height()];
+        let colours = picture.rgba().as_chunks().0;
+        let pixel = |[x, y]: [u32; 2]| colours[(size[1] - 1 - y) as usize * size[0] as usize + x as usize];
+        Ok(check::abrupt_join(span, size, pixel))
     }
 
     /// Each slider's name, and the steps at which the picture tiles while the other values stay as they are.

@@ -206,3 +206,29 @@ fn nan_pixels_are_counted_alike_however_they_are_drawn() {
         render(&format!("--fps 10 --frames 1..5 -o {name}")).exits(0).says("210 pixels").says("in frame 2");
     }
 }
+
+#[test]
+fn an_image_that_does_not_tile_is_a_seam_where_its_edge_meets_the_pictures() {
+    let folder = Folder::new();
+    for (image, formula) in [("sky", "uv.y"), ("waves", ".5 + .5 * sin(uv.y * 6.2832)"), ("grain", "hash(p)")]
+    {
+        folder.write("image.glsl", grey(formula));
+        folder.run(&format!("render image.glsl --size 64x48 -o {image}.png")).ok();
+    }
+    for (image, place, joins) in [
+        ("sky", "uv", vec!["top-bottom"]),
+        ("sky", "uv + .5", vec![]),
+        ("waves", "uv", vec![]),
+        ("grain", "uv", vec![]),
+    ] {
+        folder.write("a.glsl", grey(&format!("texture(iChannel0, {place})")));
+        for size in ["1280x720", "32x24"] {
+            let line = folder
+                .run(&format!("check a.glsl --tile --json --size {size} --texture iChannel0={image}.png"))
+                .json();
+            let found: Vec<&Value> =
+                line["tile"]["seams"].as_array().unwrap().iter().map(|seam| &seam["join"]).collect();
+            assert_eq!(found, joins, "{image} at {place}, {size}");
+        }
+    }
+}
