@@ -163,5 +163,5 @@ pub fn decode_png(file: &[u8]) -> ((u32, u32), Vec<u8>) {
 /// is ignored, but one that is caught starts at its default.
 #[cfg(unix)]
 pub fn hear_hang_ups() {
-    signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, std::sync::Arc::default()).unwrap();
 }
