@@ -4,6 +4,8 @@
 //! Each request changes only what it names, so two browser tabs do not undo each other's work.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,7 @@ use crate::compile::Source;
 use crate::document::Id;
 use crate::drafts::Draft;
 use crate::folder::{Folder, Saved, digest};
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::store;
 
 const VERSION: u32 = 1;
@@ -31,10 +33,10 @@ struct Record {
 
 /// What is known of a file in the store.
 #[derive(Deserialize, Serialize)]
-struct Keyed<T> {
-    key: Key,
+pub struct Keyed<T> {
+    pub key: Key,
     #[serde(flatten)]
-    facts: T,
+    pub facts: T,
 }
 
 /// The part of a file's name that comes from a digest. A record may have come with a stranger's folder, so it can
@@ -48,18 +50,18 @@ pub struct Key(String);
 #[serde(rename_all = "camelCase")]
 pub struct Chosen {
     /// That of the control when it was set.
-    r#type: String,
-    numbers: Vec<f64>,
+    pub r#type: String,
+    pub numbers: Vec<f64>,
     /// Whether it is only where playing has left a material's `phase`.
-    is_played: bool,
+    pub is_played: bool,
 }
 
 #[derive(Deserialize, Serialize)]
 pub struct Image {
     /// That of the file which was dropped.
-    name: String,
-    filter: String,
-    wrap: String,
+    pub name: String,
+    pub filter: String,
+    pub wrap: String,
 }
 
 /// The texts of the last picture. They are kept only while they are not what is saved.
@@ -86,6 +88,8 @@ struct Label {
     origin: Origin,
     /// The revision that the text was edited from.
     base: Option<String>,
+    /// When it was set aside, in milliseconds since 1970.
+    time: Option<u64>,
 }
 
 /// A text that is set aside, as the page is told of it.
@@ -94,6 +98,8 @@ pub struct Aside {
     key: Key,
     file: String,
     origin: Origin,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<u64>,
     #[serde(flatten)]
     draft: Draft,
 }
@@ -101,8 +107,8 @@ pub struct Aside {
 /// A record, as the page is told of it.
 #[derive(Serialize)]
 pub struct Kept {
-    values: Vec<(String, Chosen)>,
-    images: Vec<(String, Keyed<Image>)>,
+    pub values: Vec<(String, Chosen)>,
+    pub images: Vec<(String, Keyed<Image>)>,
     accepted: Option<Accepted>,
     asides: Vec<Aside>,
 }
@@ -158,11 +164,11 @@ fn update<T>(folder: &Folder, id: &Id, change: impl FnOnce(&mut Record) -> T) ->
 pub fn read(folder: &Folder, id: &Id) -> Result<Kept> {
     let record = read_record(folder, id)?;
     let mut asides = Vec::new();
-    for Keyed { key, facts: Label { origin, base } } in record.asides {
+    for Keyed { key, facts: Label { origin, base, time } } in record.asides {
         // The user may have removed the file.
         let Some(bytes) = store::read(folder, &key.aside_file())? else { continue };
         let draft = Draft { source: Saved::text_of(&String::from_utf8_lossy(&bytes)), base };
-        asides.push(Aside { file: store::shown(&key.aside_file()), key, origin, draft });
+        asides.push(Aside { file: store::shown(&key.aside_file()), key, origin, time, draft });
     }
     Ok(Kept {
         values: record.values.into_iter().collect(),
@@ -188,14 +194,15 @@ pub fn set_accepted(folder: &Folder, id: &Id, accepted: Option<Accepted>) -> Res
     update(folder, id, |record| record.accepted = accepted)
 }
 
-pub fn set_image(folder: &Folder, id: &Id, channel: String, image: Image, bytes: &[u8]) -> Result<()> {
+pub fn set_image(folder: &Folder, id: &Id, channel: String, image: Image, bytes: &[u8]) -> Result<Key> {
     let key = Key::new(&format!("{channel} {id}"), bytes);
     store::write(folder, &key.image_file(), bytes)?;
     let new = Keyed { key: key.clone(), facts: image };
-    match update(folder, id, |record| record.images.insert(channel, new))? {
-        Some(old) if old.key != key => store::remove(folder, &old.key.image_file()),
-        _ => Ok(()),
+    let old = update(folder, id, |record| record.images.insert(channel, new))?;
+    if let Some(old) = old.filter(|old| old.key != key) {
+        store::remove(folder, &old.key.image_file())?;
     }
+    Ok(key)
 }
 
 pub fn remove_image(folder: &Folder, id: &Id, channel: &str) -> Result<()> {
@@ -210,14 +217,37 @@ pub fn image(folder: &Folder, key: &Key) -> Result<Vec<u8>> {
     Ok(store::read(folder, &key.image_file())?.unwrap_or_default())
 }
 
+/// Where a command can read an image. The user may have removed the file, or replaced it in another browser tab.
+pub fn image_path(folder: &Folder, key: &Key) -> Result<PathBuf> {
+    let path = store::path(folder, &key.image_file())?;
+    if !path.is_file() {
+        return Err(Refusal::new("A dropped image is no longer in `.screentone`. Drop it again first."));
+    }
+    Ok(path)
+}
+
 pub fn set_aside(folder: &Folder, id: &Id, draft: Draft, origin: Origin) -> Result<Aside> {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).ok();
+    set_aside_at(folder, id, draft, origin, now.map(|since| since.as_millis() as u64))
+}
+
+/// A text that was discarded comes back with the time that it had.
+pub fn set_aside_at(
+    folder: &Folder,
+    id: &Id,
+    draft: Draft,
+    origin: Origin,
+    time: Option<u64>,
+) -> Result<Aside> {
     let key = Key::new(&id.to_string(), draft.source.as_bytes());
     store::write(folder, &key.aside_file(), draft.source.as_bytes())?;
     update(folder, id, |record| {
         record.asides.retain(|aside| aside.key != key);
-        record.asides.push(Keyed { key: key.clone(), facts: Label { origin, base: draft.base.clone() } });
+        record
+            .asides
+            .push(Keyed { key: key.clone(), facts: Label { origin, base: draft.base.clone(), time } });
     })?;
-    Ok(Aside { file: store::shown(&key.aside_file()), key, origin, draft })
+    Ok(Aside { file: store::shown(&key.aside_file()), key, origin, time, draft })
 }
 
 /// Sets aside what a file holds, before another text is written over it.

@@ -24,6 +24,7 @@ mod seams;
 mod shadertoy;
 mod store;
 mod tabs;
+mod thumbnail;
 mod trial;
 mod watch;
 

@@ -20,7 +20,7 @@ pub fn shown(name: &str) -> String {
     format!("{FOLDER}/{name}")
 }
 
-fn path(folder: &Folder, name: &str) -> Result<PathBuf> {
+pub fn path(folder: &Folder, name: &str) -> Result<PathBuf> {
     folder.resolve(&shown(name))
 }
 

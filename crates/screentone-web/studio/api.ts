@@ -40,6 +40,8 @@ export interface Aside extends Draft {
   key: string;
   file: string;
   origin: "editor" | "disk" | "otherTab";
+  /** When it was set aside, in milliseconds since 1970. */
+  time?: number;
 }
 
 /** A value that the user has set, or that playing has left. `type` is that of its control at the time. */
@@ -244,18 +246,16 @@ export async function keepAccepted(id: string, accepted: Accepted | null, keepal
   await send("PUT", withQuery("kept/accepted", { id }), accepted, { keepalive });
 }
 
-export async function keepImage(id: string, channel: string, image: Photo | null): Promise<void> {
-  if (image) {
-    const { file, filter, wrap } = image;
-    await send("PUT", withQuery("kept/image", { id, channel, name: file.name, filter, wrap }), file);
-  } else {
-    await send("DELETE", withQuery("kept/image", { id, channel }));
-  }
-}
+/** Gives the key of the server's copy. */
+export const keepImage = (id: string, channel: string, { file, filter, wrap }: Photo) =>
+  json<string>("PUT", withQuery("kept/image", { id, channel, name: file.name, filter, wrap }), file);
+export const removeImage = (id: string, channel: string) => send("DELETE", withQuery("kept/image", { id, channel }));
+export const keptImagePath = (key: string) => json<string>("GET", withQuery("kept/image-path", { key }));
 
 /** It is empty if the image is gone. */
 export const keptImage = async (key: string) => (await send("GET", withQuery("kept/image", { key }))).blob();
 export const setAside = (id: string, draft: Draft) => json<Aside>("POST", withQuery("kept/aside", { id }), draft);
+export const restoreAside = (id: string, aside: Aside) => json<Aside>("PUT", withQuery("kept/aside", { id }), aside);
 export const discardAside = (id: string, key: string) => send("DELETE", withQuery("kept/aside", { id, key }));
 
 /** Options of `screentone render`, by name. */

@@ -1,6 +1,7 @@
 // Keeps the text of one tab in step with what is saved. The side that loses a conflict is set aside and offered back.
 
 import * as api from "./api.ts";
+import { offer, withdraw } from "./asides.ts";
 import { ServerAway } from "./connection.ts";
 import { button, coalesced, make } from "./dom.ts";
 import { adoptDraft, isDraftSent, keepDraft } from "./drafts.ts";
@@ -22,8 +23,6 @@ export class OpenFile {
   readonly #editor: Editor;
   readonly #listener: FileListener;
   readonly #topic: Topic;
-  /** Those of the notices that offer a text back. */
-  readonly #asideTopics = new Set<Topic>();
   /** Whether the user has been told of the present conflict. */
   #hasWarned = false;
   #isClosed = false;
@@ -46,7 +45,8 @@ export class OpenFile {
 
   close(): void {
     this.#isClosed = true;
-    for (const topic of [this.#topic, ...this.#asideTopics]) dismiss(topic);
+    dismiss(this.#topic);
+    withdraw(this.info.id);
   }
 
   get text(): string {
@@ -74,7 +74,7 @@ export class OpenFile {
     return this.saved.revision === null;
   }
 
-  get #isInConflict(): boolean {
+  get isInConflict(): boolean {
     return !!this.info.path && !this.#isGone && this.isEdited && this.#base !== this.saved.revision;
   }
 
@@ -83,17 +83,36 @@ export class OpenFile {
     this.#followConflict();
   }
 
-  /** Puts the saved text in the editor, and offers the edits back. The text of a file that is gone stays. */
-  async revert(): Promise<void> {
-    if (this.#isGone || !this.isEdited) return;
-    if (this.#isInConflict) return this.#giveWay();
+  /** Puts the saved text in the editor, and gives a function that undoes that. The text of a file that is gone stays. */
+  async revert(): Promise<(() => Promise<void>) | null> {
+    if (this.#isGone || !this.isEdited) return null;
+    if (this.isInConflict) {
+      const aside = await this.#giveWay();
+      return aside && (() => this.#takeBack(aside));
+    }
     const edits = this.#draft;
     this.#takeSaved();
-    const undo = () => {
-      dismiss(this.#topic);
-      this.#editor.replace(this.info.id, edits);
-    };
-    warn(this.#topic, "Your edits are put away.", button("Undo", undo));
+    return async () => this.#putBack(edits);
+  }
+
+  #putBack(draft: api.Draft): void {
+    if (this.#isClosed) {
+      // Without its edits the shader had no use for this tab. It finds the draft when it opens again.
+      keepDraft(this.info.id, draft);
+      return;
+    }
+    this.#editor.replace(this.info.id, draft);
+    this.edited();
+  }
+
+  /** The copy that was set aside goes only once the server has the text as a draft. */
+  async #takeBack(aside: api.Aside): Promise<void> {
+    const { id } = this.info;
+    this.#putBack({ source: aside.source, base: aside.base });
+    await flushOutboxes();
+    if (!isDraftSent(id)) return;
+    await api.discardAside(id, aside.key);
+    withdraw(id, aside.key);
   }
 
   #takeSaved(): void {
@@ -143,8 +162,8 @@ export class OpenFile {
 
   /** Undo and redo can lead into a conflict and out of it, as a change on disk can. */
   #followConflict(): void {
-    if (this.#isInConflict === this.#hasWarned) return;
-    this.#hasWarned = this.#isInConflict;
+    if (this.isInConflict === this.#hasWarned) return;
+    this.#hasWarned = this.isInConflict;
     if (!this.#hasWarned) {
       dismiss(this.#topic);
       return;
@@ -154,51 +173,41 @@ export class OpenFile {
     warn(this.#topic, `\`${this.info.name}\` has changed on disk since your edits began.${advice}`, load);
   }
 
-  /** Ends a conflict in favour of the file. */
-  async #giveWay(): Promise<void> {
-    if (this.#isGone) return;
-    await this.#setEditsAside();
+  /** Ends a conflict in favour of the file, and gives the edits that it set aside. */
+  async #giveWay(): Promise<api.Aside | null> {
+    if (this.#isGone) return null;
+    const aside = await this.#setEditsAside();
     this.#takeSaved();
     this.#listener.reloaded();
+    return aside;
   }
 
   /** It throws unless the server has them, so that they are never replaced before then. */
-  async #setEditsAside(): Promise<void> {
+  async #setEditsAside(): Promise<api.Aside | null> {
+    let aside: api.Aside | null = null;
     // The user may type on while the request is under way.
     let safe: string | null = null;
     while (this.isEdited && this.text !== safe) {
       safe = this.text;
-      this.#offer(await api.setAside(this.info.id, this.#draft));
+      aside = await api.setAside(this.info.id, this.#draft);
+      this.#offer(aside);
     }
+    return aside;
   }
 
   #offer(aside: api.Aside): void {
     if (this.#isClosed) return;
-    const name = this.isOfExport ? fileNameOf(this.info.id) : this.info.name;
-    const what = {
-      editor: `Your edits to ${name} are`,
-      disk: `The text that was overwritten in ${name} is`,
-      otherTab: `Another tab has edited ${name} too. Its text is`,
-    }[aside.origin];
-    const topic: Topic = `aside ${aside.key}`;
-    const discard = async () => {
-      await api.discardAside(this.info.id, aside.key);
-      dismiss(topic);
-    };
     const bringBack = async () => {
       if (this.text !== aside.source) await this.#setEditsAside();
-      this.#editor.replace(this.info.id, aside);
-      this.edited();
-      await flushOutboxes();
-      if (isDraftSent(this.info.id)) await discard();
+      await this.#takeBack(aside);
     };
-    this.#asideTopics.add(topic);
-    warn(
-      topic,
-      `${what} set aside in \`${aside.file}\`.`,
-      button("Bring back", () => attempt(() => this.#inTurn(bringBack))),
-      button("Discard", () => attempt(discard)),
-    );
+    offer({
+      aside,
+      id: this.info.id,
+      name: this.isOfExport ? fileNameOf(this.info.id) : this.info.name,
+      rival: () => this.saved.source,
+      bringBack: () => this.#inTurn(bringBack),
+    });
   }
 
   /** Ends once no save is under way. */

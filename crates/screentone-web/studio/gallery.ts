@@ -5,6 +5,8 @@ import { onServer, ServerAway } from "./connection.ts";
 import { make, part } from "./dom.ts";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
+/** How long a shader's settings must rest before its thumbnail is drawn again. */
+const RESTING_MS = 600;
 
 export class Gallery {
   readonly #panel = part("gallery", HTMLElement);
@@ -12,6 +14,8 @@ export class Gallery {
   readonly #cards = new Map<string, HTMLButtonElement>();
   /** The ids of those whose thumbnails were asked for while the server was away. */
   readonly #missed = new Set<string>();
+  /** By id, the timers of the thumbnails that wait to be drawn again. */
+  readonly #timers = new Map<string, number>();
   #listing = "";
   #current = "";
   /** Thumbnails load one at a time, and only in sight, so that they leave connections for the editor. */
@@ -62,6 +66,13 @@ export class Gallery {
   refresh(id: string): void {
     const card = this.#cards.get(id);
     if (card) this.#sightings.observe(card);
+  }
+
+  /** As `refresh`, but only once for a whole drag of a slider. */
+  refreshSoon(id: string): void {
+    clearTimeout(this.#timers.get(id));
+    const timer = window.setTimeout(() => this.refresh(id), RESTING_MS);
+    this.#timers.set(id, timer);
   }
 
   #card({ id, name, description }: api.Entry): HTMLElement {

@@ -5,6 +5,7 @@ import * as api from "./api.ts";
 import { ServerAway } from "./connection.ts";
 import { button, coalesced, isSame, messageOf } from "./dom.ts";
 import type { Kept } from "./kept.ts";
+import { flushOutboxes } from "./outbox.ts";
 import type { Project } from "./project.ts";
 import { showMeters, showProblems, showStatus } from "./report.ts";
 import { areRelated, OutOfRange, valuesFor } from "./values.ts";
@@ -21,8 +22,16 @@ const MAX_COST_RISE = 4;
 const NOISE_MS_PER_PIXEL = 0.1;
 
 /** From the weakest. Of those asked for while the server is busy, the strongest is done. */
-const REQUESTS = ["check", "run", "clamp", "reset"] as const;
+const REQUESTS = ["check", "run", "clamp", "restore", "reset"] as const;
 type Request = (typeof REQUESTS)[number];
+
+/** What the picture is of at one moment. */
+export interface Snapshot {
+  text: api.Text | null;
+  values: ReadonlyMap<string, api.Chosen>;
+  /** Puts the time and the mouse back. */
+  seek(): void;
+}
 
 export interface HostListener {
   accepted(): void;
@@ -60,6 +69,8 @@ export class Host {
   /** A browser has few connections to one server, so those of a shader that was left must not keep a save waiting. */
   readonly #closing = new AbortController();
   #request: Request | null = null;
+  /** What a request to restore is for. */
+  #restoring: Snapshot | null = null;
   /** If the editor's text is refused from the start, the first of these that is accepted gives the picture. */
   #fallbacks: api.Text[] = [];
   /** How often the shader's files have changed on disk, and how many of those changes the picture has. */
@@ -135,10 +146,27 @@ export class Host {
     this.edited(true);
   }
 
-  run(request: Exclude<Request, "check"> = "run"): Promise<void> {
+  run(request: Exclude<Request, "check" | "restore"> = "run"): Promise<void> {
     clearTimeout(this.#typing);
     this.#view.pause();
     return this.#ask(request);
+  }
+
+  /** It pauses, so that a value which playing moves is among the values. */
+  snapshot(): Snapshot {
+    this.#view.pause();
+    return { text: this.accepted, values: new Map(this.#kept.values), seek: this.#view.bookmark() };
+  }
+
+  /** Shows the picture of a snapshot again, whatever the editor holds. */
+  restore(snapshot: Snapshot): Promise<void> {
+    clearTimeout(this.#typing);
+    this.#view.pause();
+    for (const [name, chosen] of snapshot.values) this.#kept.setValue(name, chosen);
+    this.#restoring = snapshot;
+    // It takes the place of a reset that still waits for the server.
+    this.#request = "restore";
+    return this.#serve();
   }
 
   #want(request: Request): void {
@@ -157,6 +185,7 @@ export class Host {
     if (!request || this.#isClosed) return;
     try {
       if (request === "check") await this.#checkText(text);
+      else if (request === "restore") await this.#restorePicture();
       else await this.#runText(text, request);
     } catch (error) {
       if (this.#isClosed) return;
@@ -187,6 +216,17 @@ export class Host {
         // The refusal of the editor's text is the one to show.
       }
     }
+  }
+
+  async #restorePicture(): Promise<void> {
+    const snapshot = this.#restoring;
+    if (snapshot?.text && (await this.#adopt(snapshot.text, await this.#compile(snapshot.text, false), "fallback"))) {
+      snapshot.seek();
+      this.#listener.accepted();
+    }
+    // The check may open a tab again, and that must find its draft.
+    await flushOutboxes();
+    await this.#checkText(this.#project.text);
   }
 
   async #checkText(text: api.Text): Promise<void> {

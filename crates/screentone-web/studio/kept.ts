@@ -3,15 +3,51 @@
 import * as api from "./api.ts";
 import { isSame } from "./dom.ts";
 import { warn } from "./notices.ts";
-import { Outbox } from "./outbox.ts";
+import { flushOutboxes, Outbox } from "./outbox.ts";
+
+/** Each is told the id of a shader whose values or images have changed on the server. */
+const listeners: ((id: string) => void)[] = [];
+/** By slot, the key of the server's copy of the image that this page shows. */
+const imageKeys = new Map<string, string>();
 
 /** By id. */
-const valueChanges = new Outbox<[string, api.Chosen | null][]>("screentone.unsent-values.1", api.keepValues);
-const acceptedChanges = new Outbox<api.Accepted | null>("screentone.unsent-accepted.1", api.keepAccepted);
-/** By the channel and the id. */
-const imageChanges = new Outbox<{ id: string; channel: string; image: api.Photo | null }>(null, (_key, change) =>
-  api.keepImage(change.id, change.channel, change.image),
+const valueChanges = new Outbox<[string, api.Chosen | null][]>(
+  "screentone.unsent-values.1",
+  async (id, values, keepalive) => {
+    await api.keepValues(id, values, keepalive);
+    for (const listener of listeners) listener(id);
+  },
 );
+const acceptedChanges = new Outbox<api.Accepted | null>("screentone.unsent-accepted.1", api.keepAccepted);
+/** By slot. */
+const imageChanges = new Outbox<{ id: string; channel: string; image: api.Photo | null }>(
+  null,
+  async (slot, { id, channel, image }) => {
+    if (image) imageKeys.set(slot, await api.keepImage(id, channel, image));
+    else await api.removeImage(id, channel);
+    for (const listener of listeners) listener(id);
+  },
+);
+
+export function onSettingsKept(listener: (id: string) => void): void {
+  listeners.push(listener);
+}
+
+/** Names one channel of one shader. */
+function slotOf(id: string, channel: string): string {
+  return `${channel} ${id}`;
+}
+
+/** The whole path of the server's copy of a dropped image. A browser does not tell where the original is. */
+export async function keptImagePath(id: string, channel: string): Promise<string> {
+  await flushOutboxes();
+  const slot = slotOf(id, channel);
+  const key = imageKeys.get(slot);
+  if (key === undefined || imageChanges.unsent.has(slot)) {
+    throw new Error(`The image on \`${channel}\` is only in this tab for now, so a command cannot read it.`);
+  }
+  return api.keptImagePath(key);
+}
 
 function setOrDelete<Value>(map: Map<string, Value>, key: string, value: Value | null): void {
   if (value === null) map.delete(key);
@@ -39,6 +75,7 @@ export class Kept {
       const content = await api.keptImage(key);
       if (content.size > 0) {
         kept.#images.set(channel, { file: new File([content], name), filter, wrap });
+        imageKeys.set(slotOf(info.id, channel), key);
       } else {
         warn(
           "image",
@@ -81,7 +118,7 @@ export class Kept {
 
   setImage(channel: string, image: api.Photo | null): void {
     setOrDelete(this.#images, channel, image);
-    imageChanges.put(`${channel} ${this.#id}`, { id: this.#id, channel, image });
+    imageChanges.put(slotOf(this.#id, channel), { id: this.#id, channel, image });
   }
 
   clearImages(): void {

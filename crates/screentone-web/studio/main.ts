@@ -10,12 +10,13 @@ import { ExportMenu } from "./export.ts";
 import { Gallery } from "./gallery.ts";
 import { Host } from "./host.ts";
 import { acceptExports } from "./incoming.ts";
-import { Kept } from "./kept.ts";
+import { Kept, onSettingsKept } from "./kept.ts";
 import { remember, startLooks } from "./looks.ts";
 import { attempt, dismiss } from "./notices.ts";
 import { flushOutboxes, resumeOutboxes } from "./outbox.ts";
 import { startProbe } from "./probe.ts";
 import { Project } from "./project.ts";
+import { reset } from "./reset.ts";
 import { newShader, saveAs } from "./save-as.ts";
 import { Seams } from "./seams.ts";
 import { ExportSize } from "./size.ts";
@@ -64,8 +65,8 @@ function subject(): Subject | null {
 }
 
 /** Its card in the gallery. All the shaders of an export share one. */
-function cardOf({ id, name, export: contents }: api.Document): string {
-  return contents ? `file:${name}` : id;
+function cardOf(id: string): string {
+  return id.replace(/^export:[^:]*:[^:]*:/, "file:");
 }
 
 function showTitle(): void {
@@ -120,11 +121,16 @@ function takeAlong(old: Opened, { id }: api.Document, kept: Kept): void {
   kept.setAccepted(old.host.accepted && { ...old.host.accepted, tabs: [] });
 }
 
-/** `isRenamed` says that it is the present text under a new name, so that the picture and its images stay. */
-async function open(id: string, isRenamed = false): Promise<void> {
+/**
+ * How a document comes to be opened. One that is `renamed` is the present text under a new name, so the picture and its
+ * images stay. One that is `rewritten` is read again even if it is open, since its text may have been set aside.
+ */
+type Arrival = "chosen" | "renamed" | "rewritten";
+
+async function open(id: string, arrival: Arrival = "chosen"): Promise<void> {
   wantedId = id;
   const old = present?.project;
-  if (old && [old.main.info.id, cardOf(old.main.info)].includes(id) && !isRenamed) return;
+  if (old && [old.main.info.id, cardOf(old.main.info.id)].includes(id) && arrival === "chosen") return;
   await flushOutboxes();
   const info = await api.open(id);
   const kept = await Kept.fetch(info);
@@ -134,20 +140,21 @@ async function open(id: string, isRenamed = false): Promise<void> {
   if (wantedId !== id) return;
   present?.host.close();
   present?.project.close();
-  if (isRenamed && present) {
+  if (arrival === "renamed" && present) {
     takeAlong(present, info, kept);
   } else {
     clearStage();
     channels.restore(images);
   }
   dismiss("action");
+  dismiss("reset");
   part("command", HTMLElement).hidden = true;
 
   const project: Project = new Project(info, others, editor, {
     saved(id) {
       showTitle();
       showChangeset();
-      for (const card of new Set([id, cardOf(info)])) gallery.refresh(card);
+      for (const card of new Set([id, cardOf(info.id)])) gallery.refresh(card);
       host.keepAccepted();
       // A save may have overtaken the check of the text that it saved.
       host.edited(false);
@@ -171,7 +178,7 @@ async function open(id: string, isRenamed = false): Promise<void> {
   });
   present = { project, kept, host };
   history.replaceState(null, "", `#${new URLSearchParams({ open: info.id })}`);
-  gallery.mark(cardOf(info));
+  gallery.mark(cardOf(info.id));
   showPicker(info);
   showTab();
   await host.start();
@@ -180,15 +187,15 @@ async function open(id: string, isRenamed = false): Promise<void> {
 /** Catches up with what was done to the folder from outside, such as making an include that was missing. */
 async function lookAround(): Promise<void> {
   gallery.list(await api.library());
-  gallery.mark(present ? cardOf(present.project.main.info) : "");
+  gallery.mark(present ? cardOf(present.project.main.info.id) : "");
   if (present?.host.lacksInput) present.host.edited(autoRun.checked);
 }
 
 /** Opens a file that the studio has just written. */
-async function openNew(id: string, isRenamed = false): Promise<void> {
+async function openNew(id: string, arrival: Arrival = "chosen"): Promise<void> {
   gallery.list(await api.library());
   gallery.refresh(id);
-  await open(id, isRenamed);
+  await open(id, arrival);
 }
 
 async function save(asNew: boolean): Promise<void> {
@@ -197,19 +204,17 @@ async function save(asNew: boolean): Promise<void> {
   const { path, export: contents } = project.main.info;
   if (path && !contents && !asNew) return project.save();
   const id = await saveAs(project, host.language);
-  if (id) await openNew(id, true);
+  if (id) await openNew(id, "renamed");
 }
 
 async function create(): Promise<void> {
   const id = await newShader();
-  if (id) await openNew(id);
+  if (id) await openNew(id, "rewritten");
 }
 
-async function reset(): Promise<void> {
-  if (!present) return;
-  const { project, host } = present;
-  await Promise.all(project.files.map((file) => file.revert()));
-  await host.run("reset");
+async function resetExample(): Promise<void> {
+  const opened = present;
+  if (opened) await reset(opened.project, opened.host, () => present === opened);
 }
 
 async function start(): Promise<void> {
@@ -234,6 +239,9 @@ startLooks(
   (width, height) => exportSize.set(width, height),
   () => present?.host.exhausted(),
 );
+// This comes after the aspect ratio has given its own size.
+exportSize.remember();
+onSettingsKept((id) => gallery.refreshSoon(cardOf(id)));
 startProbe(view, () => present?.host.accepted ?? null);
 acceptExports(openNew);
 onServer("back", () => present?.host.edited(false));
@@ -242,7 +250,7 @@ remember(autoRun, () => autoRun.checked && present?.host.edited(true));
 pick.onchange = () => attempt(() => open(pick.value));
 changeset.onchange = showChangeset;
 part("run", HTMLElement).onclick = () => present?.host.run();
-part("reset", HTMLElement).onclick = () => attempt(reset);
+part("reset", HTMLElement).onclick = () => attempt(resetExample);
 part("new", HTMLElement).onclick = () => attempt(create);
 part("save", HTMLElement).onclick = () => attempt(() => save(false));
 part("save-as", HTMLElement).onclick = () => attempt(() => save(true));

@@ -5,7 +5,7 @@ import { button, make, messageOf, part, prose } from "./dom.ts";
 
 /** A notice replaces the last of its topic. */
 export type Topic =
-  "graphics" | "loops" | `file ${string}` | `aside ${string}` | "draft" | "image" | "server" | "action";
+  "graphics" | "loops" | `file ${string}` | "asides" | "reset" | "draft" | "image" | "server" | "action";
 
 const shown = new Map<Topic, HTMLElement>();
 const BRIEF_MS = 5000;
@@ -16,17 +16,18 @@ export function dismiss(topic: Topic): void {
 }
 
 export function warn(topic: Topic, message: string, ...actions: HTMLElement[]): HTMLElement {
+  const text = make("p", {}, ...prose(message));
+  if (actions.length === 0) return post(topic, text);
+  return post(topic, text, make("div", { className: "actions" }, ...actions));
+}
+
+/** A notice with any content. */
+export function post(topic: Topic, ...content: HTMLElement[]): HTMLElement {
   const close = Object.assign(
     button("×", () => dismiss(topic)),
     { ariaLabel: "Dismiss", className: "quiet" },
   );
-  const notice = make(
-    "div",
-    { className: "notice", role: "alert" },
-    make("p", {}, ...prose(message)),
-    ...(actions.length > 0 ? [make("div", { className: "actions" }, ...actions)] : []),
-    close,
-  );
+  const notice = make("div", { className: "notice", role: "alert" }, ...content, close);
   dismiss(topic);
   shown.set(topic, notice);
   part("notices", HTMLElement).append(notice);

@@ -2,6 +2,8 @@
 
 import { part } from "./dom.ts";
 
+const STORAGE_KEY = "screentone.size";
+
 export class ExportSize extends EventTarget {
   readonly #widths = [part("png-width", HTMLInputElement), part("export-width", HTMLInputElement)] as const;
   readonly #heights = [part("png-height", HTMLInputElement), part("export-height", HTMLInputElement)] as const;
@@ -16,6 +18,15 @@ export class ExportSize extends EventTarget {
         };
       }
     }
+  }
+
+  /** Takes the size of the last visit, and keeps each valid one for the next. */
+  remember(): void {
+    const [width, height] = localStorage.getItem(STORAGE_KEY)?.split("x").map(Number) ?? [];
+    if (width && height) this.set(width, height);
+    this.addEventListener("change", () => {
+      if (this.sides) localStorage.setItem(STORAGE_KEY, this.sides.join("x"));
+    });
   }
 
   set(width: number, height: number): void {

@@ -7,6 +7,7 @@ import * as api from "./api.ts";
 import type { Channels } from "./channels.ts";
 import { shellCommand } from "./command.ts";
 import { download, isSame, make, part } from "./dom.ts";
+import { keptImagePath } from "./kept.ts";
 import { attempt, tell, warn } from "./notices.ts";
 import type { ExportSize } from "./size.ts";
 import type { StudioView } from "./view.ts";
@@ -220,21 +221,25 @@ export class Takeaway {
       ...(info.export?.pick ? [`--pick=${info.export.pick}`] : []),
       ...(bundle.images.length > 0 ? media.flatMap((folder) => ["--media", folder]) : []),
     ];
-    const textures = bound.flatMap(([name, { file, filter, wrap }]) => [
-      ...["--texture", `${name}=${file.name}`],
-      ...(filter === "mipmap" ? [] : ["--filter", `${name}=${filter}`]),
-      ...(wrap === "repeat" ? [] : ["--wrap", `${name}=${wrap}`]),
-    ]);
+    const textures: string[] = [];
+    for (const [name, { filter, wrap }] of bound) {
+      textures.push("--texture", `${name}=${await keptImagePath(info.id, name)}`);
+      if (filter !== "mipmap") textures.push("--filter", `${name}=${filter}`);
+      if (wrap !== "repeat") textures.push("--wrap", `${name}=${wrap}`);
+    }
+    // The command reads a copy of a dropped image, so it could not tell that it was writing over the original.
+    const isTaken = bound.some(([, { file }]) => file.name.toLowerCase() === output.toLowerCase());
+    const target = isTaken ? output.replace(/\.\w+$/, "-render$&") : output;
     const origin = {
       shader: isSaved(text) ? (info.path ?? info.name) : null,
       folder: /include|font=|#iChannel|@passes/.test(text.source) ? info.folder : null,
     };
-    const command = shellCommand(picture, [...words, ...loading, ...textures], origin, output);
+    const command = shellCommand(picture, [...words, ...loading, ...textures], origin, target);
     Object.assign(part("command", HTMLElement), { textContent: command, hidden: false });
     await navigator.clipboard.writeText(command).catch(() => {
       throw new Error("The browser does not allow copying. The command is shown under Keep.");
     });
-    return `Copied.${bound.length > 0 ? " Run it in the folder that has the images." : ""}`;
+    return "Copied.";
   }
 
   #saveValues(): void {

@@ -27,7 +27,8 @@ export function valuesFor(chosen: ReadonlyMap<string, Chosen>, bundle: Bundle, c
   return values;
 }
 
-function linesOf(source: string): Set<string> {
+/** The lines that say something, without their indentation. */
+export function linesOf(source: string): Set<string> {
   const lines = source.split("\n").map((line) => line.trim());
   return new Set(lines.filter((line) => /\w/.test(line)));
 }

@@ -71,6 +71,16 @@ export class StudioView extends ScreentoneView {
     ];
   }
 
+  /** Gives a function that puts the time and the mouse back to where they are now, after a rewind. */
+  bookmark(): () => void {
+    const { time, mouse } = this;
+    return () => {
+      this.mouse = mouse;
+      this.restart();
+      this.time = time;
+    };
+  }
+
   override rewind(): void {
     super.rewind();
     this.#wasKeyPressed = false;

@@ -45,7 +45,7 @@ studioTest("Overwrite sets the file's text aside, until it is discarded", fade, 
   await studio.notice("Saved");
   assert.deepEqual([studio.folder.read("fade.tone"), asides(studio)], [MINE, [THEIRS]]);
   await studio.page.reload();
-  await studio.notice("The text that was overwritten in fade.tone is set aside");
+  await studio.notice("The text that was overwritten in fade.tone");
   await studio.button("Discard").click();
   await until(() => asides(studio).length === 0);
 });

@@ -214,7 +214,8 @@ studioTest("a second tab never loses the first one's draft", fade, async (studio
   await until(() => drafts(studio).length === 1);
   await second.type(BLUE);
   await second.notice("Another tab");
-  const aside = (await second.page.locator(".notice code").first().textContent()) ?? "";
+  await second.button("View").click();
+  const aside = (await second.page.locator("dialog[open] code").first().textContent()) ?? "";
   assert.equal(studio.folder.read(aside), RED);
   await studio.page.reload();
   await studio.settle();

@@ -1,9 +1,13 @@
 // The values, the dropped images and the last picture that are kept for each shader.
 
 import assert from "node:assert/strict";
-import { existsSync, rmSync, statSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { PNG } from "pngjs";
 import { FADE, glsl, on, Studio, studioTest, until } from "./fixture.ts";
-import { COUNTER, noisePng } from "./projects.ts";
+import { COUNTER, noisePng, shadertoy } from "./projects.ts";
+import { BINARY, compare } from "./support.ts";
 
 const RED = FADE.replace("#000", "#f00");
 const PHOTO = glsl("o = texture(iChannel0, p / 40.) * gain;", "// @slider gain 0 1 1\nuniform float gain;");
@@ -160,4 +164,86 @@ studioTest("a shader whose values cannot be kept does not hold up another's", ph
   await studio.open("fade.tone");
   await studio.set("gain", 0.125);
   await studio.hasKept("0.125");
+});
+
+studioTest("the copied command reads the kept photo, and spares the original", photos, async (studio) => {
+  const { page, folder } = studio;
+  const original = noisePng(8, 8, 2);
+  await page.getByLabel("PNG width").fill("64");
+  // The first is nowhere on the disk, and the second has the name that the picture would get.
+  for (const [name, output] of [
+    ["my photo.png", "a.png"],
+    ["a.png", "a-render.png"],
+  ]) {
+    if (name === "a.png") folder.write(name, original);
+    await page.getByLabel("iChannel0 image").setInputFiles({ name, mimeType: "image/png", buffer: original });
+    await page.getByText(name, { exact: true }).waitFor();
+    for (const reloads of [false, true]) {
+      if (reloads) await page.reload();
+      await studio.settle();
+      await page.evaluate(() => navigator.clipboard.writeText(""));
+      await studio.button("Copy command").click();
+      const copied = () => page.evaluate(() => navigator.clipboard.readText());
+      await until(copied);
+      execFileSync("sh", ["-c", await copied()], {
+        cwd: folder.root,
+        env: { PATH: `${dirname(BINARY)}:${process.env.PATH}` },
+      });
+      const [download] = await Promise.all([page.waitForEvent("download"), studio.button("Download PNG").click()]);
+      const got = PNG.sync.read(readFileSync(await download.path()));
+      assert.ok(got.data.equals(PNG.sync.read(readFileSync(folder.path(output))).data));
+      rmSync(folder.path(output));
+    }
+  }
+  assert.ok(original.equals(readFileSync(folder.path("a.png"))));
+  rmSync(folder.path(studio.stored("image")[0]));
+  await studio.button("Copy command").click();
+  await studio.notice("Drop it again");
+});
+
+/** Waits until a card shows what the command line draws with these words. */
+async function cardShows(studio, name, ...words) {
+  const expected = studio.folder.render({ width: 320, height: 210 }, name, ...words);
+  const copy = async (image) => {
+    await image.decode().catch(() => {});
+    const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 210 });
+    if (image.naturalWidth > 0) canvas.getContext("2d").drawImage(image, 0, 0);
+    return canvas.toDataURL().replace(/^.*?,/, "");
+  };
+  await until(async () => {
+    const png = await studio.button(name).locator("img[src]").evaluate(copy);
+    return compare(PNG.sync.read(Buffer.from(png, "base64")), expected).share === 1;
+  }, `the card of ${name} shows ${words}`);
+}
+
+studioTest("a thumbnail follows the kept values and photo", photos, async (studio) => {
+  await cardShows(studio, "a.glsl");
+  await dress(studio);
+  await cardShows(studio, "a.glsl", ...WITH_CAT);
+  await studio.page.reload();
+  await cardShows(studio, "a.glsl", ...WITH_CAT);
+  await studio.button("Remove").click();
+  await cardShows(studio, "a.glsl");
+});
+
+const toy = JSON.stringify(shadertoy("abc123", "Photo", { Image: [PHOTO] }));
+
+studioTest("so does an export's", on("toy.json", toy, { "cat.png": noisePng(8, 8, 1) }), async (studio) => {
+  await dress(studio);
+  await cardShows(studio, "toy.json", ...WITH_CAT);
+});
+
+studioTest("a typed PNG size survives a reload, until an aspect ratio is chosen", {}, async (studio) => {
+  const { page } = studio;
+  const sizeAfterReload = async () => {
+    await page.reload();
+    await studio.settle();
+    return Promise.all(["#png-width", "#png-height", "#export-width"].map((field) => page.locator(field).inputValue()));
+  };
+  await page.getByLabel("PNG width").fill("300");
+  await page.getByLabel("PNG height").fill("77");
+  await page.getByLabel("PNG height").fill("");
+  assert.deepEqual(await sizeAfterReload(), ["300", "77", "300"]);
+  await page.getByLabel("Aspect ratio").selectOption("16:9");
+  assert.deepEqual(await sizeAfterReload(), ["1920", "1080", "1920"]);
 });

@@ -19,7 +19,7 @@ use crate::compile::{Report, Settings, Text};
 use crate::export::{Made, Order};
 use crate::folder::Folder;
 use crate::refusal::{Refusal, Result};
-use crate::{picture, seams, trial};
+use crate::{picture, seams, thumbnail, trial};
 
 pub fn routes() -> Router<Arc<Studio>> {
     let large = DefaultBodyLimit::max(MAX_LARGE_REQUEST_BYTES);
@@ -96,7 +96,7 @@ async fn read_values(
 
 async fn thumbnail(State(studio): Shared, Query(Named { id }): Query<Named>) -> Result<Response> {
     let _turn = studio.thumbnails.lock().await;
-    let png = studio.compute(move |folder, cancel| picture::thumbnail(folder, id, cancel)).await?;
+    let png = studio.compute(move |folder, cancel| thumbnail::draw(folder, id, cancel)).await?;
     Ok(match png {
         Some(png) => ([(CONTENT_TYPE, "image/png")], png).into_response(),
         None => StatusCode::NO_CONTENT.into_response(),

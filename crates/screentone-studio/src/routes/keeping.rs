@@ -1,5 +1,6 @@
 //! The routes that read and write the user's work. None of them compiles.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::body::Bytes;
@@ -32,7 +33,8 @@ pub fn routes() -> Router<Arc<Studio>> {
         .route("/kept/values", put(keep_values))
         .route("/kept/accepted", put(keep_accepted).layer(large))
         .route("/kept/image", images.layer(DefaultBodyLimit::max(store::MAX_BYTES)))
-        .route("/kept/aside", post(set_aside).delete(discard_aside))
+        .route("/kept/image-path", get(image_path))
+        .route("/kept/aside", post(set_aside).put(restore_aside).delete(discard_aside))
 }
 
 async fn library(State(studio): Shared) -> Result<Json<Value>> {
@@ -144,13 +146,17 @@ async fn image(State(studio): Shared, Query(OfKey { key }): Query<OfKey>) -> Res
     studio.with_files(move |folder| kept::image(folder, &key)).await
 }
 
+async fn image_path(State(studio): Shared, Query(OfKey { key }): Query<OfKey>) -> Result<Json<PathBuf>> {
+    studio.with_files(move |folder| kept::image_path(folder, &key)).await.map(Json)
+}
+
 async fn keep_image(
     State(studio): Shared,
     Query(OfChannel { id, channel }): Query<OfChannel>,
     Query(image): Query<kept::Image>,
     bytes: Bytes,
-) -> Result<()> {
-    studio.with_files(move |folder| kept::set_image(folder, &id, channel, image, &bytes)).await
+) -> Result<Json<kept::Key>> {
+    studio.with_files(move |folder| kept::set_image(folder, &id, channel, image, &bytes)).await.map(Json)
 }
 
 async fn remove_image(
@@ -166,6 +172,22 @@ async fn set_aside(
     Json(draft): Json<Draft>,
 ) -> Result<Json<Aside>> {
     studio.with_files(move |folder| kept::set_aside(folder, &id, draft, Origin::Editor)).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Discarded {
+    #[serde(flatten)]
+    draft: Draft,
+    origin: Origin,
+    time: Option<u64>,
+}
+
+async fn restore_aside(
+    State(studio): Shared,
+    Query(Named { id }): Query<Named>,
+    Json(Discarded { draft, origin, time }): Json<Discarded>,
+) -> Result<Json<Aside>> {
+    studio.with_files(move |folder| kept::set_aside_at(folder, &id, draft, origin, time)).await.map(Json)
 }
 
 async fn discard_aside(

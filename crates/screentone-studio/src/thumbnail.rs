@@ -1,0 +1,101 @@
+//! The gallery's pictures. Each is of a shader's saved text, with the values and the images that are kept for it.
+
+use std::time::{Duration, Instant};
+
+use screentone::{Cancel, Format, Inputs, Language, Renderer, Shader};
+
+use crate::compile::Text;
+use crate::document::{Id, is_shared_code};
+use crate::folder::Folder;
+use crate::kept::{self, Chosen, Image, Keyed};
+use crate::picture::read_texture;
+use crate::refusal::Result;
+use crate::shadertoy::{self, Tab};
+
+const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
+/// A material is made for a square, and fills any other shape by stretching. Its card crops it instead.
+const MATERIAL_SIZE: (u32, u32) = (320, 320);
+/// Many shaders start from black.
+const THUMBNAIL_SECONDS: f64 = 2.0;
+const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
+/// With buffers a picture may take every frame before it. So it is smaller, and goes on to each of these shares of
+/// the time only while little has been spent.
+const BUFFERED_SIZE: (u32, u32) = (160, 105);
+const BUFFERED_STAGES: [f64; 7] = [0.0, 0.025, 0.05, 0.125, 0.25, 0.5, 1.0];
+const BUFFERED_PATIENCE: Duration = Duration::from_millis(400);
+
+/// `None` for code that is only there to be included.
+pub fn draw(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Option<Vec<u8>>> {
+    let inputs = match id {
+        Id::File(name) if shadertoy::is_json(&name) => {
+            let shader = shadertoy::compile(folder, &name)?;
+            kept_inputs(folder, &Id::Tab(Tab::main(folder, &name, None)?), shader)
+        }
+        id => {
+            let text = Text { source: id.saved(folder)?.source, id, others: Vec::new() };
+            let compiled = text.compile(folder);
+            if compiled.is_err() && text.id.file().is_some_and(|name| is_shared_code(name, &text.source)) {
+                return Ok(None);
+            }
+            kept_inputs(folder, &text.id, compiled?)
+        }
+    };
+    render(inputs, cancel).map(Some)
+}
+
+fn render(mut inputs: Inputs, cancel: &Cancel) -> Result<Vec<u8>> {
+    let shader = inputs.shader();
+    let ((width, height), stages) = if shader.has_buffers() {
+        (BUFFERED_SIZE, &BUFFERED_STAGES[..])
+    } else if shader.language() == Language::Material {
+        (MATERIAL_SIZE, &[1.0][..])
+    } else {
+        (THUMBNAIL_SIZE, &[1.0][..])
+    };
+    let mut renderer =
+        Renderer::builder(shader).threads(1).timeout(THUMBNAIL_TIMEOUT).cancel(cancel).build()?;
+    let mut png = Vec::new();
+    let start = Instant::now();
+    for share in stages {
+        png.clear();
+        inputs.set_size(width, height)?.set_time(share * THUMBNAIL_SECONDS)?;
+        renderer.write(&inputs, Format::Png, &mut png)?;
+        if start.elapsed() > BUFFERED_PATIENCE {
+            break;
+        }
+    }
+    Ok(png)
+}
+
+/// What cannot be read, or does not suit the saved text, is left out. The page reports it when the shader is opened.
+fn kept_inputs(folder: &Folder, id: &Id, mut shader: Shader) -> Inputs {
+    let Ok(kept) = kept::read(folder, id) else { return shader.inputs() };
+    for (channel, image) in &kept.images {
+        if let Ok(bound) = bind(folder, &shader, channel, image) {
+            shader = bound;
+        }
+    }
+    let mut inputs = shader.inputs();
+    for (name, chosen) in &kept.values {
+        if let Some(numbers) = shown_value(&shader, name, chosen) {
+            let _ = inputs.set(name, &numbers[..]);
+        }
+    }
+    inputs
+}
+
+fn bind(folder: &Folder, shader: &Shader, channel: &str, image: &Keyed<Image>) -> Result<Shader> {
+    let Image { name, filter, wrap } = &image.facts;
+    let texture = read_texture(name, &kept::image(folder, &image.key)?, filter, wrap)?;
+    Ok(shader.with_texture(channel, &texture)?)
+}
+
+/// As on the page, a value that the user has set is clamped to its range, and one that playing has left is not.
+fn shown_value(shader: &Shader, name: &str, chosen: &Chosen) -> Option<Vec<f64>> {
+    let mut controls = shader.controls().iter();
+    let control = controls.find(|control| control.name() == name && control.type_name() == chosen.r#type)?;
+    let Some(range) = control.range().filter(|_| !chosen.is_played) else {
+        return Some(chosen.numbers.clone());
+    };
+    Some(chosen.numbers.iter().map(|number| number.max(*range.start()).min(*range.end())).collect())
+}
