@@ -32,6 +32,8 @@ pub enum Origin {
 pub enum Contents {
     Bytes(Vec<u8>),
     CopyOf(PathBuf),
+    /// A copy that lacks a photo's private metadata.
+    PublicCopyOf(PathBuf),
 }
 
 impl Contents {
@@ -39,6 +41,16 @@ impl Contents {
         match self {
             Self::Bytes(bytes) => Ok(Box::new(&bytes[..])),
             Self::CopyOf(path) => Ok(Box::new(File::open(path).map_err(|error| cannot_read(path, &error))?)),
+            Self::PublicCopyOf(path) => {
+                screentone::open_without_metadata(path).map_err(|error| cannot_read(path, &error))
+            }
+        }
+    }
+
+    fn is_copy_of(&self, file: &Path) -> bool {
+        match self {
+            Self::Bytes(_) => false,
+            Self::CopyOf(path) | Self::PublicCopyOf(path) => Sources::default().with([path]).includes(file),
         }
     }
 }
@@ -47,6 +59,8 @@ struct Planned {
     /// Its path within the folder.
     name: PathBuf,
     origin: Origin,
+    /// Other sources whose file of this name it may replace.
+    predecessors: Vec<Origin>,
     contents: Contents,
     /// Whether the user named this very file, which then replaces whatever is there.
     is_chosen: bool,
@@ -82,12 +96,29 @@ impl Placement {
 
     /// Files are written in the order added, so add each after those that it names.
     pub fn add(&mut self, name: impl Into<PathBuf>, origin: Origin, contents: Contents) {
-        self.files.push(Planned { name: name.into(), origin, contents, is_chosen: false });
+        self.add_successor(name, origin, Vec::new(), contents);
+    }
+
+    /// Adds a file that may also replace an unchanged one that was made from any of `predecessors`.
+    pub fn add_successor(
+        &mut self,
+        name: impl Into<PathBuf>,
+        origin: Origin,
+        predecessors: Vec<Origin>,
+        contents: Contents,
+    ) {
+        self.files.push(Planned { name: name.into(), origin, predecessors, contents, is_chosen: false });
     }
 
     /// Adds the file that the user named.
     pub fn add_chosen(&mut self, name: impl Into<PathBuf>, origin: Origin, contents: Contents) {
-        self.files.push(Planned { name: name.into(), origin, contents, is_chosen: true });
+        self.files.push(Planned {
+            name: name.into(),
+            origin,
+            predecessors: Vec::new(),
+            contents,
+            is_chosen: true,
+        });
     }
 
     pub fn write(self, sources: &Sources) -> Result<(), Failure> {
@@ -128,25 +159,28 @@ impl Placement {
     ) -> Result<Option<Destination>, Failure> {
         let path = self.folder.join(&file.name);
         let present = real_folder.join(&file.name);
+        // A page may be built in its document's own folder, where a linked file is its own copy. It stays the user's.
+        if file.contents.is_copy_of(&present) {
+            return Ok(None);
+        }
         let new = digest(file.contents.open()?).map_err(|error| cannot_read(&file.name, &error))?;
         let old = present.is_file().then(|| File::open(&present).and_then(digest));
         let old = old.transpose().map_err(|error| cannot_read(&path, &error))?;
         let is_there = old.as_ref() == Some(&new);
-        // A page may be built in its document's own folder, where a linked file is its own copy. It stays the user's.
-        let is_own_copy = matches!(&file.contents, Contents::CopyOf(from) if Sources::default().with([from]).includes(&present));
-        if is_own_copy {
-            return Ok(None);
-        }
         let destination = if is_there { None } else { Some(sources.destination(&path)?) };
 
         let name = file.name.to_string_lossy().replace('\\', "/");
         let source = file.origin.digest(real_folder);
         let is_free = is_there || self.force || file.is_chosen;
         if let Some(old) = old.as_ref().filter(|_| !is_free) {
+            let is_succeeded = |entry: &Entry| {
+                let mut origins = [&file.origin].into_iter().chain(&file.predecessors);
+                origins.any(|origin| origin.digest(real_folder).as_ref() == Some(&entry.source))
+            };
             let objection = match record.files.get(&name).filter(|_| source.is_some()) {
                 None => Some("holds something else"),
                 Some(entry) if !entry.contents.contains(old) => Some("has been changed since it was written"),
-                Some(entry) if Some(&entry.source) != source.as_ref() => Some("was made from another source"),
+                Some(entry) if !is_succeeded(entry) => Some("was made from another source"),
                 Some(_) => None,
             };
             if let Some(objection) = objection {

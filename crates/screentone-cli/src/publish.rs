@@ -45,12 +45,13 @@ pub fn page(Page { sources, output, root, force }: &Page) -> Result<(), Failure>
     let request = Request { sources, root: root.as_deref(), output };
     let website = tell(|report| screentone_pages::website(&request, report))?;
     let mut placement = Placement::new(output, *force);
-    for SiteFile { path, source, html } in website.files {
+    for SiteFile { path, source, predecessors, html } in website.files {
         let contents = match html {
             Some(html) => Contents::Bytes(html.into_bytes()),
-            None => Contents::CopyOf(source.clone()),
+            None => Contents::PublicCopyOf(source.clone()),
         };
-        placement.add(path, Origin::Source(source, None), contents);
+        let predecessors = predecessors.into_iter().map(|source| Origin::Source(source, None)).collect();
+        placement.add_successor(path, Origin::Source(source, None), predecessors, contents);
     }
     placement.write(&Sources::default().with(website.inputs))
 }

@@ -3,6 +3,7 @@
 use std::path::{Component, Path};
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
+use html5gum::{Token, Tokenizer};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use screentone::{Inputs, Language};
 
@@ -36,6 +37,15 @@ pub fn url_between(page: &Path, target: &Path) -> String {
     let target = names(target);
     let shared = folder.iter().zip(&target).take_while(|(ours, theirs)| ours == theirs).count();
     "../".repeat(folder.len() - shared) + &target[shared..].join("/")
+}
+
+/// What a piece of HTML says, without its tags.
+pub fn text_of(html: &str) -> String {
+    let texts = Tokenizer::new(html).filter_map(|token| match token {
+        Ok(Token::String(text)) => Some(String::from_utf8_lossy(&text).into_owned()),
+        _ => None,
+    });
+    texts.collect()
 }
 
 /// A `<screentone-view>` with controls, around its poster.

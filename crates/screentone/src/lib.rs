@@ -131,6 +131,7 @@
 mod animation;
 mod bundle;
 mod check;
+mod container;
 mod control;
 mod destination;
 mod diagnostic;
@@ -173,6 +174,9 @@ pub use glsl::{
 pub use image::Image;
 pub use inputs::{Inputs, Sample};
 pub use load::{Language, Loader};
+#[cfg(feature = "glsl")]
+#[doc(hidden)]
+pub use metadata::public::open_without_metadata;
 pub use output::{Compression, Format, JPEG_NOTICE, Output};
 pub use preset::{Preset, presets};
 pub use progress::Progress;

@@ -289,3 +289,112 @@ fn a_site_replaces_only_its_own_files_and_never_an_input() {
     folder.run("page e -o e --force").exits(1).says("is an input");
     assert_eq!(text(&folder, "e/a.html"), FADE);
 }
+
+#[test]
+fn an_index_passes_between_a_folder_and_its_own_lessons() {
+    let folder = Folder::new().with("c/a.md", "# A").with("c/b.md", "# B").with("c/d/README.md", "");
+    folder.run("page c/a.md -o out").ok();
+    folder.run("page c/b.md -o out").exits(1).says("was made from another source");
+    folder.run("page c -o out").ok();
+    folder.run("page c/b.md -o out").exits(1).says("was made from another source");
+    folder.write("c/d/index.md", "");
+    for name in ["c/index.md", "c/README.md"] {
+        folder.write(name, "# Welcome");
+        folder.run("page c -o out").ok();
+        assert!(text(&folder, "out/index.html").contains("<title>Welcome"));
+        fs::remove_file(folder.path(name)).unwrap();
+        folder.run("page c -o out").ok();
+        assert!(text(&folder, "out/index.html").contains("<title>Contents"));
+    }
+    folder.write("out/index.html", "by hand");
+    folder.write("c/index.md", "");
+    folder.run("page c -o out").exits(1).says("has been changed");
+    assert_eq!(text(&folder, "out/index.html"), "by hand");
+}
+
+#[test]
+fn a_footnote_or_a_link_that_nothing_refers_to_publishes_nothing() {
+    let markdown = format!(
+        "a[^Used]\n\n[^key]: {SECRET} [a](key.txt)[^more]\n\n    {SECRET}\n\n    ```shader\n    {SECRET}\n    ```\n\n\
+         [^more]: {SECRET}[^key]\n\n[^used]: shown[^deep]\n\n[^deep]: shown\n\n\
+         > [^quoted]: {SECRET}\n>\n> shown\n\n[link]: key.txt '{SECRET}'\n"
+    );
+    let org = format!("shown shown shown\n* A :noexport:\na[fn:k]\n* B\n[fn:k] {SECRET} [[file:key.txt]]");
+    let folder = Folder::new().with("a.md", markdown).with("b.org", org).with("key.txt", SECRET);
+    folder.run("page . -o out").exits(0);
+    assert_eq!(published(&folder, "out"), ["a.html", "b.html", "index.html"]);
+    for page in ["out/a.html", "out/b.html"] {
+        let html = text(&folder, page);
+        assert!(!html.contains(SECRET), "{html}");
+        assert_eq!(html.matches("shown").count(), 3, "{html}");
+    }
+}
+
+/// EXIF data that turns a picture by a quarter, as we write it.
+const TURNED: &[u8] = b"MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+/// The same in the other byte order, with [`SECRET`] as its artist.
+const TURNED_AND_SIGNED: &[u8] = b"II\x2a\0\x08\0\0\0\x02\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\
+                                   \x3b\x01\x02\0\x08\0\0\0\x26\0\0\0\0\0\0\0hunter2\0";
+
+/// A JPEG, a PNG and a WebP, each turned and with a colour profile. Private ones have secrets wherever they can.
+fn photos(is_private: bool) -> [(&'static str, Vec<u8>); 3] {
+    let exif = if is_private { TURNED_AND_SIGNED } else { TURNED };
+    let secret = SECRET.as_bytes();
+
+    let mut jpeg = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut jpeg, 90);
+    encoder.add_app_segment(1, [b"Exif\0\0", exif].concat()).unwrap();
+    encoder.add_icc_profile(b"profile").unwrap();
+    if is_private {
+        encoder.add_app_segment(13, secret.to_vec()).unwrap();
+    }
+    encoder.encode(&[9; 6], 2, 1, jpeg_encoder::ColorType::Rgb).unwrap();
+
+    let mut png = Vec::new();
+    let mut encoder = png::Encoder::new(&mut png, 2, 1);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    encoder.set_animated(2, 0).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_chunk(png::chunk::iCCP, b"profile").unwrap();
+    writer.write_chunk(png::chunk::eXIf, exif).unwrap();
+    writer.write_image_data(&[1; 4]).unwrap();
+    writer.write_image_data(&[2; 4]).unwrap();
+    if is_private {
+        writer.write_chunk(png::chunk::tEXt, secret).unwrap();
+    }
+    writer.finish().unwrap();
+
+    let chunk = |name: &[u8], content: &[u8]| {
+        [name, &(content.len() as u32).to_le_bytes(), content, &vec![0; content.len() % 2]].concat()
+    };
+    let mut chunks = b"WEBP".to_vec();
+    chunks.extend(chunk(b"VP8X", &[if is_private { 0x2e } else { 0x2a }, 0, 0, 0, 1, 0, 0, 0, 0, 0]));
+    chunks.extend([chunk(b"ICCP", b"profile"), chunk(b"ANIM", &[0; 6]), chunk(b"ANMF", &[7; 16])].concat());
+    chunks.extend(chunk(b"EXIF", exif));
+    if is_private {
+        chunks.extend(chunk(b"XMP ", secret));
+    }
+
+    let trailer = if is_private { secret } else { &[] };
+    [("a.JPG", jpeg), ("b.png", png), ("c", chunk(b"RIFF", &chunks))]
+        .map(|(name, file)| (name, [&file, trailer].concat()))
+}
+
+#[test]
+fn a_photo_is_published_with_what_draws_it_and_nothing_private() {
+    let folder = Folder::new().with("a.md", "![](a.JPG) [b](b.png) <img src=c>");
+    for (name, file) in photos(true) {
+        folder.write(name, file);
+    }
+    for output in ["out", "out", ".", "."] {
+        folder.run(&format!("page a.md -o {output}")).ok();
+    }
+    for ((name, original), (_, public)) in photos(true).into_iter().zip(photos(false)) {
+        assert_eq!(folder.read(&format!("out/{name}")), public, "{name}");
+        assert_eq!(folder.read(name), original, "{name}");
+    }
+
+    folder.write("a.JPG", &folder.read("a.JPG")[..40]);
+    folder.run("page a.md -o other").exits(1).says("a.JPG`: the image is damaged");
+    assert!(published(&folder, "other").is_empty());
+}

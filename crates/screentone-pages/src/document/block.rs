@@ -2,6 +2,14 @@
 
 const OPTIONS: &str = "id, from, label, context, file, pick, media, size, time, set and texture";
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Shows {
+    #[default]
+    Both,
+    Picture,
+    Source,
+}
+
 #[derive(Default)]
 pub struct Block {
     /// The line that opens it, from 1. Its text starts on the next.
@@ -9,6 +17,7 @@ pub struct Block {
     pub text: String,
     /// Whether mdBook has put other files into the text, whose lines are then not the document's.
     pub is_expanded: bool,
+    pub shows: Shows,
     pub id: Option<String>,
     /// The id of the shader that it is shown as changes to.
     pub from: Option<String>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use screentone::{Error, Inputs, Language, Loader, Shader, Texture, Theme};
 
-use super::block::Block;
+use super::block::{Block, Shows};
 use super::changeset::{self, Listing};
 use super::scope::Scope;
 use super::{Document, Report, highlight, plain_lines};
@@ -47,6 +47,9 @@ pub fn preamble() -> String {
 impl<'a> Figure<'a> {
     /// `None` if it has put an error in `report`.
     pub fn new(document: &Document, block: &'a Block, scope: &Scope, report: &mut Report) -> Option<Self> {
+        if block.shows == Shows::Source && block.file.is_none() {
+            return Some(Self::of_excerpt(block));
+        }
         let folder = document.path.parent().unwrap_or(Path::new(""));
         let made = compile_within(document, block, folder, scope).and_then(|(shader, files)| {
             report.warnings.extend_from_slice(shader.warnings());
@@ -58,7 +61,10 @@ impl<'a> Figure<'a> {
                 inputs: files,
                 listing: Listing { highlighted: highlight::lines(&source, shader.language()), source },
                 width: inputs.size().0,
-                view: crate::inline_view(&inputs, label)?.replace('\n', ""),
+                view: match block.shows {
+                    Shows::Source => String::new(),
+                    _ => crate::inline_view(&inputs, label)?.replace('\n', ""),
+                },
             })
         });
         made.map_err(|error| {
@@ -73,6 +79,15 @@ impl<'a> Figure<'a> {
         .ok()
     }
 
+    /// Text that is only listed is not compiled, so it need not be a whole shader.
+    fn of_excerpt(block: &'a Block) -> Self {
+        let source = block.text.trim_matches('\n').to_owned();
+        let is_material = source.lines().any(|line| line.trim_start().starts_with('@'));
+        let language = if is_material { Language::Material } else { Language::Glsl };
+        let listing = Listing { highlighted: highlight::lines(&source, language), source };
+        Self { block, inputs: Vec::new(), listing, width: 0, view: String::new() }
+    }
+
     pub fn html(&self, base: Option<&Base>, preamble: &str) -> String {
         let Self { block, listing, width, view, .. } = self;
         let code = |class, label, rows: &[String]| {
@@ -84,7 +99,8 @@ impl<'a> Figure<'a> {
         let name = block.id.as_deref().map(encode_text).unwrap_or_default();
         let (mut caption, mut changes) =
             (block.label.as_deref().map_or(name.clone(), encode_text).into_owned(), String::new());
-        if let Some(Base { id, figure, url }) = base {
+        let has_source = block.shows != Shows::Picture;
+        if let Some(Base { id, figure, url }) = base.filter(|_| has_source) {
             let link =
                 format!("<a href=\"{}#{}\">{}</a>", attribute(url), attribute(&anchor(id)), encode_text(id));
             let switch = "<label><input type=\"checkbox\" role=\"switch\"> Full source</label>";
@@ -97,10 +113,11 @@ impl<'a> Figure<'a> {
         }
         let id =
             block.id.as_ref().map(|id| format!(" id=\"{}\"", attribute(&anchor(id)))).unwrap_or_default();
+        let source =
+            if has_source { code("st-source", "Source", &listing.highlighted) } else { String::new() };
         format!(
             "<figure class=\"st-figure\"{id} style=\"--st-width: {width}px\">{preamble}{view}\
-             <div class=\"st-caption\">{caption}</div>{changes}{}</figure>",
-            code("st-source", "Source", &listing.highlighted)
+             <div class=\"st-caption\">{caption}</div>{changes}{source}</figure>"
         )
     }
 }

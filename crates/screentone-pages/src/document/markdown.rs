@@ -8,7 +8,7 @@ use super::slug::Slugs;
 use super::{Piece, line_finder};
 
 /// What mdBook reads.
-const DIALECT: Options = Options::ENABLE_TABLES
+pub const DIALECT: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
@@ -60,7 +60,7 @@ fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
 }
 
 /// The front matter, and the rest. The parser would also find it between any two later rules.
-fn front_matter(text: &str) -> (&str, &str) {
+pub fn front_matter(text: &str) -> (&str, &str) {
     let first = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next();
     text.split_at(match first {
         Some((Event::Start(Tag::MetadataBlock(_)), place)) if !text[place.clone()].contains("<figure") => {

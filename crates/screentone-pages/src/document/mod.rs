@@ -6,6 +6,7 @@ mod block;
 mod book;
 mod changeset;
 mod figure;
+mod footnotes;
 mod highlight;
 mod markdown;
 mod names;

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 
-use super::lines::{Item, Line, Start, first_word};
+use super::babel::Unknown;
+use super::lines::{Item, Line, Start, first_word, is_name};
+use super::link::MAX_PREFIX;
 use super::{Keyword, Reader, shader, with_room};
 use crate::document::Piece;
 
@@ -31,11 +33,21 @@ impl<'t> Reader<'t> {
     fn element(&mut self, end: usize, margin: Option<usize>) {
         let first = self.at;
         let start = self.lines.start(first, end);
+        self.page.line = first;
+        let image_attributes =
+            if matches!(start, Start::Text) { self.html_attributes() } else { String::new() };
+        if matches!(start, Start::Footnote { .. }) || self.hidden_results.contains(&first) {
+            // The caption of what is left out goes with it.
+            self.keywords.clear();
+        }
         if !matches!(start, Start::Blank | Start::Hidden | Start::Keyword { .. } | Start::Block { .. }) {
             self.place_keywords();
         }
         match start {
             Start::Blank | Start::Hidden => self.at += 1,
+            Start::Keyword { .. } if self.hidden_results.contains(&first) => {
+                self.at = self.lines.results_end(first + 1, end);
+            }
             Start::Keyword { key, value } => {
                 self.at += 1;
                 self.keyword(Keyword { line: first + 1, key, value });
@@ -44,11 +56,12 @@ impl<'t> Reader<'t> {
                 self.at += 1;
                 self.page.html += "<hr>\n";
             }
-            Start::Text => self.paragraph("<p>", self.lines[first].body, end, margin),
-            Start::Footnote { label, text } => {
-                let opening = format!("<p id=\"fn-{0}\"><sup>{0}</sup>", attribute(label));
-                self.paragraph(&opening, text, end, margin);
+            Start::Text => {
+                self.page.image_attributes = image_attributes;
+                self.paragraph("<p>", self.lines[first].body, end, margin);
+                self.page.image_attributes.clear();
             }
+            Start::Footnote { .. } => self.at = self.lines.footnote_end(first, end),
             Start::Item(item) => self.list(&item, end),
             Start::TableRow => self.table(end),
             Start::DrawnTable => {
@@ -83,14 +96,14 @@ impl<'t> Reader<'t> {
     }
 
     /// Moves past the lines of one kind, and gives their indices.
-    fn take_while(&mut self, end: usize, is_one: impl Fn(&Line) -> bool) -> Range<usize> {
+    pub(super) fn take_while(&mut self, end: usize, is_one: impl Fn(&Line) -> bool) -> Range<usize> {
         let first = self.at;
         self.at += self.lines.within(first..end).iter().take_while(|line| is_one(line)).count();
         first..self.at
     }
 
     /// `text` is what the paragraph has on the next line.
-    fn paragraph(&mut self, opening: &str, text: &str, end: usize, margin: Option<usize>) {
+    pub(super) fn paragraph(&mut self, opening: &str, text: &str, end: usize, margin: Option<usize>) {
         let mut text = text.to_owned();
         self.at += 1;
         while self.at < end
@@ -110,14 +123,21 @@ impl<'t> Reader<'t> {
     fn keyword(&mut self, keyword: Keyword<'t>) {
         let value = keyword.value;
         match keyword.key.as_str() {
-            "title" => {
-                let title = self.page.outline.title.get_or_insert_default();
-                title.extend([if title.is_empty() { "" } else { " " }, value]);
-            }
             "html" => self.page.html.extend([value, "\n"]),
-            "subtitle" => self.page.html += &format!("<p><i>{}</i></p>\n", encode_text(value)),
+            "link" if value.len() > MAX_PREFIX => {
+                let reason = format!("this `#+LINK:` is longer than the limit of {MAX_PREFIX} bytes");
+                self.page.push_piece(Piece::Fault(keyword.line, reason));
+            }
             _ => self.keywords.push(keyword),
         }
+    }
+
+    /// The attributes in the waiting `#+ATTR_HTML:` keywords.
+    fn html_attributes(&self) -> String {
+        let keywords = self.keywords.iter().filter(|keyword| keyword.key == "attr_html");
+        let options = keywords.flat_map(|keyword| shader::options_of(keyword.value).unwrap_or_default());
+        let options = options.filter(|(name, value)| is_name(name) && value != "nil");
+        options.map(|(name, value)| format!(" {name}=\"{}\"", attribute(&value))).collect()
     }
 
     /// Uses the waiting keywords for something that is no shader.
@@ -141,11 +161,24 @@ impl<'t> Reader<'t> {
 
     fn block(&mut self, name: &str, parameters: &str, inside: Range<usize>) {
         let (language, options) = first_word(parameters);
-        if name == "shader" {
-            return self.shader(parameters, inside);
-        }
-        if name == "src" && language.eq_ignore_ascii_case("shader") {
-            return self.shader(options, inside);
+        if name == "shader" || name == "src" {
+            let exports = match self.page.babel.exports(&self.lines, self.at) {
+                Ok(exports) => exports,
+                Err(Unknown) => {
+                    return self.page.push_piece(Piece::Fault(inside.start, Unknown::REASON.into()));
+                }
+            };
+            if name == "shader" {
+                return self.shader(parameters, inside, exports);
+            }
+            if language.eq_ignore_ascii_case("shader") {
+                return self.shader(options, inside, exports);
+            }
+            if !exports.has_code() {
+                // Its name may still be the place that a link leads to.
+                self.keywords.retain(|keyword| keyword.key != "caption");
+                return self.place_keywords();
+            }
         }
         self.place_keywords();
         let (opening, closing) = match name {
@@ -238,30 +271,6 @@ impl<'t> Reader<'t> {
         }
         self.page.html.extend([&opening, checkbox]);
         text
-    }
-
-    /// The rows above a rule are its head, if any row is below.
-    fn table(&mut self, end: usize) {
-        let range = self.take_while(end, |line| line.body.starts_with('|'));
-        let groups = self.lines.within(range).split(|line| line.body.starts_with("|-"));
-        let groups: Vec<&[Line]> = groups.filter(|rows| !rows.is_empty()).collect();
-        self.page.html += "<table>";
-        for (index, rows) in groups.iter().enumerate() {
-            let (group, cell) =
-                if index == 0 && groups.len() > 1 { ("thead", "th") } else { ("tbody", "td") };
-            self.page.html += &format!("<{group}>");
-            for row in *rows {
-                self.page.html += "<tr>";
-                for text in row.body[1..].split_terminator('|') {
-                    self.page.html += &format!("<{cell}>");
-                    self.page.inline(text.trim());
-                    self.page.html += &format!("</{cell}>");
-                }
-                self.page.html += "</tr>";
-            }
-            self.page.html += &format!("</{group}>");
-        }
-        self.page.html += "</table>\n";
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 /// What may follow the marker that closes emphasis.
-const AFTER_EMPHASIS: &[u8] = b" \t\n-.,;:!?'\")}[";
+const AFTER_EMPHASIS: &[u8] = b" \t\n-.,;:!?'\")}[\\";
 
 pub struct Ends<'t> {
     text: &'t [u8],

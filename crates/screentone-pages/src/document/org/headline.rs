@@ -1,83 +1,79 @@
 //! Headlines, which divide an Org text into sections.
 
+use std::ops::Range;
+
 use html_escape::encode_double_quoted_attribute as attribute;
 
 use super::Reader;
-use super::lines::{Start, after, first_word};
-
-struct Headline<'t> {
-    /// `TODO` or `DONE`.
-    state: Option<&'t str>,
-    title: &'t str,
-    /// Whether it is left out, with all that is under it.
-    is_private: bool,
-}
-
-impl<'t> Headline<'t> {
-    fn new(text: &'t str) -> Self {
-        let is_tags = |word: &str| {
-            let is_allowed = |character: char| character.is_alphanumeric() || ":_@#%".contains(character);
-            word.len() > 2 && word.starts_with(':') && word.ends_with(':') && word.chars().all(is_allowed)
-        };
-        let (mut title, tags) = match text.rsplit_once([' ', '\t']).unwrap_or(("", text)) {
-            (title, tags) if is_tags(tags) => (title.trim_end(), tags),
-            _ => (text, ""),
-        };
-        let mut state = None;
-        if let (word @ ("TODO" | "DONE"), rest) = first_word(title) {
-            state = Some(word);
-            title = rest;
-        }
-        if let [b'[', b'#', _, b']', ..] = title.as_bytes() {
-            title = title[4..].trim_start();
-        }
-        Self { state, title, is_private: first_word(title).0 == "COMMENT" || tags.contains(":noexport:") }
-    }
-}
+use super::selection::{Headline, Selection};
 
 impl<'t> Reader<'t> {
     pub(super) fn document(&mut self) {
-        let end = self.next_headline(usize::MAX);
-        if let Some(id) = self.property("ID", end) {
+        let Selection { has_preamble, headlines } = Selection::new(&self.lines, &self.survey);
+        let preamble = 0..self.lines.next_headline(0);
+        if let Some(id) = self.property("ID", preamble.clone()) {
             self.page.outline.places.insert(format!("id:{id}"), String::new());
         }
-        self.section(end);
-        while self.at < self.lines.count() {
-            let (level, text) = self.lines[self.at].headline().expect("a section ends at a headline");
-            self.at += 1;
-            let headline = Headline::new(text);
-            if headline.is_private {
-                self.at = self.next_headline(level);
-            } else {
-                let end = self.next_headline(usize::MAX);
-                self.heading(level, &headline, end);
+        self.enter(preamble.clone());
+        let body = |headline: &Headline| headline.at + 1..self.lines.next_headline(headline.at + 1);
+        let open = headlines.iter().filter(|headline| !headline.is_folded).map(body);
+        let sections: Vec<Range<usize>> = [preamble.clone()].into_iter().chain(open).collect();
+        self.title(&sections);
+        if has_preamble {
+            self.section(preamble.end);
+        }
+        for headline in headlines {
+            let end = self.lines.next_headline(headline.at + 1);
+            self.enter(headline.at + 1..end);
+            self.heading(&headline, headline.at + 1..end);
+            if !headline.is_folded {
                 self.section(end);
             }
         }
+        self.footnotes();
     }
 
-    /// The index of the next headline with no more than this many stars, or of the end.
-    fn next_headline(&self, deepest: usize) -> usize {
-        let is_one = |&at: &usize| self.lines[at].headline().is_some_and(|(level, _)| level <= deepest);
-        (self.at..self.lines.count()).find(is_one).unwrap_or(self.lines.count())
+    /// Moves to the text of a section, which comes after its dates.
+    fn enter(&mut self, section: Range<usize>) {
+        self.at = self.lines.after_plan(section.clone());
+        self.page.line = self.at;
+        let folder = self.property("DIR", section.clone()).or(self.property("ATTACH_DIR", section.clone()));
+        let id = self.property("ID", section);
+        self.page.links.enter(folder, id);
     }
 
-    fn section(&mut self, end: usize) {
+    pub(super) fn section(&mut self, end: usize) {
         self.elements(end, None);
         self.place_keywords();
     }
 
-    fn heading(&mut self, level: usize, Headline { state, title, .. }: &Headline, end: usize) {
-        let is_plan =
-            |body: &str| ["SCHEDULED:", "DEADLINE:", "CLOSED:"].iter().any(|word| body.starts_with(word));
-        if self.at < end && is_plan(self.lines[self.at].body) {
-            self.at += 1;
+    /// Only the keywords in these sections count, which are in order.
+    fn title(&mut self, sections: &[Range<usize>]) {
+        let published = |(at, value): (usize, &'t str)| {
+            let section = sections.get(sections.partition_point(|section| section.end <= at))?;
+            section.contains(&at).then_some(value)
+        };
+        let title = self.survey.placed_values("title").filter_map(published).collect::<Vec<_>>().join(" ");
+        if !title.is_empty() {
+            self.page.html += "<h1>";
+            let start = self.page.html.len();
+            self.page.inline(&title);
+            self.page.outline.title = Some(crate::html::text_of(&self.page.html[start..]));
+            self.page.html += "</h1>\n";
         }
-        let id = match self.property("CUSTOM_ID", end) {
+        for subtitle in self.survey.placed_values("subtitle").filter_map(published) {
+            self.page.html += "<p><i>";
+            self.page.inline(subtitle);
+            self.page.html += "</i></p>\n";
+        }
+    }
+
+    fn heading(&mut self, Headline { level, state, title, .. }: &Headline, section: Range<usize>) {
+        let id = match self.property("CUSTOM_ID", section.clone()) {
             Some(own) => own.to_owned(),
             None => self.slugs.unique(title),
         };
-        let global = self.property("ID", end).map(|id| format!("id:{id}"));
+        let global = self.property("ID", section).map(|id| format!("id:{id}"));
         for words in [format!("*{title}"), (*title).to_owned()].into_iter().chain(global) {
             self.page.outline.places.entry(words).or_insert_with(|| id.clone());
         }
@@ -88,13 +84,7 @@ impl<'t> Reader<'t> {
         self.page.html += &format!("</h{level}>\n");
     }
 
-    /// A value in the drawer that starts at the next line.
-    fn property(&self, name: &str, end: usize) -> Option<&'t str> {
-        if self.at >= end {
-            return None;
-        }
-        let Start::Drawer { last } = self.lines.start(self.at, end) else { return None };
-        let key = format!(":{name}:");
-        self.lines.within(self.at..last).iter().find_map(|line| after(line.body, &key)).map(str::trim)
+    fn property(&self, name: &str, section: Range<usize>) -> Option<&'t str> {
+        self.lines.properties(section).find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
 }

@@ -7,13 +7,16 @@ use linkify::{LinkFinder, LinkKind};
 use orgize::Org;
 use orgize::ast::Entity;
 
+use super::babel::Exports;
 use super::ends::Ends;
 use super::lines::is_name;
+use super::link::{address, is_image};
 use super::{Page, with_room};
 
 /// What may come before the marker that opens emphasis.
-const BEFORE_EMPHASIS: &[u8] = b" \t\n-({\\\"";
-const IMAGE_ENDINGS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "tif", "tiff"];
+const BEFORE_EMPHASIS: &[u8] = b" \t\n-({'\"";
+/// The kinds of link that may stand in angle brackets.
+const LINK_TYPES: [&str; 8] = ["http", "https", "ftp", "mailto", "news", "file", "attachment", "id"];
 /// The most bytes in the name of an entity, a language or a footnote.
 const MAX_NAME: usize = 128;
 /// A longer word is not searched for an address.
@@ -30,6 +33,10 @@ enum Object<'t> {
         description: Option<Range<usize>>,
     },
     Target(&'t str),
+    Footnote {
+        label: &'t str,
+        definition: Option<Range<usize>>,
+    },
 }
 
 /// An object, and the offset after it.
@@ -96,8 +103,9 @@ impl<'t> Inline<'t, '_> {
                 let closing = self.target_end(at + 2, ">>")?;
                 Some((Object::Target(&self.text[at + 2..closing]), closing + 2))
             }
+            [b'<', b'a'..=b'z', ..] if !self.is_in_link => self.angle_link(at),
             [b'@', b'@', ..] => self.snippet(at, limit),
-            [b's', b'r', b'c', b'_', ..] if starts_word => self.source(at),
+            [b's', b'r', b'c', b'_', ..] if starts_word => self.source(at, limit),
             [b'{', b'{', b'{', ..] => self.literal(at, "}}}"),
             [b'$', b'$', ..] => self.literal(at, "$$"),
             [b'$', next, ..] if !b" \t\n.,;".contains(&next) => {
@@ -173,19 +181,29 @@ impl<'t> Inline<'t, '_> {
         }
     }
 
+    /// `<https://example.org>`.
+    fn angle_link(&mut self, at: usize) -> Found<'t> {
+        let kind = self.name(at + 1, |character| character.is_ascii_lowercase());
+        if !LINK_TYPES.contains(&kind) || !self.text[at + 1 + kind.len()..].starts_with(':') {
+            return None;
+        }
+        let closing = self.target_end(at + 1, ">")?;
+        Some((Object::Link { path: &self.text[at + 1..closing], description: None }, closing + 1))
+    }
+
     /// `[fn:label]`, or `[fn:label:text]` with or without its label.
     fn footnote(&mut self, at: usize) -> Found<'t> {
         let label = self.name(at + 4, |character| !":]".contains(character));
         let label_end = at + 4 + label.len();
         match self.text.as_bytes().get(label_end)? {
-            b']' if is_name(label) => {
-                let html = format!("<sup><a href=\"#fn-{0}\">{0}</a></sup>", attribute(label));
-                Some((Object::Html(html), label_end + 1))
-            }
+            b']' if is_name(label) => Some((Object::Footnote { label, definition: None }, label_end + 1)),
             b':' if label.is_empty() || is_name(label) => {
                 let closing = self.ends.partner(at)?;
                 let space = usize::from(self.text.as_bytes()[label_end + 1] == b' ');
-                Some((Object::Nested(" (", label_end + 1 + space..closing, ")"), closing + 1))
+                Some((
+                    Object::Footnote { label, definition: Some(label_end + 1 + space..closing) },
+                    closing + 1,
+                ))
             }
             _ => None,
         }
@@ -210,18 +228,32 @@ impl<'t> Inline<'t, '_> {
         Some((Object::Html(html.to_owned()), closing + 2))
     }
 
-    /// `src_glsl{code}`, perhaps with options in brackets before the code.
-    fn source(&mut self, at: usize) -> Found<'t> {
+    /// `src_glsl{code}`, perhaps with options in brackets before the code and its results after it.
+    fn source(&mut self, at: usize, limit: usize) -> Found<'t> {
         let language = self.name(at + 4, |character| !character.is_whitespace() && !"[{".contains(character));
-        let mut brace = at + 4 + language.len();
+        let bracket = at + 4 + language.len();
+        let mut brace = bracket;
         if self.text[brace..].starts_with('[') {
             brace = self.ends.partner(brace)? + 1;
         }
         if language.is_empty() || !self.text[brace..].starts_with('{') {
             return None;
         }
-        let closing = self.ends.partner(brace)?;
-        Some((Object::Code(&self.text[brace + 1..closing]), closing + 1))
+        let closing = self.ends.partner(brace).filter(|&closing| closing < limit)?;
+        let own = Exports::chosen_in(self.text[bracket..brace].trim_matches(['[', ']']));
+        let chosen = own.or_else(|| self.page.babel.inherited(self.page.line, language));
+        let exports = chosen.unwrap_or(Ok(Exports::Both)).unwrap_or(Exports::None);
+        let mut end = closing + 1;
+        let gap = self.name(end, |character| character.is_ascii_whitespace()).len();
+        if !exports.has_results() && self.text[end + gap..].starts_with("{{{results(") {
+            end = self.ends.next(")}}}", end).map(|at| at + 4).filter(|&at| at <= limit).unwrap_or(end);
+        }
+        let object = if exports.has_code() {
+            Object::Code(&self.text[brace + 1..closing])
+        } else {
+            Object::Literal("")
+        };
+        Some((object, end))
     }
 
     fn write_object(&mut self, object: Object) {
@@ -236,23 +268,41 @@ impl<'t> Inline<'t, '_> {
             Object::Html(html) => self.page.html += &html,
             Object::Target(name) => self.page.anchor(name),
             Object::Link { path, description } => self.write_link(path, description),
+            Object::Footnote { .. } if self.page.footnotes.are_hidden => {}
+            Object::Footnote { label, definition } => self.write_footnote(label, definition),
         }
     }
 
+    fn write_footnote(&mut self, label: &str, definition: Option<Range<usize>>) {
+        let (index, reference) = self.page.footnotes.refer(label);
+        self.page.html += &reference;
+        if let Some(definition) = definition {
+            let outer = std::mem::take(&mut self.page.html);
+            self.write(definition);
+            let note = std::mem::replace(&mut self.page.html, outer);
+            self.page.footnotes.define(index, note);
+        }
+    }
+
+    fn write_image(&mut self, path: &str) {
+        let attributes = std::mem::take(&mut self.page.image_attributes);
+        self.page.html += &format!("<img src=\"{}\"{attributes}>", attribute(&address(path)));
+    }
+
     fn write_link(&mut self, path: &str, description: Option<Range<usize>>) {
-        let image = |path| format!("<img src=\"{}\">", attribute(&address(path)));
+        let path = &self.page.links.expanded(path);
         if description.is_none() && is_image(path) {
-            return self.page.html.push_str(&image(path));
+            return self.write_image(path);
         }
         self.page.html += &format!("<a href=\"{}\">", attribute(&address(path)));
         match description {
             None => self.page.html += &encode_text(path.trim_start_matches("file:").trim_start_matches('*')),
             Some(range)
                 if let shown = &self.text[range.clone()]
-                    && shown.starts_with("file:")
+                    && (shown.starts_with("file:") || shown.starts_with("attachment:"))
                     && is_image(shown) =>
             {
-                self.page.html += &image(shown);
+                self.write_image(&self.page.links.expanded(shown));
             }
             Some(range) => {
                 self.is_in_link = true;
@@ -277,22 +327,5 @@ impl<'t> Inline<'t, '_> {
                 }
             }
         }
-    }
-}
-
-fn is_image(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, ending)| IMAGE_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
-}
-
-/// A link's path as a URL. What Org would search another file for becomes the fragment.
-fn address(path: &str) -> String {
-    let is_file = ["file:", "./", "../", "/"].iter().any(|start| path.starts_with(start));
-    let path = path.strip_prefix("file:").unwrap_or(path);
-    match path.split_once("::") {
-        Some((file, search)) if is_file => {
-            format!("{file}#{}", crate::html::url_of(search.trim_start_matches('#')))
-        }
-        _ => path.to_owned(),
     }
 }

@@ -86,6 +86,97 @@ impl<'t> Lines<'t> {
         &self.all[range]
     }
 
+    /// The index of the first headline from this line on, or of the end.
+    pub fn next_headline(&self, from: usize) -> usize {
+        (from..self.count()).find(|&at| self.all[at].headline().is_some()).unwrap_or(self.count())
+    }
+
+    /// The first line of a section that is not the dates of its headline.
+    pub fn after_plan(&self, section: Range<usize>) -> usize {
+        let is_plan =
+            |body: &str| ["SCHEDULED:", "DEADLINE:", "CLOSED:"].iter().any(|word| body.starts_with(word));
+        let has_plan = section.start > 0 && !section.is_empty() && is_plan(self.all[section.start].body);
+        section.start + usize::from(has_plan)
+    }
+
+    /// The names and the values in the drawer that starts a section. Comments may come before that of a file.
+    pub fn properties(&self, section: Range<usize>) -> impl Iterator<Item = (&'t str, &'t str)> {
+        let mut starts =
+            (self.after_plan(section.clone())..section.end).map(|at| (at, self.start(at, section.end)));
+        let inside = match starts.find(|(_, start)| !matches!(start, Start::Hidden | Start::Blank)) {
+            Some((at, Start::Drawer { last })) => at + 1..last,
+            _ => 0..0,
+        };
+        self.all[inside].iter().filter_map(|line| {
+            let (name, value) = first_word(line.body);
+            Some((name.strip_prefix(':')?.strip_suffix(':')?, value))
+        })
+    }
+
+    /// The keys and the values of the keywords that belong to the element at this line, the nearest first.
+    pub fn keywords_above(&self, at: usize) -> impl Iterator<Item = (String, &'t str)> {
+        self.all[..at].iter().rev().map_while(|line| match line.start_alone() {
+            Start::Keyword { key, value } if key != "call" => Some((key, value)),
+            _ => None,
+        })
+    }
+
+    /// Where the footnote that starts at this line ends: at the next one, or at two blank lines.
+    pub fn footnote_end(&self, first: usize, end: usize) -> usize {
+        self.first_outside_blocks(first + 1..end, |at| {
+            matches!(self.all[at].start_alone(), Start::Footnote { .. }) || self.is_gap(at, end)
+        })
+    }
+
+    /// Where the results end that follow a `#+RESULTS:`. They are one element, and a blank line means none.
+    pub fn results_end(&self, from: usize, end: usize) -> usize {
+        let is_affiliated = |at: usize| match self.start(at, end) {
+            Start::Keyword { key, .. } => key == "name" || key == "caption" || key.starts_with("attr_"),
+            _ => false,
+        };
+        let Some(first) = (from..end).find(|&at| !is_affiliated(at)) else { return end };
+        let run_end = |goes_on: fn(Start) -> bool| {
+            (first + 1..end).find(|&at| !goes_on(self.start(at, end))).unwrap_or(end)
+        };
+        match self.start(first, end) {
+            Start::Block { last: Some(last), .. } | Start::Drawer { last } | Start::Maths { last } => {
+                last + 1
+            }
+            Start::FixedWidth => run_end(|start| matches!(start, Start::FixedWidth)),
+            Start::TableRow | Start::DrawnTable => {
+                run_end(|start| matches!(start, Start::TableRow | Start::DrawnTable))
+            }
+            Start::Text => run_end(|start| matches!(start, Start::Text)),
+            Start::Item(_) => self.first_outside_blocks(first + 1..end, |at| {
+                let line = self.all[at];
+                match line.start_alone() {
+                    Start::Blank => self.is_gap(at, end),
+                    Start::Item(_) => line.indent < self.all[first].indent,
+                    _ => line.indent <= self.all[first].indent,
+                }
+            }),
+            _ => first,
+        }
+    }
+
+    /// Whether two blank lines start here.
+    fn is_gap(&self, at: usize, end: usize) -> bool {
+        at + 1 < end && self.all[at].body.is_empty() && self.all[at + 1].body.is_empty()
+    }
+
+    fn first_outside_blocks(&self, range: Range<usize>, is_it: impl Fn(usize) -> bool) -> usize {
+        let mut at = range.start;
+        while at < range.end && !is_it(at) {
+            at = match self.start(at, range.end) {
+                Start::Block { last: Some(last), .. } | Start::Drawer { last } | Start::Maths { last } => {
+                    last + 1
+                }
+                _ => at + 1,
+            };
+        }
+        at
+    }
+
     /// What the line at this index starts, in a container that ends before the index `end`.
     pub fn start(&self, at: usize, end: usize) -> Start<'t> {
         let line = self.all[at];
@@ -144,6 +235,10 @@ impl<'t> Line<'t> {
         let (word, rest) = first_word(body);
         let number = word.strip_suffix(['.', ')']).unwrap_or_default();
         let is_ordered = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+        // The time in `#+RESULTS[(2026-01-02 10:00:00) HASH]:` has colons of its own.
+        if let Some((_, value)) = after(body, "#+results[").and_then(|rest| rest.split_once("]:")) {
+            return Start::Keyword { key: "results".to_owned(), value: value.trim() };
+        }
         if let Some((key, value)) = body.strip_prefix("#+").and_then(|rest| rest.split_once(':')) {
             // A caption may have a short form, in brackets.
             let key = key.split('[').next().unwrap_or_default();

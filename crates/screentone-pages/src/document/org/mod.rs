@@ -3,21 +3,31 @@
 //! Org's constructs count only if they are closed, and a parser that looks for each end by reading ahead takes
 //! quadratic time or worse when many are not. This reader indexes every possible end once, and looks them up.
 
+mod babel;
 mod elements;
 mod ends;
+mod footnote;
 mod headline;
 mod inline;
 mod lines;
+mod link;
+mod selection;
 mod shader;
+mod survey;
+mod table;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
+use html_escape::encode_double_quoted_attribute as attribute;
 
 use super::prose::Outline;
 use super::slug::Slugs;
 use super::{Piece, figure};
+use babel::Babel;
+use footnote::Footnotes;
 use lines::Lines;
+use link::Links;
+use survey::Survey;
 
 /// Lists, blocks and emphasis nest to any depth. When less than the first is left, the stack grows by the second.
 const STACK_BYTES: (usize, usize) = (64 << 10, 4 << 20);
@@ -25,24 +35,25 @@ const STACK_BYTES: (usize, usize) = (64 << 10, 4 << 20);
 /// Its text pieces are HTML. A link to a heading or a name keeps Org's words as its address, and the outline has the
 /// id that they stand for.
 pub fn split(text: &str) -> (Vec<Piece>, Outline) {
-    let mut reader = Reader {
-        lines: Lines::new(text),
-        at: 0,
-        keywords: Vec::new(),
-        slugs: Slugs::default(),
-        page: Page::default(),
-    };
+    let lines = Lines::new(text);
+    let survey = Survey::new(&lines);
+    let babel = Babel::new(&lines, &survey);
+    let hidden_results = survey.hidden_results(&lines, &babel);
+    let mut page = Page { babel, links: Links::new(&survey), ..Page::default() };
+    page.footnotes.are_hidden = survey.option("f:") == Some("nil");
+    let mut reader =
+        Reader { lines, survey, hidden_results, at: 0, keywords: Vec::new(), slugs: Slugs::default(), page };
     reader.document();
     let Page { html, mut pieces, outline, .. } = reader.page;
     pieces.push(Piece::Text(html));
-    if let Some(title) = &outline.title {
-        pieces.insert(0, Piece::Text(format!("<h1>{}</h1>\n", encode_text(title))));
-    }
     (pieces, outline)
 }
 
 struct Reader<'t> {
     lines: Lines<'t>,
+    survey: Survey<'t>,
+    /// The indices of the `#+RESULTS:` lines whose results are left out.
+    hidden_results: HashSet<usize>,
     /// The index of the next line.
     at: usize,
     /// The keywords that wait for their element.
@@ -60,13 +71,20 @@ struct Keyword<'t> {
     value: &'t str,
 }
 
-/// What has been written.
+/// What has been written, and what the text within a paragraph depends on.
 #[derive(Default)]
 struct Page {
     /// That since the last of the pieces.
     html: String,
     pieces: Vec<Piece>,
     outline: Outline,
+    footnotes: Footnotes,
+    links: Links,
+    babel: Babel,
+    /// The index of the first line of the element that is being written.
+    line: usize,
+    /// Those of `#+ATTR_HTML:`, as HTML, which wait for the paragraph's first image.
+    image_attributes: String,
     /// The HTML of each entity that has been asked for, such as `alpha`.
     entities: HashMap<String, Option<String>>,
 }

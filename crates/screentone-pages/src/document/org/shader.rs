@@ -3,16 +3,28 @@
 use std::ops::Range;
 
 use super::Reader;
+use super::babel::Exports;
 use crate::document::Piece;
-use crate::document::block::Block;
+use crate::document::block::{Block, Shows};
 
 pub const UNENDED: &str = "this block has no `#+end_shader`, or is in a drawer; a line inside it that starts with `*` \
                            needs a comma before it";
 
+/// Header arguments that are for Emacs, and so are none of a shader's options.
+const BABEL_ARGUMENTS: [&str; 10] =
+    ["exports", "results", "eval", "cache", "session", "tangle", "mkdirp", "comments", "padline", "noweb"];
+
 impl Reader<'_> {
     /// `inside` has the indices of the source's lines, so it starts at the number of the line that opens the block.
-    pub(super) fn shader(&mut self, own_options: &str, inside: Range<usize>) {
+    pub(super) fn shader(&mut self, own_options: &str, inside: Range<usize>, exports: Exports) {
         let line = inside.start;
+        let runs_into_next = self.lines.within(inside.clone()).iter().any(|line| line.opens_shader());
+        let shows = match exports {
+            Exports::None if !runs_into_next => return self.keywords.clear(),
+            Exports::Code => Shows::Source,
+            Exports::Results => Shows::Picture,
+            _ => Shows::Both,
+        };
         let mut options = Vec::new();
         self.keywords.retain(|keyword| {
             options.push(match keyword.key.as_str() {
@@ -23,10 +35,13 @@ impl Reader<'_> {
             false
         });
         self.place_keywords();
-        let runs_into_next = self.lines.within(inside.clone()).iter().any(|line| line.opens_shader());
         options.push(if runs_into_next { Err(UNENDED.into()) } else { options_of(own_options) });
         let options: Result<Vec<_>, _> = options.into_iter().collect();
-        let block = options.and_then(|all| Block::new(line, self.content(inside), all.concat()));
+        let block = options.and_then(|all| {
+            let mut all = all.concat();
+            all.retain(|(name, _)| !BABEL_ARGUMENTS.iter().any(|known| name.eq_ignore_ascii_case(known)));
+            Ok(Block { shows, ..Block::new(line, self.content(inside), all)? })
+        });
         if let Ok(Block { id: Some(id), .. }) = &block {
             self.page.name(id);
         }
@@ -35,7 +50,7 @@ impl Reader<'_> {
 }
 
 /// Reads `:name some words :other "a :value"`.
-fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
+pub fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
     let mut options = Vec::<(String, String)>::new();
     let mut is_quoted = false;
     for word in text.split_whitespace() {

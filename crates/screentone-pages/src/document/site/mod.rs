@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use screentone::Error;
 
 use super::prose::{self, Outline};
-use super::{Document, IdsAre, Report, assemble, markdown, org, scripts};
+use super::{Document, IdsAre, Report, assemble, footnotes, markdown, org, scripts};
 use crate::html;
 use lessons::{Lesson, Plan, is_org};
 use links::Linker;
@@ -40,8 +40,11 @@ pub struct Website {
 pub struct SiteFile {
     /// From the top of the site.
     pub path: PathBuf,
-    /// The lesson or the file that it is made from. For a table of contents it is the lessons' folder.
+    /// The lesson or the file that it is made from. For the index of a folder it is that folder, whichever lesson
+    /// gives the index, if any does.
     pub source: PathBuf,
+    /// Other sources whose page it may replace. A lesson that was built alone is an index until its folder is built.
+    pub predecessors: Vec<PathBuf>,
     /// A page, with its shaders, posters and scripts inside. `None` for a copy.
     pub html: Option<String>,
 }
@@ -92,21 +95,29 @@ pub fn website(request: &Request, report: &mut Report) -> Option<Website> {
             body = navigation::around(&body, at, &pages[..count], index);
         }
         let scripts = scripts(document).map_err(|error| report.errors.push(error)).ok()?;
-        files.push(finished(&pages[at], &lesson.path, &body, &scripts));
+        files.push(finished(&plan, &pages[at], Some(lesson), &body, &scripts));
     }
-    files.extend(pages.get(count).map(|contents| finished(contents, &plan.top, &contents.html, "")));
+    files.extend(pages.get(count).map(|contents| finished(&plan, contents, None, &contents.html, "")));
 
     let mut inputs = assembled.inputs;
     inputs.extend(documents.into_iter().map(|document| document.path));
     inputs.extend(linker.files.values().cloned());
-    let copies = linker.files.into_iter().map(|(path, source)| SiteFile { path, source, html: None });
+    let copies = linker.files.into_iter().map(|(path, source)| SiteFile {
+        path,
+        source,
+        predecessors: Vec::new(),
+        html: None,
+    });
     Some(Website { files: copies.chain(files).collect(), inputs })
 }
 
 fn read(lesson: &Lesson) -> Result<(Document, Outline), Error> {
     let text = prose::read(&lesson.path)?;
-    let (pieces, outline) =
-        if is_org(&lesson.path) { org::split(&text) } else { (markdown::split(&text), Outline::default()) };
+    let (pieces, outline) = if is_org(&lesson.path) {
+        org::split(&text)
+    } else {
+        (markdown::split(&footnotes::without_unused(&text)), Outline::default())
+    };
     Ok((Document { path: lesson.path.clone(), page: lesson.page.clone(), pieces }, outline))
 }
 
@@ -130,8 +141,25 @@ fn contents_of(lessons: &[Page]) -> Page {
     page
 }
 
-fn finished(page: &Page, source: &Path, body: &str, scripts: &str) -> SiteFile {
+fn finished(plan: &Plan, page: &Page, lesson: Option<&Lesson>, body: &str, scripts: &str) -> SiteFile {
     let html =
         html::document(&page.title, include_str!("style.css"), &format!("<main>\n{body}</main>{scripts}"));
-    SiteFile { path: page.path.clone(), source: source.to_owned(), html: Some(html) }
+    let (source, predecessors) = sources_of(plan, page, lesson);
+    SiteFile { path: page.path.clone(), source, predecessors, html: Some(html) }
+}
+
+/// The source of a page and its predecessors, as in [`SiteFile`].
+fn sources_of(plan: &Plan, page: &Page, lesson: Option<&Lesson>) -> (PathBuf, Vec<PathBuf>) {
+    match lesson {
+        Some(lesson) if plan.is_single => {
+            let stem = lesson.path.file_stem().unwrap_or_default();
+            let is_index = ["index", "readme"].iter().any(|name| stem.eq_ignore_ascii_case(name));
+            (lesson.path.clone(), Vec::from_iter(is_index.then(|| plan.top.clone())))
+        }
+        Some(lesson) if !page.path.ends_with(INDEX) => (lesson.path.clone(), Vec::new()),
+        Some(lesson) if page.path != Path::new(INDEX) => {
+            (lesson.place.parent().unwrap_or(&plan.top).to_owned(), vec![lesson.path.clone()])
+        }
+        _ => (plan.top.clone(), plan.lessons.iter().map(|lesson| lesson.path.clone()).collect()),
+    }
 }
