@@ -15,4 +15,6 @@ mod random_extended;
 #[path = "../../../screentone-material/tests/support/random_material.rs"]
 mod random_material;
 mod rendering;
+#[cfg(feature = "text")]
+mod snapshots;
 mod support;
