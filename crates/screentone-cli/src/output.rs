@@ -8,7 +8,6 @@ use std::path::Path;
 use file_id::FileId;
 use screentone::{Destination, Error, Shader};
 
-use crate::args::is_standard_stream;
 use crate::report::Failure;
 
 /// The files that a command reads. They are known by identity, so no spelling of a path and no link gets past.
@@ -55,6 +54,10 @@ impl Sources {
         }
         self.destination(path)?.write(fill).map_err(failure_to_write)
     }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
 /// Only a regular file can be lost by writing to it.

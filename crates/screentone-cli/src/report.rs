@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use screentone::{Diagnostic, Error, Severity};
+use screentone_pages::Report;
 
 /// Why a command ends early.
 pub enum Failure {
@@ -83,4 +84,14 @@ pub fn printable(text: &str) -> String {
 fn draw(report: &[Group]) {
     // There is nowhere left to say that standard error failed.
     let _: io::Result<()> = writeln!(anstream::stderr(), "{}", Renderer::styled().render(report));
+}
+
+/// Builds pages, and shows what the build had to say.
+pub fn of_pages<T>(build: impl FnOnce(&mut Report) -> Option<T>) -> Result<T, Failure> {
+    let mut report = Report::default();
+    let built = build(&mut report);
+    diagnostics(&report.warnings);
+    report.notices.iter().for_each(|notice| warning(notice));
+    report.errors.iter().for_each(error);
+    built.ok_or(Failure::Reported)
 }

@@ -1,12 +1,46 @@
 //! The `check` command.
 
+mod joins;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueHint};
 use screentone::{Control, Cost, Diagnostic, Error, Severity, Shader};
 use serde_json::{Value, json};
 
-use crate::args::Check;
-use crate::joins::Joins;
+use crate::controls::describe;
+use crate::options::parse::{duration, size};
+use crate::options::{Loading, Values};
 use crate::output;
 use crate::report::{self, Failure, printable};
+use joins::Joins;
+
+#[derive(Args)]
+pub struct Check {
+    /// Files, names of presets, or - for standard input
+    #[arg(required = true, value_name = "SHADER", value_hint = ValueHint::FilePath)]
+    shaders: Vec<PathBuf>,
+    /// Print one line of JSON for each
+    #[arg(long)]
+    json: bool,
+    /// Check that the picture joins at its edges, and list a material's slider steps that do
+    #[arg(long)]
+    tile: bool,
+    /// Check that the end of the period joins its start
+    #[arg(long = "loop")]
+    looping: bool,
+    /// The size to check at [default: 1024x1024 for a material, 1280x720 for GLSL]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+    /// Give up once one picture has taken this many seconds [default: 10]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    values: Values,
+    #[command(flatten)]
+    loading: Loading,
+}
 
 pub fn run(args: &Check) -> Result<(), Failure> {
     let mut all_accepted = true;
@@ -62,19 +96,6 @@ fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
     }
     lines.extend(joins.lines(shader));
     lines.join("\n") + "\n"
-}
-
-/// Its type, its default and the values that it takes.
-pub fn describe(control: &Control) -> String {
-    let default = control.default().iter().map(f64::to_string).collect::<Vec<_>>().join(",");
-    let values = match (control.range().zip(control.step()), control.options()) {
-        (_, options @ [_, ..]) => format!(", one of {}", options.join(" ")),
-        (Some((range, step)), _) => {
-            format!(", from {} to {} in steps of {step}", range.start(), range.end())
-        }
-        (None, _) => String::new(),
-    };
-    format!("{} = {default}{values}", control.type_name())
 }
 
 /// `failure` is why a shader that compiled could not be checked.
@@ -138,6 +159,6 @@ fn uniform(control: &Control) -> Value {
 }
 
 /// A whole number is written without `.0`.
-pub fn number(value: f64) -> Value {
+fn number(value: f64) -> Value {
     if value as i64 as f64 == value { json!(value as i64) } else { json!(value) }
 }

@@ -10,9 +10,8 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 use screentone::{Error, Image, Shader};
 
-use crate::args::{Drawing, Values, is_standard_stream};
-use crate::loading::Loading;
-use crate::output::{self, Sources};
+use crate::options::{Drawing, Loading, Values};
+use crate::output::{self, Sources, is_standard_stream};
 use crate::report::{self, Failure};
 use pictures::Comparison;
 

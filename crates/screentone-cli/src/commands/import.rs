@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 use screentone::Loader;
 
-use crate::args::is_standard_stream;
-use crate::loading::folder;
-use crate::output::{self, Sources};
+use crate::options::parse::folder;
+use crate::output::{self, Sources, is_standard_stream};
 use crate::placement::{Contents, Origin, Placement};
 use crate::report::{self, Failure, printable};
 

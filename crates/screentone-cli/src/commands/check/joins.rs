@@ -3,8 +3,7 @@
 use screentone::{Checker, Error, Join, Language, Seam, Shader, Verdict};
 use serde_json::{Value, json};
 
-use crate::args::Check;
-use crate::check::number;
+use super::{Check, number};
 
 #[derive(Default)]
 pub struct Joins {

@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 
 use screentone::{Animation, Format, Inputs, NanPixels, Progress};
 
-use crate::args::is_standard_stream;
-use crate::commands::load;
-use crate::output::Sources;
+use crate::output::{Sources, is_standard_stream};
 use crate::report::{self, Failure};
 use crate::{interrupt, output, progress};
 pub use args::Render;
@@ -38,7 +36,7 @@ pub fn run(args: &Render) -> Result<(), Failure> {
     }
     let format = if moves && numbered.is_none() && format == Format::Png { Format::Apng } else { format };
 
-    let shader = load(&args.loading, &args.shader)?;
+    let shader = args.loading.load_and_warn(&args.shader)?;
     let animation = moves.then(|| args.film.animation(&shader)).transpose()?;
     let (builder, mut inputs) = args.drawing.prepare(args.values.inputs(&shader)?)?;
     if let Some(fps) = args.film.fps {

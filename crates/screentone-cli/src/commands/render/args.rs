@@ -8,8 +8,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use screentone::{Animation, Compression, Error, Format, Output, Shader};
 
-use crate::args::{Drawing, SHADER_HELP, Values, duration, number, rate};
-use crate::loading::Loading;
+use crate::options::parse::{duration, number, rate};
+use crate::options::{Drawing, Loading, SHADER_HELP, Values};
 
 const DEFAULT_FPS: f64 = 30.0;
 

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, ValueHint};
 use screentone::{Inputs, Target};
 
-use crate::args::{SHADER_HELP, Values, size};
-use crate::commands::load;
-use crate::loading::Loading;
+use crate::options::parse::size;
+use crate::options::{Loading, SHADER_HELP, Values};
 use crate::output::{self, Sources};
 use crate::placement::{Contents, Origin, Placement};
 use crate::report::{self, Failure};
@@ -74,7 +73,7 @@ pub fn run(args: &Export) -> Result<(), Failure> {
     let given = args.output.clone().unwrap_or("-".into());
     let is_folder = args.to == Form::Bundle && names_a_folder(&given);
     let path = if is_folder { given.join(format!("{name}.json")) } else { given };
-    let shader = load(&args.loading, &args.shader)?;
+    let shader = args.loading.load_and_warn(&args.shader)?;
     let mut inputs = args.values.inputs(&shader)?;
     if let Some((width, height)) = args.size {
         inputs.set_size(width, height)?;

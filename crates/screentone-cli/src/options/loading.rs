@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, ValueHint};
 use screentone::{Error, Filter, Loader, Shader, Texture, Wrap};
 
-use crate::args::{assignment, is_standard_stream};
+use super::parse::{assignment, folder};
+use crate::output::is_standard_stream;
+use crate::report;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "GLSL")]
@@ -47,11 +49,6 @@ enum WrapName {
     Mirror,
 }
 
-/// A misspelt one would otherwise give only noise.
-pub fn folder(text: &str) -> Result<PathBuf, String> {
-    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| "there is no such folder".into())
-}
-
 fn mode<T: ValueEnum>(text: &str) -> Result<(Option<String>, T), String> {
     let (name, mode) =
         text.split_once('=').map_or((None, text), |(name, mode)| (Some(name.trim().to_owned()), mode));
@@ -75,11 +72,23 @@ impl Loading {
     }
 
     /// A sampler that is given a mode, but no texture for it to apply to.
-    pub fn idle_mode(&self) -> Option<&str> {
+    fn idle_mode(&self) -> Option<&str> {
         let named = self.filters.iter().map(|(name, _)| name).chain(self.wraps.iter().map(|(name, _)| name));
         named
             .filter_map(Option::as_deref)
             .find(|name| self.textures.iter().all(|(sampler, _)| sampler != name))
+    }
+
+    /// Loads a shader, and shows its warnings.
+    pub fn load_and_warn(&self, path: &Path) -> Result<Shader, Error> {
+        if let Some(name) = self.idle_mode() {
+            report::warning(&format!(
+                "--filter and --wrap change nothing for `{name}`, which no --texture binds"
+            ));
+        }
+        let shader = self.load(path)?;
+        report::diagnostics(shader.warnings());
+        Ok(shader)
     }
 
     pub fn load(&self, path: &Path) -> Result<Shader, Error> {

@@ -8,7 +8,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use screentone::{Control, Shader};
 use similar::{ChangeTag, TextDiff};
 
-use crate::check::describe;
+use crate::controls::describe;
 use crate::report::printable;
 
 /// Past this, the changes that are shown are still right, but may not be the fewest.

@@ -1,0 +1,104 @@
+//! The options that choose a picture of a shader: its values, its time and its keys.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use screentone::{Date, Error, Inputs, Setting, Shader, Theme};
+
+use super::parse::{assignment, number, rate};
+
+#[derive(Args)]
+#[command(next_help_heading = "Values")]
+pub struct Values {
+    /// Set a uniform to a number, a,b,c, #RRGGBB, true, false or an option's name; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Set uniforms from a JSON object; --set wins
+    #[arg(long = "values", value_name = "FILE.json")]
+    pub file: Option<PathBuf>,
+    /// The time in seconds; it is GLSL's iTime, and advances a material's `phase`
+    #[arg(long, value_name = "S", default_value_t = 0.0, allow_hyphen_values = true, value_parser = number)]
+    time: f64,
+    /// The steps a second that GLSL sees, in iFrame, iTimeDelta and feedback [default: --fps if given, or else 60]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
+    pub step_rate: Option<f64>,
+    /// Where GLSL's iDate starts: a local time such as 2026-01-31T10:09:00, or now [default: 1 January 2000]
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    date: Option<Date>,
+    /// The colours of GLSL's iAccent and iBackground
+    #[arg(long, value_name = "NAME", default_value = "amber", ignore_case = true, value_parser = theme())]
+    theme: Theme,
+    /// Hold a key of GLSL's keyboard, by its letter, name or code: always, or from second A until B; repeatable
+    #[arg(long = "key", value_name = "KEY[=A..B]", value_parser = press)]
+    presses: Vec<(u8, Range<f64>)>,
+}
+
+impl Values {
+    pub fn inputs(&self, shader: &Shader) -> Result<Inputs, Error> {
+        self.inputs_where(shader, |_| true)
+    }
+
+    /// With only the values whose names `applies` takes.
+    pub fn inputs_where(&self, shader: &Shader, applies: impl Fn(&str) -> bool) -> Result<Inputs, Error> {
+        let mut settings = self.file.as_ref().map_or(Ok(Vec::new()), Setting::from_json_file)?;
+        // A value that is replaced need not be valid.
+        settings.retain(|(name, _)| self.set.iter().all(|(replaced, _)| replaced != name));
+        settings.extend(self.set.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
+        let mut inputs = shader.inputs();
+        for (name, setting) in settings.into_iter().filter(|(name, _)| applies(name)) {
+            inputs.set(&name, setting)?;
+        }
+        for (code, seconds) in &self.presses {
+            inputs.press_key(*code, seconds.clone())?;
+        }
+        if let Some(rate) = self.step_rate {
+            inputs.set_step_rate(rate)?;
+        }
+        if let Some(date) = self.date {
+            inputs.set_date(date);
+        }
+        inputs.set_time(self.time)?.set_theme(self.theme);
+        Ok(inputs)
+    }
+}
+
+fn press(text: &str) -> Result<(u8, Range<f64>), String> {
+    const NAMED: [(&str, u8); 8] = [
+        ("enter", 13),
+        ("shift", 16),
+        ("escape", 27),
+        ("space", 32),
+        ("left", 37),
+        ("up", 38),
+        ("right", 39),
+        ("down", 40),
+    ];
+    let (key, seconds) = text.split_once('=').unwrap_or((text, "0.."));
+    let code = match key.trim().as_bytes() {
+        [character] if character.is_ascii_alphanumeric() => Some(character.to_ascii_uppercase()),
+        _ => NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(key.trim())).map(|&(_, code)| code),
+    };
+    let names = || {
+        format!(
+            "a key is a letter, a digit, a code from 10 to 255, or one of {}",
+            NAMED.map(|key| key.0).join(", ")
+        )
+    };
+    let code = code.or_else(|| key.trim().parse().ok()).ok_or_else(names)?;
+    let (start, end) =
+        seconds.split_once("..").ok_or("write the seconds as 0.5..2, or as 0.5.. to keep it held")?;
+    Ok((code, number(start)?..if end.trim().is_empty() { f64::INFINITY } else { number(end)? }))
+}
+
+fn theme() -> impl TypedValueParser<Value = Theme> {
+    let named = |name: String| {
+        Theme::all().find(|theme| theme.name().eq_ignore_ascii_case(&name)).unwrap_or_default()
+    };
+    PossibleValuesParser::new(Theme::all().map(Theme::name)).map(named)
+}
+
+fn date(text: &str) -> Result<Date, Error> {
+    if text.trim().eq_ignore_ascii_case("now") { Ok(Date::now()) } else { text.parse() }
+}
