@@ -43,7 +43,6 @@ pub use clock::{PHASE_PER_SECOND, advance_phase};
 pub use compile::{Inferred, infer};
 pub use error::{EvaluationError, MaterialError};
 pub use evaluate::{Evaluator, Sample};
-pub use lower::HexDecoding;
 pub use material::{Material, Uniform};
 pub use profile::{Limits, Profile};
 pub use request::evaluate;

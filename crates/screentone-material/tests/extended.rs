@@ -5,7 +5,7 @@ mod support;
 use std::f64::consts::{E, LN_2, PI};
 
 use screentone_ir::Code;
-use screentone_material::{HexDecoding, Material};
+use screentone_material::Material;
 use serde_json::json;
 use support::{compile, grey};
 
@@ -202,5 +202,5 @@ fn hints_speak_of_this_profile() {
 fn its_ir_has_a_format_of_its_own() {
     let material = compile(&extended("@loop 2; @uniform ink: color(#123);", "noise(uv + time, 2)"));
     assert_eq!(material.to_ir()["format"], "screentone-extended-material");
-    assert!(material.lower_wgsl(HexDecoding::Power).is_none());
+    assert!(material.lower_wgsl().is_none());
 }

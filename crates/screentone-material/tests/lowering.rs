@@ -4,7 +4,7 @@ mod support;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use screentone_ir::{Encoding, Expr, Input, Op, Stmt, Valid};
-use screentone_material::{HexDecoding, Material};
+use screentone_material::Material;
 use serde_json::{Value, json};
 use support::random_material::random_material;
 use support::{accepted, compile, grey};
@@ -38,14 +38,13 @@ fn glsl_has_the_specified_text() {
 
 #[test]
 fn wgsl_has_the_specified_text() {
-    let lowered = example().lower_wgsl(HexDecoding::Srgb).unwrap();
+    let lowered = example().lower_wgsl().unwrap();
     assert_eq!(
         lowered["expression"],
-        "clamp(material_mix(vec3<f32>(3.03526991e-3f,2.15860501e-1f,0.00000000e+0f),\
+        "clamp(material_mix(vec3<f32>(8.04658514e-4f,2.19519719e-1f,0.00000000e+0f),\
          vec3<f32>(1.00000000e+0f,1.00000000e+0f,1.00000000e+0f),\
          fract((materialParams.slot[1].x-((-engine_uv.y)*-5.00000000e-1f)))),vec3<f32>(0.0),vec3<f32>(1.0))"
     );
-    assert!(text(&example().lower_wgsl(HexDecoding::Power).unwrap(), "expression").contains(",2.195197"));
     assert_eq!(
         lowered["uniformLayout"][4],
         json!({
@@ -60,7 +59,7 @@ fn wgsl_has_the_specified_text() {
 fn naga_accepts_the_wgsl() {
     let mut rng = fastrand::Rng::with_seed(5);
     for material in accepted().into_iter().chain((0..100).map(|_| compile(&random_material(&mut rng)))) {
-        let lowered = material.lower_wgsl(HexDecoding::Power).unwrap();
+        let lowered = material.lower_wgsl().unwrap();
         let shader = format!(
             "{}
             @group(0) @binding(0) var<uniform> materialParams: MaterialParams;

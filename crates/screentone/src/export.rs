@@ -85,10 +85,7 @@ impl Inputs {
                         "`lowered-wgsl` has a fixed layout, with no room for the extended profile; export to `wgsl`",
                     )
                 };
-                format!(
-                    "{:#}\n",
-                    material()?.lower_wgsl(screentone_material::HexDecoding::Power).ok_or_else(refusal)?
-                )
+                format!("{:#}\n", material()?.lower_wgsl().ok_or_else(refusal)?)
             }
             Target::Bundle => crate::bundle::json(self)?,
             Target::Glsl => return self.engine_code(Engine::Glsl, stem),

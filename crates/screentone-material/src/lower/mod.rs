@@ -4,51 +4,29 @@ mod extended;
 
 use serde_json::{Value, json};
 
-use crate::tree::{Color, Node, Op};
+use crate::tree::{Node, Op};
 use crate::{Material, Profile, number};
 
 const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
 
-/// How WGSL lowering turns a colour's bytes into linear light.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum HexDecoding {
-    /// The power 2.2, as everywhere else in the language.
-    #[default]
-    Power,
-    /// The piecewise sRGB curve, for a host that encodes with it.
-    Srgb,
-}
-
-impl HexDecoding {
-    fn linear(self, color: Color) -> [f64; 3] {
-        let srgb = |encoded: f64| {
-            if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }
-        };
-        match self {
-            Self::Power => color.linear,
-            Self::Srgb => color.bytes.map(|byte| srgb(f64::from(byte) / 255.0)),
-        }
-    }
-}
-
 #[derive(Clone, Copy)]
 enum Language {
     Glsl,
-    Wgsl(HexDecoding),
+    Wgsl,
 }
 
 impl Language {
     fn vector(self) -> &'static str {
         match self {
             Self::Glsl => "vec3",
-            Self::Wgsl(_) => "vec3<f32>",
+            Self::Wgsl => "vec3<f32>",
         }
     }
 
     fn uniform(self, index: usize) -> String {
         match self {
             Self::Glsl => format!("mat_u_{index}"),
-            Self::Wgsl(_) => format!("materialParams.slot[{}].{}", index / 4, COMPONENTS[index % 4]),
+            Self::Wgsl => format!("materialParams.slot[{}].{}", index / 4, COMPONENTS[index % 4]),
         }
     }
 
@@ -63,21 +41,21 @@ impl Language {
         let (spelling, vector) = (node.op.spelling(), self.vector());
         match (node.op, self) {
             (Op::Float(value), Self::Glsl) => number::glsl(value),
-            (Op::Float(value), Self::Wgsl(_)) => number::wgsl(value),
+            (Op::Float(value), Self::Wgsl) => number::wgsl(value),
             (Op::Color(color), Self::Glsl) => {
                 format!("{vector}({})", color.linear.map(number::glsl).join(","))
             }
-            (Op::Color(color), Self::Wgsl(decoding)) => {
-                format!("{vector}({})", decoding.linear(color).map(number::wgsl).join(","))
+            (Op::Color(color), Self::Wgsl) => {
+                format!("{vector}({})", color.linear.map(number::wgsl).join(","))
             }
             (Op::Uniform(index), _) => self.uniform(index),
             (Op::Input(axis), Self::Glsl) => format!("v_engine_uv.{}", COMPONENTS[axis]),
-            (Op::Input(axis), Self::Wgsl(_)) => format!("engine_uv.{}", COMPONENTS[axis]),
-            (Op::Plus, Self::Wgsl(_)) => args.concat(),
+            (Op::Input(axis), Self::Wgsl) => format!("engine_uv.{}", COMPONENTS[axis]),
+            (Op::Plus, Self::Wgsl) => args.concat(),
             (Op::Plus | Op::Minus, _) => format!("({spelling}{})", args[0]),
             (Op::Add | Op::Sub | Op::Mul, _) => format!("({})", args.join(spelling)),
             (Op::Mix, Self::Glsl) => format!("mix({},{},clamp({},0.0,1.0))", args[0], args[1], args[2]),
-            (Op::Mix, Self::Wgsl(_)) => format!("material_mix({})", args.join(",")),
+            (Op::Mix, Self::Wgsl) => format!("material_mix({})", args.join(",")),
             _ => format!("{spelling}({})", args.join(",")),
         }
     }
@@ -107,11 +85,11 @@ impl Material {
 
     /// WGSL: an `expression` and the `declarations` of its uniform block. The host binds that block as
     /// `materialParams`, and supplies `engine_uv` and `material_mix`. That layout has no room for the extended profile.
-    pub fn lower_wgsl(&self, decoding: HexDecoding) -> Option<Value> {
+    pub fn lower_wgsl(&self) -> Option<Value> {
         if self.profile() == Profile::Extended {
             return None;
         }
-        let language = Language::Wgsl(decoding);
+        let language = Language::Wgsl;
         let layout = self.uniforms().iter().enumerate().map(|(index, uniform)| {
             let access = language.uniform(index).into();
             uniform.to_ir([("index", index.into()), ("byteOffset", (4 * index).into()), ("access", access)])
