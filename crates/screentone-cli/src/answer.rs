@@ -1,6 +1,6 @@
 //! The one line of JSON with which `eval` and `bind` answer.
 
-use screentone::Error;
+use screentone::{Error, ErrorKind};
 use serde_json::json;
 
 use crate::output;
@@ -12,10 +12,10 @@ pub fn print(result: Result<String, Error>) -> Result<(), Failure> {
         Ok(json) => return output::print(&(json + "\n")),
         Err(error) => error,
     };
-    let (code, cause) = match error.code() {
+    let (code, cause) = match error.kind() {
         // A request reports a fault of its material as a cause.
-        "IR" => ("MATERIAL", Some("IR")),
-        code => (code, error.cause_code()),
+        ErrorKind::Ir => ("MATERIAL", Some("IR")),
+        kind => (kind.code(), error.cause_code()),
     };
     let refusal = json!({"ok": false, "code": code, "cause": cause, "message": error.to_string()});
     // The refusal decides the exit status, whether or not anyone reads this.

@@ -11,7 +11,7 @@ mod poster;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone::{Error, Inputs, Target};
+use screentone::{Error, ErrorKind, Inputs, Target};
 use serde_json::Value;
 
 pub use document::{Report, Request, SiteFile, Website, book, website};
@@ -50,7 +50,7 @@ fn inline_view(inputs: &Inputs, label: &str) -> Result<String, Error> {
 pub fn site(inputs: &Inputs, name: &str) -> Result<Site, Error> {
     if name.eq_ignore_ascii_case(SCRIPT_NAME) {
         let message = format!("`{name}` is the player's script; give the bundle a name that ends in `.json`");
-        return Err(Error::of_publishing("INPUT", message));
+        return Err(Error::of_publishing(ErrorKind::Input, message));
     }
     let (script, poster) = (script()?, Poster::draw(inputs)?);
     let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
@@ -74,7 +74,7 @@ pub fn bundle(inputs: &Inputs) -> Result<String, Error> {
 }
 
 fn script() -> Result<&'static str, Error> {
-    screentone_web::element().map_err(|advice| Error::of_publishing("BACKEND", advice.to_owned()))
+    screentone_web::element().map_err(|advice| Error::of_publishing(ErrorKind::Backend, advice.to_owned()))
 }
 
 fn published(inputs: &Inputs, poster: &Poster, poster_url: Option<String>) -> Result<String, Error> {

@@ -2,20 +2,13 @@
 
 use std::time::Duration;
 
-use screentone::{Compression, Error, Format, Inputs, Language, Output, Renderer};
+use screentone::{Cancel, Compression, Error, ErrorKind, Format, Inputs, LoopTrial, Output, Renderer};
 
 const MAX_SIDE: u32 = 4096;
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// The loop iterations a pixel that a browser may be allowed. A shader gets the least that leaves it room, so
-/// that a loop which some value makes endless is still brief.
-const BUDGETS: [u32; 3] = [4096, 65_536, 262_144];
-/// A trial may use one part in this many of a budget. The rest is for the pictures that were not tried.
-const ROOM: u32 = 8;
-const TRIAL_SIZE: (u32, u32) = (32, 18);
-const TRIAL_TIMEOUT: Duration = Duration::from_secs(1);
 const TRIAL_LATER_SECONDS: f64 = 10.3;
 /// With buffers a picture may take every frame before it, so trials are of these frames: the first, and the later.
-const TRIAL_FRAMES: [f64; 2] = [2.0, 30.0];
+const TRIAL_FRAMES: [f64; 2] = [LoopTrial::BUFFERED_FRAME, 30.0];
 
 pub struct Poster {
     pub png: Vec<u8>,
@@ -30,12 +23,12 @@ impl Poster {
 
     fn draw_within(inputs: &Inputs, timeout: Duration) -> Result<Self, Error> {
         let (width, height) = inputs.size();
-        let refuse = |code, reason: &str| {
-            Error::of_publishing(code, format!("cannot draw the poster of {width}x{height} pixels: {reason}"))
+        let refuse = |kind, reason: &str| {
+            Error::of_publishing(kind, format!("cannot draw the poster of {width}x{height} pixels: {reason}"))
         };
         if width.max(height) > MAX_SIDE {
             let advice = "the live picture takes the size that the page gives it";
-            return Err(refuse("BUDGET", &format!("the limit is {MAX_SIDE} a side; {advice}")));
+            return Err(refuse(ErrorKind::Budget, &format!("the limit is {MAX_SIDE} a side; {advice}")));
         }
         let mut budget = budget_by_trials(inputs)?;
         loop {
@@ -49,56 +42,42 @@ impl Poster {
             ) else {
                 return Ok(Self { png, budget });
             };
-            let advice = match (error.code(), BUDGETS.into_iter().find(|&larger| larger > budget)) {
-                ("BUDGET", Some(larger)) => {
+            let advice = match (error.kind(), LoopTrial::BUDGETS.into_iter().find(|&larger| larger > budget))
+            {
+                (ErrorKind::LoopSteps, Some(larger)) => {
                     budget = larger;
                     continue;
                 }
-                ("BUDGET", None) => "; a browser is allowed no more",
-                ("TIMEOUT", _) if inputs.shader().has_buffers() && inputs.time() > 0.0 => {
+                (ErrorKind::LoopSteps, None) => "; a browser is allowed no more",
+                (ErrorKind::Timeout, _) if inputs.shader().has_buffers() && inputs.time() > 0.0 => {
                     "; the frames before it are drawn too, so choose an earlier time or a smaller size"
                 }
-                ("TIMEOUT", _) => "; choose a smaller size",
+                (ErrorKind::Timeout, _) => "; choose a smaller size",
                 _ => "",
             };
-            return Err(refuse(error.code(), &format!("{error}{advice}")));
+            return Err(refuse(error.kind(), &format!("{error}{advice}")));
         }
     }
 }
 
 /// The least budget that has room for every trial. One that no budget holds may be endless, and is left out.
 fn budget_by_trials(inputs: &Inputs) -> Result<u32, Error> {
-    let [mut chosen, middle, largest] = BUDGETS;
-    let mut pending =
-        if inputs.shader().language() == Language::Material { Vec::new() } else { trials(inputs)? };
-    for budget in BUDGETS {
-        let count = pending.len();
-        if count == 0 {
-            break;
-        }
-        let steps = if budget == largest { budget } else { budget / ROOM };
-        let mut renderer =
-            Renderer::builder(inputs.shader()).max_steps(steps).timeout(TRIAL_TIMEOUT).build()?;
-        pending.retain(|trial| renderer.render(trial).is_err());
-        if pending.len() < count {
-            chosen = budget;
-        }
-    }
-    // Trials see only the first frames, and one pixel that runs out can spoil a buffer for good.
-    Ok(if inputs.shader().has_buffers() { chosen.max(middle) } else { chosen })
+    let mut trial = LoopTrial::new(inputs.shader(), &Cancel::new());
+    let least = trial.least_budget();
+    let needed = trials(inputs)?.into_iter().filter_map(|picture| trial.run(&picture).ok());
+    Ok(needed.map(|result| result.budget).fold(least, u32::max))
 }
 
-/// Small pictures: as given, later, with every slider at its least, and with every slider at its greatest.
+/// The pictures to try: as given, later, with every slider at its least, and with every slider at its greatest.
 fn trials(inputs: &Inputs) -> Result<Vec<Inputs>, Error> {
-    let mut small = inputs.clone();
-    small.set_size(TRIAL_SIZE.0, TRIAL_SIZE.1)?;
+    let mut given = inputs.clone();
     let [now, then] = if inputs.shader().has_buffers() {
         TRIAL_FRAMES.map(|frame| frame / inputs.frame_rate())
     } else {
         [inputs.time(), inputs.time() + TRIAL_LATER_SECONDS]
     };
-    small.set_time(now)?;
-    let [mut later, mut least, mut greatest] = [(); 3].map(|()| small.clone());
+    given.set_time(now)?;
+    let [mut later, mut least, mut greatest] = [(); 3].map(|()| given.clone());
     later.set_time(then)?;
     for control in inputs.shader().controls() {
         if let Some(range) = control.range() {
@@ -107,7 +86,7 @@ fn trials(inputs: &Inputs) -> Result<Vec<Inputs>, Error> {
             greatest.set(control.name(), &all(range.end())[..])?;
         }
     }
-    Ok(vec![small, later, least, greatest])
+    Ok(vec![given, later, least, greatest])
 }
 
 #[cfg(test)]
@@ -133,7 +112,7 @@ mod tests {
             ("i < n", 65_536),
             ("i < 5000. - 500. * n", 65_536),
             ("i < iTime * 1000.", 262_144),
-            ("i < (p.x > 35. ? 5000. : 1.)", 65_536),
+            ("i < (iResolution.y == 4. ? 5000. : 1.)", 65_536),
             ("i < 9. || n > 99.", 4096),
         ] {
             assert_eq!(Poster::draw(&looping(condition)).unwrap().budget, budget, "{condition}");

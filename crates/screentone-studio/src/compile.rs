@@ -186,7 +186,8 @@ impl Text {
         let ranges = (language == Language::Material).then(|| screentone::inferred_ranges(&self.source));
         let mut report = Report {
             language: language.to_string(),
-            problems: diagnostics.iter().filter(|one| !is_of_empty_channel(one)).map(problem).collect(),
+            // Only the page knows which images have been dropped on it, so it is the page that shows an empty channel.
+            problems: diagnostics.iter().filter(|one| !one.is_about_unbound_sampler()).map(problem).collect(),
             meters: compiled.iter().flat_map(meters).collect(),
             ranges: ranges.iter().flatten().map(inferred).collect(),
             includes: read.filter_map(id_of).map(|id| id.to_string()).filter(|id| *id != own).collect(),
@@ -218,11 +219,6 @@ pub fn revision(shader: &Shader) -> String {
         parts.push(format!("{:?}", stamp.ok()));
     }
     digest(parts.join("\n"))
-}
-
-/// Only the page knows which images have been dropped on it, so it is the page that shows an empty channel.
-fn is_of_empty_channel(diagnostic: &Diagnostic) -> bool {
-    diagnostic.message().starts_with("no texture is bound")
 }
 
 /// In the text as the editor holds it, which a file on disk may not be.

@@ -114,7 +114,7 @@ export interface Report {
 
 export interface Run extends Report {
   /** `sources` are its includes and passes, as they were compiled. */
-  playable: { bundle: Bundle; budget: number; msPerPixel: number; sources: Source[] } | null;
+  playable: { bundle: Bundle; budget: number; maxBudget: number; msPerPixel: number; sources: Source[] } | null;
 }
 
 export interface Source {

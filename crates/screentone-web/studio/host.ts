@@ -14,8 +14,6 @@ import type { StudioView } from "./view.ts";
 /** How long typing must rest before GLSL is compiled. A material takes a millisecond or two, so it does not wait. */
 const TYPING_MS = 250;
 
-/** The largest that the server gives. */
-const MAX_BUDGET = 262_144;
 /** A shader that has grown this many times costlier starts its buffers again, so as to choose a new resolution. */
 const MAX_COST_RISE = 4;
 /** A trial that is quicker than this tells more of the machine than of the shader. */
@@ -79,6 +77,7 @@ export class Host {
   /** The least budget of loop steps. It grows when the trial proves too small for the real picture. */
   #leastBudget = 0;
   #budget = 0;
+  #maxBudget = 0;
   /** The trial's cost of the shader for which the resolution of the buffers was chosen. */
   #timedMsPerPixel = 0;
   #typing = 0;
@@ -129,7 +128,7 @@ export class Host {
 
   /** The picture ran out of loop steps, so the next run that passes its trial gets more. */
   exhausted(): void {
-    this.#leastBudget = Math.min(8 * this.#budget, MAX_BUDGET);
+    this.#leastBudget = Math.min(8 * this.#budget, this.#maxBudget);
   }
 
   /** The text may have changed. */
@@ -292,6 +291,7 @@ export class Host {
     this.accepted = { id: text.id, source: text.source, others: sources };
     this.revision = revision;
     this.#budget = budget;
+    this.#maxBudget = playable.maxBudget;
     this.keepAccepted();
     this.#listener.accepted();
     return true;

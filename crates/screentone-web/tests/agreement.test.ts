@@ -158,3 +158,10 @@ studioTest("a loop with feedback says that it does not join", looped, async (stu
   await studio.downloaded("Export");
   await studio.page.getByText("does not join").first().waitFor();
 });
+
+const long = on("a.glsl", glsl("if (p.x + p.y < 2.) for (int i = 0; i < 200000; i++) o = sin(o + p.x);"));
+
+studioTest("a long loop that a page would play is accepted here too", long, async (studio) => {
+  await studio.settle("accepted");
+  assert.equal(JSON.parse(studio.folder.run("export", "a.glsl", "--to", "bundle", "--size", "8x8")).budget, 262_144);
+});

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use screentone_encode::Timing;
 
-use crate::{Error, Inputs, Shader};
+use crate::{Error, ErrorKind, Inputs, Shader};
 
 /// Evenly spaced frames, counted from 0. A frame is the same whichever others it is drawn with, so a film
 /// can be shared among machines.
@@ -31,7 +31,7 @@ impl Animation {
         let rate = fraction(fps)?;
         if seconds.is_nan() || seconds <= 0.0 {
             return Err(Error::new(
-                "INPUT",
+                ErrorKind::Input,
                 format!("an animation must last more than 0 seconds, not {seconds}"),
             ));
         }
@@ -39,7 +39,7 @@ impl Animation {
         let count = (seconds * shader_rate).round().max(1.0);
         if count > Self::MAX_FRAMES.into() {
             return Err(Error::new(
-                "BUDGET",
+                ErrorKind::Budget,
                 format!("an animation has at most {} frames", Self::MAX_FRAMES),
             ));
         }
@@ -68,7 +68,7 @@ impl Animation {
                 _ => "add a line `// @loop SECONDS`",
             };
             Error::new(
-                "INPUT",
+                ErrorKind::Input,
                 format!("`{}` has no period to loop over; {advice}, or give a duration", shader.name()),
             )
         })?;
@@ -93,7 +93,10 @@ impl Animation {
             } else {
                 format!("the animation has 0..{count}")
             };
-            return Err(Error::new("INPUT", format!("there are no frames in {start}..{end}: {reason}")));
+            return Err(Error::new(
+                ErrorKind::Input,
+                format!("there are no frames in {start}..{end}: {reason}"),
+            ));
         }
         Ok(Self { part: start..end.min(count), ..self })
     }
@@ -124,7 +127,10 @@ impl Animation {
 /// Exactly for television's rates, such as 30000/1001, and otherwise to a thousandth.
 pub(crate) fn fraction(fps: f64) -> Result<(u32, u32), Error> {
     if !(0.1..=1000.0).contains(&fps) {
-        return Err(Error::new("INPUT", format!("the frames a second must be from 0.1 to 1000, not {fps}")));
+        return Err(Error::new(
+            ErrorKind::Input,
+            format!("the frames a second must be from 0.1 to 1000, not {fps}"),
+        ));
     }
     let over = |denominator: u32| (fps * f64::from(denominator), denominator);
     let exact =

@@ -6,7 +6,7 @@ use screentone_check::{self as check, Limits, Span, Tiling};
 use screentone_cpu as cpu;
 use screentone_ir::{Channel, Pass, Shape, Wrap};
 
-use crate::{Animation, Cancel, Control, Error, Inputs, Renderer, Shader, error, texels};
+use crate::{Animation, Cancel, Control, Error, ErrorKind, Inputs, Renderer, Shader, error, texels};
 
 /// A slider with more steps than this is not searched.
 const MAX_STEPS: f64 = 4096.0;
@@ -200,7 +200,7 @@ impl Checker {
         let period = shader.period().ok_or_else(|| {
             let advice =
                 "GLSL and extended materials declare one with `@loop`, and others move a uniform named `phase`";
-            Error::new("INPUT", format!("`{}` has no period to check; {advice}", shader.name()))
+            Error::new(ErrorKind::Input, format!("`{}` has no period to check; {advice}", shader.name()))
         })?;
         let start = rewound(inputs, period)?;
         let words_at = |share: f64| later(&start, share * period).words();
@@ -236,11 +236,14 @@ impl Checker {
         match fault {
             cpu::Error::Cancelled if !self.cancel.is_cancelled() => {
                 let seconds = self.timeout.as_secs_f64();
-                Error::new("TIMEOUT", format!("the check passed its timeout of {seconds} s a picture"))
+                Error::new(
+                    ErrorKind::Timeout,
+                    format!("the check passed its timeout of {seconds} s a picture"),
+                )
             }
             // Its place is in a slice, and would mean nothing to the user.
             cpu::Error::Steps { limit, .. } => {
-                Error::new("BUDGET", format!("a pixel ran more than {limit} loop iterations"))
+                Error::new(ErrorKind::LoopSteps, format!("a pixel ran more than {limit} loop iterations"))
             }
             _ => error::of_cpu(fault),
         }

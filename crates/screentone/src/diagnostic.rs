@@ -22,6 +22,7 @@ pub struct Diagnostic {
     file: String,
     source: Arc<str>,
     inner: ir::Diagnostic,
+    is_about_unbound_sampler: bool,
 }
 
 /// Words that belong under a place in a diagnostic's source.
@@ -45,7 +46,17 @@ impl Label<'_> {
 
 impl Diagnostic {
     pub(crate) fn new(file: &str, source: &Arc<str>, inner: ir::Diagnostic) -> Self {
-        Self { file: file.to_owned(), source: source.clone(), inner }
+        Self { file: file.to_owned(), source: source.clone(), inner, is_about_unbound_sampler: false }
+    }
+
+    #[cfg(feature = "glsl")]
+    pub(crate) fn about_unbound_sampler(self) -> Self {
+        Self { is_about_unbound_sampler: true, ..self }
+    }
+
+    /// Whether it only warns that a sampler has no texture yet. An editor that binds textures itself can leave it out.
+    pub fn is_about_unbound_sampler(&self) -> bool {
+        self.is_about_unbound_sampler
     }
 
     /// The name of the file that it is in.

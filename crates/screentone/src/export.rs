@@ -5,7 +5,7 @@ mod glsl;
 
 use screentone_export::{Engine, Written};
 
-use crate::{Error, Inputs, Shader};
+use crate::{Error, ErrorKind, Inputs, Shader};
 
 /// What [`Shader::export`] and [`Inputs::export`] write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl Inputs {
             Target::LoweredWgsl => {
                 let refusal = || {
                     Error::new(
-                        "INPUT",
+                        ErrorKind::Input,
                         "`lowered-wgsl` has a fixed layout, with no room for the extended profile; export to `wgsl`",
                     )
                 };

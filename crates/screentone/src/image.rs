@@ -5,7 +5,7 @@ use std::io::Write;
 
 use screentone_encode::{Canvas, Filled};
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// A picture in memory.
 #[derive(Clone, PartialEq, Eq)]
@@ -20,7 +20,7 @@ impl Image {
     pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, Error> {
         if rgba.is_empty() || rgba.len() as u128 != 4 * u128::from(width) * u128::from(height) {
             return Err(Error::new(
-                "INPUT",
+                ErrorKind::Input,
                 format!("{} bytes are not a picture of {width}x{height} pixels", rgba.len()),
             ));
         }

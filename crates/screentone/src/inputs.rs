@@ -7,7 +7,7 @@ use screentone_glsl::Provided;
 use screentone_material::{EvaluationError, Material, advance_phase};
 
 use crate::setting::advise;
-use crate::{Control, Error, Setting, Shader, error};
+use crate::{Control, Error, ErrorKind, Setting, Shader, error};
 
 /// A little over, so that frames which all lie half way round the same way, whatever their last bits.
 const HALF_FRAME: f64 = 0.500_001;
@@ -100,7 +100,7 @@ impl Inputs {
     /// are between the pixels drawn, so an edge made with `fwidth` stays sharp.
     pub fn set_scale(&mut self, scale: f64) -> Result<&mut Self, Error> {
         if scale.is_nan() || scale <= 0.0 {
-            return Err(Error::new("INPUT", format!("the scale must be above 0, not {scale}")));
+            return Err(Error::new(ErrorKind::Input, format!("the scale must be above 0, not {scale}")));
         }
         check_size(scaled(self.size, scale))?;
         self.scale = scale;
@@ -117,7 +117,7 @@ impl Inputs {
     pub fn set_time(&mut self, seconds: f64) -> Result<&mut Self, Error> {
         if !seconds.is_finite() {
             return Err(Error::new(
-                "INPUT",
+                ErrorKind::Input,
                 format!("the time must be a finite number of seconds, not {seconds}"),
             ));
         }
@@ -280,9 +280,9 @@ fn scaled(size: [u32; 2], scale: f64) -> [u32; 2] {
 
 fn check_size([width, height]: [u32; 2]) -> Result<(), Error> {
     if width.min(height) == 0 || width.max(height) > Inputs::MAX_SIDE {
-        let code = if width.min(height) == 0 { "INPUT" } else { "BUDGET" };
+        let kind = if width.min(height) == 0 { ErrorKind::Input } else { ErrorKind::Budget };
         return Err(Error::new(
-            code,
+            kind,
             format!("each side of a picture must be from 1 to {} pixels", Inputs::MAX_SIDE),
         ));
     }

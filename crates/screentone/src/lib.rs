@@ -91,7 +91,7 @@
 //!
 //! # Handle refusals
 //!
-//! An [`Error`] has a code and a message. One about a source also has [`Diagnostic`]s, which are data for
+//! An [`Error`] has a [kind](ErrorKind) and a message. One about a source also has [`Diagnostic`]s, which are data for
 //! you to draw.
 //!
 //! ```
@@ -125,6 +125,7 @@
 //! ```
 //!
 //! [`bind`] checks a scene and the materials bound to it, and [`presets`] lists the built-in shaders.
+//! [`Renderer::save`] writes a file by its ending, as the crate's `examples` folder shows.
 
 #![forbid(unsafe_code)]
 
@@ -153,13 +154,14 @@ mod setting;
 mod shader;
 mod texels;
 mod text;
+mod trial;
 
 pub use animation::Animation;
 pub use check::{Checker, Join, Seam, Verdict};
 pub use control::Control;
 pub use destination::{Destination, write_file};
 pub use diagnostic::{Diagnostic, Label, Severity};
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use export::{Export, Target};
 #[cfg(feature = "text")]
 pub use glsl::atlas::{Atlas, FONT_NOTICE};
@@ -185,3 +187,5 @@ pub use render::{Backend, Cancel, NanPixels, Renderer, RendererBuilder};
 pub use scene::{bind, bind_files};
 pub use setting::Setting;
 pub use shader::{Cost, Shader};
+#[doc(hidden)]
+pub use trial::{LoopTrial, TrialResult};

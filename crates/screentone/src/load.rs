@@ -8,7 +8,7 @@ use std::sync::Arc;
 use screentone_material::Material;
 use serde_json::{Value, json};
 
-use crate::{Diagnostic, Error, Preset, Shader, error, presets, text};
+use crate::{Diagnostic, Error, ErrorKind, Preset, Shader, error, presets, text};
 
 /// The language of a shader. It displays as `check --json` names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,7 +136,10 @@ impl Loader {
 
     #[cfg(not(feature = "glsl"))]
     fn compile_glsl(&self, path: &Path, _: &str) -> Result<Shader, Error> {
-        Err(Error::new("INPUT", format!("`{}` is GLSL, which needs the `glsl` feature", path.display())))
+        Err(Error::new(
+            ErrorKind::Input,
+            format!("`{}` is GLSL, which needs the `glsl` feature", path.display()),
+        ))
     }
 
     /// Reads UTF-8 text, no more of it than its language allows, and compiles it.
@@ -185,7 +188,7 @@ impl Loader {
                 (Err(unknown), None) if !name.contains(['.', '/', '\\']) => format!(", and {unknown}"),
                 _ => return error,
             };
-            Error::new("INPUT", format!("there is no file `{name}`{advice}"))
+            Error::new(ErrorKind::Input, format!("there is no file `{name}`{advice}"))
         })
     }
 }
@@ -197,7 +200,10 @@ fn of_ir(name: &str, ir: Value) -> Result<Shader, Error> {
         } else {
             "and a Shadertoy export needs the `glsl` feature"
         };
-        return Err(Error::new("INPUT", format!("`{name}` is JSON, but not the IR of a material, {export}")));
+        return Err(Error::new(
+            ErrorKind::Input,
+            format!("`{name}` is JSON, but not the IR of a material, {export}"),
+        ));
     }
     let fault = match Material::from_ir(&ir) {
         Ok(material) => return Ok(Shader::of_material(name, material)),

@@ -1,12 +1,12 @@
 //! Kinds of file, their options, and what each can hold.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use screentone_cpu::Pixel;
 use screentone_encode::Effort;
 
-use crate::{Animation, Error, Inputs};
+use crate::{Animation, Error, ErrorKind, Inputs};
 
 /// The credit that a program's documentation owes for the JPEG encoder.
 pub const JPEG_NOTICE: &str = "This software is based in part on the work of the Independent JPEG Group.\n";
@@ -63,6 +63,20 @@ impl Format {
     pub fn of_ending(ending: &str) -> Option<Self> {
         Self::all()
             .find(|format| format.facts().endings.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+    }
+
+    /// The format that a file's ending names. A file with no ending is a PNG.
+    pub fn of_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let Some(ending) = path.as_ref().extension().map(|ending| ending.to_string_lossy()) else {
+            return Ok(Self::Png);
+        };
+        Self::of_ending(&ending).ok_or_else(|| {
+            let endings: Vec<_> = Self::all().map(|format| format!(".{}", format.ending())).collect();
+            Error::new(
+                ErrorKind::Input,
+                format!("cannot write a `.{ending}` file; the endings are {}", endings.join(", ")),
+            )
+        })
     }
 
     /// The usual ending of its files, without the dot.
@@ -207,7 +221,7 @@ impl Output {
         let Facts { max_side, depths, uses, .. } = format.facts();
         let too_large = |limit: String| {
             Err(Error::new(
-                "BUDGET",
+                ErrorKind::Budget,
                 format!("{format} holds at most {limit}, and the picture is {width}x{height}"),
             ))
         };
@@ -244,7 +258,7 @@ impl Output {
             _ => None,
         };
         if let Some(problem) = problem {
-            return Err(Error::new("INPUT", problem));
+            return Err(Error::new(ErrorKind::Input, problem));
         }
 
         let given = [

@@ -1,6 +1,6 @@
 //! The shaders that are built in.
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// A built-in shader. [`Shader::preset`](crate::Shader::preset) compiles one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl Preset {
     pub fn named(name: &str) -> Result<Self, Error> {
         presets().find(|preset| preset.name() == name).ok_or_else(|| {
             let advice = crate::setting::advise(name, presets().map(Self::name));
-            Error::new("INPUT", format!("there is no preset `{name}`; {advice}"))
+            Error::new(ErrorKind::Input, format!("there is no preset `{name}`; {advice}"))
         })
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::{Error, text};
+use crate::{Error, ErrorKind, text};
 
 /// Checks a scene and its material bindings, both JSON, and returns the prepared bindings as JSON.
 ///
@@ -22,6 +22,8 @@ pub fn bind_files(scene: impl AsRef<Path>, bindings: impl AsRef<Path>) -> Result
 fn prepare(scene: &Value, bindings: &Value) -> Result<String, Error> {
     match screentone_scene::prepare(scene, bindings) {
         Ok(prepared) => Ok(prepared.into_json().to_string()),
-        Err(error) => Err(Error::new(error.code(), error.to_string()).caused_by(error.cause())),
+        Err(error) => {
+            Err(Error::new(ErrorKind::from_code(error.code()), error.to_string()).caused_by(error.cause()))
+        }
     }
 }

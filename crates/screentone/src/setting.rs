@@ -5,7 +5,7 @@ use std::path::Path;
 use screentone_ir::{Control, Type, nearest_name};
 use serde_json::Value;
 
-use crate::{Error, text};
+use crate::{Error, ErrorKind, text};
 
 /// The newest version of the values file, which it may state under `$version`.
 const VALUES_VERSION: f64 = 1.0;
@@ -24,6 +24,12 @@ enum Given {
 
 impl From<f64> for Setting {
     fn from(number: f64) -> Self {
+        [number].into()
+    }
+}
+
+impl From<f32> for Setting {
+    fn from(number: f32) -> Self {
         [number].into()
     }
 }
@@ -49,6 +55,20 @@ impl<const N: usize> From<[f64; N]> for Setting {
 impl From<&[f64]> for Setting {
     fn from(numbers: &[f64]) -> Self {
         Self(Given::Numbers(numbers.to_vec()))
+    }
+}
+
+impl<const N: usize> From<[f32; N]> for Setting {
+    fn from(numbers: [f32; N]) -> Self {
+        numbers[..].into()
+    }
+}
+
+/// Each is taken as the decimal that it prints as. Widened instead, `0.1_f32` would lie past a range that ends at 0.1.
+impl From<&[f32]> for Setting {
+    fn from(numbers: &[f32]) -> Self {
+        let as_printed = |number: &f32| number.to_string().parse().unwrap_or(f64::from(*number));
+        Self(Given::Numbers(numbers.iter().map(as_printed).collect()))
     }
 }
 
@@ -162,13 +182,16 @@ pub(crate) fn advise<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> S
 
 fn members(file: &str, json: Value) -> Result<Vec<(String, Setting)>, Error> {
     let Value::Object(mut members) = json else {
-        return Err(Error::new("INPUT", format!("`{file}` must hold a JSON object of names and values")));
+        return Err(Error::new(
+            ErrorKind::Input,
+            format!("`{file}` must hold a JSON object of names and values"),
+        ));
     };
     if let Some(version) =
         members.shift_remove("$version").filter(|version| version.as_f64() != Some(VALUES_VERSION))
     {
         return Err(Error::new(
-            "VERSION",
+            ErrorKind::Version,
             format!("`{file}` is of version {version}; this release reads {VALUES_VERSION}"),
         ));
     }

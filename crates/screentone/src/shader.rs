@@ -7,7 +7,7 @@ use std::sync::Arc;
 use screentone_ir::{Pass, Pipeline};
 use screentone_material::{Limits, Material, Profile};
 
-use crate::{Control, Diagnostic, Error, Inputs, Language, Loader};
+use crate::{Control, Diagnostic, Error, ErrorKind, Inputs, Language, Loader};
 
 /// A source that compiled. Clones are cheap, and it can be shared between threads.
 #[derive(Clone)]
@@ -100,7 +100,10 @@ impl Shader {
             Body::Glsl(_) => None,
         };
         material.ok_or_else(|| {
-            Error::new("INPUT", format!("`{}` is GLSL, and only a material can be {used}", self.name()))
+            Error::new(
+                ErrorKind::Input,
+                format!("`{}` is GLSL, and only a material can be {used}", self.name()),
+            )
         })
     }
 

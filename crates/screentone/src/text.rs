@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 pub(crate) const MAX_JSON_BYTES: usize = 64 << 20;
 /// Each takes 72 bytes or more once it is parsed, however short its text. The largest scene has about 3,000,000.
@@ -16,20 +16,23 @@ const MAX_JSON_CONTAINERS: usize = 500_000;
 pub(crate) const MAX_GLSL_BYTES: usize = 1 << 20;
 
 pub(crate) fn open(path: &Path) -> Result<File, Error> {
-    File::open(path).map_err(|error| Error::reading(&path.to_string_lossy(), &error))
+    File::open(path).map_err(|error| Error::reading(&path.to_string_lossy(), error))
 }
 
 /// Reads no further than it must to know that there are over `limit` bytes.
 pub(crate) fn read_bytes(name: &str, reader: impl Read, limit: usize) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| Error::reading(name, &error))?;
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| Error::reading(name, error))?;
     check_size(name, bytes.len(), limit).map(|()| bytes)
 }
 
 pub(crate) fn read_text(name: &str, reader: impl Read, limit: usize) -> Result<String, Error> {
     String::from_utf8(read_bytes(name, reader, limit)?).map_err(|error| {
         let offset = error.utf8_error().valid_up_to();
-        Error::new("INPUT", format!("`{name}` is not UTF-8 text (at byte {offset}); save it as UTF-8"))
+        Error::new(
+            ErrorKind::Input,
+            format!("`{name}` is not UTF-8 text (at byte {offset}); save it as UTF-8"),
+        )
     })
 }
 
@@ -38,7 +41,7 @@ pub(crate) fn check_size(name: &str, bytes: usize, limit: usize) -> Result<(), E
         return Ok(());
     }
     let limit = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{limit} bytes") };
-    Err(Error::new("BUDGET", format!("`{name}` is larger than the limit of {limit}")))
+    Err(Error::new(ErrorKind::Budget, format!("`{name}` is larger than the limit of {limit}")))
 }
 
 pub(crate) fn read_json(path: &Path) -> Result<Value, Error> {
@@ -69,7 +72,7 @@ pub(crate) fn parse_json(name: &str, text: &str) -> Result<Value, Error> {
             found => found.and_then(pasted),
         };
         let habit = habit.map(|habit| format!("; {habit}")).unwrap_or_default();
-        Error::new("INPUT", format!("`{name}` is not valid JSON: {error}{habit}"))
+        Error::new(ErrorKind::Input, format!("`{name}` is not valid JSON: {error}{habit}"))
     })
 }
 
@@ -91,7 +94,7 @@ fn check_json_counts(name: &str, text: &str) -> Result<(), Error> {
     }
     if values > MAX_JSON_VALUES || containers > MAX_JSON_CONTAINERS {
         let limits = format!("{MAX_JSON_VALUES} keys and values, or {MAX_JSON_CONTAINERS} lists and objects");
-        return Err(Error::new("BUDGET", format!("`{name}` has more than the limit of {limits}")));
+        return Err(Error::new(ErrorKind::Budget, format!("`{name}` has more than the limit of {limits}")));
     }
     Ok(())
 }

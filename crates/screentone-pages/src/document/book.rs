@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use screentone::Error;
+use screentone::{Error, ErrorKind};
 use serde_json::Value;
 
 use super::scope::{Scope, real_folder};
@@ -12,7 +12,7 @@ use super::{Document, IdsAre, Piece, Report, assemble, markdown, plain_lines, pr
 pub fn book(request: &str, report: &mut Report) -> Option<String> {
     let refuse = |_| {
         Error::of_publishing(
-            "INPUT",
+            ErrorKind::Input,
             "this reads a book from mdBook; name it in `book.toml`, under `[preprocessor.screentone]`".into(),
         )
     };

@@ -68,13 +68,14 @@ impl<'a> Figure<'a> {
             })
         });
         made.map_err(|error| {
-            let (code, first) = (error.code(), error.diagnostics().first());
+            let kind = error.kind();
+            let first = error.diagnostics().first();
             let reason = match first.map(|first| Path::new(first.file()) == document.path) {
                 Some(true) => return report.errors.push(error),
                 Some(false) => "the shader here does not compile".to_owned(),
-                None => return report.errors.push(document.refuse(block.line, code, error)),
+                None => return report.errors.push(document.refuse(block.line, kind, error)),
             };
-            report.errors.extend([error, document.refuse(block.line, code, reason)]);
+            report.errors.extend([error, document.refuse(block.line, kind, reason)]);
         })
         .ok()
     }

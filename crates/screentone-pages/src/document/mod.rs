@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use screentone::{Diagnostic, Error};
+use screentone::{Diagnostic, Error, ErrorKind};
 
 use block::Block;
 pub use book::book;
@@ -63,8 +63,8 @@ struct Document {
 }
 
 impl Document {
-    fn refuse(&self, line: usize, code: &'static str, reason: impl Display) -> Error {
-        Error::of_publishing(code, format!("{}:{line}: {reason}", self.path.display()))
+    fn refuse(&self, line: usize, kind: ErrorKind, reason: impl Display) -> Error {
+        Error::of_publishing(kind, format!("{}:{line}: {reason}", self.path.display()))
     }
 
     fn blocks(&self) -> impl Iterator<Item = &Block> {
@@ -109,12 +109,14 @@ fn assemble(documents: &[Document], scope: &Scope, ids: IdsAre, report: &mut Rep
         for piece in &document.pieces {
             match piece {
                 Piece::Text(_) => {}
-                Piece::Fault(line, reason) => report.errors.push(document.refuse(*line, "INPUT", reason)),
+                Piece::Fault(line, reason) => {
+                    report.errors.push(document.refuse(*line, ErrorKind::Input, reason))
+                }
                 Piece::Block(block) => {
                     let home = block.from.as_deref().and_then(|from| {
                         let home = names.home_of_base(index, block, from);
                         home.map_err(|reason| {
-                            report.errors.push(document.refuse(block.line, "INPUT", reason))
+                            report.errors.push(document.refuse(block.line, ErrorKind::Input, reason))
                         })
                         .ok()
                     });

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use screentone::ErrorKind;
+
 use super::block::Block;
 use super::{Document, Report};
 
@@ -32,7 +34,7 @@ impl<'a> Names<'a> {
                     Some(&(home, first)) if home == index || ids == IdsAre::PerBook => {
                         let place = format!("{}:{}", documents[home].path.display(), first.line);
                         let reason = format!("the id `{id}` is repeated; it is first at {place}");
-                        report.errors.push(document.refuse(block.line, "INPUT", reason));
+                        report.errors.push(document.refuse(block.line, ErrorKind::Input, reason));
                     }
                     _ => known.push((index, block)),
                 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use screentone::Error;
+use screentone::{Error, ErrorKind};
 
 use super::plain_lines;
 
@@ -22,16 +22,16 @@ pub struct Outline {
 pub fn read(path: &Path) -> Result<String, Error> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Error::of_publishing("INPUT", format!("cannot read `{name}`: {error}")))?;
+    read.map_err(|error| Error::of_publishing(ErrorKind::Input, format!("cannot read `{name}`: {error}")))?;
     if bytes.len() > MAX_BYTES {
         return Err(Error::of_publishing(
-            "BUDGET",
+            ErrorKind::Budget,
             format!("`{name}` is larger than the limit of {} MiB", MAX_BYTES >> 20),
         ));
     }
     let text = str::from_utf8(&bytes).map_err(|error| {
         Error::of_publishing(
-            "INPUT",
+            ErrorKind::Input,
             format!("`{name}` is not UTF-8 text (at byte {}); save it as UTF-8", error.valid_up_to()),
         )
     });

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use screentone::Error;
+use screentone::{Error, ErrorKind};
 
 /// Ordinary files that are in these folders once symbolic links are followed, and are not hidden there.
 pub struct Scope {
@@ -63,7 +63,9 @@ impl Scope {
     pub fn require(&self, path: &Path) -> Result<(), Error> {
         match self.admit(path) {
             Ok(()) | Err(Denial::Missing) => Ok(()),
-            Err(denial) => Err(Error::of_publishing("INPUT", format!("`{}` {denial}", path.display()))),
+            Err(denial) => {
+                Err(Error::of_publishing(ErrorKind::Input, format!("`{}` {denial}", path.display())))
+            }
         }
     }
 }
@@ -76,6 +78,6 @@ pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
 pub fn real_folder(folder: &Path) -> Result<PathBuf, Error> {
     let real = Path::new(".").join(folder).canonicalize();
     real.map_err(|error| {
-        Error::of_publishing("INPUT", format!("cannot read `{}`: {error}", folder.display()))
+        Error::of_publishing(ErrorKind::Input, format!("cannot read `{}`: {error}", folder.display()))
     })
 }

@@ -9,7 +9,7 @@ use screentone_ir::{Channel, Code, Shape, Texels, Type};
 use super::Export;
 use crate::glsl::{Glsl, Part};
 use crate::texels::write_png;
-use crate::{Error, Inputs};
+use crate::{Error, ErrorKind, Inputs};
 
 pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Result<Export, Error> {
     if inputs.shader.has_buffers() {
@@ -17,7 +17,7 @@ pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Resul
         let advice =
             "`html` and `bundle` hold them all, and `import` writes each pass of an export as a file";
         return Err(Error::new(
-            "INPUT",
+            ErrorKind::Input,
             format!("`{name}` draws to buffers, and an export to {engine} holds one pass; {advice}"),
         ));
     }
@@ -46,7 +46,9 @@ pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Resul
         period,
         size: inputs.size().into(),
     };
-    let refuse = |(code, message)| Error::new(if code == Code::Budget { "BUDGET" } else { "INPUT" }, message);
+    let refuse = |(code, message)| {
+        Error::new(if code == Code::Budget { ErrorKind::Budget } else { ErrorKind::Input }, message)
+    };
     let mut export = Export::of(write(&source, engine).map_err(refuse)?);
     export.notes.append(&mut notes);
     let bound = source.images.into_iter().filter_map(|image| image.bound);

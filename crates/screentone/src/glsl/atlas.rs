@@ -12,7 +12,7 @@ use serde_json::json;
 use super::files::{Files, Refusal};
 use super::{MAX_WARNINGS, Part};
 use crate::setting::advise;
-use crate::{Error, Shader};
+use crate::{Error, ErrorKind, Shader};
 
 /// The licence of the built-in font. A program that ships with the `text` feature must pass it on.
 pub const FONT_NOTICE: &str = baker::FONT_NOTICE;
@@ -82,7 +82,7 @@ impl Shader {
         atlases().find(|atlas| atlas.name == name).ok_or_else(|| {
             let known = atlases().map(|atlas| atlas.name.as_str());
             Error::new(
-                "INPUT",
+                ErrorKind::Input,
                 format!("the shader has no text directive named `{name}`; {}", advise(name, known)),
             )
         })

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time};
 
-use crate::{Error, Inputs};
+use crate::{Error, ErrorKind, Inputs};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 
@@ -43,7 +43,10 @@ impl FromStr for Date {
         // A wall clock has no zone, so `Z` is passed over as the parser passes over `+01:00`.
         let parsed = text.trim().trim_end_matches(['Z', 'z']).parse();
         parsed.map(Self).map_err(|error| {
-            Error::new("INPUT", format!("`{text}` is not a date such as 2026-01-31T10:09:00: {error}"))
+            Error::new(
+                ErrorKind::Input,
+                format!("`{text}` is not a date such as 2026-01-31T10:09:00: {error}"),
+            )
         })
     }
 }

@@ -8,7 +8,7 @@ use screentone_glsl::{File, MAX_SOURCE_BYTES};
 use screentone_ir::Code;
 
 use super::Options;
-use crate::{Error, text};
+use crate::{Error, ErrorKind, text};
 
 pub struct Files<'a> {
     options: &'a Options,
@@ -34,7 +34,7 @@ struct Tab {
 pub type Refusal = (Code, String);
 
 pub fn refusal(error: Error) -> Refusal {
-    (if error.code() == "BUDGET" { Code::Budget } else { Code::Input }, error.to_string())
+    (if error.kind() == ErrorKind::Budget { Code::Budget } else { Code::Input }, error.to_string())
 }
 
 impl<'a> Files<'a> {
@@ -138,7 +138,7 @@ impl<'a> Files<'a> {
                 // A pipe or a device might never end.
                 Ok(_) => return Err((Code::Input, format!("`{}` is not a regular file", path.display()))),
                 Err(error) if error.kind() == io::ErrorKind::NotFound || !self.bounds.is_empty() => {}
-                Err(error) => return Err(refusal(Error::reading(&path.to_string_lossy(), &error))),
+                Err(error) => return Err(refusal(Error::reading(&path.to_string_lossy(), error))),
             }
         }
         Err(self.not_found(&format!("`{written}`"), from))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use screentone_cpu::Keys;
 
-use crate::{Error, Inputs};
+use crate::{Error, ErrorKind, Inputs};
 
 /// The keyboard, for GLSL.
 impl Inputs {
@@ -14,7 +14,7 @@ impl Inputs {
         if !(0.0 <= seconds.start && seconds.start < seconds.end) {
             let message =
                 format!("a key must go down at 0 s or later and come up after that, not at {seconds:?}");
-            return Err(Error::new("INPUT", message));
+            return Err(Error::new(ErrorKind::Input, message));
         }
         self.choices.presses.push((code, seconds));
         Ok(self)

@@ -22,7 +22,13 @@ const VOLUME_HEADER_BYTES: usize = 20;
 const MAX_VOLUME_BYTES: usize = 1 << 30;
 
 /// An image and, if it is only a stand-in, why.
-type Found = (Arc<Texture>, Option<String>);
+type Found = (Arc<Texture>, Option<Lack>);
+
+/// Why a channel has a stand-in, and what the user can do about it.
+pub struct Lack {
+    pub reason: String,
+    pub hint: Option<&'static str>,
+}
 
 #[derive(Default)]
 pub struct Media {
@@ -41,22 +47,22 @@ impl Media {
         let (target, name) = (wire.target.as_str(), wire.sampler);
         let ending = Path::new(target).extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_flipped = wire.is_flipped.unwrap_or(shape == Shape::Flat);
-        let noise = |why: String| {
+        let noise = |why: String, hint| {
             let texture = stand_in::noise(shape, ending == "png");
             Ok((
                 Arc::new(if is_flipped { flipped(&texture) } else { texture }),
-                Some(format!("{why}, so `{name}` reads stand-in noise")),
+                Some(Lack { reason: format!("{why}, so `{name}` reads stand-in noise"), hint }),
             ))
         };
         let silence = || {
-            let why = format!("sound is not supported, so `{name}` reads silence");
-            Ok((Arc::new(stand_in::silence()), Some(why)))
+            let reason = format!("sound is not supported, so `{name}` reads silence");
+            Ok((Arc::new(stand_in::silence()), Some(Lack { reason, hint: None })))
         };
         // The site's own media cannot be had, so they get a stand-in. The author's own can, so a typo is an error.
         let is_sites = is_on_the_site(target);
         match (target, ending.as_str()) {
             ("sound", _) if shape == Shape::Flat => return silence(),
-            ("webcam", _) => return noise("a webcam is not supported".into()),
+            ("webcam", _) => return noise("a webcam is not supported".into(), None),
             (_, "mp3" | "ogg" | "wav" | "flac" | "webm" | "ogv" | "mp4" | "mov") if !is_sites => {
                 return Err((
                     Code::Input,
@@ -65,9 +71,11 @@ impl Media {
             }
             (_, "mp3" | "ogg" | "wav" | "flac") if shape == Shape::Flat => return silence(),
             (_, "webm" | "ogv" | "mp4" | "mov") => {
-                return noise(format!("`{target}` is a video, which is not supported"));
+                return noise(format!("`{target}` is a video, which is not supported"), None);
             }
-            _ if project::is_source(target) => return noise("cube-map passes are not supported".into()),
+            _ if project::is_source(target) => {
+                return noise("cube-map passes are not supported".into(), None);
+            }
             _ => {}
         }
         let find_all = |names: Vec<String>| {
@@ -77,7 +85,12 @@ impl Media {
             file_sets(target, shape).into_iter().map(find_all).collect();
         let paths = match found.iter().find(|set| set.is_ok()).unwrap_or(&found[0]) {
             Ok(paths) => paths.clone(),
-            Err(missing) if is_sites => return noise(format!("cannot find `{missing}`")),
+            Err(missing) if is_sites => {
+                return noise(
+                    format!("cannot find `{missing}`"),
+                    Some("`--media DIR` names a folder to look in"),
+                );
+            }
             Err(_) if target.contains("{}") => {
                 return Err(disk.not_found(&format!("the six faces of `{target}`"), from));
             }

@@ -26,6 +26,7 @@ use crate::setting::advise;
 use crate::shader::{Body, Compiled};
 use crate::{Control, Diagnostic, Error, Shader, Texture};
 use files::Files;
+use media::Lack;
 pub(crate) use options::Options;
 pub use options::serve_as_worker;
 
@@ -60,7 +61,7 @@ pub(crate) struct Part {
     pub uniforms: Vec<compiler::Uniform>,
     pub samplers: Vec<Sampler>,
     /// A sampler, the image that it has for lack of its own, and why.
-    stand_ins: Vec<(usize, Arc<ir::Texture>, String)>,
+    stand_ins: Vec<(usize, Arc<ir::Texture>, Lack)>,
     #[cfg(feature = "text")]
     atlases: Vec<atlas::Atlas>,
 }
@@ -102,31 +103,33 @@ impl Part {
 
     /// Of the samplers that are read, and have no image of their own.
     fn warnings(&self, pass: &Pass) -> Vec<Diagnostic> {
-        let warning = |(index, (Sampler { name, kind, place, is_read }, channel)): (
-            usize,
-            (&Sampler, &Option<Channel>),
-        )| {
-            let message = match channel {
-                None if Shape::of_sampler(kind).is_some() => {
-                    format!("no texture is bound to `{name}`, so it reads (0, 0, 0, 1)")
-                }
-                None => format!("`{name}` is a {kind}, which cannot be bound, so it reads (0, 0, 0, 1)"),
-                Some(channel) => {
-                    let bound = channel.texture()?;
-                    self.stand_ins
-                        .iter()
-                        .find(|(at, texture, _)| *at == index && Arc::ptr_eq(texture, bound))?
-                        .2
-                        .clone()
-                }
-            };
-            let hint =
-                message.starts_with("cannot find").then_some("`--media DIR` names a folder to look in");
-            is_read.then(|| Fault::warning(Code::Input, place.clone(), message).hints(hint))
+        let samplers = self.samplers.iter().zip(&pass.channels).enumerate();
+        let read = samplers.filter(|(_, (sampler, _))| sampler.is_read);
+        read.filter_map(|(index, (_, channel))| self.warning(index, channel.as_ref()))
+            .take(MAX_WARNINGS)
+            .collect()
+    }
+
+    fn warning(&self, index: usize, channel: Option<&Channel>) -> Option<Diagnostic> {
+        let Sampler { name, kind, place, .. } = &self.samplers[index];
+        let warn = |message: String, hint: Option<&str>| {
+            self.diagnostics([Fault::warning(Code::Input, place.clone(), message).hints(hint)]).pop()
         };
-        self.diagnostics(
-            self.samplers.iter().zip(&pass.channels).enumerate().filter_map(warning).take(MAX_WARNINGS),
-        )
+        let Some(channel) = channel else {
+            if Shape::of_sampler(kind).is_none() {
+                return warn(
+                    format!("`{name}` is a {kind}, which cannot be bound, so it reads (0, 0, 0, 1)"),
+                    None,
+                );
+            }
+            let unbound = warn(format!("no texture is bound to `{name}`, so it reads (0, 0, 0, 1)"), None);
+            return unbound.map(Diagnostic::about_unbound_sampler);
+        };
+        // An image that was bound since has taken the stand-in's place.
+        let bound = channel.texture()?;
+        let (.., lack) =
+            self.stand_ins.iter().find(|(at, texture, _)| *at == index && Arc::ptr_eq(texture, bound))?;
+        warn(lack.reason.clone(), lack.hint)
     }
 
     #[cfg(not(feature = "text"))]

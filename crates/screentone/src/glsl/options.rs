@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use screentone_glsl as compiler;
 
-use crate::{Error, Loader};
+use crate::{Error, ErrorKind, Loader};
 
 /// This program, once it has offered to be a worker.
 static OWN_WORKER: OnceLock<PathBuf> = OnceLock::new();
@@ -128,7 +128,7 @@ impl Options {
             (Worker::Named(program), _) | (Worker::ThisProgram, Some(program)) => Ok(Some(program)),
             (Worker::None, _) => Ok(None),
             (Worker::ThisProgram, None) => Err(Error::new(
-                "INPUT",
+                ErrorKind::Input,
                 "GLSL needs a worker process: call `screentone::serve_as_worker()` first in `main`, name one with \
                  `Loader::worker`, or choose `Loader::trust_glsl`",
             )),

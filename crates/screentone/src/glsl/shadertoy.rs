@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::files::Files;
 use super::{Options, media, project};
-use crate::{Diagnostic, Error, Loader, Shader, text};
+use crate::{Diagnostic, Error, ErrorKind, Loader, Shader, text};
 
 /// How many of a list's shaders a message names.
 const MAX_NAMED: usize = 5;
@@ -38,8 +38,9 @@ impl Import {
     /// it. Nothing is compiled. Errors call the export `name`.
     pub fn read(name: &str, reader: impl std::io::Read, pick: Option<&str>) -> Result<Vec<Self>, Error> {
         let json = text::parse_json(name, &text::read_text(name, reader, text::MAX_JSON_BYTES)?)?;
-        let all = shaders(&json)
-            .ok_or_else(|| Error::new("INPUT", format!("`{name}` is JSON, but not a Shadertoy export")))?;
+        let all = shaders(&json).ok_or_else(|| {
+            Error::new(ErrorKind::Input, format!("`{name}` is JSON, but not a Shadertoy export"))
+        })?;
         picked(name, all, pick)?.into_iter().map(|shader| project_of(name, shader).map(Self)).collect()
     }
 
@@ -49,7 +50,7 @@ impl Import {
         let Some((pass, path)) = self.0.outside_path() else { return Ok(()) };
         let message =
             format!("`{name}#{pass}` names {path:?}, and an export may not read files outside its folder");
-        Err(Error::new("INPUT", message))
+        Err(Error::new(ErrorKind::Input, message))
     }
 
     /// The site's id for it; empty if the export has none.
@@ -96,8 +97,9 @@ impl Import {
 }
 
 fn project_of(name: &str, shader: &Value) -> Result<Project, Error> {
-    Project::new(shader)
-        .map_err(|reason| Error::new("INPUT", format!("`{name}` is not a whole Shadertoy export: {reason}")))
+    Project::new(shader).map_err(|reason| {
+        Error::new(ErrorKind::Input, format!("`{name}` is not a whole Shadertoy export: {reason}"))
+    })
 }
 
 fn listed(shaders: &[&Value]) -> String {
@@ -111,13 +113,14 @@ fn listed(shaders: &[&Value]) -> String {
 /// At least one.
 fn picked<'a>(name: &str, all: Vec<&'a Value>, pick: Option<&str>) -> Result<Vec<&'a Value>, Error> {
     if all.is_empty() {
-        return Err(Error::new("INPUT", format!("`{name}` is an empty list")));
+        return Err(Error::new(ErrorKind::Input, format!("`{name}` is an empty list")));
     }
     let Some(pick) = pick else { return Ok(all) };
     let by = |key| all.iter().find(|shader| fact(shader, key) == pick);
     let by_number = || all.get(pick.parse::<usize>().ok()?.checked_sub(1)?);
     let found = by("id").or_else(by_number).or_else(|| by("name"));
-    let unknown = || Error::new("INPUT", format!("`{name}` has no shader `{pick}`; {}", listed(&all)));
+    let unknown =
+        || Error::new(ErrorKind::Input, format!("`{name}` has no shader `{pick}`; {}", listed(&all)));
     found.map(|&shader| vec![shader]).ok_or_else(unknown)
 }
 

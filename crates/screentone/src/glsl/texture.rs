@@ -8,7 +8,7 @@ use std::sync::Arc;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use screentone_ir::{self as ir, Channel, Texels};
 
-use crate::{Error, text};
+use crate::{Error, ErrorKind, text};
 
 const MAX_FILE_BYTES: usize = 1 << 30;
 /// Enough to tell the kind of a file.
@@ -64,14 +64,17 @@ impl Texture {
     pub fn read(name: &str, mut reader: impl Read) -> Result<Self, Error> {
         let signature = text::read_bytes(name, reader.by_ref().take(SIGNATURE_BYTES), MAX_FILE_BYTES)?;
         let format = image::guess_format(&signature).ok().filter(|format| format.reading_enabled());
-        let format = format
-            .ok_or_else(|| Error::new("INPUT", format!("`{name}` is not a PNG, JPEG or WebP image")))?;
+        let format = format.ok_or_else(|| {
+            Error::new(ErrorKind::Input, format!("`{name}` is not a PNG, JPEG or WebP image"))
+        })?;
         let file = text::read_bytes(name, signature.chain(reader), MAX_FILE_BYTES)?;
         let refuse = |error: ImageError| match error {
             ImageError::Limits(_) => too_large(name),
-            _ => {
-                Error::new("INPUT", format!("`{name}` is damaged, or of a kind that cannot be read: {error}"))
-            }
+            _ => Error::new(
+                ErrorKind::Input,
+                format!("`{name}` is damaged, or of a kind that cannot be read: {error}"),
+            )
+            .with_source(error),
         };
 
         let (mut reader, mut limits) =
@@ -87,7 +90,7 @@ impl Texture {
             let message = format!(
                 "`{name}` is damaged or cut short: it does not hold all of its {width}x{height} pixels"
             );
-            super::jpeg::decode(&file).ok_or_else(|| Error::new("INPUT", message))?.into()
+            super::jpeg::decode(&file).ok_or_else(|| Error::new(ErrorKind::Input, message))?.into()
         } else {
             DynamicImage::from_decoder(decoder).map_err(refuse)?
         };
@@ -100,7 +103,7 @@ impl Texture {
             Texels::Rgba8(bottom_up(&image.into_rgba8(), width))
         };
         let texture = ir::Texture::new(width, height, texels)
-            .ok_or_else(|| Error::new("INPUT", format!("`{name}` has no pixels")))?;
+            .ok_or_else(|| Error::new(ErrorKind::Input, format!("`{name}` has no pixels")))?;
         Ok(Self::new(texture.with_originals(vec![original(&file, orientation)])))
     }
 
@@ -112,7 +115,10 @@ impl Texture {
         let fits = !rgba.is_empty() && rgba.len() == 4 * (width * height) as usize;
         let texture = fits.then(|| ir::Texture::new(width, height, Texels::Rgba8(bottom_up(rgba, width))));
         texture.flatten().map(Self::new).ok_or_else(|| {
-            Error::new("INPUT", format!("{} bytes are not a texture of {width}x{height} pixels", rgba.len()))
+            Error::new(
+                ErrorKind::Input,
+                format!("{} bytes are not a texture of {width}x{height} pixels", rgba.len()),
+            )
         })
     }
 
@@ -167,7 +173,10 @@ fn bottom_up<T: Copy>(channels: &[T], width: u32) -> Vec<[T; 4]> {
 }
 
 fn too_large(name: &str) -> Error {
-    Error::new("BUDGET", format!("`{name}` is larger than the limit of {} texels a side", Texture::MAX_SIDE))
+    Error::new(
+        ErrorKind::Budget,
+        format!("`{name}` is larger than the limit of {} texels a side", Texture::MAX_SIDE),
+    )
 }
 
 impl fmt::Debug for Texture {

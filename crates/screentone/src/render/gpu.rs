@@ -10,7 +10,7 @@ use screentone_gpu::{self as gpu, Format, Watch};
 use screentone_ir::{Encoding, Pipeline};
 
 use super::engine::Engine;
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// Samples are drawn for about this many pixels at a time.
 const STRIP_PIXELS: usize = 1 << 20;
@@ -138,11 +138,11 @@ impl Engine for Gpu {
 
 fn explain(error: gpu::Error) -> Error {
     use gpu::Error::*;
-    let code = match error {
-        Cancelled => return Error::new("CANCELLED", error.to_string()),
-        Steps { .. } => return Error::new("BUDGET", error.to_string()),
-        NoMemory | ImageTooLarge { .. } | TooDeep(_) | CutShort { .. } => "BUDGET",
-        NoAdapter | Lost(_) | Refused(_) | NoFloatFilter => "BACKEND",
+    let kind = match error {
+        Cancelled => return Error::new(ErrorKind::Cancelled, error.to_string()),
+        Steps { .. } => return Error::new(ErrorKind::LoopSteps, error.to_string()),
+        NoMemory | ImageTooLarge { .. } | TooDeep(_) | CutShort { .. } => ErrorKind::Budget,
+        NoAdapter | Lost(_) | Refused(_) | NoFloatFilter => ErrorKind::Backend,
     };
-    Error::new(code, format!("{error}; the back end `auto` draws on the CPU"))
+    Error::new(kind, format!("{error}; the back end `auto` draws on the CPU"))
 }

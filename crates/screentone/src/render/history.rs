@@ -7,7 +7,7 @@ use screentone_cpu::Cancel;
 use screentone_ir::{Pipeline, Texture};
 
 use super::engine::Engine;
-use crate::{Animation, Error, Inputs};
+use crate::{Animation, Error, ErrorKind, Inputs};
 
 /// The most bytes in all of a shader's buffers.
 const MAX_BYTES: u64 = 4 << 30;
@@ -68,7 +68,7 @@ pub fn admit(inputs: &Inputs) -> Result<(), Error> {
         ),
         () => return Ok(()),
     };
-    Err(Error::new("BUDGET", problem))
+    Err(Error::new(ErrorKind::Budget, problem))
 }
 
 impl History {
@@ -130,7 +130,9 @@ impl History {
             let drawn = self.engine.draw_buffer(buffer, &inputs.words_of(buffer), rows_drawn, stop);
             #[cfg(feature = "glsl")]
             let drawn = drawn.map_err(|error| match inputs.shader.glsl() {
-                Some(glsl) if error.code() == "BUDGET" => error.in_file(glsl.parts[buffer].name()),
+                Some(glsl) if matches!(error.kind(), ErrorKind::Budget | ErrorKind::LoopSteps) => {
+                    error.in_file(glsl.parts[buffer].name())
+                }
                 _ => error,
             });
             drawn

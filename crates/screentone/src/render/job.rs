@@ -10,7 +10,7 @@ use screentone_encode::{Bands, Canvas};
 
 use super::history::History;
 use super::{NanPixels, Renderer};
-use crate::{Error, Inputs, error};
+use crate::{Error, ErrorKind, Inputs, error};
 
 /// One is drawn, one waits and one is encoded.
 const BANDS_IN_FLIGHT: usize = 3;
@@ -72,8 +72,11 @@ impl Job<'_> {
     fn explain(&self, fault: Error) -> Error {
         let settings = &self.renderer.settings;
         match settings.timeout {
-            Some(limit) if fault.code() == "CANCELLED" && !settings.cancel.is_cancelled() => {
-                Error::new("TIMEOUT", format!("the render passed its timeout of {} s", limit.as_secs_f64()))
+            Some(limit) if fault.kind() == ErrorKind::Cancelled && !settings.cancel.is_cancelled() => {
+                Error::new(
+                    ErrorKind::Timeout,
+                    format!("the render passed its timeout of {} s", limit.as_secs_f64()),
+                )
             }
             _ => fault,
         }

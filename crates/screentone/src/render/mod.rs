@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use screentone_cpu as cpu;
 
-use crate::{Error, Image, Inputs, Language, Progress, Shader, error};
+use crate::{Error, ErrorKind, Image, Inputs, Language, Progress, Shader, error};
 use engine::Engine;
 use history::History;
 use job::Job;
@@ -170,7 +170,7 @@ impl RendererBuilder {
         if !(1..=Self::MAX_SAMPLES).contains(&self.samples) {
             let message =
                 format!("the samples a side must be from 1 to {}, not {}", Self::MAX_SAMPLES, self.samples);
-            return Err(Error::new("INPUT", message));
+            return Err(Error::new(ErrorKind::Input, message));
         }
         let pool = self.threads.map(thread_pool).transpose()?;
         let (engine, backend) = match self.backend.on_cpu() {
@@ -190,7 +190,10 @@ impl RendererBuilder {
 
     #[cfg(not(feature = "gpu"))]
     fn gpu_engine(&self) -> Result<Box<dyn Engine>, Error> {
-        Err(Error::new("BACKEND", "this build has no gpu back end, which needs the cargo feature `gpu`"))
+        Err(Error::new(
+            ErrorKind::Backend,
+            "this build has no gpu back end, which needs the cargo feature `gpu`",
+        ))
     }
 
     /// With the back end that it uses.
@@ -242,7 +245,7 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
     if !(1..=RendererBuilder::MAX_THREADS).contains(&threads) {
         let most = RendererBuilder::MAX_THREADS;
         return Err(Error::new(
-            "INPUT",
+            ErrorKind::Input,
             format!("the number of threads must be from 1 to {most}, not {threads}"),
         ));
     }
@@ -250,7 +253,7 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
     let cores = std::thread::available_parallelism().map_or(threads, usize::from);
     let threads = threads.min(cores * MAX_THREADS_A_CORE);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Error::new("BACKEND", format!("cannot start {threads} threads: {error}")))
+    pool.map_err(|error| Error::new(ErrorKind::Backend, format!("cannot start {threads} threads: {error}")))
 }
 
 /// A shader, compiled for a back end. Keep it to draw many pictures.
@@ -308,8 +311,9 @@ impl Renderer {
         history::admit(inputs)?;
         let ((width, height), mut rgba) = (inputs.pixel_size(), Vec::new());
         let bytes = usize::try_from(u64::from(width) * u64::from(height) * 4).unwrap_or(usize::MAX);
-        let no_room =
-            |_| Error::new("BUDGET", format!("there is not enough memory for {width}x{height} pixels"));
+        let no_room = |_| {
+            Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} pixels"))
+        };
         rgba.try_reserve_exact(bytes).map_err(no_room)?;
         rgba.resize(bytes, 0);
         self.render_into(inputs, &mut rgba)?;
@@ -322,7 +326,7 @@ impl Renderer {
         let needed = u64::from(width) * u64::from(height) * 4;
         if rgba.len() as u64 != needed {
             return Err(Error::new(
-                "INPUT",
+                ErrorKind::Input,
                 format!("{width}x{height} pixels take {needed} bytes, not {}", rgba.len()),
             ));
         }
@@ -341,9 +345,11 @@ impl Renderer {
         work: impl FnOnce(&Job) -> Result<(), E>,
     ) -> Result<(), E> {
         if !Arc::ptr_eq(&inputs.shader.0, &self.settings.shader.0) {
-            return Err(
-                Error::new("INPUT", "the inputs were made for another shader than the renderer's").into()
-            );
+            return Err(Error::new(
+                ErrorKind::Input,
+                "the inputs were made for another shader than the renderer's",
+            )
+            .into());
         }
         self.nans = Mutex::default();
         history::admit(inputs)?;

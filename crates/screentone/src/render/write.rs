@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::path::Path;
 
 use screentone_encode::{self as encode, Bands, Canvas, Census, Container, Ffmpeg, Palette, Timing};
 
 use super::job::Job;
 use super::{Renderer, history};
-use crate::{Animation, Error, Format, Inputs, Output};
+use crate::{Animation, Error, ErrorKind, Format, Inputs, Output};
 
 const JPEG_QUALITY: u8 = 90;
 const VIDEO_QUALITY: u8 = 80;
@@ -51,6 +52,27 @@ impl Renderer {
         self.write_file(inputs, Some(animation), &output.into(), out)
     }
 
+    /// Draws a picture to a file, in the format that its ending names. The file is written [whole or not at
+    /// all](crate::Destination).
+    pub fn save(&mut self, inputs: &Inputs, path: impl AsRef<Path>) -> Result<(), Error> {
+        let format = Format::of_path(&path)?;
+        crate::write_file(path, |out| self.write(inputs, format, out))
+    }
+
+    /// As [`Self::save`], for an animation. A `.png` file becomes an APNG.
+    pub fn save_animation(
+        &mut self,
+        inputs: &Inputs,
+        animation: &Animation,
+        path: impl AsRef<Path>,
+    ) -> Result<(), Error> {
+        let format = match Format::of_path(&path)? {
+            Format::Png => Format::Apng,
+            other => other,
+        };
+        crate::write_file(path, |out| self.write_animation(inputs, animation, format, out))
+    }
+
     /// Writes a still for each of these frames of an animation, drawing the next meanwhile. `save` is given a
     /// frame's number, and a function to call once with the place for its bytes.
     ///
@@ -80,7 +102,7 @@ impl Renderer {
         if output.format.holds_animation() && output.format != Format::Rgba {
             let message =
                 format!("numbered frames are stills, such as PNG, and {} is an animation", output.format);
-            return Err(Error::new("INPUT", message).into());
+            return Err(Error::new(ErrorKind::Input, message).into());
         }
         self.notices(inputs, None, &output)?;
         self.run(inputs, output.pixel(), |job| {
@@ -101,7 +123,7 @@ impl Renderer {
                     if calls == 1 {
                         Ok(())
                     } else {
-                        Err(Error::new("INPUT", "each frame must be filled once").into())
+                        Err(Error::new(ErrorKind::Input, "each frame must be filled once").into())
                     }
                 })
             })

@@ -123,3 +123,11 @@ fn a_bad_values_file_is_refused_with_its_cause() {
         assert!(error.code() == code && error.to_string().contains(cause), "{json}: {error:?}");
     }
 }
+
+#[test]
+fn an_f32_is_taken_as_the_decimal_that_it_prints_as() {
+    let mut inputs = crate::support::grey("@uniform gain: float(0, .1, 0);", "gain").inputs();
+    assert_eq!(inputs.set("gain", 0.1_f32).unwrap().get("gain"), Some(&[0.1][..]));
+    assert_eq!(inputs.set("gain", [0.03_f32]).unwrap().get("gain"), Some(&[0.03][..]));
+    assert!(inputs.set("gain", f32::NAN).is_err());
+}

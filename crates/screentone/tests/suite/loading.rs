@@ -79,3 +79,10 @@ fn a_missing_name_gets_advice() {
     let error = Loader::new().file_or_preset("no/such.tone").unwrap_err();
     assert_eq!((error.code(), error.io_kind()), ("INPUT", Some(io::ErrorKind::NotFound)));
 }
+
+#[test]
+fn the_systems_error_is_the_source_of_ours() {
+    let error = screentone::Shader::open("no such file.tone").unwrap_err();
+    let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>().unwrap();
+    assert_eq!((error.kind(), source.kind()), (screentone::ErrorKind::Input, std::io::ErrorKind::NotFound));
+}

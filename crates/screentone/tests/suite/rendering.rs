@@ -153,3 +153,22 @@ fn cancelling_ends_a_picture_under_way_and_all_later_ones() {
         }
     }
 }
+
+#[test]
+fn save_picks_the_format_by_the_ending_and_refuses_one_that_it_does_not_know() {
+    let folder = tempfile::tempdir().unwrap();
+    let shader = screentone::Shader::preset("woven").unwrap();
+    let inputs = crate::support::sized(&shader, 8, 8);
+    let mut renderer = screentone::Renderer::new(&shader).unwrap();
+    for (name, start) in [("new/a.PNG", &b"\x89PNG"[..]), ("a.jpeg", b"\xff\xd8"), ("a.gif", b"GIF")] {
+        renderer.save(&inputs, folder.path().join(name)).unwrap();
+        assert!(std::fs::read(folder.path().join(name)).unwrap().starts_with(start), "{name}");
+    }
+    let film = screentone::Animation::of_frames(2, 10.0).unwrap();
+    renderer.save_animation(&inputs, &film, folder.path().join("film.png")).unwrap();
+    assert!(std::fs::read(folder.path().join("film.png")).unwrap().windows(4).any(|chunk| chunk == b"acTL"));
+
+    let error = renderer.save(&inputs, folder.path().join("a.bmp")).unwrap_err();
+    assert_eq!(error.kind(), screentone::ErrorKind::Input);
+    assert!(!folder.path().join("a.bmp").exists());
+}

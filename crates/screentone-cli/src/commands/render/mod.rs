@@ -19,7 +19,7 @@ pub fn run(args: &Render) -> Result<(), Failure> {
         PathBuf::from(output::stem_of(&args.shader))
             .with_added_extension(args.format.unwrap_or(Format::Png).ending())
     });
-    let format = args.format.map_or_else(|| format_of(&path), Ok)?;
+    let format = args.format.map_or_else(|| Format::of_path(&path), Ok)?;
     if is_standard_stream(&path) && std::io::stdout().is_terminal() {
         return Err(Failure::Message(
             "standard output is a terminal; redirect it, or name a file with -o".into(),
@@ -95,16 +95,6 @@ fn nan_warning(nans: NanPixels, moves: bool) -> String {
     format!(
         "{count} {pixels} NaN, which is drawn as 0; the first is in column {x}, row {y} from the top{frame}"
     )
-}
-
-fn format_of(path: &Path) -> Result<Format, Failure> {
-    let Some(ending) = path.extension().map(|ending| ending.to_string_lossy()) else {
-        return Ok(Format::Png);
-    };
-    Format::of_ending(&ending).ok_or_else(|| {
-        let endings: Vec<_> = Format::all().map(|format| format!(".{}", format.ending())).collect();
-        Failure::Message(format!("cannot write a `.{ending}` file; the endings are {}", endings.join(", ")))
-    })
 }
 
 fn idle_option(args: &Render, inputs: &Inputs, moves: bool) -> Option<&'static str> {

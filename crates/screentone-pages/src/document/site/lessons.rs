@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use screentone::Error;
+use screentone::{Error, ErrorKind};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{INDEX, Request};
@@ -64,7 +64,7 @@ impl Plan {
         lessons.retain(|lesson| seen.insert(lesson.place.clone()));
         if lessons.is_empty() {
             let message = format!("`{}` has no file that ends in .md or .org", request.sources[0].display());
-            return Err(Error::of_publishing("INPUT", message));
+            return Err(Error::of_publishing(ErrorKind::Input, message));
         }
 
         let is_single = matches!(request.sources, [source] if !source.is_dir());
@@ -108,7 +108,7 @@ fn documents_in(folder: &Path, output: &Path) -> Result<Vec<PathBuf>, Error> {
     let walk = WalkDir::new(folder).min_depth(1).sort_by_key(order);
     let mut documents = Vec::new();
     for entry in walk.into_iter().filter_entry(is_searched) {
-        let entry = entry.map_err(|error| Error::of_publishing("INPUT", error.to_string()))?;
+        let entry = entry.map_err(|error| Error::of_publishing(ErrorKind::Input, error.to_string()))?;
         if !entry.file_type().is_dir() && is_document(entry.path()) {
             documents.extend(entry.path().strip_prefix(folder).map(Path::to_owned));
         }
@@ -142,7 +142,7 @@ fn name_indexes(lessons: &mut [Lesson]) -> Result<(), Error> {
         if let Some(other) = owners.insert(key(&lesson.page), &lesson.path) {
             let [first, second, page] = [other, &lesson.path, &lesson.page].map(Path::display);
             let message = format!("`{first}` and `{second}` would both be `{page}`; rename one");
-            return Err(Error::of_publishing("INPUT", message));
+            return Err(Error::of_publishing(ErrorKind::Input, message));
         }
     }
     Ok(())

@@ -95,3 +95,18 @@ fn warnings_point_at_their_cause() {
         assert_marked(source, "INPUT", words, |source| compile(source).warnings()[0].clone());
     }
 }
+
+#[test]
+fn too_many_loop_steps_can_be_told_from_the_other_budgets() {
+    let shader = super::compile(&super::with_body("", "while (o.x >= 0.) o.x += p.x;"));
+    let steps = screentone::Renderer::new(&shader)
+        .unwrap()
+        .render(&crate::support::sized(&shader, 2, 2))
+        .unwrap_err();
+    let size = shader.inputs().set_size(70_000, 1).unwrap_err();
+    assert_eq!(
+        [steps.kind(), size.kind()],
+        [screentone::ErrorKind::LoopSteps, screentone::ErrorKind::Budget]
+    );
+    assert_eq!([steps.code(), size.code()], ["BUDGET"; 2]);
+}

@@ -1,10 +1,13 @@
 //! The one error type.
 
+mod kind;
+
 use std::{fmt, io};
 
 use screentone_material::{EvaluationError, MaterialError};
 
 use crate::{Diagnostic, Language, Severity};
+pub use kind::ErrorKind;
 
 /// Why something was refused or failed. Its text names the cause in full.
 #[derive(Debug)]
@@ -12,36 +15,36 @@ pub struct Error(Box<Details>);
 
 #[derive(Debug)]
 struct Details {
-    code: &'static str,
+    kind: ErrorKind,
     cause: Option<&'static str>,
     message: String,
     diagnostics: Vec<Diagnostic>,
     language: Option<Language>,
-    io: Option<io::ErrorKind>,
+    source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
 impl Error {
-    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
         Self(Box::new(Details {
-            code,
+            kind,
             cause: None,
             message,
             diagnostics: Vec::new(),
             language: None,
-            io: None,
+            source: None,
         }))
     }
 
     /// For the crate that publishes pages. It is not part of the public interface.
     #[doc(hidden)]
-    pub fn of_publishing(code: &'static str, message: String) -> Self {
-        Self::new(code, message)
+    pub fn of_publishing(kind: ErrorKind, message: String) -> Self {
+        Self::new(kind, message)
     }
 
     /// A refused value, with the code and cause that a material's evaluator gives one.
     pub(crate) fn of_uniform(message: String) -> Self {
-        Self::new("UNIFORM", message).caused_by(Some("UNIFORM"))
+        Self::new(ErrorKind::Uniform, message).caused_by(Some("UNIFORM"))
     }
 
     pub(crate) fn caused_by(mut self, cause: Option<&'static str>) -> Self {
@@ -62,34 +65,30 @@ impl Error {
     /// A refusal of a source, named after the first error among `diagnostics`.
     pub(crate) fn diagnosed(diagnostics: Vec<Diagnostic>) -> Self {
         let first = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
-        let mut error = first.map_or(Self::new("INPUT", "the source was refused"), |first| {
-            Self::new(first.code(), first.to_string())
+        let mut error = first.map_or(Self::new(ErrorKind::Input, "the source was refused"), |first| {
+            Self::new(ErrorKind::from_code(first.code()), first.to_string())
         });
         error.0.diagnostics = diagnostics;
         error
     }
 
-    pub(crate) fn reading(name: &str, error: &io::Error) -> Self {
-        let mut refusal = Self::new("INPUT", format!("cannot read `{name}`: {error}"));
-        refusal.0.io = Some(error.kind());
-        refusal
+    pub(crate) fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Box::new(source));
+        self
     }
 
-    /// The kind of fault, in capitals. More codes may be added.
-    ///
-    /// | Code | Meaning |
-    /// |---|---|
-    /// | `SYNTAX`, `TYPE`, `RANGE` | a source does not compile |
-    /// | `BUDGET` | a stated limit is passed |
-    /// | `INPUT` | a file, a name or an option cannot be used |
-    /// | `UNIFORM`, `UV` | a value is unknown or out of range |
-    /// | `IR`, `PROFILE` | a material's IR is edited, or of another kind |
-    /// | `MATERIAL`, `SCENE`, `REFERENCE`, `VERSION` | a scene or its bindings are refused |
-    /// | `BACKEND` | this machine cannot run the back end |
-    /// | `OUTPUT` | writing failed |
-    /// | `CANCELLED`, `TIMEOUT` | a render was stopped |
+    pub(crate) fn reading(name: &str, error: io::Error) -> Self {
+        Self::new(ErrorKind::Input, format!("cannot read `{name}`: {error}")).with_source(error)
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The [code](ErrorKind::code) of its kind, such as `SYNTAX` or `BUDGET`. More codes may be added.
     pub fn code(&self) -> &'static str {
-        self.0.code
+        self.0.kind.code()
     }
 
     /// The code of the refusal that this one wraps, such as `UNIFORM` inside `MATERIAL`.
@@ -109,7 +108,7 @@ impl Error {
 
     /// What the system said, if reading or writing failed.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        self.0.io
+        self.0.source.as_ref()?.downcast_ref().map(io::Error::kind)
     }
 }
 
@@ -119,36 +118,40 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The error of the system or of an image's decoder, if one of them failed.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
 
 /// A failure to write, or an [`Error`] that was passed through a writer.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| {
-            let mut failure = Self::new("OUTPUT", error.to_string());
-            failure.0.io = Some(error.kind());
-            failure
-        })
+        error
+            .downcast()
+            .unwrap_or_else(|error| Self::new(ErrorKind::Output, error.to_string()).with_source(error))
     }
 }
 
 // Functions rather than `From`, which would put internal types in the public interface.
 
 pub(crate) fn of_material(error: &MaterialError) -> Error {
-    Error::new(error.code(), error.to_string()).caused_by(error.cause())
+    Error::new(ErrorKind::from_code(error.code()), error.to_string()).caused_by(error.cause())
 }
 
 pub(crate) fn of_evaluation(error: &EvaluationError) -> Error {
-    Error::new(error.code(), error.to_string()).caused_by(error.cause())
+    Error::new(ErrorKind::from_code(error.code()), error.to_string()).caused_by(error.cause())
 }
 
 pub(crate) fn of_cpu(error: &screentone_cpu::Error) -> Error {
     use screentone_cpu::Error::*;
     match error {
         Unavailable(_) | NoExecutableMemory(_) => {
-            Error::new("BACKEND", format!("{error}; `portable` runs anywhere"))
+            Error::new(ErrorKind::Backend, format!("{error}; `portable` runs anywhere"))
         }
-        TooLarge | NoMemory | Steps { .. } => Error::new("BUDGET", error.to_string()),
-        Cancelled => Error::new("CANCELLED", error.to_string()),
+        TooLarge | NoMemory => Error::new(ErrorKind::Budget, error.to_string()),
+        Steps { .. } => Error::new(ErrorKind::LoopSteps, error.to_string()),
+        Cancelled => Error::new(ErrorKind::Cancelled, error.to_string()),
     }
 }
