@@ -3,6 +3,9 @@
 
 tools="${CARGO_TARGET_DIR:-$PWD/target}/tools"
 missing=()
+# The parts of scripts/test, in the order that they run.
+# shellcheck disable=SC2034
+all_parts=(lint rust examples arm docs web npm)
 
 # need PACKAGE COMMAND...: notes the Debian package if the command fails.
 need() {
