@@ -30,7 +30,8 @@ fn build(out: &Path) -> io::Result<()> {
         let _ = fs::remove_dir_all(&copy).or_else(|_| fs::remove_file(&copy));
         copy_dir::copy_dir(source, copy)?.into_iter().try_for_each(Err)?;
     }
-    let (lock, installed) = (fs::read("package-lock.json")?, out.join("node_modules/.installed"));
+    let lock = fs::read("package-lock.json")?;
+    let installed = out.join("node_modules/.installed");
     if fs::read(&installed).ok().as_ref() != Some(&lock) {
         let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
         run(out, npm, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"])?;

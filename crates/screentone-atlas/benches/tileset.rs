@@ -24,7 +24,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(path, mask_as_pgm(&bake(&request, &mut NoFonts)?.texture))?;
     }
     // A render pays for the first bake, with its cold caches and fresh pages.
-    let (first, least) = (times[0], times.iter().copied().fold(f64::INFINITY, f64::min));
+    let first = times[0];
+    let least = times.iter().copied().fold(f64::INFINITY, f64::min);
     writeln!(io::stdout(), r#"{{"min_ms": {least:.3}, "first_ms": {first:.3}}}"#)?;
     Ok(())
 }

@@ -39,14 +39,15 @@ impl Coverage {
             let last = (max.ceil() as usize).saturating_add(margin).min(end[axis]);
             (first < last).then(|| (first, last - first))
         };
-        let ((left, width), (bottom, height)) =
-            (span(0, ink.min.x, ink.max.x)?, span(1, ink.min.y, ink.max.y)?);
+        let (left, width) = span(0, ink.min.x, ink.max.x)?;
+        let (bottom, height) = span(1, ink.min.y, ink.max.y)?;
         Some(Self { left, bottom, width, height, texels: vec![0; width * height] })
     }
 
     /// One glyph, in a window of its own within this one.
     fn fill(&self, glyph: &Glyph, Placement { em, origin }: Placement) -> Option<Self> {
-        let (start, end) = ([self.left, self.bottom], [self.left + self.width, self.bottom + self.height]);
+        let start = [self.left, self.bottom];
+        let end = [self.left + self.width, self.bottom + self.height];
         let mut part = Self::around(glyph.ink()?.placed(em, origin), 0, start, end)?;
         let shift = origin - Vector::new(part.left as f32, part.bottom as f32) + glyph.offset * em;
         let mut path = Vec::new();
@@ -63,7 +64,8 @@ impl Coverage {
     /// Adds a glyph. Where two edges cross a texel, ink that abuts adds up, or it would leave a seam;
     /// ink that overlaps, as at the joins of Arabic, does not, or it would raise a bump.
     fn unite(&mut self, part: Self) {
-        let (left, bottom) = (part.left - self.left, part.bottom - self.bottom);
+        let left = part.left - self.left;
+        let bottom = part.bottom - self.bottom;
         let mut overlaps = Vec::new();
         for (y, new) in part.rows().enumerate() {
             let start = (bottom + y) * self.width + left;
@@ -72,7 +74,8 @@ impl Coverage {
                 continue;
             }
             for x in (0..part.width).filter(|&x| (1..255).contains(&old[x]) && (1..255).contains(&new[x])) {
-                let (a, b) = (self.gradient(left + x, bottom + y), part.gradient(x, y));
+                let a = self.gradient(left + x, bottom + y);
+                let b = part.gradient(x, y);
                 // Where two corners meet, their edges agree on one axis and face each other on the other.
                 let steep = i32::from(old[x].max(new[x]));
                 let faces = |axis: usize| a[axis] * b[axis] < 0 && a[axis].abs().min(b[axis].abs()) >= steep;

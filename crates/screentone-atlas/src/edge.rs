@@ -51,7 +51,8 @@ impl Edge {
     }
 
     fn add_square(&mut self, square @ [x, y]: [usize; 2], corners @ [a, b, c, d]: [u8; 4]) {
-        let (bottom, left) = (crossing(a, b), crossing(a, c));
+        let bottom = crossing(a, b);
+        let left = crossing(a, c);
         self.on_rows.extend(bottom.map(|t| Site { line: y, at: x as i64 * UNIT + t }));
         self.on_columns.extend(left.map(|t| Site { line: x, at: y as i64 * UNIT + t }));
 
@@ -79,7 +80,9 @@ impl Edge {
 /// rules agree where they meet. Interpolation alone is off by up to 0.09 texels, in a ripple.
 fn crossing(from: u8, to: u8) -> Option<i64> {
     (is_inside(from) != is_inside(to)).then(|| {
-        let (from, to, unit) = (i32::from(from), i32::from(to), UNIT as i32);
+        let from = i32::from(from);
+        let to = i32::from(to);
+        let unit = UNIT as i32;
         let past_middle = (from + to - 255) * unit / (2 * (from - to)).clamp(-255, 255);
         (unit / 2 + past_middle).into()
     })

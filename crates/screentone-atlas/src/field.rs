@@ -51,14 +51,16 @@ fn squared_distances(coverage: &Coverage, reach: usize) -> Vec<f32> {
 /// The blank border around the ink keeps the texels near a segment inside the window.
 fn lower_to_segment(squares: &mut [f32], width: usize, Segment { square, ends: [from, to] }: &Segment) {
     let [left, bottom] = square.map(|texel| texel + 1 - NEAR);
-    let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
+    let dx = to[0] - from[0];
+    let dy = to[1] - from[1];
     let per_length_squared = 1.0 / (dx * dx + dy * dy).max(1e-9);
     let offsets: [f32; 2 * NEAR] = std::array::from_fn(|i| i as f32 + 1.0 - NEAR as f32);
     for (row, y) in offsets.map(|y| y - from[1]).into_iter().enumerate() {
         let row = &mut squares[(bottom + row) * width + left..][..2 * NEAR];
         for (old, x) in row.iter_mut().zip(offsets.map(|x| x - from[0])) {
             let t = ((x * dx + y * dy) * per_length_squared).clamp(0.0, 1.0);
-            let (x, y) = (x - t * dx, y - t * dy);
+            let x = x - t * dx;
+            let y = y - t * dy;
             let square = x * x + y * y;
             *old = if square < *old { square } else { *old };
         }
@@ -74,7 +76,8 @@ mod tests {
     /// Coverage by counting samples, so that the rasteriser has no part in these tests.
     fn sample(distance: impl Fn(f64, f64) -> f64) -> Coverage {
         let texels = (0..SIDE * SIDE).map(|index| {
-            let (x, y) = ((index % SIDE) as f64, (index / SIDE) as f64);
+            let x = (index % SIDE) as f64;
+            let y = (index / SIDE) as f64;
             if distance(x, y).abs() > 1.0 {
                 return if distance(x, y) < 0.0 { 255 } else { 0 };
             }
@@ -121,8 +124,10 @@ mod tests {
         for degrees in [0.0_f64, 1.5, 10.0, 26.6, 35.0, 45.0, 88.0] {
             let (sin, cos) = degrees.to_radians().sin_cos();
             assert_close(&errors(|x, y| {
-                let (x, y) = (x - 60.2, y - 59.6);
-                let (along, across) = (x * cos + y * sin, y * cos - x * sin);
+                let x = x - 60.2;
+                let y = y - 59.6;
+                let along = x * cos + y * sin;
+                let across = y * cos - x * sin;
                 (along.abs() - 35.0).max(0.0).hypot(across) - 12.3
             }));
         }

@@ -139,7 +139,8 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
 
     let [columns, rows] = plan.grid.map(|cells| cells as usize);
     let cell = layout.cell.map(|texels| texels as usize);
-    let (width, height) = (columns * cell[0], rows * cell[1]);
+    let width = columns * cell[0];
+    let height = rows * cell[1];
     let mut alpha = vec![0; width * height];
     for (index, line) in lines.iter().enumerate() {
         let margin = spread.map_or(0, field::reach);
@@ -147,7 +148,8 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
             continue;
         };
         let row = if request.rows == Rows::FromTop { rows - 1 - index / columns } else { index / columns };
-        let (left, bottom) = (index % columns * cell[0] + coverage.left, row * cell[1] + coverage.bottom);
+        let left = index % columns * cell[0] + coverage.left;
+        let bottom = row * cell[1] + coverage.bottom;
         let targets = alpha[bottom * width..].chunks_exact_mut(width);
         let targets = targets.map(|target| &mut target[left..left + coverage.width]);
         match spread {

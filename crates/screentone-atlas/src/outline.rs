@@ -102,14 +102,19 @@ impl PathSink for Flattener {
     }
 
     fn quad_to(&mut self, bx: f32, by: f32, x: f32, y: f32) {
-        let (a, b, c) = (self.pen, Point::new(bx, by), Point::new(x, y));
+        let a = self.pen;
+        let b = Point::new(bx, by);
+        let c = Point::new(x, y);
         self.push_curve(2.0 * second_difference(a, b, c), |s, t| {
             a * (s * s) + b * (2.0 * s * t) + c * (t * t)
         });
     }
 
     fn curve_to(&mut self, bx: f32, by: f32, cx: f32, cy: f32, x: f32, y: f32) {
-        let (a, b, c, d) = (self.pen, Point::new(bx, by), Point::new(cx, cy), Point::new(x, y));
+        let a = self.pen;
+        let b = Point::new(bx, by);
+        let c = Point::new(cx, cy);
+        let d = Point::new(x, y);
         self.push_curve(6.0 * second_difference(a, b, c).max(second_difference(b, c, d)), |s, t| {
             a * (s * s * s) + b * (3.0 * s * s * t) + c * (3.0 * s * t * t) + d * (t * t * t)
         });

@@ -110,7 +110,8 @@ impl<'a> Shaper<'a> {
         let mut runs: Vec<Run> = Vec::new();
         for (start, grapheme) in text[stretch.clone()].grapheme_indices(true) {
             let range = stretch.start + start..stretch.start + start + grapheme.len();
-            let (face, script) = (self.face_for(grapheme), script_of(grapheme));
+            let face = self.face_for(grapheme);
+            let script = script_of(grapheme);
             match runs.last_mut() {
                 Some(run) if run.face == face && run.script.zip(script).is_none_or(|(a, b)| a == b) => {
                     run.range.end = range.end;

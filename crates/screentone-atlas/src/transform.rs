@@ -155,7 +155,8 @@ mod tests {
 
     #[test]
     fn is_exact_across_the_widest_atlas() {
-        let (x, y) = (Axis { len: 16_384, stride: 1 }, Axis { len: 3, stride: 16_384 });
+        let x = Axis { len: 16_384, stride: 1 };
+        let y = Axis { len: 3, stride: 16_384 };
         let sites = |sites: [(usize, i64); 3]| sites.map(|(line, at)| Site { line, at }).to_vec();
         assert_exact(y, x, sites([(0, 511), (16_382, 1), (16_383, 300)]), usize::MAX);
         assert_exact(x, y, sites([(0, 3), (1, 16_383 * UNIT), (2, 77)]), usize::MAX);

@@ -46,7 +46,8 @@ impl Bounds {
             let results = [apply(a.0, b.0), apply(a.0, b.1), apply(a.1, b.0), apply(a.1, b.1)];
             results.map(|result| Self(result, result)).into_iter().reduce(Self::hull).unwrap_or(Self::ANY)
         };
-        let (is_finite, is_apart) = (a.is_finite() && b.is_finite(), a.1 < b.0 || b.1 < a.0);
+        let is_finite = a.is_finite() && b.is_finite();
+        let is_apart = a.1 < b.0 || b.1 < a.0;
         let is_equal = a == b && a.0 == a.1;
         let exact = match op {
             Op::Lt => return Self::boolean(a.1 < b.0, a.0 >= b.1),

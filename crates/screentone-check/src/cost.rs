@@ -89,7 +89,8 @@ impl Run<'_> {
     fn written(&mut self, block: &[Stmt]) -> Option<Rc<[usize]>> {
         let key = std::ptr::from_ref(block);
         if !self.written.contains_key(&key) {
-            let (program, mut all) = (self.program, Vec::new());
+            let program = self.program;
+            let mut all = Vec::new();
             for stmt in block {
                 match stmt {
                     Stmt::Store { variable, .. } => all.push(variable.index()),
@@ -141,7 +142,8 @@ impl Run<'_> {
                 };
             }
             Stmt::Store { variable, value, .. } => {
-                let (old, new) = (&mut self.variables[variable.index()], call.get(*value));
+                let old = &mut self.variables[variable.index()];
+                let new = call.get(*value);
                 *old = if self.program.variables[variable.index()].len == 1 { new } else { old.hull(new) };
             }
             _ => {}
@@ -206,7 +208,9 @@ impl Run<'_> {
     }
 
     fn repeat(&mut self, repeat: &Loop, written: &[usize], call: &mut Call) -> Option<u64> {
-        let (mut seen, mut passes, skips) = (self.save(written), 0u64, continues(&repeat.body));
+        let mut seen = self.save(written);
+        let mut passes = 0u64;
+        let skips = continues(&repeat.body);
         loop {
             self.spend(1 + written.len())?;
             written.iter().zip(&mut seen).for_each(|(&at, seen)| *seen = seen.hull(self.variables[at]));
@@ -222,7 +226,8 @@ impl Run<'_> {
             }
         }
         written.iter().zip(seen).for_each(|(&at, seen)| self.variables[at] = seen);
-        let (test, body) = (self.block(&repeat.test, call)?, self.block(&repeat.body, call)?);
+        let test = self.block(&repeat.test, call)?;
+        let body = self.block(&repeat.body, call)?;
         if skips {
             self.forget(&repeat.body)?;
         }

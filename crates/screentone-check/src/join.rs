@@ -104,14 +104,15 @@ impl Tiling {
         words: &[u32],
         limits: Limits,
     ) -> Result<Option<Seam>, Error> {
-        let (span, length) = (f64::from(size[axis]), f64::from(size[1 - axis]));
+        let span = f64::from(size[axis]);
+        let length = f64::from(size[1 - axis]);
         let draw = |side: Side, distance: f64, detail: Detail, cancel: &Cancel| {
             let points =
                 if detail == Detail::Fine { size[1 - axis].max(EDGE_POINTS) } else { ROUGH_EDGE_POINTS };
             let along = length / f64::from(points);
             // Derivatives need a second line, which must lie on the same side as the first.
-            let (across, is_before) =
-                (along.min(span / f64::from(EDGE_POINTS)), matches!(side, Side::Before(_)));
+            let across = along.min(span / f64::from(EDGE_POINTS));
+            let is_before = matches!(side, Side::Before(_));
             let mut grid = Grid { points: [points; 2], origin: [along / 2.0; 2], pitch: [along; 2] };
             let origin = side.at(distance) * span - if is_before { across } else { 0.0 };
             (grid.points[axis], grid.origin[axis], grid.pitch[axis]) = (2, origin, across);
@@ -130,7 +131,8 @@ impl Tiling {
 
 /// Checks the edges of a picture by its pixels, which are in rows from the top.
 pub fn tiling_of_pixels(width: usize, colours: &[[u8; 4]]) -> Result<Verdict, Error> {
-    let (size, mut seams) = ([width, colours.len() / width], Vec::new());
+    let size = [width, colours.len() / width];
+    let mut seams = Vec::new();
     for (axis, span) in [Span::Width, Span::Height].into_iter().enumerate() {
         let line = |at: usize| {
             let colours: Vec<[u8; 4]> = match axis {

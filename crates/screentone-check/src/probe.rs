@@ -75,7 +75,8 @@ impl Probe {
 pub fn unwrapped(program: &Program) -> Program {
     let mut program = program.clone();
     for function in &mut program.functions {
-        let (mut leaves, mut shares) = (FxHashMap::default(), FxHashMap::default());
+        let mut leaves = FxHashMap::default();
+        let mut shares = FxHashMap::default();
         for stmt in &mut function.body {
             let Stmt::Let(value, expr) = stmt else { continue };
             let share = match &*expr {

@@ -70,7 +70,8 @@ struct Gaps {
 
 impl Gaps {
     fn between(draw: Draw, sides: [Side; 2], detail: Detail) -> Result<Self, Error> {
-        let (a, b) = (draw(sides[0], NEAR, detail)?, draw(sides[1], NEAR, detail)?);
+        let a = draw(sides[0], NEAR, detail)?;
+        let b = draw(sides[1], NEAR, detail)?;
         let apart = |a: &[u8; 4], b: &[u8; 4]| (0..4).map(|at| a[at].abs_diff(b[at])).fold(0, u8::max);
         let mut levels: Vec<u8> = a.colours.iter().zip(&b.colours).map(|(a, b)| apart(a, b)).collect();
         let mut allowed = vec![TOLERANCE; levels.len()];
@@ -96,7 +97,8 @@ impl Gaps {
 
     /// A lone point is left out, and in a picture a lone line: an outline may cross the join just there.
     fn worst(&self) -> Option<Jump> {
-        let (columns, rows) = (self.columns, self.levels.len() / self.columns);
+        let columns = self.columns;
+        let rows = self.levels.len() / self.columns;
         let below = if rows > 1 { columns } else { 0 };
         let is_wide = |&at: &usize| {
             at % columns + 1 < columns
@@ -124,7 +126,8 @@ pub fn sampled_seam(slices: &[Slice; 4]) -> Result<Option<Jump>, Error> {
 
 /// `None` if the end of the span joins its start.
 pub fn seam(draw: Draw) -> Result<Option<Jump>, Error> {
-    let (ends, repeats) = ([Side::Before(1.0), Side::After(0.0)], [Side::After(1.0), Side::After(0.0)]);
+    let ends = [Side::Before(1.0), Side::After(0.0)];
+    let repeats = [Side::After(1.0), Side::After(0.0)];
     let gaps = Gaps::between(draw, ends, Detail::Fine)?;
     let jump = gaps.worst();
     let beyond = Gaps::between(draw, repeats, Detail::Rough)?;
@@ -148,7 +151,8 @@ pub fn seam(draw: Draw) -> Result<Option<Jump>, Error> {
 /// hard as any other, and only its mean shows the seam.
 fn drifts(draw: Draw) -> Result<bool, Error> {
     let apart = |a: [f64; 4], b: [f64; 4]| (0..4).map(|at| (a[at] - b[at]).abs()).fold(0.0, f64::max);
-    let (mut previous, last) = (mean_colour(draw, 0)?, mean_colour(draw, BANDS - 1)?);
+    let mut previous = mean_colour(draw, 0)?;
+    let last = mean_colour(draw, BANDS - 1)?;
     let step = (apart(previous, last) - DRIFT_TOLERANCE) / DRIFT_SLACK;
     if step <= 0.0 {
         return Ok(false);
@@ -163,7 +167,8 @@ fn drifts(draw: Draw) -> Result<bool, Error> {
 }
 
 fn mean_colour(draw: Draw, band: u32) -> Result<[f64; 4], Error> {
-    let (mut sums, mut count) = ([0u64; 4], 0);
+    let mut sums = [0u64; 4];
+    let mut count = 0;
     for slice in 1..=BAND_SLICES {
         // Steps of the golden ratio fall in with no pattern's period.
         let place = (f64::from(band) + (f64::from(slice) * GOLDEN_RATIO).fract()) / f64::from(BANDS);

@@ -56,7 +56,8 @@ impl Buffers {
         rows_drawn: Option<&AtomicU64>,
         cancel: &Cancel,
     ) -> Result<(), Error> {
-        let ([width, height], target) = (self.size, &mut self.spare[buffer]);
+        let [width, height] = self.size;
+        let target = &mut self.spare[buffer];
         let frame = Frame { surfaces: &self.present, rows_drawn, ..Frame::new(width, height, uniforms) };
         self.passes[buffer].0.draw(
             frame,

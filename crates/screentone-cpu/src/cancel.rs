@@ -46,7 +46,8 @@ impl Cancel {
         let timed = self.follower();
         let (finished, wait) = channel::<()>();
         std::thread::scope(|scope| {
-            let (timed, _finished) = (&timed, finished);
+            let timed = &timed;
+            let _finished = finished;
             scope.spawn(move || {
                 if wait.recv_timeout(deadline.saturating_duration_since(Instant::now()))
                     == Err(RecvTimeoutError::Timeout)

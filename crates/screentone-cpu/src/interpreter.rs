@@ -95,7 +95,8 @@ fn translate(plan: &Plan, tape: &Tape) -> (Vec<Instruction>, usize) {
     let mut ending = lifetimes.by_end().into_iter().peekable();
     let mut blocks: Vec<usize> =
         tape.values.iter().map(|value| value.source.map_or(0, |source| block_of(plan, source))).collect();
-    let (mut count, mut free) = (block_of(plan, Source::Row(plan.row_slots)), Vec::new());
+    let mut count = block_of(plan, Source::Row(plan.row_slots));
+    let mut free = Vec::new();
     let mut allocate = |free: &mut Vec<usize>| {
         free.pop().unwrap_or_else(|| {
             count += 1;
@@ -103,7 +104,8 @@ fn translate(plan: &Plan, tape: &Tape) -> (Vec<Instruction>, usize) {
         })
     };
 
-    let (mut code, mut open) = (Vec::new(), Vec::new());
+    let mut code = Vec::new();
+    let mut open = Vec::new();
     for (position, step) in (0..).zip(&tape.steps) {
         step.for_each_result(|value| blocks[value as usize] = allocate(&mut free));
         let block = |value: u32| blocks[value as usize];
@@ -133,7 +135,8 @@ fn translate(plan: &Plan, tape: &Tape) -> (Vec<Instruction>, usize) {
                 let exit = code.len();
                 code.push(Instruction::JumpIfNone { mask: block(again[0]), target: 0 });
                 // A next value that is itself one of these phis is set aside before any is overwritten.
-                let (mut copies, mut spares) = (Vec::new(), Vec::new());
+                let mut copies = Vec::new();
+                let mut spares = Vec::new();
                 for (&(phi, _), &next) in phis.iter().zip(next) {
                     let mut from = block(next);
                     if lifetimes.start[next as usize] == lifetimes.start[phi as usize] {
@@ -236,7 +239,8 @@ impl State<'_> {
     #[inline(always)]
     fn execute(&mut self, stage: Stage) -> Result<(), Halt> {
         let code = &self.interpreter.stages[stage as usize];
-        let (mut next, mut fuel) = (0, self.fuel);
+        let mut next = 0;
+        let mut fuel = self.fuel;
         while let Some(&instruction) = code.get(next) {
             next += 1;
             match instruction {
@@ -256,7 +260,8 @@ impl State<'_> {
 
     #[inline(always)]
     fn act(&mut self, stage: Stage, action: Action, result: usize, [a, b, c]: [usize; 3]) {
-        let (plan, blocks) = (&*self.interpreter.plan, &mut self.blocks[..]);
+        let plan = &*self.interpreter.plan;
+        let blocks = &mut self.blocks[..];
         let element = |array: Array, index: u32| (array.start + index.min(array.last)) as usize;
         match action {
             Action::Prim(prim) => {
@@ -322,7 +327,9 @@ impl State<'_> {
 #[inline(always)]
 fn apply(prim: Prim, blocks: &mut [Block], result: usize, [a, b, c]: [usize; 3]) {
     for row in 0..TILE.height {
-        let (a, b, c) = (blocks[a].0[row], blocks[b].0[row], blocks[c].0[row]);
+        let a = blocks[a].0[row];
+        let b = blocks[b].0[row];
+        let c = blocks[c].0[row];
         let out = &mut blocks[result].0[row];
         for lane in 0..TILE.width {
             out[lane] = prim.apply(a[lane], b[lane], c[lane]);

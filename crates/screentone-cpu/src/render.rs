@@ -237,7 +237,8 @@ impl Renderer {
             share.clamp(1, MAX_STRIP_ROWS).next_multiple_of(tile_rows)
         };
         let tasks = threads.min(rows.len().div_ceil(strip_rows(rows.len())));
-        let (mut next, mut rest) = (rows.start as usize, out);
+        let mut next = rows.start as usize;
+        let mut rest = out;
         let strips = std::iter::from_fn(move || {
             let left = rest.len() / row_bytes;
             // Only the first strip can start inside a quad; it is one row short, so that no other does.
@@ -247,7 +248,9 @@ impl Renderer {
             Some(Strip { rows: next - count..next, bytes })
         });
 
-        let (words, stop, failure) = (self.words(frame), cancel.flag(), OnceLock::new());
+        let words = self.words(frame);
+        let stop = cancel.flag();
+        let failure = OnceLock::new();
         let strips = Mutex::new(strips);
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = || {

@@ -81,7 +81,8 @@ impl Power {
         let bits = x.to_bits();
         let segment = (bits >> WITHIN_SEGMENT_BITS) as usize % (1 << SEGMENT_BITS);
         let share = (bits % (1 << WITHIN_SEGMENT_BITS)) as f32 / (1 << WITHIN_SEGMENT_BITS) as f32;
-        let (low, high) = (self.of_mantissa[segment], self.of_mantissa[segment + 1]);
+        let low = self.of_mantissa[segment];
+        let high = self.of_mantissa[segment + 1];
         (low + (high - low) * share) * self.of_exponent[usize::from((bits >> 23) as u8)]
     }
 }
@@ -120,7 +121,8 @@ impl Resolver {
 
     /// Adds the rows' [`Format::Float`](crate::Format::Float) pixels at the next of [`Resolve::offsets`].
     pub fn gather(&mut self, floats: &[u8]) {
-        let (ceilings, keeps_alpha) = (self.ceilings, self.resolve.alpha);
+        let ceilings = self.ceilings;
+        let keeps_alpha = self.resolve.alpha;
         let sample_of = |bytes: &[u8; 16]| {
             let mut sample: [f32; 4] = std::array::from_fn(|channel| {
                 let value = f32::from_le_bytes(bytes.as_chunks().0[channel]);
@@ -189,7 +191,8 @@ impl Resolver {
     }
 
     fn mean(&self, pixel: &Gathered) -> [f32; 4] {
-        let (first, count) = (light(pixel.first, self.encoding), self.resolve.samples.pow(2) as f32);
+        let first = light(pixel.first, self.encoding);
+        let count = self.resolve.samples.pow(2) as f32;
         if self.is_flat(pixel) {
             return first;
         }

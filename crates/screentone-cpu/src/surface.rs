@@ -31,7 +31,8 @@ impl Surface {
         let halved = |&size: &[u32; 3]| {
             Halving::new(Shape::Flat, size).filter(|_| has_mipmaps).map(|next| next.size())
         };
-        let (mut levels, mut count) = (Vec::new(), Self::HEADER as usize);
+        let mut levels = Vec::new();
+        let mut count = Self::HEADER as usize;
         for size in std::iter::successors(Some([width, height, 1]), halved) {
             levels.push((count, size));
             count += size[0] as usize * size[1] as usize;

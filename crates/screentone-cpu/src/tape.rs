@@ -169,7 +169,8 @@ impl Lifetimes {
             }
         }
 
-        let (mut start, mut end) = (vec![None; values], vec![0; values]);
+        let mut start = vec![None; values];
+        let mut end = vec![0; values];
         let mut loops: Vec<u32> = Vec::new();
         for (position, step) in (0..).zip(steps) {
             step.for_each_use(|value| {

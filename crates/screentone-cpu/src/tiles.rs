@@ -63,10 +63,16 @@ impl<'a> Tiler<'a> {
         options: &Options,
         counts_steps: bool,
     ) -> Self {
-        let (tile, run) = (machine.tile(), (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN));
-        let (width, height, apparent) = (frame.width as usize, frame.height as usize, frame.apparent);
-        let (format, finds_nans) = (options.format, options.nan_channels > 0);
-        let (nans, staging, floats) = (Vec::new(), Vec::new(), Vec::new());
+        let tile = machine.tile();
+        let run = (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN);
+        let width = frame.width as usize;
+        let height = frame.height as usize;
+        let apparent = frame.apparent;
+        let format = options.format;
+        let finds_nans = options.nan_channels > 0;
+        let nans = Vec::new();
+        let staging = Vec::new();
+        let floats = Vec::new();
         Self {
             worker,
             tile,
@@ -162,11 +168,14 @@ impl<'a> Tiler<'a> {
         top: isize,
         strip: &mut Strip,
     ) -> Result<(), Fault> {
-        let (stride, planes, words) = (tiles.len() * self.tile.width, self.planes(), self.words());
+        let stride = tiles.len() * self.tile.width;
+        let planes = self.planes();
+        let words = self.words();
         self.staging.resize(planes * self.tile.height * stride * 4, 0);
         self.worker.draw(tiles, Canvas { bytes: &mut self.staging, stride: stride * 4 })?;
 
-        let (staged, picture) = (self.staging.as_chunks::<4>().0, strip.bytes.as_chunks_mut::<4>().0);
+        let staged = self.staging.as_chunks::<4>().0;
+        let picture = strip.bytes.as_chunks_mut::<4>().0;
         let pixels = stride.min(self.width - left);
         for (index, row) in (top..).take(self.tile.height).enumerate() {
             let Some(row) = usize::try_from(row).ok().filter(|row| strip.rows.contains(row)) else {

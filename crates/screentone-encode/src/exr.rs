@@ -29,7 +29,8 @@ pub fn write_exr(
     let sample = if halves { SampleType::F16 } else { SampleType::F32 };
     let compression =
         if canvas.effort == Effort::None { Compression::Uncompressed } else { Compression::ZIP16 };
-    let (width, block_rows) = (canvas.width as usize, compression.scan_lines_per_block());
+    let width = canvas.width as usize;
+    let block_rows = compression.scan_lines_per_block();
     let described = channels.iter().map(|&(name, _)| ChannelDescription::named(name, sample)).collect();
     let mut header = Header::new("".into(), (width, canvas.height as usize), described).with_encoding(
         compression,

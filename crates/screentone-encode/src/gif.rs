@@ -23,7 +23,8 @@ pub fn write_gif(
     dither: bool,
     bands: &mut dyn Bands,
 ) -> io::Result<()> {
-    let (width, transparent) = (canvas.width as usize, palette.transparent());
+    let width = canvas.width as usize;
+    let transparent = palette.transparent();
     let [mut shown, mut next] = [canvas.buffer(1)?, canvas.buffer(1)?];
     let index_rows = |top: usize, pixels: &[u8], indices: &mut [u8]| {
         let mut ditherer = dither.then(|| palette.ditherer());
@@ -60,8 +61,9 @@ pub fn write_gif(
             // A pixel can turn transparent only if the frame before is cleared.
             let dispose = if canvas.alpha { DisposalMethod::Background } else { DisposalMethod::Keep };
             let frame = if canvas.alpha || shown.is_empty() {
-                let (width, height, transparent) =
-                    (canvas.width as u16, canvas.height as u16, canvas.alpha.then_some(transparent));
+                let width = canvas.width as u16;
+                let height = canvas.height as u16;
+                let transparent = canvas.alpha.then_some(transparent);
                 Frame { width, height, transparent, buffer: next[..].into(), ..Frame::default() }
             } else {
                 changes(&shown, &next, width, transparent)

@@ -44,7 +44,8 @@ impl ImageBuffer for Rows<'_> {
 
     /// It cannot fail, so after a failure it gives black until the encoder next writes, and is refused.
     fn fill_buffers(&self, y: u16, planes: &mut [Vec<u8>; 4]) {
-        let ((bands, top, band), row_bytes) = (&mut *self.held.borrow_mut(), self.canvas.row_bytes());
+        let (bands, top, band) = &mut *self.held.borrow_mut();
+        let row_bytes = self.canvas.row_bytes();
         if (usize::from(y) - *top) * row_bytes >= band.len() {
             *top = y.into();
             band.clear();

@@ -110,7 +110,8 @@ impl Canvas<'_> {
 
     /// Room for a whole frame, for the formats that need one.
     fn buffer(&self, pixel_bytes: usize) -> io::Result<Vec<u8>> {
-        let (Self { width, height, .. }, mut buffer) = (self, Vec::new());
+        let Self { width, height, .. } = self;
+        let mut buffer = Vec::new();
         buffer.try_reserve_exact(*width as usize * *height as usize * pixel_bytes).map_err(|_| {
             io::Error::new(
                 io::ErrorKind::OutOfMemory,
@@ -140,7 +141,9 @@ pub struct Filled<F> {
 impl<F: FnMut(std::ops::Range<u32>, &mut [u8]) -> io::Result<()>> Filled<F> {
     /// `fill` is given the rows, counted from the top, and their bytes.
     pub fn new(canvas: &Canvas, fill: F) -> Self {
-        let (row_bytes, band_rows, height) = (canvas.row_bytes(), canvas.band_rows(), canvas.height);
+        let row_bytes = canvas.row_bytes();
+        let band_rows = canvas.band_rows();
+        let height = canvas.height;
         Self { fill, band: Vec::new(), row_bytes, band_rows, height, top: 0 }
     }
 }

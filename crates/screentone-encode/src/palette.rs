@@ -52,13 +52,17 @@ impl Census {
             let counted = (0u32..).map(u32::to_be_bytes).zip(&self.0).filter(|(_, count)| **count > 0);
             counted.map(|([_, colour @ ..], &count)| (colour, u64::from(count)))
         };
-        let (mut total, mut weight, mut distinct) = (0, 0.0, 0);
+        let mut total = 0;
+        let mut weight = 0.0;
+        let mut distinct = 0;
         // By the square root of its count, a wide gradient does not starve a small bright detail.
         seen().for_each(|(_, count)| {
             (total, weight, distinct) = (total + count, weight + (count as f64).sqrt(), distinct + 1)
         });
         let is_kept = |count: u64| distinct <= MAX_COLOURS || count * FLAT_SHARE >= total;
-        let (mut colours, mut clustered, mut owed) = (Vec::new(), Vec::new(), 0.0);
+        let mut colours = Vec::new();
+        let mut clustered = Vec::new();
+        let mut owed = 0.0;
         for (colour, count) in seen() {
             if is_kept(count) {
                 colours.push(colour);
@@ -119,7 +123,8 @@ impl Palette {
 
     /// Goes both ways from the same lightness, until that alone is further than the best so far.
     fn search(&self, wanted: Oklab) -> u8 {
-        let (mut best, mut least) = (0, f32::INFINITY);
+        let mut best = 0;
+        let mut least = f32::INFINITY;
         let mut consider = |index: usize| {
             let Oklab { l, a, b } = self.in_oklab[index] - wanted;
             if l * l + a * a + b * b < least {

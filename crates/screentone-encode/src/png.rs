@@ -89,8 +89,10 @@ impl File<'_, '_> {
 
     fn image(&mut self, is_first: bool, bands: &mut dyn Bands) -> io::Result<()> {
         let canvas = self.canvas;
-        let (row_bytes, strip_bytes) = (canvas.row_bytes(), canvas.row_bytes() * strip_rows(canvas));
-        let (mut last_row, mut checksum) = (vec![0; row_bytes], 1);
+        let row_bytes = canvas.row_bytes();
+        let strip_bytes = canvas.row_bytes() * strip_rows(canvas);
+        let mut last_row = vec![0; row_bytes];
+        let mut checksum = 1;
         let mut strips_left = (canvas.height as usize).div_ceil(strip_rows(canvas));
         canvas.each_band(bands, |top, band| {
             let compress = |scratch: &mut Scratch, (index, rows): (usize, &[u8])| {
@@ -240,7 +242,8 @@ impl Filter {
 
 /// The one nearest to `left + up - corner`. All of it is in bytes, so that sixteen run at once.
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    let to_left = up.abs_diff(corner);
+    let to_up = left.abs_diff(corner);
     let to_corner = if (left < corner) == (up < corner) { u8::MAX } else { to_left.abs_diff(to_up) };
     let other = if to_up <= to_corner { up } else { corner };
     if to_left <= to_up.min(to_corner) { left } else { other }

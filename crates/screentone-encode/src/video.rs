@@ -42,7 +42,8 @@ pub struct Ffmpeg<'a> {
 
 impl Ffmpeg<'_> {
     fn arguments(&self, canvas: &Canvas, timing: &Timing) -> String {
-        let ([width, height], (frames, seconds)) = (even(canvas), timing.rate);
+        let [width, height] = even(canvas);
+        let (frames, seconds) = timing.rate;
         let (preset, speed) = match canvas.effort {
             Effort::None => ("ultrafast", 5),
             Effort::Fast => ("veryfast", 4),
@@ -152,7 +153,8 @@ fn is_refusal(error: &io::Error) -> bool {
 }
 
 fn feed(stdin: ChildStdin, canvas: &Canvas, timing: &Timing, bands: &mut dyn Bands) -> io::Result<()> {
-    let (mut pipe, row_bytes) = (BufWriter::with_capacity(64 << 10, stdin), canvas.row_bytes());
+    let mut pipe = BufWriter::with_capacity(64 << 10, stdin);
+    let row_bytes = canvas.row_bytes();
     let padding = 4 * (canvas.width % 2) as usize;
     for _ in timing.frames.clone() {
         canvas.each_band(bands, |top, band| {

@@ -45,10 +45,13 @@ impl Module {
         };
         let uniforms: Vec<_> =
             self.uniforms.iter().map(|(name, value)| format!("{name}: {{ value: {value} }}")).collect();
-        let (controls, uniforms) = (lines("  ", &self.controls, ","), lines("      ", &uniforms, ","));
-        let (parameters, clock) = (lines("    ", &self.parameters, ","), lines("  ", &self.clock, ";"));
+        let controls = lines("  ", &self.controls, ",");
+        let uniforms = lines("      ", &uniforms, ",");
+        let parameters = lines("    ", &self.parameters, ",");
+        let clock = lines("  ", &self.clock, ";");
         let clock = if clock.is_empty() { "  // Nothing in this shader moves.\n".to_owned() } else { clock };
-        let (vertex, fragment) = (template(&self.vertex), template(&self.fragment));
+        let vertex = template(&self.vertex);
+        let fragment = template(&self.fragment);
         let manager = if self.takes_manager { "manager" } else { "" };
         let usage = comments(
             "\n  const material = createMaterial();\n  scene.add(new THREE.Mesh(geometry, material));\n  \

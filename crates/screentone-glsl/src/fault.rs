@@ -96,7 +96,9 @@ struct Details {
 impl Fault {
     /// A refusal.
     pub fn error(code: Code, place: Place, message: impl Into<String>) -> Self {
-        let (message, labels, hints) = (message.into(), Vec::new(), Vec::new());
+        let message = message.into();
+        let labels = Vec::new();
+        let hints = Vec::new();
         Self(Box::new(Details { code, is_warning: false, place, message, labels, hints }))
     }
 

@@ -56,7 +56,9 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
     }
 
     let uniforms = uniforms(&directives, &mut translated);
-    let (mut texts, mut period, mut passes) = (Vec::new(), None, Vec::new());
+    let mut texts = Vec::new();
+    let mut period = None;
+    let mut passes = Vec::new();
     for directive in directives {
         match directive.meaning {
             Meaning::Text(text) => texts.push(text),
@@ -82,8 +84,9 @@ pub fn link(files: &[File], module: Result<Module, Vec<Fault>>) -> Result<Shader
 }
 
 fn directives(files: &[File], controls: Vec<(Control, Place)>) -> (Vec<Directive>, Vec<Fault>) {
-    let (mut directives, mut faults, mut seen) =
-        (Vec::new(), Vec::new(), FxHashMap::<Option<String>, Place>::default());
+    let mut directives = Vec::new();
+    let mut faults = Vec::new();
+    let mut seen = FxHashMap::<Option<String>, Place>::default();
     let comments = files.iter().enumerate().flat_map(|(index, file)| directive::scan(index, &file.text));
     let controls = controls
         .into_iter()
@@ -121,7 +124,8 @@ fn match_types(directives: &[Directive], translated: &Translated) -> Result<Vec<
     let mut warnings = Vec::new();
     for directive in directives {
         let Some((name, wanted)) = directive.uniform() else { continue };
-        let (place, declaration) = (directive.place.clone(), format!("declare `uniform {wanted} {name};`"));
+        let place = directive.place.clone();
+        let declaration = format!("declare `uniform {wanted} {name};`");
         match types.get(name) {
             Some(&declared) if declared != wanted => {
                 let message = format!("`{name}` is of type {declared}, but this directive is for {wanted}");
@@ -155,8 +159,9 @@ fn uniforms(directives: &[Directive], translated: &mut Translated) -> Vec<Unifor
                 .map(|slider| (slider.min as f32, slider.max as f32));
             return Uniform { control: control.clone(), provided: None };
         }
-        let (name, type_name, default) =
-            (uniform.name.clone(), type_name.clone(), vec![0.0; uniform.len as usize]);
+        let name = uniform.name.clone();
+        let type_name = type_name.clone();
+        let default = vec![0.0; uniform.len as usize];
         Uniform {
             provided: Provided::named(&name, |atlas| matches!(meanings.get(atlas), Some(Meaning::Text(_)))),
             control: Control {

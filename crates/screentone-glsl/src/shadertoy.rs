@@ -202,8 +202,8 @@ impl Project {
         titles: &[&str],
         text: &mut String,
     ) -> Result<(), String> {
-        let (channel, kind) =
-            (input.channel, input.ctype.as_deref().or(input.r#type.as_deref()).unwrap_or("texture"));
+        let channel = input.channel;
+        let kind = input.ctype.as_deref().or(input.r#type.as_deref()).unwrap_or("texture");
         let path = plain_path(input.filepath.as_deref().or(input.src.as_deref()).unwrap_or_default());
         let is_cube_pass = input.id == CUBE.0 || input.id == CUBE.1 || path.ends_with("previz/cubemap00.png");
         let target = match kind {

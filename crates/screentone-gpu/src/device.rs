@@ -105,7 +105,8 @@ impl Device {
         mapped: &Receiver<Result<(), wgpu::BufferAsyncError>>,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
-        let (start, mut pause) = (Instant::now(), Duration::ZERO);
+        let start = Instant::now();
+        let mut pause = Duration::ZERO;
         while !is_cancelled() {
             match mapped.recv_timeout(pause) {
                 Ok(Ok(())) => return Ok(()),

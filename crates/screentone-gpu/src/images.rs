@@ -139,7 +139,8 @@ impl Description {
 
     /// It starts as zeros.
     pub fn create(self, device: &Device) -> Result<wgpu::Texture, Error> {
-        let (limits, [width, height, layers]) = (device.wgpu.limits(), self.size);
+        let limits = device.wgpu.limits();
+        let [width, height, layers] = self.size;
         let (dimension, limit) = match self.shape {
             Shape::Volume => (wgpu::TextureDimension::D3, limits.max_texture_dimension_3d),
             _ => (wgpu::TextureDimension::D2, limits.max_texture_dimension_2d),
@@ -171,7 +172,9 @@ impl Description {
 fn upload(device: &Device, texture: &Texture, has_mipmaps: bool) -> Result<wgpu::Texture, Error> {
     let is_deep = matches!(texture.texels(), Texels::Rgba16(_));
     let format = if is_deep { TextureFormat::Rgba32Float } else { TextureFormat::Rgba8Unorm };
-    let (shape, size, usage) = (texture.shape(), texture.size(), TextureUsages::COPY_DST);
+    let shape = texture.shape();
+    let size = texture.size();
+    let usage = TextureUsages::COPY_DST;
     let uploaded = Description { shape, size, has_mipmaps, format, usage }.create(device)?;
     upload_level(device, &uploaded, 0, texture);
     let smaller = std::iter::successors(has_mipmaps.then(|| texture.halved()).flatten(), Texture::halved);
@@ -184,7 +187,8 @@ fn upload_level(device: &Device, texture: &wgpu::Texture, mip_level: u32, level:
     let [width, height, layers] = level.size();
     let piece_rows = UPLOAD_TEXELS / width as usize;
     for (z, y) in (0..layers).flat_map(|z| (0..height).step_by(piece_rows).map(move |y| (z, y))) {
-        let (start, rows) = (((z * height + y) * width) as usize, (height - y).min(piece_rows as u32));
+        let start = ((z * height + y) * width) as usize;
+        let rows = (height - y).min(piece_rows as u32);
         let piece = start..start + (rows * width) as usize;
         let widened = |&value: &u16| (f32::from(value) / f32::from(u16::MAX)).to_ne_bytes();
         let bytes: Vec<u8> = match level.texels() {

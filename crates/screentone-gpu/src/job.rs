@@ -95,9 +95,13 @@ struct Flight {
 
 impl Job<'_> {
     pub fn run(mut self, images: &Images) -> Result<Option<Nans>, Error> {
-        let (width, bound) = (u64::from(self.host.size[0]), self.bind(images));
-        let (mut tiles, mut flights) = (Tiles::new(self.host.size[0], self.rows.clone()), VecDeque::new());
-        let (mut last_landing, mut pixels_drawn, mut nans) = (Instant::now(), 0, None::<Nans>);
+        let width = u64::from(self.host.size[0]);
+        let bound = self.bind(images);
+        let mut tiles = Tiles::new(self.host.size[0], self.rows.clone());
+        let mut flights = VecDeque::new();
+        let mut last_landing = Instant::now();
+        let mut pixels_drawn = 0;
+        let mut nans = None::<Nans>;
         loop {
             while flights.len() < IN_FLIGHT
                 && let Some(tile) = tiles.next(self.pace.pixels())
@@ -146,10 +150,12 @@ impl Job<'_> {
     }
 
     fn bind(&mut self, images: &Images) -> Bound {
-        let (device, pixels) = (self.device, self.host.size[0].saturating_mul(self.rows.len() as u32));
+        let device = self.device;
+        let pixels = self.host.size[0].saturating_mul(self.rows.len() as u32);
         // The binding must have room for a pixel even if none is stored, and is rounded up to its alignment.
         let out_bytes = self.bytes(pixels.min(Tile::MAX_PIXELS)) + Report::BYTES;
-        let (storage, uniform) = (BufferUsages::STORAGE | BufferUsages::COPY_SRC, BufferUsages::UNIFORM);
+        let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+        let uniform = BufferUsages::UNIFORM;
         let out = at_least(device, self.scratch.out.take(), out_bytes, storage | BufferUsages::COPY_DST);
         let host_bytes = size_of_val(&self.host.words()[..]);
         let host = at_least(device, self.scratch.host.take(), host_bytes, uniform | BufferUsages::COPY_DST);
@@ -158,11 +164,13 @@ impl Job<'_> {
     }
 
     fn submit(&mut self, bound: &Bound, tile: Tile) -> Result<Flight, Error> {
-        let (device, share) = (self.device, self.pace.share(tile.pixels(), self.host.budget));
+        let device = self.device;
+        let share = self.pace.share(tile.pixels(), self.host.budget);
         let host = Host { corner: tile.corner, extent: tile.extent, budget: share, ..self.host };
         device.queue.write_buffer(&bound.host, 0, bytemuck::cast_slice(&host.words()));
 
-        let (mut encoder, bytes) = (device.encoder(), self.bytes(tile.pixels()));
+        let mut encoder = device.encoder();
+        let bytes = self.bytes(tile.pixels());
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let readback = at_least(device, self.scratch.idle.pop(), bytes.next_power_of_two(), usage);
         encoder.clear_buffer(&bound.out, 0, Some(Report::BYTES as u64));
@@ -183,7 +191,8 @@ impl Job<'_> {
         let bytes = mapped.map_err(|error| Error::Refused(error.to_string()))?;
         let (report, pixels) = bytes.split_first_chunk().expect("the range starts with a report");
         if let Sink::Picture(out) = &mut self.sink {
-            let (pixel_bytes, [left, top]) = (self.host.format.bytes(), tile.corner);
+            let pixel_bytes = self.host.format.bytes();
+            let [left, top] = tile.corner;
             let lines = out.chunks_exact_mut(self.host.size[0] as usize * pixel_bytes);
             let rows = pixels.chunks_exact(tile.extent[0] as usize * pixel_bytes);
             for (line, row) in lines.skip((top - self.rows.start) as usize).zip(rows) {

@@ -16,7 +16,8 @@ impl Halver {
 
     /// Makes the other levels from the first. It does not wait for them.
     pub fn update(&self, device: &Device, texture: &wgpu::Texture) -> Result<(), Error> {
-        let (mut encoder, layout) = (device.encoder(), self.0.get_bind_group_layout(0));
+        let mut encoder = device.encoder();
+        let layout = self.0.get_bind_group_layout(0);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.0);
         for level in 1..texture.mip_level_count() {

@@ -63,7 +63,8 @@ impl Pace {
         if !std::mem::replace(&mut self.is_warm, true) {
             return;
         }
-        let (size, seconds) = (f64::from(pixels), time.as_secs_f64().max(1e-6));
+        let size = f64::from(pixels);
+        let seconds = time.as_secs_f64().max(1e-6);
         if pixels <= Tile::MIN_PIXELS {
             self.latency = seconds;
         }
@@ -87,9 +88,12 @@ mod tests {
     /// Draws 1920x1080 on a model of a GPU that has `lanes`, each of which takes `step` seconds an iteration.
     /// It gives the longest submission, and the total time over the least possible.
     fn simulate(lanes: f64, step: f64, steps_in_row: fn(u32) -> u32) -> (f64, f64) {
-        let (mut pace, mut tiles, mut times) = (Pace::new(), Tiles::new(1920, 0..1080), Vec::new());
+        let mut pace = Pace::new();
+        let mut tiles = Tiles::new(1920, 0..1080);
+        let mut times = Vec::new();
         while let Some(tile) = tiles.next(pace.pixels()) {
-            let (share, [columns, rows]) = (pace.share(tile.pixels(), 1_000_000), tile.extent);
+            let share = pace.share(tile.pixels(), 1_000_000);
+            let [columns, rows] = tile.extent;
             let needs = || (tile.corner[1]..tile.corner[1] + rows).map(steps_in_row);
             let steps: u64 = needs().map(|need| u64::from(need.min(share)) * u64::from(columns)).sum();
             let most = needs().max().unwrap();

@@ -107,7 +107,8 @@ impl Renderer {
 
     /// Draws one buffer whole. A frame draws each in turn.
     pub fn draw_buffer(&mut self, buffer: usize, uniforms: &[u32], watch: Watch) -> Result<(), Error> {
-        let (device, spare) = (self.device.clone(), self.images.spare(buffer).clone());
+        let device = self.device.clone();
+        let spare = self.images.spare(buffer).clone();
         device.checked(|| {
             let frame = Frame::new([spare.width(), spare.height()], Format::Float, uniforms);
             self.run(buffer, frame, 0..spare.height(), Sink::Buffer(&images::level(&spare, 0)), watch)?;
@@ -143,8 +144,10 @@ impl Renderer {
         sink: Sink,
         watch: Watch,
     ) -> Result<Option<Nans>, Error> {
-        let ((stage, pace), host) = (&mut self.stages[pass], frame.host(self.options));
-        let (device, scratch) = (&*self.device, &mut self.scratch);
+        let (stage, pace) = &mut self.stages[pass];
+        let host = frame.host(self.options);
+        let device = &*self.device;
+        let scratch = &mut self.scratch;
         Job { device, stage, pace, scratch, host, rows, sink, watch }.run(&self.images)
     }
 }

@@ -37,7 +37,8 @@ impl Stage {
             let channel = pass.channels[id.index()].as_ref()?;
             Some((id, channel.clone(), images::sampler(device, channel)))
         });
-        let (words, usage) = (kernel::tables(&pass.program), BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        let words = kernel::tables(&pass.program);
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
         let tables = device.buffer(size_of_val(&words[..]), usage);
         device.queue.write_buffer(&tables, 0, bytemuck::cast_slice(&words));
         Ok(Self { shader, layouts, channels: bound.collect(), tables })
@@ -160,7 +161,8 @@ fn compile(device: &Device, kernel: &Kernel, layouts: &[wgpu::BindGroupLayout; 2
     if kernel.is_compute {
         return Shader::Compute(device.compute_pipeline(module, Some(&layout)));
     }
-    let (entry_point, compilation_options) = (None, wgpu::PipelineCompilationOptions::default());
+    let entry_point = None;
+    let compilation_options = wgpu::PipelineCompilationOptions::default();
     let pipeline = device.wgpu.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(&layout),

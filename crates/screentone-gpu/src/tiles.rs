@@ -72,7 +72,8 @@ mod tests {
         for _ in 0..200 {
             let [width, height] =
                 rng.choice([[5000, 40], [300, 300], [20, 5000]]).unwrap().map(|most| rng.u32(1..most));
-            let (top, mut counts) = (rng.u32(..height), vec![0; (width * height) as usize]);
+            let top = rng.u32(..height);
+            let mut counts = vec![0; (width * height) as usize];
             let mut tiles = Tiles::new(width, top..height);
             loop {
                 let pixels = (rng.u32(..=Tile::MAX_PIXELS) >> rng.u32(..12)).max(Tile::MIN_PIXELS);

@@ -24,7 +24,8 @@ impl Span {
 
     /// The bytes of the whole characters that the span touches.
     pub fn bytes(self, source: &str) -> Range<usize> {
-        let (mut start, mut unit) = (source.len(), 0);
+        let mut start = source.len();
+        let mut unit = 0;
         for (offset, character) in source.char_indices() {
             let next = unit + character.len_utf16() as u32;
             if (unit..next).contains(&self.start) {

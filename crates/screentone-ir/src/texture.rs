@@ -226,7 +226,8 @@ impl Halving {
     pub fn new(shape: Shape, size: [u32; 3]) -> Option<Self> {
         let halves = |axis: usize| size[axis] > 1 && (axis < 2 || shape == Shape::Volume);
         let taps = |axis: usize| {
-            let (side, count) = (size[axis], if halves(axis) { size[axis] / 2 } else { size[axis] });
+            let side = size[axis];
+            let count = if halves(axis) { size[axis] / 2 } else { size[axis] };
             let tap = |index| {
                 let centre = (f64::from(index) + 0.5) * f64::from(side) / f64::from(count) - 0.5;
                 (centre as usize, (centre as usize + 1).min(side as usize - 1), centre.fract() as f32)
@@ -255,7 +256,8 @@ impl Halving {
             let b = at(second);
             std::array::from_fn(|channel| a[channel] * (1.0 - weight) + b[channel] * weight)
         }
-        let ([columns, rows, layers], [width, height, _]) = (&self.taps, self.from);
+        let [columns, rows, layers] = &self.taps;
+        let [width, height, _] = self.from;
         let lines = layers.iter().flat_map(|&layer| rows.iter().map(move |&row| (layer, row)));
         let places = lines.flat_map(|(layer, row)| columns.iter().map(move |&column| (layer, row, column)));
         places.map(move |(layer, row, column)| {

@@ -30,7 +30,8 @@ fn reads_bits(prim: Prim) -> bool {
 #[test]
 fn rewrites_keep_values_and_ranges_hold() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let (mut added, mut kept) = (0, 0);
+    let mut added = 0;
+    let mut kept = 0;
     for _ in 0..20_000 {
         let mut graph = Graph::<usize>::new(true);
         let inputs: [u32; INPUTS] = std::array::from_fn(|_| word(&mut rng));
@@ -68,7 +69,8 @@ fn rewrites_keep_values_and_ranges_hold() {
                     }
                 });
             }
-            let (found, facts) = (values[node.index()], graph.facts(node));
+            let found = values[node.index()];
+            let facts = graph.facts(node);
             assert!(same(found, expected), "{prim:?} of {args:x?} gave {found:x}, not {expected:x}");
             assert!(facts.range.contains(found), "{prim:?} of {args:x?} gave {found:x}, outside {facts:?}");
             if facts.is_mask { &mut masks } else { &mut words }.push((node, expected));
@@ -81,7 +83,8 @@ fn rewrites_keep_values_and_ranges_hold() {
 fn terms_are_shared_and_idle_clamps_dropped() {
     let mut graph = Graph::<u8>::new(true);
     let unit = |rate| Facts { is_mask: false, rate, range: Range::floats(0.0, 1.0, false) };
-    let (x, y) = (graph.opaque(0, unit(Rate::Column)), graph.opaque(1, unit(Rate::Row)));
+    let x = graph.opaque(0, unit(Rate::Column));
+    let y = graph.opaque(1, unit(Rate::Row));
     let product = graph.prim(Prim::Mul, &[x, y]);
     assert_eq!(graph.prim(Prim::Mul, &[y, x]), product);
     assert_eq!(graph.facts(product).rate, Rate::Pixel);
@@ -111,7 +114,8 @@ fn a_halved_sum_is_one_step_with_the_same_bits() {
     let mut fused = 0;
     for _ in 0..20_000 {
         let mut graph = Graph::<u8>::new(true);
-        let (offset, factor) = (word(&mut rng), rng.choice([0.5f32, 0.25]).unwrap().to_bits());
+        let offset = word(&mut rng);
+        let factor = rng.choice([0.5f32, 0.25]).unwrap().to_bits();
         let input = graph.opaque(0, Facts { is_mask: false, rate: Rate::Pixel, range: Range::ANY });
         let constants = [offset, factor].map(|bits| graph.constant(bits));
         let sum = graph.prim(Prim::Add, &[input, constants[0]]);

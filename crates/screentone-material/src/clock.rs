@@ -36,7 +36,8 @@ mod tests {
 
     #[test]
     fn rounding_never_leaves_the_range() {
-        let (min, max) = (-0.1, 0.2);
+        let min = -0.1;
+        let max = 0.2;
         assert!(min + (max - min) > max);
         assert_eq!(advance_phase(min, max, min, -1e-30), max);
     }

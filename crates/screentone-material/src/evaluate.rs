@@ -36,7 +36,8 @@ impl Material {
         let mut values: Vec<Vec<f64>> = self.uniforms().iter().map(|uniform| uniform.defaults()).collect();
         for (name, numbers) in overrides {
             let index = self.uniform_index(name)?;
-            let (min, max) = (self.uniforms()[index].min, self.uniforms()[index].max);
+            let min = self.uniforms()[index].min;
+            let max = self.uniforms()[index].max;
             if numbers.len() != values[index].len() {
                 let wanted = if values[index].len() == 1 {
                     "a number"

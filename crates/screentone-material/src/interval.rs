@@ -55,7 +55,8 @@ impl Interval {
 
     /// With its ends moved out to numbers that `f32` has, so that it holds a result however that is rounded.
     pub fn around_singles(self) -> Self {
-        let (low, high) = (self.low as f32, self.high as f32);
+        let low = self.low as f32;
+        let high = self.high as f32;
         let low = if f64::from(low) > self.low { low.next_down() } else { low };
         let high = if f64::from(high) < self.high { high.next_up() } else { high };
         Self::new(low.into(), high.into())

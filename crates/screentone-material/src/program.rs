@@ -34,7 +34,8 @@ impl Material {
 
         let mut code = FunctionBuilder::new(self.id(), &[], &[Type::F32; 4]);
         let uv = [[Input::X, Input::Width], [Input::Y, Input::Height]].map(|inputs| ratio(&mut code, inputs));
-        let (zero, one) = (code.float(0.0), code.float(1.0));
+        let zero = code.float(0.0);
+        let one = code.float(1.0);
 
         // The channels of each node; a float fills all three.
         let mut values: Vec<[Value; 3]> = Vec::new();
@@ -44,7 +45,8 @@ impl Material {
                 Op::Color(color) => color.linear.map(|channel| code.float(channel as f32)),
                 Op::Vec2 | Op::Rgb => [0, 1, 2].map(|channel| floats[channel % floats.len()]),
                 Op::Mix => {
-                    let (from, to) = (values[node.args[0].0], values[node.args[1].0]);
+                    let from = values[node.args[0].0];
+                    let to = values[node.args[1].0];
                     let ratio = code.op(Scalar::Clamp, &[floats[2], zero, one]);
                     [0, 1, 2].map(|channel| lerp(&mut code, from[channel], to[channel], ratio))
                 }
@@ -138,8 +140,10 @@ fn operation(code: &mut FunctionBuilder, op: Op, args: &[Value]) -> Value {
 /// `atan2`, whatever the sign of a zero.
 fn angle(code: &mut FunctionBuilder, args: &[Value]) -> Value {
     let [zero, half_turn] = [0.0, std::f32::consts::PI].map(|value| code.float(value));
-    let (is_level, is_left) = (code.op(Scalar::Eq, &[args[0], zero]), code.op(Scalar::Lt, &[args[1], zero]));
-    let (level, any) = (code.op(Scalar::Select, &[is_left, half_turn, zero]), code.op(Scalar::Atan2, args));
+    let is_level = code.op(Scalar::Eq, &[args[0], zero]);
+    let is_left = code.op(Scalar::Lt, &[args[1], zero]);
+    let level = code.op(Scalar::Select, &[is_left, half_turn, zero]);
+    let any = code.op(Scalar::Atan2, args);
     code.op(Scalar::Select, &[is_level, level, any])
 }
 
@@ -162,8 +166,8 @@ fn hash(code: &mut FunctionBuilder, cell: &[Value]) -> Value {
     }
     let top = with(code, Scalar::Shr, bits, 8);
     let signed = code.op(Scalar::Bitcast(Type::I32), &[top]);
-    let (number, scale) =
-        (code.op(Scalar::Convert(Type::F32), &[signed]), code.float((1.0 / HASH_RANGE) as f32));
+    let number = code.op(Scalar::Convert(Type::F32), &[signed]);
+    let scale = code.float((1.0 / HASH_RANGE) as f32);
     code.op(Scalar::Mul, &[number, scale])
 }
 

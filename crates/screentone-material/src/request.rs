@@ -12,7 +12,8 @@ pub fn evaluate(request: &Value) -> Result<Sample, EvaluationError> {
     let is_extended = request["material"]["format"] == Profile::Extended.ir_names()[0];
     let optional: &[&str] = if is_extended { &["uv", "time", "aspect"] } else { &["uv"] };
     json::object(request, &path, &["material", "uniforms"], optional).map_err(EvaluationError::Input)?;
-    let (ir, overrides) = (&request["material"], &request["uniforms"]);
+    let ir = &request["material"];
+    let overrides = &request["uniforms"];
     check_profile(ir, if is_extended { Profile::Extended } else { Profile::Base })?;
     let uv = read_uv(&request["uv"])?;
     check_names(overrides.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str)))?;
@@ -23,7 +24,8 @@ pub fn evaluate(request: &Value) -> Result<Sample, EvaluationError> {
         }),
         None => Ok(usual),
     };
-    let (seconds, aspect) = (number("time", 0.0)?, number("aspect", 1.0)?);
+    let seconds = number("time", 0.0)?;
+    let aspect = number("aspect", 1.0)?;
     Material::from_ir(ir)?.evaluator_from_json(overrides)?.at(seconds, aspect).sample(uv)
 }
 

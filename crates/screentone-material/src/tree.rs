@@ -188,7 +188,8 @@ impl Tree {
 
     /// Just the nodes that `root` needs, so that it comes last.
     pub fn pruned(&self, root: NodeId) -> Self {
-        let (mut pruned, mut copies) = (Self::default(), vec![None; self.nodes.len()]);
+        let mut pruned = Self::default();
+        let mut copies = vec![None; self.nodes.len()];
         let mut pending = vec![root];
         while let Some(&id) = pending.last() {
             let node = &self[id];

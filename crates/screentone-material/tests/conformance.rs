@@ -11,7 +11,8 @@ fn accepted_cases_have_the_reference_figures_and_colours() {
     let accepted: Vec<Value> = cases().into_iter().filter(|case| case["ok"] == true).collect();
     assert_eq!(accepted.len(), 156);
     for case in accepted {
-        let (name, material) = (&case["name"], compile(case["source"].as_str().unwrap()));
+        let name = &case["name"];
+        let material = compile(case["source"].as_str().unwrap());
         assert_eq!(
             json!([material.nodes(), material.depth()]),
             json!([case["nodes"], case["depth"]]),

@@ -122,7 +122,8 @@ fn the_program_computes_what_the_evaluator_does() {
         let material = compile(&source);
         let evaluator = material.evaluator([]).unwrap();
         for uv in [[0.13, 0.71], [0.87, 0.29]] {
-            let (expected, found) = (evaluator.rgb(uv), run(&material.program(), evaluator.values(), uv));
+            let expected = evaluator.rgb(uv);
+            let found = run(&material.program(), evaluator.values(), uv);
             assert!((0..3).all(|channel| (expected[channel] - found[channel]).abs() < 1e-4), "{source}");
             assert_eq!(found[3], 1.0);
         }

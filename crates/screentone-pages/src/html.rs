@@ -61,7 +61,8 @@ pub fn view(content: Content, poster_url: &str, inputs: &Inputs, label: &str) ->
             (String::new(), format!("  <script type=\"application/json\">{json}</script>\n"))
         }
     };
-    let (poster_url, label) = (attribute(poster_url), attribute(label));
+    let poster_url = attribute(poster_url);
+    let label = attribute(label);
     format!(
         "<screentone-view{src} controls>\n  \
          <img src=\"{poster_url}\" width=\"{width}\" height=\"{height}\" alt=\"{label}\" \

@@ -52,7 +52,8 @@ pub fn site(inputs: &Inputs, name: &str) -> Result<Site, Error> {
         let message = format!("`{name}` is the player's script; give the bundle a name that ends in `.json`");
         return Err(Error::of_publishing(ErrorKind::Input, message));
     }
-    let (script, poster) = (script()?, Poster::draw(inputs)?);
+    let script = script()?;
+    let poster = Poster::draw(inputs)?;
     let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
     let poster_name = format!("{stem}.poster.png");
     let poster_url = html::url_of(&poster_name);

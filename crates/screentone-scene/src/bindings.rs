@@ -44,7 +44,8 @@ pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsErro
 
     let mut prepared_scene = scene.clone();
     prepared_scene["draws"] = valid.draws.iter().map(|&index| scene["nodes"][index].clone()).collect();
-    let (mut resolved, mut lowered) = (Vec::new(), Vec::new());
+    let mut resolved = Vec::new();
+    let mut lowered = Vec::new();
     for (id, evaluator) in ids.into_iter().zip(evaluators) {
         let binding =
             json!({ "material": evaluator.material().to_ir(), "uniforms": evaluator.values_to_json() });
@@ -73,10 +74,12 @@ fn check_shapes(list: &Field) -> Result<(), Fault> {
     for entry in list.items()? {
         entry.keys(&["materialId", "material", "uniforms"])?;
         entry.get("materialId").id()?;
-        let (ir, overrides) = (entry.get("material"), entry.get("uniforms"));
+        let ir = entry.get("material");
+        let overrides = entry.get("uniforms");
         ir.keys(&Material::IR_KEYS)?;
         source_bytes += ir.get("source").text()?.len();
-        let (declared, supplied) = (ir.get("uniforms").items()?.len(), overrides.object()?.len());
+        let declared = ir.get("uniforms").items()?.len();
+        let supplied = overrides.object()?.len();
         ir.at_most(declared, Material::MAX_UNIFORMS, "uniforms")?;
         overrides.at_most(supplied, Material::MAX_UNIFORMS, "values")?;
     }
@@ -94,7 +97,8 @@ fn check_values(list: &Field) -> Result<(), Fault> {
             .map_err(|excess| Fault { code: Code::Budget, message: excess.to_string() })?;
     }
     for entry in list.items()? {
-        let (ir, overrides) = (entry.get("material"), entry.get("uniforms"));
+        let ir = entry.get("material");
+        let overrides = entry.get("uniforms");
         for value in overrides.object()?.keys().map(|name| overrides.get(name)) {
             if value.number()?.is_nan() {
                 return Err(value.must_be(Code::Input, "a number"));

@@ -22,7 +22,8 @@ fn rules(camera: &Field) -> Result<()> {
         if holds { Ok(()) } else { Err(camera.get(key).fault(Code::Camera, predicate)) }
     };
     let vector = |key, range| camera.get(key).vector(Code::Camera, range).map(DVec3::from_array);
-    let (eye, target) = (vector("eye", &EXTENT)?, vector("target", &EXTENT)?);
+    let eye = vector("eye", &EXTENT)?;
+    let target = vector("target", &EXTENT)?;
     require(eye.distance(target) >= MIN_DISTANCE, "target", "must be at least 0.0001 from `eye`")?;
     let up = vector("up", &(f64::MIN..=f64::MAX))?;
     require(up.length() >= MIN_UP_LENGTH, "up", "must be at least 0.000001 long")?;
@@ -30,7 +31,8 @@ fn rules(camera: &Field) -> Result<()> {
     require(sine(target - eye, up) >= MIN_SINE, "up", "must not lie along the view from `eye` to `target`")?;
     camera.get("fovYDegrees").within(Code::Camera, &(10.0..=100.0))?;
     let plane = |key| camera.get(key).within(Code::Camera, &(1e-4..=10_000.0));
-    let (near, far) = (plane("near")?, plane("far")?);
+    let near = plane("near")?;
+    let far = plane("far")?;
     require(near < far, "far", "must be beyond `near`")?;
 
     // These are the ways in which a view or a projection matrix of 32-bit floats can be singular.

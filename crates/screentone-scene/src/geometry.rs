@@ -47,14 +47,18 @@ pub struct Vertex {
 /// Checks keys, ids and sizes, so that an oversized scene is refused before any of its numbers are read.
 pub fn outlines<'v>(list: &Field<'v, '_>) -> Result<Vec<Outline<'v>>> {
     let mut outlines: Vec<Outline> = Vec::new();
-    let (mut all_vertices, mut all_triangles) = (0, 0);
+    let mut all_vertices = 0;
+    let mut all_triangles = 0;
     for geometry in list.items()? {
         geometry.keys(&KEYS)?;
         let id = geometry.get("id").id()?;
         let length = |key| geometry.get(key).items().map(|items| items.len());
-        let (positions, _, _, indices) =
-            (length("positions")?, length("normals")?, length("uvs")?, length("indices")?);
-        let (vertices, triangles) = (positions.div_ceil(3), indices.div_ceil(3));
+        let positions = length("positions")?;
+        let _ = length("normals")?;
+        let _ = length("uvs")?;
+        let indices = length("indices")?;
+        let vertices = positions.div_ceil(3);
+        let triangles = indices.div_ceil(3);
         geometry.at_most(vertices, MAX_IN_ONE, "vertices")?;
         geometry.at_most(triangles, MAX_IN_ONE, "triangles")?;
         all_vertices += vertices;
@@ -132,7 +136,8 @@ impl Geometry {
 
 fn check_lengths(geometry: &Field) -> Result<()> {
     let length = |key| geometry.get(key).items().map(|items| items.len());
-    let (positions, indices) = (length("positions")?, length("indices")?);
+    let positions = length("positions")?;
+    let indices = length("indices")?;
     for (key, holds, needed) in [
         ("positions", positions >= 9 && positions % 3 == 0, "3 numbers for each of at least 3 vertices"),
         ("indices", indices >= 3 && indices % 3 == 0, "3 numbers for each of at least 1 triangle"),

@@ -41,7 +41,8 @@ pub fn read(list: &Field, geometries: &[Outline], material_ids: &[&str]) -> Resu
     }
     list.at_most(entries.iter().filter(|entry| entry.is_mesh).count(), MAX_MESHES, "meshes")?;
 
-    let (mut parents, mut shapes) = (Vec::new(), Vec::new());
+    let mut parents = Vec::new();
+    let mut shapes = Vec::new();
     for (node, entry) in list.items()?.zip(&entries) {
         parents.push(find_parent(&node.get("parentId"), &entries)?);
         shapes.push(if entry.is_mesh {

@@ -57,7 +57,8 @@ fn transform_flaw(world: DAffine3, precision: Precision) -> Option<&'static str>
 }
 
 fn mesh_flaw(geometry: &Geometry, world: DAffine3, precision: Precision) -> Option<String> {
-    let (linear, translation) = (precision.matrix(world.matrix3), precision.vector(world.translation));
+    let linear = precision.matrix(world.matrix3);
+    let translation = precision.vector(world.translation);
     let for_normals = precision.matrix(normal_matrix(world.matrix3));
     let place = |vertex: &Vertex| Vertex {
         position: linear * precision.vector(vertex.position) + translation,

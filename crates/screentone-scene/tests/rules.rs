@@ -325,7 +325,8 @@ fn world_transforms_are_bounded() {
         json!({ "rotationXYZW": [0, 0, sine, cosine] })
     };
     let moved = |x: f64| json!({ "translation": [x, 0, 0], "visible": false });
-    let (squashed, thin) = (scaled(100.0, 0.01), scaled(1.0, 0.01));
+    let squashed = scaled(100.0, 0.01);
+    let thin = scaled(1.0, 0.01);
     for (groups, outcome) in [
         (vec![scaled(2.0, 1.0), moved(500.0)], "ok"),
         (vec![moved(600.0), scaled(2.0, 1.0)], "ok"),
@@ -379,7 +380,8 @@ fn any_value_in_any_place_is_taken_or_refused() {
         }
         found.push(at);
     }
-    let (base, mut places) = (base(), Vec::new());
+    let base = base();
+    let mut places = Vec::new();
     for document in ["scene", "bindings"] {
         pointers(&base[document], document.to_owned(), &mut places);
     }

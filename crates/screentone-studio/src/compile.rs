@@ -204,7 +204,9 @@ impl Text {
 impl Report {
     /// Adds an error about the whole source.
     pub fn refuse(&mut self, code: &'static str, message: String, hints: Vec<String>) {
-        let (tab, span, place) = (None, None, String::new());
+        let tab = None;
+        let span = None;
+        let place = String::new();
         self.problems.insert(0, Problem { severity: "error", code, message, hints, tab, span, place });
     }
 }

@@ -151,8 +151,8 @@ impl Id {
             Self::Tab(tab) if tab.name == shadertoy::MAIN_FILE => Some(tab.contents(folder)?),
             _ => None,
         };
-        let (path, file) =
-            (self.path_for(folder, "")?, self.file().map(|name| folder.resolve(name)).transpose()?);
+        let path = self.path_for(folder, "")?;
+        let file = self.file().map(|name| folder.resolve(name)).transpose()?;
         Ok(Document {
             entry: self.entry(),
             folder: path.parent().unwrap_or(&path).to_string_lossy().into_owned(),

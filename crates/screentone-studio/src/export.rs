@@ -78,7 +78,8 @@ impl Order {
         if self.stem.contains(['/', '\\']) {
             return Err(Refusal::new("an export's name cannot hold a slash"));
         }
-        let (inputs, mut file) = (self.picture.inputs(folder)?, tempfile::tempfile().map_err(failed)?);
+        let inputs = self.picture.inputs(folder)?;
+        let mut file = tempfile::tempfile().map_err(failed)?;
         let mut out = BufWriter::new(&file);
         let (ending, notices) =
             match Format::of_ending(&self.form).or((self.form == "frames").then_some(Format::Png)) {
@@ -98,7 +99,8 @@ impl Order {
         progress: &Progress,
         out: impl Write + Seek,
     ) -> Result<(&'static str, Vec<String>)> {
-        let (options, is_numbered) = (&self.options, self.form == "frames");
+        let options = &self.options;
+        let is_numbered = self.form == "frames";
         inputs.set_scale(options.scale.unwrap_or(1.0))?;
         if let Some(rate) = options.step_rate {
             inputs.set_step_rate(rate)?;
@@ -107,7 +109,8 @@ impl Order {
             Some(seconds) => Animation::lasting(seconds, fps),
             None => Animation::looping(inputs.shader(), fps),
         });
-        let (animation, output) = (animation.transpose()?, options.output(format)?);
+        let animation = animation.transpose()?;
+        let output = options.output(format)?;
         let builder = Renderer::builder(inputs.shader()).cancel(cancel).progress(progress);
         let mut renderer =
             builder.samples(options.samples.unwrap_or(1)).alpha(options.alpha == Some(true)).build()?;
@@ -115,7 +118,8 @@ impl Order {
         notices.extend(animation.as_ref().and_then(Animation::notice).map(str::to_owned));
         match animation {
             Some(animation) if is_numbered => {
-                let (mut archive, frames) = (ZipWriter::new(out), Vec::from_iter(animation.frames()));
+                let mut archive = ZipWriter::new(out);
+                let frames = Vec::from_iter(animation.frames());
                 renderer.write_frames(&inputs, &animation, &frames, output, |frame, fill| {
                     archive.start_file(format!("{}/{frame:04}.png", self.stem), stored()).map_err(failed)?;
                     fill(&mut archive).map_err(Refusal::from)

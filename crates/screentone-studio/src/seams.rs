@@ -34,7 +34,8 @@ fn badge(verdict: Verdict) -> Badge {
 }
 
 pub fn find(folder: &Folder, picture: &Picture, cancel: &Cancel) -> Result<Seams> {
-    let (inputs, checker) = (picture.inputs(folder)?, Checker::new().cancel(cancel));
+    let inputs = picture.inputs(folder)?;
+    let checker = Checker::new().cancel(cancel);
     let tile = checker.tile(&inputs)?;
     let can_snap = !tile.is_seamless() && inputs.shader().language() == Language::Material;
     Ok(Seams {

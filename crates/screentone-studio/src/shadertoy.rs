@@ -56,8 +56,8 @@ fn export_path(folder: &Folder, name: &str) -> Result<PathBuf> {
 
 /// By its start alone, since a folder may have thousands.
 pub fn seems_export(folder: &Folder, name: &str) -> bool {
-    let (file, mut start) =
-        (export_path(folder, name).ok().and_then(|path| File::open(path).ok()), Vec::new());
+    let file = export_path(folder, name).ok().and_then(|path| File::open(path).ok());
+    let mut start = Vec::new();
     file.is_some_and(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start).is_ok())
         && String::from_utf8_lossy(&start).contains("\"renderpass\"")
 }
@@ -123,7 +123,8 @@ impl Tab {
     }
 
     pub fn contents(&self, folder: &Folder) -> Result<Contents> {
-        let (all, import) = (read(folder, &self.file, None)?, self.import(folder)?);
+        let all = read(folder, &self.file, None)?;
+        let import = self.import(folder)?;
         let id = |pick: &str, name: &str| {
             Id::Tab(Self { file: self.file.clone(), pick: pick.to_owned(), name: name.to_owned() })
                 .to_string()

@@ -84,7 +84,8 @@ export class Encoder {
     const keys = isArray ? null : Reflect.ownKeys(value);
     const size = (keys ?? (value as unknown[])).length;
     const { weight, levels } = this.#limits;
-    const [depth, cost] = [this.#ancestors.length, weight + size * (keys ? weight : 1)];
+    const depth = this.#ancestors.length;
+    const cost = weight + size * (keys ? weight : 1);
     const isKept = depth <= KEPT.levels && size <= KEPT.size;
     const tooLarge = () => this.#standIn(keys ? "object" : "array", size);
     if (depth > levels) return tooLarge();

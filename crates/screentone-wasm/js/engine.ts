@@ -57,7 +57,8 @@ function finish(value: unknown, originals: Map<string, string>): void {
 /** Gives a new and deeply frozen answer, or throws the refusal. */
 export function call<Answer>(operation: Operation, ...values: unknown[]): Answer {
   limits ??= (exchange('["limits"]') as { value: Limits }).value;
-  const [known, originals] = [limits, new Map<string, string>()];
+  const known = limits;
+  const originals = new Map<string, string>();
   const budget = (at: number) => (operation === "prepare" && at === 0 ? known.scene : known.material);
   const texts = values.map((value, at) => new Encoder(known, budget(at), originals).write(value));
   const answer = exchange(`["${operation}",${texts.join()}]`);

@@ -17,7 +17,8 @@ const WEIGHT: usize = 8;
 /// Answers `[operation, argument…]` with `{"value": …}` or `{"error": …}`.
 pub fn answer(request: &[u8]) -> String {
     let request: Value = serde_json::from_slice(request).expect("js/encode.ts writes JSON");
-    let (first, second) = (&request[1], &request[2]);
+    let first = &request[1];
+    let second = &request[2];
     let outcome: Result<Value, Refusal> = match request[0].as_str() {
         Some("limits") => Ok(limits()),
         Some("compile") => Ok(compile(first)),

@@ -26,7 +26,8 @@ impl From<MaterialError> for Refusal {
 
 impl From<EvaluationError> for Refusal {
     fn from(error: EvaluationError) -> Self {
-        let (code, message) = (error.code(), error.to_string());
+        let code = error.code();
+        let message = error.to_string();
         let cause =
             if let EvaluationError::Material(cause) = error { Some(Self::from(cause).0) } else { None };
         Self::new("AuthoredMaterialEvaluationError", code, message, cause)
@@ -35,7 +36,8 @@ impl From<EvaluationError> for Refusal {
 
 impl From<BindingsError> for Refusal {
     fn from(error: BindingsError) -> Self {
-        let (code, message) = (error.code(), error.to_string());
+        let code = error.code();
+        let message = error.to_string();
         let cause = match error {
             BindingsError::Bindings(_) => None,
             BindingsError::Material { source, .. } => Some(Self::from(source).0),

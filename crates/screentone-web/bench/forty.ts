@@ -3,7 +3,8 @@
 import { launch, Scratch } from "../tests/support.ts";
 
 const PRESETS = ["halftone_dots", "rings", "woven", "tileset"];
-const [COUNT, SECONDS] = [40, 10];
+const COUNT = 40;
+const SECONDS = 10;
 const LIMIT_MS = 60_000;
 
 const scratch = new Scratch();

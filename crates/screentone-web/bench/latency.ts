@@ -6,7 +6,8 @@ const EDITS = 50;
 
 async function measure(label: string, ...flags: string[]): Promise<void> {
   const folder = new Scratch();
-  const [server, browser] = [await serve(folder), await launch(...flags)];
+  const server = await serve(folder);
+  const browser = await launch(...flags);
   const page = await browser.newPage();
   await page.goto(server.url);
   await page.getByLabel("Auto-run").check();

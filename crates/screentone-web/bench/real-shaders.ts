@@ -11,10 +11,14 @@ import type { Run } from "../studio/api.ts";
 import { compare, launch, Scratch, serve, settle } from "../tests/support.ts";
 
 const ENDING = ".ours.glsl";
-const [WIDTH, HEIGHT, SECONDS] = [192, 108, 1.3];
+const WIDTH = 192;
+const HEIGHT = 108;
+const SECONDS = 1.3;
 const LIMIT_MS = 60_000;
 // As in compare.py, and for noisy pictures, how far apart their mean colours may be.
-const [SHARE, LEVELS, MEAN_LEVELS] = [0.99, 3, 4];
+const SHARE = 0.99;
+const LEVELS = 3;
+const MEAN_LEVELS = 4;
 
 const folder = resolve(process.argv[2] ?? ".");
 const texture = [...readFileSync(join(folder, "texture.png"))];

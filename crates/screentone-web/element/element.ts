@@ -141,7 +141,8 @@ export class ScreentoneElement extends HTMLElement {
   }
 
   get theme(): string {
-    const [{ themes = {}, start } = {}, name] = [this.#source?.bundle, this.getAttribute("theme")];
+    const { themes = {}, start } = this.#source?.bundle ?? {};
+    const name = this.getAttribute("theme");
     return name !== null && (!start || Object.hasOwn(themes, name)) ? name : (start?.theme ?? "");
   }
 
@@ -280,7 +281,8 @@ export class ScreentoneElement extends HTMLElement {
       this.#report("warning", `${name} cannot be “${text}”. ${advice}`);
     };
     for (const name of Object.keys(CAPS) as (keyof typeof CAPS)[]) {
-      const [[usual, most], number] = [CAPS[name], decimal(this.getAttribute(name) ?? "")];
+      const [usual, most] = CAPS[name];
+      const number = decimal(this.getAttribute(name) ?? "");
       const isGood = number > 0 && number <= most;
       check(name, isGood, `It must be above 0 and at most ${most}.`);
       this.#caps[name] = isGood ? number : name === "max-steps" ? (bundle.budget ?? usual) : usual;
@@ -364,7 +366,9 @@ export class ScreentoneElement extends HTMLElement {
 
   /** Brings the player and the shell into line with all the state above. */
   #update(): void {
-    const [view, bundle, paused] = [this.#view, this.bundle, this.#isPaused];
+    const view = this.#view;
+    const bundle = this.bundle;
+    const paused = this.#isPaused;
     const isSeen = this.isConnected && this.#isOnScreen && !this.ownerDocument.hidden;
     if (bundle && isSeen && this.#stage === Stage.Empty && !this.#isSearching) void this.#start(bundle);
     const moves = bundle !== null && isAnimated(bundle);
@@ -382,7 +386,8 @@ export class ScreentoneElement extends HTMLElement {
   }
 
   #show(moves: boolean, isPaused: boolean): void {
-    const [{ bundle }, image] = [this, this.querySelector(":scope>img")];
+    const { bundle } = this;
+    const image = this.querySelector(":scope>img");
     const hasFailed = this.#stage === Stage.Failed;
     // A page that pauses a picture and shows no controls wants it still.
     const hasButton = moves && !hasFailed && (this.controls || !this.hasAttribute("paused") || !isPaused);

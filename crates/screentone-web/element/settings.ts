@@ -65,7 +65,8 @@ export class Settings {
       .filter((name) => !(name in Object.getPrototypeOf(element)));
     for (const name of this.#properties) {
       if (Object.hasOwn(element, name)) this.#given.set(name, Reflect.get(element, name));
-      const [get, set] = [() => this.#get(name), (value: unknown) => this.set(name, value)];
+      const get = () => this.#get(name);
+      const set = (value: unknown) => this.set(name, value);
       Object.defineProperty(element, name, { get, set, configurable: true, enumerable: true });
     }
     const members = bundle ? this.#members() : new Map();

@@ -53,7 +53,8 @@ export class Screen {
 
   /** Shows what `draw` draws. Once the GPU is done it gives the milliseconds that took, if they are known. */
   async show(width: number, height: number, draw: () => void, mustTime: boolean): Promise<number | null> {
-    const [isResized, start] = [resize(this.canvas, width, height), performance.now()];
+    const isResized = resize(this.canvas, width, height);
+    const start = performance.now();
     if (!this.#copy && !shared?.listeners.size) {
       draw();
       await this.surface.finished();
@@ -73,7 +74,8 @@ export class Screen {
 
   #makeRoom(width: number, height: number): void {
     const { canvas } = this.surface;
-    const [wider, taller] = [Math.max(width, canvas.width), Math.max(height, canvas.height)];
+    const wider = Math.max(width, canvas.width);
+    const taller = Math.max(height, canvas.height);
     if (wider * taller > MAX_WASTE * width * height) resize(canvas, width, height);
     else resize(canvas, wider, taller);
   }

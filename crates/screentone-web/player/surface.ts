@@ -73,7 +73,8 @@ export class Surface {
     this.#animationFrame = 0;
     // On a page that paints slowly, a short slice would leave almost no time for drawing.
     const slice = Math.min(Math.max(performance.now() - this.#sliceEndedAt, SHORTEST_SLICE_MS), LONGEST_SLICE_MS);
-    let [start, expected] = [Infinity, 0];
+    let start = Infinity;
+    let expected = 0;
     for (const turn of [...this.#turns]) {
       if (Math.max(expected, performance.now() - start) > slice) {
         this.request(turn);

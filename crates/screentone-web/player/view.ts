@@ -343,7 +343,8 @@ export class ScreentoneView extends HTMLElement {
   }
 
   readonly #takeTurn = (): number | null => {
-    const [loaded, now] = [this.#loaded, performance.now()];
+    const loaded = this.#loaded;
+    const now = performance.now();
     if (!loaded?.pipeline.isReady || this.#isSuspended) return null;
     let expectedMs: number | null = null;
     // A fence may be seen a frame late, so a light shader does not wait for one.
@@ -386,7 +387,9 @@ export class ScreentoneView extends HTMLElement {
   }
 
   #pixelRatio(): number {
-    const [width, height, maxSide] = [this.clientWidth, this.clientHeight, this.screen?.surface.maxSide ?? 1];
+    const width = this.clientWidth;
+    const height = this.clientHeight;
+    const maxSide = this.screen?.surface.maxSide ?? 1;
     const most = MAX_PIXELS / (this.bundle?.buffers.length || 1);
     const fitting = [maxSide / width, maxSide / height, Math.sqrt(most / (width * height))];
     return Math.min(devicePixelRatio, this.#maxPixelRatio, ...fitting);
@@ -409,7 +412,9 @@ export class ScreentoneView extends HTMLElement {
     const { feedback } = bundle;
     const box = scaled([this.clientWidth, this.clientHeight], this.#pixelRatio());
     if (feedback && !this.#keepsRunAt(box)) this.restart();
-    const [run, buffers, isStill] = [this.#run, this.#buffers, isSettled || feedback];
+    const run = this.#run;
+    const buffers = this.#buffers;
+    const isStill = isSettled || feedback;
     // A material's cost is bounded.
     const scale = bundle.language === "material" ? 1 : (run?.scale ?? pacer.nextScale(this.#fullPixels(), isStill));
     const drawnSize = scaled(run?.box ?? box, scale);
@@ -428,7 +433,8 @@ export class ScreentoneView extends HTMLElement {
       boundImages: this.boundImages,
     };
     const wanted = frameAt(bundle, this.#time);
-    let [last, frames] = [wanted, 1];
+    let last = wanted;
+    let frames = 1;
     if (run) {
       // A new value joins a picture that plays. One that is paused and untouched is drawn as if it had always had it.
       const digest = pipeline.digest(scene);

@@ -46,7 +46,8 @@ export class Controls {
   /** Follows the view's bundle and values. */
   update(): void {
     const view = this.#view;
-    const [controls, clock] = [view.bundle?.controls ?? [], view.bundle?.clock];
+    const controls = view.bundle?.controls ?? [];
+    const clock = view.bundle?.clock;
     if (this.#layout !== JSON.stringify(controls)) {
       this.#layout = JSON.stringify(controls);
       this.#widgets = [];

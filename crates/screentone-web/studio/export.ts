@@ -120,7 +120,9 @@ export class ExportMenu {
   }
 
   async #export(): Promise<string[]> {
-    const [{ picture, form, options }, running, start] = [this.#request(), new AbortController(), performance.now()];
+    const { picture, form, options } = this.#request();
+    const running = new AbortController();
+    const start = performance.now();
     const show = (fraction: number) => {
       part("export-bar", HTMLProgressElement).value = fraction;
       part("export-left", HTMLElement).textContent = timeLeft(fraction, performance.now() - start);
@@ -149,7 +151,8 @@ export class ExportMenu {
   }
 
   async #copy(): Promise<string[]> {
-    const [{ picture, form, options }, stem] = [this.#request(), this.#takeaway.stem];
+    const { picture, form, options } = this.#request();
+    const stem = this.#takeaway.stem;
     const flags = Object.entries(options).flatMap(([name, value]) => [
       `--${name}`,
       ...(value === true ? [] : [`${value}`]),

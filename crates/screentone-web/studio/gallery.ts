@@ -35,7 +35,8 @@ export class Gallery {
       this.#missed.clear();
     });
     this.#panel.onkeydown = (event) => {
-      const [cards, step] = [[...this.#panel.querySelectorAll("button")], STEPS[event.key]];
+      const cards = [...this.#panel.querySelectorAll("button")];
+      const step = STEPS[event.key];
       if (!step || !(event.target instanceof HTMLButtonElement)) return;
       event.preventDefault();
       cards[cards.indexOf(event.target) + step]?.focus();

@@ -22,7 +22,8 @@ export function startLooks(
   setExportSize: (width: number, height: number) => void,
   exhausted: () => void,
 ): void {
-  const [theme, aspect] = [part("theme", HTMLSelectElement), part("aspect", HTMLSelectElement)];
+  const theme = part("theme", HTMLSelectElement);
+  const aspect = part("aspect", HTMLSelectElement);
   const tiled = part("tiled", HTMLInputElement);
   remember(theme, () => {
     document.documentElement.dataset.theme = view.theme = theme.value;

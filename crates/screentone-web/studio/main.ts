@@ -37,7 +37,8 @@ let wantedId = "";
 
 customElements.define("screentone-view", StudioView);
 const view = part("picture", StudioView);
-const [autoRun, changeset] = [part("auto-run", HTMLInputElement), part("changeset", HTMLInputElement)];
+const autoRun = part("auto-run", HTMLInputElement);
+const changeset = part("changeset", HTMLInputElement);
 const pick = part("pick", HTMLSelectElement);
 const editor = new Editor(part("editor", HTMLElement), (id) => {
   present?.project.file(id)?.edited();

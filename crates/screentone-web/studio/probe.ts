@@ -44,7 +44,8 @@ export function startProbe(view: StudioView, accepted: () => api.Text | null): v
   };
 
   view.addEventListener("pointermove", (event) => {
-    const [uv, size] = [view.uvOf(event), view.pictureSize];
+    const uv = view.uvOf(event);
+    const size = view.pictureSize;
     // The pixel's centre, to the digits that are shown, so that `screentone eval` gives the same.
     const centre = size.map((side, axis) => Number(((Math.floor((uv[axis] ?? 0) * side) + 0.5) / side).toFixed(6)));
     for (const [axis, field] of fields.entries()) field.value = String(centre[axis]);

@@ -79,7 +79,8 @@ export class Takeaway {
   }
 
   #accepted(): Subject & { bundle: Bundle } {
-    const [subject, bundle] = [this.#subject(), this.#view.bundle];
+    const subject = this.#subject();
+    const bundle = this.#view.bundle;
     if (!subject || !bundle) throw new Error("There is no accepted shader yet.");
     return { ...subject, bundle };
   }
@@ -167,7 +168,8 @@ export class Takeaway {
     signal: AbortSignal,
     show: (fraction: number) => void,
   ): Promise<api.Exported> {
-    const [stem, job] = [this.stem, crypto.randomUUID()];
+    const stem = this.stem;
+    const job = crypto.randomUUID();
     const made = api.exportFile({ ...picture, images: await this.images(), job, stem, form, options }, signal);
     for (;;) {
       const asked = sleep(PROGRESS_MS).then(() => api.progress(job).catch(() => 0));
@@ -182,7 +184,9 @@ export class Takeaway {
 
   async #downloadOrCancel(): Promise<void> {
     if (this.#rendering) return this.#rendering.abort();
-    const [picture, trigger, rendering] = [this.#png(), part("download", HTMLElement), new AbortController()];
+    const picture = this.#png();
+    const trigger = part("download", HTMLElement);
+    const rendering = new AbortController();
     if (!picture) return;
     const { caveats } = this;
     this.#rendering = rendering;
@@ -211,7 +215,8 @@ export class Takeaway {
 
   /** `words` are the verb and its own options. It gives what to tell the user. */
   async copyCommand(picture: Picture, words: string[], output: string): Promise<string> {
-    const [{ text, info, isSaved, media, bundle }, { bound }] = [this.#accepted(), this.#channels];
+    const { text, info, isSaved, media, bundle } = this.#accepted();
+    const { bound } = this.#channels;
     if (!text.others.every(isSaved) || (info.export && !isSaved(text))) {
       throw new Error(
         "Save first, and run. A command reads these tabs from the disk, where they are not as in the picture.",

@@ -136,7 +136,9 @@ export class StudioView extends ScreentoneView {
   }
 
   #drawCopies(): void {
-    const [[width, height], tiles, picture] = [this.pictureSize, this.#tiles, this.screen?.canvas];
+    const [width, height] = this.pictureSize;
+    const tiles = this.#tiles;
+    const picture = this.screen?.canvas;
     const pen = Object.assign(this.#copies, { width: tiles * width, height: tiles * height }).getContext("2d");
     if (!pen || !picture) return;
     pen.fillStyle = pen.createPattern(picture, "repeat") ?? "";

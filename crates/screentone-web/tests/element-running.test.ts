@@ -154,10 +154,8 @@ siteTest("forty in sight at once all play, on two contexts", { files }, async (s
   const shaders = ["a.glsl", "halftone_dots", "rings", "woven"];
   for (const name of shaders) site.bundle(name, "--size", "64x64");
   const views = Array.from({ length: 40 }, (_, at) => {
-    const [name, style] = [
-      shaders[at % 4].split(".")[0],
-      `float: left; width: ${100 + (at % 3) * 10}px; height: ${120 - (at % 5) * 8}px`,
-    ];
+    const name = shaders[at % 4].split(".")[0];
+    const style = `float: left; width: ${100 + (at % 3) * 10}px; height: ${120 - (at % 5) * 8}px`;
     return `<div style="float: left; height: 120px"><screentone-view id="v${at}" src="${name}.json" style="${style}"></screentone-view></div>`;
   });
   await site.open(views.join(""));

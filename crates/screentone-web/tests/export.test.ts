@@ -105,7 +105,8 @@ studioTest("an export shows its progress, can be cancelled, and says why it fail
     );
     await cancel();
     await outcome(studio).getByText("Cancelled.").waitFor();
-    const [url, seen] = [(await asked).url(), []];
+    const url = (await asked).url();
+    const seen = [];
     await until(
       async () => seen.unshift(await (await studio.page.request.get(url)).json()) > 9 && seen[0] === seen[9],
       "it stops",

@@ -8,7 +8,8 @@ const PIXELS = 2 ** 18;
 
 /** The scale of each frame until a still picture is left as it is. */
 function settle(msOf) {
-  const [pacer, scales] = [new Pacer(null, 1), []];
+  const pacer = new Pacer(null, 1);
+  const scales = [];
   do {
     const scale = pacer.nextScale(PIXELS, scales.length > 0);
     pacer.record(PIXELS * scale ** 2, msOf(PIXELS * scale ** 2, scales.length));

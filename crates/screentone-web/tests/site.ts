@@ -106,7 +106,8 @@ export class Site {
 
 export function siteTest(name, { files = {}, script = "", ...options }, body: (site: Site) => Promise<void>) {
   test(name, async () => {
-    const [site, faults] = [new Site(), []];
+    const site = new Site();
+    const faults = [];
     site.folder = new Scratch(files);
     const server = createServer(async (request, response) => {
       const path = decodeURIComponent(new URL(request.url, site.url).pathname);

@@ -127,7 +127,8 @@ export async function canvas(page: Page): Promise<Pixels> {
 export function compare(a: Pixels, b: Pixels, levels = 2): { share: number; meanGap: number } {
   if (a.data.length !== b.data.length) throw new Error("The pictures differ in size.");
   const count = a.width * a.height;
-  let [close, sums] = [0, [0, 0, 0]];
+  let close = 0;
+  let sums = [0, 0, 0];
   for (let at = 0; at < 4 * count; at += 4) {
     const gaps = sums.map((_, channel) => (a.data[at + channel] ?? 0) - (b.data[at + channel] ?? 0));
     if (gaps.every((gap) => Math.abs(gap) <= levels)) close++;

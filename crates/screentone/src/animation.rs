@@ -86,7 +86,8 @@ impl Animation {
 
     /// Only these frames of the film. Those past its end are left out, so that equal shares can cover it.
     pub fn part(self, frames: Range<u32>) -> Result<Self, Error> {
-        let (Range { start, end }, count) = (frames, self.count);
+        let Range { start, end } = frames;
+        let count = self.count;
         if start >= end.min(count) {
             let reason = if start >= end {
                 "the end is left out".into()

@@ -10,7 +10,8 @@ use crate::texels::write_png;
 use crate::{Error, Inputs};
 
 pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
-    let (shader, pipeline) = (&inputs.shader, &inputs.shader.0.pipeline);
+    let shader = &inputs.shader;
+    let pipeline = &inputs.shader.0.pipeline;
     let controls = shader.controls().iter().map(|control| &control.0);
     let clock = shader.material("played").ok().and_then(Material::clock);
     let mut bundle =

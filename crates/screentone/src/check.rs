@@ -96,7 +96,8 @@ impl Seam {
 
 impl std::fmt::Display for Seam {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (jump, (u, v)) = (self.jump(), self.uv());
+        let jump = self.jump();
+        let (u, v) = self.uv();
         match self.join() {
             Join::LeftRight => write!(f, "the right edge is off the left by {jump} of 255 at v = {v:.3}"),
             Join::TopBottom => write!(f, "the top edge is off the bottom by {jump} of 255 at u = {u:.3}"),
@@ -171,10 +172,13 @@ impl Checker {
     /// Each slider's name, and the steps at which the picture tiles while the other values stay as they are.
     /// A slider is left out if it has more than 4,096 steps, or if they take longer than the timeout together.
     pub fn tiling_steps(&self, inputs: &Inputs) -> Result<Vec<(String, Vec<f64>)>, Error> {
-        let (tiling, mut sliders) = (self.tiling(inputs)?, Vec::new());
+        let tiling = self.tiling(inputs)?;
+        let mut sliders = Vec::new();
         'sliders: for control in inputs.shader().controls() {
             let Some(steps) = steps_of(control) else { continue };
-            let (mut moved, mut seamless, start) = (inputs.clone(), Vec::new(), Instant::now());
+            let mut moved = inputs.clone();
+            let mut seamless = Vec::new();
+            let start = Instant::now();
             for step in steps {
                 if start.elapsed() > self.timeout {
                     continue 'sliders;
@@ -207,8 +211,8 @@ impl Checker {
         let verdict = if let Some(pass) = lone_pass(shader) {
             check::looping(pass, inputs.size().into(), words_at, self.limits())
         } else {
-            let (film, mut renderer) =
-                (Animation::looping(shader, inputs.frame_rate())?, self.renderer(inputs)?);
+            let film = Animation::looping(shader, inputs.frame_rate())?;
+            let mut renderer = self.renderer(inputs)?;
             let mut frame = |number| pixels(&mut renderer, &film.inputs(&start, number));
             let last = film.frames().end - 1;
             let [first, second] = [frame(0)?, frame(last.min(1))?];
@@ -285,7 +289,8 @@ fn rewound(inputs: &Inputs, period: f64) -> Result<Inputs, Error> {
 }
 
 fn steps_of(control: &Control) -> Option<impl Iterator<Item = f64>> {
-    let ((min, max), step) = (control.range()?.into_inner(), control.step()?);
+    let (min, max) = control.range()?.into_inner();
+    let step = control.step()?;
     let last = ((max - min) / step + 1e-9).floor();
     // Three steps of 0.1 should read 0.3.
     let tidy = |value: f64| format!("{value:.12}").parse().unwrap_or(value) + 0.0;

@@ -176,7 +176,8 @@ impl Loader {
 
     /// Opens the file of this name or, if there is none, the preset.
     pub fn file_or_preset(&self, name: impl AsRef<Path>) -> Result<Shader, Error> {
-        let (path, name) = (name.as_ref(), name.as_ref().to_string_lossy());
+        let path = name.as_ref();
+        let name = name.as_ref().to_string_lossy();
         let preset = Preset::named(&name);
         if preset.is_ok() && !path.is_file() {
             return self.preset(&name);

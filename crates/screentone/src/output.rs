@@ -217,7 +217,8 @@ impl Output {
         alpha: bool,
         animation: Option<&Animation>,
     ) -> Result<Vec<String>, Error> {
-        let (format, (width, height)) = (self.format, inputs.pixel_size());
+        let format = self.format;
+        let (width, height) = inputs.pixel_size();
         let Facts { max_side, depths, uses, .. } = format.facts();
         let too_large = |limit: String| {
             Err(Error::new(

@@ -78,7 +78,8 @@ fn a_damaged_font_gives_an_error_or_a_well_formed_atlas() {
     let mut rng = fastrand::Rng::with_seed(3);
     let mut refused = 0;
     for table in (0..usize::from(font[5])).cycle().take(100) {
-        let (start, length) = (number(20 + 16 * table), number(24 + 16 * table).min(12_000));
+        let start = number(20 + 16 * table);
+        let length = number(24 + 16 * table).min(12_000);
         let mut bytes = font.to_vec();
         for _ in 0..=length / 10 {
             bytes[start + rng.usize(..length)] = rng.u8(..);

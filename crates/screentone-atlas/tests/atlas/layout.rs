@@ -52,7 +52,8 @@ fn an_index_is_in_column_i_mod_8_and_row_i_over_8() {
     for index in [0, 7, 8, 21, 63] {
         let text = " ".repeat(index) + "F";
         let from_top = baked(&Request { rows: Rows::FromTop, ..Request::new(Kind::Tileset, &text) });
-        let (from_bottom, flipped) = (tileset(&text), (7 - index / 8) * 8 + index % 8);
+        let from_bottom = tileset(&text);
+        let flipped = (7 - index / 8) * 8 + index % 8;
         let inked = |atlas| (0..64).filter(|&index| !cell(atlas, index).is_blank()).collect::<Vec<_>>();
         assert_eq!((inked(&from_bottom), inked(&from_top)), (vec![index], vec![flipped]));
         assert!(cell(&from_bottom, index) == cell(&from_top, flipped));
@@ -64,8 +65,10 @@ fn glyphs_are_upright_with_v_running_up() {
     for kind in [Kind::Glyph, Kind::Sdf, Kind::Tileset] {
         let letter = cell(&baked(&Request::new(kind, "L")), 0);
         let margins = letter.margins();
-        let (left, right) = (margins.left + 2, letter.width - margins.right - 3);
-        let (bottom, top) = (margins.bottom + 2, letter.height - margins.top - 3);
+        let left = margins.left + 2;
+        let right = letter.width - margins.right - 3;
+        let bottom = margins.bottom + 2;
+        let top = letter.height - margins.top - 3;
         let corners = [(left, top), (left, bottom), (right, bottom), (right, top)];
         assert_eq!(corners.map(|(x, y)| letter.is_ink(x, y)), [true, true, true, false], "{kind:?}");
     }
@@ -102,7 +105,8 @@ fn box_drawing_stems_stay_in_one_column() {
 
 #[test]
 fn ink_near_a_border_shrinks_every_glyph_alike() {
-    let (plain, shrunk) = (tileset("H"), tileset("H█"));
+    let plain = tileset("H");
+    let shrunk = tileset("H█");
     let margins = shared_margins(&shrunk);
     assert_eq!((margins.bottom, margins.top), (4, 4));
     let scale = shrunk.em / plain.em;

@@ -49,9 +49,11 @@ pub fn run(args: &Bench) -> Result<(), Failure> {
     };
     let mut times = (0..args.runs).map(time_frame).collect::<Result<Vec<f64>, Error>>()?;
     times.sort_by(f64::total_cmp);
-    let (least, median) = (times[0], times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]));
+    let least = times[0];
+    let median = times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]);
 
-    let (backend, (width, height)) = (renderer.backend().to_string(), inputs.pixel_size());
+    let backend = renderer.backend().to_string();
+    let (width, height) = inputs.pixel_size();
     output::print(&if args.json {
         let mut report =
             json!({"backend": backend, "compile_ms": compile, "min_ms": least, "median_ms": median});

@@ -28,7 +28,8 @@ pub struct Studio {
 
 pub fn run(args: &Studio) -> Result<(), Failure> {
     let failed = |error: std::io::Error| Failure::Message(error.to_string());
-    let (path, pick) = (args.path.as_deref(), args.pick.as_deref());
+    let path = args.path.as_deref();
+    let pick = args.pick.as_deref();
     let server = screentone_studio::Server::bind(path, pick, &args.media, args.port).map_err(failed)?;
     output::print(&format!("{}\n", server.url()))?;
     if let Some(warning) = server.warning() {

@@ -158,7 +158,8 @@ fn a_gif_is_close_keeps_flat_and_brief_colours_and_does_not_flicker() {
     let body = "o = vec4(uv.x, uv.y * .5, uv.y > .5 ? .3 : iTime, 1);
                 if (uv.x < .25) o.rgb = vec3(201, 17, 93) / 255.;
                 if (iFrame == 26 && distance(p, vec2(100, 20)) < 4.) o.rgb = vec3(0, 1, 0);";
-    let (folder, frame) = (Folder::new().with("a.glsl", glsl(body)), 4 * 160 * 120);
+    let folder = Folder::new().with("a.glsl", glsl(body));
+    let frame = 4 * 160 * 120;
     let options = "a.glsl --size 160x120 --duration 1";
     let wanted = folder.pixels(options);
     let [plain, dithered] = ["", "--dither"].map(|dither| {
@@ -241,7 +242,8 @@ fn the_manuals_commands_share_a_film_among_jobs() {
             concat!("'", env!("CARGO_BIN_EXE_screentone"), "' render caustics"),
         )
     };
-    let (parallel, slurm) = (example("seq 0 100 1799").replace("1799", "21"), example("#SBATCH"));
+    let parallel = example("seq 0 100 1799").replace("1799", "21");
+    let slurm = example("#SBATCH");
     for script in [parallel, format!("for SLURM_ARRAY_TASK_ID in 4 3 2 1 0; do\n{slurm}\ndone")] {
         let folder = Folder::new();
         folder

@@ -87,7 +87,8 @@ fn no_color_wins_over_forced_colour() {
 #[test]
 fn a_source_cut_off_anywhere_is_diagnosed() {
     let source = "\u{feff}// é\r\n@shader #a {\r\n\t@fragment { color: /* 😀 */ #fff; }\r\n}";
-    let (folder, mut line) = (Folder::new(), "check".to_owned());
+    let folder = Folder::new();
+    let mut line = "check".to_owned();
     for (end, _) in source.char_indices() {
         folder.write(format!("{end}.tone"), &source[..end]);
         line += &format!(" {end}.tone");

@@ -12,7 +12,8 @@ const SHADERTOY: &str = include_str!("engines-shadertoy.glsl");
 
 /// A folder with each shader of `engines-cases.txt`, and the file and the options of those with this ending.
 pub fn cases(ending: &str, save: impl Fn(&str) -> String) -> (Folder, Vec<&'static str>) {
-    let (folder, mut lines) = (Folder::new(), Vec::new());
+    let folder = Folder::new();
+    let mut lines = Vec::new();
     for case in include_str!("engines-cases.txt").split("\n=== ").skip(1) {
         let (line, source) = case.split_once('\n').unwrap();
         let file = line.split(' ').next().unwrap();
@@ -62,7 +63,8 @@ impl Glslang {
         // Given several files of HLSL, it would link them.
         let hlsl = self.hlsl.chunks(1).map(|one| (one, "-D -V -e main"));
         for (texts, flags) in hlsl.chain([(&self.glsl[..], "")]).filter(|(texts, _)| !texts.is_empty()) {
-            let (folder, mut command) = (Folder::new(), Command::new("glslangValidator"));
+            let folder = Folder::new();
+            let mut command = Command::new("glslangValidator");
             for (index, text) in texts.iter().enumerate() {
                 folder.write(format!("{index}.frag"), text);
                 command.arg(format!("{index}.frag"));
@@ -84,7 +86,8 @@ pub fn draws_alike(folder: &Folder, original: &str, exported: &str, may_differ: 
     let draw = |arguments| {
         folder.run(&format!("render {arguments} --size 40x30 --time 1.3 -o - --format rgba")).exits(0).stdout
     };
-    let (ours, theirs) = (draw(original), draw(exported));
+    let ours = draw(original);
+    let theirs = draw(exported);
     let differs = |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 1);
     let count = ours.chunks(4).zip(theirs.chunks(4)).filter(differs).count();
     let text = String::from_utf8(folder.read(exported.split(' ').next().unwrap())).unwrap();

@@ -14,7 +14,8 @@ fn with_body(globals: &str, body: &str) -> Folder {
 fn each_dialect_compiles_and_draws_the_same() {
     let saved =
         |source: &str| format!("\u{feff}{AWKWARD}{}", source.replace('\n', "\r\n").replace("  ", "\u{a0}"));
-    let ((folder, cases), mut glslang) = (cases(".glsl", saved), Glslang::default());
+    let (folder, cases) = cases(".glsl", saved);
+    let mut glslang = Glslang::default();
     for arguments in cases.into_iter().chain(["rings", "raymarch"]) {
         naga_takes(&export(&folder, arguments, "wgsl", "out.wgsl"));
         for target in ["glsl", "shadertoy"] {
@@ -85,7 +86,8 @@ fn images_are_written_beside_it_under_its_name() {
 #[cfg(unix)]
 #[test]
 fn a_file_name_stays_text() {
-    let ((folder, _), mut glslang) = (cases(".glsl", str::to_owned), Glslang::default());
+    let (folder, _) = cases(".glsl", str::to_owned);
+    let mut glslang = Glslang::default();
     let name = "a\nb\\\n\u{2028}é\".txt";
     for target in ["glsl", "shadertoy", "wgsl"] {
         let mut command =

@@ -43,7 +43,9 @@ fn presets_and_awkward_materials_compile_and_draw_the_same() {
 
 #[test]
 fn random_materials_with_reserved_names_compile_and_draw_the_same() {
-    let (mut rng, folder, mut glslang) = (Rng::with_seed(5), Folder::new(), Glslang::default());
+    let mut rng = Rng::with_seed(5);
+    let folder = Folder::new();
+    let mut glslang = Glslang::default();
     let mut names: Vec<&str> = NAMES.split(' ').collect();
     for _ in 0..24 {
         rng.shuffle(&mut names);
@@ -65,7 +67,9 @@ fn random_materials_with_reserved_names_compile_and_draw_the_same() {
 
 #[test]
 fn extended_materials_compile_and_draw_the_same() {
-    let (mut rng, folder, mut glslang) = (Rng::with_seed(6), Folder::new(), Glslang::default());
+    let mut rng = Rng::with_seed(6);
+    let folder = Folder::new();
+    let mut glslang = Glslang::default();
     for preset in screentone::presets().filter(|preset| preset.source().contains("@profile extended;")) {
         check(&folder, preset.name(), &mut glslang, 0.02);
     }
@@ -79,7 +83,8 @@ fn extended_materials_compile_and_draw_the_same() {
 
 #[test]
 fn exports_keep_to_the_domains_that_were_proved() {
-    let (folder, mut glslang) = (Folder::new(), Glslang::default());
+    let folder = Folder::new();
+    let mut glslang = Glslang::default();
     for grey in [
         "sqrt(mod(floor(uv_u * 256) * .1, .1) / 1000)",
         "root(.3 - a * 3)",
@@ -100,7 +105,8 @@ fn exports_keep_to_the_domains_that_were_proved() {
 
 #[test]
 fn every_reserved_name_can_be_a_uniform() {
-    let (folder, mut glslang) = (Folder::new(), Glslang::default());
+    let folder = Folder::new();
+    let mut glslang = Glslang::default();
     for names in NAMES.split(' ').collect::<Vec<_>>().chunks(14) {
         let uniforms: String =
             names.iter().map(|name| format!("@uniform {name}: float(0, .06, .05);")).collect();

@@ -37,7 +37,8 @@ fn the_benchmark_names_the_adapter() {
     if !can_run() {
         return;
     }
-    let (folder, line) = (Folder::new(), "bench woven --size 64x48 --runs 2 --backend gpu");
+    let folder = Folder::new();
+    let line = "bench woven --size 64x48 --runs 2 --backend gpu";
     let report = folder.run(&format!("{line} --json")).ok().json();
     assert_eq!(keys(&report), ["backend", "compile_ms", "min_ms", "median_ms", "adapter"]);
     assert_eq!(report["backend"], "gpu");

@@ -34,7 +34,8 @@ fn a_file_draws_the_same_however_it_was_saved_or_given() {
 
 #[test]
 fn paths_may_hold_spaces_and_accents() {
-    let (shader, values) = ("mes œuvres/dégradé 1.tone", "mes œuvres/réglages 色.json");
+    let shader = "mes œuvres/dégradé 1.tone";
+    let values = "mes œuvres/réglages 色.json";
     let folder = Folder::new().with(shader, FADE).with(values, r#"{"gain": 1}"#);
     Run::of(folder.command("render --size 1x1").args([
         shader,

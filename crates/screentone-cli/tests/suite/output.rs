@@ -153,7 +153,8 @@ fn links_and_permissions_are_kept() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error() {
-    let (folder, full) = (Folder::new(), std::fs::File::options().write(true).open("/dev/full").unwrap());
+    let folder = Folder::new();
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
     Run::of(folder.command("render woven --size 3x2 -o -").stdout(full))
         .exits(1)
         .says("cannot write to standard output");

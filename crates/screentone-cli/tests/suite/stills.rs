@@ -27,7 +27,8 @@ fn lossless_formats_hold_the_pixels_at_every_size_and_effort() {
     for (size, alpha) in
         [("1x1", ""), ("3x5", "--alpha"), ("2001x1100", ""), ("40000x37", "--alpha"), ("2x40000", "")]
     {
-        let (options, mut lengths) = (format!("a.glsl --size {size} {alpha}"), Vec::new());
+        let options = format!("a.glsl --size {size} {alpha}");
+        let mut lengths = Vec::new();
         let wanted = folder.pixels(&options);
         for effort in ["none", "fast", "balanced"] {
             folder.run(&format!("render {options} --compression {effort} -o a.png")).ok();

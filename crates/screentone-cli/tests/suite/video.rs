@@ -19,7 +19,8 @@ fn middles(rgba: &[u8]) -> Vec<u8> {
 
 #[test]
 fn video_has_every_frame_in_the_pictures_colours_and_says_what_they_are() {
-    let (folder, options) = (bars(), "a.glsl --size 256x32 --duration 1 --fps 12");
+    let folder = bars();
+    let options = "a.glsl --size 256x32 --duration 1 --fps 12";
     for (name, codec) in [("a.mp4", "h264"), ("a.webm", "vp9")] {
         folder.run(&format!("render {options} -o {name}")).ok();
         let probe = folder.probe(name);
@@ -44,7 +45,8 @@ fn video_has_every_frame_in_the_pictures_colours_and_says_what_they_are() {
 
 #[test]
 fn webm_keeps_alpha_and_any_video_can_go_to_a_pipe() {
-    let (folder, options) = (bars(), "a.glsl --size 256x32 --frames 0..2 --fps 30000/1001 --alpha");
+    let folder = bars();
+    let options = "a.glsl --size 256x32 --frames 0..2 --fps 30000/1001 --alpha";
     folder.write("a.webm", folder.run(&format!("render {options} --format webm -o -")).ok().stdout);
     assert!(
         gaps(

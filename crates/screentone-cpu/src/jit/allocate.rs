@@ -176,7 +176,8 @@ impl<'a, M: Mover> Allocator<'a, M> {
     /// An operand that must be in a register.
     pub fn register(&mut self, value: Val) -> Register {
         let register = self.register[value as usize].unwrap_or_else(|| {
-            let (from, register) = (self.place(value), self.temporary(self.class(value)));
+            let from = self.place(value);
+            let register = self.temporary(self.class(value));
             self.out.transfer(Place::Register(register), from, self.class(value));
             self.assign(value, register);
             register
@@ -282,7 +283,8 @@ impl<'a, M: Mover> Allocator<'a, M> {
 
     fn evict(&mut self, value: Val) {
         if self.memory[value as usize].is_none() {
-            let (from, spill) = (self.place(value), self.new_spill());
+            let from = self.place(value);
+            let spill = self.new_spill();
             self.out.transfer(Place::Memory(spill), from, self.class(value));
             self.memory[value as usize] = Some(spill);
         }
@@ -390,14 +392,15 @@ impl<'a, M: Mover> Allocator<'a, M> {
     /// How many registers of each class the loop's own values leave free, and the values from outside that
     /// it uses, the most used first.
     fn survey_loop(&self) -> ([i32; 2], Vec<Val>) {
-        let (open, close) = (self.position, self.lifetimes.close[self.position as usize]);
+        let open = self.position;
+        let close = self.lifetimes.close[self.position as usize];
         let mut changes = vec![[0; 2]; (close - open + 2) as usize];
         let mut counts: FxHashMap<Val, u32> = FxHashMap::default();
         for position in open..=close {
             let step = &self.code.steps[position as usize];
             step.for_each_result(|value| {
-                let (class, end) =
-                    (self.class(value) as usize, self.lifetimes.end[value as usize].min(close + 1));
+                let class = self.class(value) as usize;
+                let end = self.lifetimes.end[value as usize].min(close + 1);
                 changes[(position - open) as usize][class] += 1;
                 changes[(end - open) as usize][class] -= 1;
             });

@@ -49,7 +49,9 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
 
     let usable = [(1 << layout.isa.registers()) - 1, 0xfe << FIRST_MASK];
     let mut allocator = Allocator::new(out, code, usable);
-    let (mut guards, mut loops, mut detours) = (Vec::new(), Vec::new(), Vec::new());
+    let mut guards = Vec::new();
+    let mut loops = Vec::new();
+    let mut detours = Vec::new();
     for (position, step) in (0..).zip(&code.steps) {
         allocator.begin(position);
         match *step {
@@ -58,7 +60,8 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
                 operands,
                 ..
             } => {
-                let (class, from) = (allocator.class(operands[0]), allocator.register(operands[0]));
+                let class = allocator.class(operands[0]);
+                let from = allocator.register(operands[0]);
                 let out = &mut *allocator.out;
                 let mut store = |to| out.transfer(Place::Memory(to), Place::Register(from), class);
                 match stage {
@@ -80,7 +83,8 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
                 detours.extend((!moves.is_empty()).then_some(Detour { from: skip, moves, to: join }));
             }
             Step::Loop { ref phis, steps } => {
-                let (head, top) = (allocator.enter_loop(phis), allocator.out.label());
+                let head = allocator.enter_loop(phis);
+                let top = allocator.out.label();
                 allocator.out.bind(top);
                 allocator.out.spend(steps, out_of_fuel);
                 loops.push((top, head));

@@ -54,7 +54,10 @@ impl Code {
                 }
             });
         }
-        let (mut held, mut weight, mut sum, mut total) = (0, 1.0, 0.0, f64::MIN_POSITIVE);
+        let mut held = 0;
+        let mut weight = 1.0;
+        let mut sum = 0.0;
+        let mut total = f64::MIN_POSITIVE;
         for (step, change) in self.steps.iter().zip(changes) {
             held += change;
             match step {
@@ -68,7 +71,8 @@ impl Code {
 
     /// The vectors take turns of `run` steps.
     fn repeat(&self, copies: u32, run: usize) -> Self {
-        let (mut values, mut firsts) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut firsts = Vec::new();
         for value in &self.values {
             firsts.push(values.len() as Val);
             values.extend((0..if value.shared { 1 } else { copies }).map(|copy| match value.home {
@@ -93,7 +97,8 @@ impl Code {
             })
         };
 
-        let (mut steps, mut loops) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut loops = Vec::new();
         let stretches = self.steps.chunk_by(|a, b| matches!((a, b), (Step::Do { .. }, Step::Do { .. })));
         for turn in stretches.flat_map(|stretch| stretch.chunks(run)) {
             match &turn[0] {

@@ -70,10 +70,13 @@ impl Jit {
             [&plan.column, &plan.row, &plan.pixel].map(|tape| Code::select(tape, isa, &mut constants));
         let copies = interleave.map_or_else(|| pixel.choose_copies(isa), u32::from);
         assert!(matches!(copies, 1 | 2 | 4), "a tile is 1, 2 or 4 vectors");
-        let (elements, picks) = (plan.data.elements, plan.data.picks.len() as u32);
+        let elements = plan.data.elements;
+        let picks = plan.data.picks.len() as u32;
         let layout = Layout { isa, copies, elements, picks, row_slots: plan.row_slots };
 
-        let (mut bytes, mut spills, mut entries) = (Vec::new(), 0, [0; 3]);
+        let mut bytes = Vec::new();
+        let mut spills = 0;
+        let mut entries = [0; 3];
         for (stage, code, copies) in
             [(Stage::Column, column, 1), (Stage::Row, row, copies), (Stage::Pixel, pixel, copies)]
         {
@@ -156,8 +159,10 @@ impl Machine for Jit {
         assert_eq!(frame_slots.len(), self.plan.frame_slots.len());
         let sizes = self.plan.tables.iter().map(|table| table.last_row() as usize + table.columns.len());
         assert!(sizes.eq(tables.iter().map(Vec::len)), "the tables are whole");
-        let (layout, lanes) = (self.layout, self.layout.lanes() as usize);
-        let (mut vectors, mut words) = (Aligned::default(), Aligned::default());
+        let layout = self.layout;
+        let lanes = self.layout.lanes() as usize;
+        let mut vectors = Aligned::default();
+        let mut words = Aligned::default();
 
         let all = vectors.with_room_for(layout.spill(self.spills) as usize * lanes);
         let mut fill = |vector: u32, words: &[u32]| {
@@ -192,7 +197,8 @@ impl Machine for Jit {
 
 impl State<'_> {
     fn run(&mut self, stage: Stage, tiles: Range<usize>, canvas: Canvas) -> Result<(), Halt> {
-        let (jit, tile) = (self.jit, self.jit.tile());
+        let jit = self.jit;
+        let tile = self.jit.tile();
         assert!(!tiles.is_empty() && tiles.end <= self.tiles, "the tiles have columns");
         if stage == Stage::Pixel {
             let last_row = canvas.stride.checked_mul(jit.plan.planes as usize * tile.height - 1);
@@ -227,7 +233,8 @@ impl State<'_> {
 
 impl Worker for State<'_> {
     fn set_columns(&mut self, xs: &[f32]) -> Result<(), Halt> {
-        let (width, words) = (self.jit.tile().width, self.jit.column_bytes() / 4);
+        let width = self.jit.tile().width;
+        let words = self.jit.column_bytes() / 4;
         self.tiles = xs.len() / width;
         for (slots, xs) in
             self.columns.with_room_for(self.tiles * words).chunks_exact_mut(words).zip(xs.chunks_exact(width))
@@ -240,7 +247,8 @@ impl Worker for State<'_> {
     }
 
     fn set_rows(&mut self, ys: &[f32]) -> Result<(), Halt> {
-        let (layout, width) = (self.jit.layout, self.jit.tile().width);
+        let layout = self.jit.layout;
+        let width = self.jit.tile().width;
         let rows =
             self.vectors.words()[(layout.row(0, 0) * layout.lanes()) as usize..].chunks_exact_mut(width);
         rows.zip(ys).for_each(|(row, y)| row.fill(y.to_bits()));

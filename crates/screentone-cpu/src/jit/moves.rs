@@ -46,7 +46,8 @@ pub fn shuffle(mut moves: Vec<Move>, out: &mut impl Mover) {
             continue;
         }
         // A spill slot may hold a mask now and a vector next, so what is set aside has its reader's class.
-        let (first, mut reader) = (moves[start].to, moves[start]);
+        let first = moves[start].to;
+        let mut reader = moves[start];
         while reader.from != first {
             reader = moves[writer[&reader.from]];
         }

@@ -49,7 +49,8 @@ impl Code {
     /// Runs a step as soon as it can if it is the last to need a value, since that costs no register. Work on a
     /// `vec3` then goes through one component at a time, and not through all three at each stage.
     pub fn follow_chains(&mut self) {
-        let (mut users, mut is_set) = (vec![Vec::new(); self.values.len()], vec![true; self.values.len()]);
+        let mut users = vec![Vec::new(); self.values.len()];
+        let mut is_set = vec![true; self.values.len()];
         // From each position, that of the first step that opens or closes a region.
         let mut limits = vec![self.steps.len(); self.steps.len() + 1];
         for (at, step) in self.steps.iter().enumerate().rev() {
@@ -58,7 +59,9 @@ impl Code {
             limits[at] = if matches!(step, Step::Do { .. }) { limits[at + 1] } else { at };
         }
         let mut waiting: Vec<usize> = users.iter().map(Vec::len).collect();
-        let (mut done, mut order, mut pending) = (vec![false; self.steps.len()], Vec::new(), Vec::new());
+        let mut done = vec![false; self.steps.len()];
+        let mut order = Vec::new();
+        let mut pending = Vec::new();
         for head in 0..self.steps.len() {
             pending.push(head);
             while let Some(at) = pending.pop() {
@@ -96,7 +99,8 @@ impl Code {
     ///
     /// Each step will stand for `copies` instructions. At most `room` results are held ahead of their turn.
     pub fn fill_waits(&mut self, copies: u32, room: usize) {
-        let (mut uses, mut ready) = (vec![0usize; self.values.len()], vec![0; self.values.len()]);
+        let mut uses = vec![0usize; self.values.len()];
+        let mut ready = vec![0; self.values.len()];
         for step in &self.steps {
             step.for_each_use(|value| uses[value as usize] += 1);
             if let Step::Do { result: Some(result), .. } = *step {
@@ -105,8 +109,10 @@ impl Code {
         }
         // Results, and the positions at which they were due.
         let mut early: Vec<(Val, usize)> = Vec::new();
-        let (mut done, mut order) = (vec![false; self.steps.len()], Vec::new());
-        let (mut head, mut now) = (0, 0);
+        let mut done = vec![false; self.steps.len()];
+        let mut order = Vec::new();
+        let mut head = 0;
+        let mut now = 0;
         while head < self.steps.len() {
             early.retain(|&(value, due)| due > head && uses[value as usize] > 0);
             let mut soonest = (head, now);

@@ -108,7 +108,8 @@ impl Code {
         operands: &[Val],
         constants: &mut Constants,
     ) {
-        let (first, last) = (operands[0], operands[operands.len() - 1]);
+        let first = operands[0];
+        let last = operands[operands.len() - 1];
         let ValueInfo { uniform, constant, .. } = tape.values[first as usize];
         let plain = |action| Operation::Plain { action, copy: 0, uniform, constant };
         if let (Action::Prim(prim @ (Prim::Le | Prim::ToInt)), Some(result)) = (action, result) {
@@ -144,7 +145,8 @@ impl Code {
             }
             // Where a mask is a vector, logic is cheaper than a blend.
             Action::Prim(Prim::Select) if isa != Isa::Avx512 => {
-                let (yes, constant) = (operands[1], |value: Val| tape.values[value as usize].constant);
+                let yes = operands[1];
+                let constant = |value: Val| tape.values[value as usize].constant;
                 let (prim, operands) = match (constant(yes), constant(last)) {
                     (_, Some(0)) => (Prim::MaskAnd, &[first, yes][..]),
                     (Some(0), _) => (Prim::MaskAndNot, &[last, first][..]),

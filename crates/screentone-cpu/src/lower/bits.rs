@@ -24,7 +24,8 @@ impl Bits {
     /// `copies` says whether a lookup returns a buffer's floats untouched, and `is_stored` whether the colour goes
     /// into a buffer.
     pub fn new(program: &Valid, copies: impl Fn(SamplerId, &Lookup) -> bool, is_stored: bool) -> Self {
-        let (mut firsts, mut count) = (Vec::new(), program.variables.len());
+        let mut firsts = Vec::new();
+        let mut count = program.variables.len();
         for function in &program.functions {
             firsts.push(count);
             count += function.types.len() + function.results.len();
@@ -32,12 +33,14 @@ impl Bits {
         let results_of = |function: usize| firsts[function] + program.functions[function].types.len();
         let colour = results_of(program.entry().index());
 
-        let (mut onwards, mut back): (Links, Links) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        let mut onwards: Links = vec![Vec::new(); count];
+        let mut back: Links = vec![Vec::new(); count];
         let mut copy = |from: usize, to: usize| {
             onwards[from].push(to);
             back[to].push(from);
         };
-        let (mut packed, mut seen) = (Vec::new(), Vec::from_iter((colour..colour + 4).filter(|_| is_stored)));
+        let mut packed = Vec::new();
+        let mut seen = Vec::from_iter((colour..colour + 4).filter(|_| is_stored));
         for (number, function) in program.functions.iter().enumerate() {
             let place = |value: &Value| firsts[number] + value.index();
             walk(&function.body, &mut |stmt| match stmt {

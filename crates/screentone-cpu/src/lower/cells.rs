@@ -82,7 +82,8 @@ impl<'k> Cells<'k> {
 
     /// The state of a cell in the innermost scope.
     pub fn touch(&mut self, cell: Cell) -> &mut State<'k> {
-        let (depth, entry) = (self.scopes.len(), &mut self.entries[cell]);
+        let depth = self.scopes.len();
+        let entry = &mut self.entries[cell];
         if let Some(scope) = self.scopes.last_mut().filter(|_| entry.depth != depth) {
             scope.saved.push((cell, *entry));
             (entry.depth, entry.state.full) = (depth, entry.state.active);

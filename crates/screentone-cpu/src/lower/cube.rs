@@ -6,7 +6,8 @@ use super::lane::Lane;
 
 /// The texels of a cube's faces, each with a border of those that adjoin it, so that filtering crosses an edge.
 pub fn bordered(side: u32) -> impl Iterator<Item = usize> {
-    let (side, faces) = (i64::from(side), Shape::CUBE_FACES.map(|face| face.map(|axis| axis.map(i64::from))));
+    let side = i64::from(side);
+    let faces = Shape::CUBE_FACES.map(|face| face.map(|axis| axis.map(i64::from)));
     let places =
         (0..6).flat_map(move |face| (-1..=side).flat_map(move |y| (-1..=side).map(move |x| (face, x, y))));
     places.map(move |(face, x, y): (usize, i64, i64)| {
@@ -46,7 +47,8 @@ impl<'k> Face<'k> {
 
     /// A vector along its u, its v and its centre.
     fn turn(&self, vector: &[Lane<'k>]) -> [Lane<'k>; 3] {
-        let ([is_x, is_y], [x, y, z]) = (self.is_across, [0, 1, 2].map(|axis| vector[axis]));
+        let [is_x, is_y] = self.is_across;
+        let [x, y, z] = [0, 1, 2].map(|axis| vector[axis]);
         [
             is_x.select(-z ^ self.sign, is_y.select(x, x ^ self.sign)),
             is_y.select(z ^ self.sign, -y),
@@ -63,7 +65,8 @@ impl<'k> Face<'k> {
 
     /// How far that place moves as the direction takes a small step.
     pub fn movement(&self, direction: &[Lane<'k>], step: &[Lane<'k>]) -> [Lane<'k>; 2] {
-        let (turned, step) = (self.turn(direction), self.turn(step));
+        let turned = self.turn(direction);
+        let step = self.turn(step);
         let scale = turned[2].with(0.5) / turned[2];
         [0, 1].map(|axis| (turned[axis] * scale).neg_mul_add(step[2] * 2.0, step[axis]) * scale)
     }

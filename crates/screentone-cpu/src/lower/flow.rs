@@ -198,9 +198,11 @@ impl<'k> Lowering<'k> {
 
     /// Runs a function in the running lanes and returns its results.
     pub(super) fn inline(&mut self, id: FunctionId, mut values: Vec<Lane<'k>>) -> Vec<Lane<'k>> {
-        let (function, locals) = (&self.program.functions[id.index()], &self.analysis.of(id).locals);
+        let function = &self.program.functions[id.index()];
+        let locals = &self.analysis.of(id).locals;
         let zeros = || function.results.iter().map(|&ty| zero(self.builder, ty)).collect::<Vec<_>>();
-        let (mut results, implied) = (zeros(), zeros());
+        let mut results = zeros();
+        let implied = zeros();
         values.resize(function.types.len(), self.builder.lane(0));
         let caller = std::mem::replace(&mut self.call, Call { function: id, values });
         let mut outcome = self.enclose(Target::Function, |this| {

@@ -65,7 +65,8 @@ impl Image {
 }
 
 fn fixed(texture: &Texture, filter: Filter, wrap: Wrap) -> Store {
-    let (size, has_mipmaps) = (texture.size(), filter.levels.is_some());
+    let size = texture.size();
+    let has_mipmaps = filter.levels.is_some();
     let layout = match texture.texels() {
         Texels::Alpha8(alphas) if !has_mipmaps && wrap != Wrap::Repeat && texture.shape() == Shape::Flat => {
             let buffer = Arc::new(Buffer::new(alpha_pairs(alphas, size[0] as usize), 2));
@@ -80,7 +81,9 @@ fn fixed(texture: &Texture, filter: Filter, wrap: Wrap) -> Store {
         Texels::Alpha8(_) | Texels::Rgba8(_) => Layout::Rgba8,
         Texels::Rgba16(_) => Layout::Rgba16,
     };
-    let (mut bytes, mut levels, mut layers) = (Vec::new(), Vec::new(), Vec::new());
+    let mut bytes = Vec::new();
+    let mut levels = Vec::new();
+    let mut layers = Vec::new();
     let mut add = |level: &Texture| {
         levels.push((bytes.len() / if layout == Layout::Rgba16 { 8 } else { 4 }) as u32);
         let [width, height, depth] = level.size().map(|side| side as usize);
@@ -133,7 +136,8 @@ fn squares(mut values: &[u8], layers: &[[usize; 2]], repeats: bool) -> Vec<u8> {
             let [row, above] = [y, after(y, height)].map(|y| &layer[y * width..][..width]);
             let pairs = row.array_windows().zip(above.array_windows());
             words.extend(pairs.map(|(&[a, b], &[c, d])| [a, b, c, d]));
-            let (last, next) = (width - 1, after(width - 1, width));
+            let last = width - 1;
+            let next = after(width - 1, width);
             words.push([row[last], row[next], above[last], above[next]]);
         }
     }

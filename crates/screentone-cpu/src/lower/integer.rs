@@ -49,7 +49,8 @@ impl Lane<'_> {
         // Low by more than the roundings can add, so that no estimate is too high. The first leaves at
         // most 2^12 divisors over and the second at most one.
         let reciprocal = self.with(1.0 - 4.0 * f32::EPSILON) / divisor.unsigned_to_float();
-        let (mut quotient, mut remainder) = (self.with(0), self);
+        let mut quotient = self.with(0);
+        let mut remainder = self;
         for _ in 0..2 {
             let estimate = (remainder.unsigned_to_float() * reciprocal).unsigned();
             (quotient, remainder) =
@@ -66,7 +67,8 @@ impl Lane<'_> {
     /// Truncating, as in C.
     pub fn div_rem_signed(self, divisor: Self) -> (Self, Self) {
         let (quotient, remainder) = self.int_abs().div_rem_unsigned(divisor.int_abs());
-        let (sign, divisor_sign) = (self.shr_signed(31), divisor.shr_signed(31));
+        let sign = self.shr_signed(31);
+        let divisor_sign = divisor.shr_signed(31);
         let signed = |value: Self, sign: Self| (value ^ sign).int_sub(sign);
         (signed(quotient, sign ^ divisor_sign), signed(remainder, sign))
     }

@@ -101,7 +101,8 @@ impl Builder {
     /// Starts a region inside the open one.
     pub fn open(&self) -> RegionId {
         let mut kernel = self.kernel.borrow_mut();
-        let (parent, start) = (self.region.get(), kernel.graph.end());
+        let parent = self.region.get();
+        let start = kernel.graph.end();
         let depth = kernel.regions[parent as usize].depth + 1;
         kernel.regions.push(Region { parent, depth, start, end: start, kind: RegionKind::Root });
         self.region.set(kernel.regions.len() as RegionId - 1);
@@ -241,7 +242,8 @@ impl<'k> Lane<'k> {
 
     /// `yes` where this mask is set, and otherwise `no`. They may be words or masks.
     pub fn select(self, yes: impl Operand, no: impl Operand) -> Self {
-        let (yes, no) = (self.with(yes), self.with(no));
+        let yes = self.with(yes);
+        let no = self.with(no);
         if yes.is(no) {
             yes
         } else if yes.facts().is_mask {

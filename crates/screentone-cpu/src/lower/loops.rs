@@ -174,7 +174,8 @@ impl<'k> Lowering<'k> {
     /// Iterates until every running lane has left. In `lockstep` none leaves before the rest, so none has values to
     /// keep while it waits.
     fn cycle(&mut self, repeat: &Loop, effects: &Effects, lockstep: bool) {
-        let (builder, entered) = (self.builder, self.mask);
+        let builder = self.builder;
+        let entered = self.mask;
         let outer_steps = std::mem::take(&mut self.unrolled_steps);
         let cells = self.written_cells(effects);
         let doubles = builder.optimises() && !lockstep && effects.size <= DOUBLED_SIZE;

@@ -147,9 +147,11 @@ impl Lane<'_> {
 
     /// The angle of the point (`x`, `self`); 0 at the origin.
     pub fn atan2(self, x: Self) -> Self {
-        let (across, up) = (x.abs(), self.abs());
+        let across = x.abs();
+        let up = self.abs();
         let steep = across.lt(up);
-        let (short, long) = (steep.select(across, up), steep.select(up, across));
+        let short = steep.select(across, up);
+        let long = steep.select(up, across);
         let slope = short / long.equals(0.0).select(1.0, long);
         let series = [
             -0.333_323_93,

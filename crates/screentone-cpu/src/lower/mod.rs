@@ -70,8 +70,8 @@ pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> O
     };
     // An array in cells is far better: what is in it can fold, or be worked out once a frame. So that is tried
     // first, and again without the arrays for which it failed.
-    let (mut in_memory, at_worst) =
-        (indexed_beyond(MAX_HOPEFUL_ELEMENTS), indexed_beyond(MAX_SELECTED_ELEMENTS));
+    let mut in_memory = indexed_beyond(MAX_HOPEFUL_ELEMENTS);
+    let at_worst = indexed_beyond(MAX_SELECTED_ELEMENTS);
     for _ in 0..if settings.optimise { 2 } else { 0 } {
         if in_memory == at_worst {
             break;
@@ -101,7 +101,8 @@ fn attempt(
     let is_nan = colour.iter().take(settings.nan_channels).map(|&channel| channel.differs(channel));
     outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
     outputs.extend(settings.step_limit.map(|_| halted.select(1, 0)));
-    let (outputs, steps) = (outputs.iter().map(|output| output.node).collect(), lowering.unrolled_steps);
+    let outputs = outputs.iter().map(|output| output.node).collect();
+    let steps = lowering.unrolled_steps;
     let misplaced = lowering.misplaced.take();
     ((builder.size() <= MAX_NODES).then(|| builder.finish(outputs, steps)), misplaced)
 }

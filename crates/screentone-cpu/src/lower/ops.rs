@@ -97,7 +97,8 @@ fn float<'k>(op: Op, arguments: [Argument<'k>; 3], active: Lane<'k>) -> Lane<'k>
 /// `min` or `max`: the other operand if one is NaN, and `b` if they tie.
 fn extreme<'k>(op: Op, a: Lane<'k>, b: Lane<'k>) -> Lane<'k> {
     let plain = |a: Lane<'k>, b| if op == Op::Min { a.lesser(b) } else { a.greater(b) };
-    let (first, second) = (a.range(), b.range());
+    let first = a.range();
+    let second = b.range();
     if !second.nan {
         return plain(a, b);
     }

@@ -93,7 +93,8 @@ impl Image {
         if levels == Blend::Nearest {
             return within((detail - 0.5).ceil().int());
         }
-        let (level, blend) = (detail.int(), detail.fract());
+        let level = detail.int();
+        let blend = detail.fract();
         let sharper = within(level);
         // A magnified image needs no second level, and that is half the work.
         where_needed(point.active, blend.gt(0.0), sharper, || lerp(sharper, within(level.int_add(1)), blend))

@@ -95,7 +95,8 @@ impl<'k> Lowering<'k> {
     }
 
     fn load(&self, id: VariableId, element: Element) -> Lane<'k> {
-        let (variable, index) = (&self.program.variables[id.index()], self.position(id, element));
+        let variable = &self.program.variables[id.index()];
+        let index = self.position(id, element);
         match (self.storage[id.index()], index.bits()) {
             (Storage::Memory(array), _) => from_word(self.builder.access(array, index, None), variable.ty),
             (Storage::Cells(first), Some(at)) => self.read(first + at as usize),
@@ -110,7 +111,8 @@ impl<'k> Lowering<'k> {
     }
 
     pub(super) fn store(&mut self, id: VariableId, element: Element, value: Lane<'k>) {
-        let (variable, index) = (&self.program.variables[id.index()], self.position(id, element));
+        let variable = &self.program.variables[id.index()];
+        let index = self.position(id, element);
         match (self.storage[id.index()], index.bits()) {
             (Storage::Memory(array), _) => {
                 let word = if variable.ty == Type::Bool { value.select(1, 0) } else { value };

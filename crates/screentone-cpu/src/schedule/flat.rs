@@ -14,7 +14,8 @@ const MIN_SKIPPED: usize = 24;
 /// The position of the earliest `max` with a value of the frame, after which nothing else that varies is read.
 fn last_word(tape: &Tape) -> Option<usize> {
     let is_fixed = |value: Val| matches!(tape.values[value as usize].source, Some(Source::Frame(_)));
-    let (mut read, mut found) = (FxHashSet::<Val>::default(), None);
+    let mut read = FxHashSet::<Val>::default();
+    let mut found = None;
     for (position, step) in tape.steps.iter().enumerate().rev() {
         let Step::Do {
             action: action @ (Action::Prim(_) | Action::Pick(_) | Action::Output(_)),

@@ -45,8 +45,11 @@ pub struct Loops<'a> {
 
 impl<'a> Loops<'a> {
     pub fn new(tape: &'a Tape) -> Self {
-        let (mut all, mut around, mut inside) = (Vec::<Span>::new(), Vec::new(), None);
-        let (mut makers, mut phis) = (vec![None; tape.values.len()], FxHashMap::default());
+        let mut all = Vec::<Span>::new();
+        let mut around = Vec::new();
+        let mut inside = None;
+        let mut makers = vec![None; tape.values.len()];
+        let mut phis = FxHashMap::default();
         for (position, step) in tape.steps.iter().enumerate() {
             if let Step::Loop { .. } = step {
                 all.push(Span { open: position, close: position, parent: inside });
@@ -110,7 +113,9 @@ impl<'a> Loops<'a> {
     /// What works out steady values of a loop, and the loop of each of its levels, whose trips are left at 0. `None`
     /// if it would take more than `most` steps.
     pub fn table_of(&self, id: LoopId, columns: &[Val], most: usize) -> Option<(Table, Vec<LoopId>)> {
-        let (mut numbers, mut values, mut pending) = (FxHashMap::default(), Vec::new(), columns.to_vec());
+        let mut numbers = FxHashMap::default();
+        let mut values = Vec::new();
+        let mut pending = columns.to_vec();
         while let Some(value) = pending.pop() {
             if numbers.contains_key(&value) {
                 continue;

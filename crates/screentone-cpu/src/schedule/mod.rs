@@ -35,7 +35,9 @@ pub fn schedule(kernel: &Kernel) -> Plan {
     for (plane, &output) in (0..).zip(&kernel.outputs) {
         writer.act(Action::Output(plane), None, [output]);
     }
-    let (mut pixel, mut steps, mut tables) = (writer.take(), kernel.steps, Vec::new());
+    let mut pixel = writer.take();
+    let mut steps = kernel.steps;
+    let mut tables = Vec::new();
     if kernel.graph.optimises() && pixel.steps.iter().any(|step| matches!(step, Step::Loop { .. })) {
         steps = steps.saturating_add(prune::drop_idle_loops(&mut pixel));
         tables = tabulate::tabulate(&mut pixel);
@@ -118,7 +120,8 @@ impl Writer<'_> {
     }
 
     fn add_value(&mut self, node: Node, source: Option<Source>) -> Val {
-        let (is_mask, constant) = (self.kernel.graph.facts(node).is_mask, self.kernel.graph.bits(node));
+        let is_mask = self.kernel.graph.facts(node).is_mask;
+        let constant = self.kernel.graph.bits(node);
         self.tape.values.push(ValueInfo {
             is_mask,
             uniform: !self.placement.varies[node.index()],
@@ -224,7 +227,8 @@ impl Writer<'_> {
     }
 
     fn hoisted(&mut self, rate: Rate) -> Tape {
-        let (kernel, placement) = (self.kernel, self.placement);
+        let kernel = self.kernel;
+        let placement = self.placement;
         for &node in placement.live.iter().filter(|&&node| kernel.graph.facts(node).rate == rate) {
             self.node(node);
             if let Some(&slot) = self.slots.get(&node) {
@@ -237,7 +241,8 @@ impl Writer<'_> {
     fn frame(&self) -> (Vec<Scalar>, Vec<u32>) {
         let graph = &self.kernel.graph;
         // Step 0 stands in for the operands that a primitive does not have.
-        let (mut steps, mut step_of) = (vec![Scalar::Const(0)], vec![0; graph.end().index()]);
+        let mut steps = vec![Scalar::Const(0)];
+        let mut step_of = vec![0; graph.end().index()];
         let mut slots = vec![0; self.slot_counts[0] as usize];
         for &node in self.placement.live.iter().filter(|&&node| graph.facts(node).rate == Rate::Frame) {
             step_of[node.index()] = steps.len() as u32;

@@ -70,7 +70,8 @@ impl Kernel {
 impl Placement {
     pub fn new(kernel: &Kernel) -> Self {
         let (live, live_regions) = liveness(kernel);
-        let (region, varies) = (regions(kernel, &live, &live_regions), variation(kernel, &live));
+        let region = regions(kernel, &live, &live_regions);
+        let varies = variation(kernel, &live);
         Self { live, live_regions, region, varies }
     }
 }

@@ -21,7 +21,8 @@ struct Needs<'a> {
 impl<'a> Needs<'a> {
     /// Of the outputs and the arrays.
     fn new(loops: &'a Loops<'a>) -> Self {
-        let (tape, mut open) = (loops.tape, Vec::new());
+        let tape = loops.tape;
+        let mut open = Vec::new();
         let opener = |(position, step): (usize, &Step<_>)| {
             let opener = open.last().copied();
             match step {
@@ -47,7 +48,9 @@ impl<'a> Needs<'a> {
     }
 
     fn add(&mut self, position: usize) {
-        let (loops, mut steps, mut values) = (self.loops, vec![position], Vec::<Val>::new());
+        let loops = self.loops;
+        let mut steps = vec![position];
+        let mut values = Vec::<Val>::new();
         while let Some(position) = steps.pop() {
             if !std::mem::replace(&mut self.steps[position], true) {
                 steps.extend(self.openers[position]);
@@ -126,7 +129,9 @@ pub fn drop_idle_loops(tape: &mut Tape) -> u32 {
     }
     // Keeping one can make another needed, so each round starts again from the outermost.
     let charges = loop {
-        let (mut charges, mut outside, mut is_settled) = (vec![0u32; loops.all.len()], 0u32, true);
+        let mut charges = vec![0u32; loops.all.len()];
+        let mut outside = 0u32;
+        let mut is_settled = true;
         for id in needs.idle_loops() {
             let (charge, most) = match loops.all[id].parent {
                 Some(parent) => (&mut charges[parent], MAX_CHARGE_IN_LOOP),

@@ -49,7 +49,8 @@ fn choose(loops: &Loops) -> Vec<Choice> {
     let tape = loops.tape;
     // Masks are not kept in a table, since some CPUs have registers of another kind for them.
     let moves = |value: Val| loops.steady[value as usize] && !tape.values[value as usize].is_mask;
-    let (mut saved, mut columns) = (vec![0; loops.all.len()], vec![Vec::new(); loops.all.len()]);
+    let mut saved = vec![0; loops.all.len()];
+    let mut columns = vec![Vec::new(); loops.all.len()];
     let mut is_column = vec![false; tape.values.len()];
     for (step, &around) in tape.steps.iter().zip(&loops.around) {
         let mut read = |value: Val, stays: bool| {
@@ -75,7 +76,9 @@ fn choose(loops: &Loops) -> Vec<Choice> {
         }
     }
 
-    let (mut words, mut work, mut trips) = (MAX_WORDS, MAX_WORK, FxHashMap::default());
+    let mut words = MAX_WORDS;
+    let mut work = MAX_WORK;
+    let mut trips = FxHashMap::default();
     let choice = |(id, columns): (LoopId, Vec<Val>)| {
         if columns.is_empty() || saved[id] < columns.len() + MIN_SAVING {
             return None;
@@ -85,7 +88,8 @@ fn choose(loops: &Loops) -> Vec<Choice> {
         work -= table.steps.len();
         let counted = |id| Some((id, (*trips.entry(id).or_insert_with(|| loops.trips(id)))?));
         let nest: Vec<(LoopId, u32)> = nest.into_iter().map(counted).collect::<Option<_>>()?;
-        let (mut rows, mut steps) = (1usize, 0usize);
+        let mut rows = 1usize;
+        let mut steps = 0usize;
         for (level, &(_, trips)) in table.levels.iter().zip(&nest) {
             rows = rows.saturating_mul(trips as usize);
             steps = steps.saturating_add(rows.saturating_mul(level.phis.len() + level.body.len()));
@@ -109,7 +113,8 @@ impl Rewriter {
         let values = loops.tape.values.clone();
         let mut this =
             Self { tape: Tape { steps: Vec::new(), values }, rows: vec![Vec::new(); choices.len()] };
-        let (mut recalls, mut strides) = (FxHashMap::default(), vec![Vec::new(); loops.all.len()]);
+        let mut recalls = FxHashMap::default();
+        let mut strides = vec![Vec::new(); loops.all.len()];
         for (table, choice) in choices.iter().enumerate() {
             recalls.extend((0..).zip(&choice.columns).map(|(column, &value)| (value, (table, column))));
             choice.nest.iter().rev().fold(choice.columns.len() as u32, |stride, &(id, trips)| {

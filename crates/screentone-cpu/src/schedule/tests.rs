@@ -62,11 +62,13 @@ fn count(
     limit: Value,
     body: impl FnOnce(&mut FunctionBuilder, Value),
 ) {
-    let (zero, one) = (f.int(0), f.int(1));
+    let zero = f.int(0);
+    let one = f.int(1);
     store(f, counter, zero);
     f.open();
     let now = load(f, counter, I32);
-    let (condition, test) = (Some(f.op(Op::Lt, &[now, limit])), f.close());
+    let condition = Some(f.op(Op::Lt, &[now, limit]));
+    let test = f.close();
     f.open();
     let now = load(f, counter, I32);
     body(f, now);
@@ -81,7 +83,9 @@ fn count(
 
 /// Adds to the sum a wave whose frequency is the sine of `seed`.
 fn add_wave(f: &mut FunctionBuilder, seed: Value) {
-    let (seed, x, sum) = (f.op(Op::Convert(F32), &[seed]), f.input(Input::X), load(f, SUM, F32));
+    let seed = f.op(Op::Convert(F32), &[seed]);
+    let x = f.input(Input::X);
+    let sum = load(f, SUM, F32);
     let frequency = f.op(Op::Sin, &[seed]);
     let angle = f.op(Op::Mul, &[frequency, x]);
     let wave = f.op(Op::Cos, &[angle]);
@@ -130,7 +134,8 @@ fn a_loop_with_no_fixed_count_has_no_table() {
 #[test]
 fn an_unused_loop_goes_and_its_steps_are_charged() {
     let plan = plan(|f| {
-        let (trips, x) = (f.int(300), f.input(Input::X));
+        let trips = f.int(300);
+        let x = f.input(Input::X);
         count(f, OUTER, trips, add_wave);
         f.op(Op::Sin, &[x])
     });
@@ -141,7 +146,8 @@ fn an_unused_loop_goes_and_its_steps_are_charged() {
 fn an_array_is_in_memory_only_if_an_index_varies() {
     for (varies, elements) in [(false, 0), (true, 20)] {
         let plan = plan(|f| {
-            let (trips, x) = (f.int(20), f.input(Input::X));
+            let trips = f.int(20);
+            let x = f.input(Input::X);
             count(f, OUTER, trips, |f, i| {
                 add_wave(f, i);
                 let value = shown_sum(f);
@@ -158,7 +164,9 @@ fn an_array_is_in_memory_only_if_an_index_varies() {
 fn tiles_at_the_floor_of_a_last_clamp_are_filled() {
     for (is_last, guards) in [(true, 1), (false, 0)] {
         let plan = plan(|f| {
-            let (x, y, edges) = (f.input(Input::X), f.input(Input::Y), [f.float(41.0), f.float(70.0)]);
+            let x = f.input(Input::X);
+            let y = f.input(Input::Y);
+            let edges = [f.float(41.0), f.float(70.0)];
             let diagonal = f.op(Op::Add, &[x, y]);
             let ink = f.op(Op::SmoothStep, &[edges[0], edges[1], diagonal]);
             let angle = if is_last { ink } else { f.op(Op::Add, &[ink, x]) };

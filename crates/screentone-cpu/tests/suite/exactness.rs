@@ -27,8 +27,11 @@ fn large_operands_keep_their_accuracy() {
 #[test]
 fn sine_and_cosine_stay_within_one() {
     let near_quarter_turn = program(|f| {
-        let (x, y) = (f.input(Input::X), f.input(Input::Y));
-        let (row, ulp, start) = (f.float(1024.0), f.float(f32::EPSILON), f.float(1.555));
+        let x = f.input(Input::X);
+        let y = f.input(Input::Y);
+        let row = f.float(1024.0);
+        let ulp = f.float(f32::EPSILON);
+        let start = f.float(1.555);
         let rows = f.op(Op::Mul, &[y, row]);
         let count = f.op(Op::Add, &[rows, x]);
         let offset = f.op(Op::Mul, &[count, ulp]);

@@ -11,7 +11,8 @@ use crate::{agreed, configurations};
 
 #[test]
 fn rows_are_the_same_however_they_are_split_or_shared() {
-    let (pass, frame) = (waves(), frame(45, 101));
+    let pass = waves();
+    let frame = frame(45, 101);
     let whole = agreed(&pass, Format::Rgba8, frame, "waves");
     for options in configurations(Format::Rgba8) {
         let renderer = Renderer::new(&pass, options).unwrap();

@@ -107,7 +107,8 @@ impl Dialect for Glsl {
     }
 
     fn variable(ty: Type, len: u32, name: &str, _: bool) -> (String, String) {
-        let (ty, zero) = (type_name(ty), literal(ty, 0));
+        let zero = literal(ty, 0);
+        let ty = type_name(ty);
         if len == 1 {
             (format!("{ty} {name} = {zero};\n"), String::new())
         } else {

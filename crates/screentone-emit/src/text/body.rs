@@ -63,8 +63,8 @@ impl<'a, D: Dialect> Body<'a, D> {
         needs: &'a mut Needs,
     ) -> Self {
         let function = &program.functions[index];
-        let (mut constants, mut is_used) =
-            (vec![None; function.types.len()], vec![false; function.types.len()]);
+        let mut constants = vec![None; function.types.len()];
+        let mut is_used = vec![false; function.types.len()];
         walk(&function.body, &mut |stmt| {
             stmt.for_each_operand(|value| is_used[value.index()] = true);
             if let Stmt::Let(value, Expr::Const(bits)) = stmt {
@@ -86,7 +86,8 @@ impl<'a, D: Dialect> Body<'a, D> {
     }
 
     pub fn write(mut self, locals: &[VariableId]) -> String {
-        let (index, Function { parameters, results, types, body, .. }) = (self.index, self.function);
+        let index = self.index;
+        let Function { parameters, results, types, body, .. } = self.function;
         let by_globals = passes_by_globals(self.function);
         let input = |(i, &ty)| (ty, if by_globals { format!("a{index}_{i}") } else { format!("v{i}") });
         let inputs: Vec<_> = (0..*parameters).zip(types).map(input).collect();
@@ -238,7 +239,8 @@ impl<'a, D: Dialect> Body<'a, D> {
     }
 
     fn breakable(&mut self, block: &[Stmt], enclosing: Enclosing) {
-        let (flag, passes_on) = (self.new_flag(), continues(block));
+        let flag = self.new_flag();
+        let passes_on = continues(block);
         if passes_on {
             self.line(&format!("{} g{flag} = false;", D::FLAG));
         }

@@ -95,7 +95,9 @@ pub fn functions<D: Dialect>(program: &Valid, dialect: &D) -> Functions {
     for (id, variable) in (0..).map(VariableId).zip(&program.variables) {
         owned[variable.owner.map_or(program.functions.len(), |owner| owner.index())].push(id);
     }
-    let (first_words, mut needs, mut text) = (first_words(program), Needs::default(), String::new());
+    let first_words = first_words(program);
+    let mut needs = Needs::default();
+    let mut text = String::new();
     crate::with_stack(|| {
         for (index, locals) in owned[..program.functions.len()].iter().enumerate() {
             text += &Body::new(program, dialect, index, &first_words, &mut needs).write(locals);

@@ -137,7 +137,8 @@ impl Report {
         let word = |at: usize| u32::from_ne_bytes(bytes.as_chunks().0[at]);
         // The greatest complement is that of the first pixel, and zero is left for none.
         let pixel = |at| (word(at) != 0).then(|| !word(at));
-        let (nans, steps) = (pixel(2).map(|first| (first, word(3))), u64::from(word(4)));
+        let nans = pixel(2).map(|first| (first, word(3)));
+        let steps = u64::from(word(4));
         Self { exhausted: pixel(0), cut_short: pixel(1), nans, steps: steps * u64::from(SURVEY_SIDE.pow(2)) }
     }
 }
@@ -149,7 +150,8 @@ pub fn tables(program: &Valid) -> Vec<u32> {
 
 /// The pass as WGSL. It depends on the channels' filters, but not on their images.
 pub fn write(Pass { program, channels }: &Pass, target: Target) -> Kernel {
-    let (mut has_loops, mut is_compute) = (false, true);
+    let mut has_loops = false;
+    let mut is_compute = true;
     let mut note = |stmt: &Stmt| match stmt {
         Stmt::Loop(_) => has_loops = true,
         Stmt::Let(_, Expr::Op(Op::DerivativeX | Op::DerivativeY, _)) => is_compute = false,
@@ -199,7 +201,8 @@ fn leave() {{ steps_at_discard = select(steps, steps_at_discard, discarded); dis
 
 /// `place` and `shade`: the first finds a cell's pixel in the tile, and the second draws it.
 fn shade(program: &Valid, target: Target, has_loops: bool) -> String {
-    let (entry, mask) = (program.entry().0, SURVEY_SIDE - 1);
+    let entry = program.entry().0;
+    let mask = SURVEY_SIDE - 1;
     // A driver that has given up on loops runs each later one just once.
     let loops = format!(
         "var turns = 0u;

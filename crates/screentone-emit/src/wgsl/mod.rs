@@ -72,7 +72,8 @@ pub fn write(Pass { program, channels }: &Pass) -> Module {
         format!("const t{index} = array<u32, {}>({});\n", items.len(), items.join(", "))
     };
     let tables: String = program.tables.iter().enumerate().map(table).collect();
-    let (dialect, host) = (Wgsl::<false> { channels }, "size: vec2f, corner: vec2f, budget: i32");
+    let dialect = Wgsl::<false> { channels };
+    let host = "size: vec2f, corner: vec2f, budget: i32";
     module(program, &dialect, host, &tables, |samplers| entries(program, samplers))
 }
 
@@ -121,7 +122,9 @@ fn entries(program: &Valid, samplers: &[SamplerId]) -> String {
     // An automatic layout has only the bindings that the entry can reach.
     let mentions: String =
         samplers.iter().map(|SamplerId(id)| format!("_ = image{id}; _ = s{id};\n")).collect();
-    let ([red, green, blue], entry, colour) = (EXHAUSTED, program.entry().0, for_display(program));
+    let [red, green, blue] = EXHAUSTED;
+    let entry = program.entry().0;
+    let colour = for_display(program);
     format!(
         "{VERTEX}@fragment fn fs_main(@builtin(position) position: vec4f) -> @location(0) vec4f {{
 pixel = vec2f(position.x + host.corner.x, host.size.y - host.corner.y - position.y);

@@ -76,7 +76,8 @@ return select(vec4f(0), textureLoad(image, safe.xyz, safe.w), exists);
 }
 
 pub fn expression(operation: &mut Operation) -> Option<String> {
-    let ([a, b, _], ty) = (operation.three(), type_name(operation.ty));
+    let [a, b, _] = operation.three();
+    let ty = type_name(operation.ty);
     let magnitude = || format!("(bitcast<u32>({a}) & 0x7fffffffu)");
     Some(match (operation.op, operation.ty) {
         (Op::Neg, Type::U32) => format!("0u - {a}"),

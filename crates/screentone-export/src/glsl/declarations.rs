@@ -24,7 +24,8 @@ pub enum Becomes {
 impl<'a> Listing<'a> {
     /// Asks `becomes` about the storage word and the name of each variable. Returns the names that changed.
     pub fn redeclare(&mut self, becomes: impl Fn(&str, &str) -> Option<Becomes>) -> HashSet<&'a str> {
-        let (code, mut changed) = (self.code(), HashSet::new());
+        let code = self.code();
+        let mut changed = HashSet::new();
         let words: Vec<&str> = code.iter().map(|&at| self.items[at].original).collect();
         for storage in (0..words.len()).filter(|&at| STORAGE.contains(&words[at])) {
             let Some((start, ends)) = statement(&words, storage) else { continue };
@@ -38,7 +39,8 @@ impl<'a> Listing<'a> {
                 continue;
             };
             let names = [first].into_iter().chain(ends.iter().map(|end| end + 1));
-            let (mut kept, mut lines) = (Vec::new(), Vec::new());
+            let mut kept = Vec::new();
+            let mut lines = Vec::new();
             for (name, &end) in names.zip(&ends) {
                 match becomes(words[storage], words[name]) {
                     None => {
@@ -89,7 +91,10 @@ impl<'a> Listing<'a> {
         count: usize,
         renames: &mut Renames,
     ) -> (HashMap<usize, String>, HashSet<usize>) {
-        let (code, mut functions, mut deferred, mut done) = (self.code(), HashMap::new(), HashSet::new(), 0);
+        let code = self.code();
+        let mut functions = HashMap::new();
+        let mut deferred = HashSet::new();
+        let mut done = 0;
         let words: Vec<&str> = code.iter().map(|&at| self.items[at].original).collect();
         for first in 0..code.len() {
             let mention = self.items[code[first]].mention.filter(|&mention| mention < count && first >= done);
@@ -132,7 +137,8 @@ impl<'a> Listing<'a> {
             source.uniforms.iter().map(|uniform| (uniform.control.name.as_str(), uniform)).collect();
         for item in self.items.iter_mut().filter(|item| item.kind == Kind::LineComment) {
             let Some((keyword, name, rest)) = directive(&item.text) else { continue };
-            let (new_name, uniform) = (renames.of(name), uniforms.get(name));
+            let new_name = renames.of(name);
+            let uniform = uniforms.get(name);
             let control = uniform.and_then(|uniform| Some((uniform, uniform.control.slider?)));
             item.text = match control {
                 Some((uniform, _)) if engine == Engine::Shadertoy && keyword == "@select" => {

@@ -96,7 +96,8 @@ impl<'a> Reader<'a> {
             return Err((Code::Budget, message));
         }
         let is_first_reading = self.read.insert(file);
-        let (all, mut number): (Vec<Piece>, _) = (pieces(text.trim_start_matches('\u{feff}')).collect(), 1);
+        let all: Vec<Piece> = pieces(text.trim_start_matches('\u{feff}')).collect();
+        let mut number = 1;
         let skipped = text.len() - text.trim_start_matches('\u{feff}').len();
         let mut uses = HashMap::new();
         for line in all.split_inclusive(|piece| piece.kind == Kind::LineEnd) {
@@ -133,7 +134,9 @@ impl<'a> Reader<'a> {
                 // A uniform may have only one directive.
                 let is_repeat = !is_first_reading && super::declarations::directive(piece.text).is_some();
                 if !(is_repeat || (is_dropped && (piece.is_code() || !has_comment))) {
-                    let (kind, original, text) = (piece.kind, piece.text, plain(piece));
+                    let kind = piece.kind;
+                    let original = piece.text;
+                    let text = plain(piece);
                     self.listing.items.push(Item { kind, original, text, directive, mention });
                 }
             }
@@ -196,7 +199,8 @@ impl<'a> Reader<'a> {
             (image.sampler.kind, &image.sampler.name)
         };
         for piece in ["uniform ", ty, " ", name, ";\n"].into_iter().flat_map(pieces) {
-            let (kind, original) = (piece.kind, piece.text);
+            let kind = piece.kind;
+            let original = piece.text;
             self.listing.items.push(Item {
                 kind,
                 original,

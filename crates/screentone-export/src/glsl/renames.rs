@@ -30,7 +30,8 @@ impl<'a> Renames<'a> {
         let mut words: Vec<&str> = listing.words().map(|word| word.original).collect();
         words.retain(|word| renames.names.avoid(word));
         let set = |names: &'a [String]| -> HashSet<&str> { names.iter().map(String::as_str).collect() };
-        let (functions, globals) = (set(&anatomy.functions), set(&anatomy.globals));
+        let functions = set(&anatomy.functions);
+        let globals = set(&anatomy.globals);
         let uniforms = source.uniforms.iter().map(|uniform| &uniform.control.name);
         let uniforms: HashSet<&str> = uniforms
             .chain(source.images.iter().map(|image| &image.sampler.name))
@@ -40,8 +41,10 @@ impl<'a> Renames<'a> {
             listing.words().filter(|word| word.directive.is_none()).map(|word| word.original).collect();
 
         for word in words {
-            let (is_function, is_macro) = (functions.contains(word), listing.macros.contains(word));
-            let (is_variable, class) = (globals.contains(word) || uniforms.contains(word), classify(word));
+            let is_function = functions.contains(word);
+            let is_macro = listing.macros.contains(word);
+            let is_variable = globals.contains(word) || uniforms.contains(word);
+            let class = classify(word);
             let is_built_in = matches!(class, Some((Class::Function, _)));
             let is_taken_by_host = match engine {
                 Engine::Shadertoy => (is_function || globals.contains(word)) && from_glsl::by_shadertoy(word),

@@ -76,7 +76,8 @@ fn is_fact(provided: &Provided) -> bool {
 }
 
 fn supply(source: &Source, uniform: &Uniform, is_set: bool, engine: Engine, renames: &Renames) -> Supply {
-    let (name, ty) = (&uniform.control.name, uniform.control.type_name.as_str());
+    let name = &uniform.control.name;
+    let ty = uniform.control.type_name.as_str();
     let looped = |time: &str| source.period.map(|period| format!("mod({time}, {})", float(period)));
     let starts_at_zero = uniform.numbers.iter().all(|&number| number == 0.0);
     let provided = match (engine, uniform.provided) {
@@ -119,7 +120,8 @@ fn supply(source: &Source, uniform: &Uniform, is_set: bool, engine: Engine, rena
 
 impl<'a> Plan<'a> {
     fn declare(&mut self, uniform: &'a Uniform, supply: Supply, engine: Engine, renames: &mut Renames<'a>) {
-        let (name, ty) = (uniform.control.name.as_str(), &uniform.control.type_name);
+        let name = uniform.control.name.as_str();
+        let ty = &uniform.control.type_name;
         let is_member = root(name) != name;
         let is_time = uniform.provided == Some(&Provided::Time);
         let is_hosted = |name| engine == Engine::Shadertoy && by_shadertoy(name);

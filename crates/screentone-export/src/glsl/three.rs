@@ -56,7 +56,8 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
     let mut values = Value::Null;
     insert(&mut values, size, format!("[{}, {}]", source.size[0], source.size[1]));
     insert(&mut values, is_linear, "false".into());
-    let (mut clock, mut resize) = (Vec::new(), format!("  uniforms.{size}.value = [width, height];\n"));
+    let mut clock = Vec::new();
+    let mut resize = format!("  uniforms.{size}.value = [width, height];\n");
     let mut date = Vec::new();
     for uniform in uniforms() {
         let numbers = uniform.numbers.iter().copied().map(number).collect::<Vec<_>>().join(", ");
@@ -143,7 +144,8 @@ fn texture(Image { sampler, bound }: &Image) -> (&'static str, String) {
     let Some((file, channel)) = bound else {
         return if sampler.kind == Sampler::IMAGE { (BLACK, "black()".into()) } else { ("", "null".into()) };
     };
-    let (small, large) = (channel.filter.minify_name(), channel.filter.magnify);
+    let small = channel.filter.minify_name();
+    let large = channel.filter.magnify;
     let wrap = match channel.wrap {
         Wrap::Clamp => "ClampToEdge",
         Wrap::Repeat => "Repeat",

@@ -11,8 +11,10 @@ use crate::text::{comment, number};
 const BUDGET: f64 = 1e6;
 
 pub fn write(source: &Source) -> Written {
-    let (module, program) = (wgsl::write(source.pass), &source.pass.program);
-    let (size, budget) = (source.size.map(f64::from), [BUDGET]);
+    let module = wgsl::write(source.pass);
+    let program = &source.pass.program;
+    let size = source.size.map(f64::from);
+    let budget = [BUDGET];
     let host = [
         (0, "size of the picture in pixels", Type::F32, &size[..]),
         (8, "corner of the target within it, from the top left", Type::F32, &[0.0, 0.0]),
@@ -46,7 +48,8 @@ pub fn write(source: &Source) -> Written {
         words.iter().map(|&word| if word == 0 { "0".into() } else { format!("{word:#x}") }).collect();
     lines.push(format!("To start with: new Uint32Array([{}])", words.join(", ")));
     for &id in &module.samplers {
-        let (image, [texture, sampler]) = (&source.images[id.index()], wgsl::bindings(id));
+        let image = &source.images[id.index()];
+        let [texture, sampler] = wgsl::bindings(id);
         lines.extend(image.bound.iter().map(|(file, channel)| {
             format!(
                 "Binding {texture} is {file}, bottom row first, and {sampler} its sampler: {}.",

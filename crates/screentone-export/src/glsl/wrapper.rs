@@ -30,7 +30,8 @@ struct Wrapper<'a> {
 }
 
 pub fn write(source: &Source, engine: Engine) -> Result<Written, Refusal> {
-    let (anatomy, defines) = (source.anatomy, defines(source, engine));
+    let anatomy = source.anatomy;
+    let defines = defines(source, engine);
     let listing = Listing::new(source, &defines, anatomy.late_globals.iter().chain(&anatomy.built_in_calls))?;
     let mut renames = Renames::new(source, &listing, engine);
     let plan = supply::plan(source, engine, &mut renames)?;
@@ -118,7 +119,8 @@ impl Wrapper<'_> {
 
     /// Declares what the text takes for granted. Returns the colour's expression, unless it is in `self.colour`.
     fn stand_in(&mut self, has_entry: bool) -> Option<String> {
-        let (anatomy, is_shadertoy) = (self.source.anatomy, self.engine == Engine::Shadertoy);
+        let anatomy = self.source.anatomy;
+        let is_shadertoy = self.engine == Engine::Shadertoy;
         if has_entry || (anatomy.output.is_none() && !is_shadertoy) {
             self.plan.prelude.push(format!(
                 "{}vec4 {};",
@@ -159,8 +161,9 @@ impl Wrapper<'_> {
     }
 
     fn rewrite(&mut self, has_entry: bool) -> Result<(), Refusal> {
-        let (anatomy, engine, late) =
-            (self.source.anatomy, self.engine, self.source.anatomy.late_globals.len());
+        let anatomy = self.source.anatomy;
+        let engine = self.engine;
+        let late = self.source.anatomy.late_globals.len();
         let refuse = |what: String| (Code::Input, format!("for {}, {what}", engine.title()));
         let code: Vec<&str> =
             self.listing.code().into_iter().map(|at| self.listing.items[at].original).collect();
@@ -238,7 +241,9 @@ impl Wrapper<'_> {
     }
 
     fn entry(&mut self, result: Option<String>, mesh: Option<&three::Mesh>) -> String {
-        let (colour, pixel, kind) = (&self.colour, &self.pixel, self.source.anatomy.entry);
+        let colour = &self.colour;
+        let pixel = &self.pixel;
+        let kind = self.source.anatomy.entry;
         let mut own = self.renames.of(if kind == Entry::Main { "main" } else { "mainImage" });
         // A macro is expanded while the macros that it uses are still defined.
         let mut expansion = String::new();

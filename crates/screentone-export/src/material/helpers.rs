@@ -96,7 +96,8 @@ impl Writer<'_> {
 
     /// What to call for a builtin, the arguments to give it, and the type that each must have.
     pub(super) fn builtin<'e>(&mut self, name: &str, call: &'e Expr) -> (String, &'e [Expr], Vec<Type>) {
-        let (arguments, ty) = (&call.parts[..], self.language.type_name(call.ty));
+        let arguments = &call.parts[..];
+        let ty = self.language.type_name(call.ty);
         let Language { float: scalar, vec3, .. } = self.language;
         // Few targets overload functions.
         let own =
@@ -187,11 +188,11 @@ impl Writer<'_> {
 
     fn ramp(&mut self, stops: usize) -> String {
         self.helper(&format!("ramp{stops}"), |writer, name| {
-            let (place, colours) = (
-                writer.parameter("t"),
-                (0..stops).map(|index| writer.parameter(&format!("stop{index}"))).collect::<Vec<_>>(),
-            );
-            let (language, spans) = (&writer.language, float((stops - 1) as f64));
+            let place = writer.parameter("t");
+            let colours =
+                (0..stops).map(|index| writer.parameter(&format!("stop{index}"))).collect::<Vec<_>>();
+            let language = &writer.language;
+            let spans = float((stops - 1) as f64);
             let value =
                 colours[1..].iter().zip(0..).fold(colours[0].clone(), |so_far, (stop, index): (_, u32)| {
                     format!(

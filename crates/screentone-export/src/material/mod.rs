@@ -136,12 +136,15 @@ impl<'a> Writer<'a> {
     fn parts(mut self, material: &Material, syntax: &Syntax, values: &[Vec<f64>], aspect: f64) -> Parts {
         let mut header = self.asides.above(syntax.start, syntax.start);
         header.pop_if(|last| last.is_empty());
-        let (controls, indent) = (material.controls(), self.language.indent);
+        let controls = material.controls();
+        let indent = self.language.indent;
         let clock = self.clock(material);
-        let (mut uniforms, mut functions) = (Vec::new(), Vec::new());
+        let mut uniforms = Vec::new();
+        let mut functions = Vec::new();
         let mut body = clock.as_ref().map(|(_, statement)| statement.clone()).unwrap_or_default();
         if provides(material, syntax, "uv") {
-            let (vec2, [u, v]) = (self.language.vec2, INPUTS.map(|name| self.read(name)));
+            let vec2 = self.language.vec2;
+            let [u, v] = INPUTS.map(|name| self.read(name));
             body += &format!("{indent}{} = {vec2}({u}, {v});\n", self.language.local(vec2, &self.read("uv")));
         }
         if provides(material, syntax, "aspect") {
@@ -154,7 +157,8 @@ impl<'a> Writer<'a> {
                 | Declared::Let { value, .. }
                 | Declared::Fragment { color: value, .. } => value.span.start,
             };
-            let (above, code) = (self.asides.above(span.start, head_end), self.declaration(declared));
+            let above = self.asides.above(span.start, head_end);
+            let code = self.declaration(declared);
             let next = syntax.declarations.get(index + 1).map_or(u32::MAX, |next| next.span.start);
             let written = Commented { above, code, beside: self.asides.beside(span.end, next) };
             match declared {
@@ -175,10 +179,8 @@ impl<'a> Writer<'a> {
             syntax.declarations.last(),
             Some(Declaration { declared: Declared::Fragment { alpha: Some(_), .. }, .. })
         );
-        let (displayed, result) = (
-            has_alpha.then(|| self.displayed()),
-            if has_alpha { self.language.vec4 } else { self.language.vec3 },
-        );
+        let displayed = has_alpha.then(|| self.displayed());
+        let result = if has_alpha { self.language.vec4 } else { self.language.vec3 };
         let function = self.names.fresh(material.id());
         let parameters = INPUTS.into_iter().chain(clock.as_ref().map(|(seconds, _)| seconds.as_str()));
         let parameters: Vec<_> = parameters.map(|name| (self.language.float, name)).collect();
@@ -228,8 +230,8 @@ impl<'a> Writer<'a> {
 
     /// A uniform for it, where the target does not know the picture's size.
     fn aspect(&mut self, value: f64) -> Option<Uniform> {
-        let (name, slider) =
-            (self.spellings["aspect"].clone(), Slider { min: 0.0625, max: 16.0, step: 0.01 });
+        let name = self.spellings["aspect"].clone();
+        let slider = Slider { min: 0.0625, max: 16.0, step: 0.01 };
         let size = match self.engine {
             Engine::Glsl => Some("u_resolution"),
             Engine::Shadertoy => Some("iResolution"),
@@ -244,9 +246,11 @@ impl<'a> Writer<'a> {
     /// If anything can move: the name of the parameter that has the seconds, and the lines that move it.
     fn clock(&mut self, material: &Material) -> Option<(String, String)> {
         if let Some(period) = material.period().map(float) {
-            let (time, seconds, language) =
-                (self.spellings.get("time")?, self.names.fresh("seconds"), &self.language);
-            let (local, fract) = (language.local(language.float, time), language.builtin("fract"));
+            let time = self.spellings.get("time")?;
+            let seconds = self.names.fresh("seconds");
+            let language = &self.language;
+            let local = language.local(language.float, time);
+            let fract = language.builtin("fract");
             let statement =
                 format!("{}{local} = {period} * {fract}({seconds} / {period});\n", language.indent);
             return Some((seconds, statement));
@@ -254,8 +258,9 @@ impl<'a> Writer<'a> {
         let (name, _) = material.clock()?;
         let phase =
             material.uniforms().iter().find(|uniform| uniform.name == name && uniform.min < uniform.max)?;
-        let (seconds, now, start) =
-            (self.names.fresh("seconds"), self.names.fresh("phase_now"), self.read("phase"));
+        let seconds = self.names.fresh("seconds");
+        let now = self.names.fresh("phase_now");
+        let start = self.read("phase");
         let Language { float: ty, indent, .. } = self.language;
         let [min, span, rate] = [phase.min, phase.max - phase.min, PHASE_PER_SECOND].map(float);
         let (less, plus) = match phase.min {
@@ -291,7 +296,8 @@ impl<'a> Writer<'a> {
             Declared::Uniform(_) => String::new(),
             Declared::Fragment { color, alpha: None } => format!("return {};", formula(color)),
             Declared::Fragment { color, alpha: Some(alpha) } => {
-                let (color, alpha) = (formula(color), formula(alpha));
+                let color = formula(color);
+                let alpha = formula(alpha);
                 format!("return {}({color}, {alpha});", self.language.vec4)
             }
             Declared::Let { name, ty, value } => {
@@ -302,7 +308,8 @@ impl<'a> Writer<'a> {
                 )
             }
             Declared::Function { name, parameters, result, body } => {
-                let (value, language) = (formula(body), &self.language);
+                let value = formula(body);
+                let language = &self.language;
                 self.signatures.insert(name.clone(), parameters.iter().map(|&(_, ty)| ty).collect());
                 let parameters: Vec<_> = parameters
                     .iter()
@@ -382,7 +389,8 @@ impl<'a> Writer<'a> {
 
 impl Uniform {
     fn new(name: String, slider: Slider, value: f64, comments: Option<Commented>) -> Self {
-        let (type_name, scalar) = ("float".into(), screentone_ir::Type::F32);
+        let type_name = "float".into();
+        let scalar = screentone_ir::Type::F32;
         let control = Control {
             name,
             type_name,

@@ -77,7 +77,8 @@ fn extent(start: usize, source: &str) -> (&str, usize) {
 
 /// `text_of` gives the text of each file.
 pub(crate) fn read<'t>(marks: &[Mark], text_of: impl Fn(usize) -> Option<&'t str>) -> Result<Lines, Fault> {
-    let (mut lines, mut wires) = (Lines::default(), Vec::<Wire>::new());
+    let mut lines = Lines::default();
+    let mut wires = Vec::<Wire>::new();
     for &(file, start) in marks {
         let source = text_of(file).unwrap_or_default();
         let (word, end) = extent(start, source);
@@ -98,7 +99,8 @@ pub(crate) fn read<'t>(marks: &[Mark], text_of: impl Fn(usize) -> Option<&'t str
         };
         let at = wires.iter().position(|wire| wire.sampler == sampler).unwrap_or(wires.len());
         if at == wires.len() {
-            let (filter, wrap) = (Filter::LINEAR, Wrap::Repeat);
+            let filter = Filter::LINEAR;
+            let wrap = Wrap::Repeat;
             wires.push(Wire {
                 sampler,
                 target: String::new(),

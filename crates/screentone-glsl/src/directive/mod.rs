@@ -109,7 +109,8 @@ fn control(name: Word, scalar: Type, default: f64, slider: Slider, options: Vec<
 
 fn slider(words: &mut Words) -> Result<Directive, Fault> {
     let name = words.name()?;
-    let ((min, _), (max, at_max)) = (words.number("the minimum")?, words.number("the maximum")?);
+    let (min, _) = words.number("the minimum")?;
+    let (max, at_max) = words.number("the maximum")?;
     let (default, at_default) = words.number("the default")?;
     if min >= max {
         return Err(Fault::error(
@@ -140,8 +141,10 @@ fn passes(words: &mut Words) -> Result<Directive, Fault> {
 }
 
 fn select(words: &mut Words) -> Result<Directive, Fault> {
-    let (name, (default, at_default)) = (words.name()?, words.number("the default index")?);
-    let (mut options, mut seen) = (Vec::new(), FxHashSet::default());
+    let name = words.name()?;
+    let (default, at_default) = words.number("the default index")?;
+    let mut options = Vec::new();
+    let mut seen = FxHashSet::default();
     while options.is_empty() || !words.is_finished() {
         let option = words.word("an option")?;
         if !seen.insert(option.text.clone()) {
@@ -166,7 +169,8 @@ fn period(words: &mut Words) -> Result<Directive, Fault> {
 }
 
 fn text(words: &mut Words, kind: TextKind) -> Result<Directive, Fault> {
-    let (name, given) = (words.name()?, words.word("the text")?);
+    let name = words.name()?;
+    let given = words.word("the text")?;
     let has_spread = kind != TextKind::Glyph && words.is_at_number();
     let spread = has_spread.then(|| words.positive("the spread")).transpose()?.map(|spread| spread as f32);
     let mut text = Text {

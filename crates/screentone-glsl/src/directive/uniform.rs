@@ -41,7 +41,8 @@ pub fn control(mark: Mark, line: &str) -> Result<(Control, Place), Fault> {
         return Err(reader
             .malformed(format!("the type is one of {}, not `{written}`", TYPES.map(|ty| ty.0).join(", "))));
     };
-    let (name, place) = (reader.take("a name")?, reader.place.clone());
+    let name = reader.take("a name")?;
+    let place = reader.place.clone();
     if name.kind != Kind::Word {
         return Err(reader.malformed(format!("`{}` is not the name of a uniform", name.text)));
     }
@@ -69,7 +70,8 @@ pub fn control(mark: Mark, line: &str) -> Result<(Control, Place), Fault> {
             format!("the default {outside} is outside [{min}, {max}]"),
         ));
     }
-    let (name, type_name) = (name.text.to_owned(), type_name.to_owned());
+    let name = name.text.to_owned();
+    let type_name = type_name.to_owned();
     Ok((Control { name, type_name, scalar, default, slider, options: Vec::new() }, place))
 }
 

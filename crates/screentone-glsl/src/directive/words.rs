@@ -107,7 +107,8 @@ impl<'t> Words<'t> {
 
     /// The text, and the bytes that it takes with its quotes.
     fn quoted(&self) -> Result<(String, usize), Fault> {
-        let (mut text, mut characters) = (String::new(), self.rest.char_indices().skip(1).peekable());
+        let mut text = String::new();
+        let mut characters = self.rest.char_indices().skip(1).peekable();
         while let Some((at, character)) = characters.next() {
             text.push(match character {
                 '"' => return Ok((text, at + 1)),

@@ -45,8 +45,10 @@ impl Unit<'_> {
     /// The tokens that name them.
     fn late_globals(&self) -> FxHashSet<usize> {
         let tokens = &self.tokens;
-        let (mut varying, mut late) = (FxHashSet::from_iter(["gl_FragCoord"]), FxHashSet::default());
-        let (mut scanned, mut is_const) = (0, false);
+        let mut varying = FxHashSet::from_iter(["gl_FragCoord"]);
+        let mut late = FxHashSet::default();
+        let mut scanned = 0;
+        let mut is_const = false;
         for &Declaration { what, name, end } in &self.declarations {
             for token in tokens.list.get(scanned..name).unwrap_or_default() {
                 // A space stands for the `const` of a constant that glslang cannot fold.
@@ -76,7 +78,8 @@ impl Unit<'_> {
 /// In the order of the source.
 fn mentions(tokens: &Tokens, wanted: &FxHashSet<usize>) -> Vec<Mention> {
     let words: FxHashSet<&str> = wanted.iter().map(|&at| tokens.text(at)).collect();
-    let (mut counts, mut found) = (FxHashMap::default(), Vec::new());
+    let mut counts = FxHashMap::default();
+    let mut found = Vec::new();
     for (at, token) in tokens.list.iter().enumerate().filter(|(_, token)| words.contains(token.text)) {
         let Some((file, line)) = token.origin else { continue };
         let earlier = counts.entry((file, line, token.text)).or_insert(0);

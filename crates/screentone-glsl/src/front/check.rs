@@ -40,7 +40,8 @@ fn check_as(unit: &mut Unit, version: Version) -> Outcome<()> {
 /// A call that fits none of the shader's own overloads of a built-in function goes to the built-in one.
 /// Says whether there was any.
 fn fall_back_on_built_ins(unit: &mut Unit, complaints: &[Complaint], version: Version) -> bool {
-    let (known, mut last_failure) = (unit.built_in_calls.len(), 0);
+    let known = unit.built_in_calls.len();
+    let mut last_failure = 0;
     for complaint in complaints {
         let Some(close) = complaint.token() else { continue };
         let name = unit.tokens.partner(close).saturating_sub(1);

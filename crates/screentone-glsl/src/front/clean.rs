@@ -23,7 +23,8 @@ pub struct Cleaned {
 }
 
 pub fn clean(file: usize, source: &str) -> Result<Cleaned, Fault> {
-    let (mut cleaned, mut open_conditions) = (Cleaned::default(), Vec::new());
+    let mut cleaned = Cleaned::default();
+    let mut open_conditions = Vec::new();
     let pieces: Vec<Piece> = pieces(source).collect();
     if let Some(comment) = pieces.last().filter(|last| last.kind == Kind::OpenComment) {
         let place = Place::bytes(file, comment.start..comment.start + 2);

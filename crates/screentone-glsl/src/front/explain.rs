@@ -84,7 +84,8 @@ fn type_name(described: &str) -> String {
 impl Explainer<'_> {
     /// Only the first complaint in a statement is kept, since the rest mostly follow from it.
     pub fn explain(&self, complaints: &[Complaint]) -> Vec<Fault> {
-        let (mut faults, mut statement_end) = (Vec::new(), 0);
+        let mut faults = Vec::new();
+        let mut statement_end = 0;
         for complaint in complaints {
             let Some(at) = complaint.token() else { return self.link_fault(&complaint.reason).into() };
             let at = at.min(self.unit.tokens.len() - 1);
@@ -112,7 +113,8 @@ impl Explainer<'_> {
     }
 
     fn fault(&self, at: usize, complaint: &Complaint) -> Fault {
-        let (reason, word) = (complaint.reason.as_str(), self.unit.tokens.text(at));
+        let reason = complaint.reason.as_str();
+        let word = self.unit.tokens.text(at);
         let subject = complaint.subject.replace(OWN, "");
         let quoted: Vec<&str> = reason.split('\'').skip(1).step_by(2).collect();
         let mismatch = |message: String, [a, b]: [&str; 2]| {
@@ -223,7 +225,8 @@ impl Explainer<'_> {
 
     /// What an unknown name may have been meant as.
     fn advice(&self, at: usize) -> Option<String> {
-        let (tokens, word) = (&self.unit.tokens, self.unit.tokens.text(at));
+        let tokens = &self.unit.tokens;
+        let word = self.unit.tokens.text(at);
         let directives = self.sources.iter().flat_map(|source| directive::scan(0, source)).flatten();
         let wanted = directives.filter_map(|directive| {
             Some(directive.uniform().filter(|&(name, _)| name == word)?.1.to_owned())
@@ -255,7 +258,8 @@ impl Explainer<'_> {
     fn call(&self, close: usize) -> Fault {
         let tokens = &self.unit.tokens;
         let open = tokens.partner(close).min(close);
-        let (name, at) = (tokens.before(open, 1), open.saturating_sub(1));
+        let name = tokens.before(open, 1);
+        let at = open.saturating_sub(1);
         if name == "mainImage" && tokens.list[at].origin.is_none() {
             let message = "`mainImage` must take `(out vec4 fragColor, in vec2 fragCoord)`";
             return Fault::error(Code::Type, self.unit.entry.clone(), message);
@@ -292,8 +296,8 @@ impl Explainer<'_> {
         let comma = statement.find(|&at| {
             at > 0 && tokens.text(at) == "," && self.is_integer(at - 1) && self.is_integer(at + 1)
         })?;
-        let (place, typed) =
-            (tokens.place(comma)?, [tokens.before(comma, 1), tokens.text(comma + 1)].join(","));
+        let place = tokens.place(comma)?;
+        let typed = [tokens.before(comma, 1), tokens.text(comma + 1)].join(",");
         let source = self.sources.get(place.file)?;
         let after =
             source[place.find(source).start..].strip_prefix(',')?.strip_prefix(tokens.text(comma + 1))?;

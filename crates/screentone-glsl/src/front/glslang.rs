@@ -39,8 +39,8 @@ pub fn check(source: &str) -> Outcome<()> {
 /// Desktop 3.30 allows all that ES does. 1.30 allows most, and glslang takes a quarter of the time to start it.
 pub fn compile(source: &str) -> Outcome<Vec<u32>> {
     let compile_as = |version: u32| {
-        let (source, target) =
-            (format!("#version {version}\n{source}"), Target::None(Some(SpirvVersion::SPIRV1_0)));
+        let source = format!("#version {version}\n{source}");
+        let target = Target::None(Some(SpirvVersion::SPIRV1_0));
         run(&source, target, ShaderMessage::RELAXED_ERRORS, None, |shader| shader.compile())
     };
     compile_as(130).or_else(|_| compile_as(330))
@@ -60,7 +60,8 @@ fn run<T>(
         messages: messages | ShaderMessage::SUPPRESS_WARNINGS,
         ..CompilerOptions::default()
     };
-    let (source, no_defines) = (ShaderSource::from(source), None::<&[(&str, Option<&str>)]>);
+    let source = ShaderSource::from(source);
+    let no_defines = None::<&[(&str, Option<&str>)]>;
     let includes = includes.map(|includes| includes as &mut dyn IncludeHandler);
     let result =
         ShaderInput::new(&source, ShaderStage::Fragment, &options, no_defines, includes).and_then(|input| {

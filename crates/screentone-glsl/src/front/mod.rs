@@ -61,7 +61,8 @@ pub fn run(job: Job, ask: Ask) -> Result<Module, Vec<Fault>> {
         let preprocess::Preprocessed { text, sources, version, inclusions, warnings } =
             preprocess::preprocess(job, ask)?;
         let (mut code, entry_macro) = tokens::split(&text);
-        let (mut marks, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut marks = Vec::new();
+        let mut seen = FxHashSet::default();
         code.retain(|token| {
             hash::mark_of(token.text)
                 .inspect(|&mark| marks.extend(seen.insert(mark).then_some(mark)))

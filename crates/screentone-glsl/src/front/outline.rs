@@ -24,7 +24,10 @@ pub struct Declaration {
 
 /// In the order of the source. Parameters and the members of structs are left out.
 pub fn outline(tokens: &Tokens) -> Vec<Declaration> {
-    let (mut found, mut at, mut body_end, mut is_uniform) = (Vec::new(), 0, 0, false);
+    let mut found = Vec::new();
+    let mut at = 0;
+    let mut body_end = 0;
+    let mut is_uniform = false;
     while at < tokens.len() {
         let is_local = at < body_end;
         let type_end = match tokens.text(at) {

@@ -98,7 +98,8 @@ impl Files<'_> {
                 fault.hints((!is_new).then_some("if the file includes itself, start it with `#pragma once`"))
             );
         }
-        let (from, start) = (place.file, place.find(&self.sources[place.file]).start);
+        let from = place.file;
+        let start = place.find(&self.sources[place.file]).start;
         self.inclusions.push(Inclusion { from, start, depth, file: (!data.is_empty()).then_some(file) });
         Ok(IncludeResult { name: file.to_string(), data })
     }

@@ -22,7 +22,10 @@ pub fn added(text: &str) -> impl Iterator<Item = Token<'_>> {
 
 /// The tokens of the shader's files, and those that a `mainImage` macro expands to.
 pub fn split(preprocessed: &str) -> (Vec<Token<'_>>, Vec<Token<'_>>) {
-    let (mut code, mut entry, mut name, mut line) = (Vec::new(), Vec::new(), "", 0);
+    let mut code = Vec::new();
+    let mut entry = Vec::new();
+    let mut name = "";
+    let mut line = 0;
     for text in preprocessed.lines() {
         if let Some((number, file)) =
             text.trim_start().strip_prefix("#line ").and_then(|rest| rest.split_once(' '))
@@ -51,7 +54,8 @@ pub struct Tokens<'t> {
 
 impl<'t> Tokens<'t> {
     pub fn new(list: Vec<Token<'t>>) -> Self {
-        let (mut partners, mut open) = (vec![list.len(); list.len()], [const { Vec::new() }; 3]);
+        let mut partners = vec![list.len(); list.len()];
+        let mut open = [const { Vec::new() }; 3];
         for (at, token) in list.iter().enumerate() {
             let kind_among = |brackets: [&str; 3]| brackets.iter().position(|&bracket| bracket == token.text);
             if let Some(kind) = kind_among(["(", "[", "{"]) {

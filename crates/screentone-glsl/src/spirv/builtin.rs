@@ -82,7 +82,8 @@ impl Translation<'_, '_> {
             }
             (Builtin::FaceForward, [normal, incident, reference]) => {
                 let facing = self.dot(reference, incident);
-                let (faces, reversed) = (self.binary(Op::Lt, facing, 0.0), self.each(Op::Neg, &[normal]));
+                let faces = self.binary(Op::Lt, facing, 0.0);
+                let reversed = self.each(Op::Neg, &[normal]);
                 self.each(Op::Select, &[&[faces], normal, &reversed])
             }
             (Builtin::Reflect, [incident, normal]) => {
@@ -148,11 +149,13 @@ impl Translation<'_, '_> {
         let sine_squared = self.binary(Op::Sub, 1.0, cosine_squared);
         let bent_sine_squared = self.binary(Op::Mul, ratio_squared, sine_squared);
         let bent_cosine_squared = self.binary(Op::Sub, 1.0, bent_sine_squared);
-        let (along, bent) = (self.binary(Op::Mul, ratio, cosine), self.unary(Op::Sqrt, bent_cosine_squared));
+        let along = self.binary(Op::Mul, ratio, cosine);
+        let bent = self.unary(Op::Sqrt, bent_cosine_squared);
         let along = self.binary(Op::Add, along, bent);
-        let (kept, change) = (self.scale(incident, ratio), self.scale(normal, along));
-        let (ray, is_reflected) =
-            (self.each(Op::Sub, &[&kept, &change]), self.binary(Op::Lt, bent_cosine_squared, 0.0));
+        let kept = self.scale(incident, ratio);
+        let change = self.scale(normal, along);
+        let ray = self.each(Op::Sub, &[&kept, &change]);
+        let is_reflected = self.binary(Op::Lt, bent_cosine_squared, 0.0);
         self.each(Op::Select, &[&[is_reflected], &[0.0.into()], &ray])
     }
 
@@ -174,7 +177,8 @@ impl Translation<'_, '_> {
     }
 
     fn inverse(&mut self, matrix: &[Scalar]) -> Vec<Scalar> {
-        let (side, determinant) = (matrix.len().isqrt(), self.determinant(matrix));
+        let side = matrix.len().isqrt();
+        let determinant = self.determinant(matrix);
         let factors = [1.0, -1.0].map(|sign: f32| self.binary(Op::Div, sign, determinant));
         let entry = |at: usize| {
             let minor = self.minor(matrix, at % side, at / side);

@@ -121,7 +121,8 @@ impl<'m> Translation<'_, 'm> {
             let walk = |this: &mut Self| this.edge(header, first).and_then(|_| this.walk(first, Some(merge)));
             self.inner(true, walk).map(|(block, _)| block)
         };
-        let (then, otherwise) = (arm(yes)?, arm(no)?);
+        let then = arm(yes)?;
+        let otherwise = arm(no)?;
         self.builder.push(Stmt::If { condition, then, otherwise });
         Ok(merge)
     }

@@ -83,7 +83,8 @@ impl<'r, 'm> Translation<'r, 'm> {
     }
 
     pub fn call(&mut self, callee: Id, operands: &[Id]) -> Result<Scalars> {
-        let (mut arguments, mut samplers) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut samplers = Vec::new();
         for (position, &operand) in operands.iter().enumerate() {
             if !self.module.direction(callee, position).inward {
                 continue;
@@ -146,8 +147,11 @@ impl Reader<'_> {
         let module = self.module;
         let source = *module.functions.get(&id).ok_or_else(|| unexpected(id))?;
         let types_of = |id| Ok(module.layout(id)?.slots().into_iter().map(|slot| slot.leaf.held_as()));
-        let (mut parameters, mut results): (Vec<Type>, Vec<Type>) = (Vec::new(), types_of(id)?.collect());
-        let (mut arguments, mut outputs, mut samplers) = (Vec::new(), Vec::new(), samplers.iter());
+        let mut parameters: Vec<Type> = Vec::new();
+        let mut results: Vec<Type> = types_of(id)?.collect();
+        let mut arguments = Vec::new();
+        let mut outputs = Vec::new();
+        let mut samplers = samplers.iter();
         for (position, parameter) in source.parameters.iter().filter_map(|p| p.result_id).enumerate() {
             let direction = module.direction(id, position);
             let argument = |leaf: Leaf| {

@@ -92,7 +92,8 @@ impl Translation<'_, '_> {
     }
 
     fn compute(&mut self, instruction: &Instruction, id: Id, operands: &[&[Scalar]]) -> Result<Vec<Scalar>> {
-        let (opcode, layout) = (instruction.class.opcode, self.module.layout(id)?);
+        let opcode = instruction.class.opcode;
+        let layout = self.module.layout(id)?;
         Ok(match (opcode, componentwise(opcode), operands) {
             (_, Some((op, true)), &[left, right]) => self.each(op, &[right, left]),
             // glslang takes the 1 of `++`, and the 0 that makes a boolean, from either integer type.
@@ -151,7 +152,8 @@ impl Translation<'_, '_> {
 
     /// The scalars of `whole` before the part that an instruction's numbers name.
     fn offset(&self, whole: Id, instruction: &Instruction) -> Result<usize> {
-        let (mut layout, mut offset) = (self.module.layout(whole)?, 0);
+        let mut layout = self.module.layout(whole)?;
+        let mut offset = 0;
         for index in literals(instruction) {
             let (part, before, _) = layout.part(index as usize).ok_or_else(|| unexpected(instruction))?;
             (layout, offset) = (part, offset + before);

@@ -34,9 +34,12 @@ impl Reader<'_> {
         globals.sort_by_cached_key(|&(id, _)| rank(names::original(module.name(id))));
 
         let mut entry = Translation::new(&mut self, FunctionBuilder::new("pixel", &[], &[Type::F32; 4]));
-        let (mut outputs, mut coordinates, mut unsupplied) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outputs = Vec::new();
+        let mut coordinates = Vec::new();
+        let mut unsupplied = Vec::new();
         for (id, global) in globals {
-            let (name, layout) = (names::original(module.name(id)), module.layout(id)?);
+            let name = names::original(module.name(id));
+            let layout = module.layout(id)?;
             let scalars = match (class(global), name) {
                 (Some(StorageClass::UniformConstant | StorageClass::Uniform), _) => {
                     let mut scalars = Vec::new();
@@ -104,7 +107,8 @@ impl Reader<'_> {
         self.spend(name.len() + layout.scalars)?;
         match (&layout.shape, layout.plain_name(), layout.leaf()) {
             (_, Some(type_name), Some(leaf)) => {
-                let (id, len) = (UniformId(self.program.uniforms.len() as u32), layout.scalars as u32);
+                let id = UniformId(self.program.uniforms.len() as u32);
+                let len = layout.scalars as u32;
                 self.program.uniforms.push(Uniform {
                     name: name.to_owned(),
                     ty: leaf.held_as(),

@@ -61,7 +61,8 @@ impl Reader<'_> {
             return Err(Invalid::ArraysTooLarge(self.array_bytes));
         }
         self.work += layout.scalars as u64;
-        let (first, variables) = (self.program.variables.len() as u32, &mut self.program.variables);
+        let first = self.program.variables.len() as u32;
+        let variables = &mut self.program.variables;
         variables.extend(firsts.iter().map(|slot| Variable {
             ty: slot.leaf.held_as(),
             len: slot.len as u32,
@@ -90,7 +91,8 @@ impl Translation<'_, '_> {
     pub fn access_chain(&mut self, base: Id, indices: impl Iterator<Item = Id>) -> Result<Pointer> {
         let mut pointer = Pointer { is_whole: false, ..self.pointer(base)? };
         for index in indices {
-            let (index, layout) = (self.scalar(index)?, pointer.layout.clone());
+            let index = self.scalar(index)?;
+            let layout = pointer.layout.clone();
             let known = match index {
                 Scalar::Const(Type::I32, bits) => Some((bits as i32).max(0) as usize),
                 Scalar::Const(_, bits) => Some(bits as usize),
@@ -135,7 +137,8 @@ impl Translation<'_, '_> {
             (Index::At(0), _) => inner,
             (_, Index::At(_)) if len == 1 => outer,
             _ => {
-                let (outer, inner) = (clamped(outer), clamped(inner));
+                let outer = clamped(outer);
+                let inner = clamped(inner);
                 let start = self.binary(Op::Mul, outer, len as i32);
                 Index::Chosen(self.binary(Op::Add, start, inner), i32::MAX as usize)
             }
@@ -255,7 +258,8 @@ impl Translation<'_, '_> {
                     let kept = self.read(&storage, column, index);
                     self.op(Op::Select, &[condition, scalar, kept])
                 });
-                let (variable, value) = (variables[column], self.value(scalar));
+                let variable = variables[column];
+                let value = self.value(scalar);
                 let element =
                     self.element(index, self.reader.program.variables[variable.index()].len as usize);
                 self.builder.push(Stmt::Store { variable, element, value });

@@ -194,7 +194,8 @@ impl<'m> Module<'m> {
     }
 
     fn survey(&mut self, function: &dr::Function) -> Result<()> {
-        let (mut roots, mut arguments) = (FxHashMap::<Id, Id>::default(), Vec::new());
+        let mut roots = FxHashMap::<Id, Id>::default();
+        let mut arguments = Vec::new();
         for instruction in function.all_inst_iter() {
             self.note_type(instruction)?;
             let root = |pointer: Id| roots.get(&pointer).copied().unwrap_or(pointer);
@@ -208,8 +209,8 @@ impl<'m> Module<'m> {
                     None
                 }
                 Op::AccessChain => {
-                    let (indexed, root) =
-                        (self.indexes_array(instruction)?, root(first_ids::<1>(instruction)?[0]));
+                    let indexed = self.indexes_array(instruction)?;
+                    let root = root(first_ids::<1>(instruction)?[0]);
                     self.usage.entry(root).or_default().indexed |= indexed;
                     roots.extend(instruction.result_id.map(|pointer| (pointer, root)));
                     continue;

@@ -66,7 +66,8 @@ impl Translation<'_, '_> {
             let result = match Shape::of_sampler(kind) {
                 None => self.unbound_result(id, is_size)?,
                 Some(shape) if is_size => {
-                    let (sampler, level) = (SamplerId(candidate), self.value(coordinates[0]));
+                    let sampler = SamplerId(candidate);
+                    let level = self.value(coordinates[0]);
                     let sides = (0..2 + u8::from(shape == Shape::Volume))
                         .map(|axis| Expr::TextureSide(sampler, axis, level));
                     sides.map(|side| Scalar::Value(self.builder.define(Type::I32, side))).collect()

@@ -75,7 +75,8 @@ pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fau
     let (mut stdin, stdout) = worker.0.stdin.take().zip(worker.0.stdout.take()).expect("both are piped");
 
     // Either pipe can block, so a thread works them. Killing the worker ends it.
-    let ((answer, answers), (heard, messages)) = (channel::<serde_json::Value>(), channel::<Message>());
+    let (answer, answers) = channel::<serde_json::Value>();
+    let (heard, messages) = channel::<Message>();
     let relay = move || -> Option<()> {
         let mut stdout = BufReader::new(stdout);
         loop {

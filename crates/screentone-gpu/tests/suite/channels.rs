@@ -25,7 +25,10 @@ fn noise(shape: Shape, size: [u32; 3], filter: Filter, wrap: Wrap) -> Channel {
 fn wandering(f: &mut FunctionBuilder, shape: Shape) -> Vec<Value> {
     let [x, y] = coordinates(f);
     let coordinate = |&(a, b): &(f32, f32)| {
-        let (a, b, period, middle) = (f.float(a), f.float(b), f.float(3.0), f.float(1.5));
+        let a = f.float(a);
+        let b = f.float(b);
+        let period = f.float(3.0);
+        let middle = f.float(1.5);
         let products = [f.op(Op::Mul, &[x, a]), f.op(Op::Mul, &[y, b])];
         let sum = f.op(Op::Add, &products);
         let wrapped = f.op(Op::Mod, &[sum, period]);
@@ -41,14 +44,16 @@ fn wandering(f: &mut FunctionBuilder, shape: Shape) -> Vec<Value> {
 fn differences(channel: Channel, lookup: impl FnOnce(&mut FunctionBuilder, Shape) -> Lookup) -> Vec<f64> {
     let shape = channel.texture().unwrap().shape();
     let program = program(|f| {
-        let (lookup, results) = (Box::new(lookup(f, shape)), std::array::from_fn(|_| f.fresh(F32)));
+        let lookup = Box::new(lookup(f, shape));
+        let results = std::array::from_fn(|_| f.fresh(F32));
         f.push(Stmt::Sample { sampler: SamplerId(0), lookup, results });
         results
     });
     let samplers = vec![Sampler { shape, ..Sampler::default() }];
-    let (pass, frame) = (pass(Program { samplers, ..program }, vec![Some(channel)]), frame(SIDE, SIDE));
-    let (options, mut expected) =
-        (cpu::Options { format: cpu::Format::Float, ..Default::default() }, [0; 16 * 24 * 24]);
+    let pass = pass(Program { samplers, ..program }, vec![Some(channel)]);
+    let frame = frame(SIDE, SIDE);
+    let options = cpu::Options { format: cpu::Format::Float, ..Default::default() };
+    let mut expected = [0; 16 * 24 * 24];
     cpu::Renderer::new(&pass, options)
         .unwrap()
         .draw(frame, 0..SIDE, &mut expected, &cpu::Cancel::default())

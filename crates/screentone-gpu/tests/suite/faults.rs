@@ -62,8 +62,10 @@ fn cancelling_stops_between_tiles_and_leaves_the_renderer_whole() {
     if !can_run() {
         return;
     }
-    let (mut renderer, frame) = (compile(waves(), MAX_STEPS), Frame::new([300, 300], Format::Rgba8, &[]));
-    let (asked, mut out) = (Cell::new(0), vec![0; 300 * 300 * 4]);
+    let mut renderer = compile(waves(), MAX_STEPS);
+    let frame = Frame::new([300, 300], Format::Rgba8, &[]);
+    let asked = Cell::new(0);
+    let mut out = vec![0; 300 * 300 * 4];
     let watch = Watch { is_cancelled: &|| asked.replace(asked.get() + 1) > 1, rows_drawn: None };
     assert_eq!(renderer.draw(frame, 0..300, &mut out, watch), Err(Error::Cancelled));
     assert_eq!(out.last(), Some(&0));
@@ -75,7 +77,8 @@ fn a_lost_device_is_an_error_before_and_during_a_render() {
     if !can_run() {
         return;
     }
-    let (device, pipeline) = (Device::open().unwrap(), Pipeline { buffers: vec![waves()], image: waves() });
+    let device = Device::open().unwrap();
+    let pipeline = Pipeline { buffers: vec![waves()], image: waves() };
     let mut renderer = Renderer::new(&device, &pipeline, OPTIONS).unwrap();
     renderer.reset([8, 8]).unwrap();
     let close = || {

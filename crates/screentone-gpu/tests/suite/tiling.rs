@@ -12,14 +12,18 @@ use crate::{MAX_STEPS, can_run, compile, draw, floats};
 
 /// Red counts a loop's iterations: `trips` above the row `horizon`, and none below. Green and blue are x and y.
 pub fn counting(horizon: f32, trips: f32) -> Pass {
-    let (variable, element) = (VariableId(0), Element::At(0));
+    let variable = VariableId(0);
+    let element = Element::At(0);
     let program = program(|f| {
-        let ([x, y], horizon, trips) = (coordinates(f), f.float(horizon), f.float(trips));
+        let [x, y] = coordinates(f);
+        let horizon = f.float(horizon);
+        let trips = f.float(trips);
         let is_above = f.op(Op::Step, &[horizon, y]);
         let limit = f.op(Op::Mul, &[is_above, trips]);
         f.open();
         let count = f.define(F32, Expr::Load(variable, element));
-        let (condition, test) = (Some(f.op(Op::Lt, &[count, limit])), f.close());
+        let condition = Some(f.op(Op::Lt, &[count, limit]));
+        let test = f.close();
         f.open();
         let operands = [f.define(F32, Expr::Load(variable, element)), f.float(1.0)];
         let value = f.op(Op::Add, &operands);
@@ -39,13 +43,15 @@ fn a_picture_may_be_wider_or_taller_than_any_texture() {
     let mut renderer = compile(counting(2.0, 3.0), MAX_STEPS);
     for [width, height] in [[65_536, 19], [3, 65_536], [1100, 1001]] {
         let frame = Frame::new([width, height], Format::Float, &[]);
-        let (mut out, rows) = (vec![0; (width * height * 16) as usize], AtomicU64::new(0));
+        let mut out = vec![0; (width * height * 16) as usize];
+        let rows = AtomicU64::new(0);
         renderer
             .draw(frame, 0..height, &mut out, Watch { rows_drawn: Some(&rows), ..Watch::default() })
             .unwrap();
         assert_eq!(rows.into_inner(), u64::from(height));
         for (index, pixel) in (0..).zip(floats(&out).chunks(4)) {
-            let (x, y) = ((index % width) as f32 + 0.5, (height - index / width) as f32 - 0.5);
+            let x = (index % width) as f32 + 0.5;
+            let y = (height - index / width) as f32 - 0.5;
             assert_eq!(pixel, [if y > 2.0 { 3.0 } else { 0.0 }, x, y, y], "{width}x{height}");
         }
     }
@@ -56,7 +62,8 @@ fn rows_are_the_same_however_they_are_split() {
     if !can_run() {
         return;
     }
-    let (mut renderer, frame) = (compile(waves(), MAX_STEPS), Frame::new([45, 101], Format::Rgba8, &[]));
+    let mut renderer = compile(waves(), MAX_STEPS);
+    let frame = Frame::new([45, 101], Format::Rgba8, &[]);
     let whole = draw(&mut renderer, frame).unwrap();
     for band in [1, 7, 50] {
         let mut out = vec![0; whole.len()];
@@ -87,13 +94,15 @@ fn nans_are_counted_across_tiles_and_drawn_as_zero() {
         return;
     }
     let beyond_a_line = program(|f| {
-        let ([x, y], edge, nan) = (coordinates(f), f.float(250.0), f.float(f32::NAN));
+        let [x, y] = coordinates(f);
+        let edge = f.float(250.0);
+        let nan = f.float(f32::NAN);
         let sum = f.op(Op::Add, &[x, y]);
         let is_beyond = f.op(Op::Lt, &[edge, sum]);
         [f.op(Op::Select, &[is_beyond, nan, edge]), edge, edge, nan]
     });
-    let (mut renderer, mut out) =
-        (compile(pass(beyond_a_line, Vec::new()), MAX_STEPS), vec![0; 200 * 100 * 4]);
+    let mut renderer = compile(pass(beyond_a_line, Vec::new()), MAX_STEPS);
+    let mut out = vec![0; 200 * 100 * 4];
     let nans = renderer.draw(Frame::new([200, 100], Format::Rgba8, &[]), 0..100, &mut out, Watch::default());
     assert_eq!(nans, Ok(Some(Nans { count: (1..=49).sum(), first: (0, 151) })));
     assert_eq!(out[150 * 4..152 * 4], [255, 255, 255, 255, 0, 255, 255, 255]);

@@ -86,7 +86,9 @@ impl Prim {
     /// The result for one lane. Operands past [`Self::arity`] are ignored.
     #[inline(always)]
     pub fn apply(self, a: u32, b: u32, c: u32) -> u32 {
-        let (x, y, z) = (f32::from_bits(a), f32::from_bits(b), f32::from_bits(c));
+        let x = f32::from_bits(a);
+        let y = f32::from_bits(b);
+        let z = f32::from_bits(c);
         let mask = |set: bool| if set { TRUE } else { 0 };
         let pick = |first: bool| if first { a } else { b };
         match self {

@@ -145,7 +145,8 @@ fn greatest(a: f32, b: f32) -> f32 {
 
 /// For an operation that is monotonic in each operand, so that its extremes lie at the corners.
 fn corners(prim: Prim, operands: [Range; 3]) -> Range {
-    let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
+    let mut low = f32::INFINITY;
+    let mut high = f32::NEG_INFINITY;
     for corner in 0..1 << prim.arity() {
         let end = |i: usize| if corner >> i & 1 == 0 { operands[i].low } else { operands[i].high }.to_bits();
         let value = f32::from_bits(prim.apply(end(0), end(1), end(2)));
@@ -180,8 +181,10 @@ fn extreme(lesser: bool, a: Range, b: Range) -> Range {
 
 fn integer(prim: Prim, a: Range, b: Range) -> Option<(i64, i64)> {
     use Prim::*;
-    let (a_min, a_max, b_min, b_max) =
-        (i64::from(a.min), i64::from(a.max), i64::from(b.min), i64::from(b.max));
+    let a_min = i64::from(a.min);
+    let a_max = i64::from(a.max);
+    let b_min = i64::from(b.min);
+    let b_max = i64::from(b.max);
     let count = (b_min == b_max).then_some(b_min & 31);
     let natural = a_min >= 0 && b_min >= 0;
     Some(match prim {

@@ -123,7 +123,8 @@ impl<X: Copy + Eq + Hash> Graph<X> {
     }
 
     fn extreme(&self, prim: Prim, a: Node, b: Node) -> Option<Node> {
-        let (first, second) = (self.range(a), self.range(b));
+        let first = self.range(a);
+        let second = self.range(b);
         let (below, above) = if prim == Prim::Lesser { (first, second) } else { (second, first) };
         if a == b || above.high <= below.low {
             return Some(b);
@@ -138,7 +139,8 @@ impl<X: Copy + Eq + Hash> Graph<X> {
 
     fn comparison(&self, prim: Prim, a: Node, b: Node) -> Option<bool> {
         use Prim::*;
-        let (x, y) = (self.range(a), self.range(b));
+        let x = self.range(a);
+        let y = self.range(b);
         let numbers = !x.nan && !y.nan;
         let apart = x.high < y.low || y.high < x.low;
         let (always, never) = match prim {
@@ -154,7 +156,8 @@ impl<X: Copy + Eq + Hash> Graph<X> {
 
     fn integer(&mut self, prim: Prim, a: Node, b: Node) -> Option<Node> {
         use Prim::*;
-        let (x, y) = (self.range(a), self.range(b));
+        let x = self.range(a);
+        let y = self.range(b);
         let natural = x.min >= 0 && y.min >= 0;
         match (prim, self.bits(b)) {
             (IntAdd | IntSub | Or | Xor | Shl | ShrSigned | ShrUnsigned, Some(0))

@@ -106,7 +106,8 @@ impl<'s> Builder<'s> {
         if self.interval(node).is_within(to) {
             return Ok(node);
         }
-        let (low, high) = (self.constant(at, to.low)?, self.constant(at, to.high)?);
+        let low = self.constant(at, to.low)?;
+        let high = self.constant(at, to.high)?;
         self.node(at, Op::Clamp, &[node, low, high])
     }
 
@@ -132,7 +133,8 @@ impl<'s> Builder<'s> {
 
     /// The least that `high - low` can be, once the terms that they share have cancelled.
     pub(super) fn least_gap(&self, low: NodeId, high: NodeId) -> f64 {
-        let (mut pending, mut gap) = (BTreeMap::from([(high.0, 1.0)]), 0.0);
+        let mut pending = BTreeMap::from([(high.0, 1.0)]);
+        let mut gap = 0.0;
         *pending.entry(low.0).or_default() -= 1.0;
         // A node comes after its arguments, so its weight is whole when it is reached.
         for count in 0.. {

@@ -47,7 +47,8 @@ impl<'s> Parser<'s> {
 
     /// Takes a list in parentheses.
     pub(super) fn arguments(&mut self, nesting: u32) -> Result<Vec<Operand>> {
-        let (opener, mut args) = (self.cursor.open()?, Vec::new());
+        let opener = self.cursor.open()?;
+        let mut args = Vec::new();
         if !self.cursor.peek().is(")") {
             args.push(self.expression(nesting)?);
             while self.cursor.take_if(",").is_some() {
@@ -100,7 +101,8 @@ impl<'s> Parser<'s> {
 
     fn smoothstep(&mut self, name: Token<'s>, args: [Operand; 3]) -> Result<NodeId> {
         self.refuse_colors(name, &args)?;
-        let (low, high) = (self.edge(name, args[0])?, self.edge(name, args[1])?);
+        let low = self.edge(name, args[0])?;
+        let high = self.edge(name, args[1])?;
         let edges = args[0].span.to(args[1].span);
         if low >= high {
             let [from, to] = [low, high].map(exact);

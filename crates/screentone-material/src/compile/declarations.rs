@@ -49,7 +49,8 @@ impl<'s> Parser<'s> {
             [("uniform", Self::uniform), ("fn", Self::function), ("let", Self::binding)];
         for (keyword, declare) in kinds {
             while self.cursor.take_declaration(keyword) {
-                let (start, variables) = (self.cursor.position, self.builder.variables.len());
+                let start = self.cursor.position;
+                let variables = self.builder.variables.len();
                 declare(self).or_else(|fault| self.recover(fault, start, variables))?;
             }
         }
@@ -147,7 +148,8 @@ impl<'s> Parser<'s> {
         let default = self.cursor.literal(UNIFORM_FORM)?;
         self.cursor.expect(&[")", ";"])?;
 
-        let (range, literals) = (Interval::new(min.value, max.value), min.span.to(default.span));
+        let range = Interval::new(min.value, max.value);
+        let literals = min.span.to(default.span);
         if !range.holds(default.value) {
             let [low, high, value] = [min, max, default].map(|literal| exact(literal.value));
             let (message, culprit) = if min.value > max.value {
@@ -168,7 +170,9 @@ impl<'s> Parser<'s> {
                 format!("the order is minimum, maximum, default, as in `float({low}, {high}, {middle})`");
             return Err(name.error(Code::Range, message).label(culprit, "declared here").hint(hint).into());
         }
-        let (min, max, default) = (min.value, max.value, default.value);
+        let min = min.value;
+        let max = max.value;
+        let default = default.value;
         self.declare_uniform(
             name,
             Uniform {
@@ -222,10 +226,8 @@ impl<'s> Parser<'s> {
                 default: None,
                 literals: hash.span,
             });
-            let (shown, power) = (
-                builder.make(name, Op::Uniform(builder.variables.len() - 1), &[])?,
-                builder.constant(name, 2.2)?,
-            );
+            let shown = builder.make(name, Op::Uniform(builder.variables.len() - 1), &[])?;
+            let power = builder.constant(name, 2.2)?;
             builder.node(name, Op::Pow, &[shown, power])
         })?;
         self.declared.push((name, Meaning::Let(value)));
@@ -295,7 +297,8 @@ impl<'s> Parser<'s> {
 
     /// Takes any `alpha: …;`, and makes the node that holds each channel.
     fn with_alpha(&mut self, color: NodeId) -> Result<(NodeId, Option<Expr>)> {
-        let (at, mut written) = (self.cursor.peek(), None);
+        let at = self.cursor.peek();
+        let mut written = None;
         let mut channels =
             (0..3).map(|index| self.builder.component(at, color, index)).collect::<Result<Vec<_>>>()?;
         if self.cursor.take_if("alpha").is_some() {

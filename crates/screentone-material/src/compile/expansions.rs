@@ -73,12 +73,14 @@ impl<'s> Builder<'s> {
     }
 
     fn clamp_from_zero(&mut self, at: Token<'s>, x: NodeId, high: f64) -> Result<NodeId> {
-        let (low, high) = (self.float(at, 0.0)?, self.float(at, high)?);
+        let low = self.float(at, 0.0)?;
+        let high = self.float(at, high)?;
         self.make(at, Op::Clamp, &[x, low, high])
     }
 
     fn end_by_end(&self, a: NodeId, b: NodeId, choose: fn(f64, f64) -> f64) -> Interval {
-        let (a, b) = (self.interval(a), self.interval(b));
+        let a = self.interval(a);
+        let b = self.interval(b);
         Interval::new(choose(a.low, b.low), choose(a.high, b.high))
     }
 }

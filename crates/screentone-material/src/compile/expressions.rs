@@ -38,7 +38,8 @@ impl<'s> Parser<'s> {
         }
         let y = self.expression(nesting)?;
         [x, y].into_iter().try_for_each(|part| self.expect_type(word, part, Type::Float))?;
-        let (node, span) = (self.builder.node(word, Op::Vec2, &[x.node, y.node])?, x.span.to(y.span));
+        let node = self.builder.node(word, Op::Vec2, &[x.node, y.node])?;
+        let span = x.span.to(y.span);
         self.record(Form::Builtin(word.text.to_owned()), span, Type::Vec2, self.written.len() - 2);
         Ok(Operand { node, span })
     }
@@ -91,10 +92,8 @@ impl<'s> Parser<'s> {
             self.builder.make(operator, op, &operands.map(|operand| operand.node))
         };
         let node = node.map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &operands))?;
-        let (form, span) = (
-            Form::Operator(operator.text.to_owned(), operator.span.start),
-            operands[0].span.to(operands[1].span),
-        );
+        let form = Form::Operator(operator.text.to_owned(), operator.span.start);
+        let span = operands[0].span.to(operands[1].span);
         if self.record(form, span, self.builder.ty(node), self.written.len() - 2) > MAX_HEIGHT {
             let fault = operator
                 .error(Code::Budget, format!("this formula has more than {MAX_HEIGHT} operators in a row"));
@@ -176,13 +175,15 @@ impl<'s> Parser<'s> {
     }
 
     fn member(&mut self, dot: Token<'s>, whole: Operand) -> Result<Operand> {
-        let (name, ty) = (self.cursor.take(), self.builder.ty(whole.node));
+        let name = self.cursor.take();
+        let ty = self.builder.ty(whole.node);
         let index = ["x", "y", "z"].iter().position(|known| name.is(known));
         let Some(index) = index.filter(|&index| self.in_prelude() || (ty == Type::Vec2 && index < 2)) else {
             let fault = name.error(Code::Type, format!("a {ty} has no component {name}"));
             return Err(fault.hint("only a `vec2` has components, `.x` and `.y`").into());
         };
-        let (node, span) = (self.builder.component(dot, whole.node, index)?, whole.span.to(name.span));
+        let node = self.builder.component(dot, whole.node, index)?;
+        let span = whole.span.to(name.span);
         self.record(Form::Member(name.text.to_owned()), span, Type::Float, self.written.len() - 1);
         Ok(self.operand(node, span))
     }
@@ -229,7 +230,8 @@ impl<'s> Parser<'s> {
         if !self.value_names().any(|known| name.is(known)) {
             return self.not_a_value(name, self.parameter_names().collect());
         }
-        let (owner, seen) = (function.name, explain::quoted_list(self.parameter_names()));
+        let owner = function.name;
+        let seen = explain::quoted_list(self.parameter_names());
         let plural = if function.parameters.len() == 1 { "" } else { "s" };
         name.error(
             Code::Type,

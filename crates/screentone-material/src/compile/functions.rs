@@ -29,15 +29,16 @@ impl<'s> Parser<'s> {
 
     pub(super) fn function(&mut self) -> Result<()> {
         self.cursor.form = if self.is_extended() { EXTENDED_FORM } else { FORM };
-        let (name, most) =
-            (self.new_name(&self.builtin_names(), self.type_names())?, self.limits().functions);
+        let name = self.new_name(&self.builtin_names(), self.type_names())?;
+        let most = self.limits().functions;
         if self.function_names().count() == most {
             let hint = "write the body of a function in place of its calls";
             return Err(one_too_many(name, "functions", most).hint(hint).into());
         }
         self.cursor.expect(&["("])?;
-        let (first_variable, first_node, charge) =
-            (self.builder.variables.len(), self.builder.tree.nodes.len(), self.builder.charge);
+        let first_variable = self.builder.variables.len();
+        let first_node = self.builder.tree.nodes.len();
+        let charge = self.builder.charge;
         let mut parameters = vec![self.parameter(name, &[])?];
         while self.is_extended() && self.cursor.take_if(",").is_some() {
             parameters.push(self.parameter(name, &parameters)?);
@@ -95,7 +96,8 @@ impl<'s> Parser<'s> {
                 .into());
         }
         self.cursor.expect(&[":"])?;
-        let (found, form) = (self.cursor.peek(), self.cursor.form);
+        let found = self.cursor.peek();
+        let form = self.cursor.form;
         let ty = match Type::named(found.text) {
             Some(ty) if ty == Type::Float || self.is_extended() => ty,
             _ => {
@@ -189,7 +191,8 @@ impl<'s> Parser<'s> {
 
     fn arguments_for(&mut self, name: Token<'s>, function: &Function, nesting: u32) -> Result<Vec<Operand>> {
         if self.is_extended() {
-            let (args, count) = (self.arguments(nesting)?, function.parameters.len());
+            let args = self.arguments(nesting)?;
+            let count = function.parameters.len();
             if args.len() == count {
                 return Ok(args);
             }

@@ -64,10 +64,11 @@ pub struct Lexed<'s> {
 /// `profile` holds unless the source opts in to another.
 pub fn tokenize(source: &str, profile: Profile) -> Result<Lexed<'_>, Diagnostic> {
     let mut lexed = Lexed { tokens: Vec::new(), between: Vec::new(), profile };
-    let (mut rest, mut start) = (source, 0);
+    let mut rest = source;
+    let mut start = 0;
     while let Some(first) = rest.chars().next() {
-        let (most, is_member) =
-            (lexed.profile.limits().tokens, first == '.' && lexed.profile == Profile::Extended);
+        let most = lexed.profile.limits().tokens;
+        let is_member = first == '.' && lexed.profile == Profile::Extended;
         let Some((kind, length)) = scan(rest, first).or(is_member.then_some((Kind::Mark, 1))) else {
             return Err(if first == '/' {
                 Diagnostic::error(

@@ -66,8 +66,8 @@ impl<'s> Parser<'s> {
         operands: &[Operand],
         scalar: impl FnMut(&mut Builder<'s>, &[NodeId]) -> Result<NodeId>,
     ) -> Result<NodeId> {
-        let (ty, nodes) =
-            (self.numeric(at, operands)?, operands.iter().map(|operand| operand.node).collect::<Vec<_>>());
+        let ty = self.numeric(at, operands)?;
+        let nodes = operands.iter().map(|operand| operand.node).collect::<Vec<_>>();
         self.builder.each(at, ty, &nodes, scalar)
     }
 
@@ -138,7 +138,8 @@ impl<'s> Parser<'s> {
                     let beyond = builder.node(at, Op::Sub, &[args[1], args[0]])?;
                     return builder.node(at, Op::SoftStep, &[beyond]);
                 }
-                let (zero, one) = (builder.constant(at, 0.0)?, builder.constant(at, 1.0)?);
+                let zero = builder.constant(at, 0.0)?;
+                let one = builder.constant(at, 1.0)?;
                 builder.node(at, Op::Select, &[args[1], args[0], zero, one])
             }),
             "mod" => {
@@ -295,12 +296,14 @@ impl<'s> Builder<'s> {
 
     /// The edges are in order, but in `f32` they may still meet.
     fn smooth(&mut self, at: Token<'s>, low: NodeId, high: NodeId, x: NodeId) -> Result<NodeId> {
-        let (past, width) = (self.node(at, Op::Sub, &[x, low])?, self.node(at, Op::Sub, &[high, low])?);
+        let past = self.node(at, Op::Sub, &[x, low])?;
+        let width = self.node(at, Op::Sub, &[high, low])?;
         let width = self.held(at, width, Interval::new(DIVISORS.low, 2.0 * DIVISORS.high))?;
         let ramp = self.node(at, Op::Div, &[past, width])?;
         let t = self.held(at, ramp, Interval::UNIT)?;
-        let (square, double, three) =
-            (self.node(at, Op::Mul, &[t, t])?, self.node(at, Op::Add, &[t, t])?, self.constant(at, 3.0)?);
+        let square = self.node(at, Op::Mul, &[t, t])?;
+        let double = self.node(at, Op::Add, &[t, t])?;
+        let three = self.constant(at, 3.0)?;
         let falling = self.node(at, Op::Sub, &[three, double])?;
         let curve = self.node(at, Op::Mul, &[square, falling])?;
         self.held(at, curve, Interval::UNIT)

@@ -139,8 +139,8 @@ pub struct Inferred {
 
 impl<'s> Parser<'s> {
     fn new(source: &'s str, Lexed { tokens, profile, .. }: &'s Lexed<'s>) -> Self {
-        let (cursor, builder) =
-            (Cursor::new(tokens, profile.limits().literal), Builder::new(source, tokens, *profile));
+        let cursor = Cursor::new(tokens, profile.limits().literal);
+        let builder = Builder::new(source, tokens, *profile);
         Self {
             cursor,
             builder,
@@ -239,7 +239,8 @@ pub fn compile_as(source: &str, profile: Profile) -> Result<Compiled> {
     if let Some(first) = faults.next() {
         return Err(Box::new(Fault { later: faults.collect(), ..first }));
     }
-    let ((id, color), mut uniforms) = (root.expect("an echo follows a fault"), parser.uniforms);
+    let (id, color) = root.expect("an echo follows a fault");
+    let mut uniforms = parser.uniforms;
     let warnings = steps::apply(&lexed.between, &mut uniforms);
     Ok(Compiled {
         source: source.to_owned(),

@@ -65,7 +65,8 @@ fn asides(between: &[Token]) -> Vec<Aside> {
     for token in between {
         let inside = token.text.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/"));
         let comment = token.text.strip_prefix("//").or(inside);
-        let (text, at) = (comment.unwrap_or(token.text).replace("\r\n", "\n"), token.span.start);
+        let text = comment.unwrap_or(token.text).replace("\r\n", "\n");
+        let at = token.span.start;
         for (index, line) in text.split(['\n', '\r', '\u{2028}', '\u{2029}']).enumerate() {
             asides.extend((index > 0).then_some(Aside { at, comment: None }));
             asides.extend(comment.map(|_| Aside { at, comment: Some(line.to_owned()) }));

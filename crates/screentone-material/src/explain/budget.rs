@@ -38,7 +38,8 @@ fn totals<'s>(charges: impl Iterator<Item = (Token<'s>, u32)>) -> Vec<Total<'s>>
 }
 
 pub fn overspent(builder: &Builder, at: Token) -> Diagnostic {
-    let (charge, limit) = (builder.charge, Material::MAX_CHARGE);
+    let charge = builder.charge;
+    let limit = Material::MAX_CHARGE;
     let message = format!(
         "the material is too large: its charge reaches {charge} nodes here, and the limit is {limit}"
     );
@@ -109,7 +110,8 @@ pub fn too_deep(builder: &Builder, root: NodeId) -> Diagnostic {
             })
             .collect();
 
-    let (depth, limit) = (tree[root].depth, Material::MAX_DEPTH);
+    let depth = tree[root].depth;
+    let limit = Material::MAX_DEPTH;
     let at = builder.makers[root.0];
     let mut fault = at
         .error(Code::Budget, format!("the formula is {depth} operations deep here, and the limit is {limit}"))

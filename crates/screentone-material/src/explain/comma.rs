@@ -37,7 +37,8 @@ pub fn notice(source: &str, unread: u32, diagnostic: &mut Diagnostic) {
         let numbers = points.iter().map(|[whole, _, fraction]| [whole.text, mark, fraction.text].concat());
         quoted_list(numbers.collect::<Vec<_>>().iter().map(String::as_str))
     };
-    let (typed, advice) = (spelt(","), format!("write a point: {}", spelt(".")));
+    let typed = spelt(",");
+    let advice = format!("write a point: {}", spelt("."));
     match fault {
         Some(fault) if fault.diagnostic.span.start < last.span.end => {
             // Ranges are checked after counts, at the same place.

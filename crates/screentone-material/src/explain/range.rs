@@ -104,15 +104,19 @@ pub fn offer_smaller_operand(builder: &Builder, mut fault: Box<Fault>, operands:
 
 /// The lower bound of a `clamp` can pass its upper bound.
 pub fn crossed_bounds(builder: &Builder, name: Token, [x, low, high]: [Operand; 3]) -> Box<Fault> {
-    let (lower, upper) = (builder.interval(low.node), builder.interval(high.node));
-    let (lower_extent, upper_extent) = (extent(lower, upper), extent(upper, lower));
+    let lower = builder.interval(low.node);
+    let upper = builder.interval(high.node);
+    let lower_extent = extent(lower, upper);
+    let upper_extent = extent(upper, lower);
     let message = format!(
         "the lower bound of `clamp` {lower_extent} and the upper {upper_extent}, but the lower must never be above the upper"
     );
     let diagnostic = name.error(Code::Range, message).label(low.span.to(high.span), "the bounds");
     let mut fault = Causes::of(builder, &[low.node, high.node]).explain(builder, diagnostic);
 
-    let (value, a, b) = (quote(builder, x.span), quote(builder, low.span), quote(builder, high.span));
+    let value = quote(builder, x.span);
+    let a = quote(builder, low.span);
+    let b = quote(builder, high.span);
     let swap = Rewrite {
         edits: vec![(low.span, text(builder, high.span).into()), (high.span, text(builder, low.span).into())],
         hint: format!("swap the bounds: `clamp({value}, {b}, {a})`"),
@@ -198,7 +202,8 @@ impl Causes {
         let mut seen = Vec::new();
         let mut pending: Vec<NodeId> = roots.iter().rev().copied().collect();
         while let Some(id) = pending.pop() {
-            let (node, maker) = (&builder.tree[id], builder.makers[id.0]);
+            let node = &builder.tree[id];
+            let maker = builder.makers[id.0];
             if node.interval.is_point() {
                 continue;
             }

@@ -77,7 +77,9 @@ fn outcome(source: &str, unread_before: u32) -> Outcome {
 pub fn edited(source: &str, edits: &[(Span, String)]) -> String {
     let mut edits: Vec<&(Span, String)> = edits.iter().collect();
     edits.sort_by_key(|(span, _)| span.start);
-    let (mut result, mut rest, mut read) = (String::new(), source, 0);
+    let mut result = String::new();
+    let mut rest = source;
+    let mut read = 0;
     for (span, text) in edits {
         let bytes = Span { start: span.start - read, end: span.end - read }.bytes(rest);
         result.extend([&rest[..bytes.start], text]);

@@ -35,7 +35,8 @@ pub struct Quest {
 
 impl Quest {
     pub fn outside(builder: &Builder, node: NodeId, allowed: Interval) -> Self {
-        let (tree, mut unknowns) = (builder.tree.pruned(node), Vec::<Unknown>::new());
+        let tree = builder.tree.pruned(node);
+        let mut unknowns = Vec::<Unknown>::new();
         for node in &tree.nodes {
             let (name, range, usual) = match node.op {
                 _ if unknowns.iter().any(|unknown| unknown.leaf == node.op) => continue,
@@ -105,7 +106,8 @@ impl Quest {
             (0..ranges.len()).flat_map(move |axis| [1.0, 1.0, -1.0, -1.0].map(|sign| (halving, axis, sign)))
         });
         for (halving, axis, sign) in steps.take(tries / 2) {
-            let (mut moved, Interval { low, high }) = (best.1.clone(), ranges[axis]);
+            let mut moved = best.1.clone();
+            let Interval { low, high } = ranges[axis];
             moved[axis] = (moved[axis] + sign * libm::ldexp(high - low, -halving)).clamp(low, high);
             best = Some(scored(moved)).filter(|tried| tried.0 > best.0).unwrap_or(best);
         }

@@ -9,7 +9,9 @@ use crate::tree::{Op, Type};
 use crate::{Material, number};
 
 pub fn lower_glsl(material: &Material) -> Value {
-    let (mut slots, mut declarations, mut layout) = (Vec::new(), Vec::new(), Vec::new());
+    let mut slots = Vec::new();
+    let mut declarations = Vec::new();
+    let mut layout = Vec::new();
     for (index, uniform) in material.uniforms().iter().enumerate() {
         let name = format!("mat_u_{index}");
         let (ty, members): (_, &[_]) =
@@ -20,7 +22,8 @@ pub fn lower_glsl(material: &Material) -> Value {
     }
     declarations.extend(["uniform float mat_aspect;".into(), "uniform float mat_time;".into()]);
 
-    let (tree, mut body) = (&material.0.tree, String::new());
+    let tree = &material.0.tree;
+    let mut body = String::new();
     for (index, node) in tree.nodes.iter().enumerate().filter(|(_, node)| node.op.ty() == Type::Float) {
         let args: Vec<String> = node.args.iter().map(|arg| format!("n{}", arg.0)).collect();
         let value = match (node.op, &args[..]) {

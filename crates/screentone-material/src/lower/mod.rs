@@ -31,14 +31,16 @@ impl Language {
     }
 
     fn fragment(self, material: &Material) -> String {
-        let (color, vector) = (self.expression(material, material.0.tree.root()), self.vector());
+        let color = self.expression(material, material.0.tree.root());
+        let vector = self.vector();
         format!("clamp({color},{vector}(0.0),{vector}(1.0))")
     }
 
     fn expression(self, material: &Material, node: &Node) -> String {
         let args: Vec<String> =
             node.args.iter().map(|&arg| self.expression(material, &material.0.tree[arg])).collect();
-        let (spelling, vector) = (node.op.spelling(), self.vector());
+        let spelling = node.op.spelling();
+        let vector = self.vector();
         match (node.op, self) {
             (Op::Float(value), Self::Glsl) => number::glsl(value),
             (Op::Float(value), Self::Wgsl) => number::wgsl(value),

@@ -82,9 +82,11 @@ fn expand(rng: &mut Rng, pattern: &str, levels: u32) -> String {
 
 /// A source that is well typed. It may leave a domain.
 pub fn random_extended(rng: &mut Rng) -> String {
-    let (ratio, alpha) =
-        (rng.choice(["F", "cos(F) * .5 + .5", "fract(F)"]).unwrap(), rng.choice(["1", "F"]).unwrap());
-    let (ratio, colors, alpha) = (expand(rng, ratio, 3), expand(rng, "C, C", 1), expand(rng, alpha, 1));
+    let ratio = rng.choice(["F", "cos(F) * .5 + .5", "fract(F)"]).unwrap();
+    let alpha = rng.choice(["1", "F"]).unwrap();
+    let ratio = expand(rng, ratio, 3);
+    let colors = expand(rng, "C, C", 1);
+    let alpha = expand(rng, alpha, 1);
     format!(
         "@shader #random {{
           @profile extended;

@@ -130,7 +130,8 @@ impl Writer<'_> {
         let indices: Vec<usize> =
             (0..self.functions.len()).filter(|&index| self.functions[index].is_color == is_color).collect();
         let index = self.rng.choice(indices)?;
-        let (body, argument) = (self.functions[index].clone(), self.ratio(levels));
+        let body = self.functions[index].clone();
+        let argument = self.ratio(levels);
         self.charge += argument.size;
         // The body may not use the argument, which is checked all the same.
         self.check(&argument);
@@ -159,7 +160,9 @@ impl Writer<'_> {
     }
 
     fn blend(&mut self, levels: u32) -> Expr {
-        let (a, b, t) = (self.color(levels / 2), self.color(levels / 2), self.ratio(levels));
+        let a = self.color(levels / 2);
+        let b = self.color(levels / 2);
+        let t = self.ratio(levels);
         Expr::of(format!("mix({}, {}, {})", a.text, b.text, t.text), 1.0, &[&a, &b, &t], 1, 1).color()
     }
 
@@ -172,7 +175,8 @@ impl Writer<'_> {
             1 => Expr::of(format!("clamp({text}, 0, 1)"), 1.0, &[&x], 3, 1),
             2 => Expr::of(format!("(sin({text}) * .5 + .5)"), 1.0, &[&x], 5, 3),
             _ => {
-                let (low, gap) = (self.rng.i32(-8..8), self.rng.i32(1..16));
+                let low = self.rng.i32(-8..8);
+                let gap = self.rng.i32(1..16);
                 let [low, high] = [low, low + gap].map(|edge| f64::from(edge) / 8.0);
                 self.charge += 2;
                 let smooth =
@@ -209,7 +213,8 @@ impl Writer<'_> {
 
     fn unary(&mut self, levels: u32) -> Expr {
         let x = self.float(levels);
-        let (text, magnitude) = (&x.text, x.magnitude);
+        let text = &x.text;
+        let magnitude = x.magnitude;
         match self.rng.u8(0..9) {
             0 => Expr::of(format!("-{text}"), magnitude, &[&x], 1, 1),
             1 => Expr::of(format!("+{text}"), magnitude, &[&x], 1, 1),
@@ -235,8 +240,10 @@ impl Writer<'_> {
     }
 
     fn binary(&mut self, levels: u32) -> Expr {
-        let (a, b) = (self.float(levels), self.float(levels));
-        let (sum, larger) = (a.magnitude + b.magnitude, a.magnitude.max(b.magnitude));
+        let a = self.float(levels);
+        let b = self.float(levels);
+        let sum = a.magnitude + b.magnitude;
+        let larger = a.magnitude.max(b.magnitude);
         let infix = |operator, magnitude| {
             Expr::of(format!("({} {operator} {})", a.text, b.text), magnitude, &[&a, &b], 1, 1)
         };

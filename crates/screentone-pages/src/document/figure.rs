@@ -98,8 +98,8 @@ impl<'a> Figure<'a> {
             )
         };
         let name = block.id.as_deref().map(encode_text).unwrap_or_default();
-        let (mut caption, mut changes) =
-            (block.label.as_deref().map_or(name.clone(), encode_text).into_owned(), String::new());
+        let mut caption = block.label.as_deref().map_or(name.clone(), encode_text).into_owned();
+        let mut changes = String::new();
         let has_source = block.shows != Shows::Picture;
         if let Some(Base { id, figure, url }) = base.filter(|_| has_source) {
             let link =

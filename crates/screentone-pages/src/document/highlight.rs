@@ -9,7 +9,8 @@ const SCALARS: [&str; 5] = ["void", "bool", "int", "uint", "float"];
 
 /// One for each of `source.lines()`. No span crosses a line's end, so that a changeset can take any of them.
 pub fn lines(source: &str, language: Language) -> Vec<String> {
-    let (mut html, mut rest) = (String::new(), source);
+    let mut html = String::new();
+    let mut rest = source;
     while !rest.is_empty() {
         let (class, length) = token(rest, language);
         for (index, part) in rest[..length].split('\n').enumerate() {

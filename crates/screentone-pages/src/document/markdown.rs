@@ -16,7 +16,9 @@ pub const DIALECT: Options = Options::ENABLE_TABLES
 
 /// Its text pieces are Markdown.
 pub fn split(text: &str) -> Vec<Piece> {
-    let (line_of, mut pieces, mut copied) = (line_finder(text), Vec::new(), 0);
+    let line_of = line_finder(text);
+    let mut pieces = Vec::new();
+    let mut copied = 0;
     let mut events = Parser::new_ext(text, DIALECT).into_offset_iter();
     while let Some((event, place)) = events.next() {
         let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event else { continue };
@@ -27,7 +29,8 @@ pub fn split(text: &str) -> Vec<Piece> {
         let source = events.by_ref().map_while(|(event, _)| {
             if let Event::Text(part) = event { Some(part.into_string()) } else { None }
         });
-        let (line, source) = (line_of(place.start), source.collect());
+        let line = line_of(place.start);
+        let source = source.collect();
         let block = options_of(options).and_then(|options| Block::new(line, source, options));
 
         // A blank line ends the figure's HTML. Inside a list or a quotation it must have their margin.

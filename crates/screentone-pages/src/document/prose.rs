@@ -20,7 +20,8 @@ pub struct Outline {
 }
 
 pub fn read(path: &Path) -> Result<String, Error> {
-    let (name, mut bytes) = (path.display(), Vec::new());
+    let name = path.display();
+    let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| Error::of_publishing(ErrorKind::Input, format!("cannot read `{name}`: {error}")))?;
     if bytes.len() > MAX_BYTES {

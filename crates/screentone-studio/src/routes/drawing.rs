@@ -61,8 +61,8 @@ async fn sample(
 ) -> Result<Json<[f64; 3]>> {
     let Point { settings, uv: (u, v), picture } = more;
     let evaluate = move |folder: &Folder| {
-        let (mut inputs, (width, height)) =
-            (settings.inputs(&text.compile(folder)?)?, picture.unwrap_or((1, 1)));
+        let mut inputs = settings.inputs(&text.compile(folder)?)?;
+        let (width, height) = picture.unwrap_or((1, 1));
         Ok(inputs.set_size(width, height)?.evaluate(u, v)?.linear_rgb())
     };
     studio.compute(move |folder, _| evaluate(folder)).await.map(Json)
@@ -85,7 +85,8 @@ async fn read_values(
     Json(With { text, more }): Json<With<ValuesFile>>,
 ) -> Result<Json<Value>> {
     let read = move |folder: &Folder| {
-        let (mut inputs, mut values) = (text.compile(folder)?.inputs(), Vec::new());
+        let mut inputs = text.compile(folder)?.inputs();
+        let mut values = Vec::new();
         for (name, setting) in Setting::from_json(&more.json)? {
             values.extend(inputs.set(&name, setting)?.get(&name).map(|numbers| json!([name, numbers])));
         }
@@ -104,7 +105,8 @@ async fn thumbnail(State(studio): Shared, Query(Named { id }): Query<Named>) -> 
 }
 
 async fn export(State(studio): Shared, Json(order): Json<Order>) -> Result<Json<Value>> {
-    let (job, progress) = (order.job.clone(), studio.exports.start(&order.job));
+    let job = order.job.clone();
+    let progress = studio.exports.start(&order.job);
     let gauge = progress.clone();
     let Made { file, name, notices } =
         studio.compute(move |folder, cancel| order.make(folder, cancel, &gauge)).await?;

@@ -13,7 +13,8 @@ use crate::{Error, ErrorKind, Inputs};
 
 pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Result<Export, Error> {
     if inputs.shader.has_buffers() {
-        let (name, engine) = (inputs.shader.name(), engine.title());
+        let name = inputs.shader.name();
+        let engine = engine.title();
         let advice =
             "`html` and `bundle` hold them all, and `import` writes each pass of an export as a file";
         return Err(Error::new(
@@ -21,8 +22,11 @@ pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Resul
             format!("`{name}` draws to buffers, and an export to {engine} holds one pass; {advice}"),
         ));
     }
-    let (period, glsl, mut pass) = (glsl.period, glsl.main(), inputs.shader.0.pipeline.image.clone());
-    let (mut taken, mut notes) = (HashSet::new(), Vec::new());
+    let period = glsl.period;
+    let glsl = glsl.main();
+    let mut pass = inputs.shader.0.pipeline.image.clone();
+    let mut taken = HashSet::new();
+    let mut notes = Vec::new();
     for (sampler, channel) in glsl.samplers.iter().zip(&mut pass.channels) {
         let is_flat =
             |channel: &mut Channel| channel.texture().is_some_and(|texture| texture.shape() == Shape::Flat);
@@ -73,11 +77,15 @@ fn file_name(stem: &str, sampler: &str, taken: &mut HashSet<String>) -> String {
 }
 
 fn uniforms<'a>(inputs: &Inputs, glsl: &'a Part) -> Result<Vec<Uniform<'a>>, Error> {
-    let (mut unset, (width, height)) = (inputs.shader.inputs(), inputs.size());
-    let (words, usual) = (inputs.words(), unset.set_size(width, height)?.set_time(inputs.time())?.words());
-    let (mut end, mut own) = (0, inputs.values.iter());
+    let mut unset = inputs.shader.inputs();
+    let (width, height) = inputs.size();
+    let words = inputs.words();
+    let usual = unset.set_size(width, height)?.set_time(inputs.time())?.words();
+    let mut end = 0;
+    let mut own = inputs.values.iter();
     let uniforms = glsl.uniforms.iter().map(|uniform| {
-        let (control, start) = (&uniform.control, end);
+        let control = &uniform.control;
+        let start = end;
         end += control.default.len();
         let number = |&word: &u32| match control.scalar {
             // The shortest decimal that gives the same float.

@@ -118,7 +118,9 @@ pub(super) fn bake(
             format!("a shader may have {MAX_ATLASES} text directives"),
         ));
     }
-    let (mut atlases, mut fonts, mut texels) = (Vec::new(), SystemFonts::new(), 0);
+    let mut atlases = Vec::new();
+    let mut fonts = SystemFonts::new();
+    let mut texels = 0;
     for text in texts {
         let refuse = |(code, message): Refusal| Fault::error(code, text.place.clone(), message);
         let reads_grid = grids_read.contains(&text.name.as_str());

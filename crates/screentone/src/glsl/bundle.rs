@@ -48,7 +48,9 @@ impl Part {
     /// One that was set moves on from that value if it follows the clock or the pointer, and otherwise keeps it.
     fn source(&self, provided: &Provided, inputs: &Inputs) -> Source {
         let fixed = |value| Source::Fixed { value };
-        let (set, time, rate) = (inputs.choices.value_of(provided), inputs.glsl_time(), inputs.frame_rate());
+        let set = inputs.choices.value_of(provided);
+        let time = inputs.glsl_time();
+        let rate = inputs.frame_rate();
         match provided {
             Provided::Time => Source::Time,
             Provided::Frame => {

@@ -21,10 +21,11 @@ impl Inputs {
     }
 
     pub(crate) fn keys(&self) -> Keys {
-        let (mut keys, frame) = ([[false; _]; _], self.frame_number());
+        let mut keys = [[false; _]; _];
+        let frame = self.frame_number();
         for (code, seconds) in &self.choices.presses {
-            let ([down, up], code) =
-                ([seconds.start, seconds.end].map(|time| self.frame_at(time)), usize::from(*code));
+            let [down, up] = [seconds.start, seconds.end].map(|time| self.frame_at(time));
+            let code = usize::from(*code);
             keys[0][code] |= (down..up.max(down + 1.0)).contains(&frame);
             keys[1][code] |= frame == down;
             keys[2][code] ^= frame >= down;

@@ -44,7 +44,8 @@ impl Media {
     }
 
     pub fn load(&mut self, wire: &Wire, shape: Shape, disk: &Files, from: &str) -> Result<Found, Refusal> {
-        let (target, name) = (wire.target.as_str(), wire.sampler);
+        let target = wire.target.as_str();
+        let name = wire.sampler;
         let ending = Path::new(target).extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_flipped = wire.is_flipped.unwrap_or(shape == Shape::Flat);
         let noise = |why: String, hint| {
@@ -156,7 +157,9 @@ fn read(paths: &[PathBuf], shape: Shape, is_flipped: bool) -> Result<Texture, Re
     }
     let side = layers[0].width();
     if let Some((path, face)) = paths.iter().zip(&layers).find(|(_, face)| face.size() != [side, side, 1]) {
-        let (name, width, height) = (path.display(), face.width(), face.height());
+        let name = path.display();
+        let width = face.width();
+        let height = face.height();
         return Err((
             Code::Input,
             format!("the faces of a cube must be squares of one size, and `{name}` is {width}x{height}"),
@@ -174,7 +177,8 @@ fn flipped(texture: &Texture) -> Texture {
     fn rows<T: Copy>(texels: &[T], width: u32) -> Vec<T> {
         texels.rchunks(width as usize).flatten().copied().collect()
     }
-    let (width, height) = (texture.width(), texture.height());
+    let width = texture.width();
+    let height = texture.height();
     let texels = match texture.texels() {
         Texels::Alpha8(texels) => Texels::Alpha8(rows(texels, width)),
         Texels::Rgba8(texels) => Texels::Rgba8(rows(texels, width)),

@@ -84,8 +84,8 @@ fn diagnostics(
 
 /// Other files are found relative to `path`, which also names the shader.
 pub(crate) fn compile(options: &Options, path: &Path, source: &str) -> Result<Shader, Error> {
-    let (mut disk, main) =
-        (Files::new(path, options), File { name: path.to_string_lossy().into_owned(), text: source.into() });
+    let mut disk = Files::new(path, options);
+    let main = File { name: path.to_string_lossy().into_owned(), text: source.into() };
     disk.add_main(path, &main);
     let (glsl, pipeline) = project::Builder::new(options, disk).build(main.clone())?;
     Ok(Arc::new(glsl).bound(&main.name, main.text, pipeline))
@@ -147,13 +147,14 @@ impl Glsl {
     fn bound(self: Arc<Self>, name: &str, source: Arc<str>, pipeline: Pipeline) -> Shader {
         let of_channels =
             self.parts.iter().zip(pipeline.passes()).flat_map(|(part, pass)| part.warnings(pass));
-        let (mut warnings, mut seen) =
-            (Vec::from_iter(self.warnings.iter().cloned().chain(of_channels)), HashSet::new());
+        let mut warnings = Vec::from_iter(self.warnings.iter().cloned().chain(of_channels));
+        let mut seen = HashSet::new();
         // Each pass that includes a file finds the same in it.
         warnings.retain(|warning| {
             seen.insert((warning.file().to_owned(), warning.utf16_range(), warning.message().to_owned()))
         });
-        let (name, controls) = (name.to_owned(), self.controls.clone());
+        let name = name.to_owned();
+        let controls = self.controls.clone();
         Shader(Arc::new(Compiled { name, source, warnings, controls, pipeline, body: Body::Glsl(self) }))
     }
 }
@@ -188,7 +189,8 @@ impl Shader {
                 advise(sampler, self.samplers())
             ))
         };
-        let (glsl, mut pipeline) = (self.glsl().ok_or_else(unknown)?, self.0.pipeline.clone());
+        let glsl = self.glsl().ok_or_else(unknown)?;
+        let mut pipeline = self.0.pipeline.clone();
         match self.channels().find(|(known, _)| known.name == sampler) {
             _ if self.samplers().any(|known| known == sampler) => {}
             Some((Sampler { kind: Sampler::IMAGE, .. }, _)) => {

@@ -115,7 +115,8 @@ impl<'a> Builder<'a> {
     }
 
     fn compile(&mut self, file: File) -> Result<Loaded, Error> {
-        let (code, mut files) = (self.disk.code_of(&file), vec![file]);
+        let code = self.disk.code_of(&file);
+        let mut files = vec![file];
         let include = &mut |path: &str, from: &str| self.disk.include(path, from);
         let options =
             compiler::Options { defines: &self.options.defines, worker: self.options.worker()?, include };
@@ -167,7 +168,8 @@ impl<'a> Builder<'a> {
 
     fn wire(&mut self, wire: &Wire, loaded: &mut Loaded) -> Result<(), Fault> {
         let refuse = |code, message| Fault::error(code, wire.place.clone(), message);
-        let (name, target) = (wire.sampler, wire.target.as_str());
+        let name = wire.sampler;
+        let target = wire.target.as_str();
         // A shader may give the name to something else of its own.
         let Some(index) = loaded.part.samplers.iter().position(|sampler| sampler.name == name) else {
             return Ok(());
@@ -234,7 +236,8 @@ pub fn is_source(path: &str) -> bool {
 
 /// One for each name, the main source's first. A uniform takes its range and default from any pass that gives them.
 fn controls(parts: &[Part]) -> Result<Vec<Control>, Error> {
-    let (mut controls, mut positions) = (Vec::<Control>::new(), HashMap::new());
+    let mut controls = Vec::<Control>::new();
+    let mut positions = HashMap::new();
     let is_plain = |control: &ir::Control| {
         control.slider.is_none() && control.default.iter().all(|&number| number == 0.0)
     };
@@ -271,8 +274,8 @@ fn showing(buffer: usize) -> Pass {
         let centre = f.input(input);
         f.op(Op::Convert(Type::I32), &[centre])
     });
-    let (lookup, results) =
-        (Lookup::Texel { xy: xy.into(), level: f.int(0) }, [Type::F32; 4].map(|ty| f.fresh(ty)));
+    let lookup = Lookup::Texel { xy: xy.into(), level: f.int(0) };
+    let results = [Type::F32; 4].map(|ty| f.fresh(ty));
     f.push(Stmt::Sample { sampler: SamplerId(0), lookup: Box::new(lookup), results });
     f.push(Stmt::Return(results.into()));
     let program =

@@ -101,7 +101,8 @@ impl Glsl {
                 _ => 1,
             };
             let scalar = if type_name == "int" { Type::I32 } else { Type::F32 };
-            let (name, type_name) = (name.to_owned(), type_name.to_owned());
+            let name = name.to_owned();
+            let type_name = type_name.to_owned();
             (
                 ir::Control {
                     name,
@@ -137,7 +138,8 @@ impl Inputs {
     /// A uniform that is declared with another type than the usual takes the components that it has room for.
     pub(crate) fn glsl_words(&self, part: &Part, pass: &Pass) -> Vec<u32> {
         let names = self.shader.controls().iter().map(Control::name);
-        let (mut words, own): (_, HashMap<_, _>) = (Vec::new(), names.zip(&self.values).collect());
+        let own: HashMap<_, _> = names.zip(&self.values).collect();
+        let mut words = Vec::new();
         for uniform in &part.uniforms {
             let numbers = match &uniform.provided {
                 Some(provided) => self.provided_value(part, pass, provided),

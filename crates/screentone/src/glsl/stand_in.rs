@@ -20,7 +20,8 @@ pub fn noise(shape: Shape, is_fine: bool) -> Texture {
             // Shaders make 3D noise from one lookup, since the site's green is its red moved by this much.
             Shape::Flat if is_fine => {
                 let moved = [x.wrapping_sub(37) % FLAT_SIDE, y.wrapping_sub(17) % FLAT_SIDE, 0];
-                let ([red, blue, ..], [green, alpha, ..]) = (hash(place), hash(moved));
+                let [red, blue, ..] = hash(place);
+                let [green, alpha, ..] = hash(moved);
                 [red, green, blue, alpha]
             }
             Shape::Flat => cloud([x, y, 0].map(|along| along as f32 / FLAT_SIDE as f32)),

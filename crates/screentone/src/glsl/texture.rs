@@ -77,8 +77,8 @@ impl Texture {
             .with_source(error),
         };
 
-        let (mut reader, mut limits) =
-            (ImageReader::with_format(Cursor::new(&file), format), Limits::default());
+        let mut reader = ImageReader::with_format(Cursor::new(&file), format);
+        let mut limits = Limits::default();
         (limits.max_image_width, limits.max_image_height) = (Some(Self::MAX_SIDE), Some(Self::MAX_SIDE));
         // The largest image, at 16 bits a channel, and as much again for the decoder's own use.
         limits.max_alloc = Some(16 * u64::from(Self::MAX_SIDE).pow(2));
@@ -96,7 +96,8 @@ impl Texture {
         };
         image.apply_orientation(orientation);
 
-        let (width, height) = (image.width(), image.height());
+        let width = image.width();
+        let height = image.height();
         let texels = if image.color().bytes_per_pixel() > image.color().channel_count() {
             Texels::Rgba16(bottom_up(&image.into_rgba16(), width))
         } else {

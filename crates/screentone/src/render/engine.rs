@@ -47,8 +47,8 @@ pub struct Cpu {
 
 impl Cpu {
     pub fn new(pipeline: &Pipeline, options: cpu::Options, resolves: bool) -> Result<Self, cpu::Error> {
-        let (buffers, image) =
-            (cpu::Buffers::new(pipeline, options)?, compile_image(pipeline, options, resolves)?);
+        let buffers = cpu::Buffers::new(pipeline, options)?;
+        let image = compile_image(pipeline, options, resolves)?;
         Ok(Self { pipeline: pipeline.clone(), options, buffers, image, resolves })
     }
 }

@@ -46,8 +46,10 @@ impl Gpu {
         out: &mut [u8],
         stop: &Cancel,
     ) -> Result<Nans, gpu::Error> {
-        let (width, nan_channels) = (frame.size[0] as usize, self.nan_channels);
-        let (part_rows, sample_bytes) = (PART_PIXELS.div_ceil(width), Format::Float.bytes());
+        let width = frame.size[0] as usize;
+        let nan_channels = self.nan_channels;
+        let part_rows = PART_PIXELS.div_ceil(width);
+        let sample_bytes = Format::Float.bytes();
         let resolver = |_| Resolver::new(resolve, self.encoding, width);
         let mut resolvers: Vec<_> = (0..rows.len().div_ceil(part_rows)).map(resolver).collect();
         let mut marks = vec![false; rows.len() * width];

@@ -46,29 +46,35 @@ impl Run {
 
 /// Refuses buffers that are too large, or a frame that is too late, before anything is allocated.
 pub fn admit(inputs: &Inputs) -> Result<(), Error> {
-    let (pipeline, (width, height)) = (&inputs.shader.0.pipeline, inputs.size());
+    let pipeline = &inputs.shader.0.pipeline;
+    let (width, height) = inputs.size();
+    if pipeline.buffers.is_empty() {
+        return Ok(());
+    }
     // Each is two images, and mip levels add a third.
     let thirds: u64 =
         (0..pipeline.buffers.len()).map(|buffer| 2 * (3 + u64::from(pipeline.has_mipmaps(buffer)))).sum();
-    let (bytes, rate) = (16 * u64::from(width) * u64::from(height) * thirds / 3, inputs.frame_rate());
-    let problem = match () {
-        () if pipeline.buffers.is_empty() => return Ok(()),
-        () if bytes > MAX_BYTES || width.max(height) > Texture::MAX_SIDE => format!(
+    let bytes = 16 * u64::from(width) * u64::from(height) * thirds / 3;
+    let rate = inputs.frame_rate();
+    if bytes > MAX_BYTES || width.max(height) > Texture::MAX_SIDE {
+        let message = format!(
             "at {width}x{height} the buffers take {} MiB; the limits are {} MiB together, and {} texels a side",
             bytes.div_ceil(1 << 20),
             MAX_BYTES >> 20,
             Texture::MAX_SIDE
-        ),
-        () if rate <= 0.0 => {
-            return Err(Error::of_uniform(format!("buffers need a frame rate above 0, not {rate}")));
-        }
-        () if pipeline.has_feedback() && inputs.frame_number() >= Animation::MAX_FRAMES.into() => format!(
-            "each frame needs the one before, and this time lies past the limit of {} frames",
-            Animation::MAX_FRAMES
-        ),
-        () => return Ok(()),
-    };
-    Err(Error::new(ErrorKind::Budget, problem))
+        );
+        return Err(Error::new(ErrorKind::Budget, message));
+    }
+    if rate <= 0.0 {
+        return Err(Error::of_uniform(format!("buffers need a frame rate above 0, not {rate}")));
+    }
+    if pipeline.has_feedback() && inputs.frame_number() >= Animation::MAX_FRAMES.into() {
+        let limit = Animation::MAX_FRAMES;
+        let message =
+            format!("each frame needs the one before, and this time lies past the limit of {limit} frames");
+        return Err(Error::new(ErrorKind::Budget, message));
+    }
+    Ok(())
 }
 
 impl History {
@@ -78,7 +84,8 @@ impl History {
 
     /// The frames that must be drawn to reach that of `inputs`, if they are not all from 0.
     fn resumed(&self, inputs: &Inputs) -> Option<Range<u32>> {
-        let (wanted, (run, reached)) = (inputs.frame_number() as u32, self.reached.as_ref()?);
+        let wanted = inputs.frame_number() as u32;
+        let (run, reached) = self.reached.as_ref()?;
         (*reached <= wanted && *run == Run::of(inputs)).then(|| reached + 1..wanted.saturating_add(1))
     }
 
@@ -93,7 +100,8 @@ impl History {
 
     pub fn reach(&mut self, inputs: &Inputs, rows_drawn: &AtomicU64, stop: &Cancel) -> Result<(), Error> {
         admit(inputs)?;
-        let (pipeline, wanted) = (&inputs.shader.0.pipeline, inputs.frame_number() as u32);
+        let pipeline = &inputs.shader.0.pipeline;
+        let wanted = inputs.frame_number() as u32;
         // Past the last number, frames can no longer be told apart by it.
         let resumed = self.resumed(inputs).filter(|_| wanted < u32::MAX);
         if resumed.as_ref().is_some_and(Range::is_empty) {

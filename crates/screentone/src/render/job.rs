@@ -43,7 +43,8 @@ impl Job<'_> {
         bytes: &mut [u8],
     ) -> Result<(), Error> {
         let nans = Mutex::default();
-        let (Renderer { pool, settings, .. }, (width, height)) = (self.renderer, inputs.pixel_size());
+        let Renderer { pool, settings, .. } = self.renderer;
+        let (width, height) = inputs.pixel_size();
         let uniforms = &inputs.words();
         let frame = cpu::Frame {
             apparent: inputs.size().into(),
@@ -89,7 +90,8 @@ impl Job<'_> {
         frames: impl ExactSizeIterator<Item = (u32, Inputs)> + Send,
         encode: impl FnOnce(&mut dyn Bands) -> T,
     ) -> T {
-        let (height, band_rows) = (canvas.height, canvas.band_rows());
+        let height = canvas.height;
+        let band_rows = canvas.band_rows();
         let has_one_band = frames.len() == 1 && height <= band_rows;
         let mut bands = frames.flat_map(|(number, inputs)| {
             let tops = (0..height).step_by(band_rows as usize);
@@ -106,7 +108,8 @@ impl Job<'_> {
             return encode(&mut Exchange { band: Vec::new(), trade: draw_next });
         }
         std::thread::scope(|scope| {
-            let ((spend, spent), (give, drawn)) = (channel(), channel());
+            let (spend, spent) = channel();
+            let (give, drawn) = channel();
             let fresh = std::iter::repeat_n(Vec::new(), BANDS_IN_FLIGHT - 1);
             scope.spawn(move || {
                 fresh.chain(spent).map_while(&mut draw_next).try_for_each(|band| give.send(band).ok())

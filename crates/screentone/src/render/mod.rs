@@ -177,7 +177,8 @@ impl RendererBuilder {
             Some(backend) => self.cpu_engine(backend)?,
             None => (self.gpu_engine()?, Backend::Gpu),
         };
-        let (adapter, history) = (engine.adapter().map(str::to_owned), Mutex::new(History::new(engine)));
+        let adapter = engine.adapter().map(str::to_owned);
+        let history = Mutex::new(History::new(engine));
         Ok(Renderer { history, adapter, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
     }
 
@@ -309,7 +310,8 @@ impl Renderer {
     /// Draws a picture in memory.
     pub fn render(&mut self, inputs: &Inputs) -> Result<Image, Error> {
         history::admit(inputs)?;
-        let ((width, height), mut rgba) = (inputs.pixel_size(), Vec::new());
+        let (width, height) = inputs.pixel_size();
+        let mut rgba = Vec::new();
         let bytes = usize::try_from(u64::from(width) * u64::from(height) * 4).unwrap_or(usize::MAX);
         let no_room = |_| {
             Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} pixels"))

@@ -253,7 +253,8 @@ impl<'a> Survey<'a> {
     }
 
     fn palette(&self, job: &Job, inputs_of: impl Fn(u32) -> Inputs) -> Result<Palette, Error> {
-        let (mut census, mut bytes) = (Census::default(), Vec::new());
+        let mut census = Census::default();
+        let mut bytes = Vec::new();
         for frame in self.frames.clone() {
             let inputs = inputs_of(frame);
             for rows in self.strips(frame) {

@@ -101,7 +101,9 @@ fn pictures_of_many_tiles_agree() {
 
 #[test]
 fn random_materials_agree() {
-    let (mut rng, mut tally, mut varied) = (Rng::with_seed(2), Tally::default(), 0);
+    let mut rng = Rng::with_seed(2);
+    let mut tally = Tally::default();
+    let mut varied = 0;
     for round in 0..400 {
         let shader = Shader::compile("random.tone", &random_material(&mut rng)).unwrap();
         let (width, height) = if round % 20 == 0 { (1, 1) } else { (rng.u32(1..40), rng.u32(1..12)) };
@@ -117,7 +119,9 @@ fn random_materials_agree() {
 
 #[test]
 fn random_extended_materials_agree() {
-    let (mut rng, mut tally, mut accepted) = (Rng::with_seed(3), Tally::default(), 0);
+    let mut rng = Rng::with_seed(3);
+    let mut tally = Tally::default();
+    let mut accepted = 0;
     while accepted < 250 {
         let Ok(shader) = Shader::compile("random.tone", &random_extended(&mut rng)) else { continue };
         accepted += 1;
@@ -136,7 +140,8 @@ fn extended_presets_agree() {
         draw_everywhere(&shader, &sized(&shader, 131, 67), &[1, 3]);
         // The evaluator has no pixel to fade over.
         let hard = Shader::compile("hard.tone", &shader.source().replace("aastep", "step")).unwrap();
-        let (mut inputs, mut tally) = (sized(&hard, 23, 17), Tally::default());
+        let mut inputs = sized(&hard, 23, 17);
+        let mut tally = Tally::default();
         shuffle_controls(&hard, &mut inputs, &mut rng);
         inputs.set_time(rng.f64() * 20.0).unwrap();
         tally.compare(&hard, &inputs, &draw_everywhere(&hard, &inputs, &[2]));
@@ -156,7 +161,8 @@ fn an_antialiased_step_covers_its_share_of_a_pixel() {
 #[test]
 fn an_angle_ignores_the_sign_of_a_zero() {
     let shader = grey("@profile extended;", ".5 + atan2(-floor(uv_v * 4), -floor(uv_u * 4)) / 7");
-    let (inputs, mut tally) = (sized(&shader, 4, 4), Tally::default());
+    let inputs = sized(&shader, 4, 4);
+    let mut tally = Tally::default();
     tally.compare(&shader, &inputs, &draw_everywhere(&shader, &inputs, &[1]));
     assert_eq!(tally.compared, 16);
 }
@@ -164,7 +170,8 @@ fn an_angle_ignores_the_sign_of_a_zero() {
 #[test]
 fn only_the_pixels_on_a_jump_are_skipped() {
     let shader = grey("", "fract(fract(uv_u) * 2)");
-    let (inputs, mut tally) = (sized(&shader, 5, 1), Tally::default());
+    let inputs = sized(&shader, 5, 1);
+    let mut tally = Tally::default();
     tally.compare(&shader, &inputs, &draw(&shader, &inputs));
     assert_eq!((tally.compared, tally.skipped), (4, 1));
 }

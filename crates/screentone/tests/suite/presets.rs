@@ -29,7 +29,8 @@ fn the_guides_materials_cost_what_the_guides_say() {
 
 #[test]
 fn materials_tile_at_their_defaults() {
-    let (first, last) = (1e-9, 1.0 - 1e-9);
+    let first = 1e-9;
+    let last = 1.0 - 1e-9;
     for shader in material_presets() {
         let inputs = shader.inputs();
         for at in places() {
@@ -45,7 +46,8 @@ fn materials_move_with_phase_and_loop_over_its_range() {
         let control = shader.controls().iter().find(|control| control.name() == "phase").unwrap();
         assert_eq!(control.range(), Some(0.0..=TAU));
         let change = |phase: f64| {
-            let (start, mut later) = (shader.inputs(), shader.inputs());
+            let start = shader.inputs();
+            let mut later = shader.inputs();
             later.set("phase", phase).unwrap();
             let points = places().map(|u| (u, (u * 13.0).fract()));
             points.map(|(u, v)| distance(exact(&start, u, v), exact(&later, u, v))).fold(0.0, f64::max)

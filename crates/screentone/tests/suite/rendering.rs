@@ -20,8 +20,10 @@ fn endless(builder: RendererBuilder, shader: &Shader, out: impl Write) -> screen
 #[test]
 fn u_runs_right_and_v_runs_up_through_pixel_centres() {
     // 255 × 0.25^(1/2.2) and 255 × 0.75^(1/2.2)
-    let (low, high) = (136, 224);
-    let (across, up) = (grey("", "fract(uv_u)"), grey("", "fract(uv_v)"));
+    let low = 136;
+    let high = 224;
+    let across = grey("", "fract(uv_u)");
+    let up = grey("", "fract(uv_v)");
     assert_eq!(reds(&across, &sized(&across, 2, 2)), [low, high, low, high]);
     assert_eq!(reds(&up, &sized(&up, 2, 2)), [high, high, low, low]);
 }
@@ -42,7 +44,8 @@ fn time_moves_phase_from_its_set_value_and_wraps() {
     for (phase, seconds, moved) in
         [(1, 0.0, 1), (5, 0.0, 5), (2, 2.5, 4), (4, 2.5, 2), (2, -2.5, 4), (2, 500.0, 2)]
     {
-        let (mut timed, mut still) = (sized(&shader, 1, 1), sized(&shader, 1, 1));
+        let mut timed = sized(&shader, 1, 1);
+        let mut still = sized(&shader, 1, 1);
         timed.set("phase", phase).unwrap().set_time(seconds).unwrap();
         still.set("phase", moved).unwrap();
         assert_eq!(timed.evaluate(0.0, 0.0).unwrap().linear_rgb(), [f64::from(moved - 1) / 4.0; 3]);
@@ -74,8 +77,10 @@ fn a_renderer_keeps_nothing_from_one_picture_to_the_next() {
 fn files_written_in_bands_hold_the_picture() {
     let shader = Shader::preset("caustics").unwrap();
     let inputs = sized(&shader, 1201, 1003);
-    let (image, mut renderer) = (draw(&shader, &inputs), Renderer::new(&shader).unwrap());
-    let (mut raw, mut file) = (Vec::new(), Vec::new());
+    let image = draw(&shader, &inputs);
+    let mut renderer = Renderer::new(&shader).unwrap();
+    let mut raw = Vec::new();
+    let mut file = Vec::new();
     renderer.write(&inputs, Format::Rgba, &mut raw).unwrap();
     assert!(raw == image.rgba());
 
@@ -89,8 +94,10 @@ fn files_written_in_bands_hold_the_picture() {
 
 #[test]
 fn misuse_is_refused() {
-    let (shader, other) = (grey("", "1"), grey("", "0"));
-    let (mut renderer, inputs) = (Renderer::new(&shader).unwrap(), sized(&shader, 2, 2));
+    let shader = grey("", "1");
+    let other = grey("", "0");
+    let mut renderer = Renderer::new(&shader).unwrap();
+    let inputs = sized(&shader, 2, 2);
     assert_eq!(renderer.render(&other.inputs()).unwrap_err().code(), "INPUT");
     let error = renderer.render_into(&inputs, &mut [0; 15]).unwrap_err();
     assert_eq!(error.to_string(), "2x2 pixels take 16 bytes, not 15");
@@ -114,7 +121,8 @@ fn auto_is_the_fastest_and_a_missing_back_end_is_an_error() {
 
 #[test]
 fn a_timeout_ends_a_picture_and_leaves_the_switch_alone() {
-    let (shader, cancel) = (Shader::preset("caustics").unwrap(), Cancel::new());
+    let shader = Shader::preset("caustics").unwrap();
+    let cancel = Cancel::new();
     for &backend in BACKENDS.iter() {
         let builder = Renderer::builder(&shader).backend(backend).cancel(&cancel);
         let error = endless(builder.clone().timeout(Duration::from_millis(20)), &shader, io::sink());

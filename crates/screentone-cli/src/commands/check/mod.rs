@@ -45,7 +45,8 @@ pub struct Check {
 pub fn run(args: &Check) -> Result<(), Failure> {
     let mut all_accepted = true;
     for path in &args.shaders {
-        let (file, result) = (path.to_string_lossy(), args.loading.load(path));
+        let file = path.to_string_lossy();
+        let result = args.loading.load(path);
         let mut joins = Joins::default();
         let failure = result.as_ref().ok().and_then(|shader| joins.find(args, shader).err());
         let is_ok = result.is_ok() && failure.is_none() && joins.are_seamless();

@@ -70,7 +70,8 @@ pub fn run(args: &Diff) -> Result<ExitCode, Failure> {
             "the comparison goes to a .png file, and the report to standard output".into(),
         ));
     }
-    let (old, new) = (Side::open(&args.old, &args.loading)?, Side::open(&args.new, &args.loading)?);
+    let old = Side::open(&args.old, &args.loading)?;
+    let new = Side::open(&args.new, &args.loading)?;
     let named_by_shaders = [&old, &new].into_iter().filter_map(Side::shader).flat_map(Shader::files);
     let sources = Sources::default()
         .with([&args.old, &args.new])
@@ -80,7 +81,8 @@ pub fn run(args: &Diff) -> Result<ExitCode, Failure> {
     let destination = args.output.as_deref().map(|path| sources.destination(path)).transpose()?;
 
     let size = [&new, &old].into_iter().find_map(|side| Some(side.shader()?.inputs().size()));
-    let (before, after) = (picture(args, &old, &new, size)?, picture(args, &new, &old, size)?);
+    let before = picture(args, &old, &new, size)?;
+    let after = picture(args, &new, &old, size)?;
     let comparison = Comparison::new(&before, &after, args.tolerance);
     if let Some(destination) = destination {
         destination.write(|out| comparison.side_by_side()?.write_png(out))?;

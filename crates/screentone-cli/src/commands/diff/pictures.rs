@@ -26,7 +26,9 @@ fn gap(old: [u8; 4], new: [u8; 4]) -> u8 {
 
 impl<'a> Comparison<'a> {
     pub fn new(old: &'a Image, new: &'a Image, tolerance: u8) -> Self {
-        let (mut counts, mut greatest, mut worst) = ([0; 256], 0, 0);
+        let mut counts = [0; 256];
+        let mut greatest = 0;
+        let mut worst = 0;
         for (at, (&old, &new)) in pixels(old).iter().zip(pixels(new)).enumerate() {
             let gap = gap(old, new);
             counts[usize::from(gap)] += 1;
@@ -51,7 +53,8 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn summary(&self) -> String {
-        let ([(width, height), (new_width, new_height)], tolerance) = (self.sizes(), self.tolerance);
+        let [(width, height), (new_width, new_height)] = self.sizes();
+        let tolerance = self.tolerance;
         if (width, height) != (new_width, new_height) {
             return format!("The pictures differ in size: {width}x{height} and {new_width}x{new_height}.\n");
         }
@@ -81,7 +84,8 @@ impl<'a> Comparison<'a> {
     /// The middle is black where they are equal, blue within the tolerance, and red to yellow beyond it.
     pub fn side_by_side(&self) -> Result<Image, Error> {
         let [(old_width, old_height), (new_width, new_height)] = self.sizes();
-        let (width, height) = (old_width.max(new_width), old_height.max(new_height));
+        let width = old_width.max(new_width);
+        let height = old_height.max(new_height);
         let shade =
             |[old, new]: [Option<[u8; 4]>; 2]| match old.zip(new).map_or(u8::MAX, |(old, new)| gap(old, new))
             {

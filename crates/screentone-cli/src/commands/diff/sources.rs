@@ -56,7 +56,8 @@ fn unified(old: &Shader, new: &Shader, names: [&Path; 2]) -> Vec<(Style, String)
     let texts = [old, new].map(text_of);
     let [old, new] =
         texts.each_ref().map(|text| text.lines().flat_map(|line| line.split('\r')).collect::<Vec<_>>());
-    let (diff, mut lines) = (TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new), Vec::new());
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
+    let mut lines = Vec::new();
     for hunk in diff.unified_diff().iter_hunks() {
         if lines.is_empty() {
             lines.extend(

@@ -45,7 +45,8 @@ pub fn run(args: &Render) -> Result<(), Failure> {
         // The film then keeps the pace of a still and of a page.
         inputs.set_step_rate(Inputs::DEFAULT_STEP_RATE)?;
     }
-    let (gauge, storing) = (Progress::new(), args.storing.output(format));
+    let gauge = Progress::new();
+    let storing = args.storing.output(format);
     let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = animation.as_ref().filter(|_| numbered.is_none());
     let notices = renderer.notices(&inputs, in_one_file, &storing)?;
@@ -89,7 +90,8 @@ pub fn run(args: &Render) -> Result<(), Failure> {
 }
 
 fn nan_warning(nans: NanPixels, moves: bool) -> String {
-    let (count, (x, y)) = (nans.count(), nans.first());
+    let count = nans.count();
+    let (x, y) = nans.first();
     let pixels = if count == 1 { "pixel has" } else { "pixels have" };
     let frame = if moves { format!(", in frame {}", nans.frame()) } else { String::new() };
     format!(

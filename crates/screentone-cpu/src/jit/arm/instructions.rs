@@ -32,11 +32,13 @@ const INSERT_UNLESS: Opcode = Opcode(0x6ee0_1c00);
 type Emitter<'a, 'w> = Allocator<'a, Writer<'w>>;
 
 pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, operands: &[Val]) {
-    let (a, result) = (operands[0], || result.expect("the operation has a result"));
+    let a = operands[0];
+    let result = || result.expect("the operation has a result");
     let (action, copy, uniform, constant) = match operation {
         Operation::Plain { action, copy, uniform, constant } => (action, copy, uniform, constant),
         Operation::Shift(prim, count) => {
-            let (from, to) = (e.register(a), e.result(result()));
+            let from = e.register(a);
+            let to = e.result(result());
             return e.out.shift(prim, to, from, count.into());
         }
         _ => unreachable!("{operation:?} is selected only for AVX-512"),
@@ -81,7 +83,8 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
 
 fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
     use Prim::*;
-    let (a, b) = (operands[0], operands[operands.len().min(2) - 1]);
+    let a = operands[0];
+    let b = operands[operands.len().min(2) - 1];
     let opcode = match prim {
         MulAdd | MulSub | NegMulAdd => return fused(e, prim, result, operands),
         Select => return select(e, result, operands),
@@ -122,7 +125,8 @@ fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
         IntLt => Opcode(0x4ea0_3400), // cmgt
     };
     if prim.arity() == 1 {
-        let (from, to) = (e.register(a), e.result(result));
+        let from = e.register(a);
+        let to = e.result(result);
         e.out.asm.op(opcode, to, from, 0);
     } else {
         binary(e, opcode, result, if matches!(prim, Lt | Le | IntLt) { [b, a] } else { [a, b] });
@@ -130,15 +134,19 @@ fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
 }
 
 fn binary(e: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2]) -> Register {
-    let (a, b, to) = (e.register(a), e.register(b), e.result(result));
+    let a = e.register(a);
+    let b = e.register(b);
+    let to = e.result(result);
     e.out.asm.op(opcode, to, a, b);
     to
 }
 
 fn fused(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
-    let (a, b) = (e.register(operands[0]), e.register(operands[1]));
+    let a = e.register(operands[0]);
+    let b = e.register(operands[1]);
     let to = if prim == Prim::MulSub {
-        let (subtrahend, to) = (e.register(operands[2]), e.separate_result(result));
+        let subtrahend = e.register(operands[2]);
+        let to = e.separate_result(result);
         e.out.asm.op(NEGATE, to, subtrahend, 0);
         to
     } else {
@@ -153,13 +161,17 @@ fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
     let forms = [(INSERT_IF, [no, yes, mask]), (INSERT_UNLESS, [yes, no, mask]), (SELECT, [mask, yes, no])];
     let cheapest = forms.into_iter().min_by_key(|&(_, [target, ..])| e.overwriting_cost(target));
     let (opcode, [target, first, second]) = cheapest.expect("there are forms");
-    let (first, second, to) = (e.register(first), e.register(second), e.result_over(result, target));
+    let first = e.register(first);
+    let second = e.register(second);
+    let to = e.result_over(result, target);
     e.out.asm.op(opcode, to, first, second);
 }
 
 /// `fmin` and `fminnm` each treat a NaN or a zero otherwise than the primitive does.
 fn extreme(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
-    let (a, b, to) = (e.register(a), e.register(b), e.separate_result(result));
+    let a = e.register(a);
+    let b = e.register(b);
+    let to = e.separate_result(result);
     let [high, low] = if prim == Prim::Lesser { [b, a] } else { [a, b] };
     e.out.asm.op(GREATER, to, high, low);
     e.out.asm.op(SELECT, to, a, b);
@@ -167,7 +179,8 @@ fn extreme(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
 
 /// `fcvtzs` saturates, and gives 0 for NaN.
 fn to_int(e: &mut Emitter, result: Val, value: Val) {
-    let (from, to) = (e.register(value), e.separate_result(result));
+    let from = e.register(value);
+    let to = e.separate_result(result);
     e.out.constant(to, 2_147_483_648f32.to_bits());
     e.out.asm.op(GREATER, to, to, from);
     e.out.asm.op(Opcode(0x4ea1_b800), SCRATCH, from, 0); // fcvtzs
@@ -178,7 +191,9 @@ fn to_int(e: &mut Emitter, result: Val, value: Val) {
 
 /// A negative count shifts right.
 fn shift(e: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
-    let (value, count, to) = (e.register(value), e.register(count), e.result(result));
+    let value = e.register(value);
+    let count = e.register(count);
+    let to = e.result(result);
     e.out.constant(SCRATCH, 31);
     e.out.asm.op(AND, SCRATCH, SCRATCH, count);
     if prim != Prim::Shl {
@@ -189,7 +204,9 @@ fn shift(e: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
 
 /// Looks up bytes in each half of the table. An index past a half leaves the result as it is.
 fn pick(e: &mut Emitter, table: u32, result: Val, index: Val) {
-    let (index, to, bytes) = (e.register(index), e.separate_result(result), e.temporary(Class::Vector));
+    let index = e.register(index);
+    let to = e.separate_result(result);
+    let bytes = e.temporary(Class::Vector);
     let out = &mut *e.out;
     let mut apply = |opcode, from, constant| {
         out.constant(SCRATCH, constant);

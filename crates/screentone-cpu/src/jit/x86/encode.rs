@@ -160,7 +160,8 @@ impl Assembler {
             Rm::Memory(address, _) | Rm::Broadcast(address) => address,
         };
         let short = i8::try_from(address.offset / unit).ok().filter(|_| address.offset % unit == 0);
-        let (mode, base) = (if short.is_some() { 0x40 } else { 0x80 }, address.base as u8 & 7);
+        let mode = if short.is_some() { 0x40 } else { 0x80 };
+        let base = address.base as u8 & 7;
         let scaled = |index: u8, scale: u8| {
             [mode | register | 4, (scale.ilog2() as u8) << 6 | (index & 7) << 3 | base]
         };
@@ -250,7 +251,8 @@ mod tests {
     fn text(write: impl FnOnce(&mut Assembler)) -> String {
         let mut assembler = Assembler::default();
         write(&mut assembler);
-        let (bytes, mut formatter) = (assembler.finish(), IntelFormatter::new());
+        let bytes = assembler.finish();
+        let mut formatter = IntelFormatter::new();
         formatter.options_mut().set_number_base(iced_x86::NumberBase::Decimal);
         let line = |instruction| {
             let mut line = String::new();
@@ -265,7 +267,8 @@ mod tests {
         for (form, name, count) in [(Form::Vex256, "ymm", 16), (Form::Evex512(0), "zmm", 32)] {
             for (opcode, mnemonic) in [(Opcode(1, 0, 0x58), "vaddps"), (Opcode(2, 1, 0x40), "vpmulld")] {
                 for a in 0..count {
-                    let (b, c) = ((a * 7 + 3) % count, (a * 5 + 11) % count);
+                    let b = (a * 7 + 3) % count;
+                    let c = (a * 5 + 11) % count;
                     let found = text(|asm| asm.vector(form, opcode, a, b, Rm::Register(c)));
                     assert_eq!(found, format!("{mnemonic} {name}{a},{name}{b},{name}{c}"));
                 }
@@ -276,7 +279,8 @@ mod tests {
     #[test]
     fn offsets_survive_compression() {
         for offset in [4, 64, -64, 124, 128, 508, 512, -512, 8128, 8192, -8192, -8256, 1 << 20] {
-            let (add, at) = (Opcode(1, 0, 0x58), Gpr::R8.at(offset));
+            let add = Opcode(1, 0, 0x58);
+            let at = Gpr::R8.at(offset);
             let found = text(|asm| {
                 asm.vector(Form::Vex256, add, 1, 2, Rm::Memory(at, 32));
                 asm.vector(Form::Evex512(3), add, 1, 2, Rm::Memory(at, 64));

@@ -26,10 +26,12 @@ const SHIFT_BY_CONSTANT: Opcode = Opcode(1, 1, 0x72);
 type Emitter<'a, 'w> = Allocator<'a, Writer<'w>>;
 
 pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, operands: &[Val]) {
-    let (a, result) = (operands[0], || result.expect("the operation has a result"));
+    let a = operands[0];
+    let result = || result.expect("the operation has a result");
     match operation {
         Operation::Shift(prim, count) => {
-            let (from, to) = (e.register(a), e.result(result()));
+            let from = e.register(a);
+            let to = e.result(result());
             e.out.shift(prim, to, from, count);
         }
         Operation::CompareWithin(prim, negated) => {
@@ -47,11 +49,13 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
         Operation::Plain { action, copy, uniform, constant } => match action {
             Action::Prim(prim) => primitive(e, prim, result(), operands),
             Action::Quad(neighbour) => {
-                let (from, to) = (e.register(a), e.result(result()));
+                let from = e.register(a);
+                let to = e.result(result());
                 e.out.quad(neighbour, to, from);
             }
             Action::Pick(table) => {
-                let (index, to) = (e.register(a), e.result(result()));
+                let index = e.register(a);
+                let to = e.result(result());
                 let table = e.out.pattern(e.out.layout.pick(table));
                 e.out.op(Opcode(2, 1, 0x16), to, index, table); // vpermps
             }
@@ -78,7 +82,8 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
 
 fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
     use Prim::*;
-    let (a, b) = (operands[0], operands[operands.len().min(2) - 1]);
+    let a = operands[0];
+    let b = operands[operands.len().min(2) - 1];
     let rounding = |mode: u8| (Opcode(3, 1, 0x08), Some(8 | mode));
     let (opcode, immediate) = match prim {
         Eq | Ne | Lt | Le | IntEq | IntLt => return compare(e, prim, result, [a, b], false, 0),
@@ -117,7 +122,8 @@ fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
     if prim.arity() == 2 {
         return binary(e, opcode, result, [a, b], prim.commutes());
     }
-    let (from, to) = (e.operand(a), e.result(result));
+    let from = e.operand(a);
+    let to = e.result(result);
     e.out.op(opcode, to, 0, e.out.rm(from));
     immediate.into_iter().for_each(|byte| e.out.asm.byte(byte));
 }
@@ -129,13 +135,18 @@ fn should_swap(e: &Emitter, [a, b]: [Val; 2]) -> bool {
 
 fn binary(e: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2], commutes: bool) {
     let [a, b] = if commutes && should_swap(e, [a, b]) { [b, a] } else { [a, b] };
-    let (a, b, to) = (e.register(a), e.operand(b), e.result(result));
+    let a = e.register(a);
+    let b = e.operand(b);
+    let to = e.result(result);
     e.out.op(opcode, to, a, e.out.rm(b));
 }
 
 fn shift(e: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
-    let (value, count, to) = (e.register(value), e.register(count), e.result(result));
-    let (scratch, low_bits) = (e.out.scratch_vector(), e.out.constant(31));
+    let value = e.register(value);
+    let count = e.register(count);
+    let to = e.result(result);
+    let scratch = e.out.scratch_vector();
+    let low_bits = e.out.constant(31);
     e.out.op(AND, scratch, count, low_bits);
     let opcode = match prim {
         Prim::ShrUnsigned => 0x45,
@@ -161,7 +172,9 @@ fn compare(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2], negated: 
     };
     let swap = should_swap(e, [a, b]);
     let [a, b] = if swap { [b, a] } else { [a, b] };
-    let (a, b, to) = (e.register(a), e.operand(b), e.result(result));
+    let a = e.register(a);
+    let b = e.operand(b);
+    let to = e.result(result);
     let form = if avx512 { Form::Evex512(within) } else { Form::Vex256 };
     e.out.asm.vector(form, opcode, to % FIRST_MASK, a, e.out.rm(b));
     e.out.asm.byte(predicates[usize::from(swap)] ^ u8::from(negated) << 2);
@@ -179,8 +192,11 @@ fn mask_logic(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
 }
 
 fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
-    let (mask, no, yes) = (e.register(operands[0]), e.register(operands[2]), e.operand(operands[1]));
-    let (to, yes) = (e.result(result), e.out.rm(yes));
+    let mask = e.register(operands[0]);
+    let no = e.register(operands[2]);
+    let yes = e.operand(operands[1]);
+    let to = e.result(result);
+    let yes = e.out.rm(yes);
     if e.out.is_avx512() {
         e.out.asm.vector(Form::Evex512(mask % FIRST_MASK), Opcode(2, 1, 0x65), to, no, yes); // vblendmps
     } else {
@@ -191,12 +207,14 @@ fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
 
 /// For AVX-512 only. Lanes start as `i32::MAX`, NaNs are cleared, and those below 2^31 are converted.
 fn saturate(e: &mut Emitter, result: Val, operands: &[Val]) {
-    let (float, limit) = (e.register(operands[0]), e.operand(operands[1]));
+    let float = e.register(operands[0]);
+    let limit = e.operand(operands[1]);
     let fits = e.temporary(Class::Mask) % FIRST_MASK;
     e.out.asm.vector(Form::Evex512(0), Opcode(1, 0, 0xc2), fits, float, e.out.rm(limit)); // vcmpltps
     e.out.asm.byte(1);
     // Four bits for each class of float, the two of NaN first: 8 gives zero, and 0 keeps the destination.
-    let (to, responses) = (e.result_over(result, operands[2]), e.out.constant(0x88));
+    let to = e.result_over(result, operands[2]);
+    let responses = e.out.constant(0x88);
     e.out.op(Opcode(3, 1, 0x54), to, float, responses); // vfixupimmps
     e.out.asm.byte(0);
     e.out.asm.vector(Form::Evex512(fits), Opcode(1, 2, 0x5b), to, 0, Rm::Register(float)); // vcvttps2dq
@@ -206,10 +224,12 @@ fn saturate(e: &mut Emitter, result: Val, operands: &[Val]) {
 /// destination, which the source register and which the last, and then those three.
 fn overwriting(e: &mut Emitter, result: Val, operands: &[Val]) -> ([usize; 3], [Register; 2], Rm) {
     let target = [2, 0, 1].into_iter().min_by_key(|&at| e.overwriting_cost(operands[at])).unwrap_or(2);
-    let (source, last) = ((target + 1) % 3, (target + 2) % 3);
+    let source = (target + 1) % 3;
+    let last = (target + 2) % 3;
     let (source, last) =
         if should_swap(e, [operands[source], operands[last]]) { (last, source) } else { (source, last) };
-    let (register, place) = (e.register(operands[source]), e.operand(operands[last]));
+    let register = e.register(operands[source]);
+    let place = e.operand(operands[last]);
     ([target, source, last], [e.result_over(result, operands[target]), register], e.out.rm(place))
 }
 
@@ -231,7 +251,8 @@ fn fused(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
 
 /// Puts the index, no greater than `last`, in the scratch register.
 fn clamp_index(e: &mut Emitter, index: Val, last: Rm) -> Register {
-    let (index, scratch) = (e.register(index), e.out.scratch_vector());
+    let index = e.register(index);
+    let scratch = e.out.scratch_vector();
     e.out.op(MIN_UNSIGNED, scratch, index, last);
     scratch
 }
@@ -254,7 +275,8 @@ fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: boo
     if uniform {
         // Lane 0 speaks for all, and one load is far cheaper than a gather.
         e.out.first_lane_times(stride.into());
-        let (word, to) = (Address { index: Index::Gpr(Gpr::Rax, 1), ..BUFFER.at(0) }, e.result(result));
+        let word = Address { index: Index::Gpr(Gpr::Rax, 1), ..BUFFER.at(0) };
+        let to = e.result(result);
         e.out.op(BROADCAST, to, 0, Rm::Memory(word, 4));
     } else {
         gather_from(e, result, BUFFER.at(0), stride);
@@ -285,14 +307,16 @@ fn all_lanes(e: &mut Emitter) -> Form {
 fn gather_from(e: &mut Emitter, result: Val, start: Address, scale: u8) {
     let scratch = e.out.scratch_vector();
     if e.out.is_avx512() {
-        let (form, to) = (all_lanes(e), e.separate_result(result));
+        let form = all_lanes(e);
+        let to = e.separate_result(result);
         // A gather merges into its destination, and would otherwise wait for whatever was there.
         e.out.op(XOR, to, to, Rm::Register(to));
         let words = Rm::Memory(Address { index: Index::Vector(scratch, scale), ..start }, 4);
         return e.out.asm.vector(form, Opcode(2, 1, 0x90), to, 0, words); // vpgatherdd
     }
     // Many of the CPUs that stop at AVX2 take longer over their own gather than over eight loads.
-    let (to, writer) = (e.result(result), &mut *e.out);
+    let to = e.result(result);
+    let writer = &mut *e.out;
     let indices = writer.address(Memory::Spill(0));
     writer.op(STORE, scratch, 0, writer.whole(indices));
     let word = Rm::Memory(Address { index: Index::Gpr(Gpr::Rax, scale), ..start }, 4);
@@ -317,7 +341,8 @@ fn in_lane(vector: Address, lane: u8) -> Address {
 /// To the words at `start` and the indices in the scratch register.
 fn scatter(e: &mut Emitter, value: Register, start: Address) {
     if e.out.is_avx512() {
-        let (form, index) = (all_lanes(e), Index::Vector(e.out.scratch_vector(), 4));
+        let form = all_lanes(e);
+        let index = Index::Vector(e.out.scratch_vector(), 4);
         return e.out.asm.vector(
             form,
             Opcode(2, 1, 0xa0),
@@ -326,7 +351,8 @@ fn scatter(e: &mut Emitter, value: Register, start: Address) {
             Rm::Memory(Address { index, ..start }, 4),
         ); // vpscatterdd
     }
-    let (scratch, writer) = (e.out.scratch_vector(), &mut *e.out);
+    let scratch = e.out.scratch_vector();
+    let writer = &mut *e.out;
     let [indices, values] = [0, 1].map(|spill| writer.address(Memory::Spill(spill)));
     writer.op(STORE, scratch, 0, writer.whole(indices));
     writer.op(STORE, value, 0, writer.whole(values));

@@ -86,7 +86,8 @@ impl Target for Writer<'_> {
     }
 
     fn enter(&mut self) {
-        let (asm, layout) = (&mut self.asm, self.layout);
+        let asm = &mut self.asm;
+        let layout = self.layout;
         asm.load(VECTORS, argument(offset_of!(Arguments, vectors)));
         asm.add(VECTORS, layout.bytes(layout.lane_numbers()) + VECTOR_BIAS);
         asm.load(WORDS, argument(offset_of!(Arguments, words)));

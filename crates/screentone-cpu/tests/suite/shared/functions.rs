@@ -15,7 +15,8 @@ fn pixel_number(f: &mut FunctionBuilder, height: usize) -> Value {
         let centre = f.input(input);
         f.op(Op::Convert(I32), &[centre])
     });
-    let (top, width) = (f.int(height as i32 - 1), f.int(WIDTH as i32));
+    let top = f.int(height as i32 - 1);
+    let width = f.int(WIDTH as i32);
     let row = f.op(Op::Sub, &[top, y]);
     let start = f.op(Op::Mul, &[row, width]);
     f.op(Op::Add, &[start, x])
@@ -37,7 +38,8 @@ fn words_with<const N: usize>(op: Op, ty: Type, cases: &[[u32; N]], last: Option
         operands.extend(last.map(|constant| f.int(constant)));
         let result = f.op(op, &operands);
         let bits = if f.type_of(result) == U32 { result } else { f.op(Op::Bitcast(U32), &[result]) };
-        let (sixteen, mask) = (f.int(16), f.define(U32, Expr::Const(0xffff)));
+        let sixteen = f.int(16);
+        let mask = f.define(U32, Expr::Const(0xffff));
         let halves = [f.op(Op::And, &[bits, mask]), f.op(Op::Shr, &[bits, sixteen])];
         let [low, high] = halves.map(|half| f.op(Op::Convert(F32), &[half]));
         [low, high, low, high]
@@ -158,7 +160,8 @@ fn shifts_by_whole_bytes_match_rust() {
 fn integer_division_is_exact() {
     let mut rng = Rng::with_seed(6);
     let mut case = || {
-        let (a, b) = (rng.u32(..) >> rng.u32(..8), rng.u32(..) >> rng.u32(..32));
+        let a = rng.u32(..) >> rng.u32(..8);
+        let b = rng.u32(..) >> rng.u32(..32);
         // Just at and just below a multiple is where an estimate goes wrong.
         [if rng.bool() { a } else { (a - a.checked_rem(b).unwrap_or(0)).wrapping_sub(rng.u32(..2)) }, b]
     };

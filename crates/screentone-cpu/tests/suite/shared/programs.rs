@@ -13,7 +13,8 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
 }
 
 fn centres(frame: Frame) -> impl Iterator<Item = [f32; 2]> {
-    let (width, height) = (frame.width, frame.height);
+    let width = frame.width;
+    let height = frame.height;
     (0..height).rev().flat_map(move |y| (0..width).map(move |x| [x as f32 + 0.5, y as f32 + 0.5]))
 }
 

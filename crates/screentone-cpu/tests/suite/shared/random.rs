@@ -95,7 +95,8 @@ impl Generator<'_> {
 
     fn add_variables(&mut self, owner: Option<FunctionId>) {
         for _ in 0..self.rng.u32(2..14) {
-            let (ty, len) = (self.any_type(), self.rng.choice([1, 1, 1, 1, 1, 1, 3, 11]).unwrap());
+            let ty = self.any_type();
+            let len = self.rng.choice([1, 1, 1, 1, 1, 1, 3, 11]).unwrap();
             let variable = self.variable(ty, len, owner);
             self.variables.push(variable);
         }
@@ -136,7 +137,8 @@ impl Generator<'_> {
 
     /// A float that depends on many variables, so that little of the program is dead.
     fn digest(&mut self) -> Value {
-        let (mut sum, factor) = (self.value(I32), self.f.int(31));
+        let mut sum = self.value(I32);
+        let factor = self.f.int(31);
         for _ in 0..6 {
             let loaded = self.load();
             let word = match self.f.type_of(loaded) {
@@ -178,8 +180,12 @@ impl Generator<'_> {
         if self.rng.u8(..4) == 0 {
             return self.value(Bool);
         }
-        let (a, b, bit) = (self.value(I32), self.value(I32), self.rng.choice([1, 2, 3, 4, 8]).unwrap());
-        let (sum, bit, zero) = (self.f.op(Op::Add, &[a, b]), self.f.int(bit), self.f.int(0));
+        let a = self.value(I32);
+        let b = self.value(I32);
+        let bit = self.rng.choice([1, 2, 3, 4, 8]).unwrap();
+        let sum = self.f.op(Op::Add, &[a, b]);
+        let bit = self.f.int(bit);
+        let zero = self.f.int(0);
         let masked = self.f.op(Op::And, &[sum, bit]);
         self.f.op(Op::Ne, &[masked, zero])
     }
@@ -207,7 +213,8 @@ impl Generator<'_> {
     fn operation(&mut self) -> Value {
         loop {
             let ops = if self.floats && self.rng.bool() { FLOAT_OPS } else { EXACT_OPS };
-            let (op, ty) = (*self.rng.choice(ops).unwrap(), self.any_type());
+            let op = *self.rng.choice(ops).unwrap();
+            let ty = self.any_type();
             let shapes = [vec![ty], vec![ty, ty], vec![ty, ty, ty], vec![Bool, ty, ty]];
             if let Some(types) = shapes.into_iter().find(|types| op.result_type(types).is_some()) {
                 let operands: Vec<Value> = types.into_iter().map(|ty| self.value(ty)).collect();
@@ -218,7 +225,10 @@ impl Generator<'_> {
 
     fn sample(&mut self) {
         let mut pair = |ty| [self.value(ty), self.value(ty)];
-        let (uv, xy, [a, b], [level, _]) = (pair(F32), pair(I32), pair(F32), pair(I32));
+        let uv = pair(F32);
+        let xy = pair(I32);
+        let [a, b] = pair(F32);
+        let [level, _] = pair(I32);
         let levels = [
             Level::Implicit { bias: None },
             Level::Exact(a),
@@ -278,7 +288,8 @@ impl Generator<'_> {
         repeat.condition = (self.rng.u8(..4) > 0).then(|| test(&mut self.f));
         repeat.test = self.f.close();
         self.f.open();
-        let (visible, trip) = (self.visible.len(), count(&mut self.f));
+        let visible = self.visible.len();
+        let trip = count(&mut self.f);
         self.visible.push(trip);
         if let Some(counters) = &mut self.counters {
             counters.push(trip);
@@ -303,7 +314,8 @@ impl Generator<'_> {
     /// Mixes the counters with a uniform, and adds the result to a variable.
     fn steady_work(&mut self) {
         let counters = self.counters.clone().unwrap();
-        let (mut mixed, factor) = (self.f.define(I32, Expr::Uniform(UniformId(0), 0)), self.f.int(77));
+        let mut mixed = self.f.define(I32, Expr::Uniform(UniformId(0), 0));
+        let factor = self.f.int(77);
         for _ in 0..self.rng.u32(4..14) {
             let counter = if self.rng.u8(..9) == 0 { self.rng.choice(&counters) } else { counters.last() };
             let scaled = self.f.op(Op::Mul, &[mixed, factor]);
@@ -339,7 +351,8 @@ impl Generator<'_> {
             }
             match self.rng.u32(..12 + 5 * place.depth) {
                 0..3 if place.depth < 4 => {
-                    let (condition, then) = (self.condition(), self.block(place, true));
+                    let condition = self.condition();
+                    let then = self.block(place, true);
                     let otherwise = if self.rng.bool() { self.block(place, true) } else { Vec::new() };
                     self.f.push(Stmt::If { condition, then, otherwise });
                 }

@@ -24,8 +24,11 @@ fn gradient() -> Pass {
 fn every_size_has_its_origin_and_its_quads_at_the_bottom_left() {
     for (width, height) in [(1, 1), (1, 9), (2, 2), (7, 1), (17, 3), (33, 31), (2100, 5), (5, 150)] {
         for (index, pixel) in (0..).zip(agreed_floats(&gradient(), frame(width, height), "gradient")) {
-            let (column, row) = (index % width, height - 1 - index / width);
-            let (x, y, lower) = (column as f32 + 0.5, row as f32 + 0.5, (row & !1) as f32 + 0.5);
+            let column = index % width;
+            let row = height - 1 - index / width;
+            let x = column as f32 + 0.5;
+            let y = row as f32 + 0.5;
+            let lower = (row & !1) as f32 + 0.5;
             assert_eq!(pixel, [x, y, y, x * (2.0 * lower + 1.0)], "{width}x{height}");
         }
     }
@@ -45,8 +48,10 @@ pub fn waves() -> Pass {
 /// Runs `exit` where x is below 3, and then returns the x derivative of x.
 pub fn leaving_left_columns(exit: fn(&mut FunctionBuilder) -> Stmt) -> Vec<f32> {
     let program = program(|f| {
-        let (x, three) = (f.input(Input::X), f.float(3.0));
-        let (condition, then) = (f.op(Op::Lt, &[x, three]), vec![exit(f)]);
+        let x = f.input(Input::X);
+        let three = f.float(3.0);
+        let condition = f.op(Op::Lt, &[x, three]);
+        let then = vec![exit(f)];
         f.push(Stmt::If { condition, then, otherwise: Vec::new() });
         [f.op(Op::DerivativeX, &[x]); 4]
     });
@@ -60,7 +65,8 @@ fn discarded_pixels_still_help_with_derivatives() {
 /// Loops for ever where x is over `edge`.
 pub fn endless_beyond(edge: f32) -> Pass {
     let program = program(|f| {
-        let (x, edge) = (f.input(Input::X), f.float(edge));
+        let x = f.input(Input::X);
+        let edge = f.float(edge);
         let condition = Some(f.op(Op::Lt, &[edge, x]));
         f.push(Stmt::Loop(Box::new(Loop { condition, ..Loop::default() })));
         [x; 4]

@@ -13,7 +13,8 @@ const SIZE: [i64; 2] = [8, 4];
 
 fn sampled(channel: Option<Channel>, lookup: impl FnOnce(&mut FunctionBuilder) -> Lookup) -> Vec<[f32; 4]> {
     let program = program(|f| {
-        let (lookup, results) = (Box::new(lookup(f)), std::array::from_fn(|_| f.fresh(F32)));
+        let lookup = Box::new(lookup(f));
+        let results = std::array::from_fn(|_| f.fresh(F32));
         f.push(Stmt::Sample { sampler: SamplerId(0), lookup, results });
         results
     });
@@ -27,7 +28,9 @@ fn sampled(channel: Option<Channel>, lookup: impl FnOnce(&mut FunctionBuilder) -
 /// `scale` × pixel − 1.3, on both axes.
 fn stretched(f: &mut FunctionBuilder, scale: f32) -> [Value; 2] {
     [Input::X, Input::Y].map(|input| {
-        let (centre, scale, shift) = (f.input(input), f.float(scale), f.float(1.3));
+        let centre = f.input(input);
+        let scale = f.float(scale);
+        let shift = f.float(1.3);
         let scaled = f.op(Op::Mul, &[centre, scale]);
         f.op(Op::Sub, &[scaled, shift])
     })
@@ -77,7 +80,8 @@ fn texel(values: &[[f64; 4]], level: u32, xy: [i64; 2], wrap: Wrap, channel: usi
 fn linear(values: &[[f64; 4]], level: u32, uv: [f64; 2], wrap: Wrap, channel: usize) -> f64 {
     let [x, y] = [0, 1].map(|axis| uv[axis] * (SIZE[axis] >> level).max(1) as f64 - 0.5);
     let corner = |[dx, dy]: [f64; 2]| {
-        let (cx, cy) = (x.floor() + dx, y.floor() + dy);
+        let cx = x.floor() + dx;
+        let cy = y.floor() + dy;
         texel(values, level, [cx as i64, cy as i64], wrap, channel)
             * (1.0 - (x - cx).abs())
             * (1.0 - (y - cy).abs())

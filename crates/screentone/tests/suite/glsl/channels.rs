@@ -94,7 +94,8 @@ fn a_cube_has_the_faces_of_opengl_and_no_seams() {
 
 #[test]
 fn a_volume_is_blended_along_three_axes() {
-    let (files, header) = (folder(&[]), *b"BIN\0\x02\0\0\0\x01\0\0\0\x02\0\0\0\x01\0\0\0");
+    let files = folder(&[]);
+    let header = *b"BIN\0\x02\0\0\0\x01\0\0\0\x02\0\0\0\x01\0\0\0";
     fs::write(files.path().join("v.bin"), [&header[..], &[0, 40, 100, 220]].concat()).unwrap();
     let wiring = "#iChannel0 \"file://v.bin\"\n#define at(x, w) bytes(texture(iChannel0, vec3(x, 0, w) + z))";
     reads(

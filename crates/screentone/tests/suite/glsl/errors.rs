@@ -10,7 +10,8 @@ pub fn assert_marked(marked: &str, code: &str, words: &str, diagnose: impl Fn(&s
     for line_end in ["\n", "\r\n"] {
         let marked = marked.replace('\n', line_end);
         let diagnostic = diagnose(&marked.replace(['«', '»'], ""));
-        let (source, bytes) = (diagnostic.source(), diagnostic.byte_range());
+        let source = diagnostic.source();
+        let bytes = diagnostic.byte_range();
         let found = format!("{}«{}»{}", &source[..bytes.start], &source[bytes.clone()], &source[bytes.end..]);
         assert_eq!((found, diagnostic.code()), (marked, code), "{diagnostic:?}");
         let said = format!("{}\n{}", diagnostic.message(), diagnostic.hints().join("\n"));

@@ -160,7 +160,8 @@ fn derivatives_are_fine_and_zero_without_a_neighbour() {
          if (p.x < 3.) o.b = dFdx(p.x); if (p.x < 1. && p.y < 1.) discard; o *= 2. / 255.; o.b += dFdy(p.y) * 100. / 255.;",
     ));
     for (index, pixel) in agreed(&shader, &sized(&shader, 5, 3)).rgba().chunks(4).enumerate() {
-        let (x, y) = (index as u8 % 5, 2 - index as u8 / 5);
+        let x = index as u8 % 5;
+        let y = 2 - index as u8 / 5;
         let expected = if (x, y) == (0, 0) {
             [0; 4]
         } else {

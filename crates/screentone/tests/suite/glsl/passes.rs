@@ -81,7 +81,8 @@ fn a_pass_sees_this_frame_of_an_earlier_buffer_and_the_last_of_itself_or_a_later
     let stamp = pass(wiring, "o = vec4(iFrame, here(iChannel0).x, here(iChannel1).x, 0);");
     let files = [("a.glsl", stamp.as_str()), ("b.glsl", &stamp)];
     let in_order = |order: &str| format!("// @passes {order}\n{wiring}");
-    let (a_first, b_first) = (in_order("a.glsl b.glsl"), in_order("b.glsl a.glsl"));
+    let a_first = in_order("a.glsl b.glsl");
+    let b_first = in_order("b.glsl a.glsl");
     holds_in(
         5,
         &files,
@@ -98,10 +99,8 @@ fn a_pass_sees_this_frame_of_an_earlier_buffer_and_the_last_of_itself_or_a_later
 
 #[test]
 fn without_a_list_a_pass_runs_after_what_it_reads() {
-    let (a, b) = (
-        pass("#iChannel0 \"file://deep/b.glsl\"", "o = here(iChannel0) * 2.;"),
-        pass("", "o = vec4(iFrame);"),
-    );
+    let a = pass("#iChannel0 \"file://deep/b.glsl\"", "o = here(iChannel0) * 2.;");
+    let b = pass("", "o = vec4(iFrame);");
     let folder = folder(&[("a.glsl", &a), ("deep/b.glsl", &b)]);
     let claims = ["here(iChannel0).x == 2e6"];
     let shader =
@@ -154,7 +153,8 @@ fn a_frame_is_the_same_however_it_is_reached() {
     for frame in [2, 3, 3, 7, 1, 0, 6] {
         assert!(renderer.render(&in_frame(&shader, frame)).unwrap() == alone[frame as usize], "{frame}");
     }
-    let (film, mut bytes) = (Animation::of_frames(8, 60.0).unwrap().part(3..6).unwrap(), Vec::new());
+    let film = Animation::of_frames(8, 60.0).unwrap().part(3..6).unwrap();
+    let mut bytes = Vec::new();
     renderer.write_animation(&in_frame(&shader, 1), &film, Format::Rgba, &mut bytes).unwrap();
     assert!(bytes == alone[4..7].iter().flat_map(|image| image.rgba()).copied().collect::<Vec<u8>>());
     // A time between frames is that of the nearest.
@@ -171,7 +171,8 @@ fn a_change_of_value_size_or_rate_starts_again_from_frame_0() {
         |inputs| inputs.set_frame_rate(120.0),
     ];
     for change in changes {
-        let (mut renderer, mut inputs) = (Renderer::new(&shader).unwrap(), in_frame(&shader, 6));
+        let mut renderer = Renderer::new(&shader).unwrap();
+        let mut inputs = in_frame(&shader, 6);
         let before = renderer.render(&inputs).unwrap();
         let after = renderer.render(change(&mut inputs).unwrap()).unwrap();
         assert!(after != before && after == draw(&shader, &inputs));
@@ -183,8 +184,8 @@ fn the_keyboard_tells_what_is_held_pressed_and_toggled() {
     let key = "#iChannel0 \"keyboard\"\n#define key(code) vec3(row(code, 0), row(code, 1), row(code, 2))
         #define row(code, y) texelFetch(iChannel0, ivec2(code, y), 0).x";
     let counter = pass(&format!("{key}\n#iChannel1 \"self\""), "o.xyz = here(iChannel1).xyz + key(32);");
-    let (files, wiring) =
-        (folder(&[("a.glsl", &counter)]), format!("{key}\n#iChannel1 \"file://a.glsl\"\n{HERE}"));
+    let files = folder(&[("a.glsl", &counter)]);
+    let wiring = format!("{key}\n#iChannel1 \"file://a.glsl\"\n{HERE}");
     let expected = [
         (1, "key(32) == vec3(0) && iChannelResolution[0].xy == vec2(256, 3)"),
         (2, "key(32) == vec3(1) && key(33) == vec3(0)"),
@@ -204,8 +205,8 @@ fn the_keyboard_tells_what_is_held_pressed_and_toggled() {
 #[test]
 fn passes_share_a_uniform_by_its_name() {
     let files = folder(&[("a.glsl", &pass("#iUniform float k = 2 in { 0, 5 }", "o = vec4(k);"))]);
-    let (wiring, claims) =
-        (format!("#iChannel0 \"file://a.glsl\"\n{HERE}"), ["k == 3. && here(iChannel0).x == 3."]);
+    let wiring = format!("#iChannel0 \"file://a.glsl\"\n{HERE}");
+    let claims = ["k == 3. && here(iChannel0).x == 3."];
     let shader = compile_in(&files, &claiming(&format!("{wiring}\nuniform float k;"), "", &claims));
     let mut inputs = shader.inputs();
     assert_eq!(inputs.get("k"), Some(&[2.0][..]));

@@ -74,7 +74,8 @@ fn imported(json: &Value) -> (Import, Shader) {
 
 #[test]
 fn both_shapes_alone_or_in_a_list_run_in_the_order_of_the_site() {
-    let (site, api) = (counters(), in_api_shape(&counters()));
+    let site = counters();
+    let api = in_api_shape(&counters());
     for json in [json!([site]), json!([api]), json!({"shaders": [site]}), site, api] {
         let shader = load(&json);
         assert_eq!(frame_5(&shader).rgba()[..3], [40, 50, 60], "{json}");
