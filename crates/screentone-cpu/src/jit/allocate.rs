@@ -1,8 +1,20 @@
 //! Register allocation, in the same pass that writes the instructions.
 //!
-//! The value whose next use is furthest off gives up its register, and is stored at most once. Where
-//! paths meet, one of them moves values to where the other has them: the skipped path of a guard, and the
-//! back edge of a loop.
+//! There is no interference graph. The instruction writer walks the steps in order, and for each asks here for its
+//! operands and its result, between [`Allocator::begin`] and [`Allocator::end`]. Any load or store that this takes is
+//! written on the spot. The registers of the present step are locked, so that fetching one operand never evicts
+//! another.
+//!
+//! When none is free, the value whose next use is furthest off is spilled, which is Belady's rule. A value never
+//! changes, so it is stored at most once, and one that is in memory already counts as twice as far off.
+//!
+//! Where two paths meet they must agree on where each value is, so one of them moves values to suit the other:
+//!
+//! - A guard jumps over steps that no lane needs. [`Allocator::snapshot`] records the state at the jump, and
+//!   [`Allocator::join`] gives the moves that bring it to the state after those steps.
+//! - [`Allocator::enter_loop`] chooses what stays in registers for a whole loop: its phis, and as many of the values
+//!   from outside as its own work leaves room for. [`Allocator::repeat`] gives the moves that restore that on the
+//!   back edge.
 
 use rustc_hash::FxHashMap;
 

@@ -171,16 +171,26 @@ impl<'k> Lowering<'k> {
         trips
     }
 
-    /// Iterates until every running lane has left. In `lockstep` none leaves before the rest, so none has values to
-    /// keep while it waits.
+    /// Lowers a loop that is not unrolled. The caller has already run its test once.
+    ///
+    /// The lanes of a vector are different pixels, which may leave the loop in different iterations. The machine loop
+    /// goes round until the last has left. A lane that leaves earlier is only masked off, and must keep the values
+    /// that it left with. So each cell that the loop writes is carried round twice: its `active` value, which is right
+    /// for the lanes still running and needs no masking, and its `full` value, which is right for every lane and is
+    /// what the code after the loop reads. Whichever nothing reads is dropped as dead code.
+    ///
+    /// In `lockstep` all lanes leave together, so the mask never changes and the two values are one.
     fn cycle(&mut self, repeat: &Loop, effects: &Effects, lockstep: bool) {
         let builder = self.builder;
         let entered = self.mask;
+        // Iterations that are unrolled inside this loop are charged to each of its passes, not to what is around it.
         let outer_steps = std::mem::take(&mut self.unrolled_steps);
         let cells = self.written_cells(effects);
+        // A short body runs twice in a pass. If the count is even, the condition cannot fail between the two.
         let doubles = builder.optimises() && !lockstep && effects.size <= DOUBLED_SIZE;
         let is_even = doubles && self.trips(repeat, MAX_DOUBLED_TRIPS).is_some_and(|trips| trips % 2 == 0);
 
+        // The head of the loop has a phi for the lanes that are running, and two for each cell.
         let region = builder.open();
         let (running, running_phi) = builder.phi(entered);
         self.mask = if lockstep { entered } else { running };
@@ -202,6 +212,7 @@ impl<'k> Lowering<'k> {
             if is_even { self.block(&repeat.test) } else { self.test(repeat) }
         }
         self.advance(repeat);
+        // In lockstep the condition alone decides on another pass. Otherwise there is one while any lane is running.
         let again = match repeat.condition.filter(|_| lockstep) {
             Some(condition) => {
                 repeat.test.iter().for_each(|stmt| self.stmt(stmt));
@@ -213,6 +224,7 @@ impl<'k> Lowering<'k> {
             }
         };
 
+        // The back edge gives each phi its value for the next pass. After the last, every lane that entered goes on.
         let mut changes = self.cells.close();
         changes.retain(|(cell, _)| cells.binary_search(cell).is_ok());
         builder.set_next(running_phi, self.mask);

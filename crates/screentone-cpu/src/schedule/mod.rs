@@ -1,4 +1,18 @@
-//! From a [`Kernel`] to a [`Plan`]: dead code goes, and the rest runs at the slowest rate it can.
+//! From a [`Kernel`] to a [`Plan`]: dead code goes, and the rest is computed as seldom as it can be.
+//!
+//! Drawing a picture is a loop over its rows and columns, and this is loop-invariant code motion for that loop. Each
+//! node has a [`Rate`], which follows from what it depends on:
+//!
+//! | Rate | Depends on | Example |
+//! |---|---|---|
+//! | frame | uniforms and constants alone | `cos(iTime)` |
+//! | column | those and x | `sin(p.x * density)` |
+//! | row | those and y | `sin(p.y * density)` |
+//! | pixel | both x and y | the sum of those two sines |
+//!
+//! The plan has a stage for each rate. A stage leaves in a numbered slot each value that a later one reads, so the
+//! pixel stage loads a sine where it would have computed one. The stages are written in the opposite order to that in
+//! which they run, because only a later stage knows which slots it needs.
 
 mod flat;
 mod loops;
