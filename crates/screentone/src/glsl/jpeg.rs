@@ -8,7 +8,8 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-const END_OF_IMAGE: u8 = 0xd9;
+use crate::container::{END_OF_IMAGE, jpeg_segments};
+
 /// A run of ones, each byte followed by the zero that keeps it from being a marker. No Huffman code is all ones.
 const UNDECODABLE: [[u8; 2]; 16] = [[0xff, 0]; 16];
 
@@ -36,16 +37,8 @@ pub fn decode(file: &[u8]) -> Option<RgbImage> {
     RgbImage::from_raw(info.width.into(), info.height.into(), decoder.decode().ok()?)
 }
 
-/// Where the marker that ends the picture starts. A thumbnail has one too, inside a segment, and more may follow.
+/// Where the marker that ends the picture starts, if the file has one.
 fn end_of_image(file: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += file.get(at..)?.iter().position(|&byte| byte == 0xff)?;
-        match *file.get(at + 1)? {
-            END_OF_IMAGE => return Some(at),
-            // These have no length: a byte of data, padding, a restart, and the start of the picture.
-            0x00 | 0x01 | 0xff | 0xd0..=0xd8 => at += 1,
-            _ => at += 2 + usize::from(u16::from_be_bytes(*file.get(at + 2..)?.first_chunk()?)),
-        }
-    }
+    let marker = jpeg_segments(file)?.pop().filter(|last| last.kind == END_OF_IMAGE)?;
+    file.element_offset(&marker.whole[0])
 }
