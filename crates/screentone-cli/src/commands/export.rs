@@ -97,6 +97,7 @@ pub fn run(args: &Export) -> Result<(), Failure> {
     if made.files.is_empty() {
         return sources.write(&path, |out| Ok(out.write_all(made.text.as_bytes())?));
     }
+    // A path that names a folder has no file name to place, so it is refused first.
     sources.destination(&path)?;
 
     let origin = Origin::Source(args.shader.clone(), args.loading.pick.clone());

@@ -50,9 +50,8 @@ pub fn run(args: &Render) -> Result<(), Failure> {
     let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = animation.as_ref().filter(|_| numbered.is_none());
     let notices = renderer.notices(&inputs, in_one_file, &storing)?;
-    notices.iter().for_each(|notice| report::warning(notice));
-    animation.as_ref().and_then(Animation::notice).inspect(|notice| report::warning(notice));
-    idle_option(args, &inputs, moves).inspect(|notice| report::warning(notice));
+    let about_options = [animation.as_ref().and_then(Animation::notice), idle_option(args, &inputs, moves)];
+    notices.iter().map(String::as_str).chain(about_options.into_iter().flatten()).for_each(report::warning);
 
     let sources =
         Sources::of_shader(&args.shader, &shader).with(&args.values.file).with(args.loading.texture_files());
