@@ -1,7 +1,7 @@
 // Each test gets a folder, a server and a page of its own. A script error on the page fails it.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
@@ -59,7 +59,7 @@ export class Studio {
 
   /** The names of the studio's own files of one kind, such as `draft`. */
   stored(kind) {
-    return readdirSync(this.folder.root, { recursive: true }).filter((name) => name.includes(`.screentone/${kind}-`));
+    return this.folder.list().filter((name) => name.includes(`.screentone/${kind}-`));
   }
 
   /** Waits until the server has kept something with this text in it. */

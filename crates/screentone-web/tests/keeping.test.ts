@@ -11,7 +11,7 @@ import { BINARY, serve } from "./support.ts";
 const fade = on("fade.tone", FADE);
 const [RED, BLUE] = ["#f00", "#00f"].map((colour) => FADE.replace("#000", colour));
 const windows = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
-const drafts = ({ folder }) => readdirSync(folder.root, { recursive: true }).filter((name) => name.includes("draft-"));
+const drafts = ({ folder }) => folder.list().filter((name) => name.includes("draft-"));
 
 studioTest(
   "Ctrl+S replaces the file, keeping its line ends, mark and mode",

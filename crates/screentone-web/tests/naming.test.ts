@@ -6,7 +6,8 @@ import { FADE, glsl, on, studioTest, until } from "./fixture.ts";
 import { noisePng, ORDERED, own, shadertoy } from "./projects.ts";
 
 const visible = ({ folder }, name = "") =>
-  readdirSync(folder.path(name), { recursive: true })
+  folder
+    .list(name)
     .filter((file) => /^[^.].*\./.test(file))
     .sort();
 const isOpen = ({ page }, name) => page.locator("#name").getByText(name, { exact: true }).waitFor();

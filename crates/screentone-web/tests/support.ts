@@ -2,7 +2,16 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -52,6 +61,19 @@ export class Scratch {
 
   read(name: string): string {
     return readFileSync(this.path(name), "utf8");
+  }
+
+  /** The names of everything in a folder, at any depth. */
+  list(name = ""): string[] {
+    const folder = this.path(name);
+    try {
+      return readdirSync(folder, { recursive: true, encoding: "utf8" });
+    } catch (error) {
+      // The studio removes its own folder with the last file in it, which can happen in the middle of the walk.
+      const { code, path } = error as NodeJS.ErrnoException;
+      if (code === "ENOENT" && path?.endsWith("/.screentone") && path !== folder) return this.list(name);
+      throw error;
+    }
   }
 
   /** The standard output of the command line. */

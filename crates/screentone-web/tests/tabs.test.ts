@@ -12,8 +12,7 @@ import { BINARY } from "./support.ts";
 const tab = ({ page }, name) => page.getByRole("tab", { name, exact: true });
 const hasTabs = ({ page }, names) =>
   until(async () => `${await page.getByRole("tab").allTextContents()}` === names, `the tabs are ${names}`);
-const draftCount = ({ folder }) =>
-  readdirSync(folder.root, { recursive: true }).filter((name) => name.includes("draft-")).length;
+const draftCount = ({ folder }) => folder.list().filter((name) => name.includes("draft-")).length;
 
 async function seek(studio, seconds) {
   await studio.page.getByLabel("Time in seconds").fill(String(seconds));
