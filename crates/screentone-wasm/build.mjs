@@ -16,7 +16,7 @@ await build({
   entryPoints: ["js/main.ts"],
   outfile: join(folder, "screentone.js"),
   banner: { js: "/*! Screentone. MIT or Apache-2.0; the package's NOTICES.txt has its libraries' licences. */" },
-  define: { WASM_HEX: JSON.stringify(readFileSync(wasm, "hex")) },
+  define: { IS_STUDIO: "false", WASM_HEX: JSON.stringify(readFileSync(wasm, "hex")) },
   loader: { ".css": "text" },
   bundle: true,
   format: "esm",

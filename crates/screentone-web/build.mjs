@@ -17,8 +17,8 @@ const styleAsText = {
 // the script reads from the browser, a bundle or the npm package, or that it promises to users.
 const INTERNAL = `adopt adoptStyle attributeChanged base batch boundImages box build button byName canRefine changed checkFits
   choose digest draw pairs prepare drawnSize endFrame finished frame gl hasControls holds inPixels inputs isFinal
-  isLive isMinor isPlaying isProbing isReady isSharp isSupported isSuspended keepsBuffers keepsComposition label
-  levels listen listeners live lost maxFps maxPixelRatio maxSide mouse move msPerPixel nextScale pacer pass patience
+  isLive isMinor isPlaying isProbing isReady isSharp isSuspended keepsBuffers label
+  levels listen listeners live lost maxFps maxPixelRatio maxSide move msPerPixel nextScale pacer pass patience
   picture pipeline predict press program record release request restart restored retain retreat rewind sampler
   screen setValue show shownDate showValue surface texels texture toggled unload use uvOf view warnings framesDue scale load
   isTouched textures`;
@@ -27,7 +27,10 @@ const INTERNAL = `adopt adoptStyle attributeChanged base batch boundImages box b
 const { outputFiles } = await build({
   entryPoints: ["element/main.ts"],
   mangleProps: new RegExp(`^(${INTERNAL.split(/\s+/).join("|")})$`),
+  define: { IS_STUDIO: "false", "window.setTimeout": "setTimeout", "Number.parseInt": "parseInt" },
   write: false,
+  // Without our own settings esbuild leaves out "use strict". Classes are strict anyway.
+  tsconfigRaw: {},
   banner: { js: "/*! Screentone. MIT or Apache-2.0. */" },
   plugins: [styleAsText],
   bundle: true,
@@ -39,7 +42,16 @@ const { outputFiles } = await build({
 const element = await minify(outputFiles[0].text, {
   ecma: 2022,
   // `unsafe` assumes only that the built-in functions are the standard ones.
-  compress: { passes: 3, lhs_constants: false, pure_getters: true, sequences: false, unsafe: true },
+  compress: {
+    passes: 3,
+    lhs_constants: false,
+    pure_getters: true,
+    sequences: false,
+    hoist_funs: true,
+    unsafe: true,
+    unsafe_arrows: true,
+    comparisons: false,
+  },
   format: { ascii_only: true },
 });
 mkdirSync("dist", { recursive: true });
@@ -58,6 +70,7 @@ const { metafile } = await build({
   entryPoints: ["studio/main.ts", "studio/style.css", "studio/index.html", "studio/icon.svg"],
   loader: { ".html": "copy", ".svg": "copy" },
   external: ["icon.svg"],
+  define: { IS_STUDIO: "true" },
   outdir: "dist",
   bundle: true,
   format: "esm",

@@ -1,4 +1,4 @@
-//! Outlines to antialiased coverage.
+//! Rasterises outlines to antialiased coverage.
 
 use zeno::{Command, Mask, Vector};
 
@@ -6,7 +6,7 @@ use crate::layout::{BORDER, Placement};
 use crate::outline::Rect;
 use crate::shape::{Glyph, Line};
 
-/// How much ink is in each texel of a window on a cell, from 0 to 255, the bottom row first.
+/// How much ink is in each texel of a rectangular window on a cell, from 0 to 255. The bottom row comes first.
 pub struct Coverage {
     pub left: usize,
     pub bottom: usize,
@@ -16,13 +16,14 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// The ink, and `margin` texels around it as far as the cell goes. `None` if there is no ink.
-    pub fn of_line(line: &Line, placement: Placement, cell: [usize; 2], margin: usize) -> Option<Self> {
+    /// Rasterises a line of text into a window that spans its ink and `margin` texels around it, clipped to the cell.
+    /// Returns `None` if the line has no ink.
+    pub fn from_line(line: &Line, placement: Placement, cell: [usize; 2], margin: usize) -> Option<Self> {
         let ink = line.ink()?.placed(placement.em, placement.origin);
         let mut whole = Self::around(ink, margin.max(BORDER), [0, 0], cell)?;
         for glyph in &line.glyphs {
             if let Some(part) = whole.fill(glyph, placement) {
-                whole.unite(part);
+                whole.merge(part);
             }
         }
         Some(whole)
@@ -32,19 +33,19 @@ impl Coverage {
         self.texels.chunks_exact(self.width)
     }
 
-    /// A blank window on `ink` and a margin, cut to the texels from `start` up to `end`.
+    /// Makes a blank window around `ink` and a margin, clipped to the texels from `start` up to `end`.
     fn around(ink: Rect, margin: usize, start: [usize; 2], end: [usize; 2]) -> Option<Self> {
         let span = |axis: usize, min: f32, max: f32| {
             let first = (min.floor() as usize).saturating_sub(margin).max(start[axis]);
             let last = (max.ceil() as usize).saturating_add(margin).min(end[axis]);
-            (first < last).then(|| (first, last - first))
+            if first < last { Some((first, last - first)) } else { None }
         };
         let (left, width) = span(0, ink.min.x, ink.max.x)?;
         let (bottom, height) = span(1, ink.min.y, ink.max.y)?;
         Some(Self { left, bottom, width, height, texels: vec![0; width * height] })
     }
 
-    /// One glyph, in a window of its own within this one.
+    /// Rasterises one glyph into a window of its own, which lies within this one.
     fn fill(&self, glyph: &Glyph, Placement { em, origin }: Placement) -> Option<Self> {
         let start = [self.left, self.bottom];
         let end = [self.left + self.width, self.bottom + self.height];
@@ -61,9 +62,12 @@ impl Coverage {
         Some(part)
     }
 
-    /// Adds a glyph. Where two edges cross a texel, ink that abuts adds up, or it would leave a seam;
-    /// ink that overlaps, as at the joins of Arabic, does not, or it would raise a bump.
-    fn unite(&mut self, part: Self) {
+    /// Merges a glyph's coverage into this one.
+    ///
+    /// Where both have an edge in the same texel, the right result depends on how they meet. Ink that abuts must
+    /// add up, or it would leave a seam. Ink that overlaps, as at the joins of Arabic, must take the greater value,
+    /// or it would raise a bump. The edges' gradients tell the two cases apart.
+    fn merge(&mut self, part: Self) {
         let left = part.left - self.left;
         let bottom = part.bottom - self.bottom;
         let mut overlaps = Vec::new();
@@ -85,7 +89,9 @@ impl Coverage {
             }
         }
         for (old, new) in self.texels.chunks_exact_mut(self.width).skip(bottom).zip(part.rows()) {
-            old[left..].iter_mut().zip(new).for_each(|(old, &new)| *old = old.saturating_add(new));
+            for (old, &new) in old[left..].iter_mut().zip(new) {
+                *old = old.saturating_add(new);
+            }
         }
         for (index, texel) in overlaps {
             self.texels[index] = texel;
@@ -107,7 +113,7 @@ mod tests {
     use super::*;
     use crate::outline::Outline;
 
-    /// The coverage of bars from y = 4 to y = 8.25.
+    /// Returns the coverage of bars that reach from y = 4 to y = 8.25.
     fn bars(spans: &[(f32, f32)]) -> Vec<u8> {
         let glyphs = spans.iter().map(|&(left, right)| {
             let contour = [(left, 4.0), (right, 4.0), (right, 8.25), (left, 8.25)].map(Vector::from);
@@ -116,7 +122,7 @@ mod tests {
             Glyph { outline, offset: Vector::ZERO, advance: 0.0 }
         });
         let line = Line { glyphs: glyphs.collect(), advance: 0.0 };
-        Coverage::of_line(&line, Placement { em: 1.0, origin: Vector::ZERO }, [32, 16], 0).unwrap().texels
+        Coverage::from_line(&line, Placement { em: 1.0, origin: Vector::ZERO }, [32, 16], 0).unwrap().texels
     }
 
     #[test]

@@ -8,9 +8,9 @@ use crate::transform::{Site, UNIT};
 
 /// A piece of the outline inside the square between four texel centres.
 pub struct Segment {
-    /// The square's bottom left texel.
+    /// The texel at the square's bottom left corner.
     pub square: [usize; 2],
-    /// From that texel's centre.
+    /// The segment's two ends, relative to that texel's centre.
     pub ends: [[f32; 2]; 2],
 }
 
@@ -18,6 +18,7 @@ pub struct Segment {
 pub struct Edge {
     /// Where the outline crosses each row of texel centres.
     pub on_rows: Vec<Site>,
+    /// Where the outline crosses each column of texel centres.
     pub on_columns: Vec<Site>,
     pub segments: Vec<Segment>,
 }
@@ -27,7 +28,7 @@ pub fn is_inside(coverage: u8) -> bool {
 }
 
 impl Edge {
-    /// The outermost texels of `coverage` are outside the ink.
+    /// Traces the outline. The outermost texels of `coverage` must be outside the ink.
     pub fn trace(coverage: &Coverage) -> Self {
         const BLOCK: usize = 16;
         let mut edge = Self::default();
@@ -53,8 +54,12 @@ impl Edge {
     fn add_square(&mut self, square @ [x, y]: [usize; 2], corners @ [a, b, c, d]: [u8; 4]) {
         let bottom = crossing(a, b);
         let left = crossing(a, c);
-        self.on_rows.extend(bottom.map(|t| Site { line: y, at: x as i64 * UNIT + t }));
-        self.on_columns.extend(left.map(|t| Site { line: x, at: y as i64 * UNIT + t }));
+        if let Some(t) = bottom {
+            self.on_rows.push(Site { line: y, at: x as i64 * UNIT + t });
+        }
+        if let Some(t) = left {
+            self.on_columns.push(Site { line: x, at: y as i64 * UNIT + t });
+        }
 
         let in_texels = |t: i64| t as f32 / UNIT as f32;
         let sides = [
@@ -73,17 +78,18 @@ impl Edge {
     }
 }
 
-/// How far the outline is from the centre of a texel towards its neighbour's, if it passes between them.
+/// Returns how far the outline is from a texel's centre towards its neighbour's, if it passes between them.
 ///
 /// When a straight edge cuts across the pair, their ink together is the length inside. When it runs
 /// nearly along the pair, their coverage differs by under a half and is linear in position. The two
 /// rules agree where they meet. Interpolation alone is off by up to 0.09 texels, in a ripple.
 fn crossing(from: u8, to: u8) -> Option<i64> {
-    (is_inside(from) != is_inside(to)).then(|| {
-        let from = i32::from(from);
-        let to = i32::from(to);
-        let unit = UNIT as i32;
-        let past_middle = (from + to - 255) * unit / (2 * (from - to)).clamp(-255, 255);
-        (unit / 2 + past_middle).into()
-    })
+    if is_inside(from) == is_inside(to) {
+        return None;
+    }
+    let from = i32::from(from);
+    let to = i32::from(to);
+    let unit = UNIT as i32;
+    let past_middle = (from + to - 255) * unit / (2 * (from - to)).clamp(-255, 255);
+    Some((unit / 2 + past_middle).into())
 }

@@ -1,4 +1,4 @@
-//! Why a request cannot be baked.
+//! The errors that baking an atlas can give.
 
 use screentone_ir::Texture;
 
@@ -48,7 +48,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the request is well formed but past a limit on size.
+    /// Returns whether the request is well formed but past a limit on size.
     pub fn is_budget(&self) -> bool {
         matches!(
             self,

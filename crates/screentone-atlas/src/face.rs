@@ -1,4 +1,4 @@
-//! A font that has outlines, and shaping with it.
+//! Wraps one font face: checks that it is usable, shapes text with it, and extracts its outlines.
 
 use std::ops::Range;
 
@@ -43,7 +43,8 @@ impl Face {
         self.font.charmap().map_unicode(character).is_some_and(|glyph| self.draws(glyph))
     }
 
-    /// False for the missing-glyph box, and for a colour picture with no plain outline behind it.
+    /// Returns whether the glyph can be drawn. The missing-glyph box cannot, nor can a colour picture that has no
+    /// plain outline behind it.
     pub fn draws(&self, glyph: GlyphId) -> bool {
         let is_picture = self.font.color_glyphs().get(glyph).is_some()
             || self.font.bitmap_strikes().iter().any(|strike| strike.get(glyph).is_some());
@@ -51,15 +52,17 @@ impl Face {
         glyph != GlyphId::NOTDEF && (!is_picture || has_ink())
     }
 
-    /// Whether the grapheme can be drawn whole. A font needs no glyph for a joiner or a variation
-    /// selector, and may have an accented letter in another normal form; only shaping tells.
+    /// Returns whether the whole grapheme can be drawn. A font needs no glyph for a joiner or a variation selector,
+    /// and may have an accented letter in another normal form, so only shaping can tell for certain.
     pub fn covers(&self, grapheme: &str) -> bool {
-        grapheme.chars().all(|character| self.has(character))
-            || (self.shape(grapheme, 0..grapheme.len(), None, false).glyph_infos().iter())
-                .all(|glyph| self.draws(GlyphId::new(glyph.glyph_id)))
+        if grapheme.chars().all(|character| self.has(character)) {
+            return true;
+        }
+        let shaped = self.shape(grapheme, 0..grapheme.len(), None, false);
+        shaped.glyph_infos().iter().all(|glyph| self.draws(GlyphId::new(glyph.glyph_id)))
     }
 
-    /// The glyphs of `text[run]` from left to right, in font units. The rest of `text` decides how the
+    /// Shapes `text[run]` into glyphs from left to right, in font units. The rest of `text` decides how the
     /// letters at the run's ends join.
     pub fn shape(&self, text: &str, run: Range<usize>, script: Option<Script>, rtl: bool) -> Buffer {
         let mut buffer = Buffer::new();
@@ -73,7 +76,7 @@ impl Face {
         buffer
     }
 
-    /// The glyph in ems, smooth at sizes up to `em` texels.
+    /// Returns the glyph's outline in ems, flattened finely enough for a font size of up to `em` texels.
     pub fn outline(&self, glyph: GlyphId, em: f32) -> Result<Outline, Error> {
         let damaged = || Error::UnreadableFont(format!("its glyph {} is damaged", glyph.to_u32()));
         let mut flattener = Flattener::new(self.units_per_em(), em);

@@ -1,4 +1,4 @@
-//! Coverage to an 8-bit signed distance field.
+//! Converts coverage to an 8-bit signed distance field.
 
 use crate::coverage::Coverage;
 use crate::edge::{Edge, Segment, is_inside};
@@ -8,7 +8,7 @@ use crate::transform::{Axis, lower_to_sites};
 /// to 1 / 4d. So within this many texels, the segments between the points are measured too.
 const NEAR: usize = 3;
 
-/// The texels from the outline past which the field is flat.
+/// Returns the distance from the outline, in texels, beyond which the field is constant.
 pub fn reach(spread: f32) -> usize {
     spread.ceil() as usize
 }
@@ -16,7 +16,7 @@ pub fn reach(spread: f32) -> usize {
 /// Writes clamp(0.5 − s / (2 spread)) for each row of `coverage`, s being the distance outside the ink.
 pub fn write<'a>(coverage: &Coverage, spread: f32, targets: impl Iterator<Item = &'a mut [u8]>) {
     let squares = squared_distances(coverage, reach(spread));
-    // Kept finite, so that a distance of zero gives no NaN at the tiniest spreads.
+    // The scale is kept finite, so that a distance of zero gives no NaN at the tiniest spreads.
     let levels_per_texel = (127.5 / spread).min(f32::MAX);
     for ((target, inks), squares) in targets.zip(coverage.rows()).zip(squares.chunks_exact(coverage.width)) {
         for ((alpha, &ink), square) in target.iter_mut().zip(inks).zip(squares) {
@@ -27,14 +27,16 @@ pub fn write<'a>(coverage: &Coverage, spread: f32, targets: impl Iterator<Item =
     }
 }
 
-/// `value` is not negative. Adding 1.5 × 2²³ leaves the nearest integer in the low bits; unlike
-/// `as u8`, that vectorises. A whole number may come out one lower, which is a tie for the caller.
+/// Rounds a non-negative `value` down, and limits it to 127.
+///
+/// Adding 1.5 × 2²³ leaves the nearest integer in the low bits, and vectorises where `as u8` does not. A whole
+/// number may come out one lower, but for the caller that is a tie between two equally good levels.
 fn floor_below_128(value: f32) -> u8 {
     let value = if value < 127.25 { value } else { 127.25 };
     (value - 0.5 + 12_582_912.0).to_bits() as u8
 }
 
-/// For each texel, the squared distance to the outline; past `reach`, it may be too large.
+/// Returns each texel's squared distance to the outline. Beyond `reach`, it may be an overestimate.
 fn squared_distances(coverage: &Coverage, reach: usize) -> Vec<f32> {
     let x = Axis { len: coverage.width, stride: 1 };
     let y = Axis { len: coverage.height, stride: coverage.width };
@@ -48,7 +50,8 @@ fn squared_distances(coverage: &Coverage, reach: usize) -> Vec<f32> {
     squares
 }
 
-/// The blank border around the ink keeps the texels near a segment inside the window.
+/// Lowers the squared distances of the texels near a segment to their distances from it. The blank border around
+/// the ink keeps those texels inside the window.
 fn lower_to_segment(squares: &mut [f32], width: usize, Segment { square, ends: [from, to] }: &Segment) {
     let [left, bottom] = square.map(|texel| texel + 1 - NEAR);
     let dx = to[0] - from[0];
@@ -73,7 +76,7 @@ mod tests {
 
     const SIDE: usize = 120;
 
-    /// Coverage by counting samples, so that the rasteriser has no part in these tests.
+    /// Computes coverage by counting samples, so that the rasteriser has no part in these tests.
     fn sample(distance: impl Fn(f64, f64) -> f64) -> Coverage {
         let texels = (0..SIDE * SIDE).map(|index| {
             let x = (index % SIDE) as f64;
@@ -93,7 +96,7 @@ mod tests {
         move |x, y| (x - 59.3).hypot(y - 60.85) - radius
     }
 
-    /// Pairs of the true signed distance and the error in it.
+    /// Returns, for each texel, the true signed distance and the error of the computed one.
     fn errors(distance: impl Fn(f64, f64) -> f64) -> Vec<(f64, f64)> {
         let coverage = sample(&distance);
         let squares = squared_distances(&coverage, usize::MAX);

@@ -1,14 +1,14 @@
-//! How a host supplies fonts, so that baking does no I/O.
+//! The trait through which a host supplies fonts, so that baking itself does no I/O.
 
 use std::fmt;
 use std::sync::Arc;
 
 /// A source of fonts other than the built-in one.
 pub trait Fonts {
-    /// The regular face of the family with this name.
+    /// Returns the regular face of the family with this name.
     fn family(&mut self, name: &str) -> Option<FontData>;
 
-    /// A face that has this character, bold if there is a choice.
+    /// Returns a face that has this character, preferring a bold one.
     fn fallback(&mut self, character: char) -> Option<FontData>;
 }
 
@@ -36,7 +36,7 @@ pub struct FontData {
 }
 
 impl FontData {
-    /// The face at `index` of a collection; a file of one face has it at 0.
+    /// Selects the face at `index` of a font collection. A file with only one face has it at 0.
     pub fn new(bytes: impl AsRef<[u8]> + Send + Sync + 'static, index: u32) -> Self {
         Self { bytes: Arc::new(bytes), index, weight: None }
     }

@@ -1,4 +1,4 @@
-//! The size of an atlas, and where text goes in its cells.
+//! Decides the size of an atlas, and where the text goes in its cells.
 
 use screentone_ir::Texture;
 use unicode_segmentation::UnicodeSegmentation;
@@ -19,12 +19,13 @@ const EM_PER_HEIGHT: f32 = 0.9;
 /// The texels that are kept clear of ink along each border of a cell.
 pub const BORDER: usize = 4;
 pub const MAX_CELLS: usize = (Texture::MAX_SIDE / TILE_SIDE).pow(2) as usize;
-/// The widest atlas is 35 ems, so this leaves ample room for marks, and bounds the work of measuring.
+/// The most code points in a string, which bounds the work of measuring it. The widest atlas is 35 ems, so this
+/// leaves ample room for marks.
 pub const MAX_STRING_CHARS: usize = 1024;
-/// Unicode's stream-safe text has at most 30 marks in a row.
+/// The most code points in a grapheme. Unicode's stream-safe text has at most 30 marks in a row.
 pub const MAX_GRAPHEME_CHARS: usize = 32;
 
-/// What follows from the text alone, before any font is read.
+/// The part of the layout that follows from the text alone, before any font is read.
 pub struct Plan<'a> {
     /// The text of each cell.
     pub texts: Vec<&'a str>,
@@ -59,13 +60,14 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The font size in texels, unless the ink is too large for it.
+    /// Returns the font size in texels, before any shrinking to make the ink fit.
     pub fn full_em(&self) -> f32 {
         EM_PER_HEIGHT * self.cell_height as f32
     }
 }
 
-/// Columns and rows. Up to 64 characters have 8 columns, and more have the smallest square that holds them.
+/// Returns a tileset's columns and rows. Up to 64 characters get 8 columns, and more get the smallest square that
+/// holds them.
 fn tileset_grid(count: u32, rows: Rows) -> [u32; 2] {
     let rows_needed = |columns: u32| {
         let filled = count.div_ceil(columns);
@@ -79,7 +81,7 @@ fn tileset_grid(count: u32, rows: Rows) -> [u32; 2] {
     [columns, rows_needed(columns).max(columns)]
 }
 
-/// Takes a line's ems to texels from the bottom left of its cell.
+/// The transform from a line's ems to texels, which count from the bottom left of its cell.
 #[derive(Clone, Copy)]
 pub struct Placement {
     pub em: f32,
@@ -91,7 +93,7 @@ pub struct Layout {
     pub cell: [u32; 2],
     pub em: f32,
     pub baseline: f32,
-    /// Where the [`middle`] of each line goes.
+    /// The x coordinate at which the [`middle`] of each line is placed.
     axis: f32,
 }
 
@@ -102,7 +104,8 @@ impl Layout {
         let all = extents.reduce(Rect::union).unwrap_or(Rect { min: Vector::ZERO, max: Vector::ZERO });
         let size = all.size();
         let room = (plan.cell_height as usize - 2 * BORDER) as f32;
-        let em = plan.full_em().min(room / if plan.widens { size.y } else { size.x.max(size.y) });
+        let extent_to_fit = if plan.widens { size.y } else { size.x.max(size.y) };
+        let em = plan.full_em().min(room / extent_to_fit);
 
         let mut cell = [plan.cell_height; 2];
         if plan.widens {
@@ -131,7 +134,7 @@ fn middle(line: &Line) -> f32 {
     }
 }
 
-/// The ink, widened over any spaces at the ends of the line, which were typed to make room there.
+/// Returns the bounds of the ink, widened over any spaces at the ends of the line, which were typed to make room.
 fn extent(line: &Line) -> Option<Rect> {
     let is_space = |glyph: &Glyph| glyph.outline.ink.is_none() && glyph.advance > 0.0;
     let mut extent = line.ink()?;

@@ -25,6 +25,7 @@ mod fonts;
 mod layout;
 mod outline;
 mod shape;
+mod sheet;
 mod system;
 mod transform;
 
@@ -35,6 +36,7 @@ pub use crate::error::Error;
 pub use crate::fonts::{FontData, Fonts, NoFonts};
 use crate::layout::{Layout, Plan};
 use crate::shape::Shaper;
+pub use crate::sheet::{Cell, CellLayout, bake_cells};
 pub use crate::system::SystemFonts;
 
 /// The licence of the built-in font, DejaVu Sans Mono Bold. It must ship with any program that bakes text.
@@ -69,11 +71,11 @@ pub enum Font {
 /// Where a tileset's first row is. Glyphs are upright either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rows {
-    /// At v = 0.
+    /// The first row is at v = 0.
     FromBottom,
-    /// At v = 1.
+    /// The first row is at v = 1.
     FromTop,
-    /// At both, so that a shader may count from either. The grid grows until each row fits twice.
+    /// The first row is at both ends, so that a shader may count from either. The grid grows until each row fits twice.
     FromBothEnds,
 }
 
@@ -93,7 +95,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// A request with the default spread, the built-in font and the first row at v = 0.
+    /// Makes a request with the default spread, the built-in font and the first row at v = 0.
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
         Self { kind, text: text.into(), spread: DEFAULT_SPREAD, font: Font::BuiltIn, rows: Rows::FromBottom }
     }
@@ -102,24 +104,24 @@ impl Request {
 /// A baked texture and its metrics.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Atlas {
-    /// [`Texels::Alpha8`], the row at v = 0 first.
+    /// The texels, as [`Texels::Alpha8`], with the row at v = 0 first.
     pub texture: Texture,
-    /// Columns and rows of cells; 1 by 1 unless this is a tileset.
+    /// The numbers of columns and rows of cells, which are both 1 unless this is a tileset.
     pub grid: [u32; 2],
-    /// The cells in use, spaces and repeats included; 1 unless this is a tileset.
+    /// The number of cells in use, including spaces and repeats. It is 1 unless this is a tileset.
     pub count: u32,
     /// A cell's width and height in texels.
     pub cell: [u32; 2],
     /// The font size in texels, after any shrinking.
     pub em: f32,
-    /// Texels from the bottom of a cell up to the baseline.
+    /// The height of the baseline above the bottom of a cell, in texels.
     pub baseline: f32,
-    /// One for each character that no font has.
+    /// A warning for each character that no font has.
     pub warnings: Vec<String>,
 }
 
 impl Atlas {
-    /// Width over height.
+    /// Returns the texture's width divided by its height.
     pub fn aspect(&self) -> f32 {
         self.texture.width() as f32 / self.texture.height() as f32
     }
@@ -128,8 +130,10 @@ impl Atlas {
 /// Bakes the request. `fonts` is asked only for a named family, and for characters that neither the
 /// requested font nor the built-in one has.
 pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
-    let spread = (request.kind != Kind::Glyph).then_some(request.spread);
-    if let Some(spread) = spread.filter(|spread| !(spread.is_finite() && *spread > 0.0)) {
+    let spread = if request.kind == Kind::Glyph { None } else { Some(request.spread) };
+    if let Some(spread) = spread
+        && !(spread.is_finite() && spread > 0.0)
+    {
         return Err(Error::Spread(spread));
     }
     let plan = Plan::new(request.kind, &request.text, request.rows)?;
@@ -144,7 +148,7 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
     let mut alpha = vec![0; width * height];
     for (index, line) in lines.iter().enumerate() {
         let margin = spread.map_or(0, field::reach);
-        let Some(coverage) = Coverage::of_line(line, layout.placement(line), cell, margin) else {
+        let Some(coverage) = Coverage::from_line(line, layout.placement(line), cell, margin) else {
             continue;
         };
         let row = if request.rows == Rows::FromTop { rows - 1 - index / columns } else { index / columns };
@@ -154,7 +158,11 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
         let targets = targets.map(|target| &mut target[left..left + coverage.width]);
         match spread {
             Some(spread) => field::write(&coverage, spread, targets),
-            None => targets.zip(coverage.rows()).for_each(|(target, row)| target.copy_from_slice(row)),
+            None => {
+                for (target, row) in targets.zip(coverage.rows()) {
+                    target.copy_from_slice(row);
+                }
+            }
         }
     }
     if request.rows == Rows::FromBothEnds {

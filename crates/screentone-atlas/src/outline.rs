@@ -1,4 +1,4 @@
-//! A glyph as polygons, with y running up.
+//! Flattens a glyph's curves into polygons, with y running up.
 
 use harfrust::font::glyph::outline::PathSink;
 use zeno::{Point, Vector};
@@ -22,7 +22,7 @@ impl Rect {
         }
     }
 
-    /// Scaled about the origin, and then moved.
+    /// Scales the rectangle about the origin, and then moves it by `offset`.
     pub fn placed(self, scale: f32, offset: Vector) -> Self {
         Self { min: self.min * scale + offset, max: self.max * scale + offset }
     }
@@ -39,7 +39,7 @@ impl Rect {
 /// Closed polygons in ems, filled by the non-zero rule.
 pub struct Outline {
     pub contours: Vec<Vec<Point>>,
-    /// `None` for a blank glyph.
+    /// The bounding box of the contours, or `None` for a blank glyph.
     pub ink: Option<Rect>,
 }
 
@@ -48,7 +48,7 @@ pub struct Flattener {
     contours: Vec<Vec<Point>>,
     pen: Point,
     units_per_em: f32,
-    /// In font units.
+    /// The most that a chord may stray from its curve, in font units.
     tolerance: f32,
 }
 
@@ -76,7 +76,7 @@ impl Flattener {
         }
     }
 
-    /// `bend` bounds the curve's second derivative, so n even chords stray by at most bend / 8n².
+    /// Adds a curve as even chords. `bend` bounds its second derivative, so n chords stray by at most bend / 8n².
     fn push_curve(&mut self, bend: f32, at: impl Fn(f32, f32) -> Point) {
         let chords = (bend / (8.0 * self.tolerance)).sqrt().ceil().clamp(1.0, MAX_CHORDS);
         for step in 1..=chords as u32 {

@@ -1,4 +1,4 @@
-//! Text to positioned outlines: direction, choice of font, and shaping.
+//! Turns text into positioned outlines: it resolves the direction, chooses a font for each grapheme, and shapes.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -18,7 +18,7 @@ use crate::outline::{Outline, Rect};
 /// Shaped text, in ems from the left end of its baseline.
 #[derive(Default)]
 pub struct Line {
-    /// From left to right, blank ones included.
+    /// The glyphs from left to right, including blank ones.
     pub glyphs: Vec<Glyph>,
     pub advance: f32,
 }
@@ -54,6 +54,7 @@ pub struct Shaper<'a> {
     faces: Vec<Face>,
     /// How many of `faces` are tried before the host is asked.
     preferred: usize,
+    /// The face that the host offered for each character that it has been asked about.
     offers: HashMap<char, Option<usize>>,
     outlines: HashMap<(usize, GlyphId), Rc<Outline>>,
     /// The largest size that will be drawn, in texels.
@@ -87,7 +88,7 @@ impl<'a> Shaper<'a> {
         self.warnings
     }
 
-    /// `text` is not empty. Its first letter decides which way the line runs.
+    /// Shapes a line of text, which must not be empty. Its first letter decides which way the line runs.
     pub fn line(&mut self, text: &str) -> Result<Line, Error> {
         // Fonts have no glyph for a tab.
         let text = &text.replace('\t', " ");
@@ -123,7 +124,8 @@ impl<'a> Shaper<'a> {
         runs
     }
 
-    /// The first face that has the whole grapheme, or else one with its base character.
+    /// Returns the first face that has the whole grapheme. Failing that, it warns and returns a face that has the
+    /// base character.
     fn face_for(&mut self, grapheme: &str) -> usize {
         if let Some(face) = self.find_face(grapheme) {
             return face;
@@ -145,18 +147,28 @@ impl<'a> Shaper<'a> {
     }
 
     fn find_face(&mut self, grapheme: &str) -> Option<usize> {
-        (0..self.preferred).find(|&face| self.faces[face].covers(grapheme)).or_else(|| {
-            grapheme.chars().find_map(|c| self.offer(c).filter(|&face| self.faces[face].covers(grapheme)))
-        })
+        if let Some(face) = (0..self.preferred).find(|&face| self.faces[face].covers(grapheme)) {
+            return Some(face);
+        }
+        for character in grapheme.chars() {
+            if let Some(face) = self.offer(character)
+                && self.faces[face].covers(grapheme)
+            {
+                return Some(face);
+            }
+        }
+        None
     }
 
+    /// Returns the host's fallback face for a character. The host is asked only once for each.
     fn offer(&mut self, character: char) -> Option<usize> {
         *self.offers.entry(character).or_insert_with(|| {
             let data = self.host.fallback(character)?;
-            self.faces.iter().position(|face| *face.data() == data).or_else(|| {
-                self.faces.push(Face::new(data).ok()?);
-                Some(self.faces.len() - 1)
-            })
+            if let Some(known) = self.faces.iter().position(|face| *face.data() == data) {
+                return Some(known);
+            }
+            self.faces.push(Face::new(data).ok()?);
+            Some(self.faces.len() - 1)
         })
     }
 
@@ -180,8 +192,8 @@ impl<'a> Shaper<'a> {
     }
 }
 
-/// `None` for digits, punctuation and the like, which go with the letters around them.
+/// Returns a grapheme's script, or `None` for digits, punctuation and the like, which go with the letters around them.
 fn script_of(grapheme: &str) -> Option<Script> {
-    (grapheme.chars().map(|character| harfrust::unicode::script(character.into())))
-        .find(|script| ![Script::COMMON, Script::INHERITED, Script::UNKNOWN].contains(script))
+    let mut scripts = grapheme.chars().map(|character| harfrust::unicode::script(character.into()));
+    scripts.find(|script| ![Script::COMMON, Script::INHERITED, Script::UNKNOWN].contains(script))
 }

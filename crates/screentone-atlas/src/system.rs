@@ -1,4 +1,4 @@
-//! The fonts installed on this machine.
+//! Finds fonts among those installed on this machine.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -11,15 +11,15 @@ use fontique::{
 use crate::face::Face;
 use crate::fonts::{FontData, Fonts};
 
-/// The fonts installed on this machine. Nothing is read until the first question. On a Linux without
-/// fontconfig there are none.
+/// The fonts installed on this machine. Nothing is read until a font is first asked for. A Linux system without
+/// fontconfig has none.
 #[derive(Default)]
 pub struct SystemFonts {
     installed: Option<Installed>,
 }
 
 impl SystemFonts {
-    /// A host that has not yet looked at the system.
+    /// Makes the font source, without yet looking at the system.
     pub fn new() -> Self {
         Self::default()
     }
@@ -46,11 +46,16 @@ impl Fonts for SystemFonts {
         // The system suggests fonts by script, which says nothing of symbols, so all are tried after those.
         let families = [preferred, installed.by_name.clone()].concat();
         // A family's bold often has fewer characters than its regular.
-        let mut choices = families.into_iter().flat_map(|family| [(family, true), (family, false)]);
-        choices.find_map(|(family, bold)| {
-            let face = installed.face(family, bold)?;
-            face.has(character).then(|| face.data().clone())
-        })
+        for family in families {
+            for bold in [true, false] {
+                if let Some(face) = installed.face(family, bold)
+                    && face.has(character)
+                {
+                    return Some(face.data().clone());
+                }
+            }
+        }
+        None
     }
 }
 
@@ -63,8 +68,9 @@ impl fmt::Debug for SystemFonts {
 struct Installed {
     collection: Collection,
     files: SourceCache,
-    /// Sorted, because the collection's own order changes from run to run.
+    /// Every family, sorted by name because the collection's own order changes from run to run.
     by_name: Vec<FamilyId>,
+    /// The faces that have been loaded, by family and by whether they are bold.
     faces: HashMap<(FamilyId, bool), Option<Face>>,
 }
 

@@ -4,14 +4,14 @@
 //! Its first pass measures along parallel lines, and so does not need sites to be at texel centres: they
 //! may be anywhere on those lines. That is what lets the field follow an antialiased edge exactly.
 
-/// Steps in a texel, for the position of a site.
+/// The number of fixed-point steps in a texel, in which the position of a site is measured.
 pub const UNIT: i64 = 256;
 
 /// A point on one of the parallel lines through texel centres.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Site {
     pub line: usize,
-    /// Along the line, in [`UNIT`]s from its first texel.
+    /// The position along the line, in steps of 1 / [`UNIT`] from its first texel.
     pub at: i64,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Cursor<'a> {
         Self { line: sites[0].line, behind: -Self::FAR, ahead: sites[0].at, rest: sites[1..].iter() }
     }
 
-    /// The distance to the nearest site on the line. `at` never decreases.
+    /// Returns the distance to the nearest site on the line. `at` must never decrease from one call to the next.
     fn distance(&mut self, at: i64) -> i64 {
         while self.ahead < at {
             self.behind = self.ahead;
@@ -73,7 +73,7 @@ impl<'a> Cursor<'a> {
 struct Parabola {
     vertex: i64,
     height: i64,
-    /// It is below the one before it for x > rise / (2 UNIT² run).
+    /// This parabola is below the one before it for x > rise / (2 UNIT² run).
     rise: i64,
     run: i64,
 }
@@ -83,23 +83,26 @@ struct Parabola {
 struct Envelope(Vec<Parabola>);
 
 impl Envelope {
-    /// `vertex` is to the right of all before it.
+    /// Adds a parabola, and drops those that it hides. `vertex` must be to the right of every earlier one.
     fn push(&mut self, vertex: i64, height: i64) {
         while let Some(last) = self.0.last() {
             let run = vertex - last.vertex;
             let rise = height - last.height + UNIT * UNIT * run * (vertex + last.vertex);
             if rise * last.run > last.rise * run {
-                return self.0.push(Parabola { vertex, height, rise, run });
+                self.0.push(Parabola { vertex, height, rise, run });
+                return;
             }
             self.0.pop();
         }
-        // A start of -1/0 is before every other.
+        // The fraction -1/0 stands for minus infinity, so the first parabola starts before every other.
         self.0.push(Parabola { vertex, height, rise: -1, run: 0 });
     }
 
+    /// Lowers a row of `squares` to the envelope, and empties the envelope for the next row.
     fn drain_into(&mut self, squares: &mut [f32], across: Axis, reach: i64) {
         let mut x = 0;
         for (index, parabola) in self.0.iter().enumerate() {
+            // This parabola is the lowest until the next one starts. The last one ends at 1/0, which is infinity.
             let (rise, run) = self.0.get(index + 1).map_or((1, 0), |next| (next.rise, next.run));
             let last = (parabola.vertex + reach).min(across.len as i64 - 1);
             x = x.max(parabola.vertex - reach);

@@ -1,4 +1,4 @@
-//! Intervals for the values that decide how often a loop runs.
+//! Interval arithmetic for the cost analysis, which uses it to bound how often each loop runs.
 
 use screentone_ir::{Op, Type};
 
@@ -10,7 +10,8 @@ impl Bounds {
     pub const ANY: Self = Self(f64::NEG_INFINITY, f64::INFINITY);
     pub const ZERO: Self = Self(0.0, 0.0);
 
-    pub fn of_bits(bits: u32, ty: Type) -> Self {
+    /// Returns the bounds of a constant, given its bits and its type.
+    pub fn from_bits(bits: u32, ty: Type) -> Self {
         let number = match ty {
             Type::F32 => f32::from_bits(bits).into(),
             Type::I32 => (bits as i32).into(),
@@ -23,11 +24,12 @@ impl Bounds {
         Self(self.0.min(other.0), self.1.max(other.1))
     }
 
-    /// A boolean's value, if it is certain.
+    /// Returns a boolean's value, if it is certain.
     pub fn truth(self) -> Option<bool> {
-        (self.0 == self.1).then_some(self.0 != 0.0)
+        if self.0 == self.1 { Some(self.0 != 0.0) } else { None }
     }
 
+    /// Returns the bounds of a boolean that is certainly true, certainly false, or neither.
     fn boolean(is_true: bool, is_false: bool) -> Self {
         Self(f64::from(u8::from(is_true)), f64::from(u8::from(!is_false)))
     }
@@ -40,8 +42,8 @@ impl Bounds {
         Self(rising(self.0), rising(self.1))
     }
 
-    /// `ty` is the type of the result. Operands past the operation's own are ignored.
-    pub fn of(op: Op, ty: Type, [a, b, c]: [Self; 3]) -> Self {
+    /// Returns the bounds of an operation's result, whose type is `ty`. Any operands that it does not take are ignored.
+    pub fn apply(op: Op, ty: Type, [a, b, c]: [Self; 3]) -> Self {
         let corners = |apply: fn(f64, f64) -> f64| {
             let results = [apply(a.0, b.0), apply(a.0, b.1), apply(a.1, b.0), apply(a.1, b.1)];
             results.map(|result| Self(result, result)).into_iter().reduce(Self::hull).unwrap_or(Self::ANY)
@@ -61,10 +63,19 @@ impl Bounds {
             Op::Or if ty == Type::Bool => {
                 return Self::boolean(a.0 == 1.0 || b.0 == 1.0, a.1 == 0.0 && b.1 == 0.0);
             }
-            Op::Select => return a.truth().map_or(b.hull(c), |first| if first { b } else { c }),
+            Op::Select => {
+                return match a.truth() {
+                    Some(true) => b,
+                    Some(false) => c,
+                    None => b.hull(c),
+                };
+            }
             Op::Min => return Self(a.0.min(b.0), a.1.min(b.1)),
             Op::Max => return Self(a.0.max(b.0), a.1.max(b.1)),
-            Op::Clamp => return Self::of(Op::Min, ty, [Self::of(Op::Max, ty, [a, b, b]), c, c]),
+            Op::Clamp => {
+                let raised = Self::apply(Op::Max, ty, [a, b, b]);
+                return Self::apply(Op::Min, ty, [raised, c, c]);
+            }
             Op::Convert(Type::I32) => return a.map(|end| (end as i32).into()),
             Op::Convert(Type::U32) => return a.map(|end| (end as u32).into()),
             Op::Convert(_) => a,
@@ -77,6 +88,7 @@ impl Bounds {
             Op::Div if is_finite && (b.0 > 0.0 || b.1 < 0.0) => corners(|a, b| a / b),
             _ => Self::ANY,
         };
+        // An integer that can leave its type's range wraps around, and so could be anything.
         let within = |low: f64, high: f64| {
             let whole = exact.map(f64::trunc);
             if whole.0 >= low && whole.1 <= high { whole } else { Self::ANY }
@@ -84,7 +96,7 @@ impl Bounds {
         match ty {
             Type::F32 => {
                 let rounded = exact.map(|end| f64::from(end as f32));
-                // A product may be fused into a sum, unrounded.
+                // A product may be fused into a sum, in which case it is not rounded.
                 let either = if op == Op::Mul { rounded.hull(exact) } else { rounded };
                 if either.is_finite() { either } else { Self::ANY }
             }

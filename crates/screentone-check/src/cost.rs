@@ -1,7 +1,8 @@
-//! The most operations that one pixel can take.
+//! Bounds the number of operations that one pixel can take.
 //!
-//! The program is run on intervals. A branch costs its dearer side. A loop is first *skimmed*, pass by pass
-//! and without entering what is nested in it, until it must have ended; its body is then costed once.
+//! The program is interpreted on intervals. A branch costs as much as its dearer side. A loop is first *skimmed* to
+//! find its trip count: it is run iteration by iteration, without entering what is nested in it, until it must have
+//! ended. Its body is then costed once, and multiplied by that count.
 
 use std::rc::Rc;
 
@@ -27,7 +28,9 @@ pub fn operations<'a>(program: &Valid, controls: impl IntoIterator<Item = &'a Co
     });
     let mut locals = vec![Vec::new(); program.functions.len()];
     for (index, variable) in program.variables.iter().enumerate() {
-        variable.owner.into_iter().for_each(|owner| locals[owner.index()].push(index));
+        if let Some(owner) = variable.owner {
+            locals[owner.index()].push(index);
+        }
     }
     let mut run = Run {
         program,
@@ -43,7 +46,7 @@ pub fn operations<'a>(program: &Valid, controls: impl IntoIterator<Item = &'a Co
     cost.checked_add(run.clearing(program.entry().index()) + globals.map(elements).sum::<u64>())
 }
 
-/// An array lies in memory, so each write to it is work. A lone value is only named.
+/// Returns the cost of writing a whole variable. An array lies in memory, but a scalar is only a name for a value.
 fn elements(variable: &Variable) -> u64 {
     if variable.len > 1 { variable.len.into() } else { 0 }
 }
@@ -114,9 +117,11 @@ impl Run<'_> {
         Some(written)
     }
 
-    /// Allows for any part of the block having run.
+    /// Drops what is known of each variable that the block may write, to allow for any part of it having run.
     fn forget(&mut self, block: &[Stmt]) -> Option<()> {
-        self.written(block)?.iter().for_each(|&at| self.variables[at] = Bounds::ANY);
+        for &at in self.written(block)?.iter() {
+            self.variables[at] = Bounds::ANY;
+        }
         Some(())
     }
 
@@ -130,13 +135,13 @@ impl Run<'_> {
             Stmt::Let(value, expr) => {
                 let ty = call.function.types[value.index()];
                 call.values[value.index()] = match expr {
-                    Expr::Const(bits) => Bounds::of_bits(*bits, ty),
+                    Expr::Const(bits) => Bounds::from_bits(*bits, ty),
                     Expr::Uniform(uniform, _) => self.uniforms[uniform.index()],
                     Expr::Load(variable, _) => self.variables[variable.index()],
                     Expr::Op(op, operands) => {
                         let operand =
                             |at: usize| operands.get(at).map_or(Bounds::ANY, |&value| call.get(value));
-                        Bounds::of(*op, ty, [0, 1, 2].map(operand))
+                        Bounds::apply(*op, ty, [0, 1, 2].map(operand))
                     }
                     _ => Bounds::ANY,
                 };
@@ -150,7 +155,7 @@ impl Run<'_> {
         }
     }
 
-    /// The block's cost. It runs on past a jump, which can only add to that.
+    /// Returns the block's cost. It carries on past a jump, which can only overestimate.
     fn block(&mut self, block: &[Stmt], call: &mut Call) -> Option<u64> {
         self.spend(block.len())?;
         block.iter().try_fold(0u64, |sum, stmt| sum.checked_add(self.stmt(stmt, call)?))
@@ -165,23 +170,25 @@ impl Run<'_> {
                     let written = self.written(alone)?;
                     let mut other = self.save(&written);
                     let first = self.block(then, call)?;
-                    written
-                        .iter()
-                        .zip(&mut other)
-                        .for_each(|(&at, to)| std::mem::swap(&mut self.variables[at], to));
+                    for (&at, saved) in written.iter().zip(&mut other) {
+                        std::mem::swap(&mut self.variables[at], saved);
+                    }
                     let second = self.block(otherwise, call)?;
-                    written
-                        .iter()
-                        .zip(other)
-                        .for_each(|(&at, to)| self.variables[at] = self.variables[at].hull(to));
+                    for (&at, after_first) in written.iter().zip(other) {
+                        self.variables[at] = self.variables[at].hull(after_first);
+                    }
                     Some(first.max(second))
                 }
             },
             Stmt::Call { function, arguments, .. } => {
                 let mut inner = Call::new(&self.program.functions[function.index()]);
                 self.spend(inner.values.len() + self.locals[function.index()].len())?;
-                inner.values.iter_mut().zip(arguments).for_each(|(to, &from)| *to = call.get(from));
-                self.locals[function.index()].iter().for_each(|&at| self.variables[at] = Bounds::ZERO);
+                for (parameter, &argument) in inner.values.iter_mut().zip(arguments) {
+                    *parameter = call.get(argument);
+                }
+                for &at in &self.locals[function.index()] {
+                    self.variables[at] = Bounds::ZERO;
+                }
                 let cost = self.block(&inner.function.body, &mut inner);
                 self.forget(alone).and(cost)?.checked_add(self.clearing(function.index()))
             }
@@ -213,7 +220,9 @@ impl Run<'_> {
         let skips = continues(&repeat.body);
         loop {
             self.spend(1 + written.len())?;
-            written.iter().zip(&mut seen).for_each(|(&at, seen)| *seen = seen.hull(self.variables[at]));
+            for (&at, seen) in written.iter().zip(&mut seen) {
+                *seen = seen.hull(self.variables[at]);
+            }
             let has_left = self.skim(&repeat.test, call)?;
             if has_left || repeat.condition.is_some_and(|value| call.get(value).truth() == Some(false)) {
                 break;
@@ -225,7 +234,10 @@ impl Run<'_> {
                 break;
             }
         }
-        written.iter().zip(seen).for_each(|(&at, seen)| self.variables[at] = seen);
+        // The loop is costed once, with each variable spanning every value that it took in any iteration.
+        for (&at, seen) in written.iter().zip(seen) {
+            self.variables[at] = seen;
+        }
         let test = self.block(&repeat.test, call)?;
         let body = self.block(&repeat.body, call)?;
         if skips {
@@ -235,7 +247,7 @@ impl Run<'_> {
         pass.checked_mul(passes)?.checked_add(test)
     }
 
-    /// Whether the block is sure to leave its loop.
+    /// Runs a block without costing it, and returns whether it is sure to leave its loop.
     fn skim(&mut self, block: &[Stmt], call: &mut Call) -> Option<bool> {
         self.spend(block.len())?;
         for stmt in block {

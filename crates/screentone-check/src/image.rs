@@ -1,11 +1,11 @@
-//! The seam of an image that was not made to tile.
+//! Detects the seam of an image that was not made to tile.
 //!
 //! A filter that repeats an image blends its opposite edges, so the formula has no jump there at all. The seam shows
 //! only between whole texels.
 
 use crate::join::{Seam, Span};
 
-/// How many times the mean step beside the join the one across it may be, and how many levels more.
+/// The mean step across the join may be this many times the mean step beside it, plus [`TOLERANCE`] levels.
 const SLACK: f64 = 3.0;
 const TOLERANCE: f64 = 2.0;
 

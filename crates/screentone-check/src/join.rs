@@ -1,4 +1,4 @@
-//! The two checks: across the picture's edges, and across the end of its period.
+//! The two checks: whether a picture tiles across its edges, and whether it loops across the end of its period.
 
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ const ROUGH_EDGE_POINTS: u32 = 512;
 const FRAME_POINTS: u32 = 1024;
 const ROUGH_FRAME_POINTS: u32 = 96;
 
-/// What must end as it starts.
+/// A dimension along which a shader's end must meet its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Span {
@@ -28,11 +28,11 @@ pub enum Span {
 /// The worst point of a span that does not join.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Seam {
-    /// Which span.
+    /// The span that has the seam.
     pub span: Span,
     /// The jump in one channel, in levels of 255.
     pub levels: u8,
-    /// From 0 to 1, from the bottom left.
+    /// The point's position, with each coordinate from 0 to 1, measured from the bottom left.
     pub uv: [f64; 2],
 }
 
@@ -46,18 +46,18 @@ impl Seam {
 /// What a check found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
-    /// Empty if it joins.
+    /// The seams that were found. There are none if the shader joins.
     pub seams: Vec<Seam>,
     /// Whether the ends were shown to be one expression.
     pub is_proved: bool,
 }
 
-/// What stops a check, with [`Error::Cancelled`].
+/// The limits that stop a check early, with [`Error::Cancelled`].
 #[derive(Clone, Copy, Debug)]
 pub struct Limits<'a> {
-    /// The caller's switch.
+    /// The caller's means of cancelling the check.
     pub cancel: &'a Cancel,
-    /// For each frame of a loop, or all the slices across one span of a picture.
+    /// The time allowed for each frame of a loop, or for all the slices across one span of a picture.
     pub timeout: Duration,
 }
 
@@ -73,12 +73,12 @@ impl Limits<'_> {
 /// A pass, compiled to have its edges checked with any values.
 pub struct Tiling {
     program: Program,
-    /// For the width, then the height.
+    /// The probe for the width, and then the one for the height.
     probes: [Probe; 2],
 }
 
 impl Tiling {
-    /// Compiles it.
+    /// Compiles the probes for a pass.
     pub fn new(pass: &Pass) -> Result<Self, Error> {
         let probes = [Probe::new(pass, true)?, Probe::new(pass, false)?];
         Ok(Self { program: unwrapped(&pass.program), probes })
@@ -92,7 +92,7 @@ impl Tiling {
         Ok(Verdict { seams: seams.into_iter().flatten().collect(), is_proved })
     }
 
-    /// Whether [`Self::check`] would find no seam.
+    /// Returns whether [`Self::check`] would find no seam. It stops at the first, and attempts no proof.
     pub fn joins(&self, size: [u32; 2], words: &[u32], limits: Limits) -> Result<bool, Error> {
         Ok(self.seam(0, size, words, limits)?.is_none() && self.seam(1, size, words, limits)?.is_none())
     }
@@ -114,8 +114,13 @@ impl Tiling {
             let across = along.min(span / f64::from(EDGE_POINTS));
             let is_before = matches!(side, Side::Before(_));
             let mut grid = Grid { points: [points; 2], origin: [along / 2.0; 2], pitch: [along; 2] };
-            let origin = side.at(distance) * span - if is_before { across } else { 0.0 };
-            (grid.points[axis], grid.origin[axis], grid.pitch[axis]) = (2, origin, across);
+            let mut origin = side.at(distance) * span;
+            if is_before {
+                origin -= across;
+            }
+            grid.points[axis] = 2;
+            grid.origin[axis] = origin;
+            grid.pitch[axis] = across;
             let mut slice = self.probes[axis].draw(size, words, grid, cancel)?;
             let lower = slice.colours.split_off(slice.columns);
             if !is_before {
@@ -143,7 +148,9 @@ pub fn tiling_of_pixels(width: usize, colours: &[[u8; 4]]) -> Result<Verdict, Er
         };
         let last = size[axis] - 1;
         let jump = rule::sampled_seam(&[last.saturating_sub(1), last, 0, last.min(1)].map(line))?;
-        seams.extend(jump.map(|jump| Seam::on_edge(span, &jump)));
+        if let Some(jump) = jump {
+            seams.push(Seam::on_edge(span, &jump));
+        }
     }
     Ok(Verdict { seams, is_proved: false })
 }
@@ -155,8 +162,8 @@ pub fn looping_of_frames(width: usize, frames: [Vec<[u8; 4]>; 4]) -> Result<Verd
     Ok(Verdict { seams: seam.into_iter().collect(), is_proved: false })
 }
 
-/// Checks the end of a period against its start. `words_at` gives the uniforms at a share of the period, from
-/// 0 up to but not at 1.
+/// Checks the end of a period against its start. `words_at` gives the uniforms at a fraction of the period, which is
+/// at least 0 and less than 1.
 pub fn looping(
     pass: &Pass,
     size: [u32; 2],
@@ -165,7 +172,8 @@ pub fn looping(
 ) -> Result<Verdict, Error> {
     let probe = Probe::new(pass, false)?;
     let ends = [words_at(0.0), words_at(1.0 - 1e-12)];
-    // The host wraps its clock, so past the end each float is carried on from how it began.
+    // The host wraps its clock, so it cannot give uniforms past the end. There each float is extrapolated: it moves on
+    // from its last value as it moved at the start.
     let carried_on = |share: f64| {
         let types = pass.program.uniforms.iter().flat_map(|uniform| (0..uniform.len).map(|_| uniform.ty));
         let carry = |(at, (word, ty)): (usize, (u32, Type))| {

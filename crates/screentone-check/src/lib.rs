@@ -1,4 +1,4 @@
-//! Whether a program tiles and loops, and what a pixel of it costs.
+//! Checks whether a program tiles and loops, and bounds what a pixel of it costs.
 //!
 //! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
 //!

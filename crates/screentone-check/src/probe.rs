@@ -1,4 +1,4 @@
-//! Drawing a program anywhere, rather than at the centres of its pixels.
+//! Rewrites a program so that it can be drawn at any grid of points, rather than only at the centres of its pixels.
 
 use std::sync::Arc;
 
@@ -38,8 +38,10 @@ impl Probe {
             harden(&mut program);
         }
         let window = UniformId(program.uniforms.len() as u32);
-        // The rule looks just past the end of a period.
-        program.uniforms.iter_mut().for_each(|uniform| uniform.bounds = None);
+        // The check looks just past the end of a period, where the uniforms leave their declared bounds.
+        for uniform in &mut program.uniforms {
+            uniform.bounds = None;
+        }
         program.uniforms.push(Uniform { name: "window".into(), ty: Type::F32, len: 6, bounds: None });
         for Function { body, types, .. } in &mut program.functions {
             Redirect { window, is_transposed, types }.block(body);
@@ -127,10 +129,13 @@ struct Redirect<'a> {
 
 impl Redirect<'_> {
     fn block(&mut self, block: &mut Block) {
-        for mut stmt in std::mem::take(block) {
+        for (mut stmt, location) in std::mem::take(block).into_located() {
             match &mut stmt {
                 Stmt::Let(_, expr) => self.expr(expr, block),
-                Stmt::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|b| self.block(b)),
+                Stmt::If { then, otherwise, .. } => {
+                    self.block(then);
+                    self.block(otherwise);
+                }
                 Stmt::Loop(repeat) => {
                     for inner in [&mut repeat.test, &mut repeat.body, &mut repeat.step] {
                         self.block(inner);
@@ -139,7 +144,7 @@ impl Redirect<'_> {
                 Stmt::Breakable(inner) => self.block(inner),
                 _ => {}
             }
-            block.push(stmt);
+            block.push(stmt, location);
         }
     }
 
@@ -147,7 +152,7 @@ impl Redirect<'_> {
         let mut define = |expr| {
             let value = Value(self.types.len() as u32);
             self.types.push(Type::F32);
-            before.push(Stmt::Let(value, expr));
+            before.push(Stmt::Let(value, expr), None);
             value
         };
         match expr {

@@ -1,7 +1,7 @@
-//! Showing that a program is the same expression at both ends of a span.
+//! Tries to prove that a program is the same expression at both ends of a span.
 //!
-//! It runs both ends at once, in real numbers. Whatever moves along the span may pass only through continuous
-//! operations, so that its value at an end is also its limit there. It gives up at a branch or a loop.
+//! It interprets both ends at once, in real numbers. Whatever moves along the span may pass only through continuous
+//! operations, so that its value at an end is also its limit there. The proof gives up at a branch or a loop.
 
 use std::f64::consts::TAU;
 
@@ -9,23 +9,25 @@ use screentone_ir::{Element, Encoding, Expr, Function, Input, Op, Program, Stmt,
 
 use crate::Span;
 
-/// A turn is written as an `f32`, and so may be what multiplies it. Each is off by up to 2^-24 of itself.
+/// The relative error allowed in a whole number of turns. 2π is written as an `f32`, as may be what multiplies it,
+/// and each is off by up to 2^-24 of itself.
 const TURN_ROUNDING: f64 = 1.0 / (1 << 22) as f64;
 
+/// What is known of how a value changes from the start of the span to its end.
 #[derive(Clone, Copy, PartialEq)]
 enum Term {
     /// A float that is the same everywhere.
     Number(f64),
-    /// It does not change along the span.
-    Still,
-    /// It goes continuously from one number to another.
+    /// A value that does not change along the span, though it may vary across it.
+    Invariant,
+    /// A value that goes continuously from one known number to another.
     Between(f64, f64),
-    /// It is continuous, and ends this much above where it starts.
+    /// A continuous value that ends this much above where it starts.
     Gains(f64),
     Unknown,
 }
 
-use Term::{Between, Gains, Number, Still, Unknown};
+use Term::{Between, Gains, Invariant, Number, Unknown};
 
 impl Term {
     fn ends(self) -> Option<(f64, f64)> {
@@ -38,15 +40,15 @@ impl Term {
 
     fn gain(self) -> Option<f64> {
         match self {
-            Number(_) | Still => Some(0.0),
+            Number(_) | Invariant => Some(0.0),
             Between(start, end) => Some(end - start),
             Gains(gain) => Some(gain),
             Unknown => None,
         }
     }
 
-    fn is_still(self) -> bool {
-        matches!(self, Number(_) | Still)
+    fn is_invariant(self) -> bool {
+        matches!(self, Number(_) | Invariant)
     }
 
     fn agrees(self) -> bool {
@@ -54,15 +56,16 @@ impl Term {
     }
 }
 
-/// `words` are the uniforms at the start and at the end.
+/// Returns whether the colour is proved to be the same at both ends. `words` are the uniforms at each end.
 pub fn ends_agree(program: &Program, span: Span, size: [u32; 2], words: [&[u32]; 2]) -> bool {
-    let first_words = program.uniforms.iter().scan(0, |next, uniform| {
-        *next += uniform.len;
-        Some(*next - uniform.len)
-    });
-    let mut run =
-        Run { program, span, size, words, first_words: first_words.collect(), variables: Vec::new() };
-    run.variables = program.variables.iter().map(|variable| vec![Still; variable.len as usize]).collect();
+    let mut first_words = Vec::new();
+    let mut next_word = 0;
+    for uniform in &program.uniforms {
+        first_words.push(next_word);
+        next_word += uniform.len;
+    }
+    let variables = program.variables.iter().map(|variable| vec![Invariant; variable.len as usize]).collect();
+    let mut run = Run { program, span, size, words, first_words, variables };
     let entry = program.functions.last().expect("a program has an entry");
     let colour = stacker::grow(Valid::STACK_BYTES, || run.call(entry, &[]));
     colour.is_some_and(|colour| colour.into_iter().all(Term::agrees))
@@ -83,10 +86,11 @@ impl Run<'_> {
         terms.resize(function.types.len(), Unknown);
         let mut locals = Vec::new();
         for stmt in &function.body {
-            let of = |values: &[screentone_ir::Value]| values.iter().map(|at| terms[at.index()]).collect();
+            let terms_of =
+                |values: &[screentone_ir::Value]| values.iter().map(|at| terms[at.index()]).collect();
             match stmt {
                 Stmt::Let(value, Expr::Op(op, operands)) => {
-                    let operands: Vec<Term> = of(operands);
+                    let operands: Vec<Term> = terms_of(operands);
                     terms[value.index()] = self.apply(*op, &operands);
                 }
                 Stmt::Let(value, expr) => {
@@ -94,17 +98,23 @@ impl Run<'_> {
                 }
                 Stmt::Store { variable, element: Element::At(at), value } => {
                     self.variables[variable.index()][*at as usize] = terms[value.index()];
-                    locals.extend(self.program.variables[variable.index()].owner.map(|_| (*variable, *at)));
+                    if self.program.variables[variable.index()].owner.is_some() {
+                        locals.push((*variable, *at));
+                    }
                 }
                 Stmt::Call { function, arguments, results } => {
-                    let arguments: Vec<Term> = of(arguments);
+                    let arguments: Vec<Term> = terms_of(arguments);
                     let returned = self.call(&self.program.functions[function.index()], &arguments)?;
-                    results.iter().zip(returned).for_each(|(value, term)| terms[value.index()] = term);
+                    for (value, term) in results.iter().zip(returned) {
+                        terms[value.index()] = term;
+                    }
                 }
                 Stmt::Return(values) => {
-                    // The next call finds them zero.
-                    locals.into_iter().for_each(|(id, at)| self.variables[id.index()][at as usize] = Still);
-                    return Some(of(values));
+                    // The function's variables are zero again at its next call.
+                    for (id, at) in locals {
+                        self.variables[id.index()][at as usize] = Invariant;
+                    }
+                    return Some(terms_of(values));
                 }
                 _ => return None,
             }
@@ -121,14 +131,14 @@ impl Run<'_> {
             Expr::Input(Input::Height) => Number(height),
             Expr::Input(Input::X) if self.span == Span::Width => Between(0.0, width),
             Expr::Input(Input::Y) if self.span == Span::Height => Between(0.0, height),
-            Expr::Const(_) | Expr::Input(_) => Still,
+            Expr::Const(_) | Expr::Input(_) => Invariant,
             Expr::Uniform(uniform, component) => {
                 let at = (self.first_words[uniform.index()] + component) as usize;
                 let [start, end] = self.words.map(|words| words[at]);
                 match (ty, start == end) {
                     (Type::F32, true) => Number(float(start)),
                     (Type::F32, false) => Between(float(start), float(end)),
-                    (_, true) => Still,
+                    (_, true) => Invariant,
                     (_, false) => Unknown,
                 }
             }
@@ -154,7 +164,7 @@ impl Run<'_> {
             (Op::Clamp, &[Between(start, end), Number(low), Number(high)]) => {
                 Between(start.max(low).min(high), end.max(low).min(high))
             }
-            _ if operands.iter().all(|term| term.is_still()) => Still,
+            _ if operands.iter().all(|term| term.is_invariant()) => Invariant,
             (Op::Add | Op::Sub | Op::Mul, &[a, b]) | (Op::Div, &[a, b @ Number(_)])
                 if let (Some(a), Some(b)) = (a.ends(), b.ends()) =>
             {
@@ -165,9 +175,9 @@ impl Run<'_> {
                 gains(term.gain().map(|gain| arithmetic(gain, factor)))
             }
             (Op::Sin | Op::Cos, &[angle]) => {
-                let is_whole =
-                    |gain: &f64| (gain - (gain / TAU).round() * TAU).abs() <= gain.abs() * TURN_ROUNDING;
-                gains(angle.gain().filter(is_whole).map(|_| 0.0))
+                let is_whole_turns =
+                    |gain: f64| (gain - (gain / TAU).round() * TAU).abs() <= gain.abs() * TURN_ROUNDING;
+                if angle.gain().is_some_and(is_whole_turns) { Gains(0.0) } else { Unknown }
             }
             _ if self.is_continuous(op, operands) && operands.iter().all(|term| term.agrees()) => Gains(0.0),
             _ => Unknown,
@@ -178,8 +188,8 @@ impl Run<'_> {
         match (op, operands) {
             (Op::Mul | Op::Abs | Op::Min | Op::Max | Op::Clamp | Op::Mix | Op::Exp | Op::Tanh, _) => true,
             (Op::SmoothStep, [Number(low), Number(high), _]) => low != high,
-            (Op::Select, [condition, ..]) => condition.is_still(),
-            // Only a material is known to keep within their domains.
+            (Op::Select, [condition, ..]) => condition.is_invariant(),
+            // These are continuous only inside their domains, which only a material is known to stay within.
             (Op::Sqrt | Op::Log | Op::Div, _) => self.program.encoding == Encoding::Linear,
             _ => false,
         }

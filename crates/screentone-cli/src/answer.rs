@@ -1,24 +1,24 @@
 //! The one line of JSON with which `eval` and `bind` answer.
 
-use screentone::{Error, ErrorKind};
+use screentone::ErrorKind;
 use serde_json::json;
 
 use crate::output;
-use crate::report::Failure;
+use crate::report::Error;
 
 /// Prints a line of JSON either way, so that a program need read only standard output.
-pub fn print(result: Result<String, Error>) -> Result<(), Failure> {
+pub fn print(result: Result<String, screentone::Error>) -> Result<(), Error> {
     let error = match result {
         Ok(json) => return output::print(&(json + "\n")),
         Err(error) => error,
     };
     let (code, cause) = match error.kind() {
-        // A request reports a fault of its material as a cause.
+        // The request format gives an error in its material's IR as the cause of a `MATERIAL` error.
         ErrorKind::Ir => ("MATERIAL", Some("IR")),
         kind => (kind.code(), error.cause_code()),
     };
-    let refusal = json!({"ok": false, "code": code, "cause": cause, "message": error.to_string()});
-    // The refusal decides the exit status, whether or not anyone reads this.
-    let _ = output::print(&format!("{refusal}\n"));
+    let answer = json!({"ok": false, "code": code, "cause": cause, "message": error.to_string()});
+    // The error decides the exit status, whether or not anyone reads this.
+    let _ = output::print(&format!("{answer}\n"));
     Err(error.into())
 }

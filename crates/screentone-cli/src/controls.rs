@@ -2,15 +2,29 @@
 
 use screentone::Control;
 
+/// Whether any options that it has stand for 0, 1, 2 and so on.
+pub fn is_counted(control: &Control) -> bool {
+    control.option_values().iter().zip(0..).all(|(&value, index)| value == f64::from(index))
+}
+
 /// Its type, its default and the values that it takes.
 pub fn describe(control: &Control) -> String {
     let default = control.default().iter().map(f64::to_string).collect::<Vec<_>>().join(",");
-    let values = match (control.range().zip(control.step()), control.options()) {
-        (_, options @ [_, ..]) => format!(", one of {}", options.join(" ")),
-        (Some((range, step)), _) => {
-            format!(", from {} to {} in steps of {step}", range.start(), range.end())
-        }
-        (None, _) => String::new(),
+    let options = control.options();
+    let values = if control.is_event() {
+        ", an event".to_owned()
+    } else if !is_counted(control) || options.iter().any(|option| option.contains(' ')) {
+        let named =
+            options.iter().zip(control.option_values()).map(|(option, value)| format!("{option} ({value})"));
+        format!(", one of {}", named.collect::<Vec<_>>().join(", "))
+    } else if !options.is_empty() {
+        format!(", one of {}", options.join(" "))
+    } else if let Some(range) = control.range()
+        && let Some(step) = control.step()
+    {
+        format!(", from {} to {} in steps of {step}", range.start(), range.end())
+    } else {
+        String::new()
     };
     format!("{} = {default}{values}", control.type_name())
 }

@@ -1,4 +1,5 @@
-//! Ctrl-C, a hang-up, and the other signals that end a process. Each leaves no unfinished file, and exits as a failure does.
+//! Ctrl-C, a hang-up, and the other signals that end a process. Each leaves no unfinished file, and exits as an error
+//! does.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -7,7 +8,7 @@ use std::time::Duration;
 use screentone::{Cancel, Destination};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::report::Failure;
+use crate::report::Error;
 
 const POLL: Duration = Duration::from_millis(10);
 /// How long a cancelled render gets to stop ffmpeg and remove its temporary files.
@@ -29,7 +30,9 @@ pub fn end_cleanly_on_signals(status: u8) {
     });
     // If either step fails, a signal ends the process in the system's own way.
     if watcher.is_ok() {
-        let _ = [SIGINT, SIGTERM].map(|signal| signal_hook::flag::register(signal, SIGNALLED.clone()));
+        for signal in [SIGINT, SIGTERM] {
+            let _ = signal_hook::flag::register(signal, SIGNALLED.clone());
+        }
         #[cfg(unix)]
         catch_unix_signals();
     }
@@ -66,7 +69,7 @@ pub fn ignores_hang_ups() -> bool {
     true
 }
 
-/// The switch that a signal throws.
+/// The `Cancel` that a signal sets. Once a render has taken it, a signal gives that render time to tidy up.
 pub fn switch() -> &'static Cancel {
     RENDER.get_or_init(Cancel::new)
 }
@@ -75,9 +78,10 @@ pub fn has_come() -> bool {
     SIGNALLED.load(Ordering::Relaxed)
 }
 
+/// Removes every unfinished file, and exits.
 pub fn end(status: u8) -> ! {
     Destination::abandon_all(|| {
-        Failure::Message("interrupted".into()).report(status);
+        Error::Message("interrupted".into()).report(status);
         std::process::exit(status.into())
     })
 }

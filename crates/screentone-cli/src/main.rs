@@ -17,7 +17,6 @@ use clap::Parser;
 use commands::{Cli, Command};
 
 fn main() -> ExitCode {
-    screentone::serve_as_worker();
     let command = Cli::parse().command;
     // As with diff(1), 1 says that the two differ.
     let trouble = if matches!(command, Command::Diff(_)) { 2 } else { 1 };

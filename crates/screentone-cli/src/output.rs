@@ -6,9 +6,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use file_id::FileId;
-use screentone::{Destination, Error, Shader};
+use screentone::{Destination, Shader};
 
-use crate::report::Failure;
+use crate::report::Error;
 
 /// The files that a command reads. They are known by identity, so no spelling of a path and no link gets past.
 #[derive(Default)]
@@ -24,7 +24,10 @@ impl Sources {
     pub fn with(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         for path in paths {
             let path = path.as_ref();
-            self.0.extend(identity(if is_standard_stream(path) { Path::new("/dev/stdin") } else { path }));
+            let file = if is_standard_stream(path) { Path::new("/dev/stdin") } else { path };
+            if let Some(file) = identity(file) {
+                self.0.insert(file);
+            }
         }
         self
     }
@@ -34,11 +37,11 @@ impl Sources {
     }
 
     /// The place to write `path` to, unless that is one of these files.
-    pub fn destination(&self, path: &Path) -> Result<Destination, Failure> {
+    pub fn destination(&self, path: &Path) -> Result<Destination, Error> {
         let destination = Destination::new(path)?;
         if self.includes(destination.path()) {
             let message = format!("`{}` is an input of this command; choose another output", path.display());
-            return Err(Failure::Message(message));
+            return Err(Error::Message(message));
         }
         Ok(destination)
     }
@@ -47,12 +50,12 @@ impl Sources {
     pub fn write(
         &self,
         path: &Path,
-        fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
-    ) -> Result<(), Failure> {
+        fill: impl FnOnce(&mut dyn Write) -> Result<(), screentone::Error>,
+    ) -> Result<(), Error> {
         if means_standard_output(path) {
             return to_standard_output(fill);
         }
-        self.destination(path)?.write(fill).map_err(failure_to_write)
+        self.destination(path)?.write(fill).map_err(write_error)
     }
 }
 
@@ -60,30 +63,33 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Only a regular file can be lost by writing to it.
+/// The identity of a regular file. Anything else has none, since it cannot be lost by writing to it.
 fn identity(path: &Path) -> Option<FileId> {
-    file_id::get_file_id(path).ok().filter(|_| path.is_file())
+    if path.is_file() { file_id::get_file_id(path).ok() } else { None }
 }
 
-/// Standard output may be a file that is being appended to, which must not be replaced.
+/// Whether an output is standard output by any name. That may be a file which is being appended to, and so must not be
+/// replaced.
 pub fn means_standard_output(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path.as_os_str() == *name)
 }
 
-pub fn print(text: &str) -> Result<(), Failure> {
+pub fn print(text: &str) -> Result<(), Error> {
     to_standard_output(|out| Ok(out.write_all(text.as_bytes())?))
 }
 
-fn to_standard_output(fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Failure> {
+fn to_standard_output(
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), screentone::Error>,
+) -> Result<(), Error> {
     let mut out = BufWriter::new(StandardOutput(io::stdout().lock()));
-    fill(&mut out).and_then(|()| Ok(out.flush()?)).map_err(failure_to_write)
+    fill(&mut out).and_then(|()| Ok(out.flush()?)).map_err(write_error)
 }
 
-fn failure_to_write(error: Error) -> Failure {
-    if error.io_kind() == Some(io::ErrorKind::BrokenPipe) { Failure::PipeClosed } else { error.into() }
+fn write_error(error: screentone::Error) -> Error {
+    if error.io_kind() == Some(io::ErrorKind::BrokenPipe) { Error::PipeClosed } else { error.into() }
 }
 
-/// Names itself in its own errors, so that a failure elsewhere is never blamed on it.
+/// Standard output, which names itself in its own errors so that one from elsewhere is never blamed on it.
 struct StandardOutput(io::StdoutLock<'static>);
 
 impl StandardOutput {
@@ -104,5 +110,8 @@ impl Write for StandardOutput {
 
 /// What files that are made from this one are named after.
 pub fn stem_of(path: &Path) -> &OsStr {
-    path.file_stem().filter(|_| !is_standard_stream(path)).unwrap_or("shader".as_ref())
+    match path.file_stem() {
+        Some(stem) if !is_standard_stream(path) => stem,
+        _ => "shader".as_ref(),
+    }
 }

@@ -8,12 +8,12 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use screentone::{Destination, Error};
+use screentone::Destination;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::output::Sources;
-use crate::report::Failure;
+use crate::report::Error;
 
 const RECORD_NAME: &str = ".screentone.outputs";
 const RECORD_VERSION: u32 = 1;
@@ -37,7 +37,7 @@ pub enum Contents {
 }
 
 impl Contents {
-    fn open(&self) -> Result<Box<dyn Read + '_>, Failure> {
+    fn open(&self) -> Result<Box<dyn Read + '_>, Error> {
         match self {
             Self::Bytes(bytes) => Ok(Box::new(&bytes[..])),
             Self::CopyOf(path) => Ok(Box::new(File::open(path).map_err(|error| cannot_read(path, &error))?)),
@@ -73,11 +73,11 @@ struct Record {
     files: BTreeMap<String, Entry>,
 }
 
-/// It holds only digests, since the folder may be published.
+/// What is recorded of one file. It holds only digests, since the folder may be published.
 #[derive(Deserialize, Serialize)]
 struct Entry {
     source: String,
-    /// Those of the new contents and of the old, so that an interrupted run can be repeated.
+    /// The digests of the new contents and of the old are both kept, so that an interrupted run can be repeated.
     contents: Vec<String>,
 }
 
@@ -121,7 +121,7 @@ impl Placement {
         });
     }
 
-    pub fn write(self, sources: &Sources) -> Result<(), Failure> {
+    pub fn write(self, sources: &Sources) -> Result<(), Error> {
         let record_file = sources.destination(&self.folder.join(RECORD_NAME))?;
         let real_folder = record_file.path().parent().unwrap_or(&self.folder).to_owned();
         // Commands that share a folder take turns, or one would drop another's entries. A folder that cannot be made
@@ -137,8 +137,8 @@ impl Placement {
             }
         }
         if self.files.iter().any(|file| !matches!(file.origin, Origin::Template)) {
-            let json =
-                serde_json::to_vec_pretty(&record).map_err(|error| Error::from(io::Error::from(error)))?;
+            let json = serde_json::to_vec_pretty(&record)
+                .map_err(|error| screentone::Error::from(io::Error::from(error)))?;
             record_file.write(|out| Ok(out.write_all(&json)?))?;
         }
         for (file, destination) in pending {
@@ -156,7 +156,7 @@ impl Placement {
         real_folder: &Path,
         record: &mut Record,
         sources: &Sources,
-    ) -> Result<Option<Destination>, Failure> {
+    ) -> Result<Option<Destination>, Error> {
         let path = self.folder.join(&file.name);
         let present = real_folder.join(&file.name);
         // A page may be built in its document's own folder, where a linked file is its own copy. It stays the user's.
@@ -164,35 +164,56 @@ impl Placement {
             return Ok(None);
         }
         let new = digest(file.contents.open()?).map_err(|error| cannot_read(&file.name, &error))?;
-        let old = present.is_file().then(|| File::open(&present).and_then(digest));
-        let old = old.transpose().map_err(|error| cannot_read(&path, &error))?;
+        let old = if present.is_file() {
+            Some(File::open(&present).and_then(digest).map_err(|error| cannot_read(&path, &error))?)
+        } else {
+            None
+        };
         let is_there = old.as_ref() == Some(&new);
         let destination = if is_there { None } else { Some(sources.destination(&path)?) };
 
         let name = file.name.to_string_lossy().replace('\\', "/");
         let source = file.origin.digest(real_folder);
-        let is_free = is_there || self.force || file.is_chosen;
-        if let Some(old) = old.as_ref().filter(|_| !is_free) {
-            let is_succeeded = |entry: &Entry| {
-                let mut origins = [&file.origin].into_iter().chain(&file.predecessors);
-                origins.any(|origin| origin.digest(real_folder).as_ref() == Some(&entry.source))
-            };
-            let objection = match record.files.get(&name).filter(|_| source.is_some()) {
-                None => Some("holds something else"),
-                Some(entry) if !entry.contents.contains(old) => Some("has been changed since it was written"),
-                Some(entry) if !is_succeeded(entry) => Some("was made from another source"),
-                Some(_) => None,
-            };
-            if let Some(objection) = objection {
-                let advice = "choose another folder, or write over it with --force";
-                return Err(Failure::Message(format!("`{}` {objection}; {advice}", path.display())));
-            }
+        let may_replace_anything = self.force || file.is_chosen;
+        if !is_there
+            && !may_replace_anything
+            && let Some(old) = &old
+            && let Some(reason) = file.reason_to_keep(old, record.files.get(&name), real_folder)
+        {
+            let advice = "choose another folder, or write over it with --force";
+            return Err(Error::Message(format!("`{}` {reason}; {advice}", path.display())));
         }
         if let Some(source) = source {
-            let contents = [new].into_iter().chain(old.filter(|_| !is_there)).collect();
+            let mut contents = vec![new];
+            if !is_there && let Some(old) = old {
+                contents.push(old);
+            }
             record.files.insert(name, Entry { source, contents });
         }
         Ok(destination)
+    }
+}
+
+impl Planned {
+    /// Why this may not replace the file whose digest is `old`, unless the record shows that to be ours to replace.
+    fn reason_to_keep(
+        &self,
+        old: &String,
+        entry: Option<&Entry>,
+        real_folder: &Path,
+    ) -> Option<&'static str> {
+        let entry = match entry {
+            Some(entry) if !matches!(self.origin, Origin::Template) => entry,
+            _ => return Some("holds something else"),
+        };
+        if !entry.contents.contains(old) {
+            return Some("has been changed since it was written");
+        }
+        let is_its_source = |origin: &Origin| origin.digest(real_folder).as_ref() == Some(&entry.source);
+        if !is_its_source(&self.origin) && !self.predecessors.iter().any(is_its_source) {
+            return Some("was made from another source");
+        }
+        None
     }
 }
 
@@ -219,19 +240,19 @@ fn digest(mut contents: impl Read) -> io::Result<String> {
     Ok(format!("{:.32x}", hasher.finalize()))
 }
 
-fn read_record(path: &Path) -> Result<Record, Failure> {
+fn read_record(path: &Path) -> Result<Record, Error> {
     if !path.is_file() {
         return Ok(Record { version: RECORD_VERSION, files: BTreeMap::new() });
     }
     let json = fs::read(path).map_err(|error| cannot_read(path, &error))?;
-    let problem = match serde_json::from_slice::<Record>(&json) {
+    let reason = match serde_json::from_slice::<Record>(&json) {
         Ok(record) if record.version == RECORD_VERSION => return Ok(record),
         Ok(record) => format!("is of version {}, and this release reads {RECORD_VERSION}", record.version),
         Err(error) => format!("is damaged ({error})"),
     };
-    Err(Failure::Message(format!("the record `{}` {problem}; delete it to go on", path.display())))
+    Err(Error::Message(format!("the record `{}` {reason}; delete it to go on", path.display())))
 }
 
-fn cannot_read(path: &Path, error: &io::Error) -> Failure {
-    Failure::Message(format!("cannot read `{}`: {error}", path.display()))
+fn cannot_read(path: &Path, error: &io::Error) -> Error {
+    Error::Message(format!("cannot read `{}`: {error}", path.display()))
 }

@@ -24,6 +24,7 @@ pub fn show<T>(progress: &Progress, label: String, work: impl FnOnce() -> T) -> 
         .with_message(label);
     let (finished, wait) = channel::<()>();
     std::thread::scope(|scope| {
+        // Dropping this when the work ends, or panics, is what stops the other thread.
         let _finished = finished;
         scope.spawn(move || {
             while wait.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {

@@ -4,12 +4,14 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use screentone::{Diagnostic, Error, Severity};
+use screentone::{Diagnostic, Severity};
 use screentone_pages::Report;
 
 /// Why a command ends early.
-pub enum Failure {
-    Refused(Error),
+pub enum Error {
+    /// An error of the library, which has a code and may have diagnostics.
+    Library(screentone::Error),
+    /// An error of the command line's own.
     Message(String),
     /// What was wrong has been shown already.
     Reported,
@@ -17,17 +19,17 @@ pub enum Failure {
     PipeClosed,
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Refused(error)
+impl From<screentone::Error> for Error {
+    fn from(error: screentone::Error) -> Self {
+        Self::Library(error)
     }
 }
 
-impl Failure {
-    /// Gives `status`, unless nothing is wrong.
+impl Error {
+    /// Shows the error, and gives `status` to exit with. A closed pipe is no error, and gives success.
     pub fn report(self, status: u8) -> ExitCode {
         match self {
-            Self::Refused(refusal) => error(&refusal),
+            Self::Library(cause) => error(&cause),
             Self::Message(message) => draw(&[Group::with_title(Level::ERROR.primary_title(message))]),
             Self::Reported => {}
             Self::PipeClosed => return ExitCode::SUCCESS,
@@ -36,7 +38,7 @@ impl Failure {
     }
 }
 
-pub fn error(error: &Error) {
+pub fn error(error: &screentone::Error) {
     if error.diagnostics().is_empty() {
         draw(&[Group::with_title(Level::ERROR.primary_title(error.to_string()).id(error.code()))]);
     }
@@ -49,7 +51,7 @@ pub fn warning(message: &str) {
 
 pub fn diagnostics(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
-        // The drawing knows neither a byte-order mark nor a lone CR as a line's end.
+        // annotate-snippets would count a byte-order mark as a column, and does not take a lone CR as a line's end.
         let text = diagnostic.source().trim_start_matches('\u{feff}');
         let skipped = diagnostic.source().len() - text.len();
         let ends_line = |(at, character)| {
@@ -76,7 +78,8 @@ pub fn diagnostics(diagnostics: &[Diagnostic]) {
     }
 }
 
-/// A hint may quote the source, and is drawn as it is, so it must not carry terminal commands.
+/// Replaces control characters. A hint may quote the source and is drawn as it is, so it must not carry terminal
+/// commands.
 pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }
@@ -87,11 +90,15 @@ fn draw(report: &[Group]) {
 }
 
 /// Builds pages, and shows what the build had to say.
-pub fn of_pages<T>(build: impl FnOnce(&mut Report) -> Option<T>) -> Result<T, Failure> {
+pub fn build_pages<T>(build: impl FnOnce(&mut Report) -> Option<T>) -> Result<T, Error> {
     let mut report = Report::default();
     let built = build(&mut report);
     diagnostics(&report.warnings);
-    report.notices.iter().for_each(|notice| warning(notice));
-    report.errors.iter().for_each(error);
-    built.ok_or(Failure::Reported)
+    for notice in &report.notices {
+        warning(notice);
+    }
+    for cause in &report.errors {
+        error(cause);
+    }
+    built.ok_or(Error::Reported)
 }

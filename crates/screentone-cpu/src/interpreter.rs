@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use screentone_ir::graph::Prim;
 use screentone_ir::with_every_prim;
 
-use crate::kernel::{Array, Gathered, Neighbour};
+use crate::kernel::{Array, Neighbour};
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::tape::{Action, Inputs, Lifetimes, Plan, Source, Stage, Step, Tape};
 
@@ -83,7 +83,8 @@ fn block_of(plan: &Plan, source: Source) -> usize {
     }
 }
 
-/// Returns the instructions, and how many blocks they need.
+/// Gives each value a block, which is used again once the value is dead, and turns regions into jumps. It returns the
+/// instructions, and how many blocks they need.
 fn translate(plan: &Plan, tape: &Tape) -> (Vec<Instruction>, usize) {
     let mut lifetimes = Lifetimes::new(&tape.steps, tape.values.len());
     for (step, &close) in tape.steps.iter().zip(&lifetimes.close) {
@@ -159,6 +160,7 @@ fn translate(plan: &Plan, tape: &Tape) -> (Vec<Instruction>, usize) {
     (code, count)
 }
 
+/// Points a forward jump at the instruction that will be added next.
 fn land_here(code: &mut [Instruction], jump: usize) {
     let here = code.len();
     if let Instruction::JumpIfNone { target, .. } = &mut code[jump] {
@@ -283,7 +285,7 @@ impl State<'_> {
             }
             Action::Pick(table) => {
                 // A tree of selects, because indexing would compile to a slow gather.
-                let [t0, t1, t2, t3, t4, t5, t6, t7] = plan.data.picks[table as usize];
+                let [t0, t1, t2, t3, t4, t5, t6, t7] = self.inputs.contents.picks[table as usize];
                 blocks[result] = Block::from_fn(|lane| {
                     let index = blocks[a].lane(lane);
                     let by = |bit: u32, clear, set| {
@@ -292,13 +294,9 @@ impl State<'_> {
                     by(2, by(1, by(0, t0, t1), by(0, t2, t3)), by(1, by(0, t4, t5), by(0, t6, t7)))
                 });
             }
-            Action::Gather(Gathered::Surface(surface)) => {
-                let surface = &self.inputs.surfaces[surface as usize];
-                blocks[result] = Block::from_fn(|lane| surface.read(blocks[a].lane(lane)));
-            }
-            Action::Gather(Gathered::Buffer(buffer)) => {
-                let buffer = &*plan.data.buffers[buffer as usize];
-                blocks[result] = Block::from_fn(|lane| buffer.read(blocks[a].lane(lane)));
+            Action::Gather(from) => {
+                let words = self.inputs.contents.words(from);
+                blocks[result] = Block::from_fn(|lane| words.read(blocks[a].lane(lane)));
             }
             Action::Recall { table, column } => {
                 let row = blocks[a].lane(0).min(plan.tables[table as usize].last_row());

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use screentone_ir::SamplerId;
 use screentone_ir::graph::{Graph, Node};
 
 /// Indexes [`Kernel::regions`].
@@ -18,7 +19,7 @@ pub const ROOT: RegionId = 0;
 pub enum Leaf {
     X,
     Y,
-    /// One of the frame's inputs: the width, the height, then the uniforms' components.
+    /// One of the frame's inputs: the width, the height, the uniforms' components, then each image's header.
     Word(u32),
     /// Indexes [`Kernel::phis`].
     Phi(u32),
@@ -38,10 +39,10 @@ pub enum Leaf {
 /// Memory that is read at a different place in each lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gathered {
-    /// Indexes [`Data::buffers`].
-    Buffer(u32),
-    /// Indexes [`Frame::surfaces`](crate::Frame::surfaces).
-    Surface(u32),
+    /// Indexes [`Data::constants`].
+    Constant(u32),
+    /// Indexes [`Data::planes`].
+    Plane(u32),
 }
 
 /// Whose value a lane takes, within its 2×2 quad.
@@ -101,44 +102,40 @@ pub enum RegionKind {
     },
 }
 
-/// Constant memory, for gathers.
-#[derive(Debug)]
-pub struct Buffer {
-    bytes: Vec<u8>,
-    stride: u8,
-    last: u32,
+/// Part of an image, which a kernel is given anew for each frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plane {
+    /// The floats of one of [`Frame::surfaces`](crate::Frame::surfaces).
+    Surface(u32),
+    /// The texels of a sampler's texture, each with all its channels together.
+    Texels(SamplerId),
+    /// One channel of an 8-bit texture, as two bytes a texel: its own, then that of the texel above. The word at a
+    /// texel runs on into the next texel's pair, so one gather fetches all four values of a linear sample.
+    Pairs(SamplerId, u8),
 }
 
-impl Buffer {
-    /// Words that begin every `stride` bytes. With a stride of 2 they overlap.
-    pub fn new(bytes: Vec<u8>, stride: u8) -> Self {
-        assert!(matches!(stride, 2 | 4) && bytes.len() >= 4, "a buffer holds a word");
-        let last =
-            i32::try_from((bytes.len() - 4) / usize::from(stride)).expect("gathers take signed indices");
-        Self { bytes, stride, last: last as u32 }
+impl Plane {
+    /// The bytes from one word to the next.
+    pub fn stride(self) -> u8 {
+        if matches!(self, Self::Pairs(..)) { 2 } else { 4 }
     }
+}
 
-    /// The word at `index`, or the last one.
-    #[inline(always)]
-    pub fn read(&self, index: u32) -> u32 {
-        let at = index.min(self.last) as usize * usize::from(self.stride);
-        u32::from_le_bytes(bytemuck::pod_read_unaligned(&self.bytes[at..at + 4]))
-    }
-
-    /// The address of word 0, the stride, and the greatest index that may be read.
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    pub fn layout(&self) -> (*const u8, u8, u32) {
-        (self.bytes.as_ptr(), self.stride, self.last)
-    }
+/// Eight words, of which a pick takes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choices {
+    Constant([u32; 8]),
+    /// The frame's inputs from this [`Leaf::Word`] on.
+    Words(u32),
 }
 
 /// The memory that a kernel refers to.
 #[derive(Clone, Debug, Default)]
 pub struct Data {
-    pub buffers: Vec<Arc<Buffer>>,
-    /// How many of a frame's surfaces it may read.
-    pub surfaces: u32,
-    pub picks: Vec<[u32; 8]>,
+    /// The program's longer tables.
+    pub constants: Vec<Arc<[u32]>>,
+    pub planes: Vec<Plane>,
+    pub picks: Vec<Choices>,
     /// How many array elements each lane has.
     pub elements: u32,
 }

@@ -11,14 +11,20 @@
 //! follows only places and runs exact primitives, which is why every back end gives the same bytes.
 
 mod backend;
+mod blame;
 mod buffers;
 mod cancel;
+mod channels;
+mod compile;
+mod dump;
+mod error;
 mod interpreter;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod jit;
 mod kernel;
 mod lower;
 mod machine;
+mod memory;
 mod nans;
 mod render;
 mod resolve;
@@ -26,12 +32,16 @@ mod schedule;
 mod surface;
 mod table;
 mod tape;
+mod texture;
 mod tiles;
 
 pub use backend::Backend;
+pub use blame::{Sample, blame};
 pub use buffers::{Buffers, Keys};
 pub use cancel::Cancel;
+pub use dump::dump_tape;
+pub use error::Error;
 pub use nans::Nans;
-pub use render::{Error, Format, Frame, Options, Renderer};
+pub use render::{Format, Frame, Options, Renderer};
 pub use resolve::{Pixel, Resolve, Resolver};
 pub use surface::Surface;

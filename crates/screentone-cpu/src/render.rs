@@ -1,19 +1,18 @@
-//! Compiling a pass, and drawing rows of it on many threads.
+//! Drawing rows of a pass on many threads.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use screentone_ir::{Pass, Type, Valid};
+use screentone_ir::Pass;
 
-use crate::interpreter::Interpreter;
-use crate::lower::{Image, MAX_NODES, Settings, lower};
-use crate::machine::{Halt, Machine};
+use crate::blame::find_loop;
+use crate::channels::Channels;
+use crate::compile::Kernels;
+use crate::machine::Halt;
 use crate::resolve::Resolver;
-use crate::schedule::schedule;
-use crate::tape::Plan;
-use crate::tiles::{Fault, Strip, Tiler};
-use crate::{Backend, Cancel, Nans, Resolve, Surface};
+use crate::tiles::{Strip, Tiler, Unfinished};
+use crate::{Backend, Cancel, Error, Nans, Resolve, Sample, Surface};
 
 /// Taller strips repay the column stage better; shorter ones share out more evenly.
 const MAX_STRIP_ROWS: usize = 128;
@@ -32,22 +31,27 @@ pub enum Format {
     Float,
     /// The same, but a discarded pixel is left as it is.
     Buffer,
+    /// The same, with each float rounded as [`Precision::Byte`](screentone_ir::Precision::Byte) says.
+    ByteBuffer,
 }
 
 impl Format {
     /// The bytes in one pixel.
     pub fn bytes(self) -> usize {
-        if matches!(self, Self::Float | Self::Buffer) { 16 } else { 4 }
+        if matches!(self, Self::Rgba8 | Self::Rgba8WithAlpha) { 4 } else { 16 }
     }
 }
 
-/// How to compile a pass. Only `format` and `max_steps` can change the result.
+/// How to compile a pass. Only `format`, `all_outputs` and `max_steps` can change the result.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// What runs it.
     pub backend: Backend,
     /// What is stored for each pixel.
     pub format: Format,
+    /// Whether a pixel holds each of the program's outputs in turn, in `format`, and not its colour alone. Work that
+    /// the outputs share is then done once. Such pixels cannot be resolved, and cannot go to a buffer.
+    pub all_outputs: bool,
     /// The most loop iterations in one pixel.
     pub max_steps: u32,
     /// Whether to fold, share, hoist and unroll. It is off only to test that they change nothing.
@@ -63,6 +67,7 @@ impl Default for Options {
         Self {
             backend: Backend::fastest(),
             format: Format::Rgba8,
+            all_outputs: false,
             max_steps: 1_000_000,
             optimise: true,
             interleave: None,
@@ -74,13 +79,13 @@ impl Default for Options {
 /// The inputs of one picture.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
-    /// Pixels in a row, from 1 to [`Self::MAX_SIDE`].
+    /// The number of pixels in a row, from 1 to [`Self::MAX_SIDE`].
     pub width: u32,
-    /// Rows, from 1 to [`Self::MAX_SIDE`].
+    /// The number of rows, from 1 to [`Self::MAX_SIDE`].
     pub height: u32,
     /// The bits of each component of each of the program's uniforms.
     pub uniforms: &'a [u32],
-    /// The keyboard, then each buffer. It may be empty if the pass reads none of them.
+    /// The keyboard, then each buffer. It may be empty if the pass is wired to none of them.
     pub surfaces: &'a [Surface],
     /// The width and height that the shader sees, within the same range. Its coordinates are scaled to match.
     pub apparent: [u32; 2],
@@ -111,93 +116,19 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Why a pass was not compiled or drawn.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    /// The CPU lacks the back end's instructions.
-    #[error("this CPU cannot run the {0} back end")]
-    Unavailable(Backend),
-    /// The system gave no executable memory.
-    #[error("the system does not allow machine code to be generated: {0}")]
-    NoExecutableMemory(String),
-    /// The system refused the memory for a buffer.
-    #[error("there is not enough memory for the buffers")]
-    NoMemory,
-    /// The program is too large once its builtins are expanded.
-    #[error("the shader has more than {MAX_NODES} operations once its built-in functions are expanded")]
-    TooLarge,
-    /// A pixel went past its budget.
-    #[error("the pixel in column {x}, row {y} from the top, ran more than {limit} loop iterations")]
-    Steps {
-        /// Its column.
-        x: u32,
-        /// Its row, from the top.
-        y: u32,
-        /// The budget.
-        limit: u32,
-    },
-    /// The render was cancelled.
-    #[error("the render was cancelled")]
-    Cancelled,
-}
-
 /// A compiled pass.
-///
-/// Counting each pixel's steps would slow every loop. So the usual kernel only counts the iterations of
-/// a whole tile, which no pixel in it can exceed, and a second kernel that counts each pixel's is
-/// compiled if a tile ever runs past the budget.
 pub struct Renderer {
-    program: Arc<Valid>,
-    images: Vec<Option<Image>>,
+    channels: Channels,
     options: Options,
-    usual: Compiled,
-    counting: OnceLock<Result<Compiled, Error>>,
+    kernels: Kernels,
+    /// How many kernels it had before those that it has now.
+    kernels_replaced: u64,
 }
 
-struct Compiled {
-    plan: Arc<Plan>,
-    machine: Box<dyn Machine>,
-    /// The steps that a tile may take in its loops; `None` if its unrolled ones may be too many already.
-    fuel: Option<u64>,
-}
-
-impl Compiled {
-    fn new(
-        program: &Valid,
-        images: &[Option<Image>],
-        options: Options,
-        counts_steps: bool,
-    ) -> Result<Self, Error> {
-        stacker::grow(Valid::STACK_BYTES, || Self::build(program, images, options, counts_steps))
-    }
-
-    fn build(
-        program: &Valid,
-        images: &[Option<Image>],
-        options: Options,
-        counts_steps: bool,
-    ) -> Result<Self, Error> {
-        // The counter must be able to pass the limit.
-        let step_limit = counts_steps.then_some(options.max_steps.min(u32::MAX - 1));
-        let Options { format, optimise, nan_channels, .. } = options;
-        let settings = Settings { format, optimise, nan_channels, step_limit };
-        let kernel = lower(program, images, settings).ok_or(Error::TooLarge)?;
-        let plan = Arc::new(schedule(&kernel));
-        let fuel = if counts_steps {
-            Some(u64::MAX)
-        } else {
-            options.max_steps.checked_sub(plan.steps).map(u64::from)
-        };
-        drop(kernel);
-        let machine: Box<dyn Machine> = match options.backend {
-            Backend::Portable => Box::new(Interpreter::new(plan.clone())),
-            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-            backend => Box::new(crate::jit::Jit::new(plan.clone(), backend, options.interleave)?),
-            #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-            backend => return Err(Error::Unavailable(backend)),
-        };
-        Ok(Self { plan, machine, fuel })
-    }
+/// Why a thread stopped drawing.
+enum Stop {
+    Failed(Error),
+    OutOfSteps(Sample),
 }
 
 impl Renderer {
@@ -206,10 +137,59 @@ impl Renderer {
     /// # Panics
     /// Unless the pass has a channel entry for each sampler.
     pub fn new(pass: &Pass, options: Options) -> Result<Self, Error> {
-        assert_eq!(pass.channels.len(), pass.program.samplers.len(), "each sampler has a channel entry");
-        let images: Vec<_> = pass.channels.iter().map(|channel| channel.as_ref().map(Image::new)).collect();
-        let usual = Compiled::new(&pass.program, &images, options, false)?;
-        Ok(Self { program: pass.program.clone(), images, options, usual, counting: OnceLock::new() })
+        let channels = Channels::new(pass, None);
+        let mut kernels = Kernels::new(&channels, options)?;
+        kernels.prepare(&channels);
+        Ok(Self { channels, options, kernels, kernels_replaced: 0 })
+    }
+
+    /// Takes the channels of `pass` in place of its own. After a failure it still has the old ones.
+    ///
+    /// A texture of another size or content is only uploaded. The pass is compiled again if a channel has another type
+    /// of texel, filter or wrap, or is bound where it was not.
+    ///
+    /// # Panics
+    /// Unless the pass that it was compiled from [can take](Pass::can_bind) these channels.
+    pub fn bind(&mut self, pass: &Pass) -> Result<(), Error> {
+        assert!(self.channels.pass.can_bind(pass), "the pass has the same program and buffers");
+        if pass.channels == self.channels.pass.channels {
+            return Ok(());
+        }
+        let channels = Channels::new(pass, Some(&self.channels));
+        if channels.images != self.channels.images {
+            self.replace_kernels(Kernels::new(&channels, self.options)?);
+        }
+        // The old textures are freed before the new ones are laid out.
+        self.channels = channels;
+        self.kernels.prepare(&self.channels);
+        Ok(())
+    }
+
+    /// Stores pixels in `format` from now on. If that is a change it compiles the pass again, and keeps the uploads.
+    pub fn set_format(&mut self, format: Format) -> Result<(), Error> {
+        if format != self.options.format {
+            let options = Options { format, ..self.options };
+            self.replace_kernels(Kernels::new(&self.channels, options)?);
+            self.options = options;
+            self.kernels.prepare(&self.channels);
+        }
+        Ok(())
+    }
+
+    fn replace_kernels(&mut self, kernels: Kernels) {
+        self.kernels_replaced += self.kernels.count();
+        self.kernels = kernels;
+    }
+
+    /// How many kernels it has compiled to draw with, which tells an upload from a compile without timing either.
+    pub fn kernels_compiled(&self) -> u64 {
+        self.kernels_replaced + self.kernels.count()
+    }
+
+    /// The bytes in a pixel that is not resolved.
+    pub fn pixel_bytes(&self) -> usize {
+        let outputs = if self.options.all_outputs { self.channels.pass.program.outputs().count() } else { 1 };
+        outputs * self.options.format.bytes()
     }
 
     /// Draws some rows, counted from the top, on the present rayon pool. A row is the same whichever
@@ -218,45 +198,24 @@ impl Renderer {
     /// # Panics
     /// If the frame's size is out of range, or its uniforms, the rows, `out` or the format do not fit it.
     pub fn draw(&self, frame: Frame, rows: Range<u32>, out: &mut [u8], cancel: &Cancel) -> Result<(), Error> {
-        let size = [frame.width as usize, frame.height as usize];
-        let row_bytes =
-            size[0] * frame.resolve.map_or(self.options.format.bytes(), |resolve| resolve.pixel.bytes());
+        let pixel_bytes = frame.resolve.map_or(self.pixel_bytes(), |resolve| resolve.pixel.bytes());
+        let row_bytes = frame.width as usize * pixel_bytes;
         let sides = [[frame.width, frame.height], frame.apparent];
         assert!(sides.as_flattened().iter().all(|side| (1..=Frame::MAX_SIDE).contains(side)));
-        assert!(frame.resolve.is_none() || self.options.format == Format::Float, "only floats are resolved");
+        let can_resolve = self.options.format == Format::Float && !self.options.all_outputs;
+        assert!(frame.resolve.is_none() || can_resolve, "only the floats of one output are resolved");
         assert!(rows.end <= frame.height && out.len() == rows.len() * row_bytes, "the buffer fits the rows");
 
-        let threads = rayon::current_num_threads();
-        let share = if threads == 1 { rows.len() } else { rows.len() / (threads * STRIPS_PER_THREAD) };
-        let room = frame.resolve.map(|_| RESOLVED_STRIP_BYTES / (size[0] * Resolver::PIXEL_BYTES));
-        let share = room.map_or(share, |room| room.min(share));
-        let tile_rows = self.usual.machine.tile().height;
-        let strip_rows = move |left: usize| {
-            // The last strips get ever shorter, so that the threads finish together.
-            let share = if threads == 1 { share } else { share.min(left / (2 * threads)) };
-            share.clamp(1, MAX_STRIP_ROWS).next_multiple_of(tile_rows)
-        };
-        let tasks = threads.min(rows.len().div_ceil(strip_rows(rows.len())));
-        let mut next = rows.start as usize;
-        let mut rest = out;
-        let strips = std::iter::from_fn(move || {
-            let left = rest.len() / row_bytes;
-            // Only the first strip can start inside a quad; it is one row short, so that no other does.
-            let count = (strip_rows(left) - (size[1] - next) % 2).min(left);
-            let bytes = rest.split_off_mut(..count * row_bytes).filter(|bytes| !bytes.is_empty())?;
-            next += count;
-            Some(Strip { rows: next - count..next, bytes })
-        });
-
-        let words = self.words(frame);
-        let stop = cancel.flag();
-        let failure = OnceLock::new();
+        let (tasks, strips) = self.strips(&frame, rows, row_bytes, out);
         let strips = Mutex::new(strips);
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let words = self.channels.frame_words(&frame);
+        let stop = cancel.flag();
+        let cause = OnceLock::new();
         let work = || {
-            if let Err(error) = self.work(&frame, &words, &stop, std::iter::from_fn(next_strip)) {
+            if let Err(reason) = self.work(&frame, &words, &stop, std::iter::from_fn(next_strip)) {
                 // The cause is recorded before the other threads are stopped and report that.
-                failure.get_or_init(|| error);
+                cause.get_or_init(|| reason);
                 stop.store(true, Ordering::Relaxed);
             }
         };
@@ -264,47 +223,83 @@ impl Renderer {
             (1..tasks).for_each(|_| scope.spawn(|_| work()));
             work();
         });
-        failure.into_inner().map_or(Ok(()), Err)
+
+        match cause.into_inner() {
+            None => Ok(()),
+            Some(Stop::Failed(error)) => Err(error),
+            Some(Stop::OutOfSteps(sample)) => Err(Error::Steps {
+                x: sample.x,
+                y: sample.y,
+                limit: self.options.max_steps,
+                location: find_loop(&self.channels, self.options, &frame, sample, cancel),
+            }),
+        }
     }
 
-    /// The frame's inputs, held to the bounds that the optimiser relied on.
-    fn words(&self, frame: Frame) -> Vec<u32> {
-        let uniforms =
-            self.program.uniforms.iter().flat_map(|uniform| (0..uniform.len).map(move |_| uniform));
-        assert_eq!(uniforms.clone().count(), frame.uniforms.len(), "each uniform component has a value");
-        let bounded =
-            uniforms.zip(frame.uniforms).map(|(uniform, &bits)| match (uniform.ty, uniform.bounds) {
-                (Type::F32, Some((low, high))) => {
-                    let above = std::cmp::max_by(f32::from_bits(bits), low, f32::total_cmp);
-                    std::cmp::min_by(above, high, f32::total_cmp).to_bits()
-                }
-                _ => bits,
-            });
-        frame.apparent.map(|side| (side as f32).to_bits()).into_iter().chain(bounded).collect()
+    /// Cuts the rows into strips for threads to take in turn, and says how many threads there is work for.
+    fn strips<'s>(
+        &self,
+        frame: &Frame,
+        rows: Range<u32>,
+        row_bytes: usize,
+        mut out: &'s mut [u8],
+    ) -> (usize, impl Iterator<Item = Strip<'s>> + use<'s>) {
+        let threads = rayon::current_num_threads();
+        let mut share = if threads == 1 { rows.len() } else { rows.len() / (threads * STRIPS_PER_THREAD) };
+        if frame.resolve.is_some() {
+            share = share.min(RESOLVED_STRIP_BYTES / (frame.width as usize * Resolver::PIXEL_BYTES));
+        }
+        let tile_rows = self.kernels.usual().machine.tile().height;
+        let strip_rows = move |left: usize| {
+            // The last strips get ever shorter, so that the threads finish together.
+            let share = if threads == 1 { share } else { share.min(left / (2 * threads)) };
+            share.clamp(1, MAX_STRIP_ROWS).next_multiple_of(tile_rows)
+        };
+        let tasks = threads.min(rows.len().div_ceil(strip_rows(rows.len())));
+
+        let height = frame.height as usize;
+        let mut next = rows.start as usize;
+        let strips = std::iter::from_fn(move || {
+            let left = out.len() / row_bytes;
+            // Only the first strip can start inside a quad. It is one row short, so that no other does.
+            let count = (strip_rows(left) - (height - next) % 2).min(left);
+            let bytes = out.split_off_mut(..count * row_bytes).filter(|bytes| !bytes.is_empty())?;
+            next += count;
+            Some(Strip { rows: next - count..next, bytes })
+        });
+        (tasks, strips)
     }
 
+    /// Draws strips on one thread. It starts with the usual kernel, and changes to the counting one for good if a tile
+    /// runs out of fuel.
     fn work<'s>(
         &self,
         frame: &Frame,
         words: &[u32],
         stop: &AtomicBool,
         strips: impl Iterator<Item = Strip<'s>>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Stop> {
         let mut strips = strips.peekable();
-        let resolver =
-            |resolve| (resolve, Resolver::new(resolve, self.program.encoding, frame.width as usize));
-        let mut resolver = frame.resolve.map(resolver);
+        let encoding = self.channels.pass.program.encoding;
+        let mut resolver =
+            frame.resolve.map(|resolve| (resolve, Resolver::new(resolve, encoding, frame.width as usize)));
         for counts_steps in [false, true] {
             let compiled = if counts_steps {
-                let compile = || Compiled::new(&self.program, &self.images, self.options, true);
-                self.counting.get_or_init(compile).as_ref().map_err(Error::clone)?
+                self.kernels.counting(&self.channels, self.options).map_err(Stop::Failed)?
             } else {
-                &self.usual
+                self.kernels.usual()
             };
             let Some(fuel) = compiled.fuel else { continue };
-            let inputs = compiled.plan.run_frame(words, frame.surfaces);
+            let inputs = compiled.plan.run_frame(words, |plane| self.channels.words(plane, frame.surfaces));
             let worker = compiled.machine.worker(&inputs, fuel, stop);
-            let mut tiler = Tiler::new(&*compiled.machine, worker, frame, &self.options, counts_steps);
+            let mut tiler = Tiler::new(
+                &*compiled.machine,
+                worker,
+                frame,
+                &self.options,
+                self.pixel_bytes(),
+                counts_steps,
+            );
             loop {
                 let Some(strip) = strips.peek_mut() else { return Ok(()) };
                 let drawn = match &mut resolver {
@@ -312,21 +307,18 @@ impl Renderer {
                     None => tiler.draw(strip, [0.5; 2]),
                 };
                 match drawn {
-                    Ok(()) => {
-                        frame
-                            .rows_drawn
-                            .map(|rows| rows.fetch_add(strip.rows.len() as u64, Ordering::Relaxed));
-                        if let Some(nans) = frame.nans {
-                            tiler.move_nans(strip, &mut nans.lock().unwrap_or_else(PoisonError::into_inner));
-                        }
-                        strips.next();
-                    }
-                    Err(Fault::Halted(Halt::OutOfFuel)) => break,
-                    Err(Fault::Halted(Halt::Stopped)) => return Err(Error::Cancelled),
-                    Err(Fault::Steps(x, y)) => {
-                        return Err(Error::Steps { x: x as u32, y: y as u32, limit: self.options.max_steps });
-                    }
+                    Ok(()) => {}
+                    Err(Unfinished::Halted(Halt::OutOfFuel)) => break,
+                    Err(Unfinished::Halted(Halt::Stopped)) => return Err(Stop::Failed(Error::Cancelled)),
+                    Err(Unfinished::OutOfSteps(sample)) => return Err(Stop::OutOfSteps(sample)),
                 }
+                if let Some(rows_drawn) = frame.rows_drawn {
+                    rows_drawn.fetch_add(strip.rows.len() as u64, Ordering::Relaxed);
+                }
+                if let Some(nans) = frame.nans {
+                    tiler.move_nans(strip, &mut nans.lock().unwrap_or_else(PoisonError::into_inner));
+                }
+                strips.next();
             }
         }
         unreachable!("the counting kernel has endless fuel")

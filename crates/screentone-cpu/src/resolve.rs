@@ -19,7 +19,7 @@ static ENCODE: LazyLock<Power> = LazyLock::new(|| Power::new(1.0 / 2.2));
 /// How to finish a frame that is drawn as [`Format::Float`](crate::Format::Float).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Resolve {
-    /// Samples along each side of a pixel. They are averaged in linear light, weighted by any alpha.
+    /// The number of samples along each side of a pixel. They are averaged in linear light, weighted by any alpha.
     pub samples: u32,
     /// Whether to keep the shader's alpha.
     pub alpha: bool,
@@ -48,6 +48,8 @@ pub enum Pixel {
     Rounded16,
     /// Little-endian floats of linear light, multiplied by alpha. GLSL's may pass 1.
     Light,
+    /// Floats in the machine's own order, encoded for display. Those of GLSL are not clamped.
+    Unclamped,
 }
 
 impl Pixel {
@@ -56,7 +58,7 @@ impl Pixel {
         match self {
             Self::Rounded8 | Self::Dithered8 => 4,
             Self::Rounded16 => 8,
-            Self::Light => 16,
+            Self::Light | Self::Unclamped => 16,
         }
     }
 }
@@ -77,7 +79,7 @@ impl Power {
         }
     }
 
-    fn of(&self, x: f32) -> f32 {
+    fn apply(&self, x: f32) -> f32 {
         let bits = x.to_bits();
         let segment = (bits >> WITHIN_SEGMENT_BITS) as usize % (1 << SEGMENT_BITS);
         let share = (bits % (1 << WITHIN_SEGMENT_BITS)) as f32 / (1 << WITHIN_SEGMENT_BITS) as f32;
@@ -93,7 +95,7 @@ impl Power {
 struct Gathered {
     first: [f32; 4],
     like_first: u32,
-    /// The light of the rest.
+    /// The sum of the other samples, in linear light.
     others: [f32; 4],
 }
 
@@ -101,6 +103,8 @@ struct Gathered {
 pub struct Resolver {
     resolve: Resolve,
     encoding: Encoding,
+    /// The least value of a sample's channels.
+    floor: f32,
     /// The greatest red, green, blue and alpha of a sample.
     ceilings: [f32; 4],
     width: usize,
@@ -111,22 +115,27 @@ impl Resolver {
     /// The scratch memory that a pixel takes, with the floats of one sample.
     pub const PIXEL_BYTES: usize = 16 + size_of::<Gathered>();
 
-    /// For rows of `width` pixels.
+    /// Makes one for rows of `width` pixels.
     pub fn new(resolve: Resolve, encoding: Encoding, width: usize) -> Self {
-        // The light of this is 1e33, which leaves room to add samples up.
-        let colour = if resolve.pixel == Pixel::Light && encoding == Encoding::Display { 1e15 } else { 1.0 };
-        let ceilings = [colour, colour, colour, 1.0];
-        Self { resolve, encoding, ceilings, width, gathered: Vec::new() }
+        let (floor, ceilings) = match (resolve.pixel, encoding) {
+            (Pixel::Unclamped, Encoding::Display) if resolve.samples == 1 => {
+                (f32::NEG_INFINITY, [f32::INFINITY; 4])
+            }
+            // The light of this ceiling is 1e33, which leaves room to add samples up.
+            (Pixel::Light | Pixel::Unclamped, Encoding::Display) => (0.0, [1e15, 1e15, 1e15, 1.0]),
+            _ => (0.0, [1.0; 4]),
+        };
+        Self { resolve, encoding, floor, ceilings, width, gathered: Vec::new() }
     }
 
     /// Adds the rows' [`Format::Float`](crate::Format::Float) pixels at the next of [`Resolve::offsets`].
     pub fn gather(&mut self, floats: &[u8]) {
-        let ceilings = self.ceilings;
+        let Self { floor, ceilings, .. } = *self;
         let keeps_alpha = self.resolve.alpha;
         let sample_of = |bytes: &[u8; 16]| {
             let mut sample: [f32; 4] = std::array::from_fn(|channel| {
                 let value = f32::from_le_bytes(bytes.as_chunks().0[channel]);
-                if value > 0.0 { value.min(ceilings[channel]) } else { 0.0 }
+                if value.is_nan() { 0.0 } else { value.clamp(floor, ceilings[channel]) + 0.0 }
             });
             sample[3] = if keeps_alpha { sample[3] } else { 1.0 };
             sample
@@ -175,6 +184,11 @@ impl Resolver {
                     *to = (rounded(value, 65_535.0) as u16).to_be_bytes();
                 })
             }
+            Pixel::Unclamped => {
+                for (to, value) in line.as_chunks_mut().0.iter_mut().zip(shown.flatten()) {
+                    *to = value.to_ne_bytes();
+                }
+            }
             Pixel::Light => {
                 let values = pixels.iter().flat_map(|pixel| self.mean(pixel));
                 line.as_chunks_mut()
@@ -186,6 +200,7 @@ impl Resolver {
         }
     }
 
+    /// Whether all of a pixel's samples were the same.
     fn is_flat(&self, pixel: &Gathered) -> bool {
         pixel.like_first == self.resolve.samples.pow(2)
     }
@@ -201,9 +216,9 @@ impl Resolver {
         })
     }
 
-    /// Encoded for display, and not multiplied by alpha.
+    /// The pixel's colour, encoded for display and not multiplied by alpha.
     fn shown(&self, pixel: &Gathered) -> [f32; 4] {
-        let encode = |light: f32| ENCODE.of(light.min(1.0));
+        let encode = |light: f32| ENCODE.apply(if self.ceilings[0] > 1.0 { light } else { light.min(1.0) });
         match (self.is_flat(pixel), self.encoding, pixel.first) {
             (true, Encoding::Display, colour) => colour,
             (true, Encoding::Linear, [red, green, blue, alpha]) => {
@@ -221,13 +236,13 @@ impl Resolver {
     }
 }
 
-/// In linear light, multiplied by alpha.
+/// A sample in linear light, multiplied by its alpha.
 fn light([red, green, blue, alpha]: [f32; 4], encoding: Encoding) -> [f32; 4] {
-    let decode = |value: f32| alpha * if encoding == Encoding::Display { DECODE.of(value) } else { value };
+    let decode = |value: f32| alpha * if encoding == Encoding::Display { DECODE.apply(value) } else { value };
     [decode(red), decode(green), decode(blue), alpha]
 }
 
-/// As the kernel rounds a byte: the exact product, with halves to even. Adding 2^52 leaves it in the low bits.
+/// Rounds as the kernel rounds a byte: the exact product, with halves to even. Adding 2^52 leaves it in the low bits.
 fn rounded(value: f32, top: f64) -> u64 {
     (f64::from(value) * top + (1u64 << 52) as f64).to_bits()
 }
@@ -246,10 +261,13 @@ mod tests {
     fn the_tables_give_both_powers_closely() {
         for x in (0..40_000).map(|at| libm::exp2f(at as f32 / 1000.0 - 30.0)) {
             for (table, power) in [(&DECODE, 2.2), (&ENCODE, 1.0 / 2.2)] {
-                let ratio = f64::from(table.of(x)) / libm::pow(x.into(), power);
+                let ratio = f64::from(table.apply(x)) / libm::pow(x.into(), power);
                 assert!((ratio - 1.0).abs() < 6e-7, "{x} to the {power}: {ratio}");
             }
         }
-        assert_eq!([DECODE.of(0.0), DECODE.of(1.0), ENCODE.of(0.0), ENCODE.of(1.0)], [0.0, 1.0, 0.0, 1.0]);
+        assert_eq!(
+            [DECODE.apply(0.0), DECODE.apply(1.0), ENCODE.apply(0.0), ENCODE.apply(1.0)],
+            [0.0, 1.0, 0.0, 1.0]
+        );
     }
 }

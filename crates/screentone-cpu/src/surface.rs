@@ -2,13 +2,11 @@
 
 use std::collections::TryReserveError;
 
-use screentone_ir::{Halving, Shape};
+use screentone_ir::{Halving, Precision, Shape};
 
-use crate::lower::CANONICAL_NAN;
+use crate::lower::Header;
 
 /// Four floats a texel, top row first, and any mip levels after them.
-///
-/// A kernel reads its size from a header, so one kernel serves every size.
 #[derive(Debug)]
 pub struct Surface {
     texels: Vec<[f32; 4]>,
@@ -17,22 +15,13 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// The word of the header that has the width. The height follows it.
-    pub(crate) const SIZE: u32 = 0;
-    /// The word that has the number of levels.
-    pub(crate) const LEVELS: u32 = 2;
-    /// The word that has the first texel of level 0. Those of the others follow it.
-    pub(crate) const STARTS: u32 = 3;
-    /// The texels that the header takes.
-    pub(crate) const HEADER: u32 = 8;
-
-    /// Zeros. No side may be over [`Texture::MAX_SIDE`](screentone_ir::Texture::MAX_SIDE).
+    /// A surface of zeros. No side may be over [`Texture::MAX_SIDE`](screentone_ir::Texture::MAX_SIDE).
     pub fn new([width, height]: [u32; 2], has_mipmaps: bool) -> Result<Self, TryReserveError> {
         let halved = |&size: &[u32; 3]| {
-            Halving::new(Shape::Flat, size).filter(|_| has_mipmaps).map(|next| next.size())
+            if has_mipmaps { Halving::new(Shape::Flat, size).map(|next| next.size()) } else { None }
         };
         let mut levels = Vec::new();
-        let mut count = Self::HEADER as usize;
+        let mut count = 0;
         for size in std::iter::successors(Some([width, height, 1]), halved) {
             levels.push((count, size));
             count += size[0] as usize * size[1] as usize;
@@ -40,39 +29,44 @@ impl Surface {
         let mut texels = Vec::new();
         texels.try_reserve_exact(count)?;
         texels.resize(count, [0.0; 4]);
-        let starts = levels.iter().map(|&(start, _)| start as u32);
-        let header = [width, height, levels.len() as u32].into_iter().chain(starts);
-        texels.as_flattened_mut().iter_mut().zip(header).for_each(|(to, word)| *to = f32::from_bits(word));
         Ok(Self { texels, levels })
+    }
+
+    /// The width and the height of the first level.
+    pub fn size(&self) -> [u32; 2] {
+        let (_, [width, height, _]) = self.levels[0];
+        [width, height]
     }
 
     /// The texels of the first level.
     pub fn texels_mut(&mut self) -> &mut [[f32; 4]] {
         let end = self.levels.get(1).map_or(self.texels.len(), |&(start, _)| start);
-        &mut self.texels[Self::HEADER as usize..end]
+        &mut self.texels[..end]
     }
 
     /// Makes the other levels from the first.
-    pub fn update_mipmaps(&mut self) {
-        let settled = |mean: f32| if mean.is_nan() { f32::from_bits(CANONICAL_NAN) } else { mean };
-        for [(start, size), (next, _)] in self.levels.array_windows() {
-            let (before, after) = self.texels.split_at_mut(*next);
-            let halving = Halving::new(Shape::Flat, *size).expect("only the last level has no next");
-            after
-                .iter_mut()
-                .zip(halving.texels(&before[*start..], |value| value))
-                .for_each(|(to, texel)| *to = texel.map(settled));
+    pub fn update_mipmaps(&mut self, precision: Precision) {
+        match precision {
+            Precision::Float => self.halve_levels(Halving::canonical),
+            Precision::Byte => self.halve_levels(|mean| f32::from((mean * 255.0 + 0.5) as u8) / 255.0),
         }
     }
 
-    pub(crate) fn words(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.texels)
+    fn halve_levels(&mut self, narrow: impl Fn(f32) -> f32) {
+        for [(start, size), (next, _)] in self.levels.array_windows() {
+            let (before, after) = self.texels.split_at_mut(*next);
+            let halving = Halving::new(Shape::Flat, *size).expect("only the last level has no next");
+            let halved = halving.texels(&before[*start..], &narrow);
+            after.iter_mut().zip(halved).for_each(|(to, texel)| *to = texel);
+        }
     }
 
-    /// The word at `index`, or the last one.
-    #[inline(always)]
-    pub(crate) fn read(&self, index: u32) -> u32 {
-        let words = self.words();
-        words[(index as usize).min(words.len() - 1)]
+    pub(crate) fn header(&self) -> Header {
+        let (_, size) = self.levels[0];
+        Header::new(size, self.levels.iter().map(|(_, [width, height, _])| width * height))
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.texels)
     }
 }

@@ -1,7 +1,6 @@
 //! What a loop works out alike for every pixel, done once for each frame.
 
-use crate::Surface;
-use crate::kernel::Data;
+use crate::memory::Contents;
 use crate::tape::Scalar;
 
 /// Scalar loops, one inside the other, which give a row of words in each pass of the innermost.
@@ -11,7 +10,7 @@ pub struct Table {
     pub steps: Vec<Scalar>,
     /// The steps that run once, before any loop.
     pub inputs: Vec<u32>,
-    /// Outermost first.
+    /// The loops, outermost first.
     pub levels: Vec<Level>,
     /// The values of a row.
     pub columns: Vec<u32>,
@@ -40,8 +39,9 @@ impl Table {
         (self.levels.iter().map(|level| level.trips).product::<u32>() - 1) * self.columns.len() as u32
     }
 
-    pub fn fill(&self, slots: &[u32], data: &Data, surfaces: &[Surface]) -> Vec<u32> {
-        let evaluate = |step: Scalar, values: &[u32]| step.evaluate(values, slots, data, surfaces);
+    /// Runs the loops on a frame's slots, and returns the rows one after another.
+    pub fn fill(&self, slots: &[u32], contents: &Contents) -> Vec<u32> {
+        let evaluate = |step: Scalar, values: &[u32]| step.evaluate(values, slots, contents);
         let mut filler =
             Filler { table: self, values: vec![0; self.steps.len()], evaluate, words: Vec::new() };
         filler.run(&self.inputs);
@@ -59,13 +59,16 @@ impl<F: Fn(Scalar, &[u32]) -> u32> Filler<'_, F> {
 
     fn repeat(&mut self, levels: &[Level]) {
         let Some((level, inner)) = levels.split_first() else {
-            return self.words.extend(self.table.columns.iter().map(|&column| self.values[column as usize]));
+            self.words.extend(self.table.columns.iter().map(|&column| self.values[column as usize]));
+            return;
         };
         let mut carried = Vec::new();
         for trip in 0..level.trips {
-            carried.extend(
-                level.phis.iter().map(|phi| self.values[phi[if trip == 0 { 1 } else { 2 }] as usize]),
-            );
+            // One phi may be the next value of another, so all are read before any is written.
+            for &[_, first, next] in &level.phis {
+                let source = if trip == 0 { first } else { next };
+                carried.push(self.values[source as usize]);
+            }
             for (&[phi, ..], value) in level.phis.iter().zip(carried.drain(..)) {
                 self.values[phi as usize] = value;
             }

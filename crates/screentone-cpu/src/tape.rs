@@ -2,11 +2,11 @@
 
 use screentone_ir::graph::Prim;
 
-use crate::Surface;
-use crate::kernel::{Array, Data, Gathered, Neighbour};
+use crate::kernel::{Array, Choices, Data, Gathered, Neighbour, Plane};
+use crate::memory::{Contents, Words};
 use crate::table::Table;
 
-/// Indexes [`Tape::values`]. Each is set once.
+/// Indexes [`Tape::values`]. Each value is set once.
 pub type Val = u32;
 
 /// Where an earlier stage left a value.
@@ -28,7 +28,7 @@ pub struct ValueInfo {
     pub is_mask: bool,
     /// Whether all lanes of a tile agree.
     pub uniform: bool,
-    /// `None` if a step of this tape sets it.
+    /// Where it is read from. It is `None` if a step of this tape sets it.
     pub source: Option<Source>,
     pub constant: Option<u32>,
 }
@@ -62,11 +62,12 @@ pub struct Operands {
 
 impl FromIterator<Val> for Operands {
     fn from_iter<I: IntoIterator<Item = Val>>(values: I) -> Self {
-        values.into_iter().fold(Self { values: [0; 3], len: 0 }, |mut operands, value| {
+        let mut operands = Self { values: [0; 3], len: 0 };
+        for value in values {
             operands.values[usize::from(operands.len)] = value;
             operands.len += 1;
-            operands
-        })
+        }
+        operands
     }
 }
 
@@ -121,6 +122,7 @@ impl<A> Step<A> {
     }
 }
 
+/// The steps of one stage, in static single assignment form.
 #[derive(Clone, Debug, Default)]
 pub struct Tape {
     pub steps: Vec<Step<Action>>,
@@ -147,7 +149,7 @@ impl Tape {
 /// The positions from which and until which each value is needed.
 #[derive(Debug)]
 pub struct Lifetimes {
-    /// `None` for a value that comes from outside the steps.
+    /// The step that sets each value. It is `None` for one that comes from an earlier stage.
     pub start: Vec<Option<u32>>,
     /// A value that a loop uses but does not set lasts until that loop's end.
     pub end: Vec<u32>,
@@ -175,15 +177,19 @@ impl Lifetimes {
         for (position, step) in (0..).zip(steps) {
             step.for_each_use(|value| {
                 let value = value as usize;
+                // The outermost open loop that began after the value was set needs it again in every pass.
                 let outermost = loops.get(loops.partition_point(|&opened| Some(opened) <= start[value]));
                 end[value] = outermost.map_or(position, |&opened| close[opened as usize]).max(end[value]);
             });
             step.for_each_result(|value| {
-                (start[value as usize], end[value as usize]) = (Some(position), position)
+                start[value as usize] = Some(position);
+                end[value as usize] = position;
             });
             match step {
                 Step::Loop { .. } => loops.push(position),
-                Step::EndLoop { .. } => drop(loops.pop()),
+                Step::EndLoop { .. } => {
+                    loops.pop();
+                }
                 _ => {}
             }
         }
@@ -227,24 +233,28 @@ pub struct Plan {
     pub row: Tape,
     pub row_slots: u32,
     pub pixel: Tape,
+    /// How many words each pixel yields.
     pub planes: u32,
     /// The most steps that a lane takes outside every loop of `pixel`.
     pub steps: u32,
     pub tables: Vec<Table>,
     pub data: Data,
+    /// For each of [`Data::planes`], whether a live gather reads it. The others need not be laid out.
+    pub reads_plane: Vec<bool>,
 }
 
 /// What the frame stage leaves for the others.
 pub struct Inputs<'a> {
     pub slots: Vec<u32>,
-    pub surfaces: &'a [Surface],
+    pub contents: Contents<'a>,
     /// The rows of each of [`Plan::tables`].
     pub tables: Vec<Vec<u32>>,
 }
 
 impl Scalar {
-    /// The same as a pure action of one lane. `step_of` gives the step that stands for an operand.
-    pub fn of(action: Action, operands: &[Val], step_of: impl Fn(Val) -> u32) -> Self {
+    /// The step that does for one lane what a pure action does for all. `step_of` gives the step that stands for an
+    /// operand.
+    pub fn from_action(action: Action, operands: &[Val], step_of: impl Fn(Val) -> u32) -> Self {
         let operands = std::array::from_fn(|i| step_of(operands[i.min(operands.len() - 1)]));
         match action {
             Action::Prim(prim) => Self::Prim(prim, operands),
@@ -256,28 +266,46 @@ impl Scalar {
 
     /// `values` are those of the steps that its operands index.
     #[inline(always)]
-    pub fn evaluate(self, values: &[u32], words: &[u32], data: &Data, surfaces: &[Surface]) -> u32 {
+    pub fn evaluate(self, values: &[u32], words: &[u32], contents: &Contents) -> u32 {
         let value = |index: u32| values[index as usize];
         match self {
             Self::Const(bits) => bits,
             Self::Word(index) => words[index as usize],
             Self::Prim(prim, [a, b, c]) => prim.apply(value(a), value(b), value(c)),
-            Self::Pick(table, index) => data.picks[table as usize][value(index) as usize % 8],
-            Self::Gather(Gathered::Surface(surface), index) => surfaces[surface as usize].read(value(index)),
-            Self::Gather(Gathered::Buffer(buffer), index) => data.buffers[buffer as usize].read(value(index)),
+            Self::Pick(table, index) => contents.picks[table as usize][value(index) as usize % 8],
+            Self::Gather(from, index) => contents.words(from).read(value(index)),
         }
     }
 }
 
 impl Plan {
-    /// Runs the frame stage on the frame's inputs.
-    pub fn run_frame<'a>(&self, words: &[u32], surfaces: &'a [Surface]) -> Inputs<'a> {
+    /// The planes that it needs the contents of.
+    pub fn planes_read(&self) -> impl Iterator<Item = Plane> {
+        let planes = self.data.planes.iter().zip(&self.reads_plane);
+        planes.filter(|&(_, &is_read)| is_read).map(|(&plane, _)| plane)
+    }
+
+    /// Runs the frame stage on the frame's inputs. `words_of` is asked for each of [`Self::planes_read`].
+    pub fn run_frame<'a>(&'a self, words: &[u32], words_of: impl Fn(Plane) -> Words<'a>) -> Inputs<'a> {
+        let plane = |(&plane, &is_read): (&Plane, &bool)| {
+            if is_read { words_of(plane) } else { Words::new(&[0; 4], plane.stride()) }
+        };
+        let pick = |choices: &Choices| match *choices {
+            Choices::Constant(table) => table,
+            Choices::Words(first) => std::array::from_fn(|at| words[first as usize + at]),
+        };
+        let contents = Contents {
+            constants: &self.data.constants,
+            planes: self.data.planes.iter().zip(&self.reads_plane).map(plane).collect(),
+            picks: self.data.picks.iter().map(pick).collect(),
+        };
+
         let mut values: Vec<u32> = Vec::with_capacity(self.frame.len());
         for step in &self.frame {
-            values.push(step.evaluate(&values, words, &self.data, surfaces));
+            values.push(step.evaluate(&values, words, &contents));
         }
         let slots: Vec<u32> = self.frame_slots.iter().map(|&step| values[step as usize]).collect();
-        let tables = self.tables.iter().map(|table| table.fill(&slots, &self.data, surfaces)).collect();
-        Inputs { slots, surfaces, tables }
+        let tables = self.tables.iter().map(|table| table.fill(&slots, &contents)).collect();
+        Inputs { slots, contents, tables }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::lower::DISCARDED;
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
-use crate::{Format, Frame, Nans, Options, Resolve, Resolver};
+use crate::{Format, Frame, Nans, Options, Resolve, Resolver, Sample};
 
 /// The column stage's results for one run of tiles should stay in the first-level cache.
 const COLUMN_BYTES: usize = 16 << 10;
@@ -18,13 +18,13 @@ pub struct Strip<'a> {
 }
 
 /// Why a strip is unfinished.
-pub enum Fault {
+pub enum Unfinished {
     Halted(Halt),
-    /// The pixel in this column and row took more steps than it may.
-    Steps(usize, usize),
+    /// This sample took more steps than it may.
+    OutOfSteps(Sample),
 }
 
-impl From<Halt> for Fault {
+impl From<Halt> for Unfinished {
     fn from(halt: Halt) -> Self {
         Self::Halted(halt)
     }
@@ -33,20 +33,22 @@ impl From<Halt> for Fault {
 pub struct Tiler<'a> {
     worker: Box<dyn Worker + 'a>,
     tile: Tile,
-    /// Tiles in a run.
+    /// How many tiles side by side share one run of the column stage.
     run: usize,
     width: usize,
     height: usize,
     /// The size that the shader sees.
     apparent: [u32; 2],
     format: Format,
+    /// The words in a pixel of the picture. The kernel yields a plane for each.
+    words: usize,
     /// Whether a plane after the colour says which pixels are NaN.
     finds_nans: bool,
     /// A mark for each pixel of the strip, over all its samples; empty until one is NaN.
     nans: Vec<bool>,
     /// Whether a last plane says which pixels ran out of steps.
     counts_steps: bool,
-    /// Takes the tiles that cannot go straight to the picture.
+    /// Tiles that cannot go straight to the picture are drawn here first.
     staging: Vec<u8>,
     /// One sample of a strip that is resolved.
     floats: Vec<u8>,
@@ -61,31 +63,23 @@ impl<'a> Tiler<'a> {
         worker: Box<dyn Worker + 'a>,
         frame: &Frame,
         options: &Options,
+        pixel_bytes: usize,
         counts_steps: bool,
     ) -> Self {
-        let tile = machine.tile();
-        let run = (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN);
-        let width = frame.width as usize;
-        let height = frame.height as usize;
-        let apparent = frame.apparent;
-        let format = options.format;
-        let finds_nans = options.nan_channels > 0;
-        let nans = Vec::new();
-        let staging = Vec::new();
-        let floats = Vec::new();
         Self {
             worker,
-            tile,
-            run,
-            width,
-            height,
-            apparent,
-            format,
-            finds_nans,
-            nans,
+            tile: machine.tile(),
+            run: (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN),
+            width: frame.width as usize,
+            height: frame.height as usize,
+            apparent: frame.apparent,
+            format: options.format,
+            words: pixel_bytes / 4,
+            finds_nans: options.nan_channels > 0,
+            nans: Vec::new(),
             counts_steps,
-            staging,
-            floats,
+            staging: Vec::new(),
+            floats: Vec::new(),
             xs: Vec::new(),
             xs_offset: None,
         }
@@ -97,21 +91,17 @@ impl<'a> Tiler<'a> {
         self.nans.clear();
     }
 
-    /// Words in a pixel of the picture.
-    fn words(&self) -> usize {
-        self.format.bytes() / 4
-    }
-
     fn planes(&self) -> usize {
-        self.words() + usize::from(self.finds_nans) + usize::from(self.counts_steps)
+        self.words + usize::from(self.finds_nans) + usize::from(self.counts_steps)
     }
 
+    /// Draws a strip once for each sample, as floats, and has `resolver` average them.
     pub fn draw_resolved(
         &mut self,
         strip: &mut Strip,
         resolve: Resolve,
         resolver: &mut Resolver,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Unfinished> {
         let mut floats = std::mem::take(&mut self.floats);
         floats.resize(strip.rows.len() * self.width * self.format.bytes(), 0);
         resolver.clear();
@@ -124,8 +114,8 @@ impl<'a> Tiler<'a> {
         Ok(())
     }
 
-    /// `offset` is where each pixel is sampled, from 0 to 1 across and up.
-    pub fn draw(&mut self, strip: &mut Strip, offset: [f64; 2]) -> Result<(), Fault> {
+    /// Draws one sample of a strip. `offset` is where each pixel is sampled, from 0 to 1 across and up.
+    pub fn draw(&mut self, strip: &mut Strip, offset: [f64; 2]) -> Result<(), Unfinished> {
         let Self { tile, width, height, apparent, .. } = *self;
         if self.xs_offset.replace(offset[0]) != Some(offset[0]) {
             let x_of = |column| coordinate(column as isize, offset[0], width, apparent[0]);
@@ -154,23 +144,31 @@ impl<'a> Tiler<'a> {
                 // A pixel out of steps must end the render before other tiles spend theirs.
                 let batch = if self.counts_steps { 1 } else { tiles };
                 for first in (direct..tiles).step_by(batch) {
-                    self.draw_staged(first..tiles.min(first + batch), left + first * tile.width, top, strip)?;
+                    self.draw_staged(
+                        first..tiles.min(first + batch),
+                        left + first * tile.width,
+                        top,
+                        offset,
+                        strip,
+                    )?;
                 }
             }
         }
         Ok(())
     }
 
+    /// Draws tiles to the staging area, reads their extra planes, and copies to the strip the pixels that lie in it.
     fn draw_staged(
         &mut self,
         tiles: Range<usize>,
         left: usize,
         top: isize,
+        offset: [f64; 2],
         strip: &mut Strip,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Unfinished> {
         let stride = tiles.len() * self.tile.width;
         let planes = self.planes();
-        let words = self.words();
+        let words = self.words;
         self.staging.resize(planes * self.tile.height * stride * 4, 0);
         self.worker.draw(tiles, Canvas { bytes: &mut self.staging, stride: stride * 4 })?;
 
@@ -185,7 +183,7 @@ impl<'a> Tiler<'a> {
             if self.counts_steps
                 && let Some(x) = plane(planes - 1).iter().position(|&halted| halted != [0; 4])
             {
-                return Err(Fault::Steps(left + x, row));
+                return Err(Unfinished::OutOfSteps(Sample { x: (left + x) as u32, y: row as u32, offset }));
             }
             let start = (row - strip.rows.start) * self.width + left;
             // A fold has no early exit, so it is vectorised.
@@ -203,7 +201,14 @@ impl<'a> Tiler<'a> {
                 out[..pixels].copy_from_slice(plane(0));
                 continue;
             }
-            let keeps = self.format == Format::Buffer;
+            if words != 4 || self.format.bytes() == 4 {
+                // The pixel has several outputs.
+                for word in 0..words {
+                    out[word..].iter_mut().step_by(words).zip(plane(word)).for_each(|(to, from)| *to = *from);
+                }
+                continue;
+            }
+            let keeps = matches!(self.format, Format::Buffer | Format::ByteBuffer);
             let colours = plane(0).iter().zip(plane(1)).zip(plane(2).iter().zip(plane(3)));
             for (to, ((&red, &green), (&blue, &alpha))) in out.as_chunks_mut().0.iter_mut().zip(colours) {
                 if !keeps || red != DISCARDED.to_le_bytes() {
@@ -217,7 +222,7 @@ impl<'a> Tiler<'a> {
 
 /// The coordinate of a lane. Those beyond the picture's last quad repeat it, so that they do no work that
 /// the picture does not.
-fn coordinate(pixel: isize, offset: f64, side: usize, apparent: u32) -> f32 {
+pub fn coordinate(pixel: isize, offset: f64, side: usize, apparent: u32) -> f32 {
     let pixel = (pixel & !1).clamp(0, (side as isize - 1) & !1) + (pixel & 1);
     // The optimiser relies on this bound, which only a helper of a shrunken picture can pass.
     ((pixel as f64 + offset) * (f64::from(apparent) / side as f64)).min((Frame::MAX_SIDE + 1).into()) as f32

@@ -1,4 +1,4 @@
-//! GIF. After the first frame, an opaque one holds only what has changed.
+//! Writes GIFs. In an opaque one, each frame after the first holds only the pixels that have changed.
 
 use std::io::{self, Write};
 
@@ -12,9 +12,9 @@ use crate::{Bands, Canvas, Palette, Timing};
 const TICKS_PER_SECOND: u16 = 100;
 /// Browsers show a frame with a shorter delay for a tenth of a second.
 const LEAST_DELAY: u16 = 2;
-const PIXELS_A_TASK: usize = 1 << 16;
+const PIXELS_PER_TASK: usize = 1 << 16;
 
-/// Writes a GIF that repeats, of at most 65,535 pixels a side.
+/// Writes a looping GIF of at most 65,535 pixels a side.
 pub fn write_gif(
     out: impl Write,
     canvas: &Canvas,
@@ -25,31 +25,32 @@ pub fn write_gif(
 ) -> io::Result<()> {
     let width = canvas.width as usize;
     let transparent = palette.transparent();
-    let [mut shown, mut next] = [canvas.buffer(1)?, canvas.buffer(1)?];
+    let mut shown = canvas.buffer(1)?;
+    let mut next = canvas.buffer(1)?;
     let index_rows = |top: usize, pixels: &[u8], indices: &mut [u8]| {
         let mut ditherer = dither.then(|| palette.ditherer());
-        for (y, (pixels, indices)) in
-            (top..).zip(pixels.chunks(canvas.row_bytes()).zip(indices.chunks_mut(width)))
-        {
-            for (x, (index, &[colour @ .., alpha])) in
-                indices.iter_mut().zip(pixels.as_chunks::<4>().0).enumerate()
-            {
-                *index = match &mut ditherer {
-                    _ if alpha < OPAQUE => transparent,
-                    Some(ditherer) => ditherer(colour, x, y),
-                    None => palette.nearest(colour),
+        let rows = pixels.chunks(canvas.row_bytes()).zip(indices.chunks_mut(width));
+        for (y, (pixels, indices)) in (top..).zip(rows) {
+            let row = indices.iter_mut().zip(pixels.as_chunks::<4>().0);
+            for (x, (index, &[colour @ .., alpha])) in row.enumerate() {
+                *index = if alpha < OPAQUE {
+                    transparent
+                } else if let Some(ditherer) = &mut ditherer {
+                    ditherer(colour, x, y)
+                } else {
+                    palette.nearest(colour)
                 };
             }
         }
     };
     sink::encode(out, |sink| {
-        let failure = sink.failure;
+        let first_error = sink.first_error;
         let mut file = Encoder::new(sink, canvas.width as u16, canvas.height as u16, &palette.table())?;
         file.set_repeat(Repeat::Infinite)?;
         for delay in timing.delays(TICKS_PER_SECOND, LEAST_DELAY) {
             next.resize(width * canvas.height as usize, 0);
             let indexed = canvas.each_band(bands, |top, band| {
-                let rows = PIXELS_A_TASK.div_ceil(width);
+                let rows = PIXELS_PER_TASK.div_ceil(width);
                 let tasks = band
                     .par_chunks(rows * canvas.row_bytes())
                     .zip(next[top * width..].par_chunks_mut(rows * width));
@@ -57,7 +58,7 @@ pub fn write_gif(
                 canvas.on_pool(|| tasks.enumerate().for_each(run));
                 Ok(())
             });
-            indexed.map_err(|error| failure.keep(error))?;
+            indexed.map_err(|error| first_error.keep(error))?;
             // A pixel can turn transparent only if the frame before is cleared.
             let dispose = if canvas.alpha { DisposalMethod::Background } else { DisposalMethod::Keep };
             let frame = if canvas.alpha || shown.is_empty() {
@@ -71,35 +72,38 @@ pub fn write_gif(
             file.write_frame(&Frame { delay, dispose, ..frame })?;
             std::mem::swap(&mut shown, &mut next);
         }
-        Encoded::Ok(file.into_inner().map(drop)?)
+        file.into_inner()?;
+        Encoded::Ok(())
     })
 }
 
-/// The rectangle around what differs, with the rest of it transparent; one pixel if nothing does.
+/// Returns a frame that spans the pixels that differ, and leaves the unchanged ones inside it transparent. If nothing
+/// differs it is a single pixel, since a frame cannot be empty.
 fn changes(shown: &[u8], next: &[u8], width: usize, transparent: u8) -> Frame<'static> {
     let rows = || shown.chunks_exact(width).zip(next.chunks_exact(width));
     let changed = rows().enumerate().filter_map(|(y, (old, new))| {
         let mut differs = old.iter().zip(new).map(|(old, new)| old != new);
-        Some([differs.clone().position(|differs| differs)?, y, differs.rposition(|differs| differs)?, y])
+        let first = differs.clone().position(|differs| differs)?;
+        let last = differs.rposition(|differs| differs)?;
+        Some([first, y, last, y])
     });
     let around = changed.reduce(|a, b| [a[0].min(b[0]), a[1], a[2].max(b[2]), b[3]]);
     let [left, top, right, bottom] = around.unwrap_or_default();
 
     let mut buffer = Vec::with_capacity((right + 1 - left) * (bottom + 1 - top));
     for (old, new) in rows().take(bottom + 1).skip(top) {
-        // An unchanged pixel may be either; going on with the run before it compresses better.
+        // An unchanged pixel may be transparent or keep its colour. Continuing the run before it compresses better.
         let mut last = transparent;
         buffer.extend(old[left..=right].iter().zip(&new[left..=right]).map(|(&old, &new)| {
             last = if old == new && new != last { transparent } else { new };
             last
         }));
     }
-    let [left, top, width, height] = [left, top, right + 1 - left, bottom + 1 - top].map(|side| side as u16);
     Frame {
-        left,
-        top,
-        width,
-        height,
+        left: left as u16,
+        top: top as u16,
+        width: (right + 1 - left) as u16,
+        height: (bottom + 1 - top) as u16,
         transparent: Some(transparent),
         buffer: buffer.into(),
         ..Frame::default()

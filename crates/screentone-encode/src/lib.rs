@@ -32,13 +32,14 @@ pub use self::png::write_png;
 pub use self::video::write_video;
 pub use self::webp::write_webp;
 
-/// Enough for a thread to draw and to compress, and little enough to stay in cache in between.
+/// A thread's share of a band. It is enough to be worth a task, and small enough to stay in cache between being
+/// drawn and being compressed.
 const BAND_BYTES_PER_THREAD: usize = 1 << 20;
 const BAND_BYTES: std::ops::RangeInclusive<usize> = 4 << 20..=16 << 20;
 
-/// Where pixels come from: red, green, blue and alpha, top row first, frame after frame.
+/// A source of pixels, in bands of rows. Pixels are RGBA, the top row comes first, and frames follow one another.
 pub trait Bands {
-    /// The next [`Canvas::band_rows`] rows, or those that are left of the frame.
+    /// Returns the next [`Canvas::band_rows`] rows, or those that are left of the frame.
     fn next(&mut self) -> io::Result<&[u8]>;
 }
 
@@ -52,39 +53,43 @@ pub enum Effort {
     Best,
 }
 
-/// The shape of each frame, and what every format may ask about it.
+/// The size and layout of each frame, and the options that all formats share.
 #[derive(Clone, Copy, Debug)]
 pub struct Canvas<'a> {
-    /// Pixels in a row.
+    /// The number of pixels in a row.
     pub width: u32,
-    /// Rows.
+    /// The number of rows.
     pub height: u32,
     /// The bytes of a channel in a band: 1, or 2 with the high one first, or 4 for a little-endian float.
     pub channel_bytes: usize,
     /// Whether alpha is kept.
     pub alpha: bool,
-    /// Pixels an inch.
+    /// The resolution to record in the file, in pixels per inch.
     pub dpi: Option<f64>,
     /// How hard to compress.
     pub effort: Effort,
-    /// The threads that compress; `None` for the present pool.
+    /// The threads that compress, or `None` for the current pool.
     pub pool: Option<&'a rayon::ThreadPool>,
 }
 
 impl Canvas<'_> {
-    /// Opaque 8-bit pixels, compressed for speed.
+    /// Describes opaque 8-bit pixels, to be compressed for speed.
     pub fn new(width: u32, height: u32) -> Self {
         Self { width, height, channel_bytes: 1, alpha: false, dpi: None, effort: Effort::Fast, pool: None }
     }
 
-    /// The bytes of a row in a band.
+    /// Returns the length in bytes of a row in a band.
     pub fn row_bytes(&self) -> usize {
         self.width as usize * 4 * self.channel_bytes
     }
 
-    /// The rows of each band but a frame's last. They hold whole strips of a PNG and whole blocks of an EXR.
+    /// Returns the number of rows in each band but a frame's last. It is a whole number of a PNG's strips and of an
+    /// EXR's blocks, so that the file does not depend on where bands end.
     pub fn band_rows(&self) -> u32 {
-        let threads = self.pool.map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
+        let threads = match self.pool {
+            Some(pool) => pool.current_num_threads(),
+            None => rayon::current_num_threads(),
+        };
         let bytes = (threads * BAND_BYTES_PER_THREAD).clamp(*BAND_BYTES.start(), *BAND_BYTES.end());
         let unit = self::png::strip_rows(self).max(self::exr::BLOCK_ROWS);
         (bytes / self.row_bytes()).max(1).next_multiple_of(unit) as u32
@@ -96,9 +101,10 @@ impl Canvas<'_> {
         bands: &mut dyn Bands,
         mut take: impl FnMut(usize, &[u8]) -> io::Result<()>,
     ) -> io::Result<()> {
-        (0..self.height as usize)
-            .step_by(self.band_rows() as usize)
-            .try_for_each(|top| take(top, bands.next()?))
+        for top in (0..self.height as usize).step_by(self.band_rows() as usize) {
+            take(top, bands.next()?)?;
+        }
+        Ok(())
     }
 
     fn on_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
@@ -108,7 +114,7 @@ impl Canvas<'_> {
         }
     }
 
-    /// Room for a whole frame, for the formats that need one.
+    /// Reserves memory for a whole frame, for the formats that need one, and fails cleanly if there is not enough.
     fn buffer(&self, pixel_bytes: usize) -> io::Result<Vec<u8>> {
         let Self { width, height, .. } = self;
         let mut buffer = Vec::new();
@@ -124,7 +130,9 @@ impl Canvas<'_> {
 
 /// Writes frames as they are given, with no header.
 pub fn write_raw(mut out: impl Write, canvas: &Canvas, frames: u32, bands: &mut dyn Bands) -> io::Result<()> {
-    (0..frames).try_for_each(|_| canvas.each_band(bands, |_, band| out.write_all(band)))?;
+    for _ in 0..frames {
+        canvas.each_band(bands, |_, band| out.write_all(band))?;
+    }
     out.flush()
 }
 
@@ -139,7 +147,7 @@ pub struct Filled<F> {
 }
 
 impl<F: FnMut(std::ops::Range<u32>, &mut [u8]) -> io::Result<()>> Filled<F> {
-    /// `fill` is given the rows, counted from the top, and their bytes.
+    /// Makes the bands. `fill` is called with each band's rows, counted from the top, and the bytes to fill.
     pub fn new(canvas: &Canvas, fill: F) -> Self {
         let row_bytes = canvas.row_bytes();
         let band_rows = canvas.band_rows();

@@ -1,4 +1,4 @@
-//! PNG and APNG. The `png` crate compresses on one thread, so it writes only the chunks here.
+//! Writes PNG and APNG. The `png` crate compresses on one thread, so it is used only to write the chunks.
 //!
 //! Each strip is filtered and deflated by itself and ends on a byte, so that the strips join into one stream.
 
@@ -14,13 +14,13 @@ use crate::{Bands, Canvas, Effort, Timing};
 
 const STRIP_BYTES: usize = 256 << 10;
 const WINDOW_BITS: u8 = 15;
-/// Deflate, with that window.
+/// The zlib header for deflate with a window of that size.
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 /// An empty block that is marked as the last.
 const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
 const METRES_PER_INCH: f64 = 0.0254;
 
-/// A power of two.
+/// Returns the number of rows that are compressed together, which is a power of two.
 pub fn strip_rows(canvas: &Canvas) -> usize {
     STRIP_BYTES.div_ceil(canvas.row_bytes()).next_power_of_two()
 }
@@ -33,7 +33,7 @@ pub fn write_png(
     bands: &mut dyn Bands,
 ) -> io::Result<()> {
     sink::encode(out, |sink| {
-        let failure = sink.failure;
+        let first_error = sink.first_error;
         let mut encoder = png::Encoder::new(sink, canvas.width, canvas.height);
         encoder.set_color(if canvas.alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
         encoder.set_depth(if canvas.channel_bytes == 2 {
@@ -53,7 +53,7 @@ pub fn write_png(
             Some(timing) => file.animation(timing, bands),
             None => file.image(true, bands),
         };
-        written.map_err(|error| failure.keep(error))?;
+        written.map_err(|error| first_error.keep(error))?;
         Encoded::Ok(file.chunks.finish()?)
     })
 }
@@ -61,7 +61,7 @@ pub fn write_png(
 struct File<'a, 'w> {
     chunks: png::Writer<Sink<'w>>,
     canvas: &'a Canvas<'a>,
-    /// Numbers an APNG's own chunks.
+    /// The next sequence number for an APNG's frame chunks.
     sequence: u32,
 }
 
@@ -73,7 +73,7 @@ impl File<'_, '_> {
         };
         let per_second = u16::try_from(timing.rate.0).ok().filter(is_exact).unwrap_or(1000);
         for (index, delay) in timing.delays(per_second, 1).enumerate() {
-            // The whole canvas, at (0, 0), replacing what was there.
+            // Each frame covers the whole canvas, at (0, 0), and replaces what was there.
             let place = [self.canvas.width, self.canvas.height, 0, 0].map(u32::to_be_bytes);
             let control = [delay.to_be_bytes(), per_second.to_be_bytes(), [0, 0]];
             self.numbered(fcTL, &[place.as_flattened(), control.as_flattened()].concat())?;
@@ -83,8 +83,9 @@ impl File<'_, '_> {
     }
 
     fn numbered(&mut self, name: png::chunk::ChunkType, data: &[u8]) -> io::Result<()> {
+        let sequence = self.sequence.to_be_bytes();
         self.sequence += 1;
-        Ok(self.chunks.write_chunk(name, &[&(self.sequence - 1).to_be_bytes(), data].concat())?)
+        Ok(self.chunks.write_chunk(name, &[&sequence, data].concat())?)
     }
 
     fn image(&mut self, is_first: bool, bands: &mut dyn Bands) -> io::Result<()> {
@@ -130,10 +131,10 @@ struct Strip {
     filtered_bytes: u64,
 }
 
-/// What a thread keeps from strip to strip.
+/// The buffers that a thread reuses from strip to strip.
 struct Scratch {
     deflate: Deflate,
-    /// The row above and the present one, as they are stored, after one pixel of zeros.
+    /// The previous row and the current one, as the file stores them, each after one pixel of zeros.
     lines: [Vec<u8>; 2],
     trial: Vec<u8>,
     filtered: Vec<u8>,
@@ -173,13 +174,16 @@ impl Scratch {
             self.lines.swap(0, 1);
             pack(row, pixel, &mut self.lines[1][pixel..]);
             let [above, line] = self.lines.each_ref().map(|line| &line[..stored]);
+            // The specification's heuristic picks the filter with the least sum of absolute differences.
             let cost = |filter: &&Filter| {
                 self.trial.clear();
                 filter.apply(above, line, pixel, &mut self.trial);
                 self.trial.iter().map(|&byte| u32::from((byte as i8).unsigned_abs())).sum::<u32>()
             };
-            let best = if filters.len() > 1 { filters.iter().min_by_key(cost) } else { None };
-            let filter = *best.unwrap_or(&filters[0]);
+            let filter = match filters {
+                [only] => *only,
+                _ => *filters.iter().min_by_key(cost).expect("every effort has a filter"),
+            };
             self.filtered.push(filter as u8);
             filter.apply(above, line, pixel, &mut self.filtered);
         }
@@ -198,7 +202,7 @@ impl Scratch {
     }
 }
 
-/// Copies a row, `pixel` bytes of each pixel. `to` is as long as the row.
+/// Copies a row, keeping `pixel` bytes of each pixel. `to` must be at least as long as the row.
 fn pack(row: &[u8], pixel: usize, to: &mut [u8]) {
     // Each pixel is copied whole, and its alpha then overwritten.
     fn drop_alpha<const WHOLE: usize>(row: &[u8], to: &mut [u8]) {
@@ -213,7 +217,7 @@ fn pack(row: &[u8], pixel: usize, to: &mut [u8]) {
     }
 }
 
-/// In the order of their numbers.
+/// PNG's row filters, in the order of their numbers in a file.
 #[derive(Clone, Copy)]
 enum Filter {
     None,
@@ -224,7 +228,7 @@ enum Filter {
 }
 
 impl Filter {
-    /// Both lines start with one pixel of zeros, which is left out.
+    /// Appends the filtered `line` to `to`. Both lines start with one pixel of zeros, which is left out.
     fn apply(self, above: &[u8], line: &[u8], pixel: usize, to: &mut Vec<u8>) {
         let bytes = line[pixel..].iter().zip(line).zip(above[pixel..].iter().zip(above));
         let bytes = bytes.map(|((&byte, &left), (&up, &corner))| (byte, left, up, corner));
@@ -240,7 +244,8 @@ impl Filter {
     }
 }
 
-/// The one nearest to `left + up - corner`. All of it is in bytes, so that sixteen run at once.
+/// Returns whichever of the three is nearest to `left + up - corner`. It works in bytes throughout, so that the
+/// compiler can run sixteen at once.
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
     let to_left = up.abs_diff(corner);
     let to_up = left.abs_diff(corner);

@@ -1,14 +1,18 @@
-//! Keeps the first failure on either side of an encoder, which would lose what kind it was.
+//! Preserves I/O errors across third-party encoders.
+//!
+//! An encoder may wrap an error from its input or its output in a type of its own, and lose the kind. So the first
+//! error is stored here, and is returned in place of whatever the encoder reports.
 
 use std::cell::RefCell;
 use std::error::Error;
 use std::io::{self, Write};
 
+/// The first I/O error that occurred during an encoding, if any has.
 #[derive(Default)]
-pub struct Failure(RefCell<Option<io::Error>>);
+pub struct FirstError(RefCell<Option<io::Error>>);
 
-impl Failure {
-    /// Gives an error of the same kind, to pass on.
+impl FirstError {
+    /// Stores `error` if it is the first, and returns another of the same kind to give to the encoder.
     pub fn keep(&self, error: io::Error) -> io::Error {
         let kind = error.kind();
         if kind != io::ErrorKind::Interrupted {
@@ -22,25 +26,26 @@ impl Failure {
     }
 }
 
+/// The writer that an encoder is given.
 pub struct Sink<'a> {
     out: &'a mut dyn Write,
-    pub failure: &'a Failure,
+    pub first_error: &'a FirstError,
 }
 
 impl Write for Sink<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // An encoder that is dropped would otherwise close the file as if it were whole.
-        if self.failure.has_happened() {
+        if self.first_error.has_happened() {
             return Err(io::ErrorKind::Other.into());
         }
         match self.out.write(bytes) {
-            Ok(0) if !bytes.is_empty() => Err(self.failure.keep(io::ErrorKind::WriteZero.into())),
-            written => written.map_err(|error| self.failure.keep(error)),
+            Ok(0) if !bytes.is_empty() => Err(self.first_error.keep(io::ErrorKind::WriteZero.into())),
+            written => written.map_err(|error| self.first_error.keep(error)),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.out.flush().map_err(|error| self.failure.keep(error))
+        self.out.flush().map_err(|error| self.first_error.keep(error))
     }
 }
 
@@ -48,11 +53,14 @@ pub type Encoded = Result<(), Box<dyn Error + Send + Sync>>;
 
 /// Runs an encoder, and flushes what it wrote.
 pub fn encode(mut out: impl Write, encoder: impl FnOnce(Sink) -> Encoded) -> io::Result<()> {
-    let failure = Failure::default();
-    let encoded = encoder(Sink { out: &mut out, failure: &failure });
-    match (failure.0.into_inner(), encoded) {
+    let first_error = FirstError::default();
+    let encoded = encoder(Sink { out: &mut out, first_error: &first_error });
+    match (first_error.0.into_inner(), encoded) {
         (Some(error), _) => Err(error),
-        (None, Err(error)) => Err(error.downcast().map_or_else(io::Error::other, |error| *error)),
+        (None, Err(error)) => match error.downcast::<io::Error>() {
+            Ok(error) => Err(*error),
+            Err(other) => Err(io::Error::other(other)),
+        },
         (None, Ok(())) => out.flush(),
     }
 }

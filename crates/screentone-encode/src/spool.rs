@@ -1,5 +1,5 @@
-//! Files in the temporary folder, for the formats that must seek. A failure there names that folder, since it may be
-//! on another disk than the output.
+//! Temporary files, for the formats that must seek. An error here names the temporary folder, since it may be on
+//! another disk than the output.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};

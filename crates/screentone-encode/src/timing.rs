@@ -5,16 +5,17 @@ use std::ops::Range;
 /// Which frames of a film a file holds, and their pace.
 #[derive(Clone, Debug)]
 pub struct Timing {
-    /// Counted from the film's first.
+    /// The frames' numbers, counted from the film's first.
     pub frames: Range<u32>,
-    /// Frames a second, as a numerator and a denominator, for a format with a fixed rate.
+    /// The frames per second as a numerator and a denominator, for a format with a fixed rate.
     pub rate: (u32, u32),
-    /// The film's length over its frames, for a format that times each. It may differ a little from the rate.
+    /// The film's length divided by its frames, for a format that times each one. It may differ a little from `rate`.
     pub frame_seconds: f64,
 }
 
 impl Timing {
-    /// Each frame's length in whole ticks, and at least `least`. Roundings are carried, so they do not add up.
+    /// Returns each frame's length in whole ticks, and at least `least`. Each rounding is carried into the next frame,
+    /// so that the film does not drift.
     pub(crate) fn delays(&self, ticks_per_second: u16, least: u16) -> impl Iterator<Item = u16> {
         let start_of = move |frame: u32| {
             (f64::from(frame) * self.frame_seconds * f64::from(ticks_per_second)).round() as u64

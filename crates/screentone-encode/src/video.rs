@@ -1,4 +1,4 @@
-//! MP4 and WebM, through ffmpeg.
+//! Writes MP4 and WebM, by piping raw frames to ffmpeg.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use crate::{Bands, Canvas, Effort, Timing, spool};
 
-/// How many of ffmpeg's complaints are passed on. The first names the cause.
-const MAX_COMPLAINTS: usize = 6;
+/// How many lines of ffmpeg's errors are passed on. The first names the cause.
+const MAX_ERROR_LINES: usize = 6;
 const POLL: Duration = Duration::from_millis(5);
 
 /// Left alone, ffmpeg converts with the BT.601 matrix, rounds down, and tags nothing; players then guess BT.709
@@ -32,11 +32,11 @@ pub enum Container {
 pub struct Ffmpeg<'a> {
     /// A path, or a name to look for in `PATH`.
     pub program: &'a Path,
-    /// What it writes.
+    /// The kind of file to write.
     pub container: Container,
-    /// From 1 to 100.
+    /// The quality, from 1 to 100.
     pub quality: u8,
-    /// It is polled, and its error ends ffmpeg at once.
+    /// A function that is polled while ffmpeg runs. If it fails, ffmpeg is killed at once.
     pub check: &'a (dyn Fn() -> io::Result<()> + Sync),
 }
 
@@ -50,7 +50,7 @@ impl Ffmpeg<'_> {
             Effort::Balanced => ("medium", 2),
             Effort::Best => ("slower", 1),
         };
-        // From the codec's worst rate factor down to 11, where neither shows any loss.
+        // Quality runs from the codec's worst rate factor down to 11, where neither codec shows any loss.
         let factor = |worst: u32| worst - (worst - 11) * u32::from(self.quality) / 100;
         let pixels = if canvas.alpha { "yuva420p" } else { "yuv420p" };
         let codec = match self.container {
@@ -78,7 +78,7 @@ impl Ffmpeg<'_> {
     }
 }
 
-/// Chroma is kept for each 2×2 pixels.
+/// Rounds the size up to even numbers, because chroma is stored once for each 2×2 pixels.
 fn even(canvas: &Canvas) -> [u32; 2] {
     [canvas.width, canvas.height].map(|side| side.next_multiple_of(2))
 }
@@ -100,15 +100,16 @@ pub fn write_video(
     let mut child = child.map_err(|error| ffmpeg.cannot_start(&error))?;
     let (stdin, stderr) = child.stdin.take().zip(child.stderr.take()).expect("both are piped");
 
-    let complaints = std::thread::spawn(|| {
-        let mut lines = BufReader::new(stderr).split(b'\n').map_while(Result::ok);
-        let first = lines
-            .by_ref()
-            .take(MAX_COMPLAINTS)
-            .map(|line| format!("\n{}", String::from_utf8_lossy(&line).trim_end()));
-        let complaints: String = first.collect();
-        lines.for_each(drop);
-        complaints
+    let error_lines = std::thread::spawn(|| {
+        let mut kept = String::new();
+        // Later lines are still read, or ffmpeg would block on a full pipe.
+        for (index, line) in BufReader::new(stderr).split(b'\n').map_while(Result::ok).enumerate() {
+            if index < MAX_ERROR_LINES {
+                kept.push('\n');
+                kept.push_str(String::from_utf8_lossy(&line).trim_end());
+            }
+        }
+        kept
     });
     let abandoned = AtomicBool::new(false);
     let (fed, ended) = std::thread::scope(|scope| {
@@ -117,7 +118,9 @@ pub fn write_video(
                 let checked = (ffmpeg.check)();
                 if checked.is_err() || abandoned.load(Ordering::Relaxed) {
                     child.kill()?;
-                    return child.wait().and_then(|status| checked.map(|()| status));
+                    let status = child.wait()?;
+                    checked?;
+                    return Ok(status);
                 }
                 match child.try_wait()? {
                     Some(status) => return Ok(status),
@@ -126,8 +129,8 @@ pub fn write_video(
             }
         });
         let fed = feed(stdin, canvas, timing, bands);
-        // With its input closed, ffmpeg would finish the part that it has.
-        abandoned.store(fed.as_ref().is_err_and(|error| !is_refusal(error)), Ordering::Relaxed);
+        // If drawing failed, ffmpeg must be killed. With its input closed, it would finish the part that it has.
+        abandoned.store(fed.as_ref().is_err_and(|error| !is_broken_pipe(error)), Ordering::Relaxed);
         (fed, watcher.join().expect("the watcher does not panic"))
     });
 
@@ -136,19 +139,22 @@ pub fn write_video(
     spool::check_room(&path)?;
     let file = File::open(&path).ok();
     let file = file.filter(|file| file.metadata().is_ok_and(|metadata| metadata.len() > 0));
-    let problem = match (fed, file) {
-        (Err(error), _) if !is_refusal(&error) => return Err(error),
+    let what_happened = match (fed, file) {
+        (Err(error), _) if !is_broken_pipe(&error) => return Err(error),
         _ if !status.success() => format!("failed ({status})"),
         (Err(_), _) => "ended before it had read every frame".into(),
         (Ok(()), None) => "wrote nothing".into(),
-        (Ok(()), Some(mut file)) => return io::copy(&mut file, &mut out).and_then(|_| out.flush()),
+        (Ok(()), Some(mut file)) => {
+            io::copy(&mut file, &mut out)?;
+            return out.flush();
+        }
     };
-    let complaints = complaints.join().unwrap_or_default();
-    Err(io::Error::other(format!("`{}` {problem}{complaints}", ffmpeg.program.display())))
+    let error_lines = error_lines.join().unwrap_or_default();
+    Err(io::Error::other(format!("`{}` {what_happened}{error_lines}", ffmpeg.program.display())))
 }
 
-/// Whether ffmpeg stopped reading.
-fn is_refusal(error: &io::Error) -> bool {
+/// Returns whether the error means that ffmpeg stopped reading its input.
+fn is_broken_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }
 
@@ -159,14 +165,21 @@ fn feed(stdin: ChildStdin, canvas: &Canvas, timing: &Timing, bands: &mut dyn Ban
     for _ in timing.frames.clone() {
         canvas.each_band(bands, |top, band| {
             let is_last = top + band.len() / row_bytes == canvas.height as usize;
-            let extra = (is_last && canvas.height % 2 == 1).then(|| &band[band.len() - row_bytes..]);
-            if padding == 0 {
-                return [band].into_iter().chain(extra).try_for_each(|rows| pipe.write_all(rows));
+            let mut write_rows = |rows: &[u8]| {
+                if padding == 0 {
+                    return pipe.write_all(rows);
+                }
+                for row in rows.chunks_exact(row_bytes) {
+                    pipe.write_all(row)?;
+                    pipe.write_all(&row[row_bytes - padding..])?;
+                }
+                Ok(())
+            };
+            write_rows(band)?;
+            if is_last && canvas.height % 2 == 1 {
+                write_rows(&band[band.len() - row_bytes..])?;
             }
-            let mut rows = band.chunks_exact(row_bytes).chain(extra);
-            rows.try_for_each(|row| {
-                pipe.write_all(row).and_then(|()| pipe.write_all(&row[row_bytes - padding..]))
-            })
+            Ok(())
         })?;
     }
     pipe.flush()

@@ -1,4 +1,4 @@
-//! Lossless WebP. Its encoder takes the whole picture at once.
+//! Writes lossless WebP. The encoder takes the whole picture at once.
 //!
 //! The lossy encoder of image-webp 0.2.5 is not used: it leaves the last row or column of an odd size green, and
 //! shifts every colour by a level.

@@ -6,6 +6,7 @@
 
 #[cfg(feature = "glsl")]
 pub mod glsl;
+mod isf;
 pub mod material;
 mod names;
 mod reserved;
@@ -22,6 +23,7 @@ pub enum Engine {
     Shadertoy,
     Godot,
     Three,
+    Isf,
 }
 
 impl Engine {
@@ -34,13 +36,16 @@ impl Engine {
             Self::Shadertoy => "Shadertoy",
             Self::Godot => "Godot",
             Self::Three => "three.js",
+            Self::Isf => "ISF",
         }
     }
 
     /// The note for a uniform, if its name has changed.
     fn renaming(self, name: &str, new_name: &str) -> Option<String> {
-        (name != new_name)
-            .then(|| format!("{} reserves the name `{name}`, so that uniform is `{new_name}`", self.title()))
+        if name == new_name {
+            return None;
+        }
+        Some(format!("{} reserves the name `{name}`, so that uniform is `{new_name}`", self.title()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Handing out names that differ from one another, and that the target leaves free.
+//! Hands out names that differ from one another, and that the target does not reserve.
 
 use std::collections::HashSet;
 
@@ -12,12 +12,12 @@ impl Names {
         Self { is_reserved, taken: HashSet::new() }
     }
 
-    /// Takes the name as it is, if that can be done.
+    /// Takes the name as it is, and returns whether it was free.
     pub fn claim(&mut self, name: &str) -> bool {
         !has_reserved_form(name) && !(self.is_reserved)(name) && self.taken.insert(name.to_owned())
     }
 
-    /// Keeps a name from being handed out. Says whether it is new.
+    /// Keeps a name from being handed out, and returns whether it was new.
     #[cfg(feature = "glsl")]
     pub fn avoid(&mut self, name: &str) -> bool {
         !self.taken.contains(name) && self.taken.insert(name.to_owned())
@@ -46,7 +46,7 @@ impl Names {
     }
 }
 
-/// Whether one target or another refuses any name that starts so, or has two underscores together.
+/// Returns whether some target refuses every name of this form, such as one that starts with `gl_` or contains `__`.
 fn has_reserved_form(name: &str) -> bool {
     !name.starts_with(|first: char| first.is_ascii_alphabetic())
         || name.contains(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')

@@ -9,7 +9,7 @@ const FUNCTIONS: &str = "abs acos acosh all any asin asinh atan atanh ceil clamp
 const KEYWORDS: &str = "bool break case const continue default discard do else false float for if in inout int out \
     return struct switch true uint uniform void while";
 
-/// Of GLSL ES 3.00, with those of later versions, into which drivers and engines translate it.
+/// The reserved words of GLSL ES 3.00 and of later versions, into which drivers and engines translate it.
 const GLSL_KEYWORDS: &str = "active asm atomic_uint attribute buffer cast centroid class coherent common defined \
     demote devicecoherent double enum extern external filter fixed flat goto half highp inline input interface \
     invariant layout long lowp main mediump namespace noinline nonprivate noperspective output packed partition patch \
@@ -27,9 +27,9 @@ const GLSL_FUNCTIONS: &str = "absoluteDifference addSaturate average averageRoun
     beginInvocationInterlockARB controlBarrier debugPrintfEXT endInvocationInterlockARB helperInvocationEXT \
     memoryBarrier shadow2DEXT shadow2DProjEXT";
 
-/// Each may be followed by a size: `vec3`, `mat2x4`.
+/// The stems of type names, each of which may be followed by a size, as in `vec3` or `mat2x4`.
 const GLSL_SIZED: &str = "bvec dmat dvec fvec hvec ivec mat uvec vec";
-/// Each starts a family, such as `sampler2DArray` or `textureLod`.
+/// The prefixes that each start a family of names, such as `sampler2DArray` or `textureLod`.
 const GLSL_FAMILIES: &str =
     "iimage image isampler itexture sampler subpassInput texture uimage usampler utexture";
 
@@ -37,8 +37,8 @@ const GLSL_FAMILIES: &str =
 const SHADERTOY: &str = "iCh0 iCh1 iCh2 iCh3 iChannel0 iChannel1 iChannel2 iChannel3 \
     iChannelResolution iChannelTime iDate iFrame iFrameRate iMouse iResolution iSampleRate iTime \
     iTimeDelta shadertoy_out_color st_assert";
-/// What else glslViewer and Screentone give one.
-const HOSTED: &str = "HW_PERFORMANCE iAccent iBackground iGlobalTime mainImage u_date u_delta u_frame u_mouse u_resolution u_time";
+/// The other names that some host gives a shader, apart from its uniforms.
+const HOSTED: &str = "HW_PERFORMANCE mainImage";
 
 /// What three.js puts before a `ShaderMaterial`, and the uniforms that its renderer sets by name.
 const THREE: &str = "ACESFilmicToneMapping AgXToneMapping CineonToneMapping CustomToneMapping LinearToneMapping \
@@ -47,6 +47,11 @@ const THREE: &str = "ACESFilmicToneMapping AgXToneMapping CineonToneMapping Cust
     linearToOutputTexel logDepthBufFC luminance modelMatrix modelViewMatrix normal normalMatrix pc_fragColor position \
     projectionMatrix receiveShadow sRGBTransferEOTF sRGBTransferOETF saturate toneMapping toneMappingExposure uv vUv \
     viewMatrix";
+
+/// What the hosts of ISF declare before a shader.
+const ISF: &str = "DATE FRAMEINDEX FragColor IMG_NORM_PIXEL IMG_PIXEL IMG_SIZE IMG_THIS_NORM_PIXEL IMG_THIS_PIXEL \
+    PASSINDEX RENDERSIZE TIME TIMEDELTA endImage inputImage isf_FragColor isf_FragNormCoord isf_VertNorm isf_VertPos \
+    startImage vv_FragNormCoord";
 
 const WGSL: &str = "NULL Self abstract active alias alignas alignof array as asm asm_fragment async atan2 atomic \
     attribute auto await become binding_array bitcast cast catch class co_await co_return co_yield coherent \
@@ -62,7 +67,7 @@ const WGSL: &str = "NULL Self abstract active alias alignas alignof array as asm
     template this thread_local throw trait try type typedef typeid typename typeof u32 u64 union unless unorm unsafe \
     unsized use using var varying virtual volatile vs_main wgsl where with workgroup writeonly yield";
 
-/// Of FXC, DXC and glslang.
+/// The reserved words of the HLSL compilers FXC, DXC and glslang.
 const HLSL: &str = "AppendStructuredBuffer BlendState Buffer ByteAddressBuffer CompileShader ComputeShader \
     ConstantBuffer ConsumeStructuredBuffer DepthStencilState DepthStencilView DomainShader GeometryShader HullShader \
     InputPatch LineStream NULL OutputPatch PixelShader PointStream RWBuffer RWByteAddressBuffer RWStructuredBuffer \
@@ -82,7 +87,7 @@ const HLSL_SIZED: &str = "bool double dword float float16_t float32_t float64_t 
     min10float min12int min16float min16int min16uint uint uint16_t uint32_t uint64_t";
 const HLSL_FAMILIES: &str = "RWTexture Texture sampler tex texture";
 
-/// Of Godot 4 and 3. Its other built-in variables are found by [`is_in_capitals`].
+/// The reserved words of Godot 4 and 3. Its other built-in variables are found by [`is_in_capitals`].
 const GODOT: &str = "E PI UV defined filter_linear filter_linear_mipmap filter_linear_mipmap_anisotropic \
     filter_nearest filter_nearest_mipmap filter_nearest_mipmap_anisotropic flat fragment global group_uniforms highp \
     hint_albedo hint_aniso hint_anisotropy hint_black hint_black_albedo hint_blit_source0 hint_blit_source1 \
@@ -120,7 +125,12 @@ fn is_glsl_built_in(name: &str) -> bool {
 }
 
 pub fn glsl(name: &str) -> bool {
-    is_glsl_built_in(name) || is_in(&[GLSL_KEYWORDS, SHADERTOY, HOSTED], name)
+    let is_provided = screentone_load::hosts::uniforms().any(|uniform| uniform.name == name);
+    is_provided || is_glsl_built_in(name) || is_in(&[GLSL_KEYWORDS, SHADERTOY, HOSTED], name)
+}
+
+pub fn isf(name: &str) -> bool {
+    is_glsl_built_in(name) || is_in(&[GLSL_KEYWORDS, ISF], name)
 }
 
 pub fn three(name: &str) -> bool {
@@ -143,10 +153,10 @@ pub fn godot(name: &str) -> bool {
     is_glsl_built_in(name) || is_in(&[GODOT], name) || is_in_capitals(name)
 }
 
-/// What a GLSL source, which has compiled, must give up.
+/// The names that must be changed in a GLSL source, even though it has compiled with them.
 #[cfg(feature = "glsl")]
 pub mod from_glsl {
-    use super::{FUNCTIONS, GLSL_FUNCTIONS, GLSL_KEYWORDS, SHADERTOY, is_in};
+    use super::{FUNCTIONS, GLSL_FUNCTIONS, GLSL_KEYWORDS, ISF, SHADERTOY, is_in};
 
     /// A function of some later version or extension, which a driver may know.
     pub fn function(name: &str) -> bool {
@@ -160,6 +170,10 @@ pub mod from_glsl {
 
     pub fn by_shadertoy(name: &str) -> bool {
         is_in(&[SHADERTOY], name)
+    }
+
+    pub fn by_isf(name: &str) -> bool {
+        is_in(&[ISF], name)
     }
 
     /// Even in a `RawShaderMaterial`, three.js defines two macros, and puts numbers for the counts of its lights.

@@ -1,23 +1,23 @@
-//! Numbers, and users' text, inside generated code.
+//! Formats numbers for generated code, and escapes users' text so that it stays text there.
 
-/// A float literal that every target reads. It has a point, even with an exponent.
+/// Writes a float literal that every target reads. It has a point, even with an exponent.
 pub fn float(value: f64) -> String {
     let text = format!("{:?}", value + 0.0);
     if text.contains('.') { text } else { text.replace('e', ".0e") }
 }
 
-/// A number for people, or for JavaScript.
+/// Writes a number for people or for JavaScript, with no point if it is whole.
 pub fn number(value: f64) -> String {
     let text = format!("{:?}", value + 0.0);
     text.strip_suffix(".0").unwrap_or(&text).to_owned()
 }
 
-/// Whether some compiler ends a line or the file at this character.
+/// Returns whether some compiler ends a line or the file at this character.
 pub fn is_disruptive(character: char) -> bool {
     (character.is_control() && character != '\t') || matches!(character, '\u{2028}' | '\u{2029}' | '\u{ffff}')
 }
 
-/// A `//` comment that ends where its line does, and that is no directive of ours.
+/// Writes a `//` comment that ends where its line does, and that cannot be read as one of our directives.
 pub fn comment(text: &str) -> String {
     let text = text.replace(is_disruptive, " ");
     let before = if text.trim_start().starts_with('@') { " -" } else { "" };
@@ -26,17 +26,17 @@ pub fn comment(text: &str) -> String {
     format!("//{before}{}{after}", text.trim_end())
 }
 
-/// Each line of `text` as a comment.
+/// Writes each line of `text` as a comment.
 pub fn comments(text: &str) -> String {
     text.lines().map(|line| comment(&format!(" {line}")) + "\n").collect()
 }
 
-/// A JavaScript template literal of exactly this text, which may also stand inside a `<script>`.
+/// Writes a JavaScript template literal of exactly this text, which is also safe inside a `<script>`.
 pub fn template(text: &str) -> String {
     format!("`{}`", within_script(&text.replace('\\', r"\\").replace('`', r"\`").replace("${", r"\${")))
 }
 
-/// As [`template`], a string literal.
+/// Writes a JavaScript string literal of exactly this text, which is also safe inside a `<script>`.
 pub fn quoted(text: &str) -> String {
     within_script(&serde_json::Value::from(text).to_string())
 }

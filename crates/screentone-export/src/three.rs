@@ -1,13 +1,13 @@
-//! The JavaScript module around a shader for three.js.
+//! Writes the JavaScript module that wraps a shader for three.js.
 
 use screentone_ir::Control;
 
 use crate::text::{comments, number, quoted, template};
 
 pub struct Module {
-    /// Comment lines, as they are.
+    /// The comment lines that start the module.
     pub header: String,
-    /// `ShaderMaterial` or `RawShaderMaterial`.
+    /// The material's class, which is `ShaderMaterial` or `RawShaderMaterial`.
     pub class: &'static str,
     pub vertex: String,
     pub fragment: String,
@@ -19,15 +19,15 @@ pub struct Module {
     pub parameters: Vec<String>,
     /// Whether `createMaterial` takes a `LoadingManager`, as `manager`.
     pub takes_manager: bool,
-    /// Functions for before `createMaterial`.
+    /// The functions that go before `createMaterial`.
     pub helpers: String,
     /// The statements of `setTime`, which has `uniforms` and `seconds`.
     pub clock: Vec<String>,
-    /// Functions for after it.
+    /// The functions that go after `setTime`.
     pub setters: String,
 }
 
-/// The range or the options of a uniform, if it has either.
+/// Writes a uniform's entry in `controls`, if it has a range or options.
 pub fn control(name: &str, control: &Control) -> Option<String> {
     let slider = control.slider?;
     let [min, max, step] = [slider.min, slider.max, slider.step].map(number);

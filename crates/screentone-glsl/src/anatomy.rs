@@ -7,12 +7,19 @@ use serde::{Deserialize, Serialize};
 pub struct Anatomy {
     /// Whether it was read as GLSL ES 1.00.
     pub is_es100: bool,
-    /// Whether it says that it is, and so was preprocessed as such too.
-    pub states_es100: bool,
+    /// What `__VERSION__` was.
+    pub version: u32,
+    /// Whether its text means the same to WebGL. It does not if it needs desktop GLSL, or something that its host
+    /// does for it outside the text.
+    pub is_portable: bool,
     /// What a pixel runs.
     pub entry: Entry,
     /// The macros that are defined before the source.
     pub defines: Vec<(String, String)>,
+    /// How many files come before the source. They follow it in the list of files.
+    pub preludes: usize,
+    /// The file that comes after the source, if any.
+    pub epilogue: Option<usize>,
     /// Each `#include` that was obeyed, in order.
     pub inclusions: Vec<Inclusion>,
     /// The names of its own functions.
@@ -34,7 +41,7 @@ pub struct Anatomy {
 pub enum Entry {
     /// `void main()`.
     Main,
-    /// The function `mainImage`; `is_plain` if its parameters are qualified as Shadertoy declares them.
+    /// The function `mainImage`. `is_plain` holds if its parameters are qualified as Shadertoy declares them.
     Function {
         #[allow(missing_docs)]
         is_plain: bool,
@@ -50,9 +57,9 @@ pub struct Inclusion {
     pub from: usize,
     /// The byte at which its path opens.
     pub start: usize,
-    /// 1 in the main file.
+    /// How deeply the line is nested in includes. It is 1 in the main file.
     pub depth: usize,
-    /// The file that it brought in; `None` if `#pragma once` kept that out.
+    /// The file that it brought in, or `None` if `#pragma once` kept that out.
     pub file: Option<usize>,
 }
 
@@ -61,7 +68,7 @@ pub struct Inclusion {
 #[allow(missing_docs)]
 pub struct Mention {
     pub file: usize,
-    /// From 1.
+    /// Lines count from 1.
     pub line: usize,
     pub word: String,
     /// How many times the line has the word before this.

@@ -33,7 +33,8 @@ pub struct Piece<'t> {
 }
 
 impl Piece<'_> {
-    pub(crate) fn bytes(&self) -> Range<usize> {
+    /// Where it is in its text.
+    pub fn bytes(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 
@@ -48,7 +49,7 @@ impl Piece<'_> {
     }
 }
 
-/// Every byte of `text` is in exactly one piece.
+/// Splits a text so that every byte of it is in exactly one piece.
 pub fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
     let mut start = 0;
     std::iter::from_fn(move || {
@@ -58,11 +59,12 @@ pub fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
     })
 }
 
-pub(crate) fn is_word(text: &str) -> bool {
+/// Whether a text is one name, and nothing else.
+pub fn is_word(text: &str) -> bool {
     first_piece(text) == Some((Kind::Word, text.len()))
 }
 
-/// Advice on a character that word processors and chat programs put in place of a plain one.
+/// Gives a hint for a character that word processors and chat programs put in place of a plain one.
 pub(crate) fn pasted(character: char) -> Option<&'static str> {
     match character {
         '‘' | '’' | '“' | '”' | '„' | '«' | '»' => {
@@ -76,6 +78,7 @@ pub(crate) fn pasted(character: char) -> Option<&'static str> {
     }
 }
 
+/// Returns the kind and the length of the piece that `text` starts with.
 fn first_piece(text: &str) -> Option<(Kind, usize)> {
     let first = text.chars().next()?;
     let run = |belongs: fn(char) -> bool| text.find(|character| !belongs(character)).unwrap_or(text.len());
@@ -106,6 +109,7 @@ fn is_space(character: char) -> bool {
         || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
+/// Returns the length of the line end that `bytes` start with, or 0 if there is none.
 fn line_end(bytes: &[u8]) -> usize {
     match bytes {
         [b'\r', b'\n', ..] => 2,
@@ -114,7 +118,7 @@ fn line_end(bytes: &[u8]) -> usize {
     }
 }
 
-/// A backslash at the end of the line continues the comment, as GLSL ES 3.00 has it.
+/// Returns the length of a `//` comment. A backslash at the end of the line continues it, as GLSL ES 3.00 has it.
 fn line_comment(bytes: &[u8]) -> usize {
     let mut at = 0;
     while at < bytes.len() && line_end(&bytes[at..]) == 0 {
@@ -123,6 +127,7 @@ fn line_comment(bytes: &[u8]) -> usize {
     at
 }
 
+/// Returns the length of a number, with any letters that follow it, whether or not it is well formed.
 fn number(bytes: &[u8]) -> usize {
     let is_hexadecimal = matches!(bytes, [b'0', b'x' | b'X', ..]);
     let continues = |pair: &&[u8]| match pair[1] {

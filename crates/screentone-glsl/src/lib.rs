@@ -1,40 +1,39 @@
-//! Compiles Shadertoy-style GLSL to a [`Program`](screentone_ir::Program).
+//! Compiles one GLSL fragment shader to a [`Program`](screentone_ir::Program). Its caller says what the host declares.
 //!
 //! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
 //!
 //! ```text
 //!            ┌──────────────── front, in a worker ────────────────┐
-//! source ──► │ clean ─► preprocess ─► check as ES ─► compile      │ ─► spirv ─► link ─► Shader
+//! source ──► │ clean ─► preprocess ─► check ─► compile            │ ─► spirv ─► link ─► Shader
 //!            └────────────────────────────────────────────────────┘    directives ─┘
 //! ```
 
-#![forbid(unsafe_code)]
-
 mod anatomy;
+mod conventions;
+mod diagnostic;
 mod directive;
-mod fault;
 mod front;
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod lexer;
 mod link;
 pub mod names;
 mod paths;
-mod provided;
-pub mod shadertoy;
 mod spirv;
 mod worker;
 
-use std::path::Path;
-
 use screentone_ir::{Code, Control, Valid};
+use serde::{Deserialize, Serialize};
 
 pub use anatomy::{Anatomy, Entry, Inclusion, Mention};
-pub use directive::hash::{Wire, is_hash_line};
-pub use directive::{FontName, Text, TextKind};
-pub use fault::{Fault, File, Place};
-pub use provided::{CHANNELS, Provided, SHADERTOY};
-pub use worker::serve_if_asked;
+pub use conventions::{Conventions, Reading, Varying};
+pub use diagnostic::{Diagnostic, File, Place};
+pub use directive::hash::{WIRABLE, Wire, is_hash_line};
+pub use directive::{FontName, Text, TextKind, directed_uniforms};
+pub use paths::{NamedSources, named_paths, named_sources};
+pub use worker::Worker;
 
-use front::{Included, Job};
+use front::{Included, Job, Module};
 use lexer::Kind;
 
 /// The most bytes in a source and its includes together, each file counted once.
@@ -47,10 +46,34 @@ pub type Include<'a> = &'a mut dyn FnMut(&str, &str) -> Result<File, (Code, Stri
 pub struct Options<'a> {
     /// The names and values of macros.
     pub defines: &'a [(String, String)],
-    /// A program that calls [`serve_if_asked`]. With none, glslang runs in this process with no caps.
-    pub worker: Option<&'a Path>,
+    /// The uniforms and samplers of the host.
+    pub interface: Interface,
+    /// What else the host does.
+    pub conventions: Conventions,
+    /// Where glslang runs.
+    pub worker: &'a Worker,
     /// Where includes come from.
     pub include: Include<'a>,
+}
+
+/// The uniforms and samplers that a host offers to a shader.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Interface {
+    /// Each of these is declared for a shader that uses its name and does not declare it first.
+    pub implicit: Vec<Declaration>,
+    /// A shader must declare these itself, and is told how if it forgets.
+    pub explicit: Vec<Declaration>,
+    /// These are declared even if they are never used: a sampler's size can be read, and an input can be set.
+    pub wired: Vec<Declaration>,
+}
+
+/// The name and the type of a uniform.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Declaration {
+    /// Its name.
+    pub name: String,
+    /// Its type, as GLSL spells it.
+    pub type_name: String,
 }
 
 /// A compiled shader.
@@ -58,6 +81,9 @@ pub struct Options<'a> {
 pub struct Shader {
     /// What each pixel does.
     pub program: Valid,
+    /// Where each of the program's [`Location`](screentone_ir::Location)s is. Each place is one token. That of a
+    /// loop is its `for` or its `while`, and that of an operation may be its last operand.
+    pub places: Vec<Place>,
     /// One for each of the program's uniforms.
     pub uniforms: Vec<Uniform>,
     /// One for each of the program's samplers.
@@ -73,23 +99,18 @@ pub struct Shader {
     /// How its text is put together.
     pub anatomy: Anatomy,
     /// What may be wrong with it.
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<Diagnostic>,
 }
 
-/// Where a uniform's value comes from.
-#[derive(Debug)]
+/// A uniform that the shader declares or is given.
+#[derive(Clone, Debug)]
 pub struct Uniform {
     /// Its name, its type, and what a user may set it to.
     pub control: Control,
-    /// What the host gives it, unless it is the shader's own.
-    pub provided: Option<Provided>,
-}
-
-impl Uniform {
-    /// Whether it is the shader's own. One that is left over from a repeated declaration is not.
-    pub fn is_control(&self) -> bool {
-        self.provided.is_none() && !self.control.name.starts_with(names::OURS)
-    }
+    /// Whether a directive or an initialiser describes it. It is then the author's own, whatever its name.
+    pub is_own: bool,
+    /// Its declaration, or else its first use.
+    pub place: Place,
 }
 
 /// A sampler that the shader declares or is given.
@@ -101,6 +122,8 @@ pub struct Sampler {
     pub kind: &'static str,
     /// Whether any code that can run reads it.
     pub is_read: bool,
+    /// How its lookups were written.
+    pub reading: Reading,
     /// Its declaration, or else its first use.
     pub place: Place,
 }
@@ -108,28 +131,69 @@ pub struct Sampler {
 impl Sampler {
     /// The type of a two-dimensional image of floats.
     pub const IMAGE: &str = "sampler2D";
+    /// The type of a one-dimensional image, which is the middle row of a flat one.
+    pub const LINE: &str = "sampler1D";
+    /// The type of an image whose coordinates count texels.
+    pub const RECTANGLE: &str = "sampler2DRect";
+
+    /// Whether it is a cube whose faces lie side by side in a flat buffer.
+    pub fn reads_faces(&self) -> bool {
+        self.kind == screentone_ir::Shape::Cube.sampler_type() && self.reading.buffer.is_some()
+    }
 }
 
-/// Compiles `files[0]`, and adds the files that it includes. Each [`Fault`] is in one of them.
-///
-/// # Panics
-/// Unless there is just that one file.
-pub fn compile(files: &mut Vec<File>, options: Options) -> Result<Shader, Vec<Fault>> {
-    assert_eq!(files.len(), 1, "includes are found here");
+/// Compiles `files[0]`, after the other files in order. It adds the files of the conventions, and then those that are
+/// included. Each [`Diagnostic`] is in one of them.
+pub fn compile(files: &mut Vec<File>, options: Options) -> Result<Shader, Vec<Diagnostic>> {
+    let Options { defines, interface, conventions, worker, include } = options;
+    let preludes = files.len() - 1;
+    let epilogue = conventions.epilogue.as_ref().map(|_| files.len());
+    let order = (1..=preludes).chain([0]).chain(epilogue).collect();
+    files.extend(conventions.epilogue.clone());
+    let vertex_order: Vec<usize> = (files.len()..files.len() + conventions.vertex.len()).collect();
+    files.extend(conventions.vertex.clone());
+
+    let job =
+        Job { sources: Vec::new(), order, main: 0, is_vertex: false, defines: checked(defines)?, interface };
+    let vertex_job = vertex_order.last().map(|&main| Job {
+        order: vertex_order.clone(),
+        main,
+        is_vertex: true,
+        ..job.clone()
+    });
+    let modules = run(job, files, worker, include).and_then(|mut module| {
+        module.anatomy.preludes = preludes;
+        module.anatomy.epilogue = epilogue;
+        Ok((module, vertex_job.map(|job| run(job, files, worker, include)).transpose()?))
+    });
+    stacker::grow(Valid::STACK_BYTES, || link::link(files, modules, conventions))
+}
+
+/// Has the worker do a job with these files, and adds those that it includes.
+fn run(
+    job: Job,
+    files: &mut Vec<File>,
+    worker: &Worker,
+    include: Include,
+) -> Result<Module, Vec<Diagnostic>> {
     let mut bytes = 0;
     let mut count = |text: &str, place: Place| {
         bytes += text.len();
-        let message = || {
-            format!("the source and its includes are larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)
-        };
-        if bytes > MAX_SOURCE_BYTES { Err(Fault::error(Code::Budget, place, message())) } else { Ok(()) }
+        if bytes <= MAX_SOURCE_BYTES {
+            return Ok(());
+        }
+        let limit = MAX_SOURCE_BYTES >> 20;
+        let message = format!("the source and its includes are larger than the limit of {limit} MiB");
+        Err(Diagnostic::error(Code::Budget, place, message))
     };
-    count(&files[0].text, Place::START)?;
-    let job = Job { source: files[0].text.to_string(), defines: defines(options.defines)? };
+    for file in &*files {
+        count(&file.text, Place::START)?;
+    }
+    let sources = files.iter().map(|file| file.text.to_string()).collect();
     let mut ask = |path: &str, place: Place| {
         let from = &files.get(place.file).unwrap_or(&files[0]).name;
-        let found = (options.include)(path, from)
-            .map_err(|(code, message)| Fault::error(code, place.clone(), message))?;
+        let found =
+            include(path, from).map_err(|(code, message)| Diagnostic::error(code, place.clone(), message))?;
         if let Some(file) = files.iter().position(|known| known.name == found.name) {
             return Ok(Included { file, text: None });
         }
@@ -138,33 +202,30 @@ pub fn compile(files: &mut Vec<File>, options: Options) -> Result<Shader, Vec<Fa
         files.push(found);
         Ok(included)
     };
-    let module = match options.worker {
-        Some(program) => worker::run(program, &job, &mut ask),
-        None => front::run(job, &mut ask),
-    };
-    stacker::grow(Valid::STACK_BYTES, || link::link(files, module))
+    worker.run(Job { sources, ..job }, &mut ask)
 }
 
-/// The last value of each name, checked so that none can be more than a macro.
-fn defines(given: &[(String, String)]) -> Result<Vec<(String, String)>, Fault> {
-    let mut defines = std::collections::BTreeMap::from([("HW_PERFORMANCE".to_owned(), "1".to_owned())]);
+/// Keeps the last value of each name, and checks that none can be more than a macro.
+fn checked(given: &[(String, String)]) -> Result<Vec<(String, String)>, Diagnostic> {
+    let mut defines = std::collections::BTreeMap::new();
     for (name, value) in given {
         let is_plain = |piece: lexer::Piece| {
             matches!(piece.kind, Kind::Word | Kind::Number | Kind::Symbol)
                 || piece.text.trim_matches(' ').is_empty()
         };
-        let problem = match lexer::pieces(value).find(|&piece| !is_plain(piece)) {
-            _ if !lexer::is_word(name) => format!("{name:?} cannot be the name of a macro"),
-            Some(piece) => {
-                let advice = piece.text.chars().find_map(lexer::pasted).map(|advice| format!("; {advice}"));
-                format!("the macro `{name}` cannot hold {:?}{}", piece.text, advice.unwrap_or_default())
-            }
-            None => {
-                defines.insert(name.clone(), value.clone());
-                continue;
-            }
-        };
-        return Err(Fault::error(Code::Input, Place::START, problem));
+        let refuse = |message: String| Diagnostic::error(Code::Input, Place::START, message);
+        if !lexer::is_word(name) {
+            return Err(refuse(format!("{name:?} cannot be the name of a macro")));
+        }
+        if let Some(piece) = lexer::pieces(value).find(|&piece| !is_plain(piece)) {
+            let hint = piece.text.chars().find_map(lexer::pasted).map(|hint| format!("; {hint}"));
+            return Err(refuse(format!(
+                "the macro `{name}` cannot hold {:?}{}",
+                piece.text,
+                hint.unwrap_or_default()
+            )));
+        }
+        defines.insert(name.clone(), value.clone());
     }
     Ok(defines.into_iter().collect())
 }

@@ -8,10 +8,12 @@ use rustc_hash::FxHashMap;
 pub const OURS: &str = "screentone_";
 /// The variable that takes the colour of `mainImage`, and stands for `gl_FragColor`.
 pub(crate) const COLOUR: &str = "screentone_colour";
+/// The global that a host declares in a vertex shader, to stand for `gl_Position`.
+pub const CLIP: &str = "screentone_clip";
 /// A macro that expands to no tokens.
 pub(crate) const NOTHING: &str = "screentone_nothing";
-/// Put before a shader's own name, so that no later version of GLSL can claim it. No word that is left
-/// as it is starts with this.
+/// This is put before a shader's own name, so that no later version of GLSL can claim it. No word that is left as it is
+/// starts with this.
 pub(crate) const RENAMED: &str = "Z";
 /// Starts the name of a variable that is never set, and stands for zero of its type.
 pub(crate) const UNSET: &str = "U";
@@ -25,12 +27,14 @@ pub(crate) fn is_unset(name: &str) -> bool {
     name.starts_with(UNSET)
 }
 
-/// A version of GLSL ES.
+/// A version of GLSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(missing_docs)]
 pub enum Version {
     Es100,
     Es300,
+    /// Any version of desktop GLSL, or of ES after 3.00.
+    Desktop,
 }
 
 /// What a word of the language is.
@@ -42,6 +46,7 @@ pub enum Class {
     Function,
 }
 
+/// The words of the language, by class and by the version that brought them.
 const WORDS: [(Class, Version, &str); 6] = [
     (
         Class::Type,
@@ -92,19 +97,21 @@ pub fn classify(word: &str) -> Option<(Class, Version)> {
     KNOWN.get(word).copied()
 }
 
-pub(crate) fn of_class<'a>(wanted: Class) -> impl Iterator<Item = &'a str> {
+pub(crate) fn in_class<'a>(wanted: Class) -> impl Iterator<Item = &'a str> {
     WORDS.into_iter().filter(move |&(class, ..)| class == wanted).flat_map(|(.., words)| words.split(' '))
 }
 
 /// The GLSL ES 3.00 name of one of 1.00's texture functions.
 pub fn modern_texture_function(word: &str) -> Option<&'static str> {
-    let variant = word.strip_prefix("texture2D").or_else(|| word.strip_prefix("textureCube"))?;
+    let variant = ["texture1D", "texture2DRect", "texture2D", "texture3D", "textureCube"]
+        .iter()
+        .find_map(|shape| word.strip_prefix(shape))?;
     Some(match variant {
         "" => "texture",
         "Proj" => "textureProj",
         "Lod" | "LodEXT" => "textureLod",
         "ProjLod" | "ProjLodEXT" => "textureProjLod",
-        "GradEXT" => "textureGrad",
+        "GradEXT" | "GradARB" => "textureGrad",
         "ProjGradEXT" => "textureProjGrad",
         _ => return None,
     })

@@ -1,4 +1,4 @@
-//! Finding a GPU, waiting for it, and turning its faults into errors.
+//! Finding a GPU, waiting for it, and catching the errors that it reports.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -21,7 +21,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// The process's own, which is opened at first use, and again once it has been lost.
+    /// The device that the whole process shares. It is opened at first use, and again once it has been lost.
     pub fn shared() -> Result<Arc<Self>, Error> {
         static SHARED: Mutex<Option<Arc<Device>>> = Mutex::new(None);
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -72,17 +72,17 @@ impl Device {
         let _ = self.wgpu.poll(wgpu::PollType::wait_indefinitely());
     }
 
-    /// Runs `work`. A fault that wgpu reports meanwhile, which would otherwise be a panic, comes before its result.
+    /// Runs `work`. An error that wgpu reports meanwhile, which would otherwise be a panic, comes before its result.
     pub(crate) fn checked<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         // An allocation that fails makes invalid whatever uses it, so the innermost is the cause.
         let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.wgpu.push_error_scope(filter));
         let result = work();
-        let faults: Vec<_> =
+        let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        match (self.lost.get(), faults.into_iter().next()) {
+        match (self.lost.get(), errors.into_iter().next()) {
             (Some(reason), _) => Err(Error::Lost(reason.clone())),
-            (None, Some(fault)) => Err(fault.into()),
+            (None, Some(error)) => Err(error.into()),
             (None, None) => result,
         }
     }
@@ -91,7 +91,7 @@ impl Device {
         self.wgpu.create_command_encoder(&Default::default())
     }
 
-    /// For use inside [`Self::checked`], which finds the cause of a failure.
+    /// Submits work. Call it inside [`Self::checked`], which finds the cause of a failure.
     pub(crate) fn submit(&self, encoder: Option<wgpu::CommandEncoder>) -> Result<(), Error> {
         let index = self.queue.submit(encoder.map(wgpu::CommandEncoder::finish));
         index.map(drop).ok_or_else(|| Error::Refused("a submission failed".into()))

@@ -18,7 +18,7 @@ pub enum Error {
     #[error("the GPU has not enough memory")]
     NoMemory,
     /// The GPU lacks a feature that only some pipelines need.
-    #[error("this GPU cannot filter floats, which buffers and 16-bit textures need")]
+    #[error("this GPU cannot filter floats, which float buffers and textures of more than 8 bits need")]
     NoFloatFilter,
     /// A texture or a buffer is larger than the GPU takes.
     #[error("an image is {side} texels a side, and this GPU takes at most {limit}")]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use screentone_ir::{Blend, Channel, Pipeline, Shape, Source, Texels, Texture, Wrap};
+use screentone_ir::{Blend, Channel, Pipeline, Precision, Shape, Source, Texels, Texture, Wrap};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{Device, Error};
@@ -12,40 +12,60 @@ use crate::{Device, Error};
 const UPLOAD_TEXELS: usize = 1 << 20;
 
 pub struct Images {
-    /// By the address of the pipeline's texture, and whether it is read with mip levels.
-    fixed: HashMap<(usize, bool), wgpu::Texture>,
+    textures: Textures,
     keyboard: wgpu::Texture,
     /// For each buffer, the image that is read and the one that is drawn to next.
     buffers: Vec<[wgpu::Texture; 2]>,
 }
 
+/// A pipeline's textures, by their addresses and by whether they are read with mip levels. The pipeline must be kept
+/// for as long as these are, so that no other texture can come to have one of those addresses.
+#[derive(Default)]
+struct Textures(HashMap<(usize, bool), wgpu::Texture>);
+
 fn key(texture: &Arc<Texture>, channel: &Channel) -> (usize, bool) {
     (Arc::as_ptr(texture).addr(), channel.filter.levels.is_some())
+}
+
+impl Textures {
+    /// Uploads those of the pipeline's textures that are not among `before`.
+    fn new(device: &Device, pipeline: &Pipeline, before: &Self) -> Result<Self, Error> {
+        let mut textures = HashMap::new();
+        for channel in pipeline.passes().flat_map(|pass| pass.channels.iter().flatten()) {
+            let Some(texture) = channel.texture() else { continue };
+            let key = key(texture, channel);
+            let uploaded = match textures.get(&key).or(before.0.get(&key)).cloned() {
+                Some(uploaded) => uploaded,
+                None => upload(device, texture, channel.filter.levels.is_some())?,
+            };
+            textures.insert(key, uploaded);
+        }
+        Ok(Self(textures))
+    }
 }
 
 impl Images {
     /// The pipeline must be kept for as long as they are.
     pub fn new(device: &Device, pipeline: &Pipeline) -> Result<Self, Error> {
-        let mut fixed = HashMap::new();
-        for channel in pipeline.passes().flat_map(|pass| pass.channels.iter().flatten()) {
-            if let Some(texture) =
-                channel.texture().filter(|texture| !fixed.contains_key(&key(texture, channel)))
-            {
-                fixed
-                    .insert(key(texture, channel), upload(device, texture, channel.filter.levels.is_some())?);
-            }
-        }
+        let textures = Textures::new(device, pipeline, &Textures::default())?;
         let keyboard =
             Description::flat(Pipeline::KEYBOARD_SIZE, TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST);
-        Ok(Self { fixed, keyboard: keyboard.create(device)?, buffers: Vec::new() })
+        Ok(Self { textures, keyboard: keyboard.create(device)?, buffers: Vec::new() })
     }
 
-    /// Makes every buffer zeros, of this size.
-    pub fn reset(&mut self, device: &Device, pipeline: &Pipeline, size: [u32; 2]) -> Result<(), Error> {
+    /// The same buffers and keyboard, with the textures of another pipeline.
+    pub fn with_textures_of(&self, device: &Device, pipeline: &Pipeline) -> Result<Self, Error> {
+        let textures = Textures::new(device, pipeline, &self.textures)?;
+        Ok(Self { textures, keyboard: self.keyboard.clone(), buffers: self.buffers.clone() })
+    }
+
+    /// Makes every buffer zeros, each of its own size.
+    pub fn reset(&mut self, device: &Device, pipeline: &Pipeline, sizes: &[[u32; 2]]) -> Result<(), Error> {
         self.buffers.clear();
-        for buffer in 0..pipeline.buffers.len() {
-            let plain = Description::flat(size, TextureFormat::Rgba32Float, TextureUsages::STORAGE_BINDING);
-            let image = Description { has_mipmaps: pipeline.has_mipmaps(buffer), ..plain };
+        for (index, (buffer, &size)) in pipeline.buffers.iter().zip(sizes).enumerate() {
+            let plain =
+                Description::flat(size, buffer_format(buffer.precision), TextureUsages::STORAGE_BINDING);
+            let image = Description { has_mipmaps: pipeline.has_mipmaps(index), ..plain };
             self.buffers.push([image.create(device)?, image.create(device)?]);
         }
         Ok(())
@@ -68,15 +88,23 @@ impl Images {
 
     pub fn view(&self, channel: &Channel) -> wgpu::TextureView {
         let (texture, shape) = match &channel.source {
-            Source::Texture(texture) => (&self.fixed[&key(texture, channel)], texture.shape()),
+            Source::Texture(texture) => (&self.textures.0[&key(texture, channel)], texture.shape()),
             Source::Buffer(buffer) => (&self.buffers[*buffer][0], Shape::Flat),
             Source::Keyboard => (&self.keyboard, Shape::Flat),
         };
         texture.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(view_dimension(shape)),
-            mip_level_count: channel.filter.levels.is_none().then_some(1),
+            // A buffer has mip levels if any channel wants them, and the others must not see them.
+            mip_level_count: if channel.filter.levels.is_some() { None } else { Some(1) },
             ..Default::default()
         })
+    }
+}
+
+pub fn buffer_format(precision: Precision) -> TextureFormat {
+    match precision {
+        Precision::Float => TextureFormat::Rgba32Float,
+        Precision::Byte => TextureFormat::Rgba8Unorm,
     }
 }
 
@@ -88,7 +116,7 @@ pub fn view_dimension(shape: Shape) -> wgpu::TextureViewDimension {
     }
 }
 
-/// One mip level alone.
+/// A view of one mip level alone.
 pub fn level(texture: &wgpu::Texture, base_mip_level: u32) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor {
         base_mip_level,
@@ -128,7 +156,7 @@ pub struct Description {
     size: [u32; 3],
     has_mipmaps: bool,
     format: TextureFormat,
-    /// Besides being sampled.
+    /// What it is used for, besides being sampled.
     usage: TextureUsages,
 }
 
@@ -137,7 +165,7 @@ impl Description {
         Self { shape: Shape::Flat, size: [width, height, 1], has_mipmaps: false, format, usage }
     }
 
-    /// It starts as zeros.
+    /// Makes the texture, which starts as zeros.
     pub fn create(self, device: &Device) -> Result<wgpu::Texture, Error> {
         let limits = device.wgpu.limits();
         let [width, height, layers] = self.size;
@@ -168,17 +196,20 @@ impl Description {
     }
 }
 
-/// Its mip levels are the CPU back end's.
+/// Uploads a texture. Its mip levels are made on the CPU, so that both back ends sample the same ones.
 fn upload(device: &Device, texture: &Texture, has_mipmaps: bool) -> Result<wgpu::Texture, Error> {
-    let is_deep = matches!(texture.texels(), Texels::Rgba16(_));
+    let is_deep = matches!(texture.texels(), Texels::Rgba16(_) | Texels::Rgba32(_));
     let format = if is_deep { TextureFormat::Rgba32Float } else { TextureFormat::Rgba8Unorm };
     let shape = texture.shape();
     let size = texture.size();
     let usage = TextureUsages::COPY_DST;
     let uploaded = Description { shape, size, has_mipmaps, format, usage }.create(device)?;
     upload_level(device, &uploaded, 0, texture);
-    let smaller = std::iter::successors(has_mipmaps.then(|| texture.halved()).flatten(), Texture::halved);
-    (1..).zip(smaller).for_each(|(mip_level, level)| upload_level(device, &uploaded, mip_level, &level));
+    if has_mipmaps {
+        for (mip_level, level) in (1..).zip(texture.smaller_levels()) {
+            upload_level(device, &uploaded, mip_level, &level);
+        }
+    }
     device.submit(None)?;
     Ok(uploaded)
 }
@@ -197,6 +228,7 @@ fn upload_level(device: &Device, texture: &wgpu::Texture, mip_level: u32, level:
             }
             Texels::Rgba8(texels) => texels[piece].as_flattened().to_vec(),
             Texels::Rgba16(texels) => texels[piece].as_flattened().iter().flat_map(widened).collect(),
+            Texels::Rgba32(texels) => bytemuck::cast_slice(&texels[piece]).to_vec(),
         };
         let origin = wgpu::Origin3d { x: 0, y, z };
         write_rows(

@@ -20,7 +20,7 @@ const IN_FLIGHT: usize = 2;
 /// How a caller follows a drawing, and stops it.
 #[derive(Clone, Copy)]
 pub struct Watch<'a> {
-    /// Is asked at least every 10 ms. The tiles in flight are left to finish by themselves.
+    /// It is asked at least every 10 ms. The tiles in flight are left to finish by themselves.
     pub is_cancelled: &'a dyn Fn() -> bool,
     /// Counts the rows' worth of pixels that are finished.
     pub rows_drawn: Option<&'a AtomicU64>,
@@ -46,11 +46,11 @@ pub struct Nans {
 pub struct Scratch {
     host: Option<wgpu::Buffer>,
     out: Option<wgpu::Buffer>,
-    /// Those for reading back that no tile in flight has.
+    /// The buffers for reading back that no tile in flight is using.
     idle: Vec<wgpu::Buffer>,
 }
 
-/// `kept` if it is large enough, and otherwise a new buffer.
+/// Returns `kept` if it is large enough, and otherwise a new buffer.
 fn at_least(device: &Device, kept: Option<wgpu::Buffer>, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
     kept.filter(|buffer| buffer.size() >= bytes as u64).unwrap_or_else(|| device.buffer(bytes, usage))
 }
@@ -68,9 +68,9 @@ pub struct Job<'a> {
     pub stage: &'a mut Stage,
     pub pace: &'a mut Pace,
     pub scratch: &'a mut Scratch,
-    /// With the whole budget. Its tile means nothing.
+    /// The inputs that all its tiles share. Each tile puts in its own place, and its share of the budget.
     pub host: Host<'a>,
-    /// Counted from the top.
+    /// The rows to draw, counted from the top.
     pub rows: Range<u32>,
     pub sink: Sink<'a>,
     pub watch: Watch<'a>,
@@ -94,6 +94,7 @@ struct Flight {
 }
 
 impl Job<'_> {
+    /// Draws every tile, and returns the pixels that were NaN.
     pub fn run(mut self, images: &Images) -> Result<Option<Nans>, Error> {
         let width = u64::from(self.host.size[0]);
         let bound = self.bind(images);
@@ -112,34 +113,39 @@ impl Job<'_> {
                 break;
             };
             self.device.wait(&mapped, self.watch.is_cancelled)?;
-            let time = submitted.max(std::mem::replace(&mut last_landing, Instant::now())).elapsed();
+            // A tile cannot start until the one before it has finished.
+            let time = submitted.max(last_landing).elapsed();
+            last_landing = Instant::now();
             let report = self.read(tile, readback)?;
             self.pace.record(tile.pixels(), report.steps, time, report.exhausted.map(|_| share));
 
-            let place = |index| tile.place(index);
-            match (report.exhausted.map(place), report.cut_short.map(place)) {
-                (Some([x, y]), _) if share == self.host.budget => {
+            if let Some(pixel) = report.exhausted {
+                if share == self.host.budget {
+                    let [x, y] = tile.place(pixel);
                     return Err(Error::Steps { x, y, limit: share });
                 }
-                (Some(_), _) => {
-                    tiles.put_back(tile);
-                    continue;
-                }
-                (None, Some([x, y])) => return Err(Error::CutShort { x, y }),
-                (None, None) => {}
+                // The pixel had only a share of its budget. The pace now gives smaller tiles, with larger shares.
+                tiles.put_back(tile);
+                continue;
             }
-            if let Some(([x, y], count)) = report.nans.map(|(first, count)| (place(first), u64::from(count)))
-            {
+            if let Some(pixel) = report.cut_short {
+                let [x, y] = tile.place(pixel);
+                return Err(Error::CutShort { x, y });
+            }
+            if let Some((first, count)) = report.nans {
+                let [x, y] = tile.place(first);
                 let total = nans.get_or_insert(Nans { count: 0, first: (y, x) });
-                *total = Nans { count: total.count + count, first: total.first.min((y, x)) };
+                total.count += u64::from(count);
+                total.first = total.first.min((y, x));
             }
             let rows_before = pixels_drawn / width;
             pixels_drawn += u64::from(tile.pixels());
-            self.watch
-                .rows_drawn
-                .map(|rows| rows.fetch_add(pixels_drawn / width - rows_before, Ordering::Relaxed));
+            if let Some(rows_drawn) = self.watch.rows_drawn {
+                rows_drawn.fetch_add(pixels_drawn / width - rows_before, Ordering::Relaxed);
+            }
         }
-        (self.scratch.host, self.scratch.out) = (Some(bound.host), Some(bound.out));
+        self.scratch.host = Some(bound.host);
+        self.scratch.out = Some(bound.out);
         Ok(nans)
     }
 

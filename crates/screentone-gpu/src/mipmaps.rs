@@ -1,5 +1,7 @@
 //! Making a buffer's mip levels.
 
+use screentone_emit::wgsl::kernel::storage_format;
+use screentone_ir::Precision;
 use wgpu::BindingResource::TextureView;
 
 use crate::{Device, Error, images};
@@ -7,11 +9,15 @@ use crate::{Device, Error, images};
 /// As the shader has it.
 const WORKGROUP_SIDE: u32 = 8;
 
+/// Makes the mip levels of buffers of one precision.
 pub struct Halver(wgpu::ComputePipeline);
 
 impl Halver {
-    pub fn new(device: &Device) -> Self {
-        Self(device.compute_pipeline(&device.shader(include_str!("mipmaps.wgsl")), None))
+    pub fn new(device: &Device, precision: Precision) -> Self {
+        let format = storage_format(precision);
+        let wgsl =
+            format!("alias Level = texture_storage_2d<{format}, write>;\n{}", include_str!("mipmaps.wgsl"));
+        Self(device.compute_pipeline(&device.shader(&wgsl), None))
     }
 
     /// Makes the other levels from the first. It does not wait for them.

@@ -1,7 +1,8 @@
 // Makes a mip level from the one before, as `Halving` does on the CPU.
+// `Halver` declares the type `Level`, which has the format of the buffer.
 
 @group(0) @binding(0) var larger: texture_2d<f32>;
-@group(0) @binding(1) var smaller: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(1) var smaller: Level;
 
 // A texel with no weight changes nothing, even if it is infinite or NaN.
 fn blend(a: vec4f, b: vec4f, weight: f32) -> vec4f {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use screentone_emit::wgsl::kernel::{Host, Target};
-use screentone_ir::{Pipeline, Source};
+use screentone_emit::wgsl::kernel::{self, Host, Target};
+use screentone_ir::{Pass, Pipeline, Precision, Source};
 
 use crate::images::{self, Images};
 use crate::job::{Job, Scratch, Sink};
@@ -27,7 +27,7 @@ pub struct Options {
 pub struct Frame<'a> {
     /// The width and the height, from 1 to 65,536.
     pub size: [u32; 2],
-    /// Those that the shader sees. Its coordinates are scaled to match.
+    /// The width and the height that the shader sees. Its coordinates are scaled to match.
     pub apparent: [u32; 2],
     /// Where each pixel is sampled, from 0 to 1 across and up.
     pub offset: [f64; 2],
@@ -55,12 +55,19 @@ pub struct Renderer {
     device: Arc<Device>,
     pipeline: Pipeline,
     options: Options,
-    /// Those of the buffers, then the picture's.
+    /// There is one for each buffer, and then one for the picture.
     stages: Vec<(Stage, Pace)>,
     images: Images,
-    /// If any buffer has mip levels.
-    halver: Option<Halver>,
+    /// There is one for each precision at which a buffer has mip levels.
+    halvers: Vec<(Precision, Halver)>,
     scratch: Scratch,
+    kernels_compiled: u64,
+}
+
+/// Each pass in the order that they run, and where its pixels go.
+fn targets(pipeline: &Pipeline) -> impl Iterator<Item = (&Pass, Target)> {
+    let buffers = pipeline.buffers.iter().map(|buffer| (&buffer.pass, Target::Buffer(buffer.precision)));
+    buffers.chain([(&pipeline.image, Target::Picture)])
 }
 
 impl Renderer {
@@ -68,20 +75,76 @@ impl Renderer {
     pub fn new(device: &Arc<Device>, pipeline: &Pipeline, options: Options) -> Result<Self, Error> {
         device.checked(|| {
             let images = Images::new(device, pipeline)?;
-            let buffers = pipeline.buffers.iter().map(|pass| (pass, Target::Buffer));
-            let passes = buffers.chain([(&pipeline.image, Target::Picture)]);
-            let stages = passes.map(|(pass, target)| Ok((Stage::new(device, pass, target)?, Pace::new())));
-            let has_mipmaps = (0..pipeline.buffers.len()).any(|buffer| pipeline.has_mipmaps(buffer));
+            let mut stages = Vec::new();
+            for (pass, target) in targets(pipeline) {
+                stages.push((Stage::new(device, pass, target)?, Pace::new()));
+            }
+            let mut halvers = Vec::new();
+            for (index, buffer) in pipeline.buffers.iter().enumerate() {
+                if pipeline.has_mipmaps(index) && halvers.iter().all(|(of, _)| *of != buffer.precision) {
+                    halvers.push((buffer.precision, Halver::new(device, buffer.precision)));
+                }
+            }
             Ok(Self {
                 device: device.clone(),
                 pipeline: pipeline.clone(),
                 options,
-                stages: stages.collect::<Result<_, Error>>()?,
+                kernels_compiled: stages.len() as u64,
+                stages,
                 images,
-                halver: has_mipmaps.then(|| Halver::new(device)),
+                halvers,
                 scratch: Scratch::default(),
             })
         })
+    }
+
+    /// Takes the channels of `pipeline` in place of its own. The buffers keep their contents, and after a failure it
+    /// still has the old channels.
+    ///
+    /// A new texture is only uploaded. A pass is compiled again if a sampler is bound where it was not, or if a filter
+    /// begins or ceases to need a level of detail.
+    ///
+    /// # Panics
+    /// Unless each pass that it was compiled from [can take](Pass::can_bind) the channels of its counterpart.
+    pub fn bind(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
+        let pairs = || self.pipeline.passes().zip(pipeline.passes());
+        let can_bind = self.pipeline.buffers.len() == pipeline.buffers.len()
+            && pairs().all(|(old, new)| old.can_bind(new));
+        assert!(can_bind, "the pipeline has the same programs and buffers");
+        if pairs().all(|(old, new)| old.channels == new.channels) {
+            return Ok(());
+        }
+
+        // wgpu reports an error only once the work is over, so nothing is replaced until then.
+        let device = &*self.device;
+        let (images, stages) = device.checked(|| {
+            let images = self.images.with_textures_of(device, pipeline)?;
+            let mut stages = Vec::new();
+            for (((old, target), new), (stage, _)) in
+                targets(&self.pipeline).zip(pipeline.passes()).zip(&self.stages)
+            {
+                if kernel::is_same_for(&old.channels, &new.channels) {
+                    let mut stage = stage.clone();
+                    stage.set_channels(device, new);
+                    stages.push(stage);
+                } else {
+                    self.kernels_compiled += 1;
+                    stages.push(Stage::new(device, new, target)?);
+                }
+            }
+            Ok((images, stages))
+        })?;
+        for ((stage, _), new) in self.stages.iter_mut().zip(stages) {
+            *stage = new;
+        }
+        self.images = images;
+        self.pipeline = pipeline.clone();
+        Ok(())
+    }
+
+    /// How many passes it has compiled so far, which tells an upload from a compile without timing either.
+    pub fn kernels_compiled(&self) -> u64 {
+        self.kernels_compiled
     }
 
     /// The GPU that it draws on.
@@ -89,9 +152,24 @@ impl Renderer {
         &self.device
     }
 
-    /// Makes every buffer zeros, of this size.
-    pub fn reset(&mut self, size: [u32; 2]) -> Result<(), Error> {
-        self.device.checked(|| self.images.reset(&self.device, &self.pipeline, size))
+    /// The pipeline that it draws, with the channels that were last bound.
+    pub fn pipeline(&self) -> &Pipeline {
+        &self.pipeline
+    }
+
+    /// The width and the height that a buffer was last reset to.
+    pub fn buffer_size(&self, buffer: usize) -> [u32; 2] {
+        let image = self.images.spare(buffer);
+        [image.width(), image.height()]
+    }
+
+    /// Makes every buffer zeros, each of its own width and height.
+    ///
+    /// # Panics
+    /// Unless there is one size for each buffer.
+    pub fn reset(&mut self, sizes: &[[u32; 2]]) -> Result<(), Error> {
+        assert_eq!(self.pipeline.buffers.len(), sizes.len(), "each buffer has a size");
+        self.device.checked(|| self.images.reset(&self.device, &self.pipeline, sizes))
     }
 
     /// Sets the red of each texel of [`Source::Keyboard`], row after row.
@@ -110,11 +188,14 @@ impl Renderer {
         let device = self.device.clone();
         let spare = self.images.spare(buffer).clone();
         device.checked(|| {
-            let frame = Frame::new([spare.width(), spare.height()], Format::Float, uniforms);
+            let frame = Frame::new(self.buffer_size(buffer), Format::Float, uniforms);
             self.run(buffer, frame, 0..spare.height(), Sink::Buffer(&images::level(&spare, 0)), watch)?;
             self.images.swap(buffer);
-            let halver = self.halver.as_ref().filter(|_| spare.mip_level_count() > 1);
-            halver.map_or(Ok(()), |halver| halver.update(&device, &spare))
+            let precision = self.pipeline.buffers[buffer].precision;
+            match self.halvers.iter().find(|(of, _)| *of == precision) {
+                Some((_, halver)) if spare.mip_level_count() > 1 => halver.update(&device, &spare),
+                _ => Ok(()),
+            }
         })
     }
 

@@ -8,18 +8,22 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, BufferUsages, Shader
 use crate::images::{self, Description, Images};
 use crate::{Device, Error};
 
-/// Of the target that a fragment shader must have, though it stores its pixels elsewhere.
+/// The format of the target that a fragment shader must have, though it stores its pixels elsewhere.
 const CANVAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
+#[derive(Clone)]
 enum Shader {
     Compute(wgpu::ComputePipeline),
-    /// With the largest target that it has needed.
+    /// It keeps the largest target that it has needed.
     Fragment(wgpu::RenderPipeline, Option<wgpu::TextureView>),
 }
 
+/// Its clones share the compiled shader.
+#[derive(Clone)]
 pub struct Stage {
     shader: Shader,
     layouts: [wgpu::BindGroupLayout; 2],
+    /// The samplers that the shader reads, and what is bound to each.
     channels: Vec<(SamplerId, Channel, wgpu::Sampler)>,
     tables: wgpu::Buffer,
 }
@@ -44,7 +48,18 @@ impl Stage {
         Ok(Self { shader, layouts, channels: bound.collect(), tables })
     }
 
-    /// `image` is what a buffer's pass draws to.
+    /// Takes the channels of a pass whose WGSL is the same.
+    pub fn set_channels(&mut self, device: &Device, pass: &Pass) {
+        for (id, channel, sampler) in &mut self.channels {
+            let new = pass.channels[id.index()].as_ref().expect("the same samplers are bound");
+            if (new.filter, new.wrap) != (channel.filter, channel.wrap) {
+                *sampler = images::sampler(device, new);
+            }
+            *channel = new.clone();
+        }
+    }
+
+    /// Makes the shader's two bind groups. `image` is what a buffer's pass draws to.
     pub fn bind(
         &self,
         device: &Device,
@@ -137,12 +152,14 @@ fn layouts(device: &Device, program: &Valid, kernel: &Kernel, target: Target) ->
         (kernel::OUT, buffer(BufferBindingType::Storage { read_only: false })),
         (kernel::TABLES, buffer(BufferBindingType::Storage { read_only: true })),
     ];
-    let image = BindingType::StorageTexture {
-        access: wgpu::StorageTextureAccess::WriteOnly,
-        format: wgpu::TextureFormat::Rgba32Float,
-        view_dimension: wgpu::TextureViewDimension::D2,
-    };
-    storage.extend((target == Target::Buffer).then_some((kernel::IMAGE, image)));
+    if let Target::Buffer(precision) = target {
+        let image = BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: images::buffer_format(precision),
+            view_dimension: wgpu::TextureViewDimension::D2,
+        };
+        storage.push((kernel::IMAGE, image));
+    }
 
     let visibility = if kernel.is_compute { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
     [inputs, storage].map(|bindings| {

@@ -36,7 +36,7 @@ pub struct Tiles(Vec<Tile>);
 impl Tiles {
     pub fn new(width: u32, rows: Range<u32>) -> Self {
         let whole = Tile { corner: [0, rows.start], extent: [width, rows.len() as u32] };
-        Self(Vec::from_iter((!rows.is_empty()).then_some(whole)))
+        Self(if rows.is_empty() { Vec::new() } else { vec![whole] })
     }
 
     /// Cuts off a tile of at most this many pixels, which is [`Tile::MIN_PIXELS`] or more.

@@ -1,6 +1,6 @@
 //! Writing a [`Function`].
 
-use crate::{Block, Expr, Function, Input, Op, Stmt, Type, Value};
+use crate::{Binding, Block, Expr, Function, Input, Location, Op, Stmt, Type, Value};
 
 /// Appends statements to a function, numbering and typing its values.
 ///
@@ -11,6 +11,7 @@ pub struct FunctionBuilder {
     function: Function,
     /// The blocks around the one being written, which is `function.body`; outermost first.
     outer: Vec<Block>,
+    location: Option<Location>,
 }
 
 impl FunctionBuilder {
@@ -22,8 +23,9 @@ impl FunctionBuilder {
             results: results.to_vec(),
             types: parameters.to_vec(),
             body: Block::new(),
+            bindings: Vec::new(),
         };
-        Self { function, outer: Vec::new() }
+        Self { function, outer: Vec::new(), location: None }
     }
 
     /// The type of a value.
@@ -42,9 +44,19 @@ impl FunctionBuilder {
         Value(self.function.types.len() as u32 - 1)
     }
 
+    /// Says where the statements and the names that follow are in the source.
+    pub fn set_location(&mut self, location: Option<Location>) {
+        self.location = location;
+    }
+
+    /// Gives a value a name that it has in the source.
+    pub fn name(&mut self, value: Value, name: impl Into<String>) {
+        self.function.bindings.push(Binding { name: name.into(), value, location: self.location });
+    }
+
     /// Appends a statement to the open block.
     pub fn push(&mut self, stmt: Stmt) {
-        self.function.body.push(stmt);
+        self.function.body.push(stmt, self.location);
     }
 
     /// Appends a [`Stmt::Let`].

@@ -12,7 +12,7 @@ pub struct Span {
 }
 
 impl Span {
-    /// The span of a range of bytes. Takes time in proportion to `bytes.end`.
+    /// The span of a range of bytes. It takes time in proportion to `bytes.end`.
     ///
     /// # Panics
     /// If either end is not a character boundary of `source`.
@@ -96,20 +96,20 @@ pub struct Label {
 pub struct Diagnostic {
     /// Whether the source is refused.
     pub severity: Severity,
-    /// The kind of fault.
+    /// The kind of error or warning.
     pub code: Code,
     /// One line that stands on its own: lower case, no full stop.
     pub message: String,
-    /// Where the fault is.
+    /// The text that it is about.
     pub span: Span,
-    /// Words under the places that explain the fault. One at [`Self::span`] captions the fault itself.
+    /// Words under the places that explain it. One at [`Self::span`] is the caption of that text.
     pub labels: Vec<Label>,
     /// Explanations and fixes, one to an entry. They make sense without the labels.
     pub hints: Vec<String>,
 }
 
 impl Diagnostic {
-    /// A refusal at `span`.
+    /// An error at `span`.
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
         Self { severity: Severity::Error, code, message, span, labels: Vec::new(), hints: Vec::new() }
@@ -137,13 +137,13 @@ impl Diagnostic {
 
 /// The known name that `typed` most likely misspells, if any is close.
 pub fn nearest_name<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
+    let typed = typed.to_ascii_lowercase();
     let length = typed.chars().count();
     let allowed = (length / 3).max(1);
     known
         .into_iter()
         .filter(|name| name.chars().count().abs_diff(length) <= allowed)
-        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
+        .map(|name| (strsim::osa_distance(&typed, &name.to_ascii_lowercase()), name))
         .filter(|&(distance, _)| distance <= allowed && distance < length)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, name)| name)

@@ -7,21 +7,24 @@
 
 #![forbid(unsafe_code)]
 
+mod block;
 mod builder;
 mod control;
 mod diagnostic;
 pub mod graph;
 mod op;
 mod pipeline;
+mod print;
 mod program;
 mod texture;
 mod validate;
 
+pub use block::Block;
 pub use builder::FunctionBuilder;
 pub use control::{Control, Slider};
 pub use diagnostic::{Code, Diagnostic, Label, Severity, Span, nearest_name};
 pub use op::Op;
-pub use pipeline::{Channel, Pass, Pipeline, Source};
+pub use pipeline::{Buffer, Channel, Pass, Pipeline, Precision, Source};
 pub use program::*;
 pub use texture::{Blend, Filter, Halving, Original, Shape, Texels, Texture, Wrap};
 pub use validate::{Invalid, Valid};

@@ -1,6 +1,6 @@
 //! The [`Program`]: what one pixel does.
 
-use crate::{Op, Shape};
+use crate::{Block, Op, Shape};
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -30,6 +30,8 @@ index_types! {
     TableId;
     /// Indexes [`Program::samplers`].
     SamplerId;
+    /// A place in the source. It indexes a list that the front end keeps, and means nothing to a back end.
+    Location;
 }
 
 /// The type of a scalar. Where a scalar is held as 32 bits, a boolean is 0 or 1.
@@ -47,10 +49,10 @@ pub enum Type {
 /// Values are in SSA form. State that crosses a branch or goes round a loop lives in variables.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
-    /// Each calls only earlier ones. The last is the entry: it takes nothing, and returns red, green,
-    /// blue and alpha.
+    /// Each function calls only earlier ones. The last is the entry: it takes nothing, and returns red, green, blue and
+    /// alpha for each output in turn. The first output is the colour.
     pub functions: Vec<Function>,
-    /// State of one pixel.
+    /// The mutable state of one pixel.
     pub variables: Vec<Variable>,
     /// Inputs that hold for a frame. A back end takes their components as one list of words, in order.
     pub uniforms: Vec<Uniform>,
@@ -59,6 +61,29 @@ pub struct Program {
     /// The images that can be sampled.
     pub samplers: Vec<Sampler>,
     /// What the entry's colour means.
+    pub encoding: Encoding,
+    /// The outputs that follow the colour. A back end draws the colour alone unless it is asked for more, and
+    /// [`Valid::with_output`](crate::Valid::with_output) makes any output the colour.
+    pub other_outputs: Vec<Output>,
+}
+
+impl Program {
+    /// The name of the first output.
+    pub const COLOUR: &str = "colour";
+
+    /// The name and the encoding of each output, in the order that the entry returns them.
+    pub fn outputs(&self) -> impl Iterator<Item = (&str, Encoding)> {
+        let others = self.other_outputs.iter().map(|output| (output.name.as_str(), output.encoding));
+        [(Self::COLOUR, self.encoding)].into_iter().chain(others)
+    }
+}
+
+/// Four floats that each pixel yields besides its colour, such as a material's normal or one plate of a print.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    /// What a user asks for it by. No two outputs of a program have one name.
+    pub name: String,
+    /// What its numbers mean.
     pub encoding: Encoding,
 }
 
@@ -97,6 +122,9 @@ pub struct Sampler {
 /// Mutable scalars of one pixel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
+    /// The part of the source's variable that it holds, such as `p.x`. An array's index is left out, as in
+    /// `lights[].colour.x`. It is empty if the front end made the variable for its own use.
+    pub name: String,
     /// The type of each element.
     pub ty: Type,
     /// How many elements it has: 1 unless it is an array.
@@ -106,12 +134,23 @@ pub struct Variable {
     pub owner: Option<FunctionId>,
 }
 
+impl Variable {
+    /// The name of one element of an array that is named as [`Self::name`] says. The elements of nested arrays are
+    /// numbered as those of one.
+    pub fn element_name(array: &str, index: impl std::fmt::Display) -> String {
+        match array.split_once("[]") {
+            Some((before, after)) if !after.contains("[]") => format!("{before}[{index}]{after}"),
+            _ => format!("{array}[{index}]"),
+        }
+    }
+}
+
 /// A constant array.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     /// The type of each element.
     pub ty: Type,
-    /// The bits of at least one element.
+    /// The bits of each element. There is at least one.
     pub words: Vec<u32>,
 }
 
@@ -128,10 +167,20 @@ pub struct Function {
     pub types: Vec<Type>,
     /// What it does.
     pub body: Block,
+    /// The names that the source gives to its values, in the order that they are given.
+    pub bindings: Vec<Binding>,
 }
 
-/// Statements, run in order.
-pub type Block = Vec<Stmt>;
+/// A name for a value. A parameter or a variable that never changes needs no [`Variable`], and has this instead.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    /// The scalar as the source would write it, such as `p.x`.
+    pub name: String,
+    /// The value, which may have other names too.
+    pub value: Value,
+    /// Where it gets the name. A parameter has none.
+    pub location: Option<Location>,
+}
 
 /// One step of a function.
 #[derive(Clone, Debug, PartialEq)]
@@ -147,7 +196,7 @@ pub enum Stmt {
     Call { function: FunctionId, arguments: Vec<Value>, results: Vec<Value> },
     /// Runs one of two blocks.
     If { condition: Value, then: Block, otherwise: Block },
-    /// Repeats.
+    /// Runs a loop.
     Loop(Box<Loop>),
     /// Runs a block that [`Stmt::Break`] leaves, as a `switch` needs.
     Breakable(Block),
@@ -170,7 +219,7 @@ pub struct Loop {
     pub test: Block,
     /// The loop ends when this is false. It may be a value of `test`.
     pub condition: Option<Value>,
-    /// The iteration.
+    /// What each iteration does.
     pub body: Block,
     /// Runs after the body, or after a [`Stmt::Continue`]. It may hold a [`Stmt::Break`].
     pub step: Block,
@@ -179,7 +228,7 @@ pub struct Loop {
 /// Which element of a variable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Element {
-    /// This one, which exists.
+    /// The one at a constant index, which the validator checks.
     At(u32),
     /// The one at an `I32` or `U32` index, clamped to the variable's length.
     Indexed(Value),
@@ -253,7 +302,7 @@ impl Stmt {
     }
 
     /// Calls `visit` on each value that the statement itself reads.
-    pub fn for_each_operand(&self, visit: impl FnMut(Value)) {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         let index = |element: &Element| match *element {
             Element::At(_) => None,
             Element::Indexed(index) => Some(index),
@@ -266,7 +315,7 @@ impl Stmt {
             }
             Self::Let(_, Expr::Load(_, element)) => index(element).into_iter().for_each(visit),
             Self::Let(_, Expr::Table(_, value) | Expr::TextureSide(_, _, value))
-            | Self::If { condition: value, .. } => [*value].into_iter().for_each(visit),
+            | Self::If { condition: value, .. } => visit(*value),
             Self::Store { element, value, .. } => index(element).into_iter().chain([*value]).for_each(visit),
             Self::Sample { lookup, .. } => lookup.operands().into_iter().for_each(visit),
             Self::Loop(repeat) => repeat.condition.into_iter().for_each(visit),

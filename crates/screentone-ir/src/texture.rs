@@ -14,11 +14,11 @@ pub enum Blend {
 /// How a sample between texels is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Filter {
-    /// Within a level, where the level of detail is 0 or less.
+    /// How texels are combined where the level of detail is 0 or less, so that the image is enlarged.
     pub magnify: Blend,
-    /// Within a level, elsewhere.
+    /// How texels are combined where the image is shrunk.
     pub minify: Blend,
-    /// Between mip levels; `None` if the image has only its first.
+    /// How mip levels are combined. It is `None` if the image has only its first.
     pub levels: Option<Blend>,
 }
 
@@ -91,14 +91,20 @@ impl Shape {
         }
     }
 
-    /// The shape that a sampler of this GLSL type reads.
+    /// The shape that a sampler of this GLSL type reads. The compiler writes the lookups of a line and of a rectangle
+    /// as those of a flat image.
     pub fn of_sampler(type_name: &str) -> Option<Self> {
-        [Self::Flat, Self::Cube, Self::Volume].into_iter().find(|shape| shape.sampler_type() == type_name)
+        match type_name {
+            "sampler1D" | "sampler2D" | "sampler2DRect" => Some(Self::Flat),
+            "samplerCube" => Some(Self::Cube),
+            "sampler3D" => Some(Self::Volume),
+            _ => None,
+        }
     }
 }
 
 /// Texels in layers of rows, the row at v = 0 first. No colour decoding is applied to them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Texels {
     /// White, with this alpha.
     Alpha8(Vec<u8>),
@@ -106,6 +112,20 @@ pub enum Texels {
     Rgba8(Vec<[u8; 4]>),
     /// Red, green, blue and alpha.
     Rgba16(Vec<[u16; 4]>),
+    /// Red, green, blue and alpha, which may be any floats. Sampling does not clamp them.
+    Rgba32(Vec<[f32; 4]>),
+}
+
+impl Texels {
+    /// The texel at an index, rounded to a byte a channel. A float is clamped first, and NaN becomes 0.
+    pub fn rgba8(&self, index: usize) -> [u8; 4] {
+        match self {
+            Self::Alpha8(alphas) => [255, 255, 255, alphas[index]],
+            Self::Rgba8(texels) => texels[index],
+            Self::Rgba16(texels) => texels[index].map(|wide| ((u32::from(wide) + 128) / 257) as u8),
+            Self::Rgba32(texels) => texels[index].map(|float| (float * 255.0).round() as u8),
+        }
+    }
 }
 
 /// The file that a layer was decoded from, and the steps that lay its picture with the top row at v = 1, in order.
@@ -122,7 +142,7 @@ pub struct Original {
 }
 
 /// An image whose size agrees with its texels.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
     shape: Shape,
     size: [u32; 3],
@@ -134,18 +154,20 @@ impl Texture {
     /// The most texels on a side.
     pub const MAX_SIDE: u32 = 16_384;
 
-    /// A flat one. `None` unless each side is from 1 to [`Self::MAX_SIDE`] and there are `width * height` texels.
+    /// A flat texture. It is `None` unless each side is from 1 to [`Self::MAX_SIDE`] and there are `width * height`
+    /// texels.
     pub fn new(width: u32, height: u32, texels: Texels) -> Option<Self> {
         Self::shaped(Shape::Flat, [width, height, 1], texels)
     }
 
-    /// As [`Self::new`]. `size` ends with the number of layers, and all together have no more texels than the
-    /// largest flat image.
+    /// A texture of any shape, with the same limits as [`Self::new`]. `size` ends with the number of layers, and all
+    /// together have no more texels than the largest flat image.
     pub fn shaped(shape: Shape, size: [u32; 3], texels: Texels) -> Option<Self> {
         let count = match &texels {
             Texels::Alpha8(texels) => texels.len(),
             Texels::Rgba8(texels) => texels.len(),
             Texels::Rgba16(texels) => texels.len(),
+            Texels::Rgba32(texels) => texels.len(),
         };
         let is_shaped = match shape {
             Shape::Flat => size[2] == 1,
@@ -158,13 +180,13 @@ impl Texture {
         (is_shaped && fits).then_some(Self { shape, size, texels, originals: Vec::new() })
     }
 
-    /// The same, remembering the file of each layer, so that a web page need not carry the texels.
+    /// Remembers the file of each layer, so that a web page need not carry the texels.
     #[must_use]
     pub fn with_originals(self, originals: Vec<Original>) -> Self {
         Self { originals, ..self }
     }
 
-    /// One for each layer, or none if it was not read from image files.
+    /// The file of each layer. There are none if it was not read from image files.
     pub fn originals(&self) -> &[Original] {
         &self.originals
     }
@@ -174,12 +196,12 @@ impl Texture {
         self.shape
     }
 
-    /// Texels in a row.
+    /// The number of texels in a row.
     pub fn width(&self) -> u32 {
         self.size[0]
     }
 
-    /// Rows in a layer.
+    /// The number of rows in a layer.
     pub fn height(&self) -> u32 {
         self.size[1]
     }
@@ -194,6 +216,11 @@ impl Texture {
         &self.texels
     }
 
+    /// The mip levels after this one, from the largest to that of one texel.
+    pub fn smaller_levels(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(self.halved(), Self::halved)
+    }
+
     /// The next mip level, unless this is the last.
     pub fn halved(&self) -> Option<Self> {
         let halving = Halving::new(self.shape, self.size)?;
@@ -206,6 +233,7 @@ impl Texture {
             Texels::Rgba16(all) => {
                 Texels::Rgba16(halving.texels(all, |value| (value + 0.5) as u16).collect())
             }
+            Texels::Rgba32(all) => Texels::Rgba32(halving.texels(all, Halving::canonical).collect()),
         };
         Some(Self { shape: self.shape, size: halving.size(), texels, originals: Vec::new() })
     }
@@ -222,19 +250,28 @@ pub struct Halving {
 }
 
 impl Halving {
-    /// `None` if a level of this size is the last.
+    /// Prepares to halve a level of this size. It is `None` if that level is the last.
     pub fn new(shape: Shape, size: [u32; 3]) -> Option<Self> {
         let halves = |axis: usize| size[axis] > 1 && (axis < 2 || shape == Shape::Volume);
         let taps = |axis: usize| {
             let side = size[axis];
             let count = if halves(axis) { size[axis] / 2 } else { size[axis] };
             let tap = |index| {
+                // This is where the new texel's centre falls, counted in old texels from the centre of the first.
                 let centre = (f64::from(index) + 0.5) * f64::from(side) / f64::from(count) - 0.5;
                 (centre as usize, (centre as usize + 1).min(side as usize - 1), centre.fract() as f32)
             };
             (0..count).map(tap).collect()
         };
-        (0..3).any(halves).then(|| Self { from: size.map(|side| side as usize), taps: [0, 1, 2].map(taps) })
+        if !(0..3).any(halves) {
+            return None;
+        }
+        Some(Self { from: size.map(|side| side as usize), taps: [0, 1, 2].map(taps) })
+    }
+
+    /// Narrows the mean of float texels. CPUs give different NaNs from arithmetic, so each becomes one pattern.
+    pub fn canonical(mean: f32) -> f32 {
+        if mean.is_nan() { f32::from_bits(0x7fc0_0000) } else { mean }
     }
 
     /// The size of the new level.
@@ -242,7 +279,7 @@ impl Halving {
         self.taps.each_ref().map(|taps| taps.len() as u32)
     }
 
-    /// The new level's texels, in order.
+    /// The new level's texels, in order. `narrow` turns each mean into what is stored.
     pub fn texels<T: Copy + Into<f32>, const N: usize>(
         &self,
         level: &[[T; N]],

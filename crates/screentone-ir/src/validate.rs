@@ -1,10 +1,11 @@
 //! The rules that back ends rely on, checked once.
 
+use std::collections::HashSet;
 use std::ops::Deref;
 
 use crate::{
-    Element, Expr, Function, FunctionId, Level, Lookup, Program, SamplerId, Shape, Stmt, Type, Value,
-    VariableId,
+    Element, Expr, Function, FunctionBuilder, FunctionId, Level, Lookup, Program, SamplerId, Shape, Stmt,
+    Type, Value, VariableId,
 };
 
 /// A [`Program`] that is well formed and within the limits.
@@ -39,6 +40,29 @@ impl Valid {
     pub fn entry(&self) -> FunctionId {
         FunctionId(self.functions.len() as u32 - 1)
     }
+
+    /// A program whose only output, and so whose colour, is the one at this index of [`Program::outputs`].
+    ///
+    /// It calls the old entry and passes on four of its results. Cutting the others out of the entry could change
+    /// which products are fused, and then an output drawn alone would differ from the same one drawn with the rest.
+    ///
+    /// # Panics
+    /// If there is no such output.
+    pub fn with_output(&self, index: usize) -> Self {
+        let (name, encoding) = self.outputs().nth(index).expect("the program has that output");
+        if self.other_outputs.is_empty() {
+            return self.clone();
+        }
+        let mut entry = FunctionBuilder::new(name, &[], &[Type::F32; 4]);
+        let results: Vec<Value> = (0..4 * self.outputs().count()).map(|_| entry.fresh(Type::F32)).collect();
+        let chosen = results[4 * index..][..4].to_vec();
+        entry.push(Stmt::Call { function: self.entry(), arguments: Vec::new(), results });
+        entry.push(Stmt::Return(chosen));
+
+        let mut program = Program { encoding, other_outputs: Vec::new(), ..self.program.clone() };
+        program.functions.push(entry.finish());
+        program.validate().expect("a program with several outputs leaves room for one more call")
+    }
 }
 
 impl Deref for Valid {
@@ -48,6 +72,9 @@ impl Deref for Valid {
         &self.program
     }
 }
+
+/// The operations that [`Valid::with_output`] adds: a function, its call and its return.
+const CHOOSING_OPERATIONS: u64 = 3;
 
 /// Why a [`Program`] was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,6 +91,9 @@ pub enum Invalid {
     /// Its blocks and calls nest too deep.
     #[error("the shader's blocks and calls nest more than {max} deep", max = Valid::MAX_NESTING)]
     TooDeep,
+    /// Its source asks for something that cannot be done, which the text says in full.
+    #[error("{0}")]
+    Refused(String),
     /// The front end that wrote it has a bug.
     #[error("malformed program: {0}")]
     Malformed(String),
@@ -72,12 +102,16 @@ pub enum Invalid {
 impl Program {
     /// Checks types, scopes, indices and limits.
     pub fn validate(self) -> Result<Valid, Invalid> {
-        let entry = self.functions.last();
-        let returns_colour = entry.is_some_and(|f| f.parameters == 0 && f.results == [Type::F32; 4]);
-        ensure(returns_colour, || "the entry takes nothing and returns four floats".into())?;
-        let empty =
-            self.variables.iter().any(|v| v.len == 0) || self.tables.iter().any(|t| t.words.is_empty());
-        ensure(!empty, || "a variable or a table is empty".into())?;
+        let outputs = self.outputs().count();
+        let is_entry =
+            |entry: &Function| entry.parameters == 0 && entry.results == vec![Type::F32; 4 * outputs];
+        ensure(self.functions.last().is_some_and(is_entry), || {
+            "the entry takes nothing and returns four floats for each output".into()
+        })?;
+        let names: HashSet<&str> = self.outputs().map(|(name, _)| name).collect();
+        ensure(names.len() == outputs, || "two outputs have one name".into())?;
+        ensure(self.variables.iter().all(|variable| variable.len > 0), || "a variable is empty".into())?;
+        ensure(self.tables.iter().all(|table| !table.words.is_empty()), || "a table is empty".into())?;
 
         let arrays = self.variables.iter().filter(|variable| variable.len > 1);
         let array_bytes = arrays.map(|array| 4 * u64::from(array.len)).sum();
@@ -100,29 +134,42 @@ impl Program {
             let extent = Extent { size: size + 1, nesting: 0, discards: false };
             let mut checker =
                 Checker { program: &self, function, earlier: &extents, state, visible: Vec::new(), extent };
-            checker.block(&function.body, Place::default(), None)?;
+            checker.block(&function.body, Context::default(), None)?;
+            for binding in &function.bindings {
+                found(
+                    checker.state.get(binding.value.index()).filter(|&&state| state != State::Unset),
+                    binding,
+                )?;
+            }
             extents.push(checker.extent);
         }
-        let sizes: Vec<u64> = extents.iter().map(|extent| extent.size).collect();
-        match sizes.last() {
-            Some(&size) if size > Valid::MAX_OPERATIONS => Err(Invalid::TooLarge),
-            _ => Ok(Valid {
-                program: self,
-                sizes,
-                discards: extents.last().is_some_and(|entry| entry.discards),
-            }),
+
+        let mut entry = extents[extents.len() - 1];
+        if outputs > 1 {
+            entry.size = entry.size.saturating_add(CHOOSING_OPERATIONS);
+            entry.nesting += 1;
         }
+        if entry.size > Valid::MAX_OPERATIONS {
+            return Err(Invalid::TooLarge);
+        }
+        if entry.nesting > Valid::MAX_NESTING {
+            return Err(Invalid::TooDeep);
+        }
+        let sizes = extents.iter().map(|extent| extent.size).collect();
+        Ok(Valid { program: self, sizes, discards: entry.discards })
     }
 }
 
-fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<(), Invalid> {
-    if holds { Ok(()) } else { Err(Invalid::Malformed(fault())) }
+fn ensure(holds: bool, message: impl FnOnce() -> String) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid::Malformed(message())) }
 }
 
+/// The item, or else an error that names what was looked for.
 fn found<T>(item: Option<T>, what: impl std::fmt::Debug) -> Result<T, Invalid> {
     item.ok_or_else(|| Invalid::Malformed(format!("{what:?} is not available here")))
 }
 
+/// How far a value has come in its life. It is set once, and can be read until its block ends.
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Unset,
@@ -138,44 +185,52 @@ struct Extent {
     discards: bool,
 }
 
+/// What surrounds a statement.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Context {
     nesting: u32,
     can_break: bool,
     can_continue: bool,
 }
 
+/// Validates one function.
 struct Checker<'a> {
     program: &'a Program,
     function: &'a Function,
+    /// The extents of the functions before this one. Only those may be called, so nothing is recursive.
     earlier: &'a [Extent],
     state: Vec<State>,
+    /// The values that are in scope, in the order that they were set.
     visible: Vec<Value>,
     extent: Extent,
 }
 
 impl Checker<'_> {
     /// `condition` is a boolean that must be visible at the block's end.
-    fn block(&mut self, block: &[Stmt], place: Place, condition: Option<Value>) -> Result<(), Invalid> {
-        let place = Place { nesting: place.nesting + 1, ..place };
-        self.reach(place.nesting)?;
+    fn block(&mut self, block: &[Stmt], context: Context, condition: Option<Value>) -> Result<(), Invalid> {
+        let context = Context { nesting: context.nesting + 1, ..context };
+        self.reach(context.nesting)?;
         let outer = self.visible.len();
         for stmt in block {
-            self.stmt(stmt, place)?;
+            self.stmt(stmt, context)?;
         }
-        self.expect(condition.as_slice(), &[Type::Bool][..condition.iter().len()])?;
+        if let Some(condition) = condition {
+            self.expect(&[condition], &[Type::Bool])?;
+        }
         for value in self.visible.drain(outer..) {
             self.state[value.index()] = State::OutOfScope;
         }
         Ok(())
     }
 
+    /// Notes that the function nests at least this deep.
     fn reach(&mut self, nesting: u32) -> Result<(), Invalid> {
         self.extent.nesting = self.extent.nesting.max(nesting);
         if nesting > Valid::MAX_NESTING { Err(Invalid::TooDeep) } else { Ok(()) }
     }
 
-    fn stmt(&mut self, stmt: &Stmt, place: Place) -> Result<(), Invalid> {
+    fn stmt(&mut self, stmt: &Stmt, context: Context) -> Result<(), Invalid> {
+        // A constant costs nothing at run time, so it does not count towards the limit.
         if !matches!(stmt, Stmt::Let(_, Expr::Const(_))) {
             self.extent.size = self.extent.size.saturating_add(1);
         }
@@ -208,25 +263,25 @@ impl Checker<'_> {
                 let extent = *found(self.earlier.get(function.index()), function)?;
                 self.extent.size = self.extent.size.saturating_add(extent.size);
                 self.extent.discards |= extent.discards;
-                self.reach(place.nesting + extent.nesting)?;
+                self.reach(context.nesting + extent.nesting)?;
                 let callee = &self.program.functions[function.index()];
                 self.expect(arguments, &callee.types[..callee.parameters as usize])?;
                 self.set(results, &callee.results)
             }
             Stmt::If { condition, then, otherwise } => {
                 self.expect(&[*condition], &[Type::Bool])?;
-                self.block(then, place, None)?;
-                self.block(otherwise, place, None)
+                self.block(then, context, None)?;
+                self.block(otherwise, context, None)
             }
             Stmt::Loop(repeat) => {
-                let inside = Place { can_break: true, can_continue: false, ..place };
+                let inside = Context { can_break: true, can_continue: false, ..context };
                 self.block(&repeat.test, inside, repeat.condition)?;
-                self.block(&repeat.body, Place { can_continue: true, ..inside }, None)?;
+                self.block(&repeat.body, Context { can_continue: true, ..inside }, None)?;
                 self.block(&repeat.step, inside, None)
             }
-            Stmt::Breakable(block) => self.block(block, Place { can_break: true, ..place }, None),
-            Stmt::Break => ensure(place.can_break, || "a break has nothing to leave".into()),
-            Stmt::Continue => ensure(place.can_continue, || "a continue is outside a loop's body".into()),
+            Stmt::Breakable(block) => self.block(block, Context { can_break: true, ..context }, None),
+            Stmt::Break => ensure(context.can_break, || "a break has nothing to leave".into()),
+            Stmt::Continue => ensure(context.can_continue, || "a continue is outside a loop's body".into()),
             Stmt::Return(values) => self.expect(values, &self.function.results),
             Stmt::Discard => {
                 self.extent.discards = true;
@@ -267,7 +322,8 @@ impl Checker<'_> {
     fn element(&self, id: VariableId, element: Element) -> Result<Type, Invalid> {
         let this = FunctionId(self.earlier.len() as u32);
         let variable = self.program.variables.get(id.index());
-        let variable = found(variable.filter(|v| v.owner.is_none_or(|owner| owner == this)), id)?;
+        let variable =
+            found(variable.filter(|variable| variable.owner.is_none_or(|owner| owner == this)), id)?;
         match element {
             Element::At(at) => ensure(at < variable.len, || format!("{id:?} has no element {at}"))?,
             Element::Indexed(index) => self.index(index)?,
@@ -286,8 +342,8 @@ impl Checker<'_> {
 
     fn types(&self, values: &[Value]) -> Result<Vec<Type>, Invalid> {
         let type_of = |value: &Value| {
-            let visible = self.state.get(value.index()) == Some(&State::Visible);
-            found(visible.then(|| self.function.types[value.index()]), value)
+            found(self.state.get(value.index()).filter(|&&state| state == State::Visible), value)?;
+            Ok(self.function.types[value.index()])
         };
         values.iter().map(type_of).collect()
     }
@@ -297,6 +353,7 @@ impl Checker<'_> {
         ensure(types == expected, || format!("{types:?} where {expected:?} is needed"))
     }
 
+    /// Brings values into scope, and checks that they are new and have these types.
     fn set(&mut self, values: &[Value], types: &[Type]) -> Result<(), Invalid> {
         for value in values {
             let state = self.state.get_mut(value.index()).filter(|state| **state == State::Unset);

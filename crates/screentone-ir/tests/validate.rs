@@ -1,6 +1,9 @@
 //! What the validator refuses.
 
-use screentone_ir::{Function, FunctionBuilder, FunctionId, Invalid, Op, Program, Stmt, Type, Variable};
+use screentone_ir::{
+    Encoding, Function, FunctionBuilder, FunctionId, Invalid, Op, Output, Program, Stmt, Type, Valid, Value,
+    Variable,
+};
 
 fn function(write: impl FnOnce(&mut FunctionBuilder)) -> Function {
     let mut builder = FunctionBuilder::new("f", &[], &[Type::F32; 4]);
@@ -27,7 +30,8 @@ fn chain(length: u32, calls: u32) -> Vec<Function> {
 
 #[test]
 fn malformed_programs_are_refused() {
-    let faults: [fn(&mut FunctionBuilder); 4] = [
+    let mistakes: [fn(&mut FunctionBuilder); 5] = [
+        |f| f.name(Value(0), "unset"),
         |f| f.push(Stmt::Break),
         |f| f.push(Stmt::Return(Vec::new())),
         |f| {
@@ -42,8 +46,8 @@ fn malformed_programs_are_refused() {
             f.op(Op::Neg, &[inner]);
         },
     ];
-    for fault in faults {
-        assert!(matches!(validate(vec![function(fault)]), Err(Invalid::Malformed(_))));
+    for mistake in mistakes {
+        assert!(matches!(validate(vec![function(mistake)]), Err(Invalid::Malformed(_))));
     }
 }
 
@@ -53,7 +57,30 @@ fn limits_count_inlined_calls() {
     assert_eq!(validate(chain(100, 2)), Err(Invalid::TooLarge));
     assert_eq!(validate(chain(1100, 1)), Err(Invalid::TooDeep));
 
-    let variables = vec![Variable { ty: Type::F32, len: 20_000, owner: None }];
+    let variables = vec![Variable { name: String::new(), ty: Type::F32, len: 20_000, owner: None }];
     let program = Program { functions: chain(0, 0), variables, ..Program::default() };
     assert_eq!(program.validate(), Err(Invalid::ArraysTooLarge(80_000)));
+}
+
+/// A program whose entry returns this many floats, after a chain of calls that is this long.
+fn with_outputs(names: &[&str], floats: usize, calls: u32) -> Result<Valid, Invalid> {
+    let mut functions = chain(calls, 1);
+    functions.last_mut().unwrap().results = vec![Type::F32; floats];
+    let output = |&name: &&str| Output { name: name.into(), encoding: Encoding::Linear };
+    Program { functions, other_outputs: names.iter().map(output).collect(), ..Program::default() }.validate()
+}
+
+#[test]
+fn each_output_has_four_floats_and_a_name_of_its_own() {
+    assert!(with_outputs(&["normal", "height"], 12, 0).is_ok());
+    for (names, floats) in [(&["normal"][..], 4), (&[], 8), (&["normal", "normal"], 12), (&["colour"], 8)] {
+        assert!(matches!(with_outputs(names, floats, 0), Err(Invalid::Malformed(_))), "{names:?}");
+    }
+}
+
+#[test]
+fn an_output_can_be_chosen_from_the_deepest_program_allowed() {
+    let chosen = with_outputs(&["normal"], 8, Valid::MAX_NESTING - 2).unwrap().with_output(1);
+    assert!(chosen.outputs().eq([("colour", Encoding::Linear)]));
+    assert_eq!(with_outputs(&["normal"], 8, Valid::MAX_NESTING - 1), Err(Invalid::TooDeep));
 }

@@ -1,11 +1,11 @@
-//! The language has no time. A host animates a material by moving its uniform `phase`.
+//! Animation in the base profile, which has no time input: a host animates a material by moving its uniform `phase`.
 
 /// How far `phase` moves in a second.
 pub const PHASE_PER_SECOND: f64 = 0.8;
 
-/// Where `phase` stands after `seconds`, which may be negative, wrapping round within `min..=max`.
+/// Returns the value of `phase` after `seconds`, which may be negative. It wraps around within `min..=max`.
 ///
-/// It stays put at zero seconds (even at `max`), over an empty range, and for a time that is not finite.
+/// The phase is unchanged if `seconds` is zero (even at `max`) or not finite, or if the range is empty.
 pub fn advance_phase(min: f64, max: f64, phase: f64, seconds: f64) -> f64 {
     if seconds == 0.0 || !seconds.is_finite() || min >= max {
         return phase;

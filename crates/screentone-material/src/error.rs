@@ -1,4 +1,4 @@
-//! Refusals of data: an IR, uniform values, a request. Faults in a source are diagnostics.
+//! The errors for bad data: an IR, uniform values or a request. Errors in a source are diagnostics instead.
 
 use screentone_ir::Diagnostic;
 
@@ -23,7 +23,7 @@ pub enum MaterialError {
 }
 
 impl MaterialError {
-    /// `BUDGET`, `INPUT`, `IR` or `UNIFORM`.
+    /// Returns the error's code, which is `BUDGET`, `INPUT`, `IR` or `UNIFORM`.
     pub fn code(&self) -> &'static str {
         match self {
             Self::Budget(_) => "BUDGET",
@@ -33,12 +33,12 @@ impl MaterialError {
         }
     }
 
-    /// The code of the [diagnostic](Self::diagnostic).
+    /// Returns the code of the [diagnostic](Self::diagnostic), if there is one.
     pub fn cause(&self) -> Option<&'static str> {
         self.diagnostic().map(|diagnostic| diagnostic.code.as_str())
     }
 
-    /// Why the IR's source does not compile, if that is the fault.
+    /// Returns why the IR's source does not compile, if that is what went wrong.
     pub fn diagnostic(&self) -> Option<&Diagnostic> {
         match self {
             Self::Source(diagnostic) => Some(diagnostic),
@@ -68,7 +68,7 @@ pub enum EvaluationError {
 }
 
 impl EvaluationError {
-    /// `INPUT`, `PROFILE`, `UV`, `BUDGET`, `MATERIAL` or `UNIFORM`.
+    /// Returns the error's code, which is `INPUT`, `PROFILE`, `UV`, `BUDGET`, `MATERIAL` or `UNIFORM`.
     pub fn code(&self) -> &'static str {
         match self {
             Self::Input(_) => "INPUT",
@@ -80,7 +80,7 @@ impl EvaluationError {
         }
     }
 
-    /// The code of the wrapped [`MaterialError`].
+    /// Returns the code of the wrapped [`MaterialError`], if there is one.
     pub fn cause(&self) -> Option<&'static str> {
         match self {
             Self::Material(cause) => Some(cause.code()),

@@ -1,4 +1,4 @@
-//! The binary64 evaluator: the authority on what a material means.
+//! Evaluates a material in binary64. This evaluator defines what a material means, and the back ends follow it.
 
 use screentone_ir::nearest_name;
 use serde::{Serialize, Serializer};
@@ -15,7 +15,7 @@ use crate::{EvaluationError, Material, MaterialError, Profile};
 pub struct Evaluator {
     material: Material,
     values: Vec<f64>,
-    /// `aspect` and `time`, within their ranges.
+    /// The inputs `aspect` and `time`, each within its range.
     moment: [f64; 2],
 }
 
@@ -28,7 +28,7 @@ impl Material {
         self.evaluator_of(overrides.into_iter().map(|(name, value)| (name, vec![value])))
     }
 
-    /// As [`Self::evaluator`], where a colour has three numbers.
+    /// Does the same as [`Self::evaluator`], but takes a list for each value, since a colour has three numbers.
     pub fn evaluator_of<'a>(
         &self,
         overrides: impl IntoIterator<Item = (&'a str, Vec<f64>)>,
@@ -46,18 +46,19 @@ impl Material {
                 };
                 return Err(MaterialError::Uniform(format!("`{name}` must be {wanted}")));
             }
-            if let Some(&value) = numbers.iter().find(|&&value| !Interval::new(min, max).holds(value)) {
+            if let Some(&value) = numbers.iter().find(|&&value| !Interval::new(min, max).contains(value)) {
                 let [value, min, max] = [value, min, max].map(exact);
                 return Err(MaterialError::Uniform(format!(
                     "`{name}` is {value}, but must be within [{min}, {max}]"
                 )));
             }
+            // Adding zero turns a negative zero into a positive one.
             values[index] = numbers.into_iter().map(|value| value + 0.0).collect();
         }
         Ok(Evaluator { material: self.clone(), values: values.concat(), moment: [1.0, 0.0] })
     }
 
-    /// As [`Self::evaluator`], from a JSON object of numbers.
+    /// Does the same as [`Self::evaluator`], but reads the overrides from a JSON object.
     pub fn evaluator_from_json(&self, overrides: &Value) -> Result<Evaluator, MaterialError> {
         let refuse = |subject: &str, needed: &str, value: &Value| {
             MaterialError::Uniform(format!(
@@ -67,7 +68,8 @@ impl Material {
             ))
         };
         let members = json::members(overrides).ok_or_else(|| refuse("uniforms", "an object", overrides))?;
-        let numbers = members.iter().map(|(name, value)| {
+        let mut parsed = Vec::new();
+        for (name, value) in members {
             let is_color =
                 self.uniforms().iter().any(|uniform| uniform.name == *name && uniform.color.is_some());
             let numbers = match value {
@@ -78,15 +80,16 @@ impl Material {
                 Value::Array(items) if is_color => items.iter().map(Value::as_f64).collect(),
                 _ => value.as_f64().map(|number| vec![number]),
             };
-            Ok((
-                name.as_str(),
-                numbers.ok_or_else(|| refuse(name, if is_color { "a color" } else { "a number" }, value))?,
-            ))
-        });
-        self.evaluator_of(numbers.collect::<Result<Vec<_>, MaterialError>>()?)
+            let Some(numbers) = numbers else {
+                let needed = if is_color { "a color" } else { "a number" };
+                return Err(refuse(name, needed, value));
+            };
+            parsed.push((name.as_str(), numbers));
+        }
+        self.evaluator_of(parsed)
     }
 
-    /// The colour at one point, with all that it was worked out from.
+    /// Returns the colour at one point, together with the inputs that gave it.
     pub fn sample<'a>(
         &self,
         overrides: impl IntoIterator<Item = (&'a str, f64)>,
@@ -112,7 +115,7 @@ impl Material {
 }
 
 pub(crate) fn check_uv(uv: [f64; 2]) -> Result<(), EvaluationError> {
-    if uv.iter().all(|&coordinate| Interval::SMALL.holds(coordinate)) {
+    if uv.iter().all(|&coordinate| Interval::SMALL.contains(coordinate)) {
         return Ok(());
     }
     let [u, v] = uv.map(exact);
@@ -124,53 +127,58 @@ pub(crate) fn check_names<'a>(mut names: impl Iterator<Item = &'a str>) -> Resul
 }
 
 impl Evaluator {
-    /// The material.
+    /// Returns the material that is evaluated.
     pub fn material(&self) -> &Material {
         &self.material
     }
 
-    /// Sets `time`, which wraps at the period, and `aspect`, which is held to its range.
+    /// Sets `time`, which wraps at the period, and `aspect`, which is clamped to its range.
     #[must_use]
     pub fn at(self, seconds: f64, aspect: f64) -> Self {
         let time = self.material.period().map_or(0.0, |period| seconds.rem_euclid(period));
-        Self { moment: [Interval::point(aspect).clamped(Interval::ASPECTS).low, time], ..self }
+        let aspect = Interval::point(aspect).clamped(Interval::ASPECTS).low;
+        Self { moment: [aspect, time], ..self }
     }
 
-    /// The numbers of each uniform, in the order declared.
+    /// Returns the numbers of all the uniforms, in the order of their declarations.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
 
-    /// The same values as a JSON object.
+    /// Returns the uniforms' values as a JSON object.
     pub fn values_to_json(&self) -> Value {
         let mut rest = &self.values[..];
-        let named = self
-            .material
-            .uniforms()
-            .iter()
-            .map(|uniform| (uniform, rest.split_off(..uniform.defaults().len()).unwrap_or_default()));
-        named.map(|(uniform, numbers)| (uniform.name.as_str(), uniform.to_json(numbers))).collect()
+        let mut object = serde_json::Map::new();
+        for uniform in self.material.uniforms() {
+            let (numbers, later) = rest.split_at(uniform.defaults().len());
+            object.insert(uniform.name.clone(), uniform.to_json(numbers));
+            rest = later;
+        }
+        Value::Object(object)
     }
 
-    /// Linear red, green and blue at a point. The material's ranges are proved for coordinates within
-    /// ±1000, or in the extended profile [0, 1], which [`Self::sample`] checks and this does not.
+    /// Returns linear red, green and blue at a point. The material's ranges are proved only for coordinates within
+    /// ±1000, or [0, 1] in the extended profile. [`Self::sample`] checks that, and this does not.
     pub fn rgb(&self, uv: [f64; 2]) -> [f64; 3] {
         let root = self.material.0.tree.nodes.len() - 1;
         self.node_values(uv)[root].map(|channel| channel.clamp(0.0, 1.0) + 0.0)
     }
 
-    /// The colour at one point, with all that it was worked out from.
+    /// Returns the colour at one point, together with the inputs that gave it.
     pub fn sample(self, uv: [f64; 2]) -> Result<Sample, EvaluationError> {
         check_uv(uv)?;
         check_names(self.material.uniforms().iter().map(|uniform| uniform.name.as_str()))?;
         if self.material.profile() == Profile::Extended
-            && !uv.iter().all(|&coordinate| Interval::UNIT.holds(coordinate))
+            && !uv.iter().all(|&coordinate| Interval::UNIT.contains(coordinate))
         {
             return Err(EvaluationError::Uv(
                 "in the extended profile, both coordinates must be within [0, 1]".into(),
             ));
         }
-        let alpha = self.material.0.tree.alpha().map_or(1.0, |alpha| self.node_values(uv)[alpha.0][0] + 0.0);
+        let alpha = match self.material.0.tree.alpha() {
+            Some(alpha) => self.node_values(uv)[alpha.0][0] + 0.0,
+            None => 1.0,
+        };
         Ok(Sample { rgb: self.rgb(uv), alpha, uv, evaluator: self })
     }
 
@@ -193,12 +201,12 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// Linear red, green and blue, each within [0, 1].
+    /// Returns linear red, green and blue, each within [0, 1].
     pub fn rgb(&self) -> [f64; 3] {
         self.rgb
     }
 
-    /// The colour with its source, IR, uniform values and coordinates.
+    /// Returns the colour as JSON, with its source, IR, uniform values and coordinates.
     pub fn to_json(&self) -> Value {
         let material = &self.evaluator.material;
         let mut sample = json!({
@@ -230,20 +238,12 @@ impl Serialize for Sample {
 }
 
 #[cfg(test)]
-#[path = "../tests/support/random_material.rs"]
-mod random_material;
-
-#[cfg(test)]
-#[path = "../tests/support/random_extended.rs"]
-mod random_extended;
-
-#[cfg(test)]
 mod tests {
-    use super::random_extended::random_extended;
-    use super::random_material::random_material;
+    use screentone_testkit::random::{random_extended, random_material};
+
     use super::*;
 
-    /// Often an end, where a wrong interval shows first.
+    /// Picks a value in a range. It is often an end, since that is where a wrong interval shows first.
     fn pick(rng: &mut fastrand::Rng, low: f64, high: f64) -> f64 {
         [low, high, (low + (high - low) * rng.f64()).min(high)][rng.usize(0..5).min(2)]
     }
@@ -253,7 +253,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..1000 {
             let source = random_material(&mut rng);
-            let material = Material::compile(&source).unwrap_or_else(|fault| panic!("{source}{fault:?}"));
+            let material = Material::compile(&source).unwrap_or_else(|error| panic!("{source}{error:?}"));
             for reach in [1.0, 1e-20, 1000.0].repeat(8) {
                 let uniforms = material.uniforms().iter();
                 let overrides =
@@ -261,7 +261,7 @@ mod tests {
                 let evaluator = material.evaluator(overrides).unwrap();
                 let uv = [(); 2].map(|()| pick(&mut rng, -reach, reach));
                 for (node, value) in material.0.tree.nodes.iter().zip(evaluator.node_values(uv)) {
-                    let inside = value.iter().all(|&channel| node.interval.holds(channel));
+                    let inside = value.iter().all(|&channel| node.interval.contains(channel));
                     assert!(inside, "{source}{node:?} is {value:?} at {uv:?} with {:?}", evaluator.values());
                 }
             }
@@ -291,7 +291,8 @@ mod tests {
                 .at(pick(&mut rng, 0.0, 3.0), pick(&mut rng, 0.0, 17.0));
             let uv = [(); 2].map(|()| pick(&mut rng, 0.0, 1.0));
             for (node, value) in material.0.tree.nodes.iter().zip(evaluator.node_values(uv)) {
-                let inside = value.iter().all(|&channel| channel.is_finite() && node.interval.holds(channel));
+                let inside =
+                    value.iter().all(|&channel| channel.is_finite() && node.interval.contains(channel));
                 assert!(
                     inside,
                     "{}{node:?} is {value:?} at {uv:?} with {:?}",

@@ -15,13 +15,13 @@ pub struct Interval {
 
 impl Interval {
     pub const UNIT: Self = Self::new(0.0, 1.0);
-    /// What coordinates span, and what most builtins take.
+    /// The range of the coordinates, and of the arguments of most builtins.
     pub const SMALL: Self = Self::around_zero(Material::MAX_LITERAL);
-    /// What every value stays within.
+    /// The range that every value must stay within.
     pub const ANY: Self = Self::around_zero(Material::MAX_VALUE);
 
     pub const EVERYTHING: Self = Self::around_zero(f64::INFINITY);
-    /// What `aspect` is held to.
+    /// The range to which `aspect` is clamped.
     pub const ASPECTS: Self = Self::new(1.0 / 16.0, 16.0);
 
     pub const fn new(low: f64, high: f64) -> Self {
@@ -36,13 +36,13 @@ impl Interval {
         Self::new(-magnitude, magnitude)
     }
 
-    /// False for NaN.
-    pub fn holds(self, value: f64) -> bool {
+    /// Returns whether `value` is in the interval, which a NaN never is.
+    pub fn contains(self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }
 
     pub fn is_within(self, outer: Self) -> bool {
-        outer.holds(self.low) && outer.holds(self.high)
+        outer.contains(self.low) && outer.contains(self.high)
     }
 
     pub fn hull(self, other: Self) -> Self {
@@ -53,8 +53,8 @@ impl Interval {
         Self::new(self.low.max(to.low).min(to.high), self.high.max(to.low).min(to.high))
     }
 
-    /// With its ends moved out to numbers that `f32` has, so that it holds a result however that is rounded.
-    pub fn around_singles(self) -> Self {
+    /// Moves the ends outwards to the nearest `f32` values, so that the interval contains a result however it rounds.
+    pub fn widened_to_f32(self) -> Self {
         let low = self.low as f32;
         let high = self.high as f32;
         let low = if f64::from(low) > self.low { low.next_down() } else { low };
@@ -70,7 +70,7 @@ impl Interval {
         self.low.abs().max(self.high.abs())
     }
 
-    /// Short text that still shows each end to differ from the ends of `other`.
+    /// Formats the interval briefly, but with enough digits to tell each end from the ends of `other`.
     pub fn beside(self, other: Self) -> String {
         let [low, high] =
             [self.low, self.high].map(|end| number::short_beside(end, &[other.low, other.high]));
@@ -112,8 +112,10 @@ impl Mul for Interval {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        let [a, b, c, d] =
-            [self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high];
+        let a = self.low * other.low;
+        let b = self.low * other.high;
+        let c = self.high * other.low;
+        let d = self.high * other.high;
         Self::new(a.min(b).min(c).min(d), a.max(b).max(c).max(d))
     }
 }

@@ -1,4 +1,6 @@
-//! The IR: a material as JSON. Its source is the authority, and the rest must be what that compiles to.
+//! Reads and writes a material's IR, which is its form as JSON.
+//!
+//! The source inside an IR is the authority. Everything else in it must be what that source compiles to.
 
 use serde_json::{Map, Value, json};
 
@@ -18,14 +20,19 @@ impl Material {
     pub const IR_KEYS: [&str; 7] =
         ["format", "version", "profile", "source", "shaderId", "uniforms", "expression"];
 
-    /// The IR, with shared subtrees written out at each use. The extended profile's has no nodes, which would tie
-    /// every stored IR to the way that builtins expand today.
+    /// Returns the IR, with each shared subtree written out at every use. An extended material's IR has no nodes,
+    /// because they would tie every stored IR to the way that builtins expand today.
     pub fn to_ir(&self) -> Value {
         let [format, profile] = self.profile().ir_names();
         let expression = match self.profile() {
             Profile::Base => self.node_to_ir(self.0.tree.root()),
             Profile::Extended => {
-                json!({"kind": "source", "type": "color", "alpha": self.0.tree.alpha().is_some(), "period": self.period().map(number)})
+                json!({
+                    "kind": "source",
+                    "type": "color",
+                    "alpha": self.0.tree.alpha().is_some(),
+                    "period": self.period().map(number),
+                })
             }
         };
         json!({
@@ -47,7 +54,7 @@ impl Material {
         let source = ir["source"].as_str().ok_or_else(|| {
             MaterialError::Ir(format!("`{path}.source` must be a string, but is {}", describe(&ir["source"])))
         })?;
-        let material = Self::compile(source).map_err(|fault| MaterialError::Source(Box::new(fault)))?;
+        let material = Self::compile(source).map_err(|error| MaterialError::Source(Box::new(error)))?;
         compare(ir, &material.to_ir(), &path, 0.0).map_err(|difference| {
             MaterialError::Ir(format!("the IR is not what its source compiles to: {difference}"))
         })?;
@@ -89,12 +96,12 @@ impl Material {
 }
 
 impl Uniform {
-    /// A number, or for a colour three.
+    /// Writes a value of this uniform as JSON: one number, or an array of three for a colour.
     pub(crate) fn to_json(&self, numbers: &[f64]) -> Value {
         if self.color.is_some() { numbers.iter().copied().map(number).collect() } else { number(numbers[0]) }
     }
 
-    /// The uniform's fields in the IR, and then `more`.
+    /// Returns the uniform's fields in the IR, followed by the fields in `more`.
     pub(crate) fn to_ir<const N: usize>(&self, more: [(&str, Value); N]) -> Value {
         let fields = [
             ("name", self.name.as_str().into()),
@@ -114,9 +121,10 @@ fn compare(given: &Value, expected: &Value, path: &Path, tolerance: f64) -> Resu
             return compare_objects(given, expected, path);
         }
         (Value::Array(given), Value::Array(expected)) if given.len() == expected.len() => {
-            let mut pairs = given.iter().zip(expected).enumerate();
-            return pairs
-                .try_for_each(|(at, (given, expected))| compare(given, expected, &path.item(at), tolerance));
+            for (at, (given, expected)) in given.iter().zip(expected).enumerate() {
+                compare(given, expected, &path.item(at), tolerance)?;
+            }
+            return Ok(());
         }
         _ => match (given.as_f64(), expected.as_f64()) {
             (Some(given), Some(expected)) => (given - expected).abs() <= tolerance,

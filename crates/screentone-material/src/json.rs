@@ -1,4 +1,4 @@
-//! What every reader of material JSON needs: the size guard, and words for places and values.
+//! Helpers for every reader of material JSON: a guard on its size, and the wording of paths and values in errors.
 
 use std::fmt;
 
@@ -13,10 +13,10 @@ pub const RESERVED_NAME: &str = "__proto__";
 
 /// The most values that [`guard_size`] allows.
 pub const MAX_VALUES: usize = 8192;
-/// The most levels that it allows. An argument lies two levels below its call. The deepest tree ends in a
-/// colour's channels, and its IR may be wrapped once.
+/// The most levels of nesting that [`guard_size`] allows. An argument lies two levels below its call, the deepest
+/// tree ends in a colour's channels, and its IR may be wrapped in one more object.
 pub const MAX_LEVELS: u32 = 2 * Material::MAX_DEPTH + 2;
-/// The longest string that it allows, in UTF-16 units.
+/// The longest string that [`guard_size`] allows, in UTF-16 units.
 pub const MAX_STRING_UNITS: usize = 65_536;
 const MAX_KEYS: usize = 16;
 const MAX_ITEMS: usize = 256;
@@ -33,12 +33,12 @@ pub enum Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    /// The place of a member.
+    /// Returns the path of a member of this object.
     pub fn key(&'a self, key: &'a str) -> Self {
         Self::Key(self, key)
     }
 
-    /// The place of an item.
+    /// Returns the path of an item of this array.
     pub fn item(&'a self, index: usize) -> Self {
         Self::Item(self, index)
     }
@@ -54,7 +54,7 @@ impl fmt::Display for Path<'_> {
     }
 }
 
-/// The start of a user's text, on one line and with no control characters.
+/// Returns the start of a user's text for a message, on one line and with control characters escaped.
 pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 64;
     let mut shown: String = text.chars().take(LONGEST).collect::<String>().escape_debug().collect();
@@ -64,10 +64,10 @@ pub fn excerpt(text: &str) -> String {
     shown
 }
 
-/// A few words for a value, however large it is.
+/// Describes a value in a few words, however large it is.
 pub fn describe(value: &Value) -> String {
     match value {
-        _ if let Some(opaque) = Opaque::of(value) => opaque.to_string(),
+        _ if let Some(opaque) = Opaque::from_json(value) => opaque.to_string(),
         Value::String(text) => format!("\"{}\"", excerpt(text)),
         Value::Array(items) => format!("an array of {}", items.len()),
         Value::Object(_) => "an object".to_owned(),
@@ -75,19 +75,19 @@ pub fn describe(value: &Value) -> String {
     }
 }
 
-/// The members of an object, unless it is a [stand-in](Opaque).
+/// Returns the members of an object, unless it is a [stand-in](Opaque).
 pub fn members(value: &Value) -> Option<&Map<String, Value>> {
-    value.as_object().filter(|_| Opaque::of(value).is_none())
+    value.as_object().filter(|_| Opaque::from_json(value).is_none())
 }
 
-/// `value` as an object that has all of `required`, and otherwise only `optional`; or a message.
+/// Checks that `value` is an object with every key in `required`, and with no others except those in `optional`.
 pub fn object<'a>(
     value: &'a Value,
     path: &Path,
     required: &[&str],
     optional: &[&str],
 ) -> Result<&'a Map<String, Value>, String> {
-    let object = members(value).ok_or_else(|| match Opaque::of(value) {
+    let object = members(value).ok_or_else(|| match Opaque::from_json(value) {
         Some(Opaque::Object(_)) => too_large(value, path),
         _ => format!("`{path}` must be an object, but is {}", describe(value)),
     })?;
@@ -105,7 +105,7 @@ pub fn object<'a>(
     }
 }
 
-/// The message for the [stand-in](Opaque) of an array or an object.
+/// Returns the error message for the [stand-in](Opaque) of an array or an object.
 pub fn too_large(value: &Value, path: &Path) -> String {
     format!("the data grows too large at `{path}`, which is {}", describe(value))
 }
@@ -130,7 +130,7 @@ fn guard(value: &Value, path: &Path, level: u32, seen: &mut usize) -> Result<(),
         Err(MaterialError::Input(format!("`{path}` has {count} {what}, and the limit is {limit}")))
     };
     match value {
-        _ if let Some(opaque) = Opaque::of(value) => match opaque {
+        _ if let Some(opaque) = Opaque::from_json(value) => match opaque {
             Opaque::Array(items) if items > MAX_ITEMS => too_many(items, "items", MAX_ITEMS),
             Opaque::Object(keys) if keys > MAX_KEYS => too_many(keys, "keys", MAX_KEYS),
             Opaque::Array(_) | Opaque::Object(_) => Err(MaterialError::Budget(too_large(value, path))),
@@ -143,16 +143,22 @@ fn guard(value: &Value, path: &Path, level: u32, seen: &mut usize) -> Result<(),
         Value::Array(items) if items.len() > MAX_ITEMS => too_many(items.len(), "items", MAX_ITEMS),
         Value::Object(members) if members.len() > MAX_KEYS => too_many(members.len(), "keys", MAX_KEYS),
         Value::Array(items) => {
-            items.iter().enumerate().try_for_each(|(at, item)| guard(item, &path.item(at), level + 1, seen))
+            for (at, item) in items.iter().enumerate() {
+                guard(item, &path.item(at), level + 1, seen)?;
+            }
+            Ok(())
         }
         Value::Object(members) => {
-            members.iter().try_for_each(|(key, member)| guard(member, &path.key(key), level + 1, seen))
+            for (key, member) in members {
+                guard(member, &path.key(key), level + 1, seen)?;
+            }
+            Ok(())
         }
         _ => Ok(()),
     }
 }
 
-/// A finite number, written as JavaScript would: `1`, not `1.0`. Negative zero keeps its sign.
+/// Converts a finite number to JSON as JavaScript would write it: `1`, not `1.0`. Negative zero keeps its sign.
 pub(crate) fn number(value: f64) -> Value {
     let whole = value as i64;
     if (whole as f64).to_bits() == value.to_bits() { whole.into() } else { value.into() }

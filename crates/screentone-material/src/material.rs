@@ -36,14 +36,17 @@ pub struct Uniform {
     pub default: f64,
     /// How far a slider moves at a time. It comes from a comment, and is no part of the IR.
     pub step: f64,
-    /// For a colour, its default. It is then three numbers from `min` to `max`, as a display takes them.
+    /// The default of a colour uniform, whose value is three display channels from `min` to `max`.
     pub color: Option<[u8; 3]>,
 }
 
 impl Uniform {
-    /// Its numbers when none are given.
+    /// Returns the uniform's default as a list: one number, or three for a colour.
     pub fn defaults(&self) -> Vec<f64> {
-        self.color.map_or(vec![self.default], |bytes| bytes.map(|byte| f64::from(byte) / 255.0).into())
+        match self.color {
+            Some(bytes) => bytes.map(|byte| f64::from(byte) / 255.0).into(),
+            None => vec![self.default],
+        }
     }
 }
 
@@ -73,77 +76,81 @@ impl Material {
     /// The width and height of its picture, unless others are asked for.
     pub const DEFAULT_SIZE: [u32; 2] = [1024, 1024];
 
-    /// Compiles a source, or explains its first fault.
+    /// Compiles a source, or explains its first error.
     pub fn compile(source: &str) -> Result<Self, Diagnostic> {
-        Self::compile_all(source).map_err(|mut faults| faults.swap_remove(0))
+        Self::compile_all(source).map_err(|mut errors| errors.swap_remove(0))
     }
 
-    /// Compiles a source, or explains its faults: at least one, and in the base profile no more.
+    /// Compiles a source, or explains its errors. There is at least one, and in the base profile exactly one.
     pub fn compile_all(source: &str) -> Result<Self, Vec<Diagnostic>> {
         match crate::compile::compile(source) {
             Ok(compiled) => Ok(Self(Arc::new(compiled))),
-            Err(fault) => Err(crate::explain::diagnose(source, *fault)),
+            Err(error) => Err(crate::explain::diagnose(source, *error)),
         }
     }
 
-    /// Whether a text starts as a material does, and so is not GLSL or JSON. It may still be refused.
+    /// Returns whether a text starts as a material does, and so is not GLSL or JSON. It may still fail to compile.
     pub fn is_source(text: &str) -> bool {
         crate::compile::starts_with_at(text)
     }
 
-    /// Which language it is in.
+    /// Returns the profile of the language that the material is written in.
     pub fn profile(&self) -> Profile {
         self.0.profile
     }
 
-    /// The seconds of its `@loop`.
+    /// Returns the period that its `@loop` gives, in seconds.
     pub fn period(&self) -> Option<f64> {
         self.0.period
     }
 
-    /// The text, untouched.
+    /// Returns the source exactly as it was given.
     pub fn source(&self) -> &str {
         &self.0.source
     }
 
-    /// The name after `@shader`, without its `#`.
+    /// Returns the name after `@shader`, without its `#`.
     pub fn id(&self) -> &str {
         &self.0.id
     }
 
-    /// The uniforms in the order declared, unused ones too.
+    /// Returns the uniforms in the order of their declarations, including unused ones.
     pub fn uniforms(&self) -> &[Uniform] {
         &self.0.uniforms
     }
 
-    /// The nodes of the fragment's tree, counting a shared subtree at each use in the base profile.
+    /// Counts the nodes of the fragment's tree. In the base profile, a shared subtree counts at each use.
     pub fn nodes(&self) -> u32 {
         if self.profile() == Profile::Base { self.0.tree.root().size } else { self.0.tree.nodes.len() as u32 }
     }
 
-    /// The nodes on the longest path from the fragment's colour to a leaf.
+    /// Counts the nodes on the longest path from the fragment's colour to a leaf.
     pub fn depth(&self) -> u32 {
         self.0.tree.root().depth
     }
 
-    /// The nodes that were made or copied, in used and unused declarations alike.
+    /// Counts the nodes that were made or copied, in used and unused declarations alike.
     pub fn charge(&self) -> u32 {
         self.0.charge
     }
 
-    /// Faults in `// @step` comments.
+    /// Returns the warnings about `// @step` comments.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
 
-    /// The uniform that playing moves, and how far in a second.
+    /// Returns the name of the uniform that playback advances, and how far it moves in a second. A material with
+    /// a period uses `time` instead, and has none.
     pub fn clock(&self) -> Option<(&str, f64)> {
+        if self.period().is_some() {
+            return None;
+        }
         let is_phase = |uniform: &&Uniform| uniform.name == "phase" && uniform.color.is_none();
-        let phase = self.uniforms().iter().find(is_phase).filter(|_| self.period().is_none())?;
+        let phase = self.uniforms().iter().find(is_phase)?;
         Some((&phase.name, crate::PHASE_PER_SECOND))
     }
 
-    /// A slider for each float uniform, and a `vec3` for each colour.
+    /// Returns a control for each uniform: a slider for a float, and a `vec3` for a colour.
     pub fn controls(&self) -> Vec<Control> {
         let control = |uniform @ &Uniform { min, max, step, color, .. }: &Uniform| Control {
             name: uniform.name.clone(),
@@ -152,6 +159,8 @@ impl Material {
             default: uniform.defaults(),
             slider: color.is_none().then_some(Slider { min, max, step }),
             options: Vec::new(),
+            option_values: Vec::new(),
+            is_event: false,
         };
         self.uniforms().iter().map(control).collect()
     }

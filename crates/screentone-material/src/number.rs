@@ -1,6 +1,6 @@
-//! Numbers as text, for messages and for shader code.
+//! Formats numbers for messages and for shader code.
 
-/// The shortest text that reads back as `value`.
+/// Returns the shortest text that reads back as `value`.
 pub fn exact(value: f64) -> String {
     let value = value + 0.0;
     if value == 0.0 || (1e-6..1e16).contains(&value.abs()) {
@@ -10,24 +10,25 @@ pub fn exact(value: f64) -> String {
     }
 }
 
-/// `value` to about five digits.
+/// Formats `value` to about five digits.
 pub fn short(value: f64) -> String {
     short_beside(value, &[])
 }
 
-/// As [`short`], with as many more digits as it takes to stay on the same side of each of `bounds`.
+/// Formats like [`short`], but with as many more digits as keep the text on the same side of each of `bounds`.
 pub fn short_beside(value: f64, bounds: &[f64]) -> String {
     let least = if value.abs() >= 1e5 { 7 } else { 5 };
     let faithful =
         |near: &f64| bounds.iter().all(|bound| near.partial_cmp(bound) == value.partial_cmp(bound));
-    exact((least..17).map(|digits| round(value, digits)).find(faithful).unwrap_or(value))
+    let shortest = (least..17).map(|digits| round(value, digits)).find(faithful);
+    exact(shortest.unwrap_or(value))
 }
 
 fn round(value: f64, digits: usize) -> f64 {
     format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
-/// A GLSL literal, as JavaScript's `toPrecision(17)` writes it for a magnitude under 1e16.
+/// Writes a GLSL literal, as JavaScript's `toPrecision(17)` does for a magnitude under 1e16.
 pub fn glsl(value: f64) -> String {
     let (sign, digits, exponent) = significant(value, 17);
     match exponent {
@@ -40,13 +41,13 @@ pub fn glsl(value: f64) -> String {
     }
 }
 
-/// A WGSL literal: the nearest `f32`, as JavaScript's `toExponential(8)` writes it.
+/// Writes a WGSL literal: the nearest `f32`, formatted as by JavaScript's `toExponential(8)`.
 pub fn wgsl(value: f64) -> String {
     let (sign, digits, exponent) = significant(f64::from(value as f32), 9);
     format!("{sign}{}.{}e{exponent:+}f", &digits[..1], &digits[1..])
 }
 
-/// The sign, the first `count` digits, and the power of ten of the first.
+/// Returns the sign, the first `count` digits, and the power of ten of the first digit.
 ///
 /// JavaScript rounds an exact half away from zero and Rust to even, so the last digit is rounded here.
 fn significant(value: f64, count: usize) -> (&'static str, String, i32) {
@@ -54,11 +55,13 @@ fn significant(value: f64, count: usize) -> (&'static str, String, i32) {
     let (mantissa, exponent) = long.split_once('e').expect("the exponent form has an `e`");
     let exponent: i32 = exponent.parse().expect("an exponent is a whole number");
     let leading = mantissa.bytes().filter(u8::is_ascii_digit).take(count + 1);
-    let rounded = (leading.fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')) + 5) / 10;
+    let with_guard_digit = leading.fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0'));
+    let rounded = (with_guard_digit + 5) / 10;
     let mut digits = format!("{rounded:0count$}");
     let carried = digits.len() > count;
     digits.truncate(count);
-    (if value < 0.0 { "-" } else { "" }, digits, exponent + i32::from(carried))
+    let sign = if value < 0.0 { "-" } else { "" };
+    (sign, digits, exponent + i32::from(carried))
 }
 
 #[cfg(test)]

@@ -1,29 +1,31 @@
-//! JavaScript values that JSON cannot carry. The npm package sends a stand-in for each, so that it is refused
-//! where a reader meets it, in the order and with the code that the format gives that place.
+//! Stand-ins for JavaScript values that JSON cannot carry.
+//!
+//! The npm package sends a stand-in for each such value instead of refusing it at once. The reader that meets it
+//! then refuses it, in the order and with the code that the format gives for that place.
 
 use std::fmt;
 
 use serde_json::Value;
 
-/// What a stand-in stands for. It is an object whose one key is NUL and the variant's name in lower case.
-/// No reader accepts one, so JSON that imitates it can change only how it is refused.
+/// The value behind a stand-in. In JSON, a stand-in is an object whose one key is NUL followed by the variant's name
+/// in lower case. No reader accepts one, so JSON that imitates it can change only how it is refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Opaque<'a> {
     /// NaN or an infinity.
     Number(f64),
     /// An array of this many items, which would have made the data too large to copy.
     Array(usize),
-    /// Likewise, an object with this many keys.
+    /// An object with this many keys, which would have made the data too large to copy.
     Object(usize),
     /// An array or an object inside itself.
     Cycle,
-    /// Anything else, in a few words.
+    /// Any other value, described in a few words.
     Other(&'a str),
 }
 
 impl<'a> Opaque<'a> {
-    /// `None` unless `value` is a stand-in.
-    pub fn of(value: &'a Value) -> Option<Self> {
+    /// Reads a stand-in, or returns `None` if `value` is ordinary JSON.
+    pub fn from_json(value: &'a Value) -> Option<Self> {
         let (key, detail) = value.as_object().filter(|members| members.len() == 1)?.iter().next()?;
         let count = || detail.as_u64()?.try_into().ok();
         match key.strip_prefix('\0')? {
@@ -61,7 +63,10 @@ mod tests {
 
     #[test]
     fn json_cannot_pass_a_stand_in_off_as_a_finite_number() {
-        assert_eq!(Opaque::of(&json!({"\0number": "-Infinity"})), Some(Opaque::Number(f64::NEG_INFINITY)));
-        assert_eq!(Opaque::of(&json!({"\0number": "0.5"})), None);
+        assert_eq!(
+            Opaque::from_json(&json!({"\0number": "-Infinity"})),
+            Some(Opaque::Number(f64::NEG_INFINITY))
+        );
+        assert_eq!(Opaque::from_json(&json!({"\0number": "0.5"})), None);
     }
 }

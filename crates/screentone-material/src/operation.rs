@@ -1,33 +1,35 @@
-//! What each operation on floats gives: in binary64, and over intervals.
+//! Defines each operation on floats twice: on binary64 values, and on intervals.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use crate::interval::Interval;
 use crate::tree::Op;
 
-/// The two multipliers of the cell, and then those of the two rounds of mixing. Each is below 2^31, so that
-/// every engine can write it as an `int`.
+/// The hash's multipliers: two for the cell's coordinates, and two for the rounds of mixing. Each is below 2^31, so
+/// that every engine can write it as an `int`.
 pub const HASH_FACTORS: [u32; 4] = [0x3779_b1a5, 0x05eb_ca77, 0x2c1b_3c6d, 0x297a_2d39];
-/// Keeps the cell at the origin from giving 0.
+/// The hash adds this so that the cell at the origin does not give 0.
 pub const HASH_OFFSET: u32 = 0x68e3_1da4;
 /// A hash has 24 bits, so that it is exact in `f32`.
 pub const HASH_RANGE: f64 = 16_777_216.0;
-/// The least that `log` takes.
+/// The least argument of `log`.
 pub const LEAST_POSITIVE: f64 = 1e-30;
-/// The least that `aastep` takes a pixel's change to be.
+/// The floor on the derivative by which `aastep` divides.
 pub const LEAST_WIDTH: f64 = 1e-9;
 
 fn hash(x: f64, y: f64) -> f64 {
     let [across, up, first, second] = HASH_FACTORS;
-    let seed =
-        (x as u32).wrapping_mul(across).wrapping_add((y as u32).wrapping_mul(up)).wrapping_add(HASH_OFFSET);
-    let mixed =
-        [first, second].into_iter().fold(seed, |bits, factor| (bits ^ bits >> 15).wrapping_mul(factor));
+    let column = (x as u32).wrapping_mul(across);
+    let row = (y as u32).wrapping_mul(up);
+    let mut mixed = column.wrapping_add(row).wrapping_add(HASH_OFFSET);
+    for factor in [first, second] {
+        mixed = (mixed ^ mixed >> 15).wrapping_mul(factor);
+    }
     f64::from(mixed >> 8) / HASH_RANGE
 }
 
 impl Op {
-    /// The value of an operation whose arguments and result are floats.
+    /// Evaluates an operation whose arguments and result are floats.
     pub(crate) fn apply(self, arg: impl Fn(usize) -> f64) -> f64 {
         match self {
             Self::Plus => arg(0),
@@ -66,13 +68,13 @@ impl Op {
         }
     }
 
-    /// Whether its result is not the exact one, rounded once. Such a result is held to its interval wherever it is
-    /// worked out, so that the interval need allow for no error.
+    /// Returns whether the result may differ from the correctly rounded one. Every back end clamps such a result to
+    /// its interval, so the interval need not allow for the error.
     pub(crate) fn is_inexact(self) -> bool {
         matches!(self, Self::Sin | Self::Cos | Self::Exp | Self::Log | Self::Pow | Self::Atan2 | Self::Lerp)
     }
 
-    /// What the exact result stays within, for arguments inside the operation's domain.
+    /// Returns an interval that contains the exact result, for arguments inside the operation's domain.
     pub(crate) fn bound(self, args: &[Interval]) -> Interval {
         // Most operations rise or fall with each argument, so their extremes are at corners.
         let corners = || {
@@ -97,17 +99,14 @@ impl Op {
                 )
             }
             Self::Fract if libm::floor(first.low) != libm::floor(first.high) => Interval::UNIT,
-            Self::Abs if first.holds(0.0) => Interval::new(0.0, first.magnitude()),
-            // Across the cut, or at the origin, where a zero's sign may decide.
-            Self::Atan2 if first.holds(0.0) && args[1].low <= 0.0 => Interval::around_zero(PI),
+            Self::Abs if first.contains(0.0) => Interval::new(0.0, first.magnitude()),
+            // The point can lie on the branch cut or at the origin, where the sign of a zero may decide.
+            Self::Atan2 if first.contains(0.0) && args[1].low <= 0.0 => Interval::around_zero(PI),
             Self::Select if first.high < args[1].low => args[2],
             Self::Select if first.low >= args[1].high => args[3],
-            Self::Select | Self::Vec2 | Self::Rgb => args[if self == Self::Select { 2 } else { 0 }..]
-                .iter()
-                .copied()
-                .reduce(Interval::hull)
-                .unwrap_or(first),
-            // Rounding must not take it past its ends.
+            Self::Select => args[2].hull(args[3]),
+            Self::Vec2 | Self::Rgb => args.iter().copied().reduce(Interval::hull).unwrap_or(first),
+            // A blend lies between its two values, even if rounding takes a corner past them.
             Self::Lerp => corners().clamped(first.hull(args[1])),
             Self::SoftStep | Self::Hash => Interval::UNIT,
             _ => corners(),

@@ -5,9 +5,9 @@ use crate::Material;
 /// Which language a material is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
-    /// The reference's.
+    /// The original language, which a source gets unless it opts in to more.
     Base,
-    /// What `@profile extended;` opts in to.
+    /// The larger language that `@profile extended;` opts in to.
     Extended,
 }
 
@@ -25,7 +25,7 @@ pub struct Limits {
 }
 
 impl Profile {
-    /// Its limits.
+    /// Returns the limits on a source in this profile.
     pub fn limits(self) -> Limits {
         match self {
             Self::Base => Limits {
@@ -43,14 +43,14 @@ impl Profile {
                 lets: 256,
                 charge: 4096,
                 depth: 4096,
-                // A level takes some 3 kB of stack, and compiling is meant to fit in 256.
+                // A level takes some 3 kB of stack, and compiling is meant to fit in 256 kB.
                 nesting: 64,
                 literal: Material::MAX_VALUE,
             },
         }
     }
 
-    /// The `format` and the `profile` of its IR.
+    /// Returns the `format` and the `profile` fields of an IR in this profile.
     pub fn ir_names(self) -> [&'static str; 2] {
         match self {
             Self::Base => [Material::IR_FORMAT, Material::IR_PROFILE],

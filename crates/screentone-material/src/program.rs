@@ -1,4 +1,4 @@
-//! The canonical tree as a [`Program`], for the back ends.
+//! Lowers the canonical tree to a [`Program`], which the back ends run.
 
 use screentone_ir::{
     Encoding, Expr, FunctionBuilder, Input, Op as Scalar, Program, Stmt, Type, Uniform, UniformId, Valid,
@@ -59,8 +59,9 @@ impl Material {
                         Op::Input(_) => code.define(Type::F32, slots[slots.len() - 1].clone()),
                         op => operation(&mut code, op, &floats),
                     };
-                    [if self.profile() == Profile::Extended { held(&mut code, node, value) } else { value };
-                        3]
+                    let is_extended = self.profile() == Profile::Extended;
+                    let value = if is_extended { clamp_to_interval(&mut code, node, value) } else { value };
+                    [value; 3]
                 }
             });
         }
@@ -83,16 +84,16 @@ fn ratio(code: &mut FunctionBuilder, inputs: [Input; 2]) -> Value {
     code.op(Scalar::Div, &operands)
 }
 
-/// Between constants this form is one fused multiply-add.
+/// Blends as `from + (to - from) * ratio`. Between constants, this form is one fused multiply-add.
 fn lerp(code: &mut FunctionBuilder, from: Value, to: Value, ratio: Value) -> Value {
     let difference = code.op(Scalar::Sub, &[to, from]);
     let part = code.op(Scalar::Mul, &[difference, ratio]);
     code.op(Scalar::Add, &[from, part])
 }
 
-/// Keeps to its interval what could leave it: an approximation, or a value from the host. A derivative's helper
-/// pixel lies outside the picture.
-fn held(code: &mut FunctionBuilder, node: &Node, value: Value) -> Value {
+/// Clamps a value that could leave its proved interval: an approximation, or a value from the host. Coordinates
+/// count too, because the helper pixel of a derivative can lie outside the picture.
+fn clamp_to_interval(code: &mut FunctionBuilder, node: &Node, value: Value) -> Value {
     let is_whole_wave = matches!(node.op, Op::Sin | Op::Cos) && node.interval == Interval::around_zero(1.0);
     if is_whole_wave || !(node.op.is_inexact() || matches!(node.op, Op::Input(_) | Op::Uniform(_))) {
         return value;
@@ -137,7 +138,7 @@ fn operation(code: &mut FunctionBuilder, op: Op, args: &[Value]) -> Value {
     code.op(scalar, args)
 }
 
-/// `atan2`, whatever the sign of a zero.
+/// Builds an `atan2` whose result does not depend on the sign of a zero.
 fn angle(code: &mut FunctionBuilder, args: &[Value]) -> Value {
     let [zero, half_turn] = [0.0, std::f32::consts::PI].map(|value| code.float(value));
     let is_level = code.op(Scalar::Eq, &[args[0], zero]);
@@ -171,7 +172,7 @@ fn hash(code: &mut FunctionBuilder, cell: &[Value]) -> Value {
     code.op(Scalar::Mul, &[number, scale])
 }
 
-/// `clamp(.5 + x / fwidth(x), 0, 1)`
+/// Builds `clamp(.5 + x / fwidth(x), 0, 1)`.
 fn soft_step(code: &mut FunctionBuilder, x: Value) -> Value {
     let changes = [Scalar::DerivativeX, Scalar::DerivativeY].map(|derivative| {
         let change = code.op(derivative, &[x]);

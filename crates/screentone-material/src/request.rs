@@ -1,4 +1,6 @@
-//! Evaluation of a request that arrives as JSON. The order of the checks decides the code.
+//! Evaluates a request that arrives as JSON.
+//!
+//! The order of the checks is part of the format, because it decides which code a request with two errors gets.
 
 use serde_json::Value;
 
@@ -16,7 +18,9 @@ pub fn evaluate(request: &Value) -> Result<Sample, EvaluationError> {
     let overrides = &request["uniforms"];
     check_profile(ir, if is_extended { Profile::Extended } else { Profile::Base })?;
     let uv = read_uv(&request["uv"])?;
-    check_names(overrides.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str)))?;
+    if let Some(members) = overrides.as_object() {
+        check_names(members.keys().map(String::as_str))?;
+    }
     json::guard_size(request, &path)?;
     let number = |key: &str, usual: f64| match request.get(key) {
         Some(value) => value.as_f64().filter(|number| number.is_finite()).ok_or_else(|| {
@@ -58,7 +62,8 @@ fn read_uv(uv: &Value) -> Result<[f64; 2], EvaluationError> {
     if let Some([u, v]) = uv.as_array().map(Vec::as_slice)
         && let (Some(u), Some(v)) = (u.as_f64(), v.as_f64())
     {
-        return check_uv([u, v]).map(|()| [u, v]);
+        check_uv([u, v])?;
+        return Ok([u, v]);
     }
     Err(EvaluationError::Uv("`uv` must be an array of two numbers".to_owned()))
 }

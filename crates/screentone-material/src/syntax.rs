@@ -1,4 +1,4 @@
-//! A material as its author wrote it, with nothing expanded. Engine code is written from this.
+//! The syntax tree of a material as its author wrote it, with nothing expanded. Exporters write engine code from it.
 
 use screentone_ir::Span;
 
@@ -11,25 +11,25 @@ pub use crate::tree::{INPUTS, Type};
 pub struct Syntax {
     /// Where `@shader` starts.
     pub start: u32,
-    /// In the order of the source; the fragment is last.
+    /// The declarations in source order. The fragment is last.
     pub declarations: Vec<Declaration>,
-    /// What lies between the tokens, in order.
+    /// The comments and line ends between the tokens, in source order.
     pub asides: Vec<Aside>,
 }
 
 /// A comment, or the end of a line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Aside {
-    /// Where it starts, or where the comment that holds it does.
+    /// Where the comment or the white space that holds it starts.
     pub at: u32,
-    /// One line of a comment without its marks; `None` for the end of a line.
+    /// One line of a comment without its delimiters, or `None` for the end of a line.
     pub comment: Option<String>,
 }
 
 /// One `@uniform`, `@fn`, `@let` or `@fragment`.
 #[derive(Clone, Debug)]
 pub struct Declaration {
-    /// From its `@` to its `;`.
+    /// Its span, from the `@` to the `;`.
     pub span: Span,
     /// What it declares.
     pub declared: Declared,
@@ -39,7 +39,7 @@ pub struct Declaration {
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the fields are the parts of the declaration")]
 pub enum Declared {
-    /// The one at this index of [`Material::uniforms`](crate::Material::uniforms).
+    /// The uniform at this index of [`Material::uniforms`](crate::Material::uniforms).
     Uniform(usize),
     Function {
         name: String,
@@ -61,13 +61,13 @@ pub enum Declared {
 /// An expression.
 #[derive(Clone, Debug)]
 pub struct Expr {
-    /// From its first token to its last.
+    /// Its span, from the first token to the last.
     pub span: Span,
     /// What it does with its parts.
     pub form: Form,
-    /// What it gives.
+    /// The type of its value.
     pub ty: Type,
-    /// 1 if it has no parts.
+    /// The height of its tree, which is 1 if it has no parts.
     pub height: u32,
     /// Its operands or arguments.
     pub parts: Vec<Expr>,
@@ -76,19 +76,19 @@ pub struct Expr {
 /// The kinds of expression.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
-    /// Negative only as a divisor.
+    /// A literal. Only a divisor's can be negative, since any other sign is a [`Form::Sign`].
     Number(f64),
-    /// The bytes of a hash word or of `rgb`.
+    /// A colour, written in hex or with `rgb`.
     Color([u8; 3]),
     /// An input, a uniform, a let or a parameter.
     Name(String),
-    /// Parentheses.
+    /// An expression in parentheses.
     Group,
     /// Unary `+` or `-`.
     Sign(String),
-    /// `+`, `-`, `*` or `/`, and where it is.
+    /// A binary `+`, `-`, `*` or `/`, and its offset in the source.
     Operator(String, u32),
-    /// `.x` or `.y` of its part; in the prelude, a channel too.
+    /// The `.x` or `.y` of a vector. In the prelude it may also be a colour's channel.
     Member(String),
     /// A call of a builtin, which may be a function of the [`prelude`].
     Builtin(String),

@@ -16,7 +16,7 @@ pub enum Type {
     Float,
     /// Red, green and blue in linear light.
     Color,
-    /// Two floats; only in the extended profile.
+    /// Two floats. Only the extended profile has this type.
     Vec2,
 }
 
@@ -65,9 +65,9 @@ impl Color {
 pub enum Op {
     Float(f64),
     Color(Color),
-    /// Indexes the declared uniforms, of which a colour counts as three.
+    /// A uniform, by its index among the declared floats. A colour counts as three.
     Uniform(usize),
-    /// Indexes [`INPUTS`], and then `aspect` and `time`.
+    /// An input. Indices 0 and 1 are the [`INPUTS`], 2 is `aspect` and 3 is `time`.
     Input(usize),
     Plus,
     Minus,
@@ -78,7 +78,7 @@ pub enum Op {
     Cos,
     Fract,
     Clamp,
-    /// Of two colours. A mix of floats is expanded.
+    /// A blend of two colours. The base profile expands a blend of floats into arithmetic.
     Mix,
 
     // The rest are the extended profile's. It makes no `Mix`, and its only operations are on floats.
@@ -93,21 +93,22 @@ pub enum Op {
     Sign,
     Min,
     Max,
-    /// `mix` of floats, by a ratio within [0, 1].
+    /// A blend of two floats, by a ratio within [0, 1].
     Lerp,
-    /// Of `x`, an edge, the value below it and the value otherwise.
+    /// A choice. Its arguments are `x`, an edge, the result if `x` is below the edge, and the result otherwise.
     Select,
     /// A step at zero, which a picture spreads over a pixel.
     SoftStep,
-    /// Of two whole numbers that are not negative.
+    /// A hash of two whole numbers that are not negative.
     Hash,
     Vec2,
-    /// Of three floats in linear light. The fragment's may have alpha as a fourth.
+    /// A colour from three floats in linear light. The fragment's may have alpha as a fourth.
     Rgb,
 }
 
 impl Op {
-    /// The operator or function name that the IR and both shader languages share. A leaf has none.
+    /// Returns the operator or function name that the IR and both shader languages share. It is empty for a leaf, and
+    /// for an operation that is written in a form of its own.
     pub fn spelling(self) -> &'static str {
         match self {
             Self::Float(_) | Self::Color(_) | Self::Uniform(_) | Self::Input(_) => "",
@@ -142,7 +143,7 @@ impl Op {
         }
     }
 
-    /// Equal for equal operations.
+    /// Returns a hashable key that is equal for equal operations.
     pub fn key(self) -> (Discriminant<Self>, u64) {
         let detail = match self {
             Self::Float(value) => value.to_bits(),
@@ -163,22 +164,22 @@ pub struct NodeId(pub usize);
 pub struct Node {
     pub op: Op,
     pub args: Vec<NodeId>,
-    /// Holds the value, or each channel, at every coordinate and for every value of the uniforms.
+    /// A bound on the value, or on each channel, at every coordinate and for every value of the uniforms.
     pub interval: Interval,
-    /// Nodes in the subtree, counting a shared one at each use.
+    /// The number of nodes in the subtree, counting a shared one at each use.
     pub size: u32,
-    /// 1 for a leaf.
+    /// The depth of the subtree, which is 1 for a leaf.
     pub depth: u32,
 }
 
-/// Nodes with arguments before their users. A subtree that the language copies is stored once.
+/// An arena of nodes, in which arguments come before their users. A subtree that the language copies is stored once.
 #[derive(Debug, Default)]
 pub struct Tree {
     pub nodes: Vec<Node>,
 }
 
 impl Tree {
-    /// Adds a node.
+    /// Adds a node after its arguments.
     pub fn push(&mut self, op: Op, args: &[NodeId], interval: Interval) -> NodeId {
         let size = args.iter().map(|&arg| self[arg].size).fold(1, u32::saturating_add);
         let depth = 1 + args.iter().map(|&arg| self[arg].depth).max().unwrap_or(0);
@@ -186,19 +187,16 @@ impl Tree {
         NodeId(self.nodes.len() - 1)
     }
 
-    /// Just the nodes that `root` needs, so that it comes last.
+    /// Returns a copy with only the nodes that `root` needs, in which `root` comes last.
     pub fn pruned(&self, root: NodeId) -> Self {
         let mut pruned = Self::default();
         let mut copies = vec![None; self.nodes.len()];
         let mut pending = vec![root];
         while let Some(&id) = pending.last() {
             let node = &self[id];
-            match node
-                .args
-                .iter()
-                .map(|&arg| copies[arg.0].ok_or(arg))
-                .collect::<Result<Vec<NodeId>, NodeId>>()
-            {
+            let copied_args: Result<Vec<NodeId>, NodeId> =
+                node.args.iter().map(|&arg| copies[arg.0].ok_or(arg)).collect();
+            match copied_args {
                 Err(missing) => pending.push(missing),
                 Ok(args) => {
                     copies[id.0] = Some(pruned.push(node.op, &args, node.interval));
@@ -209,7 +207,7 @@ impl Tree {
         pruned
     }
 
-    /// The channels of each node, in binary64; a float fills all three. `leaf` gives each uniform and input.
+    /// Evaluates every node to three binary64 channels, which a float fills alike. `leaf` gives each uniform and input.
     pub fn values(&self, leaf: impl Fn(Op) -> f64) -> Vec<[f64; 3]> {
         let mut values: Vec<[f64; 3]> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
@@ -231,12 +229,12 @@ impl Tree {
         values
     }
 
-    /// The fragment's alpha, if it has one.
+    /// Returns the node of the fragment's alpha, if it has one.
     pub fn alpha(&self) -> Option<NodeId> {
         self.root().args.get(3).copied()
     }
 
-    /// The last node, which in a pruned tree is the fragment's colour.
+    /// Returns the last node, which in a pruned tree is the fragment's colour.
     pub fn root(&self) -> &Node {
         &self.nodes[self.nodes.len() - 1]
     }

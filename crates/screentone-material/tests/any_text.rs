@@ -4,8 +4,8 @@ mod support;
 
 use fastrand::Rng;
 use screentone_material::Material;
+use screentone_testkit::random::random_material;
 use support::grey;
-use support::random_material::random_material;
 
 const PIECES: [&str; 40] = [
     "(",

@@ -5,8 +5,8 @@ mod support;
 use std::error::Error;
 
 use screentone_material::{Material, MaterialError, evaluate};
+use screentone_testkit::random::random_material;
 use serde_json::{Value, json};
-use support::random_material::random_material;
 use support::{accepted, compile, grey};
 
 fn fade() -> Material {

@@ -2,11 +2,11 @@
 
 mod support;
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 use screentone_ir::{Encoding, Expr, Input, Op, Stmt, Valid};
 use screentone_material::Material;
+use screentone_testkit::assert_valid_wgsl;
+use screentone_testkit::random::random_material;
 use serde_json::{Value, json};
-use support::random_material::random_material;
 use support::{accepted, compile, grey};
 
 fn example() -> Material {
@@ -68,9 +68,7 @@ fn naga_accepts_the_wgsl() {
             text(&lowered, "declarations"),
             text(&lowered, "expression"),
         );
-        let module =
-            naga::front::wgsl::parse_str(&shader).unwrap_or_else(|error| panic!("{shader}\n{error}"));
-        Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+        assert_valid_wgsl(&shader);
     }
 }
 

@@ -5,34 +5,25 @@
 #![forbid(unsafe_code)]
 
 mod document;
+mod export;
 mod html;
 mod poster;
 
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone::{Error, ErrorKind, Inputs, Target};
-use serde_json::Value;
+use screentone::{Error, ErrorKind, Inputs};
 
 pub use document::{Report, Request, SiteFile, Website, book, website};
+pub use export::{ExportNames, ExportTarget, Exported};
 use html::Content;
 use poster::Poster;
 
 /// The name of the file that defines `<screentone-view>`.
 pub const SCRIPT_NAME: &str = "screentone-view.js";
 
-/// What a static site needs to play one shader.
-pub struct Site {
-    /// The bundle, as JSON.
-    pub bundle: String,
-    /// The names and bytes of the files that go beside it.
-    pub files: Vec<(String, Vec<u8>)>,
-    /// The HTML that shows it.
-    pub snippet: String,
-}
-
 /// One self-contained page. `inputs` give its starting values, and the size of its poster.
-pub fn page(inputs: &Inputs, title: &str) -> Result<String, Error> {
+fn page(inputs: &Inputs, title: &str) -> Result<String, Error> {
     let script = script()?;
     Ok(html::page(title, inputs.size(), &inline_view(inputs, title)?, script))
 }
@@ -47,10 +38,10 @@ fn inline_view(inputs: &Inputs, label: &str) -> Result<String, Error> {
 
 /// The files for `<screentone-view src="NAME">`, where `name` is the bundle's file. The poster has a file of its
 /// own, so that the shader need not wait for it.
-pub fn site(inputs: &Inputs, name: &str) -> Result<Site, Error> {
+fn site(inputs: &Inputs, name: &str) -> Result<Exported, Error> {
     if name.eq_ignore_ascii_case(SCRIPT_NAME) {
         let message = format!("`{name}` is the player's script; give the bundle a name that ends in `.json`");
-        return Err(Error::of_publishing(ErrorKind::Input, message));
+        return Err(Error::new(ErrorKind::Input, message));
     }
     let script = script()?;
     let poster = Poster::draw(inputs)?;
@@ -58,13 +49,14 @@ pub fn site(inputs: &Inputs, name: &str) -> Result<Site, Error> {
     let poster_name = format!("{stem}.poster.png");
     let poster_url = html::url_of(&poster_name);
     let view = html::view(Content::At(&html::url_of(name)), &poster_url, inputs, &stem);
-    Ok(Site {
-        bundle: published(inputs, &poster, Some(poster_url))?,
+    let style = html::UNDEFINED_STYLE;
+    Ok(Exported {
+        text: published(inputs, &poster, Some(poster_url))?,
         files: vec![(SCRIPT_NAME.to_owned(), script.into()), (poster_name, poster.png)],
-        snippet: format!(
-            "<script src=\"{SCRIPT_NAME}\" defer></script>\n<style>{}</style>\n{view}\n",
-            html::UNDEFINED_STYLE
-        ),
+        notes: Vec::new(),
+        snippet: Some(format!(
+            "<script src=\"{SCRIPT_NAME}\" defer></script>\n<style>{style}</style>\n{view}\n"
+        )),
     })
 }
 
@@ -75,15 +67,14 @@ pub fn bundle(inputs: &Inputs) -> Result<String, Error> {
 }
 
 fn script() -> Result<&'static str, Error> {
-    screentone_web::element().map_err(|advice| Error::of_publishing(ErrorKind::Backend, advice.to_owned()))
+    screentone_web::element().map_err(|advice| Error::new(ErrorKind::Backend, advice.to_owned()))
 }
 
 fn published(inputs: &Inputs, poster: &Poster, poster_url: Option<String>) -> Result<String, Error> {
-    let export = inputs.export(Target::Bundle, "")?;
-    let mut bundle: Value = serde_json::from_str(export.text()).map_err(std::io::Error::from)?;
-    bundle["budget"] = poster.budget.into();
-    bundle["poster"] = poster_url.into();
-    Ok(format!("{bundle}\n"))
+    let mut bundle = inputs.bundle()?;
+    bundle.budget = Some(poster.budget);
+    bundle.poster = poster_url;
+    Ok(bundle.to_json())
 }
 
 fn data_url(png: &[u8]) -> String {

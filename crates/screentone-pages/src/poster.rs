@@ -24,7 +24,7 @@ impl Poster {
     fn draw_within(inputs: &Inputs, timeout: Duration) -> Result<Self, Error> {
         let (width, height) = inputs.size();
         let refuse = |kind, reason: &str| {
-            Error::of_publishing(kind, format!("cannot draw the poster of {width}x{height} pixels: {reason}"))
+            Error::new(kind, format!("cannot draw the poster of {width}x{height} pixels: {reason}"))
         };
         if width.max(height) > MAX_SIDE {
             let advice = "the live picture takes the size that the page gives it";

@@ -1,4 +1,4 @@
-//! Bindings: which material of a scene each IR stands in for, and with what uniform values.
+//! Validates bindings, which say which material of a scene each IR replaces, and with what uniform values.
 
 use screentone_material::json::{RESERVED_NAME, guard_size};
 use screentone_material::{Evaluator, Material};
@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::BindingsError;
-use crate::error::{Code, Fault};
+use crate::error::{Code, ValidationError};
 use crate::field::Field;
 use crate::scene::Scene;
 
@@ -20,7 +20,7 @@ pub const MAX_ENTRIES: usize = 8;
 pub struct Prepared(Value);
 
 impl Prepared {
-    /// The JSON that it serialises as.
+    /// Returns the JSON that it serialises as.
     pub fn into_json(self) -> Value {
         self.0
     }
@@ -33,12 +33,12 @@ pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsErro
     check_root(&root)?;
     check_shapes(&list)?;
     check_values(&list)?;
-    let resolve = |(index, entry): (usize, Field)| {
-        Material::from_ir(&entry.value["material"])
-            .and_then(|material| material.evaluator_from_json(&entry.value["uniforms"]))
-            .map_err(|source| BindingsError::Material { index, source })
-    };
-    let evaluators = list.items()?.enumerate().map(resolve).collect::<Result<Vec<Evaluator>, _>>()?;
+    let mut evaluators: Vec<Evaluator> = Vec::new();
+    for (index, entry) in list.items()?.enumerate() {
+        let in_entry = |source| BindingsError::Material { index, source };
+        let material = Material::from_ir(&entry.value["material"]).map_err(in_entry)?;
+        evaluators.push(material.evaluator_from_json(&entry.value["uniforms"]).map_err(in_entry)?);
+    }
     let valid = Scene::read(&Field::root("scene", scene)).map_err(BindingsError::Scene)?;
     let ids = check_references(&root, &valid)?;
 
@@ -52,7 +52,7 @@ pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsErro
         resolved.push(json!({ "materialId": id, "binding": binding }));
         lowered.push(json!({ "materialId": id, "lowered": evaluator.material().lower_glsl() }));
     }
-    // Not `json!`, which would copy the scene a second time.
+    // The object is not built with `json!`, which would copy the scene a second time.
     Ok(Prepared(Value::from_iter([
         ("scene", prepared_scene),
         ("materialBindings", bindings.clone()),
@@ -61,7 +61,7 @@ pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsErro
     ])))
 }
 
-fn check_root(root: &Field) -> Result<(), Fault> {
+fn check_root(root: &Field) -> Result<(), ValidationError> {
     root.keys(&["format", "version", "sceneId", "bindings"])?;
     root.format(FORMAT)?;
     root.get("sceneId").id()?;
@@ -69,7 +69,7 @@ fn check_root(root: &Field) -> Result<(), Fault> {
     list.at_most(list.items()?.len(), MAX_ENTRIES, "entries")
 }
 
-fn check_shapes(list: &Field) -> Result<(), Fault> {
+fn check_shapes(list: &Field) -> Result<(), ValidationError> {
     let mut source_bytes = 0;
     for entry in list.items()? {
         entry.keys(&["materialId", "material", "uniforms"])?;
@@ -86,15 +86,15 @@ fn check_shapes(list: &Field) -> Result<(), Fault> {
     if source_bytes > Material::MAX_SOURCE_BYTES {
         let predicate =
             format_args!("passes its limit of {} bytes of source in all", Material::MAX_SOURCE_BYTES);
-        return Err(list.fault(Code::Budget, predicate));
+        return Err(list.error(Code::Budget, predicate));
     }
     Ok(())
 }
 
-fn check_values(list: &Field) -> Result<(), Fault> {
+fn check_values(list: &Field) -> Result<(), ValidationError> {
     for entry in list.items()? {
         guard_size(entry.value, &entry.path)
-            .map_err(|excess| Fault { code: Code::Budget, message: excess.to_string() })?;
+            .map_err(|excess| ValidationError { code: Code::Budget, message: excess.to_string() })?;
     }
     for entry in list.items()? {
         let ir = entry.get("material");
@@ -109,18 +109,17 @@ fn check_values(list: &Field) -> Result<(), Fault> {
         if declares_reserved || overrides.object()?.contains_key(RESERVED_NAME) {
             let predicate =
                 format_args!("has a uniform named `{RESERVED_NAME}`, which JavaScript hosts reserve");
-            return Err(entry.fault(Code::Input, predicate));
+            return Err(entry.error(Code::Input, predicate));
         }
     }
     Ok(())
 }
 
-/// The `materialId` of each entry.
-fn check_references<'s>(root: &Field, scene: &Scene<'s>) -> Result<Vec<&'s str>, Fault> {
-    if root.get("sceneId").id()? != scene.id {
-        return Err(root
-            .get("sceneId")
-            .must_be(Code::Reference, format_args!("the scene's id, \"{}\"", scene.id)));
+/// Checks that the bindings name this scene and distinct materials of it. Returns each entry's `materialId`.
+fn check_references<'s>(root: &Field, scene: &Scene<'s>) -> Result<Vec<&'s str>, ValidationError> {
+    let scene_id = root.get("sceneId");
+    if scene_id.id()? != scene.id {
+        return Err(scene_id.must_be(Code::Reference, format_args!("the scene's id, \"{}\"", scene.id)));
     }
     let mut ids = Vec::new();
     for entry in root.get("bindings").items()? {

@@ -1,25 +1,25 @@
-//! The camera.
+//! Validates a scene's camera, so that its view and projection matrices can be inverted.
 
 use glam::DVec3;
 
-use crate::error::{Code, Fault, Result};
+use crate::error::{Code, Result, ValidationError};
 use crate::field::Field;
 use crate::precision::{EXTENT, Precision};
 
 const MIN_DISTANCE: f64 = 1e-4;
 const MIN_UP_LENGTH: f64 = 1e-6;
-/// Of the angle between the view and `up`.
+/// The least sine of the angle between the view direction and `up`.
 const MIN_SINE: f64 = 1e-6;
 
-/// Every fault is `CAMERA`, even one of shape.
+/// Validates the camera. The format gives every error here the code `CAMERA`, even one in the JSON's shape.
 pub fn check(camera: &Field) -> Result<()> {
-    rules(camera).map_err(|fault| Fault { code: Code::Camera, ..fault })
+    rules(camera).map_err(|error| ValidationError { code: Code::Camera, ..error })
 }
 
 fn rules(camera: &Field) -> Result<()> {
     camera.keys(&["eye", "target", "up", "fovYDegrees", "near", "far"])?;
     let require = |holds: bool, key: &str, predicate: &str| {
-        if holds { Ok(()) } else { Err(camera.get(key).fault(Code::Camera, predicate)) }
+        if holds { Ok(()) } else { Err(camera.get(key).error(Code::Camera, predicate)) }
     };
     let vector = |key, range| camera.get(key).vector(Code::Camera, range).map(DVec3::from_array);
     let eye = vector("eye", &EXTENT)?;

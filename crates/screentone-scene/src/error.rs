@@ -1,8 +1,8 @@
-//! Why a scene or its bindings were refused.
+//! The errors for an invalid scene or invalid bindings.
 
 use screentone_material::MaterialError;
 
-pub(crate) type Result<T> = std::result::Result<T, Fault>;
+pub(crate) type Result<T> = std::result::Result<T, ValidationError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Code {
@@ -16,17 +16,17 @@ pub(crate) enum Code {
     Representation,
 }
 
-/// A broken rule. The message names the place in the JSON.
+/// A rule of the format that the data breaks. The message names the place in the JSON.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct Fault {
+pub struct ValidationError {
     pub(crate) code: Code,
     pub(crate) message: String,
 }
 
-impl Fault {
-    /// `INPUT`, `VERSION`, `BUDGET` or `REFERENCE`; in a scene also `TRANSFORM`, `CAMERA`, `GEOMETRY` or
-    /// `REPRESENTATION`.
+impl ValidationError {
+    /// Returns the error's code, which is `INPUT`, `VERSION`, `BUDGET` or `REFERENCE`. In a scene it may also be
+    /// `TRANSFORM`, `CAMERA`, `GEOMETRY` or `REPRESENTATION`.
     pub fn code(&self) -> &'static str {
         match self.code {
             Code::Input => "INPUT",
@@ -46,36 +46,36 @@ impl Fault {
 pub enum BindingsError {
     /// The bindings are malformed, too large, or do not fit the scene.
     #[error(transparent)]
-    Bindings(#[from] Fault),
+    Bindings(#[from] ValidationError),
     /// An entry's IR or uniform values were refused.
     #[error("in `bindings.bindings[{index}]`, {source}")]
     Material {
-        /// Which entry.
+        /// The index of the entry.
         index: usize,
-        /// Why.
+        /// What was wrong with it.
         source: MaterialError,
     },
     /// The scene was refused.
     #[error("{0}")]
-    Scene(#[source] Fault),
+    Scene(#[source] ValidationError),
 }
 
 impl BindingsError {
-    /// `INPUT`, `VERSION`, `BUDGET`, `REFERENCE`, `MATERIAL` or `SCENE`.
+    /// Returns the error's code, which is `INPUT`, `VERSION`, `BUDGET`, `REFERENCE`, `MATERIAL` or `SCENE`.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Bindings(fault) => fault.code(),
+            Self::Bindings(error) => error.code(),
             Self::Material { .. } => "MATERIAL",
             Self::Scene(_) => "SCENE",
         }
     }
 
-    /// The code of the wrapped error, which is also the [source](std::error::Error::source).
+    /// Returns the code of the wrapped error, which is also the [source](std::error::Error::source).
     pub fn cause(&self) -> Option<&'static str> {
         match self {
             Self::Bindings(_) => None,
             Self::Material { source, .. } => Some(source.code()),
-            Self::Scene(fault) => Some(fault.code()),
+            Self::Scene(error) => Some(error.code()),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Reading a JSON value while knowing where it is.
+//! Reads JSON values while tracking their paths, so that every error can name its place.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -6,11 +6,11 @@ use std::ops::RangeInclusive;
 use screentone_material::json::{self, Opaque, Path, describe};
 use serde_json::{Map, Value};
 
-use crate::error::{Code, Fault, Result};
+use crate::error::{Code, Result, ValidationError};
 
 const MAX_ID_LENGTH: usize = 64;
 
-/// A value and its place. A member that is absent reads as null.
+/// A JSON value and its path. A member that is absent reads as null.
 #[derive(Clone, Copy)]
 pub struct Field<'v, 'p> {
     pub value: &'v Value,
@@ -30,25 +30,26 @@ impl<'v, 'p> Field<'v, 'p> {
         Field { value: &self.value[index], path: self.path.item(index) }
     }
 
-    /// A fault whose message is the path and then `predicate`.
-    pub fn fault(&self, code: Code, predicate: impl Display) -> Fault {
-        Fault { code, message: format!("`{}` {predicate}", self.path) }
+    /// Makes an error whose message is the path followed by `predicate`.
+    pub fn error(&self, code: Code, predicate: impl Display) -> ValidationError {
+        ValidationError { code, message: format!("`{}` {predicate}", self.path) }
     }
 
-    pub fn must_be(&self, code: Code, needed: impl Display) -> Fault {
-        self.fault(code, format_args!("must be {needed}, but is {}", describe(self.value)))
+    pub fn must_be(&self, code: Code, needed: impl Display) -> ValidationError {
+        self.error(code, format_args!("must be {needed}, but is {}", describe(self.value)))
     }
 
-    fn too_large(&self) -> Fault {
-        Fault { code: Code::Budget, message: json::too_large(self.value, &self.path) }
+    fn too_large(&self) -> ValidationError {
+        ValidationError { code: Code::Budget, message: json::too_large(self.value, &self.path) }
     }
 
     /// Requires an object with exactly these keys.
     pub fn keys(&self, keys: &[&str]) -> Result<()> {
         self.object()?;
-        json::object(self.value, &self.path, keys, &[])
-            .map(drop)
-            .map_err(|message| Fault { code: Code::Input, message })
+        match json::object(self.value, &self.path, keys, &[]) {
+            Ok(_) => Ok(()),
+            Err(message) => Err(ValidationError { code: Code::Input, message }),
+        }
     }
 
     /// Requires members that have one allowed value.
@@ -67,14 +68,14 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     pub fn object(&self) -> Result<&'v Map<String, Value>> {
-        json::members(self.value).ok_or_else(|| match Opaque::of(self.value) {
+        json::members(self.value).ok_or_else(|| match Opaque::from_json(self.value) {
             Some(Opaque::Object(_)) => self.too_large(),
             _ => self.must_be(Code::Input, "an object"),
         })
     }
 
     pub fn items(&self) -> Result<impl ExactSizeIterator<Item = Field<'v, '_>>> {
-        let items = self.value.as_array().ok_or_else(|| match Opaque::of(self.value) {
+        let items = self.value.as_array().ok_or_else(|| match Opaque::from_json(self.value) {
             Some(Opaque::Array(_)) => self.too_large(),
             _ => self.must_be(Code::Input, "an array"),
         })?;
@@ -99,30 +100,32 @@ impl<'v, 'p> Field<'v, 'p> {
     pub fn unique<'a>(&self, mut earlier: impl Iterator<Item = &'a str>) -> Result<()> {
         let id = self.id()?;
         if earlier.any(|other| other == id) {
-            return Err(self.fault(Code::Reference, format_args!("repeats \"{id}\"")));
+            return Err(self.error(Code::Reference, format_args!("repeats \"{id}\"")));
         }
         Ok(())
     }
 
-    /// The position of this id among `known`, which are ids of a `kind` of thing.
+    /// Returns the position of this id among `known`. The error calls those the scene's things of this `kind`.
     pub fn find<'a>(&self, kind: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
         let id = self.id()?;
         known.clone().position(|other| other == id).ok_or_else(|| {
-            let nearest = screentone_ir::nearest_name(id, known);
-            let advice = nearest.map(|nearest| format!("; did you mean \"{nearest}\"?")).unwrap_or_default();
-            self.fault(Code::Reference, format_args!("is \"{id}\", but the scene has no such {kind}{advice}"))
+            let advice = match screentone_ir::nearest_name(id, known) {
+                Some(nearest) => format!("; did you mean \"{nearest}\"?"),
+                None => String::new(),
+            };
+            self.error(Code::Reference, format_args!("is \"{id}\", but the scene has no such {kind}{advice}"))
         })
     }
 
-    /// It is not finite only if it came from JavaScript.
+    /// Reads a number. It can be NaN or infinite only if it came from JavaScript as a stand-in.
     pub fn number(&self) -> Result<f64> {
-        match Opaque::of(self.value) {
+        match Opaque::from_json(self.value) {
             Some(Opaque::Number(number)) => Ok(number),
             _ => self.value.as_f64().ok_or_else(|| self.must_be(Code::Input, "a number")),
         }
     }
 
-    /// A number, which is refused with `code` outside `range`.
+    /// Reads a number, and refuses it with `code` if it is outside `range`.
     pub fn within(&self, code: Code, range: &RangeInclusive<f64>) -> Result<f64> {
         let number = self.number()?;
         if range.contains(&number) {
@@ -134,7 +137,7 @@ impl<'v, 'p> Field<'v, 'p> {
         Err(self.must_be(code, format_args!("within [{}, {}]", range.start(), range.end())))
     }
 
-    /// An array of exactly `N` numbers, each read as by [`Self::within`].
+    /// Reads an array of exactly `N` numbers, each as [`Self::within`] does.
     pub fn vector<const N: usize>(&self, code: Code, range: &RangeInclusive<f64>) -> Result<[f64; N]> {
         if self.value.as_array().is_none_or(|items| items.len() != N) {
             return Err(self.must_be(Code::Input, format_args!("an array of {N} numbers")));
@@ -146,11 +149,11 @@ impl<'v, 'p> Field<'v, 'p> {
         Ok(numbers)
     }
 
-    /// Requires that it has at most `limit` of `what`.
+    /// Requires that `count`, which is how many of `what` this value has, is at most `limit`.
     pub fn at_most(&self, count: usize, limit: usize, what: &str) -> Result<()> {
         if count <= limit {
             return Ok(());
         }
-        Err(self.fault(Code::Budget, format_args!("has {count} {what}, and the limit is {limit}")))
+        Err(self.error(Code::Budget, format_args!("has {count} {what}, and the limit is {limit}")))
     }
 }

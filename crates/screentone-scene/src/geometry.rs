@@ -1,4 +1,4 @@
-//! Triangle meshes.
+//! Reads and validates triangle meshes.
 
 use glam::DVec3;
 
@@ -19,22 +19,23 @@ const KEYS: [&str; 10] = [
     "uvs",
     "indices",
 ];
-/// Of vertices, and of triangles.
+/// The most vertices, and the most triangles, in one geometry.
 const MAX_IN_ONE: usize = 131_072;
+/// The most vertices, and the most triangles, in all the geometries of a scene.
 const MAX_IN_ALL: usize = 262_144;
 /// The most numbers in all the geometries of a scene: eight for a vertex, and three for a triangle.
 pub const MAX_NUMBERS: usize = (8 + 3) * MAX_IN_ALL;
 const NORMAL_TOLERANCE: f64 = 1e-6;
 
 /// What is known of a geometry before its numbers are read.
-pub struct Outline<'v> {
+pub struct Summary<'v> {
     pub id: &'v str,
     pub vertices: usize,
 }
 
 pub struct Geometry {
     pub vertices: Vec<Vertex>,
-    /// Indices of vertices.
+    /// Each triangle, as three indices into `vertices`.
     pub triangles: Vec<[usize; 3]>,
 }
 
@@ -45,8 +46,8 @@ pub struct Vertex {
 }
 
 /// Checks keys, ids and sizes, so that an oversized scene is refused before any of its numbers are read.
-pub fn outlines<'v>(list: &Field<'v, '_>) -> Result<Vec<Outline<'v>>> {
-    let mut outlines: Vec<Outline> = Vec::new();
+pub fn summaries<'v>(list: &Field<'v, '_>) -> Result<Vec<Summary<'v>>> {
+    let mut summaries: Vec<Summary> = Vec::new();
     let mut all_vertices = 0;
     let mut all_triangles = 0;
     for geometry in list.items()? {
@@ -54,8 +55,8 @@ pub fn outlines<'v>(list: &Field<'v, '_>) -> Result<Vec<Outline<'v>>> {
         let id = geometry.get("id").id()?;
         let length = |key| geometry.get(key).items().map(|items| items.len());
         let positions = length("positions")?;
-        let _ = length("normals")?;
-        let _ = length("uvs")?;
+        length("normals")?;
+        length("uvs")?;
         let indices = length("indices")?;
         let vertices = positions.div_ceil(3);
         let triangles = indices.div_ceil(3);
@@ -65,14 +66,14 @@ pub fn outlines<'v>(list: &Field<'v, '_>) -> Result<Vec<Outline<'v>>> {
         all_triangles += triangles;
         list.at_most(all_vertices, MAX_IN_ALL, "vertices or more")?;
         list.at_most(all_triangles, MAX_IN_ALL, "triangles or more")?;
-        geometry.get("id").unique(outlines.iter().map(|outline| outline.id))?;
-        outlines.push(Outline { id, vertices });
+        geometry.get("id").unique(summaries.iter().map(|summary| summary.id))?;
+        summaries.push(Summary { id, vertices });
     }
-    Ok(outlines)
+    Ok(summaries)
 }
 
 impl Geometry {
-    /// Reads a geometry that has an [`Outline`].
+    /// Reads a geometry whose keys and sizes [`summaries`] has already checked.
     pub fn read(field: &Field) -> Result<Self> {
         field.format("barocss-gpu-triangle-geometry")?;
         field.constants(&SPACE)?;
@@ -97,30 +98,30 @@ impl Geometry {
             let predicate = format_args!(
                 "gives vertex {index} a normal of length {length:?}, which must be within 1e-6 of 1"
             );
-            return Err(field.get("normals").fault(Code::Geometry, predicate));
+            return Err(field.get("normals").error(Code::Geometry, predicate));
         }
         let geometry = Self { triangles: triangles(&field.get("indices"), vertices.len())?, vertices };
 
         for precision in Precision::BOTH {
             for (key, numbers) in [("positions", &positions), ("normals", &normals), ("uvs", &uvs)] {
-                if let Some(index) = numbers.iter().position(|&number| precision.loses(number)) {
-                    return Err(precision.fault(&field.get(key).at(index), Code::Geometry, "becomes zero"));
+                if let Some(index) = numbers.iter().position(|&number| precision.underflows(number)) {
+                    return Err(precision.error(&field.get(key).at(index), Code::Geometry, "becomes zero"));
                 }
             }
-            if let Some(flaw) = geometry.flaw(&geometry.vertices, precision) {
-                return Err(precision.fault(field, Code::Geometry, format_args!("has {flaw}")));
+            if let Some(defect) = geometry.defect(&geometry.vertices, precision) {
+                return Err(precision.error(field, Code::Geometry, format_args!("has {defect}")));
             }
         }
         Ok(geometry)
     }
 
     /// Describes the first bad triangle, with the geometry's vertices moved to `vertices`.
-    pub fn flaw(&self, vertices: &[Vertex], precision: Precision) -> Option<String> {
+    pub fn defect(&self, vertices: &[Vertex], precision: Precision) -> Option<String> {
         self.triangles.iter().enumerate().find_map(|(number, &[i, j, k])| {
             let [a, b, c] = [i, j, k].map(|index| precision.vector(vertices[index].position));
             let face = precision.vector(precision.vector(b - a).cross(precision.vector(c - a)));
             let agrees = |index: usize| face.dot(precision.vector(vertices[index].normal)) > 0.0;
-            let flaw = if i == j || j == k || i == k {
+            let defect = if i == j || j == k || i == k {
                 "that repeats a vertex"
             } else if face == DVec3::ZERO {
                 "with no area"
@@ -129,7 +130,7 @@ impl Geometry {
             } else {
                 return None;
             };
-            Some(format!("a triangle {flaw} (number {number}, of vertices {i}, {j} and {k})"))
+            Some(format!("a triangle {defect} (number {number}, of vertices {i}, {j} and {k})"))
         })
     }
 }

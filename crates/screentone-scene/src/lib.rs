@@ -2,7 +2,7 @@
 //!
 //! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
 //!
-//! Only the first fault is reported, so the order of the checks is part of the format.
+//! Only the first error is reported, so the order of the checks is part of the format.
 
 #![forbid(unsafe_code)]
 
@@ -17,5 +17,5 @@ mod precision;
 mod scene;
 
 pub use bindings::{MAX_ENTRIES, Prepared, prepare};
-pub use error::{BindingsError, Fault};
+pub use error::{BindingsError, ValidationError};
 pub use geometry::MAX_NUMBERS;

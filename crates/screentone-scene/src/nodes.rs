@@ -1,13 +1,13 @@
-//! The hierarchy of groups and meshes.
+//! Reads and validates the hierarchy of groups and meshes.
 
 use glam::{DAffine3, DQuat, DVec3};
 
 use crate::error::{Code, Result};
 use crate::field::Field;
-use crate::geometry::Outline;
+use crate::geometry::Summary;
 use crate::precision::EXTENT;
 
-/// A group has all but the last two.
+/// The keys of a mesh node. A group has all but the last two.
 const MESH_KEYS: [&str; 9] =
     ["id", "type", "parentId", "translation", "rotationXYZW", "scale", "visible", "geometryId", "materialId"];
 const MAX_MESHES: usize = 32;
@@ -15,7 +15,7 @@ const MAX_PLACED_VERTICES: usize = 524_288;
 const MAX_CHAIN: usize = 16;
 const ROTATION_TOLERANCE: f64 = 1e-9;
 
-/// A node by itself.
+/// A node as it is written, before anything is inherited from its parents.
 struct Entry<'v> {
     id: &'v str,
     is_mesh: bool,
@@ -28,11 +28,11 @@ pub struct Node {
     /// For a mesh, the index of its geometry.
     pub geometry: Option<usize>,
     pub world: DAffine3,
-    /// It and all its ancestors are visible.
+    /// Whether the node and all its ancestors are visible.
     pub shown: bool,
 }
 
-pub fn read(list: &Field, geometries: &[Outline], material_ids: &[&str]) -> Result<Vec<Node>> {
+pub fn read(list: &Field, geometries: &[Summary], material_ids: &[&str]) -> Result<Vec<Node>> {
     let mut entries: Vec<Entry> = Vec::new();
     for node in list.items()? {
         let entry = read_entry(&node)?;
@@ -45,35 +45,34 @@ pub fn read(list: &Field, geometries: &[Outline], material_ids: &[&str]) -> Resu
     let mut shapes = Vec::new();
     for (node, entry) in list.items()?.zip(&entries) {
         parents.push(find_parent(&node.get("parentId"), &entries)?);
-        shapes.push(if entry.is_mesh {
-            let shape =
-                node.get("geometryId").find("geometry", geometries.iter().map(|outline| outline.id))?;
+        let mut shape = None;
+        if entry.is_mesh {
+            let geometry_ids = geometries.iter().map(|summary| summary.id);
+            shape = Some(node.get("geometryId").find("geometry", geometry_ids)?);
             node.get("materialId").find("material", material_ids.iter().copied())?;
-            Some(shape)
-        } else {
-            None
-        });
+        }
+        shapes.push(shape);
     }
     let placed = shapes.iter().flatten().map(|&shape| geometries[shape].vertices).sum();
     list.at_most(placed, MAX_PLACED_VERTICES, "vertices in its meshes")?;
 
-    // Each node and then its ancestors. One that is longer than the list goes round a cycle.
+    // A chain lists a node and then its ancestors. One that is longer than the list of nodes goes round a cycle.
     let chain =
         |index| std::iter::successors(Some(index), |&child: &usize| parents[child]).take(entries.len() + 1);
     let chains: Vec<Vec<usize>> = (0..entries.len()).map(|index| chain(index).collect()).collect();
     if let Some(cycle) = chains.iter().find(|chain| chain.len() > entries.len()) {
-        return Err(list.at(cycle[entries.len()]).fault(Code::Reference, "is its own ancestor"));
+        return Err(list.at(cycle[entries.len()]).error(Code::Reference, "is its own ancestor"));
     }
-    let link = |(chain, geometry): (Vec<usize>, Option<usize>)| {
-        list.at(chain[0]).at_most(
-            chain.len(),
-            MAX_CHAIN,
-            "nodes in its chain of parents, counting itself",
-        )?;
+
+    let mut nodes = Vec::new();
+    for (chain, geometry) in chains.into_iter().zip(shapes) {
+        let what = "nodes in its chain of parents, counting itself";
+        list.at(chain[0]).at_most(chain.len(), MAX_CHAIN, what)?;
         let world = chain.iter().rev().fold(DAffine3::IDENTITY, |outer, &index| outer * entries[index].local);
-        Ok(Node { geometry, world, shown: chain.iter().all(|&index| entries[index].visible) })
-    };
-    chains.into_iter().zip(shapes).map(link).collect()
+        let shown = chain.iter().all(|&index| entries[index].visible);
+        nodes.push(Node { geometry, world, shown });
+    }
+    Ok(nodes)
 }
 
 fn read_entry<'v>(node: &Field<'v, '_>) -> Result<Entry<'v>> {
@@ -90,7 +89,9 @@ fn read_entry<'v>(node: &Field<'v, '_>) -> Result<Entry<'v>> {
         node.get("parentId").id()?;
     }
     if is_mesh {
-        mesh_only.iter().try_for_each(|key| node.get(key).id().map(drop))?;
+        for key in mesh_only {
+            node.get(key).id()?;
+        }
     }
     let visible = node.value["visible"].as_bool();
     let visible = visible.ok_or_else(|| node.get("visible").must_be(Code::Input, "true or false"))?;
@@ -100,7 +101,7 @@ fn read_entry<'v>(node: &Field<'v, '_>) -> Result<Entry<'v>> {
     let rotation = DQuat::from_array(node.get("rotationXYZW").vector(Code::Transform, &(-1.0..=1.0))?);
     if (rotation.length() - 1.0).abs() > ROTATION_TOLERANCE {
         let predicate = format_args!("has length {:?}, which must be within 1e-9 of 1", rotation.length());
-        return Err(node.get("rotationXYZW").fault(Code::Transform, predicate));
+        return Err(node.get("rotationXYZW").error(Code::Transform, predicate));
     }
     Ok(Entry {
         id,
@@ -117,7 +118,7 @@ fn find_parent(parent_id: &Field, entries: &[Entry]) -> Result<Option<usize>> {
     let parent = parent_id.find("node", entries.iter().map(|entry| entry.id))?;
     if entries[parent].is_mesh {
         let predicate = format_args!("names the mesh {}, but a parent must be a group", parent_id.value);
-        return Err(parent_id.fault(Code::Reference, predicate));
+        return Err(parent_id.error(Code::Reference, predicate));
     }
     Ok(Some(parent))
 }

@@ -1,8 +1,8 @@
-//! A scene is written in binary64 and drawn in 32-bit floats, so its shapes must hold in both.
+//! Rounding to each precision. A scene is written in binary64 and drawn in 32-bit floats, so it must be valid in both.
 
 use glam::{DMat3, DVec3};
 
-use crate::error::{Code, Fault};
+use crate::error::{Code, ValidationError};
 use crate::field::Field;
 
 /// The bound on positions, translations and UVs.
@@ -16,7 +16,7 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// A fault in binary64 comes before one in 32-bit floats alone.
+    /// The order of checking. An error in binary64 is reported before one that only 32-bit floats have.
     pub const BOTH: [Self; 2] = [Self::Double, Self::Single];
 
     pub fn number(self, number: f64) -> f64 {
@@ -34,16 +34,16 @@ impl Precision {
         DMat3::from_cols_array(&matrix.to_cols_array().map(|number| self.number(number)))
     }
 
-    /// Whether rounding turns the number into zero.
-    pub fn loses(self, number: f64) -> bool {
+    /// Returns whether rounding turns a number that is not zero into zero.
+    pub fn underflows(self, number: f64) -> bool {
         number != 0.0 && self.number(number) == 0.0
     }
 
-    /// A fault with `code`, or in 32-bit floats with `REPRESENTATION`.
-    pub fn fault(self, field: &Field, code: Code, predicate: impl std::fmt::Display) -> Fault {
+    /// Makes an error with `code`, or with `REPRESENTATION` if it arises in 32-bit floats.
+    pub fn error(self, field: &Field, code: Code, predicate: impl std::fmt::Display) -> ValidationError {
         match self {
-            Self::Double => field.fault(code, predicate),
-            Self::Single => field.fault(Code::Representation, format_args!("{predicate}, in 32-bit floats")),
+            Self::Double => field.error(code, predicate),
+            Self::Single => field.error(Code::Representation, format_args!("{predicate}, in 32-bit floats")),
         }
     }
 }

@@ -1,11 +1,11 @@
-//! A scene, part by part.
+//! Validates a whole scene, by checking each of its parts in the order that the format fixes.
 
 use crate::error::{Code, Result};
 use crate::field::Field;
 use crate::geometry::{self, Geometry};
 use crate::{camera, nodes, placement};
 
-/// What a scene and each geometry must say of their space.
+/// The coordinate system and unit that a scene and each of its geometries must declare.
 pub const SPACE: [(&str, &str); 2] = [("coordinateSystem", "right-handed-y-up"), ("positionUnit", "scene")];
 
 const KEYS: [&str; 10] = [
@@ -26,7 +26,7 @@ const LIST_LIMITS: [(&str, usize); 3] = [("geometries", 16), ("materials", 32), 
 pub struct Scene<'v> {
     pub id: &'v str,
     pub material_ids: Vec<&'v str>,
-    /// Indices of the mesh nodes that are shown.
+    /// The indices of the mesh nodes that are shown.
     pub draws: Vec<usize>,
 }
 
@@ -39,9 +39,9 @@ impl<'v> Scene<'v> {
         for (key, limit) in LIST_LIMITS {
             scene.at_most(scene.get(key).items()?.len(), limit, key)?;
         }
-        let outlines = geometry::outlines(&scene.get("geometries"))?;
+        let summaries = geometry::summaries(&scene.get("geometries"))?;
         let material_ids = material_ids(&scene.get("materials"))?;
-        let nodes = nodes::read(&scene.get("nodes"), &outlines, &material_ids)?;
+        let nodes = nodes::read(&scene.get("nodes"), &summaries, &material_ids)?;
         check_color(&scene.get("background"))?;
         camera::check(&scene.get("camera"))?;
         let geometries: Vec<Geometry> = scene

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use screentone_material::MaterialError;
-use screentone_scene::{Fault, prepare};
+use screentone_scene::{ValidationError, prepare};
 use serde_json::{Value, json};
 
 #[test]
@@ -26,7 +26,7 @@ fn every_case_has_the_reference_result() {
             Err(error) => {
                 let nested = error.source().map(|source| match source.downcast_ref::<MaterialError>() {
                     Some(material) => material.code(),
-                    None => source.downcast_ref::<Fault>().unwrap().code(),
+                    None => source.downcast_ref::<ValidationError>().unwrap().code(),
                 });
                 assert_eq!(nested, error.cause(), "{name}");
                 json!({ "ok": false, "code": error.code(), "cause": error.cause() })

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, PersistError};
 
 use crate::folder::digest;
 use crate::store;
 
 const VERSION: u32 = 1;
 
-/// A stored format.
+/// The secret as it is stored. Released versions of this format must stay readable.
 #[derive(Deserialize, Serialize)]
 pub struct Secret {
     version: u32,
@@ -39,7 +40,7 @@ impl Secret {
         Ok(Self { version: VERSION, secret })
     }
 
-    /// The user's own, which is made at the first call.
+    /// Reads the user's own secret, and makes it if this is the first run.
     pub fn kept() -> io::Result<Self> {
         let path = secret_path()?;
         let named = |error: io::Error| io::Error::other(format!("`{}`: {error}", path.display()));
@@ -57,11 +58,11 @@ impl Secret {
         let folder = path.parent().unwrap_or(path);
         store::create_private_folder(folder)?;
         // A temporary file is private from its first moment.
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        let mut file = NamedTempFile::new_in(folder)?;
         file.write_all(&serde_json::to_vec(&Self::random()?)?)?;
         file.as_file().sync_all()?;
         match file.persist_noclobber(path) {
-            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
+            Err(PersistError { error, .. }) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
             // Of two studios that start together, both take the secret of the first.
             _ => Self::read(File::open(path)?),
         }
@@ -78,7 +79,7 @@ impl Secret {
         Ok(secret)
     }
 
-    /// Each folder has its own, so that giving away one studio's address gives away no other folder.
+    /// Each folder gets a token of its own, so that giving away one studio's address gives away no other folder.
     pub fn access_to(&self, folder: &Path) -> Access {
         // The digest is half of a SHA-256, so one cannot be extended to that of a longer path.
         let derive =
@@ -88,7 +89,7 @@ impl Secret {
 }
 
 impl Access {
-    pub fn admits(&self, token: &str) -> bool {
+    pub fn accepts(&self, token: &str) -> bool {
         constant_time_eq::constant_time_eq(token.as_bytes(), self.token.as_bytes())
     }
 }

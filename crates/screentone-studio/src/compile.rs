@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use screentone::{Diagnostic, Error, Inputs, Language, Severity, Shader};
+use screentone::{Inputs, Language, Shader};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Id;
+use crate::error::Result;
 use crate::folder::{Folder, Saved, digest};
-use crate::refusal::Result;
 use crate::tabs;
 
+/// A shader as the editor holds it. The server keeps no text, so each request carries those that it is about.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Text {
     pub id: Id,
     pub source: String,
@@ -20,7 +22,9 @@ pub struct Text {
     pub others: Vec<Other>,
 }
 
+/// The text of an include or of a pass.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Other {
     pub id: Id,
     pub source: String,
@@ -28,12 +32,15 @@ pub struct Other {
 
 /// A text and its id, as the page holds them.
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Source {
     id: String,
     source: String,
 }
 
+/// The numbers of the controls that are not at their defaults, by name, and the time in seconds.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Settings {
     pub values: Vec<(String, Vec<f64>)>,
     pub time: f64,
@@ -50,44 +57,68 @@ impl Settings {
     }
 }
 
+/// What the compiler has to say about a text, whether or not that compiles.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Report {
+    #[cfg_attr(test, ts(type = "Language"))]
     language: String,
-    problems: Vec<Problem>,
+    /// The program or the site that it is written for, if it is GLSL that compiles.
+    host: Option<String>,
+    diagnostics: Vec<Diagnostic>,
     meters: Vec<Meter>,
     ranges: Vec<Inferred>,
+    /// The ids of the other files that it reads, which the page watches for changes.
     includes: Vec<String>,
+    /// The ids of the texts that get a tab beside it.
     tabs: Vec<String>,
-    /// See [`revision`]. It is `None` for a source that is refused.
+    /// A word that changes with any text, image or font of the shader. A shader that does not compile has none.
     revision: Option<String>,
 }
 
+/// A range of a text in UTF-16 units, which is what the editor counts.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Span {
     from: usize,
     to: usize,
 }
 
+/// An error or a warning, placed in the tab that shows it.
 #[derive(Serialize)]
-struct Problem {
-    severity: &'static str,
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Diagnostic {
+    severity: Severity,
     code: &'static str,
     message: String,
     hints: Vec<String>,
     /// The id of the text that it is in, if that can be opened.
     tab: Option<String>,
     span: Option<Span>,
+    /// Where it is, in words: `3:14`, or `noise.glsl:3:14` in an include.
     place: String,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+enum Severity {
+    Error,
+    Warning,
+}
+
+/// How much of one of its budgets a material uses.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Meter {
     name: &'static str,
     used: u32,
     limit: u32,
 }
 
+/// An expression of a material, and the least and the greatest value that it can have. A colour has no range.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Inferred {
     from: usize,
     to: usize,
@@ -105,10 +136,12 @@ impl Text {
         [self.id.path_for(folder, &self.source)].into_iter().chain(others).collect()
     }
 
-    fn compile_at(&self, folder: &Folder, paths: &[PathBuf]) -> std::result::Result<Shader, Error> {
+    fn compile_at(&self, folder: &Folder, paths: &[PathBuf]) -> Result<Shader, screentone::Error> {
         let mut loader = folder.loader();
         // An export is a stranger's text, so as on the command line it is kept to its own folder.
-        if let (Id::Tab(_), Some(own_folder)) = (&self.id, paths[0].parent()) {
+        if matches!(self.id, Id::Tab(_))
+            && let Some(own_folder) = paths[0].parent()
+        {
             loader = loader.confine_to(own_folder);
         }
         for (path, other) in paths[1..].iter().zip(&self.others) {
@@ -142,7 +175,52 @@ impl Text {
         Ok(self.compile_at(folder, &self.paths(folder)?)?)
     }
 
-    /// A source that does not compile still gets a report.
+    /// Places a diagnostic in the tab that shows its file, if the editor can open that.
+    fn describe(
+        &self,
+        folder: &Folder,
+        paths: &[PathBuf],
+        diagnostic: &screentone::Diagnostic,
+    ) -> Diagnostic {
+        let id = self.id_of(folder, paths, Path::new(diagnostic.file()));
+        let file = match &id {
+            Some(id) if id.to_string() == self.id.to_string() => String::new(),
+            Some(Id::File(name)) => format!("{name}:"),
+            Some(Id::Tab(tab)) => format!("{}:", tab.name),
+            _ => String::new(),
+        };
+        let tab = id.filter(|id| is_editable(folder, id)).map(|id| id.to_string());
+        let is_from_editor = paths.iter().any(|path| path == diagnostic.file());
+        let is_error = diagnostic.severity() == screentone::Severity::Error;
+        Diagnostic {
+            severity: if is_error { Severity::Error } else { Severity::Warning },
+            code: diagnostic.code(),
+            message: diagnostic.message().to_owned(),
+            hints: diagnostic.hints().to_vec(),
+            span: if tab.is_some() { Some(span_of(diagnostic, is_from_editor)) } else { None },
+            tab,
+            place: format!("{file}{}:{}", diagnostic.line(), diagnostic.column()),
+        }
+    }
+
+    /// Underlines the first error of a report at the place of `diagnostic`, and gives that file a tab if it has none.
+    pub fn place_first_error(
+        &self,
+        folder: &Folder,
+        diagnostic: &screentone::Diagnostic,
+        report: &mut Report,
+    ) -> Result<()> {
+        let Diagnostic { tab, span, place, .. } = self.describe(folder, &self.paths(folder)?, diagnostic);
+        let lacks_tab = |tab: &String| *tab != self.id.to_string() && !report.tabs.contains(tab);
+        report.tabs.extend(tab.clone().filter(lacks_tab));
+        let first = &mut report.diagnostics[0];
+        first.tab = tab;
+        first.span = span;
+        first.place = place;
+        Ok(())
+    }
+
+    /// Compiles the text and reports on it. A source that does not compile still gets a report.
     pub fn check(&self, folder: &Folder) -> Result<(Report, Option<Shader>)> {
         let paths = self.paths(folder)?;
         let compiled = self.compile_at(folder, &paths);
@@ -152,50 +230,50 @@ impl Text {
         };
         let own = self.id.to_string();
         let id_of = |file: &Path| self.id_of(folder, &paths, file);
-        let is_editable = |id: &Id| !matches!(id, Id::File(name) if folder.shader_path(name).is_err());
-        let problem = |diagnostic: &Diagnostic| {
-            let id = id_of(Path::new(diagnostic.file()));
-            let file = match &id {
-                Some(id) if id.to_string() == own => String::new(),
-                Some(Id::File(name)) => format!("{name}:"),
-                Some(Id::Tab(tab)) => format!("{}:", tab.name),
-                _ => String::new(),
-            };
-            let tab = id.filter(is_editable).map(|id| id.to_string());
-            Problem {
-                severity: if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
-                code: diagnostic.code(),
-                message: diagnostic.message().to_owned(),
-                hints: diagnostic.hints().to_vec(),
-                span: tab
-                    .is_some()
-                    .then(|| span_of(diagnostic, paths.iter().any(|path| path == diagnostic.file()))),
-                tab,
-                place: format!("{file}{}:{}", diagnostic.line(), diagnostic.column()),
-            }
+        let (mut read, mut tabs) = match &compiled {
+            Ok(shader) => (shader.files().collect(), tabs::names(shader.outline())),
+            Err(error) => (Vec::new(), tabs::names(error.outline())),
         };
-        let faulty = || diagnostics.iter().map(Diagnostic::file);
-        let read = compiled.iter().flat_map(Shader::files).chain(faulty().map(Path::new));
-        let tabs = match &compiled {
-            Ok(shader) => tabs::of_shader(shader),
-            Err(_) => {
-                [tabs::of_refused(&paths[0], &self.source), faulty().map(str::to_owned).collect()].concat()
+        for diagnostic in diagnostics {
+            read.push(Path::new(diagnostic.file()));
+            // A file with an error gets a tab, so that it can be mended there.
+            if compiled.is_err() {
+                tabs.push(diagnostic.file().to_owned());
             }
+        }
+        let tabs = tabs.iter().filter_map(|file| id_of(Path::new(file))).filter(|id| is_editable(folder, id));
+        // Only the page knows which images have been dropped on it, so it is the page that shows an empty channel.
+        let shown = diagnostics.iter().filter(|diagnostic| !diagnostic.is_about_unbound_sampler());
+        let ranges = if language == Language::Material {
+            screentone::inferred_ranges(&self.source)
+        } else {
+            Vec::new()
         };
-        let tabs = tabs.iter().filter_map(|file| id_of(Path::new(file))).filter(is_editable);
-        let ranges = (language == Language::Material).then(|| screentone::inferred_ranges(&self.source));
         let mut report = Report {
             language: language.to_string(),
-            // Only the page knows which images have been dropped on it, so it is the page that shows an empty channel.
-            problems: diagnostics.iter().filter(|one| !one.is_about_unbound_sampler()).map(problem).collect(),
-            meters: compiled.iter().flat_map(meters).collect(),
-            ranges: ranges.iter().flatten().map(inferred).collect(),
-            includes: read.filter_map(id_of).map(|id| id.to_string()).filter(|id| *id != own).collect(),
+            host: None,
+            diagnostics: shown.map(|diagnostic| self.describe(folder, &paths, diagnostic)).collect(),
+            meters: Vec::new(),
+            ranges: ranges.iter().map(inferred).collect(),
+            includes: read
+                .into_iter()
+                .filter_map(id_of)
+                .map(|id| id.to_string())
+                .filter(|id| *id != own)
+                .collect(),
             tabs: tabs.map(|id| id.to_string()).filter(|id| *id != own).collect(),
-            revision: compiled.as_ref().ok().map(revision),
+            revision: None,
         };
-        if let (Err(error), []) = (&compiled, diagnostics) {
-            report.refuse(error.code(), error.to_string(), Vec::new());
+        match &compiled {
+            Ok(shader) => {
+                report.host = shader.host().map(|host| host.to_string());
+                report.meters = meters(shader);
+                report.revision = Some(revision(shader));
+            }
+            Err(error) if diagnostics.is_empty() => {
+                report.refuse(error.code(), error.to_string(), Vec::new())
+            }
+            Err(_) => {}
         }
         Ok((report, compiled.ok()))
     }
@@ -204,10 +282,18 @@ impl Text {
 impl Report {
     /// Adds an error about the whole source.
     pub fn refuse(&mut self, code: &'static str, message: String, hints: Vec<String>) {
-        let tab = None;
-        let span = None;
-        let place = String::new();
-        self.problems.insert(0, Problem { severity: "error", code, message, hints, tab, span, place });
+        self.diagnostics.insert(
+            0,
+            Diagnostic {
+                severity: Severity::Error,
+                code,
+                message,
+                hints,
+                tab: None,
+                span: None,
+                place: String::new(),
+            },
+        );
     }
 }
 
@@ -223,8 +309,17 @@ pub fn revision(shader: &Shader) -> String {
     digest(parts.join("\n"))
 }
 
-/// In the text as the editor holds it, which a file on disk may not be.
-fn span_of(diagnostic: &Diagnostic, is_from_editor: bool) -> Span {
+/// An include may have any ending, but the editor opens only shaders.
+fn is_editable(folder: &Folder, id: &Id) -> bool {
+    match id {
+        Id::File(name) => folder.shader_path(name).is_ok(),
+        Id::Preset(_) | Id::Tab(_) => true,
+    }
+}
+
+/// Where a diagnostic is in the text as the editor holds it. A file on disk may have a byte-order mark or CRLF line
+/// ends, which the editor drops.
+fn span_of(diagnostic: &screentone::Diagnostic, is_from_editor: bool) -> Span {
     if is_from_editor {
         return Span { from: diagnostic.utf16_range().start, to: diagnostic.utf16_range().end };
     }
@@ -234,7 +329,8 @@ fn span_of(diagnostic: &Diagnostic, is_from_editor: bool) -> Span {
 }
 
 fn meters(shader: &Shader) -> Vec<Meter> {
-    let Some((used, limit)) = shader.cost().map(|cost| (cost, cost.limits())) else { return Vec::new() };
+    let Some(used) = shader.cost() else { return Vec::new() };
+    let limit = used.limits();
     vec![
         Meter { name: "nodes", used: used.nodes(), limit: limit.nodes() },
         Meter { name: "depth", used: used.depth(), limit: limit.depth() },

@@ -7,17 +7,19 @@ use screentone::{Language, Preset};
 use serde::{Deserialize, Serialize};
 
 use crate::drafts::{self, Draft};
+use crate::error::Result;
 use crate::folder::{Folder, Saved};
 use crate::kept::{self, Kept};
-use crate::refusal::Result;
 use crate::shadertoy::{self, Contents, Tab};
 
-/// It is written `preset:NAME`, `file:PATH` or `export:PICK:TAB:PATH`. Drafts are stored under it.
+/// The name of a document, which is written `preset:NAME`, `file:PATH` or `export:PICK:TAB:PATH`. Drafts are stored
+/// under it.
 #[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 #[serde(try_from = "String")]
 pub enum Id {
     Preset(Preset),
-    /// Not yet checked: only [`Folder`] makes a path of it.
+    /// The name comes from a request and is not yet checked, so only [`Folder`] may make a path of it.
     File(String),
     Tab(Tab),
 }
@@ -25,7 +27,7 @@ pub enum Id {
 impl TryFrom<String> for Id {
     type Error = String;
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, String> {
         let unknown = || format!("`{text}` names no preset or file");
         match text.split_once(':') {
             Some(("preset", name)) => {
@@ -48,29 +50,37 @@ impl fmt::Display for Id {
     }
 }
 
+/// A card in the gallery.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Entry {
     id: String,
     name: String,
+    #[cfg_attr(test, ts(type = "Language"))]
     language: String,
     description: &'static str,
 }
 
+/// All that the page needs to open a shader.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Document {
     #[serde(flatten)]
     entry: Entry,
+    /// The whole path of its file. A preset has none.
     path: Option<String>,
+    /// The folder where its includes are found.
     folder: String,
     saved: Saved,
     draft: Option<Draft>,
     kept: Kept,
-    /// For the tab that draws the picture of an export, what else that has.
+    /// The rest of a Shadertoy export, if this is the tab that draws its picture.
     export: Option<Contents>,
 }
 
+/// A transition has a function of its own in place of `main`, and a bare body of twigl's reads its pixel from `FC`.
 fn has_glsl_entry(source: &str) -> bool {
-    source.contains("mainImage") || source.contains("void main")
+    ["mainImage", "void main", "vec4 transition", "FC."].iter().any(|words| source.contains(words))
 }
 
 /// The language of a text, where its words leave no doubt.
@@ -142,7 +152,7 @@ impl Id {
         }
     }
 
-    /// An export opens as its first shader.
+    /// Reads a document with its draft and all that is kept for it. An export opens as its first shader.
     pub fn open(&self, folder: &Folder) -> Result<Document> {
         let export = match self {
             Self::File(name) if shadertoy::is_json(name) => {
@@ -152,7 +162,10 @@ impl Id {
             _ => None,
         };
         let path = self.path_for(folder, "")?;
-        let file = self.file().map(|name| folder.resolve(name)).transpose()?;
+        let file = match self.file() {
+            Some(name) => Some(folder.resolve(name)?),
+            None => None,
+        };
         Ok(Document {
             entry: self.entry(),
             folder: path.parent().unwrap_or(&path).to_string_lossy().into_owned(),

@@ -1,35 +1,37 @@
-//! Unsaved text.
+//! Text that the user has not saved yet. It is kept on disk, so that closing the page loses nothing.
 
 use serde::{Deserialize, Serialize};
 
 use crate::document::Id;
+use crate::error::Result;
 use crate::folder::{self, Folder};
 use crate::kept::{self, Aside, Origin};
-use crate::refusal::Result;
 use crate::store;
 
 const VERSION: u32 = 1;
 const PREFIX: &str = "draft-";
 
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Draft {
     pub source: String,
     /// The revision that it was edited from.
     pub base: Option<String>,
 }
 
-/// What a tab asks for.
+/// A browser tab's request to keep or to remove its draft.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DraftChange"))]
 pub struct Change {
     id: Id,
-    /// `None` removes it.
+    /// The new draft. Without one, the old draft is removed.
     draft: Option<Draft>,
     tab: String,
     /// The text of the draft that the tab found when it opened the document.
     inherited: Option<String>,
 }
 
-/// A stored format.
+/// A draft as it is stored. Released versions of this format must stay readable.
 #[derive(Deserialize, Serialize)]
 struct Stored {
     version: u32,
@@ -61,19 +63,27 @@ pub fn files(folder: &Folder) -> Vec<String> {
     store::names(folder).into_iter().filter(|name| name.starts_with(PREFIX)).filter_map(file).collect()
 }
 
-/// Another tab's draft that this one has not seen is never lost: it is left, or set aside and returned.
+/// Stores or removes a draft. Another tab's draft that this one has not seen is never lost: a removal leaves it, and a
+/// new draft sets it aside and returns it.
 pub fn keep(folder: &Folder, Change { id, draft, tab, inherited }: Change) -> Result<Option<Aside>> {
     let name = name_of(&id);
-    let seen = [inherited.as_ref(), draft.as_ref().map(|draft| &draft.source)];
-    let unseen =
-        read_stored(folder, &name)?.filter(|old| old.tab != tab && !seen.contains(&Some(&old.draft.source)));
+    let is_seen = |old: &Stored| {
+        let source = &old.draft.source;
+        old.tab == tab
+            || inherited.as_ref() == Some(source)
+            || draft.as_ref().is_some_and(|new| new.source == *source)
+    };
+    let unseen = read_stored(folder, &name)?.filter(|old| !is_seen(old));
     let Some(draft) = draft else {
         if unseen.is_none() {
             store::remove(folder, &name)?;
         }
         return Ok(None);
     };
-    let aside = unseen.map(|old| kept::set_aside(folder, &id, old.draft, Origin::OtherTab)).transpose()?;
+    let aside = match unseen {
+        Some(old) => Some(kept::set_aside(folder, &id, old.draft, Origin::OtherTab)?),
+        None => None,
+    };
     store::write_json(folder, &name, &Stored { version: VERSION, document: id.to_string(), tab, draft })?;
     Ok(aside)
 }

@@ -3,33 +3,21 @@
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
-use screentone::{Animation, Cancel, Compression, Format, Inputs, Output, Progress, Renderer, Target};
-use serde::Deserialize;
+use screentone::{Animation, Cancel, Format, Inputs, Output, Progress, Renderer, TargetKind};
+use screentone_pages::{ExportNames, ExportTarget, Exported};
+use serde::{Deserialize, Serialize};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::error::{Error, Result};
 use crate::folder::Folder;
-use crate::picture::{Picture, choose};
-use crate::refusal::{Refusal, Result};
+use crate::picture::Picture;
 
-const TARGETS: [(&str, (Target, &str)); 6] = [
-    ("glsl", (Target::Glsl, "export.frag")),
-    ("wgsl", (Target::Wgsl, "wgsl")),
-    ("hlsl", (Target::Hlsl, "hlsl")),
-    ("shadertoy", (Target::Shadertoy, "shadertoy.glsl")),
-    ("godot", (Target::Godot, "gdshader")),
-    ("three", (Target::Three, "js")),
-];
-const COMPRESSIONS: [(&str, Compression); 4] = [
-    ("none", Compression::None),
-    ("fast", Compression::Fast),
-    ("balanced", Compression::Balanced),
-    ("best", Compression::Best),
-];
-
+/// What the Export menu asks for.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Order {
-    /// The page's name for it, by which it asks for the progress and the file.
+    /// Any name that is new. The page asks for the progress and for the file by it.
     pub job: String,
     #[serde(flatten)]
     picture: Picture,
@@ -40,8 +28,9 @@ pub struct Order {
     options: Options,
 }
 
-/// Those of `render`, by the same names.
+/// The options of `screentone render`, by the same names.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 struct Options {
     scale: Option<f64>,
     samples: Option<u32>,
@@ -49,26 +38,84 @@ struct Options {
     depth: Option<u32>,
     dither: Option<bool>,
     dpi: Option<f64>,
-    compression: Option<String>,
+    compression: Option<Compression>,
     quality: Option<u8>,
-    /// With `fps` and none of this, it is one loop.
+    /// The length of a film in seconds. A film that has none is one loop.
     duration: Option<f64>,
+    /// The frame rate of a film. Without one, a still is drawn.
     fps: Option<f64>,
     #[serde(rename = "step-rate")]
     step_rate: Option<f64>,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+enum Compression {
+    None,
+    Fast,
+    Balanced,
+    Best,
+}
+
+/// A target of `export --to`, as the menu offers it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct MenuItem {
+    name: &'static str,
+    title: &'static str,
+    description: &'static str,
+    group: MenuGroup,
+    takes_glsl: bool,
+    /// What follows the shader's name in the `-o` of a command that is copied.
+    suffix: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+enum MenuGroup {
+    Code,
+    Web,
+}
+
+/// The targets that the menu offers. Those that only other programs read are left to the command line.
+pub fn menu() -> Vec<MenuItem> {
+    let mut items = Vec::new();
+    for target in ExportTarget::all() {
+        let info = target.info();
+        let group = match info.kind {
+            TargetKind::Engine => MenuGroup::Code,
+            TargetKind::Web => MenuGroup::Web,
+            TargetKind::Data => continue,
+        };
+        // A bundle is several files, so its command gives it a folder of its own.
+        let suffix = if target.is_bundle() { "-web/".to_owned() } else { format!(".{}", info.ending) };
+        items.push(MenuItem {
+            name: info.name,
+            title: info.title,
+            description: info.description,
+            group,
+            takes_glsl: info.takes_glsl,
+            suffix,
+        });
+    }
+    items
+}
+
+/// An export that waits for the browser to fetch it.
 pub struct Made {
     pub file: File,
     pub name: String,
     pub notices: Vec<String>,
 }
 
-fn failed(error: impl std::fmt::Display) -> Refusal {
-    Refusal::new(format!("cannot write a temporary file: {error}"))
+fn cannot_write(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot write a temporary file: {error}"))
 }
 
-/// Pictures are compressed already, and code is small.
+/// The entries of an archive are not compressed, since pictures are so already and code is small.
 fn stored() -> SimpleFileOptions {
     SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored)
 }
@@ -76,18 +123,18 @@ fn stored() -> SimpleFileOptions {
 impl Order {
     pub fn make(&self, folder: &Folder, cancel: &Cancel, progress: &Progress) -> Result<Made> {
         if self.stem.contains(['/', '\\']) {
-            return Err(Refusal::new("an export's name cannot hold a slash"));
+            return Err(Error::new("an export's name cannot hold a slash"));
         }
         let inputs = self.picture.inputs(folder)?;
-        let mut file = tempfile::tempfile().map_err(failed)?;
+        let mut file = tempfile::tempfile().map_err(cannot_write)?;
         let mut out = BufWriter::new(&file);
-        let (ending, notices) =
-            match Format::of_ending(&self.form).or((self.form == "frames").then_some(Format::Png)) {
-                Some(format) => self.draw(inputs, format, cancel, progress, &mut out)?,
-                None => self.translate(&inputs, &mut out)?,
-            };
-        out.into_inner().map_err(failed)?;
-        file.rewind().map_err(failed)?;
+        let format = if self.form == "frames" { Some(Format::Png) } else { Format::of_ending(&self.form) };
+        let (ending, notices) = match format {
+            Some(format) => self.draw(inputs, format, cancel, progress, &mut out)?,
+            None => self.translate(&inputs, &mut out)?,
+        };
+        out.into_inner().map_err(cannot_write)?;
+        file.rewind().map_err(cannot_write)?;
         Ok(Made { file, name: format!("{}.{ending}", self.stem), notices })
     }
 
@@ -105,26 +152,27 @@ impl Order {
         if let Some(rate) = options.step_rate {
             inputs.set_step_rate(rate)?;
         }
-        let animation = options.fps.map(|fps| match options.duration {
-            Some(seconds) => Animation::lasting(seconds, fps),
-            None => Animation::looping(inputs.shader(), fps),
-        });
-        let animation = animation.transpose()?;
-        let output = options.output(format)?;
+        let animation = options.animation(&inputs)?;
+        let output = options.output(format);
         let builder = Renderer::builder(inputs.shader()).cancel(cancel).progress(progress);
         let mut renderer =
             builder.samples(options.samples.unwrap_or(1)).alpha(options.alpha == Some(true)).build()?;
-        let mut notices = renderer.notices(&inputs, animation.as_ref().filter(|_| !is_numbered), &output)?;
-        notices.extend(animation.as_ref().and_then(Animation::notice).map(str::to_owned));
+        let in_one_file = if is_numbered { None } else { animation.as_ref() };
+        let mut notices = renderer.notices(&inputs, in_one_file, &output)?;
+        if let Some(notice) = animation.as_ref().and_then(Animation::notice) {
+            notices.push(notice.to_owned());
+        }
         match animation {
             Some(animation) if is_numbered => {
                 let mut archive = ZipWriter::new(out);
                 let frames = Vec::from_iter(animation.frames());
                 renderer.write_frames(&inputs, &animation, &frames, output, |frame, fill| {
-                    archive.start_file(format!("{}/{frame:04}.png", self.stem), stored()).map_err(failed)?;
-                    fill(&mut archive).map_err(Refusal::from)
+                    archive
+                        .start_file(format!("{}/{frame:04}.png", self.stem), stored())
+                        .map_err(cannot_write)?;
+                    fill(&mut archive).map_err(Error::from)
                 })?;
-                archive.finish().map_err(failed)?;
+                archive.finish().map_err(cannot_write)?;
                 return Ok(("zip", notices));
             }
             Some(animation) => renderer.write_animation(&inputs, &animation, output, out)?,
@@ -135,40 +183,60 @@ impl Order {
 
     fn translate(&self, inputs: &Inputs, mut out: impl Write + Seek) -> Result<(&'static str, Vec<String>)> {
         let stem = &self.stem;
-        let (ending, text, mut files, notices) = match self.form.as_str() {
-            "html" => ("html", screentone_pages::page(inputs, stem)?, Vec::new(), Vec::new()),
-            "bundle" => {
-                let mut site = screentone_pages::site(inputs, &format!("{stem}.json"))?;
-                site.files.push((format!("{stem}.html"), site.snippet.into()));
-                ("json", site.bundle, site.files, Vec::new())
-            }
-            form => {
-                let (target, ending) = choose(form, TARGETS)?;
-                let export = inputs.export(target, stem)?;
-                let files = export.files().map(|(name, bytes)| (name.to_owned(), bytes.to_owned())).collect();
-                (ending, export.text().to_owned(), files, export.notes().to_vec())
-            }
+        let Some(target) = ExportTarget::named(&self.form) else {
+            return Err(Error::new(format!("there is no format or target named `{}`", self.form)));
         };
-        if files.is_empty() {
-            return out.write_all(text.as_bytes()).map(|()| (ending, notices)).map_err(failed);
+        let ending = target.info().ending;
+        let file = format!("{stem}.{ending}");
+        let Exported { text, mut files, notes, snippet } =
+            target.write(inputs, &ExportNames { title: stem, file: &file, stem })?;
+        if let Some(snippet) = snippet {
+            files.push((format!("{stem}.html"), snippet.into()));
         }
-        files.push((format!("{stem}.{ending}"), text.into()));
+        if files.is_empty() {
+            out.write_all(text.as_bytes()).map_err(cannot_write)?;
+            return Ok((ending, notes));
+        }
+        files.push((file, text.into()));
         let mut archive = ZipWriter::new(out);
         for (name, bytes) in files {
-            archive.start_file(name, stored()).map_err(failed)?;
-            archive.write_all(&bytes).map_err(failed)?;
+            archive.start_file(name, stored()).map_err(cannot_write)?;
+            archive.write_all(&bytes).map_err(cannot_write)?;
         }
-        archive.finish().map(|_| ("zip", notices)).map_err(failed)
+        archive.finish().map_err(cannot_write)?;
+        Ok(("zip", notes))
     }
 }
 
 impl Options {
-    fn output(&self, format: Format) -> Result<Output> {
-        let compression = self.compression.as_deref().map(|name| choose(name, COMPRESSIONS)).transpose()?;
-        let output = Output::from(format).dither(self.dither == Some(true));
-        let output = self.depth.into_iter().fold(output, Output::depth);
-        let output = self.dpi.into_iter().fold(output, Output::dpi);
-        let output = self.quality.into_iter().fold(output, Output::quality);
-        Ok(compression.into_iter().fold(output, Output::compression))
+    fn animation(&self, inputs: &Inputs) -> Result<Option<Animation>> {
+        let Some(fps) = self.fps else { return Ok(None) };
+        let animation = match self.duration {
+            Some(seconds) => Animation::lasting(seconds, fps)?,
+            None => Animation::looping(inputs.shader(), fps)?,
+        };
+        Ok(Some(animation))
+    }
+
+    fn output(&self, format: Format) -> Output {
+        let mut output = Output::from(format).dither(self.dither == Some(true));
+        if let Some(depth) = self.depth {
+            output = output.depth(depth);
+        }
+        if let Some(dpi) = self.dpi {
+            output = output.dpi(dpi);
+        }
+        if let Some(quality) = self.quality {
+            output = output.quality(quality);
+        }
+        if let Some(compression) = self.compression {
+            output = output.compression(match compression {
+                Compression::None => screentone::Compression::None,
+                Compression::Fast => screentone::Compression::Fast,
+                Compression::Balanced => screentone::Compression::Balanced,
+                Compression::Best => screentone::Compression::Best,
+            });
+        }
+        output
     }
 }

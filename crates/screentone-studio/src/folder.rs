@@ -2,38 +2,42 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use screentone::{Language, Loader};
+use screentone::{Language, Loader, Sandbox};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::refusal::{Refusal, Result};
+use crate::error::{Error, Result};
 use crate::shadertoy;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_LISTED: usize = 500;
-/// The folder may be someone's whole home.
+/// Listing stops after this many entries, since the folder may be someone's whole home.
 const MAX_VISITED: usize = 20_000;
 pub const MAX_DEPTH: usize = 4;
+/// The endings that the loader tries for the vertex shader of an ISF file, in its order.
+pub const VERTEX_ENDINGS: [&str; 3] = ["vs", "VS", "vert"];
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 pub struct Folder {
-    /// With its links followed.
+    /// The folder's path has its links followed, so that a real path can be tested against it.
     root: PathBuf,
-    /// Where else the images of channels may be, with links followed.
+    sandbox: Sandbox,
+    /// The other folders where the images of channels may be. Their links are followed too.
     pub media: Vec<PathBuf>,
-    /// Held from reading a file's revision until it is replaced.
+    /// This is held from reading a file's revision until the file is replaced, so that no other save comes between.
     saving: Mutex<()>,
 }
 
 /// A text as the editor holds it: with LF line ends, and no byte-order mark.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Saved {
     pub source: String,
-    /// A digest of the bytes; `None` for a missing file.
+    /// A digest of the bytes on disk. A missing file has none.
     pub revision: Option<String>,
 }
 
@@ -53,16 +57,21 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 
 impl Folder {
     pub fn new(path: &Path) -> io::Result<Self> {
-        Ok(Self { root: path.canonicalize()?, media: Vec::new(), saving: Mutex::default() })
+        let root = Sandbox::real_folder(path)?;
+        Ok(Self { sandbox: Sandbox::new([&root]), root, media: Vec::new(), saving: Mutex::default() })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// One that reads only from here and from the media folders.
+    /// A loader that reads only from this folder and from the media folders.
     pub fn loader(&self) -> Loader {
-        self.media.iter().fold(Loader::new().confine_to(&self.root), Loader::media_folder)
+        let mut loader = Loader::new().confine_to(&self.root);
+        for media in &self.media {
+            loader = loader.media_folder(media);
+        }
+        loader
     }
 
     /// A word that no other folder has.
@@ -72,20 +81,15 @@ impl Folder {
 
     /// The real place of a path within the folder. Neither it nor its folders need exist.
     pub fn resolve(&self, name: &str) -> Result<PathBuf> {
-        let outside = || Refusal::forbidden(format!("`{name}` is outside the opened folder"));
-        let mut path = self.root.clone();
-        for component in Path::new(name).components().filter(|&component| component != Component::CurDir) {
-            let Component::Normal(part) = component else { return Err(outside()) };
-            path.push(part);
-            if path.is_symlink() {
-                path = path
-                    .canonicalize()
-                    .ok()
-                    .filter(|real| real.starts_with(&self.root))
-                    .ok_or_else(outside)?;
-            }
-        }
-        Ok(path)
+        let outside = || Error::forbidden(format!("`{name}` is outside the opened folder"));
+        self.sandbox.place(Path::new(name)).ok_or_else(outside)
+    }
+
+    /// The names that are directly in one of its folders. One that cannot be read has none.
+    pub fn entries(&self, name: &str) -> Vec<String> {
+        let Ok(path) = self.resolve(name) else { return Vec::new() };
+        let Ok(entries) = fs::read_dir(path) else { return Vec::new() };
+        entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
     /// The name within the folder of a file that exists.
@@ -94,14 +98,15 @@ impl Folder {
         Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
     }
 
-    /// As [`Self::resolve`], for a shader alone.
+    /// As [`Self::resolve`], but it refuses any file that is not a shader, and a link to one that is not.
     pub fn shader_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.resolve(name)?;
-        Language::of_file(name).and(Language::of_file(&path)).map(|_| path).ok_or_else(|| {
-            Refusal::forbidden(format!(
-                "`{name}` is not a shader; the endings are .tone, .glsl, .frag and .fs"
-            ))
-        })
+        if !is_source(name) || !is_source(&path) {
+            return Err(Error::forbidden(format!(
+                "`{name}` is not a shader; the endings are .tone, .glsl, .frag and .fs, or .vs and .vert beside ISF"
+            )));
+        }
+        Ok(path)
     }
 
     /// The names of its shaders and exports, the shallowest first, and whether those are all.
@@ -139,15 +144,27 @@ impl Folder {
             return Ok((false, Saved::of(old.as_deref())));
         }
         let old = old.unwrap_or_default();
-        let mark = old.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK);
-        let lines = source.replace('\n', if old.contains("\r\n") { "\r\n" } else { "\n" });
-        let text = String::from_iter(mark) + &lines;
+        let line_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+        let mut text = source.replace('\n', line_end);
+        if old.starts_with(BYTE_ORDER_MARK) {
+            text.insert(0, BYTE_ORDER_MARK);
+        }
         if text.len() > MAX_FILE_BYTES {
-            return Err(Refusal::new(format!("cannot save `{name}`: it is larger than the limit of 1 MiB")));
+            return Err(Error::new(format!("cannot save `{name}`: it is larger than the limit of 1 MiB")));
         }
         replace(&path, text.as_bytes())?;
         Ok((true, Saved::of(Some(&text))))
     }
+}
+
+/// Whether the editor can open a file of this name.
+pub fn is_source(name: impl AsRef<Path>) -> bool {
+    Language::of_file(&name).is_some() || is_vertex_shader(name)
+}
+
+/// Whether a file is named as the vertex shader of an ISF file is. It has a tab, but no card in the gallery.
+pub fn is_vertex_shader(name: impl AsRef<Path>) -> bool {
+    name.as_ref().extension().is_some_and(|ending| VERTEX_ENDINGS.iter().any(|known| ending == *known))
 }
 
 /// Whether the gallery leaves out a file or a folder of this name.
@@ -155,27 +172,27 @@ pub fn is_passed_over(name: &str) -> bool {
     name.starts_with('.') || matches!(name, "node_modules" | "target")
 }
 
-/// `None` if there is no such file.
+/// Reads UTF-8 text of at most `limit` bytes, or gives `None` if there is no such file. Errors call the file `name`.
 pub fn read_text(path: &Path, name: &str, limit: usize) -> Result<Option<String>> {
     let text = read_bytes(path, name, limit)?.map(String::from_utf8).transpose();
-    text.map_err(|_| Refusal::new(format!("cannot read `{name}`: it is not UTF-8 text; save it as UTF-8")))
+    text.map_err(|_| Error::new(format!("cannot read `{name}`: it is not UTF-8 text; save it as UTF-8")))
 }
 
-/// `None` if there is no such file.
+/// Reads at most `limit` bytes, or gives `None` if there is no such file. Errors call the file `name`.
 pub fn read_bytes(path: &Path, name: &str, limit: usize) -> Result<Option<Vec<u8>>> {
-    let refuse = |reason: &dyn std::fmt::Display| Refusal::new(format!("cannot read `{name}`: {reason}"));
+    let cannot_read = |reason: &dyn std::fmt::Display| Error::new(format!("cannot read `{name}`: {reason}"));
     match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         // Opening a pipe might never end.
-        Ok(metadata) if !metadata.is_file() => return Err(refuse(&"it is not a regular file")),
+        Ok(metadata) if !metadata.is_file() => return Err(cannot_read(&"it is not a regular file")),
         _ => {}
     }
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| refuse(&error))?;
+        .map_err(|error| cannot_read(&error))?;
     if bytes.len() > limit {
-        return Err(refuse(&format_args!("it is larger than the limit of {} MiB", limit >> 20)));
+        return Err(cannot_read(&format_args!("it is larger than the limit of {} MiB", limit >> 20)));
     }
     Ok(Some(bytes))
 }

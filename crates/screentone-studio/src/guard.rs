@@ -10,13 +10,13 @@ use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use crate::access::Access;
-use crate::refusal::Refusal;
+use crate::error::{Error, Result};
 
-/// The editor sets styles from its script.
+/// The page may load only its own files. Inline styles are allowed because the editor sets styles from its script.
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const COOKIE: &str = "screentone-token";
-/// It starts again whenever the page is loaded.
+/// How long the cookie lasts. The time starts again whenever the page is loaded.
 const COOKIE_SECONDS: u32 = 30 * 24 * 60 * 60;
 
 #[derive(Deserialize)]
@@ -42,14 +42,14 @@ async fn answer(access: &Access, request: Request, next: Next) -> Response {
     let page = format!("{}/", access.home);
     let is_entrance = request.uri().path() == "/";
     let is_page = request.uri().path() == page;
-    if let Some(objection) = objection(request.headers(), is_entrance || is_page) {
-        return Refusal::forbidden(objection).into_response();
+    if let Err(error) = check_origin(request.headers(), is_entrance || is_page) {
+        return error.into_response();
     }
     let entrance = Query::<Entrance>::try_from_uri(request.uri());
-    if is_entrance && entrance.is_ok_and(|entrance| access.admits(&entrance.token)) {
+    if is_entrance && entrance.is_ok_and(|entrance| access.accepts(&entrance.token)) {
         return with_cookie(access, Redirect::to(&page));
     }
-    if !cookie_tokens(request.headers()).any(|token| access.admits(token)) {
+    if !cookie_tokens(request.headers()).any(|token| access.accepts(token)) {
         let message = "This address lacks the studio's token, or the studio here has another folder open now. \
                        Open the whole address that `screentone studio` printed.";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Cookie")], message).into_response();
@@ -59,7 +59,7 @@ async fn answer(access: &Access, request: Request, next: Next) -> Response {
 }
 
 /// A first visit comes from a `file:` page, which is another site, so a `Strict` cookie would be held back. A `Lax`
-/// one goes with a link from elsewhere, and [`objection`] lets such a link open nothing but the page.
+/// one goes with a link from elsewhere, and [`check_origin`] lets such a link open nothing but the page.
 fn with_cookie(Access { token, home }: &Access, response: impl IntoResponse) -> Response {
     let cookie = format!("{COOKIE}={token}; Path={home}/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax");
     (AppendHeaders([(header::SET_COOKIE, cookie)]), response).into_response()
@@ -73,16 +73,23 @@ fn cookie_tokens(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     cookies.filter_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(COOKIE)?.strip_prefix('='))
 }
 
-/// Any port is allowed, since a tunnel may change it. A link from anywhere may open the page itself.
-fn objection(headers: &HeaderMap, is_page: bool) -> Option<&'static str> {
+/// Refuses a request that names another host, or that another site has made. Any port is allowed, since a tunnel may
+/// change it, and a link from anywhere may open the page itself.
+fn check_origin(headers: &HeaderMap, is_page: bool) -> Result<()> {
     let get = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = get("host").unwrap_or_default();
-    let name =
-        host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
+    let name = match host.rsplit_once(':') {
+        Some((name, port)) if port.parse::<u16>().is_ok() => name,
+        _ => host,
+    };
     if !["127.0.0.1", "localhost", "[::1]"].iter().any(|known| known.eq_ignore_ascii_case(name)) {
-        return Some("The studio answers only as 127.0.0.1 or localhost.");
+        return Err(Error::forbidden("The studio answers only as 127.0.0.1 or localhost."));
     }
-    let is_foreign = get("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host))
-        || !is_page && get("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"));
-    is_foreign.then_some("The studio answers only its own page.")
+    let has_other_origin = get("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host));
+    let is_from_other_site =
+        get("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"));
+    if has_other_origin || (is_from_other_site && !is_page) {
+        return Err(Error::forbidden("The studio answers only its own page."));
+    }
+    Ok(())
 }

@@ -40,7 +40,8 @@ impl Jobs {
         self.add(Job { name, progress, file: Some(file) });
     }
 
-    /// 0 for a job whose request is still on its way.
+    /// How much of a job is done, from 0 to 1. The page may ask before its request has arrived, so an unknown job is at
+    /// 0.
     pub fn fraction(&self, name: &str) -> f64 {
         self.list().iter().find(|job| job.name == name).map_or(0.0, |job| job.progress.fraction())
     }

@@ -12,20 +12,24 @@ use serde::{Deserialize, Serialize};
 use crate::compile::Source;
 use crate::document::Id;
 use crate::drafts::Draft;
+use crate::error::{Error, Result};
 use crate::folder::{Folder, Saved, digest};
-use crate::refusal::{Refusal, Result};
+use crate::picture::{Filter, Wrap};
 use crate::store;
 
 const VERSION: u32 = 1;
+/// Only its name tells that a file is a TGA, so the copy that a command reads keeps this ending.
+const TGA: &str = ".tga";
 
-/// A stored format. Its images and its texts that are set aside are plain files beside it.
+/// What is stored for a document. Released versions of this format must stay readable. Its images and its texts that
+/// are set aside are plain files beside it.
 #[derive(Default, Deserialize, Serialize)]
 struct Record {
     version: u32,
     document: String,
-    /// By the name of the control.
+    /// The values are listed by the name of their control.
     values: BTreeMap<String, Chosen>,
-    /// By the name of the channel.
+    /// The images are listed by the name of their channel.
     images: BTreeMap<String, Keyed<Image>>,
     accepted: Option<Accepted>,
     asides: Vec<Keyed<Label>>,
@@ -33,6 +37,7 @@ struct Record {
 
 /// What is known of a file in the store.
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Keyed<T> {
     pub key: Key,
     #[serde(flatten)]
@@ -42,30 +47,35 @@ pub struct Keyed<T> {
 /// The part of a file's name that comes from a digest. A record may have come with a stranger's folder, so it can
 /// name no other file.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(try_from = "String")]
 pub struct Key(String);
 
 /// A value that the user has set.
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Chosen {
-    /// That of the control when it was set.
+    /// The type that the control had. The value is not used once the control has another.
     pub r#type: String,
     pub numbers: Vec<f64>,
     /// Whether it is only where playing has left a material's `phase`.
     pub is_played: bool,
 }
 
+/// An image that the user has dropped on a channel, and how it is sampled.
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DroppedImage"))]
 pub struct Image {
-    /// That of the file which was dropped.
+    /// The name of the file that was dropped.
     pub name: String,
-    pub filter: String,
-    pub wrap: String,
+    pub filter: Filter,
+    pub wrap: Wrap,
 }
 
 /// The texts of the last picture. They are kept only while they are not what is saved.
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Accepted {
     #[serde(flatten)]
     main: Source,
@@ -76,6 +86,7 @@ pub struct Accepted {
 
 /// Where a text was before it was set aside.
 #[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub enum Origin {
     Editor,
@@ -94,10 +105,13 @@ struct Label {
 
 /// A text that is set aside, as the page is told of it.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Aside {
     key: Key,
+    /// The file that holds it, within the opened folder.
     file: String,
     origin: Origin,
+    #[cfg_attr(test, ts(optional))]
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<u64>,
     #[serde(flatten)]
@@ -106,6 +120,7 @@ pub struct Aside {
 
 /// A record, as the page is told of it.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Kept {
     pub values: Vec<(String, Chosen)>,
     pub images: Vec<(String, Keyed<Image>)>,
@@ -116,8 +131,8 @@ pub struct Kept {
 impl TryFrom<String> for Key {
     type Error = String;
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
-        if !text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    fn try_from(text: String) -> Result<Self, String> {
+        if !text.strip_suffix(TGA).unwrap_or(&text).bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(format!("`{text}` is not a digest"));
         }
         Ok(Self(text))
@@ -148,7 +163,7 @@ fn read_record(folder: &Folder, id: &Id) -> Result<Record> {
     Ok(record.unwrap_or_else(|| Record { version: VERSION, document: id.to_string(), ..Record::default() }))
 }
 
-/// A record that is left with nothing in it is removed.
+/// Changes a record. One that is left with nothing in it is removed, so that the store goes once it is empty.
 fn update<T>(folder: &Folder, id: &Id, change: impl FnOnce(&mut Record) -> T) -> Result<T> {
     let mut record = read_record(folder, id)?;
     let outcome = change(&mut record);
@@ -178,7 +193,7 @@ pub fn read(folder: &Folder, id: &Id) -> Result<Kept> {
     })
 }
 
-/// `None` gives a control back to its default.
+/// Sets the values that are named, and leaves the others. `None` gives a control back to its default.
 pub fn set_values(folder: &Folder, id: &Id, values: Vec<(String, Option<Chosen>)>) -> Result<()> {
     update(folder, id, |record| {
         for (name, chosen) in values {
@@ -195,7 +210,10 @@ pub fn set_accepted(folder: &Folder, id: &Id, accepted: Option<Accepted>) -> Res
 }
 
 pub fn set_image(folder: &Folder, id: &Id, channel: String, image: Image, bytes: &[u8]) -> Result<Key> {
-    let key = Key::new(&format!("{channel} {id}"), bytes);
+    let mut key = Key::new(&format!("{channel} {id}"), bytes);
+    if image.name.to_lowercase().ends_with(TGA) {
+        key.0 += TGA;
+    }
     store::write(folder, &key.image_file(), bytes)?;
     let new = Keyed { key: key.clone(), facts: image };
     let old = update(folder, id, |record| record.images.insert(channel, new))?;
@@ -212,7 +230,7 @@ pub fn remove_image(folder: &Folder, id: &Id, channel: &str) -> Result<()> {
     }
 }
 
-/// It is empty if the user has removed the file.
+/// The bytes of a dropped image. There are none if the user has removed the file.
 pub fn image(folder: &Folder, key: &Key) -> Result<Vec<u8>> {
     Ok(store::read(folder, &key.image_file())?.unwrap_or_default())
 }
@@ -221,7 +239,7 @@ pub fn image(folder: &Folder, key: &Key) -> Result<Vec<u8>> {
 pub fn image_path(folder: &Folder, key: &Key) -> Result<PathBuf> {
     let path = store::path(folder, &key.image_file())?;
     if !path.is_file() {
-        return Err(Refusal::new("A dropped image is no longer in `.screentone`. Drop it again first."));
+        return Err(Error::new("A dropped image is no longer in `.screentone`. Drop it again first."));
     }
     Ok(path)
 }
@@ -231,7 +249,7 @@ pub fn set_aside(folder: &Folder, id: &Id, draft: Draft, origin: Origin) -> Resu
     set_aside_at(folder, id, draft, origin, now.map(|since| since.as_millis() as u64))
 }
 
-/// A text that was discarded comes back with the time that it had.
+/// As [`set_aside`], with a given time, so that a text which was discarded comes back with the time that it had.
 pub fn set_aside_at(
     folder: &Folder,
     id: &Id,

@@ -10,6 +10,7 @@ mod access;
 mod compile;
 mod document;
 mod drafts;
+mod error;
 mod export;
 mod folder;
 mod guard;
@@ -17,7 +18,6 @@ mod jobs;
 mod kept;
 mod picture;
 mod references;
-mod refusal;
 mod routes;
 mod save_as;
 mod seams;
@@ -26,6 +26,8 @@ mod store;
 mod tabs;
 mod thumbnail;
 mod trial;
+#[cfg(test)]
+mod typescript;
 mod watch;
 
 use std::io::{self, Write};
@@ -43,7 +45,7 @@ use folder::Folder;
 const USUAL_PORT: u16 = 7420;
 const FIRST_PRESET: &str = "halftone_dots";
 
-/// A server that has its port. The program must have called [`screentone::serve_as_worker`].
+/// A server that has its port.
 pub struct Server {
     listener: TcpListener,
     port: u16,
@@ -86,8 +88,8 @@ impl Server {
         Ok(Self { port: listener.local_addr()?.port(), listener, folder, start, access, warning })
     }
 
-    /// Where a browser finds it. It holds the secret token, so it must not be given to a program as an argument,
-    /// which other accounts can see.
+    /// The address that a browser opens. It holds the secret token, so it must not be given to a program as an
+    /// argument, which other accounts can see.
     pub fn url(&self) -> String {
         format!("http://{}:{}/?token={}", Ipv4Addr::LOCALHOST, self.port, self.access.token)
     }
@@ -112,7 +114,7 @@ impl Server {
     /// has begun is finished.
     pub fn serve(self, ends_on_hang_up: bool) -> io::Result<()> {
         self.listener.set_nonblocking(true)?;
-        let router = routes::router(self.folder, self.start, self.access).map_err(io::Error::other)?;
+        let router = routes::router(self.folder, self.start, self.access);
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             tokio::select! {
@@ -122,6 +124,15 @@ impl Server {
             }
         })
     }
+}
+
+/// The routes of a studio that has `path` open, for tests to call with no port. It also gives the studio's token,
+/// whose secret is not kept.
+pub fn in_process(path: &Path) -> io::Result<(axum::Router, String)> {
+    let (folder, start) = locate(Some(path), None)?;
+    let access = Secret::random()?.access_to(folder.root());
+    let token = access.token.clone();
+    Ok((routes::router(folder, start, access), token))
 }
 
 #[cfg(unix)]
@@ -149,7 +160,9 @@ async fn terminated(_: bool) -> io::Result<()> {
 fn locate(path: Option<&Path>, pick: Option<&str>) -> io::Result<(Folder, Id)> {
     let first_preset = || Preset::named(FIRST_PRESET).map(Id::Preset).map_err(io::Error::other);
     let Some(path) = path else { return Ok((Folder::new(Path::new("."))?, first_preset()?)) };
-    if let (false, Ok(preset)) = (path.exists(), Preset::named(&path.to_string_lossy())) {
+    if !path.exists()
+        && let Ok(preset) = Preset::named(&path.to_string_lossy())
+    {
         return Ok((Folder::new(Path::new("."))?, Id::Preset(preset)));
     }
     let cannot_open = |reason: &dyn std::fmt::Display| {
@@ -158,13 +171,11 @@ fn locate(path: Option<&Path>, pick: Option<&str>) -> io::Result<(Folder, Id)> {
     let real = path.canonicalize().map_err(|error| cannot_open(&error))?;
     if real.is_dir() {
         let folder = Folder::new(&real)?;
-        // An imported project is drawn by this one, and its other files are passes.
-        let names = folder.shaders().0;
-        let main_file = names.iter().find(|&name| name == shadertoy::MAIN_FILE);
-        let draws =
-            |name: &&String| !folder.read(name).is_ok_and(|saved| is_shared_code(name, &saved.source));
-        let first_file = main_file.or_else(|| names.iter().find(draws)).or(names.first()).cloned();
-        return Ok((folder, first_file.map(Id::File).map_or_else(first_preset, Ok)?));
+        let start = match first_file(&folder) {
+            Some(name) => Id::File(name),
+            None => first_preset()?,
+        };
+        return Ok((folder, start));
     }
     let name = real
         .file_name()
@@ -176,5 +187,16 @@ fn locate(path: Option<&Path>, pick: Option<&str>) -> io::Result<(Folder, Id)> {
     } else {
         folder.read(name).map(|_| Id::File(name.to_owned()))
     };
-    Ok((folder, start.map_err(|refusal| io::Error::other(refusal.message))?))
+    Ok((folder, start.map_err(|error| io::Error::other(error.message))?))
+}
+
+/// The file to open first in a folder, which is one that draws a picture if there is any.
+fn first_file(folder: &Folder) -> Option<String> {
+    let (names, _) = folder.shaders();
+    // An imported project is drawn by its main file, and its other files are only passes.
+    if names.iter().any(|name| name == shadertoy::MAIN_FILE) {
+        return Some(shadertoy::MAIN_FILE.to_owned());
+    }
+    let is_shared = |name: &str| folder.read(name).is_ok_and(|saved| is_shared_code(name, &saved.source));
+    names.iter().find(|name| !is_shared(name)).or(names.first()).cloned()
 }

@@ -5,17 +5,19 @@
 
 use std::ops::Range;
 
+use crate::folder::is_source;
+
 pub struct Reference<'t> {
-    /// As it is written, without quotes or `file://`.
+    /// The path as it is written, without quotes or `file://`.
     pub path: &'t str,
     /// Where `path` lies in the text.
     bytes: Range<usize>,
-    /// The same, with any `file://`, if the word has no quotes.
+    /// Where the whole word lies, with any `file://`, if it has no quotes. It needs them if its new path has a space.
     bare_word: Option<Range<usize>>,
 }
 
 pub fn find(text: &str) -> Vec<Reference<'_>> {
-    let mut references = Vec::new();
+    let mut references = imported(text);
     let mut start = 0;
     for line in text.split(['\n', '\r']) {
         let end = start + line.len();
@@ -25,6 +27,23 @@ pub fn find(text: &str) -> Vec<Reference<'_>> {
             references.push(reference);
             rest = if takes_several { after } else { "" };
         }
+    }
+    references.sort_by_key(|reference| reference.bytes.start);
+    references.dedup_by(|later, earlier| later.bytes.start < earlier.bytes.end);
+    references
+}
+
+/// The strings of an ISF header that may be the paths of its imported images. Headers are often not valid JSON.
+fn imported(text: &str) -> Vec<Reference<'_>> {
+    let header = text.split_once("*/").map_or("", |(header, _)| header);
+    let Some(mut start) = header.to_ascii_uppercase().find("\"IMPORTED\"") else { return Vec::new() };
+    let mut references = Vec::new();
+    // Every other piece lies between quotes.
+    for (index, path) in header[start..].split('"').enumerate() {
+        if index % 2 == 1 && path.contains('.') && !is_source(path) {
+            references.push(Reference { path, bytes: start..start + path.len(), bare_word: None });
+        }
+        start += path.len() + 1;
     }
     references
 }
@@ -41,7 +60,11 @@ fn paths_of(line: &str) -> Option<(&str, bool)> {
             return (!rest.starts_with("::")).then_some((rest, false));
         }
     }
-    let (_, comment) = line.split_once("//")?;
+    let (code, comment) = line.split_once("//")?;
+    // glslCanvas names a sampler's image in the comment after it.
+    if code.contains("sampler2D") && !comment.trim_start().starts_with('@') {
+        return Some((comment, false));
+    }
     let (name, rest) = comment.trim_start().split_once(char::is_whitespace)?;
     match name {
         "@passes" => Some((rest, true)),

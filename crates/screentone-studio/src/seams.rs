@@ -1,11 +1,11 @@
 //! Whether the picture that the page shows tiles and loops.
 
-use screentone::{Cancel, Checker, Image, Inputs, Language, Renderer, Verdict};
+use screentone::{Cancel, Checker, Image, Inputs, Language, Renderer};
 use serde::Serialize;
 
+use crate::error::Result;
 use crate::folder::Folder;
 use crate::picture::Picture;
-use crate::refusal::Result;
 
 /// The longer side of the picture that tells whether a step is blank. It is prime, so that no pattern keeps in step
 /// with its pixels and seems flat.
@@ -14,23 +14,29 @@ const GLIMPSE_SIDE: f64 = 127.0;
 const BLANK_SHARE: f64 = 0.125;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Seams {
-    tile: Badge,
-    /// `None` if the shader has no period.
-    r#loop: Option<Badge>,
+    tile: Verdict,
+    /// A shader with no period has no loop to check.
+    r#loop: Option<Verdict>,
     /// For a material with a seam, the steps of each slider that tile and still show a picture.
     steps: Vec<(String, Vec<f64>)>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-struct Badge {
+struct Verdict {
     is_proved: bool,
+    /// Each seam is described in a sentence.
     seams: Vec<String>,
 }
 
-fn badge(verdict: Verdict) -> Badge {
-    Badge { is_proved: verdict.is_proved(), seams: verdict.seams().iter().map(ToString::to_string).collect() }
+fn describe(verdict: screentone::Verdict) -> Verdict {
+    Verdict {
+        is_proved: verdict.is_proved(),
+        seams: verdict.seams().iter().map(ToString::to_string).collect(),
+    }
 }
 
 pub fn find(folder: &Folder, picture: &Picture, cancel: &Cancel) -> Result<Seams> {
@@ -38,9 +44,11 @@ pub fn find(folder: &Folder, picture: &Picture, cancel: &Cancel) -> Result<Seams
     let checker = Checker::new().cancel(cancel);
     let tile = checker.tile(&inputs)?;
     let can_snap = !tile.is_seamless() && inputs.shader().language() == Language::Material;
+    let looping =
+        if inputs.shader().period().is_some() { Some(describe(checker.looping(&inputs)?)) } else { None };
     Ok(Seams {
-        tile: badge(tile),
-        r#loop: inputs.shader().period().map(|_| checker.looping(&inputs)).transpose()?.map(badge),
+        tile: describe(tile),
+        r#loop: looping,
         steps: if can_snap { snaps(&inputs, &checker, cancel)? } else { Vec::new() },
     })
 }

@@ -9,35 +9,37 @@ use screentone::{Import, Language};
 use serde::Serialize;
 
 use crate::document::Id;
+use crate::error::{Error, Result};
 use crate::folder::{self, Folder, Saved};
-use crate::refusal::{Refusal, Result};
 
 /// The tab that draws the picture.
 pub const MAIN_FILE: &str = "image.glsl";
-/// Before its passes an export has only its title, tags and description.
+/// This much is enough to find an export's passes, since only its title, tags and description come before them.
 const SNIFFED_BYTES: u64 = 64 << 10;
 const MAX_STEM_LETTERS: usize = 48;
 
-/// It is written `PICK:NAME:FILE`.
+/// A tab of an export, which is written `PICK:NAME:FILE`.
 #[derive(Clone)]
 pub struct Tab {
-    /// The export, within the folder. Not yet checked.
+    /// The export's name within the folder. It comes from a request, and is not yet checked.
     pub file: String,
     /// The shader's id or its position.
     pick: String,
-    /// Such as `buffer-a.glsl`.
+    /// The name that importing would give its file, such as `buffer-a.glsl`.
     pub name: String,
 }
 
+/// What a Shadertoy export holds.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Contents {
-    /// For `--pick`; `None` if the shader is alone.
+    /// What `--pick` takes to choose this shader. One that is not in a list needs none.
     pick: Option<String>,
     /// The id and the title of each shader of the list.
     shaders: Vec<(String, String)>,
     /// The ids of this shader's tabs, in order.
     tabs: Vec<String>,
-    /// What will not be drawn.
+    /// What will not be drawn, a sentence each.
     notes: Vec<String>,
 }
 
@@ -46,25 +48,28 @@ pub fn is_json(name: impl AsRef<Path>) -> bool {
 }
 
 fn export_path(folder: &Folder, name: &str) -> Result<PathBuf> {
-    match folder.resolve(name)? {
-        path if !is_json(name) || !is_json(&path) => Err(Refusal::forbidden(format!("`{name}` is not JSON"))),
-        // Opening a pipe might never end.
-        path if path.is_file() => Ok(path),
-        _ => Err(Refusal::new(format!("there is no file `{name}`"))),
+    let path = folder.resolve(name)?;
+    if !is_json(name) || !is_json(&path) {
+        return Err(Error::forbidden(format!("`{name}` is not JSON")));
     }
+    // A pipe does not count, since opening one might never end.
+    if !path.is_file() {
+        return Err(Error::new(format!("there is no file `{name}`")));
+    }
+    Ok(path)
 }
 
-/// By its start alone, since a folder may have thousands.
+/// Whether a file looks like an export. Only its start is read, since a folder may have thousands of JSON files.
 pub fn seems_export(folder: &Folder, name: &str) -> bool {
-    let file = export_path(folder, name).ok().and_then(|path| File::open(path).ok());
+    let Ok(path) = export_path(folder, name) else { return false };
     let mut start = Vec::new();
-    file.is_some_and(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start).is_ok())
-        && String::from_utf8_lossy(&start).contains("\"renderpass\"")
+    let read = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
+    read.is_ok() && String::from_utf8_lossy(&start).contains("\"renderpass\"")
 }
 
 fn read(folder: &Folder, name: &str, pick: Option<&str>) -> Result<Vec<Import>> {
     let file = File::open(export_path(folder, name)?)
-        .map_err(|error| Refusal::new(format!("cannot read `{name}`: {error}")))?;
+        .map_err(|error| Error::new(format!("cannot read `{name}`: {error}")))?;
     Ok(Import::read(name, file, pick)?)
 }
 
@@ -95,13 +100,17 @@ impl Tab {
     /// The main tab of the shader that `pick` names, or of the first.
     pub fn main(folder: &Folder, file: &str, pick: Option<&str>) -> Result<Self> {
         let all = read(folder, file, None)?;
-        let picked = pick.map(|pick| read(folder, file, Some(pick))).transpose()?;
-        let position = picked.and_then(|picked| all.iter().position(|one| one.files().eq(picked[0].files())));
-        let pick = picks(&all).nth(position.unwrap_or(0)).unwrap_or_default();
+        let mut position = 0;
+        if let Some(pick) = pick {
+            let picked = read(folder, file, Some(pick))?.remove(0);
+            position = all.iter().position(|one| one.files().eq(picked.files())).unwrap_or(0);
+        }
+        let pick = picks(&all).nth(position).unwrap_or_default();
         Ok(Self { file: file.to_owned(), pick, name: MAIN_FILE.to_owned() })
     }
 
-    /// It stands beside the export, so that the same images are found as on the command line.
+    /// The path that a tab is compiled under. It is beside the export, so that the same images are found as on the
+    /// command line.
     pub fn path(&self, folder: &Folder) -> Result<PathBuf> {
         Ok(folder.resolve(&self.file)?.with_file_name(&self.name))
     }
@@ -151,7 +160,10 @@ pub fn compile(folder: &Folder, name: &str) -> Result<screentone::Shader> {
 pub fn adopt(folder: &Folder, dropped_name: Option<&str>, json: &[u8]) -> Result<String> {
     let all = Import::read(dropped_name.unwrap_or("the pasted text"), json, None)?;
     let dropped_stem = dropped_name.and_then(|name| Path::new(name).file_stem()?.to_str());
-    let title = dropped_stem.map_or_else(|| all[0].title().to_lowercase(), str::to_owned);
+    let title = match dropped_stem {
+        Some(stem) => stem.to_owned(),
+        None => all[0].title().to_lowercase(),
+    };
     let words = title.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
     let mut stem: String = words.join("-").chars().take(MAX_STEM_LETTERS).collect();

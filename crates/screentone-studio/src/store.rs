@@ -7,12 +7,12 @@ use std::{fs, io};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
 use crate::folder::{self, Folder};
-use crate::refusal::{Refusal, Result};
 
 const FOLDER: &str = ".screentone";
 const IGNORE_FILE: &str = ".gitignore";
-/// That of the largest image.
+/// No file of the store is larger than this, which is the limit on an image.
 pub const MAX_BYTES: usize = 256 << 20;
 
 /// A file's name within the opened folder, as the user is told it.
@@ -25,26 +25,26 @@ pub fn path(folder: &Folder, name: &str) -> Result<PathBuf> {
 }
 
 pub fn names(folder: &Folder) -> Vec<String> {
-    let entries = folder.resolve(FOLDER).ok().and_then(|home| fs::read_dir(home).ok());
-    entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    folder.entries(FOLDER)
 }
 
 pub fn read(folder: &Folder, name: &str) -> Result<Option<Vec<u8>>> {
     folder::read_bytes(&path(folder, name)?, &shown(name), MAX_BYTES)
 }
 
-/// A file that is damaged or of another version is an error, so that it is not written over.
+/// Reads a stored format at the version `known`. A file that is damaged or of another version is an error, so that it
+/// is not written over.
 pub fn read_json<T: DeserializeOwned>(folder: &Folder, name: &str, known: u32) -> Result<Option<T>> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
     let Some(json) = read(folder, name)? else { return Ok(None) };
-    let refuse = |reason: String| Refusal::new(format!("`{}` {reason}; move it away to go on", shown(name)));
-    let damaged = |error: serde_json::Error| refuse(format!("is damaged ({error})"));
+    let unusable = |reason: String| Error::new(format!("`{}` {reason}; move it away to go on", shown(name)));
+    let damaged = |error: serde_json::Error| unusable(format!("is damaged ({error})"));
     let Versioned { version } = serde_json::from_slice(&json).map_err(damaged)?;
     if version != known {
-        return Err(refuse(format!("is of version {version}, and this release reads {known}")));
+        return Err(unusable(format!("is of version {version}, and this release reads {known}")));
     }
     serde_json::from_slice(&json).map(Some).map_err(damaged)
 }
@@ -54,27 +54,27 @@ pub fn write(folder: &Folder, name: &str, bytes: &[u8]) -> Result<()> {
     if !ignore_file.exists() {
         // A photo may be dropped from somewhere more private than the opened folder.
         create_private_folder(&folder.resolve(FOLDER)?)
-            .map_err(|error| Refusal::new(format!("cannot make the folder `{FOLDER}`: {error}")))?;
+            .map_err(|error| Error::new(format!("cannot make the folder `{FOLDER}`: {error}")))?;
         folder::replace(&ignore_file, b"*\n")?;
     }
     folder::replace(&path(folder, name)?, bytes)
 }
 
 pub fn write_json(folder: &Folder, name: &str, value: &impl Serialize) -> Result<()> {
-    write(folder, name, &serde_json::to_vec(value).map_err(|error| Refusal::new(error.to_string()))?)
+    write(folder, name, &serde_json::to_vec(value).map_err(|error| Error::new(error.to_string()))?)
 }
 
-/// The store's folder goes with its last file.
+/// Removes a file. The store's folder goes with its last one, so that the studio leaves nothing behind.
 pub fn remove(folder: &Folder, name: &str) -> Result<()> {
-    let failed = |error: io::Error| Refusal::new(format!("cannot remove `{}`: {error}", shown(name)));
+    let cannot_remove = |error: io::Error| Error::new(format!("cannot remove `{}`: {error}", shown(name)));
     let home = folder.resolve(FOLDER)?;
     match fs::remove_file(home.join(name)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-        removed => removed.map_err(failed)?,
+        removed => removed.map_err(cannot_remove)?,
     }
-    let mut entries = fs::read_dir(&home).map_err(failed)?;
+    let mut entries = fs::read_dir(&home).map_err(cannot_remove)?;
     if entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == IGNORE_FILE)) {
-        fs::remove_dir_all(&home).map_err(failed)?;
+        fs::remove_dir_all(&home).map_err(cannot_remove)?;
     }
     Ok(())
 }

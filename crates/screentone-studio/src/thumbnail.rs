@@ -2,20 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use screentone::{Cancel, Format, Inputs, Language, Renderer, Shader};
+use screentone::{Cancel, Format, Inputs, Language, Renderer, Shader, Texture};
 
 use crate::compile::Text;
 use crate::document::{Id, is_shared_code};
+use crate::error::Result;
 use crate::folder::Folder;
 use crate::kept::{self, Chosen, Image, Keyed};
 use crate::picture::read_texture;
-use crate::refusal::Result;
 use crate::shadertoy::{self, Tab};
 
 const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
 /// A material is made for a square, and fills any other shape by stretching. Its card crops it instead.
 const MATERIAL_SIZE: (u32, u32) = (320, 320);
-/// Many shaders start from black.
+/// A thumbnail is not of the first frame, because many shaders start from black.
 const THUMBNAIL_SECONDS: f64 = 2.0;
 const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
 /// With buffers a picture may take every frame before it. So it is smaller, and goes on to each of these shares of
@@ -23,8 +23,11 @@ const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
 const BUFFERED_SIZE: (u32, u32) = (160, 105);
 const BUFFERED_STAGES: [f64; 7] = [0.0, 0.025, 0.05, 0.125, 0.25, 0.5, 1.0];
 const BUFFERED_PATIENCE: Duration = Duration::from_millis(400);
+/// The shaders of these hosts change a picture, so with none their cards would all be black.
+const FILTER_HOSTS: [&str; 5] = ["isf", "transition", "p5", "comfyui", "ghostty"];
+const SAMPLE_SIZE: (u32, u32) = (96, 64);
 
-/// `None` for code that is only there to be included.
+/// Draws a PNG. It gives `None` for code that is only there to be included, which is no error.
 pub fn draw(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Option<Vec<u8>>> {
     let inputs = match id {
         Id::File(name) if shadertoy::is_json(&name) => {
@@ -45,13 +48,14 @@ pub fn draw(folder: &Folder, id: Id, cancel: &Cancel) -> Result<Option<Vec<u8>>>
 
 fn render(mut inputs: Inputs, cancel: &Cancel) -> Result<Vec<u8>> {
     let shader = inputs.shader();
-    let ((width, height), stages) = if shader.has_buffers() {
-        (BUFFERED_SIZE, &BUFFERED_STAGES[..])
+    let (width, height) = if shader.has_buffers() {
+        BUFFERED_SIZE
     } else if shader.language() == Language::Material {
-        (MATERIAL_SIZE, &[1.0][..])
+        MATERIAL_SIZE
     } else {
-        (THUMBNAIL_SIZE, &[1.0][..])
+        THUMBNAIL_SIZE
     };
+    let stages: &[f64] = if shader.has_buffers() { &BUFFERED_STAGES } else { &[1.0] };
     let mut renderer =
         Renderer::builder(shader).threads(1).timeout(THUMBNAIL_TIMEOUT).cancel(cancel).build()?;
     let mut png = Vec::new();
@@ -67,7 +71,8 @@ fn render(mut inputs: Inputs, cancel: &Cancel) -> Result<Vec<u8>> {
     Ok(png)
 }
 
-/// What cannot be read, or does not suit the saved text, is left out. The page reports it when the shader is opened.
+/// Gives a shader the images and the values that are kept for it. What cannot be read, or does not suit the saved text,
+/// is left out here, since the page reports it when the shader is opened.
 fn kept_inputs(folder: &Folder, id: &Id, mut shader: Shader) -> Inputs {
     let Ok(kept) = kept::read(folder, id) else { return shader.inputs() };
     for (channel, image) in &kept.images {
@@ -75,7 +80,7 @@ fn kept_inputs(folder: &Folder, id: &Id, mut shader: Shader) -> Inputs {
             shader = bound;
         }
     }
-    let mut inputs = shader.inputs();
+    let mut inputs = with_samples(&shader).unwrap_or(shader.clone()).inputs();
     for (name, chosen) in &kept.values {
         if let Some(numbers) = shown_value(&shader, name, chosen) {
             let _ = inputs.set(name, &numbers[..]);
@@ -84,9 +89,26 @@ fn kept_inputs(folder: &Folder, id: &Id, mut shader: Shader) -> Inputs {
     inputs
 }
 
+/// Gives each free input of a filter a chequered gradient, warm and cool in turn.
+fn with_samples(shader: &Shader) -> Option<Shader> {
+    shader.host().filter(|host| FILTER_HOSTS.contains(&host.name()))?;
+    let (width, height) = SAMPLE_SIZE;
+    let sample = |input: usize| {
+        let texel = |at: u32| {
+            let (x, y) = (at % width, at / width);
+            let strong = if (x ^ y) & 16 == 0 { 240 } else { 170 };
+            let (across, down) = (2 * x as u8, 2 * y as u8);
+            if input.is_multiple_of(2) { [strong, across, down, 255] } else { [down, across, strong, 255] }
+        };
+        Texture::from_rgba(width, height, &Vec::from_iter((0..width * height).flat_map(texel))).ok()
+    };
+    let samples: Option<Vec<Texture>> = (0..shader.free_inputs().count()).map(sample).collect();
+    shader.with_inputs(&samples?).ok()
+}
+
 fn bind(folder: &Folder, shader: &Shader, channel: &str, image: &Keyed<Image>) -> Result<Shader> {
     let Image { name, filter, wrap } = &image.facts;
-    let texture = read_texture(name, &kept::image(folder, &image.key)?, filter, wrap)?;
+    let texture = read_texture(name, &kept::image(folder, &image.key)?, *filter, *wrap)?;
     Ok(shader.with_texture(channel, &texture)?)
 }
 
@@ -94,8 +116,12 @@ fn bind(folder: &Folder, shader: &Shader, channel: &str, image: &Keyed<Image>) -
 fn shown_value(shader: &Shader, name: &str, chosen: &Chosen) -> Option<Vec<f64>> {
     let mut controls = shader.controls().iter();
     let control = controls.find(|control| control.name() == name && control.type_name() == chosen.r#type)?;
-    let Some(range) = control.range().filter(|_| !chosen.is_played) else {
-        return Some(chosen.numbers.clone());
-    };
-    Some(chosen.numbers.iter().map(|number| number.max(*range.start()).min(*range.end())).collect())
+    if !chosen.is_played
+        && let Some(range) = control.range()
+    {
+        return Some(
+            chosen.numbers.iter().map(|number| number.max(*range.start()).min(*range.end())).collect(),
+        );
+    }
+    Some(chosen.numbers.clone())
 }

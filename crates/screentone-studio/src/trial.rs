@@ -1,14 +1,17 @@
 //! Tries a shader on the CPU before a browser gives it to the GPU, where nothing can stop it.
 
-use screentone::{Cancel, Error, LoopTrial, Shader, Target, TrialResult};
+use screentone::{Cancel, LoopTrial, Shader, Target, TrialResult};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::compile::{Report, Settings, Source, Text};
+use crate::error::{Error, Result};
 use crate::folder::Folder;
-use crate::refusal::{Refusal, Result};
+use crate::picture::Intake;
 
+/// A report, and what the page needs to play the shader if it compiled and passed the trial.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Run {
     #[serde(flatten)]
     report: Report,
@@ -16,14 +19,18 @@ pub struct Run {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 struct Playable {
+    #[cfg_attr(test, ts(type = "Bundle"))]
     bundle: Box<RawValue>,
     budget: u32,
     /// The most that the page may raise the budget to.
     max_budget: u32,
     ms_per_pixel: f64,
+    /// The includes and passes as they were compiled, for the page to send back with an export.
     sources: Vec<Source>,
+    intake: Intake,
 }
 
 pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -> Result<Run> {
@@ -33,25 +40,31 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
         Ok(TrialResult { budget, ms_per_pixel }) => {
             let bundle = RawValue::from_string(shader.export(Target::Bundle)?);
             Some(Playable {
-                bundle: bundle.map_err(|error| Refusal::new(error.to_string()))?,
+                bundle: bundle.map_err(|error| Error::new(error.to_string()))?,
                 budget,
                 max_budget: LoopTrial::BUDGETS[LoopTrial::BUDGETS.len() - 1],
                 ms_per_pixel,
                 sources: text.other_sources(folder, &shader)?,
+                intake: Intake::of(&shader),
             })
         }
         Err(error) => {
             let (width, height) = LoopTrial::SIZE;
-            let message = format!("in a trial of {width}×{height} pixels on the CPU, {error}");
+            let blamed = error.diagnostics().first();
+            let cause = blamed.map_or(error.to_string(), |diagnostic| diagnostic.message().to_owned());
+            let message = format!("in a trial of {width}×{height} pixels on the CPU, {cause}");
             let hint = "a loop may never end; if it is only long, `screentone render` can draw it";
             report.refuse("BUDGET", message, vec![hint.to_owned()]);
+            if let Some(diagnostic) = blamed {
+                text.place_first_error(folder, diagnostic, &mut report)?;
+            }
             None
         }
     };
     Ok(Run { report, playable })
 }
 
-fn measure(shader: &Shader, settings: &Settings, cancel: &Cancel) -> std::result::Result<TrialResult, Error> {
+fn measure(shader: &Shader, settings: &Settings, cancel: &Cancel) -> Result<TrialResult, screentone::Error> {
     let mut inputs = shader.inputs();
     let time =
         if shader.has_buffers() { LoopTrial::BUFFERED_FRAME / inputs.frame_rate() } else { settings.time };

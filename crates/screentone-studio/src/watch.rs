@@ -10,18 +10,18 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
 
 use crate::document::Id;
+use crate::error::{Error, Result};
 use crate::folder::Folder;
-use crate::refusal::{Refusal, Result};
 
-/// It yields the id of each file that changes. The watch ends when it is dropped.
+/// A stream of the id of each file that changes. The watch ends when the stream is dropped.
 pub fn changes(
     folder: &Folder,
     ids: Vec<Id>,
-) -> Result<impl Stream<Item = std::result::Result<Event, Infallible>> + use<>> {
+) -> Result<impl Stream<Item = Result<Event, Infallible>> + use<>> {
     let mut files: Vec<(PathBuf, String)> = Vec::new();
     for id in ids {
         if let Some(name) = id.file() {
-            // As JSON, since a name may hold a line end.
+            // The id is sent as JSON, since a name may hold a line end.
             files.push((folder.resolve(name)?, serde_json::Value::from(id.to_string()).to_string()));
         }
     }
@@ -30,21 +30,26 @@ pub fn changes(
         files.iter().filter_map(|(path, _)| Some(path.parent()?.to_owned())).collect();
     let (sender, receiver) = tokio::sync::mpsc::channel(64);
     let report = move |event: notify::Result<notify::Event>| {
-        for event in event.into_iter().filter(|event| !event.kind.is_access()) {
-            for (_, id) in files.iter().filter(|(path, _)| event.need_rescan() || event.paths.contains(path))
-            {
+        let Ok(event) = event else { return };
+        if event.kind.is_access() {
+            return;
+        }
+        for (path, id) in &files {
+            if event.need_rescan() || event.paths.contains(path) {
+                // Sending fails only once the page has gone, and the watch is then about to end.
                 let _ = sender.blocking_send(Event::default().data(id));
             }
         }
     };
-    let refuse = |error: notify::Error| Refusal::new(format!("cannot watch for changes: {error}"));
-    let mut watcher = notify::recommended_watcher(report).map_err(refuse)?;
+    let cannot_watch = |error: notify::Error| Error::new(format!("cannot watch for changes: {error}"));
+    let mut watcher = notify::recommended_watcher(report).map_err(cannot_watch)?;
     for parent in parents.iter().filter(|parent| parent.is_dir()) {
-        watcher.watch(parent, RecursiveMode::NonRecursive).map_err(refuse)?;
+        watcher.watch(parent, RecursiveMode::NonRecursive).map_err(cannot_watch)?;
     }
     // A browser that has lost the server tries again this soon.
     let greeting = Event::default().retry(std::time::Duration::from_millis(500));
     Ok(tokio_stream::once(greeting).chain(ReceiverStream::new(receiver)).map(move |event| {
+        // The stream owns the watcher, so that the watch lasts as long as it does.
         let _ = &watcher;
         Ok(event)
     }))

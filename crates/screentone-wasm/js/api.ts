@@ -20,7 +20,7 @@ export {
 } from "./errors.ts";
 export type * from "./types.ts";
 
-/** Compiles a source, or explains its first fault. A refusal is a result, not an exception. */
+/** Compiles a source, or explains its first error. That error is a result, not an exception. */
 export function compileEngineUVRepeatingMaterial(source: string): CompileResult {
   return call("compile", source);
 }

@@ -1,5 +1,5 @@
 // Writes any JavaScript value as JSON, in bounded time and without running its getters or `toJSON`. What JSON
-// cannot carry becomes a stand-in, which `opaque.rs` in the material crate reads. So every refusal is Rust's.
+// cannot carry becomes a stand-in, which `opaque.rs` in the material crate reads. So every error is Rust's.
 
 /** From `limits` in `operations.rs`. */
 export interface Limits {

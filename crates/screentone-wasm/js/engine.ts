@@ -1,7 +1,7 @@
 // Calls into the WebAssembly. `src/lib.rs` is the other side.
 
 import { Encoder, type Limits } from "./encode.ts";
-import { type Refusal, thrown } from "./errors.ts";
+import { type ErrorData, thrown } from "./errors.ts";
 
 type Operation = "compile" | "bundle" | "validate" | "lower" | "evaluate" | "prepare";
 
@@ -30,7 +30,7 @@ function fromHex(hex: string): Uint8Array<ArrayBuffer> {
 }
 
 /** Compiles on first use. Chromium allows that on its main thread for a module of up to 8 MB. */
-function exchange(request: string): { value: unknown } | { error: Refusal } {
+function exchange(request: string): { value: unknown } | { error: ErrorData } {
   compiled ??= new WebAssembly.Module(fromHex(WASM_HEX));
   const wasm = idle ?? (new WebAssembly.Instance(compiled).exports as unknown as Exports);
   // An instance that does not finish its call is never used again.
@@ -54,7 +54,7 @@ function finish(value: unknown, originals: Map<string, string>): void {
   Object.freeze(value);
 }
 
-/** Gives a new and deeply frozen answer, or throws the refusal. */
+/** Gives a new and deeply frozen answer, or throws the error. */
 export function call<Answer>(operation: Operation, ...values: unknown[]): Answer {
   limits ??= (exchange('["limits"]') as { value: Limits }).value;
   const known = limits;

@@ -1,4 +1,4 @@
-// The errors that the API throws. `src/refusal.rs` describes them.
+// The errors that the API throws. `src/error.rs` describes them.
 
 import type { Diagnostic } from "./types.ts";
 
@@ -49,15 +49,15 @@ export class AuthoredMaterialEvaluationError extends CodedError<
 const CLASSES = { MeshMaterialError, EngineSceneError, EngineMaterialBindingsError, AuthoredMaterialEvaluationError };
 
 /** @internal */
-export interface Refusal {
+export interface ErrorData {
   name: keyof typeof CLASSES;
   code: string;
   message: string;
-  cause: Refusal | Diagnostic | null;
+  cause: ErrorData | Diagnostic | null;
 }
 
 /** @internal */
-export function thrown({ name, code, message, cause }: Refusal): Error {
+export function thrown({ name, code, message, cause }: ErrorData): Error {
   const options = cause ? { cause: "name" in cause ? thrown(cause) : cause } : {};
   return Reflect.construct(CLASSES[name], [code, message, options]);
 }

@@ -1,7 +1,7 @@
 // The data that the API takes and gives. What it takes is typed loosely, so that plain literals fit, and is
 // checked when it is called. What it gives is deeply frozen.
 
-/** A fault in a source. */
+/** An error in a source. */
 export interface Diagnostic {
   readonly code: "SYNTAX" | "TYPE" | "RANGE" | "BUDGET" | "INPUT";
   readonly message: string;

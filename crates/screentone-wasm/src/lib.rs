@@ -5,8 +5,8 @@
 //! A call is one JSON text in and one out, so the module imports nothing and needs no generated glue.
 //! `js/engine.ts` is the other side.
 
+mod error;
 mod operations;
-mod refusal;
 
 use std::cell::RefCell;
 

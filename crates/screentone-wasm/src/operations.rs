@@ -1,12 +1,12 @@
 //! What JavaScript can ask for. Nothing here knows one profile from another.
 
-use screentone_emit::bundle::Bundle;
-use screentone_ir::{Code, Diagnostic, Pass, Pipeline, Span};
+use screentone_ir::{Code, Diagnostic, Span};
+use screentone_load::{Timeline, hosts};
 use screentone_material::json::{self, describe};
 use screentone_material::{Material, evaluate};
 use serde_json::{Value, json};
 
-use crate::refusal::{Refusal, diagnostic};
+use crate::error::{ErrorData, diagnostic};
 
 /// How deep an argument is copied: past the size guard's limit, wherever the guard starts.
 const LEVELS: u32 = json::MAX_LEVELS + 4;
@@ -19,7 +19,7 @@ pub fn answer(request: &[u8]) -> String {
     let request: Value = serde_json::from_slice(request).expect("js/encode.ts writes JSON");
     let first = &request[1];
     let second = &request[2];
-    let outcome: Result<Value, Refusal> = match request[0].as_str() {
+    let outcome: Result<Value, ErrorData> = match request[0].as_str() {
         Some("limits") => Ok(limits()),
         Some("compile") => Ok(compile(first)),
         Some("bundle") => Ok(bundle(first)),
@@ -31,8 +31,11 @@ pub fn answer(request: &[u8]) -> String {
         }
         _ => unreachable!("js/engine.ts lists the operations"),
     };
-    Value::from_iter([outcome.map_or_else(|refusal| ("error", refusal.0), |value| ("value", value))])
-        .to_string()
+    let member = match outcome {
+        Ok(value) => ("value", value),
+        Err(error) => ("error", error.0),
+    };
+    Value::from_iter([member]).to_string()
 }
 
 /// How much of an argument is worth copying. All that can be accepted fits, with room to spare.
@@ -48,40 +51,40 @@ fn limits() -> Value {
 }
 
 fn material(source: &Value) -> Result<Material, Vec<Diagnostic>> {
-    Material::compile_all(source.as_str().ok_or_else(|| {
+    let Some(text) = source.as_str() else {
         let message = format!("the source must be a string, but is {}", describe(source));
-        vec![Diagnostic::error(Code::Input, Span::default(), message)]
-    })?)
+        return Err(vec![Diagnostic::error(Code::Input, Span::default(), message)]);
+    };
+    Material::compile_all(text)
 }
 
-fn refused(faults: &[Diagnostic]) -> Value {
-    json!({ "ok": false, "diagnostics": faults.iter().map(diagnostic).collect::<Value>() })
+fn refused(errors: &[Diagnostic]) -> Value {
+    json!({ "ok": false, "diagnostics": errors.iter().map(diagnostic).collect::<Value>() })
 }
 
 fn compile(source: &Value) -> Value {
-    material(source).map_or_else(
-        |faults| refused(&faults),
-        |material| json!({ "ok": true, "material": material.to_ir() }),
-    )
+    match material(source) {
+        Ok(material) => json!({ "ok": true, "material": material.to_ir() }),
+        Err(errors) => refused(&errors),
+    }
 }
 
-/// What the element plays; null for a text in another language.
+/// Compiles a material to the bundle that the element plays. A text in another language gives null.
 fn bundle(source: &Value) -> Value {
     match material(source) {
         Ok(material) => {
-            let pipeline = Pipeline::from(Pass { program: material.program().into(), channels: Vec::new() });
-            let controls = material.controls();
-            let mut bundle =
-                Bundle::new("material", &pipeline, &controls, material.clock(), Material::DEFAULT_SIZE);
-            material.period().into_iter().for_each(|period| bundle.feed_time(period, 0.0));
             let warnings: Value = material.warnings().iter().map(diagnostic).collect();
-            json!({ "ok": true, "bundle": bundle.finish(&pipeline), "diagnostics": warnings })
+            let project = hosts::material::project("", material);
+            let timeline = Timeline::new(&project);
+            let no_images = &|_: &_| unreachable!("a material has no images");
+            let bundle = screentone_load::bundle::write(&timeline.at(&project, 0.0), no_images).ok();
+            json!({ "ok": true, "bundle": bundle, "diagnostics": warnings })
         }
-        Err(faults)
-            if faults[0].code == Code::Syntax && !source.as_str().is_some_and(Material::is_source) =>
+        Err(errors)
+            if errors[0].code == Code::Syntax && !source.as_str().is_some_and(Material::is_source) =>
         {
             Value::Null
         }
-        Err(faults) => refused(&faults),
+        Err(errors) => refused(&errors),
     }
 }

@@ -37,8 +37,8 @@ function draw(page: Page, source: string): Promise<Outcome> {
   return page.evaluate(async ({ source, texture, sampling, width, height, time }): Promise<Outcome> => {
     const body = JSON.stringify({ id: "file:a.glsl", source, values: [], time });
     const response = await fetch("api/run", { method: "POST", headers: { "content-type": "application/json" }, body });
-    const { playable, problems }: Run = await response.json();
-    if (!playable) return { verdict: "refused by the trial", detail: problems[0]?.message ?? "" };
+    const { playable, diagnostics }: Run = await response.json();
+    if (!playable) return { verdict: "refused by the trial", detail: diagnostics[0]?.message ?? "" };
     const view = document.querySelector("screentone-view");
     if (!view) throw new Error("The page has no view.");
     view.unload();

@@ -1,7 +1,7 @@
 // `<screentone-view>` on a published page: it finds its bundle, and decides when the player inside it runs.
-// Its members, attributes and events are promised to users, and docs/web.md lists them.
+// Its members, attributes and events are promised to users, and docs/element.md lists them.
 
-import { type Bundle, uniformsFrom } from "../player/bundle.ts";
+import { type Bundle, readersOf, uniformsOf } from "../player/bundle.ts";
 import { messageOf } from "../player/dom.ts";
 import { NoWebGl } from "../player/view.ts";
 import { COMPILER, NoCompiler } from "./material.ts";
@@ -52,27 +52,27 @@ export class ScreentoneElement extends HTMLElement {
   });
   readonly #reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   /** Aborted when the element leaves the page. */
-  #connection = new AbortController();
+  #connection?: AbortController;
   /** The bundle that a script has given. */
   #assigned: unknown = null;
-  #source: Source | null = null;
+  #source?: Source | null;
   /** The newest search for a bundle. `null` if one is due when the element is next on a page. */
-  #search: Promise<Source | null> | null = null;
+  #search?: Promise<Source | null> | null;
   #isSearching = false;
   #stage: Stage = Stage.Empty;
-  #fault: unknown = null;
+  #error: unknown;
   #isOnScreen = false;
   /** What `play` or `pause` last asked for. `null` leaves it to the attribute and the reader's setting. */
-  #wantsPause: boolean | null = null;
+  #wantsPause?: boolean | null;
   /** As the last event told it. */
-  #wasPaused: boolean | null = null;
+  #wasPaused?: boolean;
   /** While the player is not loaded, the time that it will start from; `null` for the attribute's or the bundle's. */
-  #time: number | null = null;
-  #caps = { "max-pixel-ratio": 0, "max-fps": 0, "max-steps": 0 };
+  #time?: number | null;
+  /** In the order of `CAPS`. */
+  #caps: number[] = [];
 
   constructor() {
     super();
-    this.#view.keepsComposition = true;
     this.#mutations.observe(this, { attributeOldValue: true, childList: true });
     this.#view.addEventListener("frame", ({ detail }) => {
       const clock = this.bundle?.clock;
@@ -83,8 +83,8 @@ export class ScreentoneElement extends HTMLElement {
     });
     // A field is left alone while it is being typed in.
     this.addEventListener("focusout", () => setTimeout(() => this.#update()));
-    this.#view.addEventListener("graphicslost", () => this.#isLoaded && this.#enter(Stage.Lost));
-    this.#view.addEventListener("graphicsrestored", () => this.#isLoaded && this.#enter(Stage.Warming));
+    this.#view.addEventListener("contextlost", () => this.#isLoaded && this.#enter(Stage.Lost));
+    this.#view.addEventListener("contextrestored", () => this.#isLoaded && this.#enter(Stage.Warming));
   }
 
   connectedCallback(): void {
@@ -110,13 +110,16 @@ export class ScreentoneElement extends HTMLElement {
   }
 
   disconnectedCallback(): void {
-    this.#connection.abort();
+    this.#connection?.abort();
     this.#intersections.disconnect();
     // An element that is only being moved keeps its program and its picture.
     setTimeout(() => {
       if (this.isConnected) return;
       this.#isOnScreen = false;
-      if (this.#isCurrent) [this.#time, this.#settings.values] = [this.#view.time, new Map(this.#view.values)];
+      if (this.#isCurrent) {
+        this.#time = this.#view.time;
+        this.#settings.values = new Map(this.#view.values);
+      }
       // Drawing every frame up to that time again could keep the poster there for long.
       if (this.bundle?.feedback && !this.#isPaused) this.#time = null;
       this.#view.unload();
@@ -280,13 +283,12 @@ export class ScreentoneElement extends HTMLElement {
       if (isGood || text === null || (changed ?? name) !== name) return;
       this.#report("warning", `${name} cannot be “${text}”. ${advice}`);
     };
-    for (const name of Object.keys(CAPS) as (keyof typeof CAPS)[]) {
-      const [usual, most] = CAPS[name];
+    this.#caps = Object.entries(CAPS).map(([name, [usual, most]]) => {
       const number = decimal(this.getAttribute(name) ?? "");
       const isGood = number > 0 && number <= most;
       check(name, isGood, `It must be above 0 and at most ${most}.`);
-      this.#caps[name] = isGood ? number : name === "max-steps" ? (bundle.budget ?? usual) : usual;
-    }
+      return isGood ? number : name === "max-steps" ? (bundle.budget ?? usual) : usual;
+    });
     // A material has no themes, and a page may give one to all its elements.
     const themes = Object.keys(bundle.themes);
     check(
@@ -315,12 +317,12 @@ export class ScreentoneElement extends HTMLElement {
     if (!search || search !== this.#search) return;
 
     this.#isSearching = false;
-    this.#source = outcome.status === "fulfilled" ? outcome.value : null;
+    this.#source = (outcome as { value?: Source }).value ?? null;
     this.#stage = Stage.Empty;
     this.#view.unload();
     this.#settings.adopt(this.bundle);
     this.#readOptions();
-    if (outcome.status === "rejected") {
+    if ("reason" in outcome) {
       if (outcome.reason instanceof NoCompiler) {
         void customElements.whenDefined(COMPILER).then(() => (search === this.#search ? this.#find() : undefined));
       }
@@ -343,14 +345,14 @@ export class ScreentoneElement extends HTMLElement {
     for (const [name, numbers] of this.#settings.values) this.#view.setValue(name, numbers);
     this.#view.time = this.#time ?? this.#startTime();
     // A finger that drags across the picture is the mouse, and one that drags up or down still scrolls.
-    this.#view.style.touchAction = uniformsFrom(bundle, "mouse").length > 0 ? "pan-y pinch-zoom" : "";
+    this.#view.style.touchAction = readersOf(bundle, "mouse").length > 0 ? "pan-y pinch-zoom" : "";
     this.#enter(Stage.Warming);
   }
 
-  #fail(fault: unknown): void {
-    this.#fault = fault;
+  #fail(error: unknown): void {
+    this.#error = error;
     this.#enter(Stage.Failed);
-    this.#report("error", messageOf(fault));
+    this.#report("error", messageOf(error));
   }
 
   /** The event comes later, so that a listener cannot change the element while it is changing. */
@@ -373,9 +375,7 @@ export class ScreentoneElement extends HTMLElement {
     if (bundle && isSeen && this.#stage === Stage.Empty && !this.#isSearching) void this.#start(bundle);
     const moves = bundle !== null && isAnimated(bundle);
     view.isSuspended = !isSeen;
-    view.maxFps = this.#caps["max-fps"];
-    view.maxPixelRatio = this.#caps["max-pixel-ratio"];
-    view.budget = this.#caps["max-steps"];
+    [view.maxPixelRatio = 0, view.maxFps = 0, view.budget = 0] = this.#caps;
     if (view.theme !== this.theme) view.theme = this.theme;
     if (moves && isSeen && !paused && this.#isLoaded && this.#stage !== Stage.Lost) view.play();
     else view.pause();
@@ -397,8 +397,8 @@ export class ScreentoneElement extends HTMLElement {
       label: this.ariaLabel || image?.getAttribute("alt") || "Shader",
       size: bundle?.start.size ?? ["width", "height"].map((side) => Number(image?.getAttribute(side))),
       isLive: this.#stage === Stage.Live,
-      message: hasFailed ? messageOf(this.#fault) : "",
-      isMinor: this.#fault instanceof NoWebGl,
+      message: hasFailed ? messageOf(this.#error) : "",
+      isMinor: this.#error instanceof NoWebGl,
       button: hasButton ? (isPaused ? "Play" : "Pause") : "",
       hasControls: this.controls && !hasFailed,
     });
@@ -407,7 +407,7 @@ export class ScreentoneElement extends HTMLElement {
   }
 }
 
-function posterOf(source: Source | null): string {
+function posterOf(source?: Source | null): string {
   const poster = source?.bundle.poster ?? "";
   try {
     return poster.startsWith("data:") ? poster : poster && new URL(poster, source?.base).href;
@@ -419,7 +419,9 @@ function posterOf(source: Source | null): string {
 /** Whether playing can change the picture. */
 function isAnimated(bundle: Bundle): boolean {
   const { clock, controls, feedback } = bundle;
-  if (clock?.kind !== "control") return feedback || uniformsFrom(bundle, "time", "frame", "date").length > 0;
+  // An event needs a later frame, in which it is false again.
+  if (feedback || controls.some(({ event }) => event)) return true;
+  if (clock?.kind !== "control") return readersOf(bundle, "time").length + readersOf(bundle, "date").length > 0;
   const { min = 0, max = 0 } = controls.find(({ name }) => name === clock.name)?.slider ?? {};
-  return min < max && uniformsFrom(bundle, "control").some(({ name }) => name === clock.name);
+  return min < max && uniformsOf(bundle).some(({ name, formulas }) => !formulas && name === clock.name);
 }

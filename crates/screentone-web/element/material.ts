@@ -5,14 +5,11 @@ import type { Bundle } from "../player/bundle.ts";
 /** The package defines an element of this name, which every copy of the script on a page can find and wait for. */
 export const COMPILER = "screentone-compiler";
 
-interface Diagnostic {
-  message: string;
-  start: number;
-  hints: string[];
-}
-
-/** With no bundle the diagnostics are errors, and with one warnings. `null` is for a text in another language. */
-export type Compiled = { bundle?: Bundle; diagnostics: Diagnostic[] } | null;
+/**
+ * With no bundle the diagnostics are errors, and with one warnings. Each message is whole, with its place and its
+ * hints.
+ */
+export type Compiled = { bundle?: Bundle; diagnostics: { message: string }[] };
 
 export interface Compiler extends CustomElementConstructor {
   compile(source: string): Compiled;
@@ -28,15 +25,8 @@ export async function compiled(source: string): Promise<[Bundle, warnings: strin
   }
   const compiler = customElements.get(COMPILER) as Compiler | undefined;
   if (!compiler) throw new NoCompiler("Material source needs the npm package “screentone”. Load it, or use a bundle.");
-  const result = compiler.compile(source);
-  if (!result) {
-    throw new Error("The source is not a material, which starts with @shader. GLSL must be exported as a bundle.");
-  }
-  const texts = result.diagnostics.map(({ message, start, hints }) => {
-    const lines = source.slice(0, start).split(/\r\n?|\n/);
-    const place = `Line ${lines.length}, column ${[...(lines.at(-1) ?? "")].length + 1}`;
-    return [`${place}: ${message}`, ...hints].join("\nHint: ");
-  });
-  if (!result.bundle) throw new Error(texts.join("\n"));
-  return [result.bundle, texts];
+  const { bundle, diagnostics } = compiler.compile(source);
+  const warnings = diagnostics.map(({ message }) => message);
+  if (!bundle) throw new Error(warnings.join("\n"));
+  return [bundle, warnings];
 }

@@ -20,13 +20,13 @@ export class Settings {
   readonly #host: SettingsHost;
   /** What scripts have set, by exact name. Like attributes, these outlast a change of bundle. */
   readonly #given = new Map<string, unknown>();
-  #bundle: Bundle | null = null;
+  #bundle?: Bundle | null;
   /** The controls that have a property on the element. */
   #properties: string[] = [];
 
   /** Every control by its exact name. It inherits nothing, so no name is special. */
   readonly byName: Record<string, unknown> = new Proxy(Object.create(null), {
-    get: (_, name) => (typeof name === "string" ? this.#get(name) : undefined),
+    get: (_, name) => this.#get(name as string),
     set: (_, name, value) => {
       if (typeof name === "string") this.set(name, value);
       return true;
@@ -62,7 +62,7 @@ export class Settings {
     this.values = new Map();
     this.#properties = this.#controls
       .map(({ name }) => name)
-      .filter((name) => !(name in Object.getPrototypeOf(element)));
+      .filter((name) => !(name in element.constructor.prototype));
     for (const name of this.#properties) {
       if (Object.hasOwn(element, name)) this.#given.set(name, Reflect.get(element, name));
       const get = () => this.#get(name);
@@ -82,7 +82,7 @@ export class Settings {
     const members = attribute === "uniforms" && this.#bundle ? this.#members() : this.#members(true);
     for (const control of this.#controls.filter(({ name }) => names.includes(name))) {
       const written = attribute === "uniforms" ? members.get(control.name) : this.#element.getAttribute(attribute);
-      const isRemoved = (written ?? null) === null;
+      const isRemoved = written == null;
       if (isRemoved || this.#apply(control, written)) this.#given.delete(control.name);
       if (isRemoved) this.#reset(control, members);
     }
@@ -98,7 +98,7 @@ export class Settings {
   set(name: string, value: unknown): void {
     this.#host.flush();
     const control = this.#find(name);
-    if ((value ?? null) === null) {
+    if (value == null) {
       this.#given.delete(name);
       if (control) this.#reset(control, this.#members(true));
     } else if (!this.#bundle || (control && this.#apply(control, value))) {

@@ -45,7 +45,7 @@ export class Shell {
   #widgets = new Map<string, Widget[]>();
   /** Those that the widgets were made for. */
   #controls: Control[] | undefined;
-  #look: Look | null = null;
+  #look?: Look;
   #brokenPoster = "";
 
   constructor(host: HTMLElement, listener: ShellListener) {
@@ -89,14 +89,16 @@ export class Shell {
     this.picture.ariaLabel = this.view.ariaLabel = look.label;
     // The picture as a whole has the label, unless the player takes the focus.
     this.view.ariaHidden = `${!readsKeys(bundle)}`;
-    this.view.className = isLive ? "" : "waiting";
+    this.view.style.opacity = isLive ? "" : "0";
     if (hasPoster && this.#poster.getAttribute("src") !== poster) this.#poster.src = poster;
     this.#poster.hidden = isLive || !hasPoster;
     // A material stretches to its box, and GLSL mostly keeps its proportions.
     this.#poster.style.objectFit = bundle?.language === "material" ? "fill" : "cover";
     const message = look.isMinor && hasPoster ? "" : look.message;
     if (this.#message.textContent !== message) this.#message.textContent = message;
-    Object.assign(this.#button, { hidden: !button, ariaLabel: button, title: button, className: button.toLowerCase() });
+    this.#button.hidden = !button;
+    this.#button.ariaLabel = this.#button.title = button;
+    this.#button.className = button.toLowerCase();
 
     const controls = look.hasControls ? bundle?.controls : undefined;
     this.#panel.hidden = !controls?.length;
@@ -108,7 +110,7 @@ export class Shell {
 
   /** Leaves alone a field that the reader may be typing in. */
   showValue(name: string, numbers: number[]): void {
-    const rounded = numbers.map((number) => (Number.isInteger(number) ? number : Number(number.toPrecision(DIGITS))));
+    const rounded = numbers.map((number) => (Number.isInteger(number) ? number : +number.toPrecision(DIGITS)));
     for (const widget of this.#widgets.get(name) ?? []) {
       if (!widget.inputs.some((input) => input.matches(":focus:read-write"))) widget.show(rounded);
     }
@@ -120,7 +122,7 @@ export class Shell {
     this.#widgets.set(name, widgets);
     const inputs = widgets.flatMap((widget) => widget.inputs);
     const id = `control-${name}`;
-    if (inputs[0]) inputs[0].id = id;
+    (inputs[0] as HTMLElement).id = id;
     return part("control", make("div", {}, make("label", { htmlFor: id }, name), ...inputs));
   }
 }

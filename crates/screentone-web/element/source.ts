@@ -1,10 +1,10 @@
 // Gets a bundle, and checks it before anything trusts it.
 
-import { type Bundle, defaults, passesOf } from "../player/bundle.ts";
-import { words } from "../player/uniforms.ts";
+import { type Bundle, defaults, uniformsOf } from "../player/bundle.ts";
+import { VERSION } from "../player/bundle-types.ts";
+import { evaluator, words } from "../player/uniforms.ts";
+import { upgraded } from "../player/upgrade.ts";
 import { compiled } from "./material.ts";
-
-const VERSION = 3;
 
 export interface Source {
   bundle: Bundle;
@@ -18,7 +18,7 @@ type Shape = string | [Shape] | { [name: string]: Shape };
 
 const PASS: Shape = {
   fragment: "string",
-  uniforms: [{ length: "number", source: {} }],
+  uniforms: [{ length: "number" }],
   channels: [{ name: "string" }],
 };
 
@@ -56,18 +56,18 @@ function fits(value: unknown, shape: Shape): boolean {
 
 /** `name` starts a sentence about it. */
 export function checked(value: unknown, name: string): Bundle {
-  const bundle = value as Bundle;
+  let bundle = value as Bundle;
   if (!fits(value, { version: "number" })) throw new Error(`${name} is not a Screentone bundle.`);
   if (bundle.version > VERSION) {
     throw new Error(`${name} is of version ${bundle.version}, and this player reads ${VERSION}. Update its script.`);
   }
   try {
+    if (bundle.version < VERSION) bundle = upgraded(bundle);
     if (fits(bundle, SHAPE)) {
-      // This throws unless each uniform has a source that can be read.
-      const uniforms = passesOf(bundle).flatMap((pass) => pass.uniforms);
-      for (const theme of [undefined, ...Object.values(bundle.themes)]) {
-        words(uniforms, bundle, { ...bundle.start, date: new Date(), theme, values: defaults(bundle) }, null, () => []);
-      }
+      // This throws unless each formula can be read.
+      const values = defaults(bundle);
+      const theme = bundle.themes[bundle.start.theme as string];
+      words(uniformsOf(bundle), values, evaluator(bundle, { ...bundle.start, date: new Date(), theme, values }));
       return bundle;
     }
   } catch {}

@@ -1,18 +1,19 @@
 // Turns what a page writes into the numbers of a control, by the rules of `--set`.
 
 import type { Control } from "../player/bundle.ts";
-import { colourOf, fault } from "../player/widgets.ts";
+import { colourOf, errorIn } from "../player/widgets.ts";
 
 export type Value = number | boolean | number[] | boolean[];
 
 /** The attributes that the element gives a meaning to, and those of HTML that `HTMLElement` has no property for. */
 const TAKEN =
   /^(class|exportparts|id|is|item(id|prop|ref|scope|type)|part|role|slot|controls|paused|poster|source|src|theme|time|uniforms)$/;
-const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+/** Of the texts that have only these characters, `Number` reads just the decimal numbers. */
+const DECIMAL = /^[-+.\de]+$/i;
 
 /** `NaN` unless the text is a decimal number. */
 export function decimal(text: string): number {
-  return DECIMAL.test(text.trim()) ? Number(text) : Number.NaN;
+  return DECIMAL.test(text.trim()) ? +text : Number.NaN;
 }
 
 /** The control that an attribute sets. HTML has put its name in lower case. */
@@ -25,8 +26,8 @@ export function controlOf(attribute: string, controls: Control[]): Control | und
 }
 
 function ofText(text: string, control: Control): number[] {
-  const { options, scalar } = control;
-  if (options.includes(text)) return [options.indexOf(text)];
+  const { scalar, options, values = [...options.keys()] } = control;
+  if (options.includes(text)) return [values[options.indexOf(text)] as number];
   // An attribute with no value is true, as in HTML.
   const numeric = scalar === "bool" ? (text || "1").replace(/\btrue\b/g, "1").replace(/\bfalse\b/g, "0") : text;
   return colourOf(text, control) ?? numeric.split(",").map(decimal);
@@ -37,10 +38,10 @@ export function numbersOf(value: unknown, control: Control): number[] {
   const number = (item: unknown) => (typeof item === "number" || typeof item === "boolean" ? +item : Number.NaN);
   const items = Array.isArray(value) || ArrayBuffer.isView(value) ? [...(value as unknown[])] : [value];
   const numbers = typeof value === "string" ? ofText(value.trim(), control) : items.map(number);
-  const problem = fault(control, numbers);
-  if (!problem) return numbers;
-  const choices = control.options.length > 0 ? `The choices are ${control.options.join(", ")}.` : "";
-  const advice = choices || (control.type === "bool" ? "Write true or false." : problem);
+  const problem = errorIn(control, numbers);
+  if (!problem && control.values?.includes(numbers[0] as number) !== false) return numbers;
+  const usual = control.type === "bool" ? "Write true or false." : problem;
+  const advice = control.options.length > 0 ? `The choices are ${control.options.join(", ")}.` : usual;
   throw new Error(`${control.name} cannot be “${String(value)}”. ${advice}`);
 }
 

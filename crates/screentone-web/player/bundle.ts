@@ -1,95 +1,27 @@
-// A compiled shader. `bundle.rs` in the emit crate writes it, and explains each field.
+// Questions about a compiled shader. Its types are generated from the Rust that writes it.
 
-export type Language = "material" | "glsl";
-export type Scalar = "float" | "int" | "uint" | "bool";
-/** WebGL's numbers for them. */
-export type Sampling = [magnify: number, minify: number, wrap: number];
+import type { Bundle, Channel, Image, Pass, Signal, Uniform } from "./bundle-types.ts";
 
-export interface Control {
-  name: string;
-  type: string;
-  scalar: Scalar;
-  default: number[];
-  slider: { min: number; max: number; step: number } | null;
-  options: string[];
-}
+export type * from "./bundle-types.ts";
 
-export type Clock = { kind: "control"; name: string; rate: number } | { kind: "time"; period: number | null };
-
-export interface Theme {
-  accent: number[];
-  background: number[];
-}
-
-export type Source =
-  | { kind: "fixed"; value: number[] }
-  | { kind: "frame"; rate: number; offset: number }
-  | { kind: "mouse"; start: number[] }
-  | { kind: "date"; origin: number[] | null }
-  | { kind: "size" | "aspect"; channel: string }
-  | { kind: "control" | "resolution" | "time" | "channelResolution" | keyof Theme };
-
-export interface Uniform {
-  name: string;
-  scalar: Scalar;
-  length: number;
-  source: Source;
-}
-
-export interface Channel {
-  name: string;
-  shape: "flat" | "cube" | "volume";
-  kind: "image" | "atlas" | "buffer" | "keyboard" | "unsupported";
-  buffer: number | null;
-  image: number | null;
-  sampling: Sampling | null;
-}
-
-export interface Pass {
-  name: string;
-  fragment: string;
-  loops: boolean;
-  uniforms: Uniform[];
-  channels: Channel[];
-}
+/** WebGL's numbers for the magnifying filter, the minifying filter and the wrap. */
+export type Sampling = NonNullable<Channel["sampling"]>;
 
 /** Files that make a picture when each is drawn in its place. */
-export interface Drawing {
-  size: [number, number];
-  parts: { file: string; transform: [number, number, number, number, number, number] }[];
-}
-
-/** It has a `file`, which version 2 calls `png`, or else it is a drawing. */
-export interface BundledImage extends Partial<Drawing> {
-  png?: string;
-  file?: string;
-  layers: number;
-}
-
-export interface Bundle {
-  version: number;
-  language: Language;
-  controls: Control[];
-  clock: Clock | null;
-  themes: Record<string, Theme>;
-  buffers: Pass[];
-  feedback: boolean;
-  image: Pass;
-  halving?: Pass | null;
-  images: BundledImage[];
-  start: { size: [number, number]; rate: number; time: number; theme: string | null; values: number[][] };
-  budget?: number;
-  poster?: string | null;
-}
+export type Drawing = Extract<Image, { parts: unknown }>;
 
 /** In the order that they run. */
 export function passesOf({ buffers, image }: Bundle): Pass[] {
   return [...buffers, image];
 }
 
-/** Those of every pass that come from one of these kinds of source. */
-export function uniformsFrom(bundle: Bundle, ...kinds: Source["kind"][]): Uniform[] {
-  return passesOf(bundle).flatMap(({ uniforms }) => uniforms.filter(({ source }) => kinds.includes(source.kind)));
+export function uniformsOf(bundle: Bundle): Uniform[] {
+  return passesOf(bundle).flatMap(({ uniforms }) => uniforms);
+}
+
+/** The uniforms of every pass that depend on a signal. */
+export function readersOf(bundle: Bundle, signal: Signal): Uniform[] {
+  return uniformsOf(bundle).filter(({ formulas }) => JSON.stringify(formulas).includes(`["${signal}",`));
 }
 
 export function readsKeys(bundle: Bundle | null): boolean {

@@ -7,15 +7,15 @@ import type { Surface } from "./surface.ts";
 
 export class Compiled {
   /** `null` until it is built, and while the context is lost. */
-  program: Program | null = null;
-  readonly pass: Pass;
+  declare program?: Program | null;
+  declare readonly pass: Pass;
   /** `undefined` until they are decoded. */
-  textures?: Images;
+  declare textures?: Images;
   readonly #surface: Surface;
   readonly #bundled: Bundle["images"];
   readonly #isBuffer: boolean;
   readonly #forget: () => void;
-  #building: Promise<void> | null = null;
+  #building?: Promise<void> | null;
   #users = 0;
 
   constructor(surface: Surface, pass: Pass, bundled: Bundle["images"], isBuffer: boolean, forget: () => void) {
@@ -55,6 +55,6 @@ export class Compiled {
     if (--this.#users > 0) return;
     this.#forget();
     this.program?.release();
-    for (const { texels } of this.textures?.values() ?? []) texels.close();
+    for (const { texels } of this.textures?.values() ?? []) texels.close?.();
   }
 }

@@ -11,5 +11,5 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return (error as Error | null)?.message ?? String(error);
 }

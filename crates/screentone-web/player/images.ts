@@ -1,6 +1,6 @@
 // What samplers read: images, decoded as the CPU renderer decodes them, and their textures.
 
-import type { BundledImage, Drawing, Pass, Sampling } from "./bundle.ts";
+import type { Drawing, Image, Pass, Sampling } from "./bundle.ts";
 import { make } from "./dom.ts";
 import { GL } from "./gl.ts";
 
@@ -12,12 +12,15 @@ export interface Feed {
   /** As `iChannelResolution` has it. */
   size: number[];
   sampling: Sampling;
-  /** RGBA bytes, from the bottom row of the first layer; or the texture of a buffer. */
-  texels: ImageBitmap | Uint8Array | WebGLTexture;
+  /** RGBA, from the bottom row of the first layer; or the texture of a buffer. */
+  texels: Texels | Uint8Array | WebGLTexture;
 }
 
+/** An image of floats has them as halves, and nothing to close. */
+export type Texels = ImageBitmap | (Uint16Array & { close?: undefined });
+
 export interface ImageFeed extends Feed {
-  texels: ImageBitmap;
+  texels: Texels;
 }
 
 /** By the name of the channel. */
@@ -44,9 +47,13 @@ export async function decode(file: Blob): Promise<ImageBitmap> {
   }
 }
 
-function blobOf(base64: string): Blob {
+function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   const text = atob(base64);
-  return new Blob([new Uint8Array(text.length).map((_, at) => text.charCodeAt(at))]);
+  return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+}
+
+export function blobOf(base64: string): Blob {
+  return new Blob([bytesOf(base64)]);
 }
 
 /** A photo that is turned or flipped, or the faces of a cube, put in their places. */
@@ -60,14 +67,27 @@ async function drawn({ size: [width, height], parts }: Drawing): Promise<HTMLCan
   return canvas;
 }
 
-export async function bundledImages(pass: Pass, all: BundledImage[]): Promise<Images> {
+export async function texelsOf(image: Image): Promise<Texels> {
+  // Version 2 calls the file `png`.
+  const { png, file = png, halves } = image as { png?: string; file?: string; halves?: string };
+  if (halves) return new Uint16Array(bytesOf(halves).buffer);
+  return createImageBitmap(file ? blobOf(file) : await drawn(image as Drawing), FLIPPED);
+}
+
+/** The width and height of all the layers together. Only a whole file leaves them to its bitmap. */
+export function sidesOf(image: Image, texels: Texels): [number, number] {
+  return (image as Partial<Drawing>).size ?? [(texels as ImageBitmap).width, (texels as ImageBitmap).height];
+}
+
+export async function bundledImages(pass: Pass, all: Image[]): Promise<Images> {
   const images: Images = new Map();
   for (const { name, shape, image, sampling } of pass.channels) {
     const bundled = all[image ?? -1];
     if (!bundled || !sampling) continue;
-    const { png, file = png, layers } = bundled;
-    const texels = await createImageBitmap(file ? blobOf(file) : await drawn(bundled as Drawing), FLIPPED);
-    images.set(name, { size: [texels.width, texels.height / layers, shape === "cube" ? 1 : layers], sampling, texels });
+    const { layers } = bundled;
+    const texels = await texelsOf(bundled);
+    const [width, height] = sidesOf(bundled, texels);
+    images.set(name, { size: [width, height / layers, shape === "cube" ? 1 : layers], sampling, texels });
   }
   return images;
 }
@@ -77,15 +97,16 @@ export function upload(gl: WebGL2RenderingContext, target: GLenum, feed: Feed): 
   const [width, height, depth] = feed.size as [number, number, number];
   // The calls take bytes and bitmaps alike, which their types cannot say at once.
   const texels = feed.texels as ImageBitmap;
+  const [format, type] = feed.texels instanceof Uint16Array ? [GL.RGBA16F, GL.HALF_FLOAT] : [GL.RGBA, GL.UNSIGNED_BYTE];
   if (target === GL.TEXTURE_3D) {
-    gl.texImage3D(target, 0, GL.RGBA, width, height, depth, 0, GL.RGBA, GL.UNSIGNED_BYTE, texels);
+    gl.texImage3D(target, 0, format, width, height, depth, 0, GL.RGBA, type, texels);
   } else if (!(feed.texels instanceof WebGLTexture)) {
     const isCube = target === GL.TEXTURE_CUBE_MAP;
     // The last to go leaves no rows skipped.
     for (let face = isCube ? 5 : 0; face >= 0; face--) {
       const side = isCube ? GL.TEXTURE_CUBE_MAP_POSITIVE_X + face : target;
       gl.pixelStorei(GL.UNPACK_SKIP_ROWS, face * height);
-      gl.texImage2D(side, 0, GL.RGBA, width, height, 0, GL.RGBA, GL.UNSIGNED_BYTE, texels);
+      gl.texImage2D(side, 0, format, width, height, 0, GL.RGBA, type, texels);
     }
   }
   // A GPU that cannot filter floats cannot make their levels either, and the pipeline has drawn them.

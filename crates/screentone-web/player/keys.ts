@@ -24,11 +24,7 @@ export class Keys {
 
   /** A key that went down and up between two frames is held for one. */
   get texels(): Uint8Array {
-    const texels = new Uint8Array(4 * this.#rows.length);
-    this.#rows.forEach((red, at) => {
-      texels[4 * at] = at < CODES ? red | (this.#rows[at + CODES] ?? 0) : red;
-      texels[4 * at + 3] = 255;
-    });
-    return texels;
+    const held = (red: number, at: number) => (at < CODES ? red | (this.#rows[at + CODES] as number) : red);
+    return new Uint8Array([...this.#rows].flatMap((red, at) => [held(red, at), 0, 0, 255]));
   }
 }

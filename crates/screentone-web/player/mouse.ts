@@ -1,22 +1,21 @@
 // `iMouse`, by Shadertoy's rules.
 
 export class Mouse {
-  #position = [0, 0];
+  /** It has none until it is used. */
+  #position?: number[];
   #press = [0, 0];
   #isHeld = false;
   #isNew = false;
-  #isUsed = false;
 
   press(uv: number[]): void {
     this.#position = this.#press = uv;
-    this.#isHeld = this.#isNew = this.#isUsed = true;
+    this.#isHeld = this.#isNew = true;
   }
 
   /** Says whether the shader can tell. */
   move(uv: number[], followsHover: boolean): boolean {
     if (!this.#isHeld && !followsHover) return false;
     this.#position = uv;
-    this.#isUsed = true;
     return true;
   }
 
@@ -31,7 +30,7 @@ export class Mouse {
 
   /** `null` until it is used. */
   inPixels([width, height]: [number, number]): number[] | null {
-    if (!this.#isUsed) return null;
+    if (!this.#position) return null;
     const isPositive = [true, true, this.#isHeld, this.#isNew];
     const shares = [...this.#position, ...this.#press];
     return shares.map((share, at) => Math.round(share * (at % 2 ? height : width)) * (isPositive[at] ? 1 : -1) + 0);

@@ -18,7 +18,7 @@ export class Pacer {
   /** Whether the cost is unknown, and so taken to be high. */
   #isProbing: boolean;
   /** That of the last frame. */
-  #level: number | null = null;
+  #level?: number;
   #isWarm = false;
   /** The still frames in a row that were no finer than the one before. */
   #repeats = 0;
@@ -34,7 +34,7 @@ export class Pacer {
   #choose(pixels: number, isStill: boolean): number {
     const last = this.#level;
     const longest = this.#patience * (isStill && !this.#isProbing ? STILL_MS : MOVING_MS);
-    const limit = (level: number) => longest * (last !== null && level < last ? MARGIN : 1);
+    const limit = (level: number) => longest * (level < (last ?? 0) ? MARGIN : 1);
     let level = Math.max(0, (last ?? 0) - 2);
     while (level < COARSEST_LEVEL && this.predict(pixels / 2 ** level) > limit(level)) level++;
     return level;

@@ -68,8 +68,12 @@ export class Program {
       pass.channels.some(
         ({ kind, sampling }) => kind === "buffer" && sampling?.slice(0, 2).some((filter) => filter !== GL.NEAREST),
       );
-    for (const name of [isBuffer && "EXT_color_buffer_float", blends && "OES_texture_float_linear"]) {
-      if (name && !gl.getExtension(name) && !gl.isContextLost()) {
+    // Asking switches each on, and the mip levels of an image of floats need the first too.
+    for (const [name, isNeeded] of Object.entries({
+      EXT_color_buffer_float: isBuffer,
+      OES_texture_float_linear: blends,
+    })) {
+      if (!gl.getExtension(name) && isNeeded && !gl.isContextLost()) {
         throw new Error(`This browser cannot draw the shader's float buffers: it lacks ${name}.`);
       }
     }
@@ -139,9 +143,9 @@ export class Program {
       if (!feed || feed === slot.holds) return;
       slot.holds = feed;
       upload(gl, slot.target, feed);
-      for (const [at, name] of PARAMETERS.entries()) {
+      PARAMETERS.forEach((name, at) => {
         gl.samplerParameteri(slot.sampler, name, feed.sampling[at] ?? feed.sampling[2]);
-      }
+      });
     });
     gl.uniform2f(this.#zoom, size[0] / drawnSize[0], size[1] / drawnSize[1]);
     gl.uniform4f(this.#view, 0, 0, ...size);

@@ -14,10 +14,10 @@ let isFirstTaken = false;
 let shared: Surface | undefined;
 
 export class Screen {
-  readonly surface: Surface;
+  declare readonly surface: Surface;
   /** For the pacer. Frames on the shared context must be shorter, since they can hold up the page. */
   readonly patience: number = 1;
-  readonly #copy: CanvasRenderingContext2D | null = null;
+  readonly #copy?: CanvasRenderingContext2D | null;
   #timedAt = -Infinity;
   #framesUntimed = 0;
 
@@ -89,7 +89,8 @@ export class Screen {
     };
     const start = whenIdle();
     draw();
-    [this.#timedAt, this.#framesUntimed] = [whenIdle(), 0];
+    this.#timedAt = whenIdle();
+    this.#framesUntimed = 0;
     return this.#timedAt - start;
   }
 }

@@ -24,7 +24,7 @@ type Turn = () => number | null;
 
 export function pictureCanvas(): HTMLCanvasElement {
   const canvas = make("canvas", { role: "img", ariaLabel: "Shader" });
-  canvas.style.cssText = "position:absolute;inset:0;width:100%;height:100%;object-fit:cover";
+  canvas.style = "position:absolute;inset:0;width:100%;height:100%;object-fit:cover";
   return canvas;
 }
 
@@ -32,9 +32,8 @@ export class Surface {
   canvas = pictureCanvas();
   /** `null` while the context is lost, and in a browser without WebGL2. */
   gl: WebGL2RenderingContext | null = null;
-  readonly isSupported: boolean;
-  /** The most pixels on a side of a texture or of the canvas. */
-  readonly maxSide: number;
+  /** The most pixels on a side of a texture or of the canvas. It is 0 in a browser without WebGL2. */
+  declare readonly maxSide: number;
   readonly listeners = new Set<SurfaceListener>();
   /** By the JSON of the pass and its images. */
   readonly #passes = new Map<string, Compiled>();
@@ -44,8 +43,7 @@ export class Surface {
 
   constructor() {
     this.#open();
-    this.isSupported = this.gl !== null;
-    this.maxSide = this.gl?.getParameter(GL.MAX_TEXTURE_SIZE) ?? LEAST_MAX_SIDE;
+    this.maxSide = this.gl ? (this.gl.getParameter(GL.MAX_TEXTURE_SIZE) ?? LEAST_MAX_SIDE) : 0;
   }
 
   /** Views of equal passes share one program and its textures. Each must release it. */

@@ -1,13 +1,13 @@
-// The words that a pass reads, filled as the CPU renderer fills them.
+// The words that a pass reads, filled from the same formulas that the CPU renderer evaluates.
 
-import type { Bundle, Theme, Uniform, Values } from "./bundle.ts";
+import type { Bundle, Formula, Theme, Uniform, Values } from "./bundle.ts";
 
 export interface Settings {
   /** The width and height that the shader sees. */
   size: [number, number];
   /** Before it wraps. */
   time: number;
-  /** The moment that `iDate` gives. */
+  /** The moment that the date signal gives. */
   date: Date;
   theme: Theme | undefined;
   values: Values;
@@ -27,56 +27,50 @@ function localDate(date: Date): number[] {
   return [date.getFullYear(), date.getMonth(), date.getDate(), seconds];
 }
 
-/** `mouse` is `iMouse`, or `null` until the pointer is used. `sizeOf` is as `iChannelResolution`. */
-export function words(
-  uniforms: Uniform[],
+/**
+ * Returns a function that evaluates formulas. `sizeOf` gives the width, the height and the depth of what a sampler
+ * reads. Without it or `mouse`, those read as zeros.
+ */
+export function evaluator(
   bundle: Bundle,
-  { size, time: unwrapped, date, theme, values }: Settings,
-  mouse: number[] | null,
-  sizeOf: (channel: string) => number[],
-): Uint32Array {
-  const time = wrappedTime(bundle, unwrapped);
-  const numbersOf = ({ name, source }: Uniform): number[] => {
-    switch (source.kind) {
-      case "control":
-        return values.get(name) ?? [];
-      case "fixed":
-        return source.value;
-      case "frame":
-        return [Math.round(time * source.rate) + source.offset];
-      case "size":
-        return sizeOf(source.channel).slice(0, 2);
-      case "aspect": {
-        const [width = 0, height = 0] = sizeOf(source.channel);
-        return [width / height];
-      }
-      case "resolution":
-        return [...size, 1];
-      case "time":
-        return [time];
-      case "mouse":
-        return (
-          mouse ?? source.start.map((pixels, at) => pixels * ((size[at % 2] ?? 0) / (bundle.start.size[at % 2] ?? 1)))
-        );
-      case "date":
-        // Version 2 wrote this origin for a date that nobody had set.
-        if (!source.origin || (bundle.version < 3 && `${source.origin}` === "2000,0,1,0")) return localDate(date);
-        return source.origin.map((part, at) => (at === 3 ? part + time : part));
-      case "channelResolution":
-        return [0, 1, 2, 3].flatMap((index) => sizeOf(`iChannel${index}`));
-      case "accent":
-      case "background":
-        return theme?.[source.kind].map((byte) => byte / 255) ?? [];
-    }
+  { size, time, date, theme, values }: Settings,
+  mouse?: number[],
+  sizeOf?: (sampler: string) => number[],
+): (formula: Formula) => number {
+  const evaluate = (formula: Formula): number => {
+    if (!Array.isArray(formula)) return formula;
+    // A name is not a list either, so it comes through as it is.
+    const [name, first, second] = (formula as Formula[]).map(evaluate) as unknown as [string, number, number & string];
+    const results: Record<string, number | undefined> = {
+      "+": first + second,
+      "-": first - second,
+      "*": first * second,
+      "/": first / second,
+      control: values.get(second)?.[first],
+      size: size[first] ?? 0,
+      image: sizeOf?.(second)[first] ?? 0,
+      time: wrappedTime(bundle, time),
+      mouse: mouse?.[first] ?? 0,
+      date: localDate(date)[first] ?? 0,
+    };
+    // What is left is a function of `Math` or one of the theme's colours, so a name that is unknown throws.
+    return (
+      results[name] ?? Math[name as "pow"]?.(first, second) ?? ((theme as Theme)[name as keyof Theme][first] ?? 0) / 255
+    );
   };
+  return evaluate;
+}
+
+export function words(uniforms: Uniform[], values: Values, evaluate: (formula: Formula) => number): Uint32Array {
   const count = uniforms.reduce((sum, uniform) => sum + uniform.length, 0);
   // The shader reads them in fours, and declares one four even if it reads none.
   const integers = new Uint32Array(count + 4);
   const floats = new Float32Array(integers.buffer);
   let at = 0;
-  for (const uniform of uniforms) {
-    (uniform.scalar === "float" ? floats : integers).set(numbersOf(uniform).slice(0, uniform.length), at);
-    at += uniform.length;
+  for (const { name, scalar, length, formulas } of uniforms) {
+    const numbers = formulas?.map(evaluate) ?? values.get(name) ?? [];
+    (scalar === "float" ? floats : integers).set(numbers.slice(0, length), at);
+    at += length;
   }
   return integers;
 }

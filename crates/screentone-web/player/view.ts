@@ -2,7 +2,7 @@
 // The studio drives one itself. On other pages one sits inside the element in `../element`.
 
 import { Buffers } from "./buffers.ts";
-import { type Bundle, defaults, readsKeys, uniformsFrom, type Values } from "./bundle.ts";
+import { type Bundle, defaults, readersOf, readsKeys, type Values } from "./bundle.ts";
 import type { Images } from "./images.ts";
 import { Keys } from "./keys.ts";
 import { Mouse } from "./mouse.ts";
@@ -29,6 +29,7 @@ const SLIGHT_RESIZE = 0.2;
 const BATCH_MS = 50;
 const MAX_BATCH = 128;
 
+/** These are for the studio. */
 export interface LoadOptions {
   /** Gives the values to start with, at the moment of the change. It may throw, to refuse. */
   values?: () => Values;
@@ -38,6 +39,7 @@ export interface LoadOptions {
   keepsBuffers?: boolean;
 }
 
+/** A published element is told only `isSharp`. */
 export interface FrameDetail {
   /** The share of the full resolution, on each side. */
   scale: number;
@@ -61,7 +63,7 @@ interface Run {
   /** The full size that it was started at. */
   box: [number, number];
   scale: number;
-  /** Whether the reader has pressed or typed in it, and so may have drawn what cannot be drawn again. */
+  /** Whether the reader has pressed, typed or fired an event in it, and so may have drawn what cannot be drawn again. */
   isTouched?: boolean;
   /** The pipeline's, when it was last drawn. */
   digest?: string;
@@ -72,8 +74,6 @@ interface Run {
 declare global {
   interface HTMLElementEventMap {
     frame: CustomEvent<FrameDetail>;
-    graphicslost: Event;
-    graphicsrestored: Event;
   }
 }
 
@@ -86,32 +86,30 @@ export class NoWebGl extends Error {}
 export class ScreentoneView extends HTMLElement {
   /** The most frames a second. */
   maxFps = Infinity;
-  /** Whether a shader that is drawn with fewer pixels still sees the full size, or the size that is drawn. */
-  keepsComposition = false;
-  /** The moment that the last frame had for its `iDate`. */
-  shownDate = new Date();
+  /** In the studio, this is the moment that the last frame had for its date. */
+  declare shownDate: Date;
   readonly #listener = { lost: () => this.#lose(), restored: () => this.#restore() };
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
-  /** They outlast a change of bundle. */
-  protected readonly boundImages: Images = new Map();
+  /** The images that the studio has bound. They outlast a change of bundle. */
+  declare protected readonly boundImages: Images;
   /** Made by the first load, since it may take a context. */
-  protected screen: Screen | null = null;
+  declare protected screen?: Screen;
   protected mouse = new Mouse();
-  #loaded: Loaded | null = null;
+  #loaded?: Loaded | null;
   #values: Values = new Map();
   #keys = new Keys();
   readonly #buffers = new Buffers();
   /** `null` until its resolution is chosen. */
-  #run: Run | null = null;
+  #run?: Run | null;
   /** Whether the buffers have yet to reach the time, which then waits for them. */
   #isBehind = false;
   #time = 0;
-  #theme = "amber";
+  #theme = IS_STUDIO ? "amber" : "";
   #budget = DEFAULT_BUDGET;
   #maxPixelRatio = Infinity;
   #isSuspended = false;
   /** Stops matching when the page is zoomed, or moved to another display. */
-  #density: MediaQueryList | null = null;
+  #density?: MediaQueryList;
   /** While playing, when the clock last moved. */
   #tickedAt: number | null = null;
   #isStale = false;
@@ -128,22 +126,22 @@ export class ScreentoneView extends HTMLElement {
 
   constructor() {
     super();
-    const mice = () => (this.bundle ? uniformsFrom(this.bundle, "mouse") : []);
+    const mice = () => (this.bundle ? readersOf(this.bundle, "mouse") : []);
     const redraw = () => mice().length > 0 && this.#invalidate();
-    this.addEventListener("pointerdown", (event) => {
+    this.onpointerdown = (event) => {
       this.setPointerCapture(event.pointerId);
       this.mouse.press(this.uvOf(event));
       if (this.#run && mice().length > 0) this.#run.isTouched = true;
       redraw();
-    });
-    this.addEventListener("pointermove", (event) => {
-      const followsHover = mice().some((uniform) => uniform.name === "u_mouse");
+    };
+    this.onpointermove = (event) => {
+      const followsHover = mice().some((uniform) => uniform.hovers);
       if (this.mouse.move(this.uvOf(event), followsHover)) redraw();
-    });
-    this.addEventListener("lostpointercapture", () => {
+    };
+    this.onlostpointercapture = () => {
       this.mouse.release();
       redraw();
-    });
+    };
     // It can have the focus only if the shader reads keys.
     this.onkeydown = (event) => {
       // A key that is pressed with Command is never reported as released.
@@ -172,21 +170,21 @@ export class ScreentoneView extends HTMLElement {
   }
 
   /** Changes to a bundle once it is ready, or throws and leaves all as it was. False if a later call won. */
-  async load(bundle: Bundle, options: LoadOptions = {}): Promise<boolean> {
+  async load(bundle: Bundle, options?: LoadOptions): Promise<boolean> {
     this.screen ??= new Screen();
     const screen = this.screen;
-    if (!screen.surface.isSupported) throw new NoWebGl("This browser gives no WebGL2 context.");
+    if (!screen.surface.maxSide) throw new NoWebGl("This browser gives no WebGL2 context.");
     const generation = ++this.#generation;
     const isCheap = bundle.buffers.length === 0 && !bundle.image.loops;
     const pacer = bundle.feedback
       ? new Pacer(null, screen.patience * FEEDBACK_PATIENCE)
-      : new Pacer(options.msPerPixel ?? (isCheap ? 0 : null), screen.patience);
+      : new Pacer((IS_STUDIO ? options?.msPerPixel : null) ?? (isCheap ? 0 : null), screen.patience);
     const next: Loaded = { bundle, screen, pipeline: new Pipeline(screen.surface, bundle), pacer };
     try {
       await next.pipeline.build();
       if (generation !== this.#generation) return false;
-      this.#values = new Map([...defaults(bundle), ...(options.values?.() ?? [])]);
-      if (!options.keepsBuffers) this.restart();
+      this.#values = IS_STUDIO ? new Map([...defaults(bundle), ...(options?.values?.() ?? [])]) : defaults(bundle);
+      if (!(IS_STUDIO && options?.keepsBuffers)) this.restart();
       this.#loaded?.pipeline.release();
       this.#loaded = next;
     } finally {
@@ -237,6 +235,11 @@ export class ScreentoneView extends HTMLElement {
   }
 
   setValue(name: string, numbers: number[]): void {
+    if (this.#run && this.#values.get(name)?.[0] !== numbers[0]) {
+      const control = this.bundle?.controls.find((control) => control.name === name);
+      if (control?.event) this.#run.isTouched = true;
+      if (control?.resizes) this.restart();
+    }
     this.#values.set(name, numbers);
     this.#hasNewValues = true;
     this.#invalidate();
@@ -322,13 +325,13 @@ export class ScreentoneView extends HTMLElement {
 
   #lose(): void {
     this.#retreat();
-    this.dispatchEvent(new Event("graphicslost"));
+    this.dispatchEvent(new Event("contextlost"));
     this.pause();
   }
 
   #restore(): void {
     this.#invalidate();
-    this.dispatchEvent(new Event("graphicsrestored"));
+    this.dispatchEvent(new Event("contextrestored"));
   }
 
   #invalidate(): void {
@@ -403,13 +406,13 @@ export class ScreentoneView extends HTMLElement {
   #keepsRunAt(box: number[]): boolean {
     const run = this.#run;
     let slack = run?.isTouched || this.isPlaying ? SLIGHT_RESIZE : 0;
-    if (run?.isTouched && this.keepsComposition) slack = Infinity;
+    if (run?.isTouched && !IS_STUDIO) slack = Infinity;
     return !!run?.box.every((side, axis) => Math.abs((box[axis] as number) / side - 1) <= slack);
   }
 
   async #draw(loaded: Loaded, isSettled: boolean): Promise<void> {
     const { bundle, screen, pipeline, pacer } = loaded;
-    const { feedback } = bundle;
+    const { feedback, fixed = 0 } = bundle;
     const box = scaled([this.clientWidth, this.clientHeight], this.#pixelRatio());
     if (feedback && !this.#keepsRunAt(box)) this.restart();
     const run = this.#run;
@@ -418,19 +421,21 @@ export class ScreentoneView extends HTMLElement {
     // A material's cost is bounded.
     const scale = bundle.language === "material" ? 1 : (run?.scale ?? pacer.nextScale(this.#fullPixels(), isStill));
     const drawnSize = scaled(run?.box ?? box, scale);
-    this.shownDate = new Date();
+    const date = new Date();
+    if (IS_STUDIO) this.shownDate = date;
     const scene: Scene = {
-      size: this.keepsComposition && bundle.buffers.length === 0 ? box : drawnSize,
+      // On a page, a shader that is drawn with fewer pixels still sees the full size, so that its composition stays.
+      size: !IS_STUDIO && bundle.buffers.length === 0 ? box : drawnSize,
       drawnSize,
       budget: this.#budget,
       time: this.#time,
-      date: this.shownDate,
+      date,
       theme: bundle.themes[this.#theme],
       values: this.#values,
       mouse: this.mouse,
       keys: this.#keys,
       buffers,
-      boundImages: this.boundImages,
+      ...(IS_STUDIO ? { boundImages: this.boundImages } : {}),
     };
     const wanted = frameAt(bundle, this.#time);
     let last = wanted;
@@ -445,7 +450,8 @@ export class ScreentoneView extends HTMLElement {
       frames = last - buffers.frame;
     } else if (feedback) {
       // Frame 0 often does other work than the rest, so the resolution is timed on two.
-      [last, frames] = [1, 2];
+      last = 1;
+      frames = 2;
     }
     const isBehind = feedback && (!run || last < wanted);
     this.#isStale = this.#isBehind = isBehind;
@@ -458,10 +464,10 @@ export class ScreentoneView extends HTMLElement {
     this.#framesInFlight--;
     if (loaded !== this.#loaded || !pipeline.isReady) return;
 
-    if (ms !== null && !run) pacer.record(width * height * frames, ms);
+    if (ms !== null && !run) pacer.record((width * height + fixed) * frames, ms);
     if (ms !== null && run && frames > 0) {
-      // One slow frame among quick ones may be only a stall.
-      if (run.batch === 1 && ms > MAX_FEEDBACK_MS) this.#retreat();
+      // One slow frame among quick ones may be only a stall. A smaller picture does not speed up a fixed buffer.
+      if (run.batch === 1 && ms > MAX_FEEDBACK_MS && fixed < width * height) this.#retreat();
       run.batch = Math.max(1, Math.min(Math.floor((BATCH_MS * screen.patience * frames) / ms), MAX_BATCH));
     }
     const isFixed = !!run || !pacer.canRefine(this.#fullPixels(), !this.isPlaying || feedback);
@@ -475,7 +481,8 @@ export class ScreentoneView extends HTMLElement {
       };
       this.#refining = window.setTimeout(refine, isStill ? 0 : SETTLE_MS);
     }
-    const detail: FrameDetail = { scale, framesDue: Math.max(wanted - last, 0), isSharp, isFinal: isLast && isSharp };
+    const framesDue = Math.max(wanted - last, 0);
+    const detail = IS_STUDIO ? { scale, framesDue, isSharp, isFinal: isLast && isSharp } : { isSharp };
     this.dispatchEvent(new CustomEvent("frame", { detail }));
   }
 }

@@ -11,7 +11,7 @@ export interface Widget {
 type Change = (numbers: number[]) => void;
 
 /** What is wrong with these numbers for the control; empty if nothing is. */
-export function fault({ slider, scalar, default: { length } }: Control, numbers: number[]): string {
+export function errorIn({ slider, scalar, default: { length } }: Control, numbers: number[]): string {
   if (numbers.length !== length || !numbers.every((number) => Number.isFinite(Math.fround(number)))) {
     return length === 1 ? "Write a number, with a decimal point." : `Write ${length} numbers between commas.`;
   }
@@ -40,12 +40,10 @@ function field(control: Control, change: Change): Widget {
   let shown = "";
   input.onchange = () => {
     const typed = input.value.trim();
-    const numbers =
-      colourOf(typed, control) ?? typed.split(",").map((text) => (text.trim() ? Number(text) : Number.NaN));
-    mark(fault(control, numbers));
+    const numbers = colourOf(typed, control) ?? typed.split(",").map((text) => (text.trim() ? +text : Number.NaN));
+    mark(errorIn(control, numbers));
     shown = "";
-    if (input.validity.valid) change(numbers);
-    else input.reportValidity();
+    if (input.reportValidity()) change(numbers);
   };
   const show = (numbers: number[]) => {
     if (shown === numbers.join(", ")) return;
@@ -56,19 +54,23 @@ function field(control: Control, change: Change): Widget {
 }
 
 /** The input that suits the control, beside the field. */
-function picker(control: Control, change: Change): Widget | null {
-  const { name: ariaLabel, type, slider, options } = control;
+export function picker(control: Control, change: Change): Widget | null {
+  const { name: ariaLabel, type, slider, options, values = [...options.keys()] } = control;
   if (options.length > 0) {
     const select = make("select", { ariaLabel }, ...options.map((option) => make("option", {}, option)));
-    select.onchange = () => change([select.selectedIndex]);
-    return { inputs: [select], show: ([index = 0]) => (select.selectedIndex = index) };
+    select.onchange = () => change([values[select.selectedIndex] as number]);
+    return { inputs: [select], show: ([number]) => (select.selectedIndex = values.indexOf(number as number)) };
   }
   const input = make("input", { ariaLabel });
-  if (slider) {
-    const step = slider.step > slider.max - slider.min ? "any" : slider.step;
-    Object.assign(input, { type: "range", min: slider.min, max: slider.max, step });
-    input.oninput = () => change([Math.min(Math.max(input.valueAsNumber, slider.min), slider.max)]);
+  if (slider && control.default.length === 1) {
+    const { min, max, step } = slider;
+    const oninput = () => change([Math.min(Math.max(+input.value, min), max)]);
+    Object.assign(input, { type: "range", min, max, step: step > max - min ? "any" : step, oninput });
     return { inputs: [input], show: ([number]) => (input.value = String(number)) };
+  }
+  if (control.event) {
+    Object.assign(input, { type: "button", value: "Fire", onclick: () => change([1]) });
+    return { inputs: [input], show: () => {} };
   }
   if (type === "bool") {
     Object.assign(input, { type: "checkbox", onchange: () => change([Number(input.checked)]) });

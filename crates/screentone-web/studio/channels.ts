@@ -1,18 +1,20 @@
 // The samplers of the pass that is shown: what they are wired to, and the images that the user drops on them.
 
 import { type Bundle, type Channel, passesOf } from "../player/bundle.ts";
-import { decode, type Filter, samplingOf, type Wrap } from "../player/images.ts";
-import type { Photo } from "./api.ts";
-import { button, make, messageOf, part } from "./dom.ts";
+import { type Filter, samplingOf, type Wrap } from "../player/images.ts";
+import type { Intake, Photo } from "./api.ts";
+import { button, make, messageOf, part, prose } from "./dom.ts";
 import { attempt, warn } from "./notices.ts";
+import { type Decoded, fileOf, readPhoto } from "./photos.ts";
 import type { StudioView } from "./view.ts";
 
-const IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp"];
+const IMAGE_ENDINGS = ".png,.jpg,.jpeg,.webp,.gif,.tif,.tiff,.tga,.bmp,.hdr,.exr";
 /** The server's limit for an image that it keeps. */
 const MAX_IMAGE_BYTES = 256 << 20;
+/** A host that runs one text several times ends the names of those passes with a label. */
+const REPEAT = /#\w+$/;
 
-export interface Dropped extends Photo {
-  bitmap: ImageBitmap;
+export interface Dropped extends Photo, Decoded {
   url: string;
 }
 
@@ -20,8 +22,8 @@ export interface Dropped extends Photo {
 export async function decodeAll(photos: ReadonlyMap<string, Photo>): Promise<[string, Omit<Dropped, "url">][]> {
   const decoded: [string, Omit<Dropped, "url">][] = [];
   for (const [channel, photo] of photos) {
-    const bitmap = await decode(photo.file).catch(() => null);
-    if (bitmap) decoded.push([channel, { ...photo, bitmap }]);
+    const read = await readPhoto(photo.file).catch(() => null);
+    if (read) decoded.push([channel, { ...photo, ...read }]);
     else warn("image", `\`${photo.file.name}\` can no longer be read. Drop it on \`${channel}\` again.`);
   }
   return decoded;
@@ -31,8 +33,8 @@ function takesImage({ kind, shape }: Channel): boolean {
   return kind === "image" && shape === "flat";
 }
 
-/** Calls `take` with a file that is dropped on the element. */
-function acceptDrops(element: HTMLElement, take: (file: File) => unknown): void {
+/** Calls `take` with the files that are dropped on the element. */
+function acceptDrops(element: HTMLElement, take: (files: [File, ...File[]]) => unknown): void {
   element.addEventListener("dragover", (event) => {
     event.preventDefault();
     element.classList.add("dragged-over");
@@ -41,8 +43,8 @@ function acceptDrops(element: HTMLElement, take: (file: File) => unknown): void 
   element.addEventListener("drop", (event) => {
     event.preventDefault();
     element.classList.remove("dragged-over");
-    const file = event.dataTransfer?.files[0];
-    if (file) void attempt(() => take(file));
+    const [first, ...rest] = event.dataTransfer?.files ?? [];
+    if (first) void attempt(() => take([first, ...rest]));
   });
 }
 
@@ -54,6 +56,8 @@ function choice<T extends string>(label: string, options: T[], value: T, change:
 }
 
 export class Channels {
+  /** That of the shader in the picture. */
+  intake: Intake = { inputs: [], usual: { filter: "mipmap", wrap: "repeat" } };
   readonly #view: StudioView;
   readonly #dropped = new Map<string, Dropped>();
   readonly #changed: (channel: string, photo: Photo | null) => void;
@@ -67,12 +71,15 @@ export class Channels {
   constructor(view: StudioView, changed: (channel: string, photo: Photo | null) => void) {
     this.#view = view;
     this.#changed = changed;
-    acceptDrops(view, (file) => {
-      const open = this.#channels().filter(takesImage);
-      const channel = open.find(({ name }) => !this.#dropped.has(name)) ?? open[0];
-      if (!channel) throw new Error("The shader reads no image. Sample `iChannel0`, and run it.");
-      return this.#bind(channel.name, file);
-    });
+    acceptDrops(view, (files) => this.#bindInTurn(files));
+    acceptDrops(part("wanted", HTMLElement), (files) => this.#bindInTurn(files));
+    const chooser = part("wanted-files", HTMLInputElement);
+    chooser.accept = IMAGE_ENDINGS;
+    chooser.onchange = async () => {
+      await attempt(() => this.#bindInTurn([...(chooser.files ?? [])]));
+      chooser.value = "";
+    };
+    part("wanted-choose", HTMLElement).onclick = () => chooser.click();
     // A file that misses would replace the page.
     for (const type of ["dragover", "drop"] as const) {
       addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
@@ -89,7 +96,7 @@ export class Channels {
   restore(images: Awaited<ReturnType<typeof decodeAll>>): void {
     for (const [channel, image] of images) {
       try {
-        this.#set(channel, { ...image, url: URL.createObjectURL(image.file) });
+        this.#set(channel, { ...image, url: URL.createObjectURL(image.preview) });
       } catch (error) {
         warn("image", messageOf(error));
       }
@@ -109,24 +116,45 @@ export class Channels {
 
   update(): void {
     const { bundle } = this.#view;
-    const channels = this.#channels().filter(({ kind }) => kind !== "unsupported");
+    const channels = this.#channels().filter(({ kind }) => kind !== "unsupported" && kind !== "blank");
     const cards = bundle ? channels.map((channel) => this.#card(channel, bundle)) : [];
     part("channels", HTMLElement).replaceChildren(...cards);
     part("textures", HTMLElement).hidden = cards.length === 0;
+    this.#showWanted();
   }
 
-  /** A tab that is no buffer has those of the picture. */
+  /** Asks for the pictures that would otherwise be black. An input with a stand-in has something to show. */
+  #showWanted(): void {
+    const isInput = (name: string) => this.intake.inputs.some(([input]) => input === name);
+    const empty = this.#channels().filter(({ name, image }) => isInput(name) && image === null);
+    const names = empty.filter(({ name }) => !this.#dropped.has(name)).map(({ name }) => `\`${name}\``);
+    const pictures = names.length > 1 ? "pictures" : "a picture";
+    const message = `Drop ${pictures} here or on the preview, for ${new Intl.ListFormat("en-GB").format(names)}.`;
+    part("wanted-text", HTMLElement).replaceChildren(...prose(message));
+    part("wanted-choose", HTMLElement).textContent = `Choose ${pictures}`;
+    part("wanted", HTMLElement).hidden = names.length === 0;
+  }
+
+  /** The host's inputs come first, in its order. A tab that is no buffer has those of the picture. */
   #channels(): Channel[] {
     const { buffers = [], image } = this.#view.bundle ?? {};
     // A source that reads itself is the last buffer, which a pass with a nameless sampler only shows.
     const picture = image?.channels[0]?.name === "" ? buffers.at(-1) : image;
-    return (buffers.find(({ name }) => name === this.#fileName) ?? picture)?.channels ?? [];
+    const own = (buffers.find(({ name }) => name === this.#fileName) ?? picture)?.channels ?? [];
+    // Any of these may be the one to read a picture, and they have no tabs of their own.
+    const repeats = buffers.filter(({ name }) => REPEAT.test(name));
+    const images = [...own, ...repeats.flatMap(({ channels }) => channels)].filter(takesImage);
+    const inputs = this.intake.inputs.flatMap(([input]) => images.find(({ name }) => name === input) ?? []);
+    const byName = new Map<string, Channel>();
+    for (const channel of [...inputs, ...own, ...images])
+      if (!byName.has(channel.name)) byName.set(channel.name, channel);
+    return [...byName.values()];
   }
 
   #set(name: string, dropped: Dropped | null): void {
-    const feed = ({ bitmap, filter, wrap }: Dropped) => ({
-      texels: bitmap,
-      size: [bitmap.width, bitmap.height, 1],
+    const feed = ({ texels, sides, filter, wrap }: Dropped) => ({
+      texels,
+      size: [...sides, 1],
       sampling: samplingOf(filter, wrap),
     });
     this.#view.setImage(name, dropped && feed(dropped));
@@ -141,17 +169,30 @@ export class Channels {
     this.#changed(name, dropped && { file: dropped.file, filter: dropped.filter, wrap: dropped.wrap });
   }
 
+  /** Each file goes to the next channel that has none, and once all have one, to the first again. */
+  async #bindInTurn(files: File[]): Promise<void> {
+    const names = this.#channels()
+      .filter(takesImage)
+      .map(({ name }) => name);
+    if (names.length === 0) throw new Error("The shader reads no image. Sample `iChannel0`, and run it.");
+    if (files.length > names.length) {
+      throw new Error(
+        `The shader takes ${names.length === 1 ? "one image" : `${names.length} images`}, not ${files.length}.`,
+      );
+    }
+    names.sort((one, other) => Number(this.#dropped.has(one)) - Number(this.#dropped.has(other)));
+    await Promise.all(files.map((file, at) => this.#bind(names[at] as string, file)));
+  }
+
   async #bind(name: string, original: File): Promise<void> {
-    const refusal = new Error(`\`${original.name}\` is not a PNG, JPEG or WebP image that can be read.`);
-    if (original.type.startsWith("image/") && !IMAGE_TYPES.includes(original.type)) throw refusal;
     if (original.size > MAX_IMAGE_BYTES) throw new Error(`\`${original.name}\` is larger than the limit of 256 MiB.`);
     const generation = this.#generation;
     // The file on disk may change or go, and what is kept and exported must be what is shown.
     const file = new File([await original.arrayBuffer()], original.name);
-    const bitmap = await decode(file).catch(() => Promise.reject(refusal));
+    const decoded = await readPhoto(file);
     if (generation !== this.#generation) return;
-    const { filter = "mipmap", wrap = "repeat" } = this.#dropped.get(name) ?? {};
-    this.#change(name, { file, url: URL.createObjectURL(file), bitmap, filter, wrap });
+    const { filter, wrap } = this.#dropped.get(name) ?? new Map(this.intake.inputs).get(name) ?? this.intake.usual;
+    this.#change(name, { ...decoded, file, url: URL.createObjectURL(decoded.preview), filter, wrap });
     this.update();
   }
 
@@ -159,7 +200,7 @@ export class Channels {
     const { name, kind, shape } = channel;
     const image = images[channel.image ?? -1];
     // A browser tells a JPEG or a WebP by its bytes.
-    const png = image?.file ?? image?.parts?.[0]?.file;
+    const png = image && fileOf(image);
     const src = png && `data:image/png;base64,${png}`;
     const note = (text: string) => make("span", { className: "note" }, text);
     const preview = (src?: string) => (src ? make("img", { src, alt: "" }) : make("span", { className: "empty" }));
@@ -180,22 +221,22 @@ export class Channels {
     if (!takesImage(channel)) {
       const buffer = buffers[channel.buffer ?? -1];
       const text = buffer
-        ? `Reads ${this.#titleOf(buffer.name)}.`
+        ? `Reads ${REPEAT.test(buffer.name) ? buffer.name.replace(/.*#/s, "pass ") : this.#titleOf(buffer.name)}.`
         : kind === "keyboard"
           ? "Reads the keys, once you click the picture."
-          : `Reads a ${shape}${src ? "" : ", which is black until it is wired"}.`;
+          : `Reads a ${shape}${image ? "" : ", which is black until it is wired"}.`;
       card.append(...(src ? [preview(src)] : []), make("div", {}, title, note(text)));
       card.classList.add("wired");
       return card;
     }
     const chooser = make("input", {
       type: "file",
-      accept: IMAGE_TYPES.join(),
+      accept: IMAGE_ENDINGS,
       hidden: true,
       ariaLabel: `${name} image`,
     });
     chooser.onchange = () => attempt(() => chooser.files?.[0] && this.#bind(name, chooser.files[0]));
-    acceptDrops(card, (file) => this.#bind(name, file));
+    acceptDrops(card, ([file]) => this.#bind(name, file));
     const dropped = this.#dropped.get(name);
     const restyle = (change: Partial<Dropped>) => {
       const present = this.#dropped.get(name);
@@ -215,7 +256,7 @@ export class Channels {
           button("Remove", remove),
         ]
       : [
-          note(src ? "Drop an image here to take its place." : "Black until you drop an image here."),
+          note(image ? "Drop an image here to take its place." : "Black until you drop an image here."),
           button("Choose image", () => chooser.click()),
         ];
     card.append(preview(dropped?.url ?? src), make("div", {}, title, ...details, chooser));

@@ -1,7 +1,7 @@
 // An input for each of the shader's controls, and the transport that plays it.
 
 import type { Control } from "../player/bundle.ts";
-import { type Widget, widgetsOf } from "../player/widgets.ts";
+import { picker, type Widget, widgetsOf } from "../player/widgets.ts";
 import { make, part } from "./dom.ts";
 import type { StudioView } from "./view.ts";
 
@@ -13,6 +13,22 @@ function withShortColours(widget: Widget, { type }: Control): Widget {
   if (type !== "vec3" && type !== "vec4") return widget;
   const shorten = (number: number) => (Math.round(255 * number) / 255 === number ? Number(number.toFixed(4)) : number);
   return { inputs: widget.inputs, show: (numbers) => widget.show(numbers.map(shorten)) };
+}
+
+/**
+ * The inputs that a published page leaves to the field: a slider for each axis of a point, and a picker for a colour
+ * with alpha. Each is the picker of a control that has only some of the numbers.
+ */
+function partPickers(control: Control, present: () => number[], change: (numbers: number[]) => void): Widget[] {
+  const pickerOf = (name: string, type: string, from: number, to: number): Widget[] => {
+    const some = { ...control, name, type, default: control.default.slice(from, to) };
+    const widget = picker(some, (numbers) => change(present().map((old, at) => numbers[at - from] ?? old)));
+    return widget ? [{ inputs: widget.inputs, show: (numbers) => widget.show(numbers.slice(from, to)) }] : [];
+  };
+  const { name, type, slider } = control;
+  if (type === "vec2" && slider)
+    return [...pickerOf(`${name} x`, "float", 0, 1), ...pickerOf(`${name} y`, "float", 1, 2)];
+  return type === "vec4" && !slider ? pickerOf(name, "vec3", 0, 3) : [];
 }
 
 export class Controls {
@@ -63,15 +79,20 @@ export class Controls {
 
   #row(control: Control): HTMLElement {
     const change = (numbers: number[]) => {
+      if (control.event) return this.#view.fire(control.name);
       // Paused, a picture with feedback would draw all its frames again at each move.
       if (!this.#view.bundle?.feedback) this.#view.pause();
       this.#view.choose(control.name, numbers);
       this.#show();
     };
-    const widgets = widgetsOf(control, change).map((widget) => withShortColours(widget, control));
+    const present = () => this.#view.values.get(control.name) ?? control.default;
+    const widgets = [
+      ...partPickers(control, present, change),
+      ...widgetsOf(control, change).map((widget) => withShortColours(widget, control)),
+    ];
     this.#widgets.push(...widgets.map((widget): [string, Widget] => [control.name, widget]));
     const { name, slider, type } = control;
-    const title = `${type}${slider ? ` from ${slider.min} to ${slider.max}` : ""}; the default is ${control.default}`;
+    const title = `${name}: ${type}${slider ? ` from ${slider.min} to ${slider.max}` : ""}; the default is ${control.default}`;
     const row = make(
       "div",
       { className: "control" },

@@ -9,7 +9,7 @@ import type { Takeaway } from "./takeaway.ts";
 /** An estimate from less time than this jumps about. */
 const ESTIMATE_AFTER_MS = 1000;
 /** What a field has unless it is changed, where that is also the command line's default. */
-const DEFAULTS: api.Options = { scale: 1, samples: 1, compression: "fast" };
+const DEFAULTS: Record<string, string | number> = { scale: 1, samples: 1, compression: "fast" };
 
 function timeLeft(fraction: number, ms: number): string {
   if (fraction === 1) return "Finishing the file…";
@@ -47,6 +47,16 @@ export class ExportMenu {
       this.#running?.abort();
     };
     this.#dialog.onclose = () => this.#running?.abort();
+  }
+
+  /** Puts the server's targets in the menu. */
+  list(targets: api.MenuItem[]): void {
+    for (const { name, title, description, group, takesGlsl, suffix } of targets) {
+      const option = make("option", { value: name, title: description }, title);
+      option.dataset.ending = suffix;
+      if (!takesGlsl) option.dataset.language = "material";
+      this.#choice.querySelector(`optgroup[data-kind="${group}"]`)?.append(option);
+    }
   }
 
   open(): void {

@@ -7,7 +7,7 @@ import { button, coalesced, isSame, messageOf } from "./dom.ts";
 import type { Kept } from "./kept.ts";
 import { flushOutboxes } from "./outbox.ts";
 import type { Project } from "./project.ts";
-import { showMeters, showProblems, showStatus } from "./report.ts";
+import { showDiagnostics, showMeters, showStatus } from "./report.ts";
 import { areRelated, OutOfRange, valuesFor } from "./values.ts";
 import type { StudioView } from "./view.ts";
 
@@ -33,8 +33,8 @@ export interface Snapshot {
 
 export interface HostListener {
   accepted(): void;
-  /** The user asks to see where a problem is. */
-  reveal(problem: api.Problem): void;
+  /** The user asks to see where a diagnostic is. */
+  reveal(diagnostic: api.Diagnostic): void;
 }
 
 /** Whether an edit has changed nothing but the pass that draws the picture. */
@@ -46,7 +46,7 @@ function hasSameBuffers(old: Bundle | null, next: Bundle): boolean {
   return !!old && next.feedback && isSame(drawn(old), drawn(next));
 }
 
-function asWarning(message: string): api.Problem {
+function asWarning(message: string): api.Diagnostic {
   return { severity: "warning", code: "INPUT", message, hints: [], tab: null, span: null, place: "" };
 }
 
@@ -55,6 +55,8 @@ export class Host {
   accepted: api.Text | null = null;
   /** The server's word for the accepted texts, with the images and fonts that they read. */
   revision = "";
+  /** Where the accepted text's host puts the pictures that it is given. */
+  intake: api.Intake | null = null;
   /** That of the text, when it was last compiled. */
   language: Language;
   /** Whether that was refused for want of an include or a font. */
@@ -91,8 +93,8 @@ export class Host {
   }
 
   start(): Promise<void> {
-    showProblems({ problems: [] }, () => {});
-    showMeters({ meters: [], language: "glsl" });
+    showDiagnostics({ diagnostics: [] }, () => {});
+    showMeters({ meters: [], language: "glsl", host: null });
     const { accepted } = this.#kept;
     if (accepted) this.#fallbacks.push({ id: accepted.id, source: accepted.source, others: accepted.others });
     this.#fallbacks.push(this.#project.savedText);
@@ -290,6 +292,7 @@ export class Host {
     }
     this.accepted = { id: text.id, source: text.source, others: sources };
     this.revision = revision;
+    this.intake = playable.intake;
     this.#budget = budget;
     this.#maxBudget = playable.maxBudget;
     this.keepAccepted();
@@ -301,11 +304,13 @@ export class Host {
   #show(text: api.Text, report: api.Report): boolean {
     if (this.#isClosed || !isSame(text, this.#project.text)) return false;
     this.language = report.language;
-    this.lacksInput = report.problems.some(({ code, severity }) => code === "INPUT" && severity === "error");
+    this.lacksInput = report.diagnostics.some(({ code, severity }) => code === "INPUT" && severity === "error");
     this.#project.follow(report);
     showMeters(report);
     const notes = this.#project.main.info.export?.notes.map(asWarning) ?? [];
-    showProblems({ problems: [...report.problems, ...notes] }, (problem) => this.#listener.reveal(problem));
+    showDiagnostics({ diagnostics: [...report.diagnostics, ...notes] }, (diagnostic) =>
+      this.#listener.reveal(diagnostic),
+    );
     return true;
   }
 

@@ -52,8 +52,8 @@ export function startLooks(
       warn("loops", "The striped pixels ran out of loop steps. Run input tries the loops again, and allows more.");
     else dismiss("loops");
   });
-  view.addEventListener("graphicslost", () => {
+  view.addEventListener("contextlost", () => {
     warn("graphics", "The graphics context was lost. Your source and values are safe; restoring…");
   });
-  view.addEventListener("graphicsrestored", () => tell("graphics", "The graphics context is restored."));
+  view.addEventListener("contextrestored", () => tell("graphics", "The graphics context is restored."));
 }

@@ -166,9 +166,10 @@ async function open(id: string, arrival: Arrival = "chosen"): Promise<void> {
       host.keepAccepted();
     },
   });
-  const host = new Host(project, kept, view, {
+  const host: Host = new Host(project, kept, view, {
     accepted() {
       controls.update();
+      channels.intake = host.intake ?? channels.intake;
       channels.update();
     },
     reveal({ tab, span }) {
@@ -221,6 +222,7 @@ async function resetExample(): Promise<void> {
 async function start(): Promise<void> {
   const library = await api.library();
   gallery.list(library);
+  exportMenu.list(library.targets);
   media = library.media;
   resumeOutboxes(library.folder, () => {
     view.reportPlayedValue();

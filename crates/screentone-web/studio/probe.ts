@@ -13,11 +13,12 @@ export function startProbe(view: StudioView, accepted: () => api.Text | null): v
   /** The request whose answer is shown, as JSON. */
   let answered = "";
 
-  const request = () => {
+  const request = (): api.SampleRequest | null => {
     const text = accepted();
-    const isWanted = text && point && view.bundle?.language === "material";
-    const time = view.bundle?.clock?.kind === "time" ? view.time : 0;
-    return isWanted ? { ...text, values: [...view.values], time, uv: point ?? [], picture: view.pictureSize } : null;
+    if (!text || !point || view.bundle?.language !== "material") return null;
+    const [u = 0, v = 0] = point;
+    const time = view.bundle.clock?.kind === "time" ? view.time : 0;
+    return { ...text, values: [...view.values], time, uv: [u, v], picture: view.pictureSize };
   };
   const evaluate = coalesced(async () => {
     const wanted = request();

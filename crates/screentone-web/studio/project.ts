@@ -19,7 +19,7 @@ export class Project {
   readonly #editor: Editor;
   readonly #listener: ProjectListener;
   readonly #watcher = new Watcher((id) => this.#changed(id));
-  #problems: api.Problem[] = [];
+  #diagnostics: api.Diagnostic[] = [];
   /** The ids of the tabs that are on their way. */
   readonly #opening = new Set<string>();
   #isClosed = false;
@@ -105,7 +105,7 @@ export class Project {
   showTabs(): void {
     const tabs = this.#files.map((file) => {
       const { id } = file.info;
-      const severities = this.#problems.flatMap(({ tab, severity }) => (tab === id ? [severity] : []));
+      const severities = this.#diagnostics.flatMap(({ tab, severity }) => (tab === id ? [severity] : []));
       return {
         id,
         title: file.isOfExport ? passTitle(fileNameOf(id)) : fileNameOf(id),
@@ -117,11 +117,11 @@ export class Project {
     showTabs(tabs, (id) => this.show(id));
   }
 
-  /** Takes a report of the present text: it marks the problems, and brings the tabs into line. */
+  /** Takes a report of the present text: it marks the diagnostics, and brings the tabs into line. */
   follow(report: api.Report): void {
-    this.#problems = report.problems;
+    this.#diagnostics = report.diagnostics;
     // A refusal names only some of the tabs.
-    if (!report.problems.some(({ severity }) => severity === "error")) this.#keepOnly(report.tabs);
+    if (!report.diagnostics.some(({ severity }) => severity === "error")) this.#keepOnly(report.tabs);
     for (const file of this.#files) this.#editor.annotate(file.info.id, report);
     this.showTabs();
     this.#watcher.add([...report.includes, ...report.tabs]);

@@ -1,6 +1,6 @@
-// The panel under the editor: the status, the meters and the problems.
+// The panel under the editor: the status, the meters and the diagnostics.
 
-import type { Problem, Report } from "./api.ts";
+import type { Diagnostic, Report } from "./api.ts";
 import { make, part, prose } from "./dom.ts";
 import { describe } from "./editor/editor.ts";
 
@@ -12,30 +12,34 @@ export function showStatus(outcome: Outcome, message: string, ...actions: HTMLEl
   status.replaceChildren(make("span", {}, ...prose(message)), ...actions);
 }
 
-export function showProblems({ problems }: Pick<Report, "problems">, select: (problem: Problem) => void): void {
-  const items = problems.map((problem) => {
-    const { severity, code, place, span } = problem;
+export function showDiagnostics(
+  { diagnostics }: Pick<Report, "diagnostics">,
+  select: (diagnostic: Diagnostic) => void,
+): void {
+  const items = diagnostics.map((diagnostic) => {
+    const { severity, code, place, span } = diagnostic;
     const heading = make(
       "span",
       { className: "where" },
       make("strong", {}, severity === "error" ? code : "warning"),
       ` ${place}`,
     );
-    const item = span ? make("button", { type: "button", onclick: () => select(problem) }) : make("div");
-    item.append(heading, describe(problem));
+    const item = span ? make("button", { type: "button", onclick: () => select(diagnostic) }) : make("div");
+    item.append(heading, describe(diagnostic));
     return make("li", { className: severity }, item);
   });
   part("problems", HTMLElement).replaceChildren(...items);
 }
 
-/** A material that is refused has no figures, so the last ones stay, dimmed. */
-export function showMeters({ meters, language }: Pick<Report, "meters" | "language">): void {
+/** GLSL has its host in their place. A material that is refused has no figures, so the last ones stay, dimmed. */
+export function showMeters({ meters, language, host }: Pick<Report, "meters" | "language" | "host">): void {
   const panel = part("meters", HTMLElement);
-  panel.classList.toggle("stale", meters.length === 0);
+  panel.classList.toggle("stale", meters.length === 0 && !host);
   if (meters.length === 0 && language === "material") return;
   const gauges = meters.map(({ name, used, limit }) => {
     const meter = make("meter", { max: limit, high: 0.9 * limit, value: used, ariaLabel: name });
     return make("span", {}, name, meter, make("span", { className: "figure" }, `${used}/${limit}`));
   });
-  panel.replaceChildren(...gauges);
+  const title = "The host whose uniforms and passes this shader is given, as recognised from its source";
+  panel.replaceChildren(...(host ? [make("span", { id: "host", title }, `Host: ${host}`)] : gauges));
 }

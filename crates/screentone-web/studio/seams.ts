@@ -1,6 +1,6 @@
 // Badges that say whether the picture tiles and loops, and buttons that move a slider to where it tiles.
 
-import { readsKeys, uniformsFrom } from "../player/bundle.ts";
+import { readersOf, readsKeys } from "../player/bundle.ts";
 import * as api from "./api.ts";
 import { onServer } from "./connection.ts";
 import { button, make, messageOf, part } from "./dom.ts";
@@ -57,7 +57,7 @@ export class Seams {
   update(): void {
     const { bundle, values, time, theme, isPlaying } = this.#view;
     const size = this.#size.sides;
-    const mouse = bundle && uniformsFrom(bundle, "mouse").length > 0 && size && this.#view.mouseAt(size);
+    const mouse = bundle && readersOf(bundle, "mouse").length > 0 && size && this.#view.mouseAt(size);
     const settings = JSON.stringify([size, theme, this.#takeaway.imageKeys(), isPlaying || [time, mouse, ...values]]);
     if (bundle === this.#bundle && settings === this.#settings) return;
     [this.#bundle, this.#settings] = [bundle, settings];

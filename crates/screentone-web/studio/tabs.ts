@@ -9,7 +9,7 @@ export interface Tab {
   title: string;
   isShown: boolean;
   isEdited: boolean;
-  /** The worst of its problems. */
+  /** The worst of its diagnostics. */
   severity: "error" | "warning" | "";
 }
 

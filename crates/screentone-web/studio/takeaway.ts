@@ -1,6 +1,6 @@
 // What leaves the studio or comes back to it: an export, its command, and the values of the controls.
 
-import { type Bundle, uniformsFrom } from "../player/bundle.ts";
+import { type Bundle, readersOf } from "../player/bundle.ts";
 import { frameAt } from "../player/pipeline.ts";
 import { sleep } from "../player/program.ts";
 import * as api from "./api.ts";
@@ -126,15 +126,19 @@ export class Takeaway {
     const view = this.#view;
     const isDefault = ([name, numbers]: [string, number[]]) =>
       view.bundle?.controls.some((control) => control.name === name && `${control.default}` === `${numbers}`);
-    const values = [...view.values].filter((value) => !isDefault(value));
-    const mouse = uniformsFrom(this.bundle(), "mouse").at(-1);
-    const pointer = view.mouseAt(size).slice(0, mouse?.length);
-    if (isDrawn && mouse && pointer.some((number) => number !== 0)) values.push([mouse.name, pointer]);
+    const values = view.settings.filter((value) => !isDefault(value));
+    const mouse = readersOf(this.bundle(), "mouse").at(-1);
+    const pointer = view.mouseAt(size);
+    if (isDrawn && mouse && pointer) {
+      // Some hosts give the pointer in other units. Setting `iMouse` moves theirs too.
+      const isInPixels = mouse.formulas?.every((formula, part) => isSame(formula, ["mouse", part]));
+      values.push(isInPixels ? [mouse.name, pointer.slice(0, mouse.length)] : ["iMouse", pointer]);
+    }
     const isGlsl = view.bundle?.language === "glsl";
     const { text, revision, bundle } = this.#accepted();
     // With buffers, the clock that the date follows moves in whole frames.
     const clock = bundle.buffers.length > 0 ? frameAt(bundle, time) / bundle.start.rate : time;
-    const readsDate = uniformsFrom(bundle, "date").length > 0;
+    const readsDate = readersOf(bundle, "date").length > 0;
     const date = isDrawn && readsDate ? dateBefore(view.shownDate, clock) : null;
     return { ...text, revision, size, values, time, date, theme: isGlsl ? view.theme : "amber" };
   }
@@ -216,8 +220,10 @@ export class Takeaway {
   /** `words` are the verb and its own options. It gives what to tell the user. */
   async copyCommand(picture: Picture, words: string[], output: string): Promise<string> {
     const { text, info, isSaved, media, bundle } = this.#accepted();
-    const { bound } = this.#channels;
-    if (!text.others.every(isSaved) || (info.export && !isSaved(text))) {
+    const { bound, intake } = this.#channels;
+    // A vertex shader is found by the name of its file, which a text inside a command does not have.
+    const needsFile = info.export || text.others.some(({ id }) => /\.(vs|vert)$/i.test(id));
+    if (!text.others.every(isSaved) || (needsFile && !isSaved(text))) {
       throw new Error(
         "Save first, and run. A command reads these tabs from the disk, where they are not as in the picture.",
       );
@@ -229,15 +235,15 @@ export class Takeaway {
     const textures: string[] = [];
     for (const [name, { filter, wrap }] of bound) {
       textures.push("--texture", `${name}=${await keptImagePath(info.id, name)}`);
-      if (filter !== "mipmap") textures.push("--filter", `${name}=${filter}`);
-      if (wrap !== "repeat") textures.push("--wrap", `${name}=${wrap}`);
+      if (filter !== intake.usual.filter) textures.push("--filter", `${name}=${filter}`);
+      if (wrap !== intake.usual.wrap) textures.push("--wrap", `${name}=${wrap}`);
     }
     // The command reads a copy of a dropped image, so it could not tell that it was writing over the original.
     const isTaken = bound.some(([, { file }]) => file.name.toLowerCase() === output.toLowerCase());
     const target = isTaken ? output.replace(/\.\w+$/, "-render$&") : output;
     const origin = {
       shader: isSaved(text) ? (info.path ?? info.name) : null,
-      folder: /include|font=|#iChannel|@passes/.test(text.source) ? info.folder : null,
+      folder: /include|font=|#iChannel|@passes|IMPORTED|sampler2D.*\/\/.*\.\w/.test(text.source) ? info.folder : null,
     };
     const command = shellCommand(picture, [...words, ...loading, ...textures], origin, target);
     Object.assign(part("command", HTMLElement), { textContent: command, hidden: false });
@@ -248,7 +254,7 @@ export class Takeaway {
   }
 
   #saveValues(): void {
-    const values = [...this.#view.values].map(([name, numbers]) => [name, numbers.length === 1 ? numbers[0] : numbers]);
+    const values = this.#view.settings.map(([name, numbers]) => [name, numbers.length === 1 ? numbers[0] : numbers]);
     const json = JSON.stringify({ $version: VALUES_VERSION, ...Object.fromEntries(values) }, null, 2);
     download(`${this.stem}.values.json`, new Blob([json, "\n"], { type: "application/json" }));
   }

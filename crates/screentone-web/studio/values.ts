@@ -11,19 +11,21 @@ export class OutOfRange extends Error {}
  */
 export function valuesFor(chosen: ReadonlyMap<string, Chosen>, bundle: Bundle, clamps: boolean): Values {
   const values: Values = new Map();
-  const faults: string[] = [];
-  for (const { name, type, slider, default: first } of bundle.controls) {
+  const errors: string[] = [];
+  for (const { name, type, slider, values: listed, default: first } of bundle.controls) {
     const value = chosen.get(name);
     if (value?.type !== type || value.numbers.length !== first.length) continue;
     const { numbers, isPlayed } = value;
+    // An option that is gone has no nearest one.
+    if (listed && !numbers.every((number) => listed.includes(number))) continue;
     const within = numbers.map((number) => (slider ? Math.min(Math.max(number, slider.min), slider.max) : number));
     if (slider && within.some((number, at) => number !== numbers[at])) {
       if (isPlayed) continue;
-      faults.push(`\`${name}\` is ${numbers}, outside its new range [${slider.min}, ${slider.max}]`);
+      errors.push(`\`${name}\` is ${numbers}, outside its new range [${slider.min}, ${slider.max}]`);
     }
     values.set(name, within);
   }
-  if (faults.length > 0 && !clamps) throw new OutOfRange(`${faults.join("; ")}.`);
+  if (errors.length > 0 && !clamps) throw new OutOfRange(`${errors.join("; ")}.`);
   return values;
 }
 

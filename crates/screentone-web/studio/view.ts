@@ -1,7 +1,7 @@
 // The player, with what only the studio asks of it: dropped images, tiling, and reading the picture back.
 
-import { passesOf, readsKeys, uniformsFrom } from "../player/bundle.ts";
-import type { ImageFeed } from "../player/images.ts";
+import { passesOf, readersOf, readsKeys } from "../player/bundle.ts";
+import type { ImageFeed, Images } from "../player/images.ts";
 import { pictureCanvas } from "../player/surface.ts";
 import { ScreentoneView } from "../player/view.ts";
 import type { Chosen } from "./api.ts";
@@ -23,11 +23,14 @@ declare global {
 }
 
 export class StudioView extends ScreentoneView {
+  override shownDate = new Date();
+  protected override readonly boundImages: Images = new Map();
   #tiles = 1;
   /** While the picture is tiled, this lies over it. */
   readonly #copies = pictureCanvas();
   /** Since the last rewind. */
   #wasKeyPressed = false;
+  #wasEventFired = false;
   /** Whether the buffers hold frames that were drawn with other values than the present ones. */
   #hasMixedValues = false;
 
@@ -43,12 +46,25 @@ export class StudioView extends ScreentoneView {
   /** Sets a control as the user asks. `null` is its default. */
   choose(name: string, numbers: number[] | null): void {
     const control = this.bundle?.controls.find((control) => control.name === name);
-    if (!control) return;
+    if (!control || control.event) return;
     this.setValue(name, numbers ?? control.default);
     // A paused picture is drawn again with the new value, unless the user has drawn in it.
     this.#hasMixedValues = this.isPlaying;
     const chosen = numbers && { type: control.type, numbers, isPlayed: false };
     this.dispatchEvent(new CustomEvent("choice", { detail: { name, chosen } }));
+  }
+
+  /** An event lasts for one frame, so it needs the shader to play. It is no value to keep. */
+  fire(event: string): void {
+    this.play();
+    this.setValue(event, [1]);
+    this.#wasEventFired = true;
+  }
+
+  /** The numbers of each control but the events. */
+  get settings(): [string, number[]][] {
+    const events = this.bundle?.controls.filter(({ event }) => event) ?? [];
+    return [...this.values].filter(([name]) => !events.some((event) => event.name === name));
   }
 
   /** Reports how far playing has moved a material's `phase`, as a choice of the user's. */
@@ -63,10 +79,11 @@ export class StudioView extends ScreentoneView {
   get unrepeatable(): string[] {
     const { bundle } = this;
     if (!bundle) return [];
-    const usesMouse = uniformsFrom(bundle, "mouse").length > 0 && this.mouse.inPixels([1, 1]) !== null;
+    const usesMouse = readersOf(bundle, "mouse").length > 0 && this.mouse.inPixels([1, 1]) !== null;
     return [
       ...(bundle.feedback && usesMouse ? ["what you drew with the mouse"] : []),
       ...(this.#wasKeyPressed ? ["the keys that you pressed"] : []),
+      ...(bundle.feedback && this.#wasEventFired ? ["the events that you fired"] : []),
       ...(bundle.feedback && this.#hasMixedValues ? ["the values that it had earlier as it played"] : []),
     ];
   }
@@ -89,6 +106,7 @@ export class StudioView extends ScreentoneView {
   protected override restart(): void {
     super.restart();
     this.#hasMixedValues = false;
+    this.#wasEventFired = false;
   }
 
   override connectedCallback(): void {
@@ -113,7 +131,7 @@ export class StudioView extends ScreentoneView {
 
   override unload(): void {
     super.unload();
-    for (const { texels } of this.boundImages.values()) texels.close();
+    for (const { texels } of this.boundImages.values()) texels.close?.();
     this.boundImages.clear();
     this.#copies.remove();
   }
@@ -122,7 +140,7 @@ export class StudioView extends ScreentoneView {
   setImage(channel: string, image: ImageFeed | null): void {
     if (image) this.screen?.surface.checkFits(channel, image.size);
     const old = this.boundImages.get(channel)?.texels;
-    if (old !== image?.texels) old?.close();
+    if (old !== image?.texels) old?.close?.();
     if (image) this.boundImages.set(channel, image);
     else this.boundImages.delete(channel);
     this.restart();
@@ -158,9 +176,9 @@ export class StudioView extends ScreentoneView {
     return [width, height];
   }
 
-  /** What `iMouse` would be in a picture of this size. */
-  mouseAt(size: [number, number]): number[] {
-    return this.mouse.inPixels(size) ?? [0, 0, 0, 0];
+  /** What `iMouse` would be in a picture of this size, or `null` if the pointer has not been used. */
+  mouseAt(size: [number, number]): number[] | null {
+    return this.mouse.inPixels(size);
   }
 
   /** The red, green and blue bytes of a pixel, counted from the bottom left. */

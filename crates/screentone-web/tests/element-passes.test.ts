@@ -299,6 +299,51 @@ siteTest("a bundle of version 2 plays, with its images and its buffers' mip leve
   }
 });
 
+siteTest("each kind of uniform is what the CPU has, in version 2 as well", { files: media }, async (site) => {
+  const lines = `#iChannel0 "file://flat.png"
+// @sdf word "Hi"
+// @slider gain 0 1 .3
+uniform sampler2D word, u_tex0;
+uniform float wordAspect, gain;
+uniform vec2 u_tex0Resolution;`;
+  const values = [
+    "vec3(iTime, float(iFrame) / 8., iTimeDelta * 9.)",
+    "iResolution / 400.",
+    "iMouse.xyw / 40.",
+    "iChannelResolution[0] / 50.",
+    "vec3(u_tex0Resolution / 50., gain)",
+    "vec3(wordAspect / 4.)",
+    "iAccent",
+    "iBackground",
+  ];
+  const pick = values.map((value, at) => `if (int(p.x / iResolution.x * 8.) == ${at}) o = vec4(${value}, 1);`);
+  site.folder.write("a.glsl", glsl(pick.join("\n"), lines));
+  // This time is a hair under half way between two steps, where plain rounding would give another step than the CPU has.
+  const options = ["--time", "0.058333333", "--set", "iMouse=10,20,30,5", "--theme", "lite"];
+  options.push("--texture", "u_tex0=flat.png");
+  site.folder.run("export", "a.glsl", "--to", "bundle", "-o", "new.json", ...SIZE, ...options);
+  site.folder.write("old.json", asVersion2(site.folder.read("new.json")));
+  for (const name of ["new.json", "old.json"]) {
+    await site.open(pair(`src="${name}" paused`));
+    await site.ready(2);
+    await site.matches("a", "a.glsl", ...options);
+  }
+});
+
+siteTest("a buffer may have its own size, and bytes", {}, async (site) => {
+  site.folder.write("b.glsl", glsl("o = vec4(iResolution.xy / 255., 7, 1);"));
+  const read = "vec4 texel = texelFetch(iChannel0, ivec2(0), 0); o = vec4(texel.xy, texel.z / 4., 1);";
+  site.folder.write("a.glsl", glsl(read, '#iChannel0 "file://b.glsl"'));
+  site.folder.write("wanted.glsl", glsl("o = vec4(floor(iResolution.x / 3.) / 255., 200. / 255., .25, 1);"));
+  site.folder.run("export", "a.glsl", "--to", "bundle", "-o", "out.json", ...SIZE);
+  const bundle = JSON.parse(site.folder.read("out.json"));
+  Object.assign(bundle.buffers[0], { size: [["/", ["size", 0], 3], 200], bytes: true });
+  site.folder.write("out.json", JSON.stringify(bundle));
+  await site.open(pair('src="out.json" paused'));
+  await site.ready(2);
+  await site.matches("a", "wanted.glsl");
+});
+
 siteTest("one that needs floats filtered says so where they cannot be", PHONE, async (site) => {
   site.folder.write("a.json", JSON.stringify({ Shader: sampled }));
   site.folder.run("export", "a.json", "--to", "bundle", "-o", "out.json", ...SIZE);

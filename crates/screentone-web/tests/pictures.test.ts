@@ -111,7 +111,7 @@ studioTest(
       await page.getByRole("group", { name: "iChannel1" }).dispatchEvent("drop", { dataTransfer });
     };
     await drop("notes.txt", [1, 2, 3]);
-    await studio.notice("notes.txt is not a PNG, JPEG or WebP");
+    await studio.notice("notes.txt is not a PNG, JPEG, WebP, GIF");
     await drop("it's.png", IMAGE);
     await studio.button("Remove").waitFor();
     await studio.settle();

@@ -50,14 +50,31 @@ export function noisePng(width, height, seed) {
   return PNG.sync.write(image);
 }
 
+/** The source that version 2 gave a uniform. It had one kind for each of Shadertoy's. */
+function sourceInVersion2({ name, formulas }, { rate, mouse = [] }) {
+  if (!formulas) return { kind: "control" };
+  if (formulas.every((formula) => typeof formula === "number")) return { kind: "fixed", value: formulas };
+  if (name === "iFrame") return { kind: "frame", rate, offset: 0 };
+  if (name === "iMouse") return { kind: "mouse", start: mouse };
+  if (name === "iDate") return { kind: "date", origin: [2000, 0, 1, 0] };
+  if (name.endsWith("Aspect")) return { kind: "aspect", channel: name.replace("Aspect", "") };
+  if (name === "u_tex0Resolution") return { kind: "size", channel: "u_tex0" };
+  return { kind: name[1].toLowerCase() + name.slice(2) };
+}
+
 /** A bundle as version 2 stored it. Its images must be upright PNGs. */
 export function asVersion2(json) {
-  const { halving, images, ...bundle } = JSON.parse(json);
+  const { halving, images, start, ...bundle } = JSON.parse(json);
   for (const pass of [...bundle.buffers, bundle.image]) {
     pass.fragment = pass.fragment.replace(/#ifdef FILTER_IN_CODE.*#else\n(.*)#endif\n/s, "$1");
-    for (const { source } of pass.uniforms) if (source.kind === "date") source.origin ??= [2000, 0, 1, 0];
+    pass.uniforms = pass.uniforms.map((uniform) => {
+      const { name, scalar, length } = uniform;
+      return { name, scalar, length, source: sourceInVersion2(uniform, start) };
+    });
+    pass.bytes = undefined;
   }
-  return JSON.stringify({ ...bundle, version: 2, images: images.map(({ file, layers }) => ({ png: file, layers })) });
+  const pngs = images.map(({ file, layers }) => ({ png: file, layers }));
+  return JSON.stringify({ ...bundle, version: 2, start: { ...start, mouse: undefined }, images: pngs });
 }
 
 /** A script for a page whose GPU lacks an extension. Until one is asked for, WebGL behaves as if it did. */

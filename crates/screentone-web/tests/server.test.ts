@@ -1,26 +1,15 @@
-// What the server refuses.
+// What only a real server shows. The studio crate's own tests call its routes in process.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { enter, Scratch, type Server, serve } from "./support.ts";
 
-const SECRET = "const float secret = 1.;";
 const MAIN = "void mainImage(out vec4 o, vec2 p) { o++; }";
-const scratch = new Scratch({
-  "open/a.glsl": MAIN,
-  "open/notes.txt": "notes",
-  "open/latin.glsl": Uint8Array.of(0xe9),
-  "closed/secret.glsl": SECRET,
-});
-symlinkSync("../closed/secret.glsl", scratch.path("open/link.glsl"));
-symlinkSync("../closed/new.glsl", scratch.path("open/dangling.glsl"));
-symlinkSync("../closed", scratch.path("open/door"));
-symlinkSync("notes.txt", scratch.path("open/notes.glsl"));
+const scratch = new Scratch({ "open/a.glsl": MAIN, "open/notes.txt": "notes" });
 
 let server: Server;
 let entry: { home: URL; cookie: string };
@@ -33,142 +22,21 @@ after(async () => {
   scratch.remove();
 });
 
-async function send(method, route, body, headers = {}) {
+async function send(method, route, body) {
   const type = body ? { "content-type": "application/json" } : {};
   const outgoing = request(new URL(`.${route}`, entry.home), {
     method,
-    headers: { cookie: entry.cookie, ...type, ...headers },
+    headers: { cookie: entry.cookie, ...type },
   });
   const [response] = await once(outgoing.end(body && JSON.stringify(body)), "response");
   outgoing.on("error", () => {});
-  return { status: response.statusCode, headers: response.headers, text: await text(response) };
+  return { status: response.statusCode, text: await text(response) };
 }
 
 const open = (id) => send("GET", `/api/document?${new URLSearchParams({ id })}`);
 
-test("it names a loopback address, and answers only its own page", async () => {
-  const { host, hostname, port } = new URL(server.url);
-  assert.equal(hostname, "127.0.0.1");
-  const status = async (headers) => (await send("GET", "/api/library", null, headers)).status;
-  for (const headers of [
-    {},
-    { host: `localhost:${port}` },
-    { origin: `http://${host}`, "sec-fetch-site": "same-origin" },
-  ]) {
-    assert.equal(await status(headers), 200);
-  }
-  const hosts = [`other.test:${port}`, "localhost.other.test", `127.0.0.1:${port}.other.test`].map((host) => ({
-    host,
-  }));
-  const origins = ["http://other.test", "null", "http://127.0.0.1:1", `https://${host}`].map((origin) => ({ origin }));
-  for (const headers of [...hosts, ...origins, { "sec-fetch-site": "same-site" }]) {
-    assert.equal(await status(headers), 403, JSON.stringify(headers));
-  }
-  assert.match(
-    (await send("GET", "/")).headers["content-security-policy"],
-    /default-src 'self'.*frame-ancestors 'none'/,
-  );
-});
-
-test("requests are capped, and must be JSON", async () => {
-  const check = (length, headers) =>
-    send("POST", "/api/check", { id: "file:a.glsl", source: " ".repeat(length) }, headers);
-  assert.match((await check((1 << 20) + 1)).text, /BUDGET.*limit of 1 MiB/);
-  assert.equal((await check(4 << 20)).status, 413);
-  assert.equal((await check(1, { "content-type": "text/plain" })).status, 415);
-});
-
-test("it reads and writes only shaders inside the folder", async () => {
-  const outside = [
-    "../closed/secret.glsl",
-    scratch.path("closed/secret.glsl"),
-    "link.glsl",
-    "door/secret.glsl",
-    "door/new.glsl",
-  ];
-  for (const name of [...outside, "dangling.glsl", "missing/../../closed/new.glsl", "notes.txt", "notes.glsl"]) {
-    const id = `file:${name}`;
-    const answers = [
-      await open(id),
-      await send("GET", `/api/thumbnail?${new URLSearchParams({ id })}`),
-      await send("PUT", "/api/document", { id, source: "x", base: null }),
-    ];
-    assert.deepEqual(
-      answers.map(({ status }) => status),
-      [403, 403, 403],
-      name,
-    );
-  }
-  assert.deepEqual(
-    [readdirSync(scratch.path("closed")), scratch.read("closed/secret.glsl")],
-    [["secret.glsl"], SECRET],
-  );
-  assert.deepEqual(
-    JSON.parse((await send("GET", "/api/library")).text).files.map(({ name }) => name),
-    ["a.glsl", "latin.glsl"],
-  );
-  assert.match((await open("file:latin.glsl")).text, /not UTF-8/);
-});
-
-test("includes and fonts stay inside the folder", async () => {
-  for (const path of ["../closed/secret.glsl", scratch.path("closed/secret.glsl"), "link.glsl", "door/secret.glsl"]) {
-    for (const line of [`#include "${path}"`, `// @sdf a "A" font=${path}\nuniform sampler2D a;`]) {
-      for (const id of ["file:a.glsl", "preset:rain"]) {
-        assert.match((await send("POST", "/api/check", { id, source: `${line}\n${MAIN}` })).text, /may not be read/);
-      }
-    }
-  }
-});
-
-test("an export and its tabs stay inside the folder", async () => {
-  scratch.write("closed/toy.json", JSON.stringify({ renderpass: [{ code: SECRET }] }));
-  symlinkSync("../closed/toy.json", scratch.path("open/link.json"));
-  for (const file of ["../closed/toy.json", "link.json", "door/toy.json"]) {
-    for (const id of [`file:${file}`, `export:1:image.glsl:${file}`]) assert.equal((await open(id)).status, 403, id);
-  }
-  assert.equal((await open("export:1:image.glsl:notes.txt")).status, 403);
-  assert.equal((await open("export:1:../closed/secret.glsl:toy.json")).status, 400);
-  const others = [{ id: "file:../closed/secret.glsl", source: "" }];
-  assert.equal((await send("POST", "/api/check", { id: "file:a.glsl", source: MAIN, others })).status, 403);
-});
-
-test("a draft of version 1 opens, and an unknown one is left alone", async () => {
-  const id = "preset:woven";
-  const name = "open/.screentone/draft-de6c083739143907fbd58569bc3dd520.json";
-  const stored = '{"version":1,"document":"preset:woven","tab":"a","source":"é","base":"0f"}';
-  scratch.write(name, stored);
-  assert.deepEqual(JSON.parse((await open(id)).text).draft, { source: "é", base: "0f" });
-  scratch.write(name, stored.replace(":1,", ":99,"));
-  assert.match((await send("PUT", "/api/draft", { id, draft: null, tab: "a" })).text, /version 99/);
-  assert.match(scratch.read(name), /é/);
-});
-
-test("what is kept in version 1 opens, and can name no file but its own", async () => {
-  const id = "preset:woven";
-  const name = "open/.screentone/kept-de6c083739143907fbd58569bc3dd520.json";
-  const image = { key: "0a", name: "cat.png", filter: "linear", wrap: "clamp" };
-  const value = { type: "float", numbers: [0.5], isPlayed: false };
-  const accepted = { id, source: "é", others: [], tabs: [id] };
-  const asides = [{ key: "0b", origin: "disk", base: "0f" }];
-  const stored = { version: 1, document: id, values: { gain: value }, images: { iChannel0: image }, accepted, asides };
-  rmSync(scratch.path("open/.screentone"), { recursive: true, force: true });
-  scratch.write(name, JSON.stringify(stored));
-  scratch.write("open/.screentone/set-aside-0b.txt", "theirs");
-  assert.deepEqual(JSON.parse((await open(id)).text).kept, {
-    values: [["gain", value]],
-    images: [["iChannel0", image]],
-    accepted,
-    asides: [{ ...asides[0], file: ".screentone/set-aside-0b.txt", source: "theirs" }],
-  });
-  for (const [change, refusal] of [
-    [{ version: 99 }, /version 99/],
-    [{ images: { iChannel0: { ...image, key: "/../../a.glsl" } } }, /is damaged/],
-  ]) {
-    const json = JSON.stringify({ ...stored, ...change });
-    scratch.write(name, json);
-    assert.match((await send("DELETE", `/api/kept/image?id=${id}&channel=iChannel0`)).text, refusal);
-    assert.equal(scratch.read(name), json);
-  }
+test("it listens on a loopback address", () => {
+  assert.equal(new URL(server.url).hostname, "127.0.0.1");
 });
 
 test("a save does not wait for the server's other work", async () => {

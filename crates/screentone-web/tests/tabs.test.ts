@@ -79,7 +79,24 @@ studioTest("each pass has a tab, which is edited, drafted and saved", counter, a
   await studio.shows("13,13,39");
 });
 
-studioTest("a fault is shown in its own tab, whatever its line ends", counter, async (studio) => {
+studioTest("an endless loop is underlined in the tab of its pass", counter, async (studio) => {
+  const { page } = studio;
+  await tab(studio, "count.glsl").click();
+  await studio.type(
+    glsl("o = texture(iChannel0, p) + gain;\nwhile (o.x >= 0.) o.x += p.x;", '#iChannel0 "self"\nfloat gain;'),
+  );
+  await tab(studio, "a.glsl").click();
+  await run(studio, "refused");
+  assert.equal(await page.locator(".cm-lintRange").count(), 0);
+  await page
+    .locator("#problems")
+    .getByRole("button", { name: /count\.glsl:\d+:1/ })
+    .click();
+  assert.equal(await tab(studio, "count.glsl").getAttribute("aria-selected"), "true");
+  assert.deepEqual(await page.locator(".cm-lintRange-error").allTextContents(), ["while"]);
+});
+
+studioTest("an error is shown in its own tab, whatever its line ends", counter, async (studio) => {
   const { page, folder } = studio;
   folder.write("count.glsl", `\ufeff${COUNTER["count.glsl"].replace("gain, 0", "gian, 0").replaceAll("\n", "\r\n")}`);
   await studio.settle("refused");

@@ -63,23 +63,26 @@ impl Animation {
     /// leads into the first and does not repeat it.
     pub fn looping(shader: &Shader, fps: f64) -> Result<Self, Error> {
         let period = shader.period().ok_or_else(|| {
-            let advice = match shader.language() {
+            let hint = match shader.language() {
                 crate::Language::Material => "give it a uniform named `phase`, with a range, or in the extended profile `@loop SECONDS;`",
                 _ => "add a line `// @loop SECONDS`",
             };
             Error::new(
                 ErrorKind::Input,
-                format!("`{}` has no period to loop over; {advice}, or give a duration", shader.name()),
+                format!("`{}` has no period to loop over; {hint}, or give a duration", shader.name()),
             )
         })?;
         let film = Self::lasting(period, fps)?;
-        let has_loose_ends = shader.0.pipeline.has_feedback();
+        let has_loose_ends = shader.project().pipeline.has_feedback();
         Ok(Self { shader_rate: f64::from(film.count) / period, has_loose_ends, ..film })
     }
 
     /// A sentence for the user, if it was meant to loop and will not.
     pub fn notice(&self) -> Option<&'static str> {
-        self.has_loose_ends.then_some(
+        if !self.has_loose_ends {
+            return None;
+        }
+        Some(
             "the loop does not join, because the shader has feedback: its first frame does not build on its last",
         )
     }
@@ -112,7 +115,7 @@ impl Animation {
     pub fn inputs(&self, start: &Inputs, frame: u32) -> Inputs {
         let mut inputs = start.clone();
         inputs.elapsed += f64::from(frame) / self.shader_rate;
-        inputs.frame_rate = self.shader_rate;
+        inputs.follow_rate(self.shader_rate);
         inputs
     }
 
@@ -125,7 +128,8 @@ impl Animation {
     }
 }
 
-/// Exactly for television's rates, such as 30000/1001, and otherwise to a thousandth.
+/// Turns a rate into a fraction. It is exact for television's rates, such as 30000/1001, and otherwise good to a
+/// thousandth.
 pub(crate) fn fraction(fps: f64) -> Result<(u32, u32), Error> {
     if !(0.1..=1000.0).contains(&fps) {
         return Err(Error::new(

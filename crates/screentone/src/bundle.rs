@@ -1,47 +1,67 @@
-//! A shader as the web player takes it.
+//! A shader as the web player takes it. The loader writes the bundle, and this module encodes its images.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone_emit::bundle::{Bundle, Image, Part, Picture};
+use half::f16;
 use screentone_ir as ir;
-use screentone_material::Material;
+use screentone_load::bundle::{self, Bundle, Image, Part, Picture};
 
 use crate::metadata::stripped;
 use crate::texels::write_png;
 use crate::{Error, Inputs};
 
-pub(crate) fn json(inputs: &Inputs) -> Result<String, Error> {
-    let shader = &inputs.shader;
-    let pipeline = &inputs.shader.0.pipeline;
-    let controls = shader.controls().iter().map(|control| &control.0);
-    let clock = shader.material("played").ok().and_then(Material::clock);
-    let mut bundle =
-        Bundle::new(&shader.language().to_string(), pipeline, controls, clock, inputs.size().into());
-    bundle.start.values = inputs.material_values().collect();
-    if let Some(period) = shader.material("played").ok().and_then(Material::period) {
-        bundle.feed_time(period, inputs.time());
+impl Inputs {
+    /// The bundle that starts at these inputs. It is for the crate that publishes pages, which adds a poster.
+    #[doc(hidden)]
+    pub fn bundle(&self) -> Result<Bundle, Error> {
+        bundle::write(&self.moment(), &image)
     }
-    let bound = pipeline.passes().flat_map(|pass| &pass.channels);
-    let mut textures: Vec<&ir::Texture> = Vec::new();
-    for (channel, bound) in bundle.passes().flat_map(|pass| &mut pass.channels).zip(bound) {
-        channel.image = bound.as_ref().and_then(ir::Channel::texture).map(|texture| {
-            textures.iter().position(|&known| *known == **texture).unwrap_or_else(|| {
-                textures.push(texture);
-                textures.len() - 1
-            })
-        });
+}
+
+#[cfg(feature = "glsl")]
+impl crate::Texture {
+    /// The image as a bundle holds it. It is for the studio, whose browser cannot decode every kind of file.
+    #[doc(hidden)]
+    pub fn bundled(&self) -> Result<Image, Error> {
+        image(&self.texture)
     }
-    bundle.images = textures.into_iter().map(image).collect::<Result<_, _>>()?;
-    #[cfg(feature = "glsl")]
-    if let Some(glsl) = shader.glsl() {
-        glsl.complete(&mut bundle, inputs);
+}
+
+#[cfg(feature = "glsl")]
+impl crate::Shader {
+    /// How a picture with no filter or wrap of its own is sampled: on the free input of this name, or else as
+    /// [`Self::with_texture`] binds it. It is for the studio, which binds pictures to a bundle in the browser.
+    #[doc(hidden)]
+    pub fn sampling(&self, input: Option<&str>) -> (crate::Filter, crate::Wrap) {
+        let project = self.project();
+        let vacancy = project.vacant_inputs().find(|(name, _)| Some(*name) == input);
+        let sampling = vacancy.map_or(project.sampling, |(_, sampling)| sampling);
+        let filter = match sampling.filter {
+            ir::Filter { levels: Some(_), .. } => crate::Filter::Mipmap,
+            ir::Filter { magnify: ir::Blend::Linear, .. } => crate::Filter::Linear,
+            _ => crate::Filter::Nearest,
+        };
+        let wrap = match sampling.wrap {
+            ir::Wrap::Clamp => crate::Wrap::Clamp,
+            ir::Wrap::Repeat => crate::Wrap::Repeat,
+            ir::Wrap::Mirror => crate::Wrap::Mirror,
+        };
+        (filter, wrap)
     }
-    Ok(serde_json::to_string(&bundle.finish(pipeline)).map_err(std::io::Error::from)? + "\n")
 }
 
 fn image(texture: &ir::Texture) -> Result<Image, Error> {
     let layers = texture.size()[2];
-    if let Some(picture) = of_originals(texture) {
+    if let Some(picture) = from_originals(texture) {
         return Ok(Image { picture, layers });
+    }
+    if let ir::Texels::Rgba32(texels) = texture.texels() {
+        let half = |float: &f32| f16::from_f32(float.clamp(f16::MIN.into(), f16::MAX.into())).to_le_bytes();
+        let bytes: Vec<u8> = texels.as_flattened().iter().flat_map(half).collect();
+        let size = [texture.width(), texture.height() * layers];
+        return Ok(Image {
+            picture: Picture::Floats { size, halves: BASE64_STANDARD.encode(bytes) },
+            layers,
+        });
     }
     let mut png = Vec::new();
     write_png(texture, &mut png)?;
@@ -49,7 +69,7 @@ fn image(texture: &ir::Texture) -> Result<Image, Error> {
 }
 
 /// The picture from the files that it was read from, if a browser can make the same texels of them.
-fn of_originals(texture: &ir::Texture) -> Option<Picture> {
+fn from_originals(texture: &ir::Texture) -> Option<Picture> {
     let encoded = |original: &ir::Original| Some(BASE64_STANDARD.encode(stripped(&original.file)?));
     let [width, height, layers] = texture.size();
     match texture.originals() {
@@ -73,10 +93,11 @@ fn is_opaque(texture: &ir::Texture) -> bool {
 }
 
 /// The matrix that draws a file as the layer of this size in this row of a canvas, counted from the top.
-fn transform(original: &ir::Original, width: u32, height: u32, row: u32) -> [i64; 6] {
+fn transform(original: &ir::Original, width: u32, height: u32, row: u32) -> [i32; 6] {
     let across = if original.is_mirrored { -1 } else { 1 };
     let down = if original.is_inverted { -1 } else { 1 };
-    let left = i64::from(width * u32::from(original.is_mirrored));
-    let top = i64::from(height * (row + u32::from(original.is_inverted)));
+    let left = if original.is_mirrored { width as i32 } else { 0 };
+    let edge = if original.is_inverted { row + 1 } else { row };
+    let top = (height * edge) as i32;
     if original.is_transposed { [0, down, across, 0, left, top] } else { [across, 0, 0, down, left, top] }
 }

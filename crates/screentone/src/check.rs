@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use screentone_check::{self as check, Limits, Span, Tiling};
 use screentone_cpu as cpu;
 use screentone_ir::{Channel, Pass, Shape, Wrap};
+use screentone_load::Clock;
 
-use crate::{Animation, Cancel, Control, Error, ErrorKind, Inputs, Renderer, Shader, error, texels};
+use crate::{Animation, Cancel, Control, Error, ErrorKind, Inputs, Renderer, Shader, render};
 
 /// A slider with more steps than this is not searched.
 const MAX_STEPS: f64 = 4096.0;
@@ -63,7 +64,7 @@ impl Verdict {
         self.is_proved
     }
 
-    /// One for each join that shows.
+    /// The seams, of which there is one for each join that shows.
     pub fn seams(&self) -> &[Seam] {
         &self.seams
     }
@@ -137,7 +138,7 @@ impl Checker {
                 &pixels(&mut self.renderer(inputs)?, inputs)?,
             ),
         };
-        let mut verdict = verdict.map_err(|fault| self.explain(&fault))?;
+        let mut verdict = verdict.map_err(|error| self.explain(inputs.shader(), &error))?;
         for span in [Span::Width, Span::Height] {
             if !verdict.is_proved && verdict.seams.iter().all(|seam| seam.span != span) {
                 verdict.seams.extend(self.seam_of_an_image(inputs, span)?);
@@ -149,12 +150,13 @@ impl Checker {
     /// If the shader repeats an image that does not tile, this draws it with a pixel for each texel, where no blend
     /// hides the image's edge, and sees whether that edge lies on the join.
     fn seam_of_an_image(&self, inputs: &Inputs, span: Span) -> Result<Option<check::Seam>, Error> {
-        let axis = usize::from(span == Span::Height);
-        let channels = inputs.shader().0.pipeline.passes().flat_map(|pass| pass.channels.iter().flatten());
+        let axis = if span == Span::Height { 1 } else { 0 };
+        let moment = inputs.moment();
+        let channels = moment.pipeline.passes().flat_map(|pass| pass.channels.iter().flatten());
         let images = channels.filter(|channel| channel.wrap == Wrap::Repeat).filter_map(Channel::texture);
         let sides = images.filter(|image| image.shape() == Shape::Flat).filter_map(|image| {
             let size = [image.width(), image.height()];
-            let texel = |[x, y]: [u32; 2]| texels::rgba8(image, (y * size[0] + x) as usize);
+            let texel = |[x, y]: [u32; 2]| image.texels().rgba8((y * size[0] + x) as usize);
             check::abrupt_join(span, size, texel).map(|_| size[axis])
         });
         let Some(texels) = sides.min() else { return Ok(None) };
@@ -187,10 +189,12 @@ impl Checker {
                 let joins = match &tiling {
                     Some(tiling) => tiling
                         .joins(inputs.size().into(), &words, self.limits())
-                        .map_err(|fault| self.explain(&fault))?,
+                        .map_err(|error| self.explain(inputs.shader(), &error))?,
                     None => self.tile(&moved)?.is_seamless(),
                 };
-                seamless.extend(joins.then_some(step));
+                if joins {
+                    seamless.push(step);
+                }
             }
             sliders.push((control.name().to_owned(), seamless));
         }
@@ -202,30 +206,33 @@ impl Checker {
     pub fn looping(&self, inputs: &Inputs) -> Result<Verdict, Error> {
         let shader = inputs.shader();
         let period = shader.period().ok_or_else(|| {
-            let advice =
+            let hint =
                 "GLSL and extended materials declare one with `@loop`, and others move a uniform named `phase`";
-            Error::new(ErrorKind::Input, format!("`{}` has no period to check; {advice}", shader.name()))
+            Error::new(ErrorKind::Input, format!("`{}` has no period to check; {hint}", shader.name()))
         })?;
-        let start = rewound(inputs, period)?;
+        let start = rewound(inputs)?;
         let words_at = |share: f64| later(&start, share * period).words();
-        let verdict = if let Some(pass) = lone_pass(shader) {
-            check::looping(pass, inputs.size().into(), words_at, self.limits())
+        let verdict = if let Some(pass) = lone_pass(inputs) {
+            check::looping(&pass, inputs.size().into(), words_at, self.limits())
         } else {
             let film = Animation::looping(shader, inputs.frame_rate())?;
             let mut renderer = self.renderer(inputs)?;
             let mut frame = |number| pixels(&mut renderer, &film.inputs(&start, number));
             let last = film.frames().end - 1;
-            let [first, second] = [frame(0)?, frame(last.min(1))?];
+            let first = frame(0)?;
+            let second = frame(last.min(1))?;
             check::looping_of_frames(
                 inputs.size().0 as usize,
                 [frame(last.saturating_sub(1))?, frame(last)?, first, second],
             )
         };
-        verdict.map(Verdict::new).map_err(|fault| self.explain(&fault))
+        verdict.map(Verdict::new).map_err(|error| self.explain(inputs.shader(), &error))
     }
 
     fn tiling(&self, inputs: &Inputs) -> Result<Option<Tiling>, Error> {
-        lone_pass(inputs.shader()).map(Tiling::new).transpose().map_err(|fault| self.explain(&fault))
+        let Some(pass) = lone_pass(inputs) else { return Ok(None) };
+        let tiling = Tiling::new(&pass).map_err(|error| self.explain(inputs.shader(), &error))?;
+        Ok(Some(tiling))
     }
 
     fn renderer(&self, inputs: &Inputs) -> Result<Renderer, Error> {
@@ -236,8 +243,8 @@ impl Checker {
         Limits { cancel: &self.cancel.0, timeout: self.timeout }
     }
 
-    fn explain(&self, fault: &cpu::Error) -> Error {
-        match fault {
+    fn explain(&self, shader: &Shader, error: &cpu::Error) -> Error {
+        match error {
             cpu::Error::Cancelled if !self.cancel.is_cancelled() => {
                 let seconds = self.timeout.as_secs_f64();
                 Error::new(
@@ -245,19 +252,25 @@ impl Checker {
                     format!("the check passed its timeout of {seconds} s a picture"),
                 )
             }
-            // Its place is in a slice, and would mean nothing to the user.
-            cpu::Error::Steps { limit, .. } => {
-                Error::new(ErrorKind::LoopSteps, format!("a pixel ran more than {limit} loop iterations"))
+            // The pixel's column and row are those of a slice, and would mean nothing to the user.
+            cpu::Error::Steps { limit, location, .. } => {
+                let error = Error::new(
+                    ErrorKind::LoopSteps,
+                    format!("a pixel ran more than {limit} loop iterations"),
+                );
+                let project = shader.project();
+                project.place_error(project.pipeline.buffers.len(), error.at_location(*location))
             }
-            _ => error::of_cpu(fault),
+            _ => render::cpu_error(error),
         }
     }
 }
 
 /// The one pass of a shader that can be drawn at any place and time. Others are checked by their pixels and frames.
-fn lone_pass(shader: &Shader) -> Option<&Pass> {
-    let pass = &shader.0.pipeline.image;
-    pass.channels.iter().flatten().all(|channel| channel.texture().is_some()).then_some(pass)
+fn lone_pass(inputs: &Inputs) -> Option<Pass> {
+    let pass = inputs.moment().pipeline.image.clone();
+    let reads_only_textures = pass.channels.iter().flatten().all(|channel| channel.texture().is_some());
+    if reads_only_textures { Some(pass) } else { None }
 }
 
 fn pixels(renderer: &mut Renderer, inputs: &Inputs) -> Result<Vec<[u8; 4]>, Error> {
@@ -271,40 +284,40 @@ fn later(inputs: &Inputs, seconds: f64) -> Inputs {
 }
 
 /// The inputs at the moment that their clock wraps.
-fn rewound(inputs: &Inputs, period: f64) -> Result<Inputs, Error> {
+fn rewound(inputs: &Inputs) -> Result<Inputs, Error> {
     let mut start = inputs.clone();
     start.set_time(0.0)?;
-    #[cfg(feature = "glsl")]
-    start.choices.forget_time();
-    let shader = inputs.shader();
-    let uniforms = &shader.0.pipeline.image.program.uniforms;
-    let word: u32 =
-        uniforms.iter().take_while(|uniform| uniform.name != "phase").map(|uniform| uniform.len).sum();
-    let moves = start.words().get(word as usize) != later(&start, period / 2.0).words().get(word as usize);
-    let phase = shader.controls().iter().find(|control| control.name() == "phase");
-    if let Some(range) = phase.and_then(Control::range).filter(|_| moves) {
-        start.set("phase", *range.start())?;
+    start.timeline.release_clock();
+    if let Some(Clock::Control { index, .. }) = inputs.shader().project().clock {
+        let control = &inputs.shader().controls()[index];
+        if let Some(range) = control.range() {
+            start.set(control.name(), *range.start())?;
+        }
     }
     Ok(start)
 }
 
+/// Lists the positions of a slider, unless it has too many or more than one component.
 fn steps_of(control: &Control) -> Option<impl Iterator<Item = f64>> {
     let (min, max) = control.range()?.into_inner();
     let step = control.step()?;
     let last = ((max - min) / step + 1e-9).floor();
     // Three steps of 0.1 should read 0.3.
     let tidy = |value: f64| format!("{value:.12}").parse().unwrap_or(value) + 0.0;
-    (last <= MAX_STEPS && control.default().len() == 1)
-        .then(|| (0..=last as u32).map(move |at| tidy(min + f64::from(at) * step).clamp(min, max)))
+    if last <= MAX_STEPS && control.default().len() == 1 {
+        Some((0..=last as u32).map(move |at| tidy(min + f64::from(at) * step).clamp(min, max)))
+    } else {
+        None
+    }
 }
 
-/// Cost.
+/// What a pixel costs.
 impl Shader {
     /// The most scalar operations that one pixel can take in a frame, in all passes, at any time and with any values;
     /// a built-in function or a texture lookup is one. `None` if no bound was found for one of GLSL's loops.
     pub fn operations(&self) -> Option<u64> {
-        let of =
+        let count =
             |pass: &Pass| check::operations(&pass.program, self.controls().iter().map(|control| &control.0));
-        self.0.pipeline.passes().try_fold(0u64, |sum, pass| sum.checked_add(of(pass)?))
+        self.project().pipeline.passes().try_fold(0u64, |sum, pass| sum.checked_add(count(pass)?))
     }
 }

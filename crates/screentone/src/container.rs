@@ -12,12 +12,13 @@ pub enum Container {
 }
 
 impl Container {
-    /// Like a browser, it goes by the first twelve bytes and not by the name.
-    pub fn of(file: &[u8]) -> Option<Self> {
+    /// Tells the kind of a file. Like a browser, it goes by the first twelve bytes and not by the name.
+    pub fn recognise(file: &[u8]) -> Option<Self> {
         match file {
             [0xff, 0xd8, 0xff, ..] => Some(Self::Jpeg),
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some(Self::Webp),
-            _ => file.starts_with(PNG_SIGNATURE).then_some(Self::Png),
+            _ if file.starts_with(PNG_SIGNATURE) => Some(Self::Png),
+            _ => None,
         }
     }
 }
@@ -26,11 +27,11 @@ impl Container {
 pub struct Part<'f, Kind> {
     pub kind: Kind,
     pub content: &'f [u8],
-    /// With its header and its checksum, its padding or its scan.
+    /// All its bytes, with its header and its checksum, its padding or its scan.
     pub whole: &'f [u8],
 }
 
-/// The last is the end of the image, or a scan that is cut short.
+/// Splits a JPEG into its segments. The last is the end of the image, or a scan that is cut short.
 pub fn jpeg_segments(file: &[u8]) -> Option<Vec<Part<'_, u8>>> {
     let mut rest = file.strip_prefix(JPEG_SIGNATURE)?;
     let mut segments = Vec::new();
@@ -89,7 +90,7 @@ pub fn webp_chunks(file: &[u8]) -> Option<Vec<Part<'_, &[u8]>>> {
     Some(chunks)
 }
 
-/// A chunk, or with the name `RIFF` a whole file.
+/// Writes a chunk, or with the name `RIFF` a whole file.
 pub fn webp_chunk(name: &[u8], content: &[u8]) -> Option<Vec<u8>> {
     let length = u32::try_from(content.len()).ok()?.to_le_bytes();
     let padding = vec![0; content.len() % 2];

@@ -32,8 +32,18 @@ impl Control {
         self.0.slider.map(|slider| slider.step)
     }
 
-    /// For a choice, the names of the values 0, 1, 2 and so on; otherwise empty.
+    /// For a choice, the names of the values that it takes; otherwise empty.
     pub fn options(&self) -> &[String] {
         &self.0.options
+    }
+
+    /// The number that each of those stands for. They are 0, 1, 2 and so on, unless an ISF input lists others.
+    pub fn option_values(&self) -> &[f64] {
+        &self.0.option_values
+    }
+
+    /// Whether it is an ISF event: a boolean that is true for only one step each time that it is set.
+    pub fn is_event(&self) -> bool {
+        self.0.is_event
     }
 }

@@ -5,34 +5,7 @@ mod glsl;
 
 use screentone_export::{Engine, Written};
 
-use crate::{Error, ErrorKind, Inputs, Shader};
-
-/// What [`Shader::export`] and [`Inputs::export`] write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Target {
-    /// A material's canonical tree and its source, as JSON.
-    Ir,
-    /// A material as one GLSL ES 3.00 expression with its declarations, as JSON.
-    Lowered,
-    /// A material as one WGSL expression with its declarations, as JSON.
-    LoweredWgsl,
-    /// Any shader for the web player, as JSON: GLSL ES 3.00 written from its compiled form, its controls,
-    /// and its images at 8 bits a channel.
-    Bundle,
-    /// A whole fragment shader in GLSL ES 3.00.
-    Glsl,
-    /// A WGSL module.
-    Wgsl,
-    /// A material as an HLSL pixel shader.
-    Hlsl,
-    /// Text to paste into Shadertoy.
-    Shadertoy,
-    /// A material as a Godot 4 shader.
-    Godot,
-    /// A JavaScript module that makes a three.js material.
-    Three,
-}
+use crate::{Error, ErrorKind, Inputs, Shader, Target};
 
 /// A shader in another form, with what goes beside it.
 #[derive(Clone, Debug)]
@@ -43,7 +16,7 @@ pub struct Export {
 }
 
 impl Export {
-    fn of(Written { text, notes }: Written) -> Self {
+    fn from_written(Written { text, notes }: Written) -> Self {
         Self { text, files: Vec::new(), notes }
     }
 
@@ -79,21 +52,20 @@ impl Inputs {
             Target::Ir => format!("{:#}\n", material()?.to_ir()),
             Target::Lowered => format!("{:#}\n", material()?.lower_glsl()),
             Target::LoweredWgsl => {
-                let refusal = || {
-                    Error::new(
-                        ErrorKind::Input,
-                        "`lowered-wgsl` has a fixed layout, with no room for the extended profile; export to `wgsl`",
-                    )
+                let Some(lowered) = material()?.lower_wgsl() else {
+                    let message = "`lowered-wgsl` has a fixed layout, with no room for the extended profile; export to `wgsl`";
+                    return Err(Error::new(ErrorKind::Input, message));
                 };
-                format!("{:#}\n", material()?.lower_wgsl().ok_or_else(refusal)?)
+                format!("{lowered:#}\n")
             }
-            Target::Bundle => crate::bundle::json(self)?,
+            Target::Bundle => self.bundle()?.to_json(),
             Target::Glsl => return self.engine_code(Engine::Glsl, stem),
             Target::Wgsl => return self.engine_code(Engine::Wgsl, stem),
             Target::Hlsl => return self.engine_code(Engine::Hlsl, stem),
             Target::Shadertoy => return self.engine_code(Engine::Shadertoy, stem),
             Target::Godot => return self.engine_code(Engine::Godot, stem),
             Target::Three => return self.engine_code(Engine::Three, stem),
+            Target::Isf => return self.engine_code(Engine::Isf, stem),
         };
         Ok(Export { text, files: Vec::new(), notes: Vec::new() })
     }
@@ -101,16 +73,15 @@ impl Inputs {
     #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has no files"))]
     fn engine_code(&self, engine: Engine, stem: &str) -> Result<Export, Error> {
         #[cfg(feature = "glsl")]
-        if let Some(glsl) = self.shader.glsl() {
-            return glsl::export(self, glsl, engine, stem);
+        if let screentone_load::Origin::Glsl(units) = &self.shader.project().origin {
+            return glsl::export(self, &units[units.len() - 1], engine, stem);
         }
         let material = self.shader.material("exported in this form")?;
-        Ok(Export::of(screentone_export::material::write(
-            material,
-            engine,
-            &self.values,
-            self.time(),
-            self.aspect(),
-        )))
+        let moment = self.moment();
+        let values =
+            Vec::from_iter((0..self.shader.controls().len()).map(|index| moment.setting(index).to_vec()));
+        let written =
+            screentone_export::material::write(material, engine, &values, self.time(), self.aspect());
+        Ok(Export::from_written(written))
     }
 }

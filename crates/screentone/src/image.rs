@@ -16,7 +16,7 @@ pub struct Image {
 }
 
 impl Image {
-    /// From four bytes a pixel, top row first.
+    /// Makes a picture from four bytes a pixel, top row first.
     pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, Error> {
         if rgba.is_empty() || rgba.len() as u128 != 4 * u128::from(width) * u128::from(height) {
             return Err(Error::new(
@@ -47,12 +47,12 @@ impl Image {
         Ok(screentone_encode::write_png(out, &canvas, None, &mut bands)?)
     }
 
-    /// Pixels in a row.
+    /// Its width in pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
-    /// Rows.
+    /// Its height in pixels.
     pub fn height(&self) -> u32 {
         self.height
     }

@@ -1,37 +1,30 @@
 //! Which picture of a shader is wanted.
 
+use std::ops::Range;
+
 use screentone_cpu::Frame;
-use screentone_emit::bundle::FRAME_RATE;
-#[cfg(feature = "glsl")]
-use screentone_glsl::Provided;
-use screentone_material::{EvaluationError, Material, advance_phase};
+use screentone_load::text::suggestion;
+use screentone_load::{Moment, Timeline};
+use screentone_material::EvaluationError;
 
-use crate::setting::advise;
-use crate::{Control, Error, ErrorKind, Setting, Shader, error};
-
-/// A little over, so that frames which all lie half way round the same way, whatever their last bits.
-const HALF_FRAME: f64 = 0.500_001;
+use crate::{Control, Diagnostic, Error, ErrorKind, Setting, Shader, Theme};
 
 /// The size, the time and the values of one picture. [`Shader::inputs`] makes them.
 ///
-/// A refused change leaves them as they were.
+/// They are also a timeline. A value, a texture or a key can [change](Self::change) at a time, and a shader with
+/// feedback then sees each earlier step as it was. A change that is refused leaves them as they were.
 #[derive(Clone, Debug)]
 pub struct Inputs {
     pub(crate) shader: Shader,
-    size: [u32; 2],
+    pub(crate) timeline: Timeline,
     scale: f64,
     time: f64,
-    /// In an animation, the seconds since its first frame, which `time` leaves out.
+    /// In an animation this is the seconds since its first frame, which `time` leaves out.
     pub(crate) elapsed: f64,
-    pub(crate) frame_rate: f64,
-    /// A rate that holds in an animation too, whatever that one's own is.
-    step_rate: Option<f64>,
-    /// The frame that is drawn on the way to another, which takes the place of the time.
-    earlier_frame: Option<u32>,
-    /// One entry for each of the shader's controls.
-    pub(crate) values: Vec<Vec<f64>>,
-    #[cfg(feature = "glsl")]
-    pub(crate) choices: crate::glsl::provided::Choices,
+    /// Whether the timeline's rate holds in an animation too, whatever that one's own is.
+    is_rate_fixed: bool,
+    /// Whether each control has been given a value.
+    is_set: Vec<bool>,
 }
 
 /// A material's colour at one point, worked out in binary64.
@@ -50,26 +43,22 @@ impl Sample {
     }
 }
 
+/// The size.
 impl Inputs {
     /// The most pixels on a side of a picture.
     pub const MAX_SIDE: u32 = Frame::MAX_SIDE;
-    /// The steps a second of a still, of a page and of Shadertoy.
-    pub const DEFAULT_STEP_RATE: f64 = FRAME_RATE;
 
-    pub(crate) fn new(shader: &Shader, size: [u32; 2]) -> Self {
-        let values = shader.controls().iter().map(|control| control.default().to_vec()).collect();
+    pub(crate) fn new(shader: &Shader) -> Self {
+        let timeline = Timeline::new(shader.project());
+        let is_set = vec![false; shader.controls().len()];
         Self {
             shader: shader.clone(),
-            size,
+            timeline,
             scale: 1.0,
             time: 0.0,
             elapsed: 0.0,
-            frame_rate: FRAME_RATE,
-            step_rate: None,
-            earlier_frame: None,
-            values,
-            #[cfg(feature = "glsl")]
-            choices: Default::default(),
+            is_rate_fixed: false,
+            is_set,
         }
     }
 
@@ -80,20 +69,20 @@ impl Inputs {
 
     /// The width and height that the shader sees.
     pub fn size(&self) -> (u32, u32) {
-        self.size.into()
+        self.timeline.size.into()
     }
 
     /// Sets the size. Each side is from 1 to [`Self::MAX_SIDE`].
     pub fn set_size(&mut self, width: u32, height: u32) -> Result<&mut Self, Error> {
-        check_size([width, height])?;
-        check_size(scaled([width, height], self.scale))?;
-        self.size = [width, height];
+        validate_size([width, height])?;
+        validate_size(scaled([width, height], self.scale))?;
+        self.timeline.size = [width, height];
         Ok(self)
     }
 
     /// The width and height that are drawn: the size times the scale, rounded.
     pub fn pixel_size(&self) -> (u32, u32) {
-        scaled(self.size, self.scale).into()
+        scaled(self.timeline.size, self.scale).into()
     }
 
     /// Draws the same composition this many times larger. The shader still sees the size, and its derivatives
@@ -102,171 +91,222 @@ impl Inputs {
         if scale.is_nan() || scale <= 0.0 {
             return Err(Error::new(ErrorKind::Input, format!("the scale must be above 0, not {scale}")));
         }
-        check_size(scaled(self.size, scale))?;
+        validate_size(scaled(self.timeline.size, scale))?;
         self.scale = scale;
         Ok(self)
     }
+
+    pub(crate) fn aspect(&self) -> f64 {
+        let [width, height] = self.timeline.size.map(f64::from);
+        width / height
+    }
+}
+
+/// The clock.
+impl Inputs {
+    /// The steps a second of a still, of a page and of Shadertoy.
+    pub const DEFAULT_STEP_RATE: f64 = screentone_load::DEFAULT_STEP_RATE;
 
     /// The time in seconds.
     pub fn time(&self) -> f64 {
         self.time + self.elapsed
     }
 
-    /// Sets the time, which is GLSL's `iTime` and the extended profile's `time`. Otherwise it moves a material's `phase` on from its set value by 0.8 a
-    /// second, wrapping within its range.
+    /// Sets the time, which is GLSL's `iTime` and the extended profile's `time`. In other materials it moves `phase`
+    /// on from its set value by 0.8 a second, wrapping within its range.
     pub fn set_time(&mut self, seconds: f64) -> Result<&mut Self, Error> {
         if !seconds.is_finite() {
-            return Err(Error::new(
-                ErrorKind::Input,
-                format!("the time must be a finite number of seconds, not {seconds}"),
-            ));
+            let message = format!("the time must be a finite number of seconds, not {seconds}");
+            return Err(Error::new(ErrorKind::Input, message));
         }
-        (self.time, self.elapsed) = (seconds, 0.0);
+        self.time = seconds;
+        self.timeline.first_seconds = seconds;
+        self.elapsed = 0.0;
         Ok(self)
     }
 
     /// The frames a second, which give GLSL its `iFrame` and `iTimeDelta`, and its buffers their earlier frames.
     pub fn frame_rate(&self) -> f64 {
-        #[cfg(feature = "glsl")]
-        if let Some(numbers) = self.choices.value_of(&Provided::FrameRate) {
-            return numbers[0];
-        }
-        self.step_rate.unwrap_or(self.frame_rate)
+        self.timeline.step_rate()
     }
 
-    /// Sets it, from 0.1 to 1000. It starts at 60, and an [`Animation`](crate::Animation) has its own.
+    /// Sets the frames a second, from 0.1 to 1000. They start at 60, and an [`Animation`](crate::Animation) has its
+    /// own.
     pub fn set_frame_rate(&mut self, fps: f64) -> Result<&mut Self, Error> {
-        self.frame_rate = exact_rate(fps)?;
+        self.follow_rate(exact_rate(fps)?);
         Ok(self)
     }
 
     /// Sets the [rate](Self::frame_rate) that the shader sees, from 0.1 to 1000, in an animation too. A film of 30
     /// frames a second then shows every other step of 60, and agrees with a still at each moment.
     pub fn set_step_rate(&mut self, steps: f64) -> Result<&mut Self, Error> {
-        self.step_rate = Some(exact_rate(steps)?);
+        self.timeline.rate = exact_rate(steps)?;
+        self.is_rate_fixed = true;
         Ok(self)
     }
 
-    /// The number of the frame that is nearest to a time.
-    pub(crate) fn frame_at(&self, seconds: f64) -> f64 {
-        (seconds * self.frame_rate() + HALF_FRAME).floor()
-    }
-
-    /// The number of their own frame, as if time never wrapped.
-    pub(crate) fn frame_number(&self) -> f64 {
-        self.earlier_frame.map_or_else(|| self.frame_at(self.given_time()).max(0.0), f64::from)
-    }
-
-    pub(crate) fn in_frame(&self, frame: u32) -> Self {
-        Self { earlier_frame: Some(frame), ..self.clone() }
-    }
-
-    fn given_time(&self) -> f64 {
-        #[cfg(feature = "glsl")]
-        if let Some(numbers) = self.choices.value_of(&Provided::Time) {
-            return numbers[0] + self.elapsed;
+    /// Takes the rate of a film, unless [`Self::set_step_rate`] has fixed another.
+    pub(crate) fn follow_rate(&mut self, fps: f64) {
+        if !self.is_rate_fixed {
+            self.timeline.rate = fps;
         }
-        self.time()
     }
 
-    /// The time that GLSL sees, before it wraps. With buffers it is that of a whole frame, so that the frame is
-    /// the same however it is reached.
-    #[cfg(feature = "glsl")]
-    pub(crate) fn clock(&self) -> f64 {
-        if self.shader.has_buffers() { self.frame_number() / self.frame_rate() } else { self.given_time() }
-    }
-
-    /// The numbers that a control is set to, before time moves them.
-    pub fn get(&self, name: &str) -> Option<&[f64]> {
-        Some(&self.values[self.position(name)?])
-    }
-
-    /// Sets a control, or a uniform that GLSL is provided with, such as `iMouse`. An unknown name or a value
-    /// out of range is refused; nothing is clamped.
-    pub fn set(&mut self, name: &str, value: impl Into<Setting>) -> Result<&mut Self, Error> {
-        let value = value.into();
-        if let Some(index) = self.position(name) {
-            let numbers = value.resolve(&self.shader.controls()[index].0).map_err(Error::of_uniform)?;
-            // A material's colour has a range, though no slider.
-            if let Ok(material) = self.shader.material("set") {
-                material
-                    .evaluator_of([(name, numbers.clone())])
-                    .map_err(|fault| Error::of_uniform(fault.to_string()))?;
-            }
-            self.values[index] = numbers;
-            return Ok(self);
-        }
-        #[cfg(feature = "glsl")]
-        if let Some(result) = self.set_provided(name, &value) {
-            return result.map(|()| self);
-        }
-        if name == "__proto__" {
-            return Err(error::of_evaluation(&EvaluationError::ReservedName));
-        }
-        let known = self.shader.controls().iter().map(|control| control.name().to_owned());
-        #[cfg(feature = "glsl")]
-        let known = known.chain(
-            self.shader
-                .glsl()
-                .into_iter()
-                .flat_map(|glsl| glsl.provided())
-                .map(|(provided, _)| provided.name),
-        );
-        let advice = advise(name, known.collect::<Vec<_>>().iter().map(String::as_str));
-        Err(Error::of_uniform(format!("the shader has no uniform `{name}`; {advice}")))
-    }
-
-    /// A material's exact colour at a point, where (0, 0) is the picture's bottom left and (1, 1) its top
-    /// right. Each coordinate is within ±1000, or in the extended profile from 0 to 1.
-    pub fn evaluate(&self, u: f64, v: f64) -> Result<Sample, Error> {
-        let names = self.shader.controls().iter().map(Control::name);
-        let evaluator = self.shader.material("evaluated")?.evaluator_of(names.zip(self.material_values()));
-        let sample = evaluator
-            .map_err(EvaluationError::from)
-            .and_then(|evaluator| evaluator.at(self.time(), self.aspect()).sample([u, v]));
-        sample.map(Sample).map_err(|fault| error::of_evaluation(&fault))
+    /// What the shader is given at their time.
+    pub(crate) fn moment(&self) -> Moment<'_> {
+        let start = self.timeline.start_time().unwrap_or(self.time);
+        self.timeline.at(self.shader.project(), start + self.elapsed)
     }
 
     /// The bits of each uniform of the pass that draws the picture.
     pub(crate) fn words(&self) -> Vec<u32> {
-        self.words_of(self.shader.0.pipeline.buffers.len())
+        self.moment().words(self.shader.project().pipeline.buffers.len())
+    }
+}
+
+/// Values.
+impl Inputs {
+    /// The numbers that a control is set to at their time, before the clock moves them.
+    pub fn get(&self, name: &str) -> Option<&[f64]> {
+        Some(self.moment().setting(self.position(name)?))
     }
 
-    /// The same for any pass, by its place in the order.
-    #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has one pass"))]
-    pub(crate) fn words_of(&self, pass: usize) -> Vec<u32> {
-        #[cfg(feature = "glsl")]
-        if let Some(glsl) = self.shader.glsl() {
-            let found = glsl.parts.iter().zip(self.shader.0.pipeline.passes()).nth(pass);
-            return found.map(|(part, pass)| self.glsl_words(part, pass)).unwrap_or_default();
-        }
-        let time = self
-            .shader
-            .material("drawn")
-            .ok()
-            .and_then(Material::period)
-            .map(|period| self.time().rem_euclid(period));
-        self.material_values().flatten().chain(time).map(|value| (value as f32 + 0.0).to_bits()).collect()
+    /// Sets a control, or a uniform that GLSL is provided with, such as `iMouse`. An unknown name or a value
+    /// out of range is refused; nothing is clamped.
+    ///
+    /// The value holds from the start, until the first [change](Self::change).
+    pub fn set(&mut self, name: &str, value: impl Into<Setting>) -> Result<&mut Self, Error> {
+        self.assign(name, None, &value.into())?;
+        Ok(self)
     }
 
-    pub(crate) fn aspect(&self) -> f64 {
-        f64::from(self.size[0]) / f64::from(self.size[1])
+    /// As [`Self::set`], but only from the step that is nearest to a time until the next change.
+    ///
+    /// A shader with feedback sees the old value in the steps before. So a renderer that has drawn those carries on,
+    /// where after [`Self::set`] it would draw them all again.
+    ///
+    /// ```
+    /// # #[cfg(feature = "glsl")] {
+    /// use screentone::{Renderer, Shader};
+    ///
+    /// let shader = Shader::compile("sum.glsl", r#"
+    ///     #iChannel0 "self"
+    ///     uniform float flow;
+    ///     void mainImage(out vec4 level, vec2 at) { level = texelFetch(iChannel0, ivec2(at), 0) + flow / 255.; }"#)?;
+    /// let mut inputs = shader.inputs();
+    /// inputs.set_size(1, 1)?.set_step_rate(1.0)?.set("flow", 1)?.change("flow", 3.0, 10)?;
+    /// let image = Renderer::new(&shader)?.render(inputs.set_time(4.0)?)?;
+    /// assert_eq!(image.rgba()[0], 1 + 1 + 1 + 10 + 10);
+    /// # }
+    /// # Ok::<(), screentone::Error>(())
+    /// ```
+    pub fn change(
+        &mut self,
+        name: &str,
+        seconds: f64,
+        value: impl Into<Setting>,
+    ) -> Result<&mut Self, Error> {
+        validate_time_of_change(seconds)?;
+        self.assign(name, Some(seconds), &value.into())?;
+        Ok(self)
     }
 
-    /// The numbers of each of a material's controls, once time has moved them.
-    pub(crate) fn material_values(&self) -> impl Iterator<Item = Vec<f64>> {
-        let moved = self.shader.material("played").ok().and_then(Material::clock).map(|(name, _)| name);
-        self.shader.controls().iter().zip(&self.values).map(move |(control, value)| match control.0.slider {
-            Some(slider) if Some(control.name()) == moved => {
-                vec![advance_phase(slider.min, slider.max, value[0], self.time())]
+    fn assign(&mut self, name: &str, from: Option<f64>, value: &Setting) -> Result<(), Error> {
+        let project = self.shader.project();
+        if let Some(index) = self.position(name) {
+            let numbers = value.resolve(&project.controls[index]).map_err(Error::uniform)?;
+            // A material's colour has a range, though no slider.
+            if let Some(material) = project.material() {
+                material
+                    .evaluator_of([(name, numbers.clone())])
+                    .map_err(|error| Error::uniform(error.to_string()))?;
             }
-            _ => value.clone(),
-        })
+            self.timeline.set_control(index, from, numbers);
+            self.is_set[index] = true;
+            return Ok(());
+        }
+        let uniform = project.settable.iter().find(|uniform| uniform.declared.name == name);
+        if let Some(uniform) = uniform
+            && let Some(provided) = uniform.provided()
+        {
+            let numbers = value.resolve(&uniform.declared).map_err(Error::uniform)?;
+            return self.timeline.set_provided(provided, from, &numbers);
+        }
+        if name == "__proto__" {
+            return Err(evaluation_error(EvaluationError::ReservedName));
+        }
+        if project.free_samplers().any(|sampler| sampler == name) {
+            let advice = format!("give it a picture with `--texture {name}=FILE` or `-i FILE`");
+            return Err(Error::uniform(format!("`{name}` is a sampler; {advice}")));
+        }
+        let known = project.controls.iter().chain(project.settable.iter().map(|uniform| &uniform.declared));
+        let hint = suggestion(name, known.map(|control| control.name.as_str()));
+        Err(Error::uniform(format!("the shader has no uniform `{name}`; {hint}")))
     }
 
     fn position(&self, name: &str) -> Option<usize> {
         self.shader.controls().iter().position(|control| control.name() == name)
     }
+
+    /// The shader's [warnings](Shader::warnings), less those about a uniform that has since been given a value.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let is_set = |name: &str| self.position(name).is_some_and(|index| self.is_set[index]);
+        let warnings = self.shader.warnings().iter();
+        warnings.filter(|warning| !warning.unset_uniform().is_some_and(is_set)).cloned().collect()
+    }
+
+    /// Sets `iAccent` and `iBackground`, unless [`Self::set`] has.
+    pub fn set_theme(&mut self, theme: Theme) -> &mut Self {
+        self.timeline.theme = theme;
+        self
+    }
+
+    /// Holds a key down for these seconds, and for at least one frame. Its code is JavaScript's `keyCode`, such
+    /// as 32 for the space bar. A key may be pressed many times.
+    pub fn press_key(&mut self, code: u8, seconds: Range<f64>) -> Result<&mut Self, Error> {
+        self.timeline.press_key(code, seconds)?;
+        Ok(self)
+    }
+
+    /// A material's exact colour at a point, where (0, 0) is the picture's bottom left and (1, 1) its top
+    /// right. Each coordinate is within ±1000, or in the extended profile from 0 to 1.
+    pub fn evaluate(&self, u: f64, v: f64) -> Result<Sample, Error> {
+        let material = self.shader.material("evaluated")?;
+        let moment = self.moment();
+        let names = self.shader.controls().iter().map(Control::name);
+        let values = names.enumerate().map(|(index, name)| (name, moment.control(index)));
+        let evaluator = material.evaluator_of(values).map_err(|error| evaluation_error(error.into()))?;
+        evaluator.at(self.time(), self.aspect()).sample([u, v]).map(Sample).map_err(evaluation_error)
+    }
+}
+
+/// Textures.
+#[cfg(feature = "glsl")]
+impl Inputs {
+    /// Binds an image to a sampler, as [`Shader::with_texture`] does. The same renderer draws it, and compiles nothing
+    /// unless its depth, filter or wrap is new to that sampler.
+    pub fn set_texture(&mut self, sampler: &str, texture: &crate::Texture) -> Result<&mut Self, Error> {
+        self.shader = self.shader.with_texture(sampler, texture)?;
+        Ok(self)
+    }
+
+    /// As [`Self::set_texture`], but only from a time on, like [`Self::change`]. Each image is kept, since feedback
+    /// may need it again.
+    pub fn change_texture(
+        &mut self,
+        sampler: &str,
+        seconds: f64,
+        texture: &crate::Texture,
+    ) -> Result<&mut Self, Error> {
+        validate_time_of_change(seconds)?;
+        self.shader.project().validate_sampler(sampler)?;
+        self.timeline.change_image(sampler, seconds, texture.channel(self.shader.project().sampling));
+        Ok(self)
+    }
+}
+
+fn evaluation_error(error: EvaluationError) -> Error {
+    Error::specified(error.code(), error.cause(), &error)
 }
 
 fn exact_rate(rate: f64) -> Result<f64, Error> {
@@ -278,13 +318,18 @@ fn scaled(size: [u32; 2], scale: f64) -> [u32; 2] {
     size.map(|side| (f64::from(side) * scale).round().max(1.0) as u32)
 }
 
-fn check_size([width, height]: [u32; 2]) -> Result<(), Error> {
+fn validate_size([width, height]: [u32; 2]) -> Result<(), Error> {
     if width.min(height) == 0 || width.max(height) > Inputs::MAX_SIDE {
         let kind = if width.min(height) == 0 { ErrorKind::Input } else { ErrorKind::Budget };
-        return Err(Error::new(
-            kind,
-            format!("each side of a picture must be from 1 to {} pixels", Inputs::MAX_SIDE),
-        ));
+        let message = format!("each side of a picture must be from 1 to {} pixels", Inputs::MAX_SIDE);
+        return Err(Error::new(kind, message));
     }
     Ok(())
+}
+
+fn validate_time_of_change(seconds: f64) -> Result<(), Error> {
+    if seconds.is_finite() && seconds >= 0.0 {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Input, format!("a change must come at 0 s or later, not at {seconds}")))
 }

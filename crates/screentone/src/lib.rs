@@ -32,7 +32,9 @@
 //! use screentone::{Animation, Format, Output, Renderer, Shader};
 //!
 //! let shader = Shader::preset("halftone_dots")?;
-//! let (mut inputs, mut gif, mut png) = (shader.inputs(), Vec::new(), Vec::new());
+//! let mut inputs = shader.inputs();
+//! let mut gif = Vec::new();
+//! let mut png = Vec::new();
 //! inputs.set_size(64, 64)?;
 //! let mut renderer = Renderer::builder(&shader).samples(2).build()?;
 //! renderer.write_animation(&inputs, &Animation::looping(&shader, 10.0)?, Format::Gif, &mut gif)?;
@@ -66,15 +68,13 @@
 //!
 //! # Draw GLSL
 //!
-//! GLSL needs the feature `glsl`, and its text directives the feature `text`. Its compiler runs in a worker
-//! process, so that no source can crash your program or keep it waiting. One call makes your program that
-//! worker too.
+//! The GLSL compiler runs in a capped worker process, so that no source can crash your program or keep it waiting.
+//! That takes no setting up. GLSL and its text directives are the default features `glsl` and `text`; without them
+//! the crate draws only materials, and needs no C++ compiler.
 //!
-//! ```standalone_crate
+//! ```
 //! # #[cfg(feature = "glsl")] {
 //! use screentone::{Renderer, Shader, Texture};
-//!
-//! screentone::serve_as_worker(); // first in `main`
 //!
 //! let shader = Shader::compile("dim.glsl", "
 //!     // @slider gain 0 1 .5
@@ -89,7 +89,7 @@
 //! # Ok::<(), screentone::Error>(())
 //! ```
 //!
-//! # Handle refusals
+//! # Handle errors
 //!
 //! An [`Error`] has a [kind](ErrorKind) and a message. One about a source also has [`Diagnostic`]s, which are data for
 //! you to draw.
@@ -113,7 +113,8 @@
 //! ```
 //! use screentone::{Backend, Cancel, Renderer, Shader};
 //!
-//! let (shader, cancel) = (Shader::preset("contour_bands")?, Cancel::new());
+//! let shader = Shader::preset("contour_bands")?;
+//! let cancel = Cancel::new();
 //! let mut inputs = shader.inputs();
 //! inputs.set_size(99, 33)?;
 //! let mut portable = Renderer::builder(&shader).backend(Backend::Portable).threads(1).cancel(&cancel).build()?;
@@ -129,53 +130,64 @@
 
 #![forbid(unsafe_code)]
 
+/// The manual's page on this crate, so that its code is tested.
+#[cfg(all(doctest, feature = "glsl"))]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
+
 mod animation;
+#[cfg(feature = "text")]
+mod atlas;
 mod bundle;
 mod check;
 mod container;
 mod control;
+#[cfg(feature = "glsl")]
+mod date;
 mod destination;
-mod diagnostic;
-mod error;
+mod disk;
+mod dump;
 mod export;
 #[cfg(feature = "glsl")]
-mod glsl;
+mod host;
 mod image;
+#[cfg(feature = "glsl")]
+mod import;
 mod inputs;
-mod load;
+mod loader;
 mod metadata;
 mod output;
 mod preset;
 mod progress;
 mod range;
+mod read;
 mod render;
+mod sandbox;
 mod scene;
 mod setting;
 mod shader;
+mod target;
 mod texels;
-mod text;
+#[cfg(feature = "glsl")]
+mod texture;
 mod trial;
 
 pub use animation::Animation;
+#[cfg(feature = "text")]
+pub use atlas::{Atlas, FONT_NOTICE};
 pub use check::{Checker, Join, Seam, Verdict};
 pub use control::Control;
-pub use destination::{Destination, write_file};
-pub use diagnostic::{Diagnostic, Label, Severity};
-pub use error::{Error, ErrorKind};
-pub use export::{Export, Target};
-#[cfg(feature = "text")]
-pub use glsl::atlas::{Atlas, FONT_NOTICE};
 #[cfg(feature = "glsl")]
-pub use glsl::{
-    date::Date,
-    provided::Theme,
-    serve_as_worker,
-    shadertoy::Import,
-    texture::{Filter, Texture, Wrap},
-};
+pub use date::Date;
+pub use destination::{Destination, write_file};
+pub use export::Export;
+#[cfg(feature = "glsl")]
+pub use host::Host;
 pub use image::Image;
+#[cfg(feature = "glsl")]
+pub use import::Import;
 pub use inputs::{Inputs, Sample};
-pub use load::{Language, Loader};
+pub use loader::Loader;
 #[cfg(feature = "glsl")]
 #[doc(hidden)]
 pub use metadata::public::open_without_metadata;
@@ -184,8 +196,19 @@ pub use preset::{Preset, presets};
 pub use progress::Progress;
 pub use range::{InferredRange, inferred_ranges};
 pub use render::{Backend, Cancel, NanPixels, Renderer, RendererBuilder};
+#[doc(hidden)]
+pub use sandbox::{Denial, Sandbox};
 pub use scene::{bind, bind_files};
+#[doc(hidden)]
+pub use screentone_load::Outline;
+#[doc(inline)]
+pub use screentone_load::{Diagnostic, Error, ErrorKind, Label, Language, Severity, Theme};
 pub use setting::Setting;
 pub use shader::{Cost, Shader};
+pub use target::Target;
+#[doc(hidden)]
+pub use target::{TargetInfo, TargetKind};
+#[cfg(feature = "glsl")]
+pub use texture::{Filter, Texture, Wrap};
 #[doc(hidden)]
 pub use trial::{LoopTrial, TrialResult};

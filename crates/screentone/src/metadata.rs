@@ -12,7 +12,7 @@ use crate::container::{self, Container, END_OF_IMAGE, JPEG_SIGNATURE, PNG_SIGNAT
 /// colour profile or a rotation otherwise than we did, so those go too. `None` if a browser might not decode it to
 /// the texels that we did, or it would be no smaller than they are.
 pub(crate) fn stripped(file: &[u8]) -> Option<Vec<u8>> {
-    match Container::of(file)? {
+    match Container::recognise(file)? {
         Container::Jpeg => jpeg(file),
         Container::Png => png(file),
         Container::Webp => webp(file),

@@ -42,6 +42,7 @@ pub enum Format {
     Webm,
 }
 
+/// What a format is called, and what it can hold.
 struct Facts {
     name: &'static str,
     endings: &'static [&'static str],
@@ -158,7 +159,7 @@ impl From<Format> for Output {
 }
 
 impl Output {
-    /// Bits a channel: 8 by default or 16 for PNG and APNG, and 32 by default or 16 for EXR.
+    /// Sets the bits a channel: 8 by default or 16 for PNG and APNG, and 32 by default or 16 for EXR.
     pub fn depth(self, bits: u32) -> Self {
         Self { depth: Some(bits), ..self }
     }
@@ -173,12 +174,12 @@ impl Output {
         Self { dpi: Some(dpi), ..self }
     }
 
-    /// For PNG, APNG, EXR and video.
+    /// Sets how hard to work for a small PNG, APNG, EXR or video.
     pub fn compression(self, compression: Compression) -> Self {
         Self { compression: Some(compression), ..self }
     }
 
-    /// From 1 to 100. The default is 90 for JPEG and 80 for video.
+    /// Sets the quality, from 1 to 100. The default is 90 for JPEG and 80 for video.
     pub fn quality(self, quality: u8) -> Self {
         Self { quality: Some(quality), ..self }
     }
@@ -211,7 +212,7 @@ impl Output {
     }
 
     /// Refuses what the format cannot hold, and gives a notice of what it will change or ignore.
-    pub(crate) fn admit(
+    pub(crate) fn validate(
         &self,
         inputs: &Inputs,
         alpha: bool,
@@ -235,7 +236,7 @@ impl Output {
             return too_large(format!("{MAX_VIDEO_PIXELS} pixels a frame, as in 8192x4352"));
         }
         let is_fast = |(frames, seconds): (u32, u32)| frames > MAX_GIF_FPS * seconds;
-        let problem = match (self.dpi, self.quality, animation) {
+        let message = match (self.dpi, self.quality, animation) {
             _ if !depths.contains(&self.bits()) => {
                 let depths: Vec<_> = depths.iter().map(u32::to_string).collect();
                 Some(format!("{format} has {} bits a channel, not {}", depths.join(" or "), self.bits()))
@@ -258,8 +259,8 @@ impl Output {
             }
             _ => None,
         };
-        if let Some(problem) = problem {
-            return Err(Error::new(ErrorKind::Input, problem));
+        if let Some(message) = message {
+            return Err(Error::new(ErrorKind::Input, message));
         }
 
         let given = [

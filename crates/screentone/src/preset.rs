@@ -43,8 +43,8 @@ impl Preset {
     /// The preset of this name. The error suggests the nearest.
     pub fn named(name: &str) -> Result<Self, Error> {
         presets().find(|preset| preset.name() == name).ok_or_else(|| {
-            let advice = crate::setting::advise(name, presets().map(Self::name));
-            Error::new(ErrorKind::Input, format!("there is no preset `{name}`; {advice}"))
+            let hint = screentone_load::text::suggestion(name, presets().map(Self::name));
+            Error::new(ErrorKind::Input, format!("there is no preset `{name}`; {hint}"))
         })
     }
 

@@ -25,6 +25,12 @@ impl Progress {
         (drawn as f64 / wanted.max(1) as f64).min(1.0)
     }
 
+    /// The rows of pictures and buffers that have been drawn, by which a test can count a render's work.
+    #[doc(hidden)]
+    pub fn rows(&self) -> u64 {
+        self.0.drawn.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn start(&self, rows: u64) {
         self.0.drawn.store(0, Ordering::Relaxed);
         self.0.wanted.store(rows, Ordering::Relaxed);

@@ -18,7 +18,7 @@ impl InferredRange {
     }
 }
 
-/// The ranges of a material's expressions. If the source is refused, those before the fault.
+/// The ranges of a material's expressions. If the source is refused, it gives those before the error.
 ///
 /// ```
 /// let source = "@shader #a { @uniform k: float(0, 2, 1); @fragment { color: mix(#000, #fff, k * 3); } }";

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use screentone_load::text;
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, text};
+use crate::{Error, read};
 
 /// Checks a scene and its material bindings, both JSON, and returns the prepared bindings as JSON.
 ///
@@ -16,14 +17,12 @@ pub fn bind(scene: &str, bindings: &str) -> Result<String, Error> {
 
 /// As [`bind`], from two files.
 pub fn bind_files(scene: impl AsRef<Path>, bindings: impl AsRef<Path>) -> Result<String, Error> {
-    prepare(&text::read_json(scene.as_ref())?, &text::read_json(bindings.as_ref())?)
+    prepare(&read::json_file(scene.as_ref())?, &read::json_file(bindings.as_ref())?)
 }
 
 fn prepare(scene: &Value, bindings: &Value) -> Result<String, Error> {
     match screentone_scene::prepare(scene, bindings) {
         Ok(prepared) => Ok(prepared.into_json().to_string()),
-        Err(error) => {
-            Err(Error::new(ErrorKind::from_code(error.code()), error.to_string()).caused_by(error.cause()))
-        }
+        Err(error) => Err(Error::specified(error.code(), error.cause(), &error)),
     }
 }

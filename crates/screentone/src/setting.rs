@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use screentone_ir::{Control, Type, nearest_name};
+use screentone_ir::{Control, Type};
+use screentone_load::text;
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, text};
+use crate::{Error, ErrorKind, read};
 
 /// The newest version of the values file, which it may state under `$version`.
 const VALUES_VERSION: f64 = 1.0;
@@ -86,7 +87,7 @@ impl Setting {
 
     /// As [`Self::from_json`], from a file.
     pub fn from_json_file(path: impl AsRef<Path>) -> Result<Vec<(String, Self)>, Error> {
-        members(&path.as_ref().to_string_lossy(), text::read_json(path.as_ref())?)
+        members(&path.as_ref().to_string_lossy(), read::json_file(path.as_ref())?)
     }
 
     /// The numbers that this gives `control`, or what is wrong with it.
@@ -99,11 +100,11 @@ impl Setting {
         if numbers.len() != default.len() {
             let split = matches!(&self.0, Given::Text(text) if !text.contains('.'))
                 && numbers.len() == 2 * default.len();
-            let advice = if split { format!("; {}", text::DECIMAL_COMMA) } else { String::new() };
+            let hint = if split { format!("; {}", text::DECIMAL_COMMA) } else { String::new() };
             let needed =
                 if default.len() == 1 { "one number".into() } else { format!("{} numbers", default.len()) };
             return Err(format!(
-                "`{name}` is of type {type_name} and takes {needed}, not {}{advice}",
+                "`{name}` is of type {type_name} and takes {needed}, not {}{hint}",
                 numbers.len()
             ));
         }
@@ -122,6 +123,10 @@ impl Setting {
             if control.scalar != Type::F32 && number.fract() != 0.0 {
                 return Err(format!("`{name}` is of type {type_name} and takes whole numbers, not {number}"));
             }
+            if !control.options.is_empty() && !control.option_values.contains(&number) {
+                let listed: Vec<String> = control.option_values.iter().copied().map(short).collect();
+                return Err(format!("`{name}` is {number}, but must be one of {}", listed.join(", ")));
+            }
         }
         Ok(numbers)
     }
@@ -134,7 +139,7 @@ fn short(number: f64) -> String {
 
 fn parse(text: &str, control: &Control) -> Result<Vec<f64>, String> {
     if let Some(index) = control.options.iter().position(|option| option == text) {
-        return Ok(vec![index as f64]);
+        return Ok(vec![control.option_values[index]]);
     }
     let channels = control.default.len();
     if let (Some(digits), Type::F32, 3 | 4) = (text.strip_prefix('#'), control.scalar, channels) {
@@ -147,18 +152,20 @@ fn parse(text: &str, control: &Control) -> Result<Vec<f64>, String> {
         (number, _) => number.parse().ok(),
     };
     text.split(',').map(component).collect::<Option<_>>().ok_or_else(|| {
-        let advice = match (text.chars().find_map(text::pasted), control.scalar) {
+        let hint = match (text.chars().find_map(text::pasted), control.scalar) {
             (Some(habit), _) => habit.to_owned(),
-            _ if !control.options.is_empty() => advise(text, control.options.iter().map(String::as_str)),
+            _ if !control.options.is_empty() => {
+                text::suggestion(text, control.options.iter().map(String::as_str))
+            }
             (None, Type::Bool) => "write `true` or `false`".to_owned(),
             _ if channels == 1 => "write a number".to_owned(),
             _ => format!("write {channels} numbers between commas"),
         };
-        format!("`{}` cannot be `{text}`; {advice}", control.name)
+        format!("`{}` cannot be `{text}`; {hint}", control.name)
     })
 }
 
-/// From three, six or eight hexadecimal digits.
+/// Reads a colour of three, six or eight hexadecimal digits.
 fn colour(digits: &str) -> Option<Vec<f64>> {
     let nibbles: Vec<u32> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
     let bytes: Vec<u32> = match nibbles.len() {
@@ -169,17 +176,7 @@ fn colour(digits: &str) -> Option<Vec<f64>> {
     Some(bytes.into_iter().map(|byte| f64::from(byte) / 255.0).collect())
 }
 
-/// What to say after a name that is not among `known`.
-pub(crate) fn advise<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let mut seen = std::collections::HashSet::new();
-    let known: Vec<&str> = known.filter(|&name| seen.insert(name)).collect();
-    match nearest_name(typed, known.iter().copied()) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None if known.is_empty() => "there are none".to_owned(),
-        None => format!("the choices are {}", known.join(", ")),
-    }
-}
-
+/// Reads the names and values of a values file, which errors call `file`.
 fn members(file: &str, json: Value) -> Result<Vec<(String, Setting)>, Error> {
     let Value::Object(mut members) = json else {
         return Err(Error::new(
@@ -205,9 +202,8 @@ fn members(file: &str, json: Value) -> Result<Vec<(String, Setting)>, Error> {
             }
             other => other.as_f64().map(Setting::from),
         };
-        let refuse = || {
-            Error::of_uniform(format!("in `{file}`, `{name}` must be a number, numbers, text or a boolean"))
-        };
+        let refuse =
+            || Error::uniform(format!("in `{file}`, `{name}` must be a number, numbers, text or a boolean"));
         let setting = setting.ok_or_else(refuse)?;
         Ok((name, setting))
     };

@@ -1,31 +1,29 @@
 //! A compiled shader.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use screentone_ir::{Pass, Pipeline};
+use screentone_load::Project;
 use screentone_material::{Limits, Material, Profile};
 
 use crate::{Control, Diagnostic, Error, ErrorKind, Inputs, Language, Loader};
 
 /// A source that compiled. Clones are cheap, and it can be shared between threads.
 #[derive(Clone)]
-pub struct Shader(pub(crate) Arc<Compiled>);
+pub struct Shader(pub(crate) Arc<Loaded>);
 
-pub(crate) struct Compiled {
-    pub name: String,
-    pub source: Arc<str>,
-    pub warnings: Vec<Diagnostic>,
-    pub controls: Vec<Control>,
-    pub pipeline: Pipeline,
-    pub body: Body,
-}
-
-pub(crate) enum Body {
-    Material(Box<Material>),
-    #[cfg(feature = "glsl")]
-    Glsl(Arc<crate::glsl::Glsl>),
+/// A project, with those of its parts that the public interface lends out in types of its own.
+pub(crate) struct Loaded {
+    project: Project,
+    warnings: Vec<Diagnostic>,
+    controls: Vec<Control>,
+    /// Those of the main source come first.
+    #[cfg(feature = "text")]
+    pub atlases: Vec<crate::Atlas>,
+    /// The includes, passes and fonts that were read.
+    source_files: Vec<PathBuf>,
+    image_files: Vec<PathBuf>,
 }
 
 /// How much of its budgets a material uses.
@@ -76,30 +74,32 @@ impl Shader {
         Loader::new().preset(name)
     }
 
-    pub(crate) fn of_material(name: &str, material: Material) -> Self {
-        let source = Arc::from(material.source());
-        Self(Arc::new(Compiled {
-            name: name.to_owned(),
-            warnings: material
-                .warnings()
+    pub(crate) fn new(project: Project, source_files: Vec<PathBuf>, image_files: Vec<PathBuf>) -> Self {
+        Self(Arc::new(Loaded {
+            warnings: project.warnings(),
+            controls: project.controls.iter().cloned().map(Control).collect(),
+            #[cfg(feature = "text")]
+            atlases: project
+                .passes
                 .iter()
-                .map(|warning| Diagnostic::new(name, &source, warning.clone()))
+                .rev()
+                .flat_map(|pass| &pass.atlases)
+                .cloned()
+                .map(crate::Atlas)
                 .collect(),
-            controls: material.controls().into_iter().map(Control).collect(),
-            pipeline: Pass { program: Arc::new(material.program()), channels: Vec::new() }.into(),
-            source,
-            body: Body::Material(Box::new(material)),
+            project,
+            source_files,
+            image_files,
         }))
+    }
+
+    pub(crate) fn project(&self) -> &Project {
+        &self.0.project
     }
 
     /// The material, or an error that says what only a material can be.
     pub(crate) fn material(&self, used: &str) -> Result<&Material, Error> {
-        let material = match &self.0.body {
-            Body::Material(material) => Some(&**material),
-            #[cfg(feature = "glsl")]
-            Body::Glsl(_) => None,
-        };
-        material.ok_or_else(|| {
+        self.project().material().ok_or_else(|| {
             Error::new(
                 ErrorKind::Input,
                 format!("`{}` is GLSL, and only a material can be {used}", self.name()),
@@ -109,20 +109,26 @@ impl Shader {
 
     /// The name that it was compiled under: for a file, its path.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.project().name
     }
 
     /// Its text.
     pub fn source(&self) -> &str {
-        &self.0.source
+        &self.project().source
     }
 
     /// Its language.
     pub fn language(&self) -> Language {
-        if matches!(self.0.body, Body::Material(_)) { Language::Material } else { Language::Glsl }
+        self.project().language()
     }
 
-    /// What may be wrong with it, though it compiled.
+    /// For GLSL, the program or the site that it is written for.
+    #[cfg(feature = "glsl")]
+    pub fn host(&self) -> Option<crate::Host> {
+        self.project().host?.parse().ok()
+    }
+
+    /// What may be wrong with it, though it compiled. [`Inputs::warnings`] leaves out what your values have mended.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
@@ -135,12 +141,12 @@ impl Shader {
     /// Whether it has passes that draw to buffers. Its time then moves in whole frames, and a picture may take
     /// every frame before it to draw.
     pub fn has_buffers(&self) -> bool {
-        !self.0.pipeline.buffers.is_empty()
+        !self.project().pipeline.buffers.is_empty()
     }
 
     /// For a material, how much of its budgets it uses.
     pub fn cost(&self) -> Option<Cost> {
-        let material = self.material("measured").ok()?;
+        let material = self.project().material()?;
         Some(Cost {
             nodes: material.nodes(),
             depth: material.depth(),
@@ -149,27 +155,99 @@ impl Shader {
         })
     }
 
-    /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL.
+    /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL, or that
+    /// of the first [input](Self::with_inputs).
     pub fn inputs(&self) -> Inputs {
-        Inputs::new(
-            self,
-            if self.language() == Language::Material { Material::DEFAULT_SIZE } else { [1280, 720] },
-        )
+        Inputs::new(self)
     }
 
     /// The seconds after which its picture repeats: its `@loop`, or the time that a material's `phase` takes
     /// to cross its range.
     pub fn period(&self) -> Option<f64> {
-        #[cfg(feature = "glsl")]
-        if let Some(glsl) = self.glsl() {
-            return glsl.period;
+        self.project().period()
+    }
+}
+
+/// Passes, images and files. A material has none of these.
+impl Shader {
+    /// The names of the samplers that a texture can be bound to.
+    pub fn samplers(&self) -> impl Iterator<Item = &str> {
+        self.project().free_samplers()
+    }
+
+    /// The same shader with an image bound to a sampler, in each pass where that does not read a buffer or the
+    /// keyboard. Nothing is compiled again, and a renderer of either shader can draw the other.
+    ///
+    /// Any of `iChannel0` to `iChannel3` is accepted, even if the shader does not use it.
+    #[cfg(feature = "glsl")]
+    pub fn with_texture(&self, sampler: &str, texture: &crate::Texture) -> Result<Self, Error> {
+        let project = self.project().with_image(sampler, &texture.channel(self.project().sampling))?;
+        Ok(Self::new(project, self.0.source_files.clone(), self.0.image_files.clone()))
+    }
+
+    /// The names of the samplers that still wait for a picture, in its host's order.
+    pub fn free_inputs(&self) -> impl Iterator<Item = &str> {
+        self.project().vacant_inputs().map(|(name, _)| name)
+    }
+
+    /// The same shader with a picture for each of its first [free inputs](Self::free_inputs), such as a filter's one or
+    /// a transition's two. The first picture's size becomes its default size.
+    #[cfg(feature = "glsl")]
+    pub fn with_inputs(&self, pictures: &[crate::Texture]) -> Result<Self, Error> {
+        let vacant: Vec<_> = self.project().vacant_inputs().collect();
+        if pictures.len() > vacant.len() {
+            let names: Vec<String> = vacant.iter().map(|(name, _)| format!("`{name}`")).collect();
+            let room = match names.len() {
+                0 => "has no free input for a picture".to_owned(),
+                1 => format!("takes one picture, for {}, and not {}", names[0], pictures.len()),
+                most => {
+                    format!("takes {most} pictures, for {}, and not {}", names.join(", "), pictures.len())
+                }
+            };
+            return Err(Error::uniform(format!("`{}` {room}", self.name())));
         }
-        let material = self.material("played").ok()?;
-        material.period().or_else(|| {
-            let (name, rate) = material.clock()?;
-            let range = self.controls().iter().find(|control| control.name() == name)?.range()?;
-            Some((range.end() - range.start()) / rate).filter(|&seconds| seconds > 0.0)
-        })
+        let mut project = self.project().clone();
+        for ((sampler, sampling), picture) in vacant.into_iter().zip(pictures) {
+            project = project.with_image(sampler, &picture.channel(sampling))?;
+        }
+        if let Some(first) = pictures.first() {
+            project.default_size = first.size().into();
+        }
+        Ok(Self::new(project, self.0.source_files.clone(), self.0.image_files.clone()))
+    }
+
+    /// The other sources that it was compiled from, includes and passes, by the names that diagnostics give them.
+    /// The tabs of an export are not files, and are left out.
+    pub fn includes(&self) -> impl Iterator<Item = &str> {
+        let separate = self.project().outline.sources.iter().filter(|source| source.is_separate);
+        separate.map(|source| source.name.as_str())
+    }
+
+    /// The name and the text of each GLSL source that it was compiled from. A tab of an export is named as
+    /// `toy.json#Buffer A` is.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.project().outline.sources.iter().map(|source| (source.name.as_str(), &*source.text))
+    }
+
+    /// The names of those that are passes, in the order that they run. The last draws the picture.
+    pub fn passes(&self) -> impl Iterator<Item = &str> {
+        self.project().outline.passes.iter().map(String::as_str)
+    }
+
+    /// The same two lists, in the form that [`Error::outline`] has them for a source that is refused.
+    #[doc(hidden)]
+    pub fn outline(&self) -> &crate::Outline {
+        &self.project().outline
+    }
+
+    /// The files that lines such as `#iChannel0` have bound.
+    pub fn images(&self) -> impl Iterator<Item = &Path> {
+        self.0.image_files.iter().map(PathBuf::as_path)
+    }
+
+    /// Every other file that it was made from: its includes, passes, fonts and images.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.source_files.iter().map(PathBuf::as_path).chain(self.images())
     }
 }
 

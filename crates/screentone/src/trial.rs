@@ -36,7 +36,7 @@ impl LoopTrial {
     /// With buffers a picture may take every frame before it, so callers try this early one, whatever their time.
     pub const BUFFERED_FRAME: f64 = 2.0;
 
-    /// Nothing is compiled yet.
+    /// Makes a trial. Nothing is compiled yet.
     pub fn new(shader: &Shader, cancel: &Cancel) -> Self {
         Self { shader: shader.clone(), cancel: cancel.clone(), renderers: Default::default() }
     }
@@ -44,11 +44,11 @@ impl LoopTrial {
     /// The least budget that this shader is given, whatever a trial finds.
     pub fn least_budget(&self) -> u32 {
         // The first frames tell little of the later, and one pixel that runs out can spoil a buffer for good.
-        Self::BUDGETS[usize::from(self.shader.has_buffers())]
+        if self.shader.has_buffers() { Self::BUDGETS[1] } else { Self::BUDGETS[0] }
     }
 
     /// Draws a small picture with these values and at this time. It fails with [`ErrorKind::LoopSteps`] if no budget
-    /// holds it, and with [`ErrorKind::Timeout`] after 3 s.
+    /// holds it, and with [`ErrorKind::Timeout`] if it is so slow that 3 s do not draw that many pixels.
     pub fn run(&mut self, inputs: &Inputs) -> Result<TrialResult, Error> {
         let least = self.least_budget();
         // A material has no loops.
@@ -78,8 +78,17 @@ impl LoopTrial {
             }
         };
         let start = Instant::now();
-        renderer.render(inputs)?;
-        let pixels = f64::from(Self::SIZE.0 * Self::SIZE.1);
+        let drawn = renderer.render(inputs);
+        let own_pixels = f64::from(Self::SIZE.0 * Self::SIZE.1);
+        // A buffer of a fixed size, such as a cube's, may be thousands of times the picture. Part of it is trial enough.
+        let fixed_pixels = inputs.moment().fixed_texels().unwrap_or(0.0);
+        match drawn {
+            Err(error) if error.kind() != ErrorKind::Timeout || fixed_pixels <= own_pixels => {
+                return Err(error);
+            }
+            _ => {}
+        }
+        let pixels = own_pixels + fixed_pixels;
         Ok(TrialResult {
             budget: Self::BUDGETS[tier],
             ms_per_pixel: start.elapsed().as_secs_f64() * 1e3 / pixels,

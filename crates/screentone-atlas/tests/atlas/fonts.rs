@@ -1,8 +1,7 @@
 //! Which font draws a character.
 
-use std::io::{self, Write};
-
 use screentone_atlas::{Error, Font, FontData, Fonts, Kind, NoFonts, Request, SystemFonts, bake};
+use screentone_testkit::needs;
 
 use crate::picture::{Cell, baked, cell, glyph, tileset, with_font};
 
@@ -104,9 +103,7 @@ fn a_damaged_font_gives_an_error_or_a_well_formed_atlas() {
 #[test]
 fn system_fonts_give_families_and_fallback() {
     let mut system = SystemFonts::new();
-    if system.family("DejaVu Sans").is_none() {
-        // Written directly, because the harness hides what a passing test prints.
-        writeln!(io::stderr(), "NOT RUN: the test of system fonts needs DejaVu Sans installed").unwrap();
+    if !needs::has("the font DejaVu Sans", system.family("DejaVu Sans").is_some()) {
         return;
     }
     assert!(bake(&with_family("Ag", "dejavu sans"), &mut system).unwrap() != glyph("Ag"));

@@ -6,7 +6,7 @@ use clap::{Args, ValueHint};
 
 use crate::options::{Loading, SHADER_HELP};
 use crate::output::{self, Sources, is_standard_stream};
-use crate::report::Failure;
+use crate::report::Error;
 
 #[derive(Args)]
 pub struct Atlas {
@@ -21,13 +21,14 @@ pub struct Atlas {
     loading: Loading,
 }
 
-pub fn run(args: &Atlas) -> Result<(), Failure> {
-    let shader = args.loading.load_and_warn(&args.shader)?;
+pub fn run(args: &Atlas) -> Result<(), Error> {
+    let shader = args.loading.load(&args.shader)?;
+    crate::report::diagnostics(shader.warnings());
     let atlas = shader.atlas(&args.name)?;
     let path = args.output.clone().unwrap_or_else(|| format!("{}.png", args.name).into());
     if is_standard_stream(&path) || path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("png"))
     {
-        return Err(Failure::Message(
+        return Err(Error::Message(
             "an atlas goes to a .png file, and its metrics to standard output".into(),
         ));
     }

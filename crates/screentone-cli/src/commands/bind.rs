@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::answer;
-use crate::report::Failure;
+use crate::report::Error;
 
 #[derive(Args)]
 pub struct Bind {
@@ -15,6 +15,6 @@ pub struct Bind {
     bindings: PathBuf,
 }
 
-pub fn run(args: &Bind) -> Result<(), Failure> {
+pub fn run(args: &Bind) -> Result<(), Error> {
     answer::print(screentone::bind_files(&args.scene, &args.bindings))
 }

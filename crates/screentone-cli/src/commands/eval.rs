@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 use crate::answer;
 use crate::options::parse::number;
 use crate::options::{Loading, SHADER_HELP, Values};
-use crate::report::Failure;
+use crate::report::Error;
 
 #[derive(Args)]
 pub struct Eval {
@@ -20,12 +20,12 @@ pub struct Eval {
     values: Values,
 }
 
-pub fn run(args: &Eval) -> Result<(), Failure> {
+pub fn run(args: &Eval) -> Result<(), Error> {
     let (u, v) = args.uv;
-    answer::print(Loading::default().load_and_warn(&args.shader).and_then(|shader| {
+    answer::print(Loading::default().load(&args.shader).and_then(|shader| {
         // A bad point is reported before a bad value, as the language orders its checks.
         shader.inputs().evaluate(u, v)?;
-        Ok(args.values.inputs(&shader)?.evaluate(u, v)?.to_json())
+        Ok(args.values.inputs_and_warn(&shader)?.evaluate(u, v)?.to_json())
     }))
 }
 

@@ -2,23 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum, ValueHint};
-use screentone::{Inputs, Target};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueHint};
+use screentone_pages::{ExportNames, ExportTarget};
 
 use crate::options::parse::size;
 use crate::options::{Loading, SHADER_HELP, Values};
 use crate::output::{self, Sources};
 use crate::placement::{Contents, Origin, Placement};
-use crate::report::{self, Failure};
+use crate::report::{self, Error};
 
 #[derive(Args)]
 pub struct Export {
     #[arg(help = SHADER_HELP, value_hint = ValueHint::FilePath)]
     shader: PathBuf,
     /// The form to write
-    #[arg(long, value_name = "TARGET", ignore_case = true)]
-    to: Form,
-    /// The file to write; images and scripts go beside it [default: standard output]
+    #[arg(long, value_name = "TARGET", ignore_case = true, value_parser = target())]
+    to: ExportTarget,
+    /// The file to write, or for a bundle its .json file or a folder; images and scripts go beside it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Let the files that go in a folder replace ones that were not made from this shader
@@ -33,57 +34,33 @@ pub struct Export {
     loading: Loading,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Form {
-    /// A whole fragment shader in GLSL ES 3.00
-    Glsl,
-    /// A WGSL module
-    Wgsl,
-    /// A material as an HLSL pixel shader
-    Hlsl,
-    /// Text to paste into Shadertoy
-    Shadertoy,
-    /// A material as a Godot 4 shader
-    Godot,
-    /// A JavaScript module that makes a three.js material
-    Three,
-    /// One self-contained web page
-    Html,
-    /// The files for <screentone-view>; -o names its .json file, or a folder
-    Bundle,
-    /// A material's canonical tree and source, as JSON
-    Ir,
-    /// A material as one GLSL expression with its declarations, as JSON
-    Lowered,
-    /// The same in WGSL
-    LoweredWgsl,
+fn target() -> impl TypedValueParser<Value = ExportTarget> {
+    let value = |target: ExportTarget| PossibleValue::new(target.info().name).help(target.info().description);
+    PossibleValuesParser::new(ExportTarget::all().into_iter().map(value))
+        .try_map(|name| ExportTarget::named(&name).ok_or("it is no target"))
 }
 
-/// All that an export makes.
-#[derive(Default)]
-struct Made {
-    text: String,
-    files: Vec<(String, Vec<u8>)>,
-    /// For standard output, if the text goes to a file.
-    usage: String,
-}
-
-pub fn run(args: &Export) -> Result<(), Failure> {
+pub fn run(args: &Export) -> Result<(), Error> {
     let name = output::stem_of(&args.shader).to_string_lossy();
     let given = args.output.clone().unwrap_or("-".into());
-    let is_folder = args.to == Form::Bundle && names_a_folder(&given);
-    let path = if is_folder { given.join(format!("{name}.json")) } else { given };
-    let shader = args.loading.load_and_warn(&args.shader)?;
-    let mut inputs = args.values.inputs(&shader)?;
+    let is_folder = args.to.is_bundle() && names_a_folder(&given);
+    let path = if is_folder { given.join(format!("{name}.{}", args.to.info().ending)) } else { given };
+    let shader = args.loading.load(&args.shader)?;
+    let mut inputs = args.values.inputs_and_warn(&shader)?;
     if let Some((width, height)) = args.size {
         inputs.set_size(width, height)?;
     }
     let to_stream = output::means_standard_output(&path);
-    if to_stream && args.to == Form::Bundle {
+    if to_stream && args.to.is_bundle() {
         return output::print(&screentone_pages::bundle(&inputs)?);
     }
     let stem = if to_stream { name.clone() } else { output::stem_of(&path).to_string_lossy() };
-    let made = make(args.to, &inputs, &name, &stem, &path)?;
+    let file = path.file_name().unwrap_or_default();
+    let made =
+        args.to.write(&inputs, &ExportNames { title: &name, file: &file.to_string_lossy(), stem: &stem })?;
+    for note in &made.notes {
+        report::warning(note);
+    }
 
     if to_stream {
         if !made.files.is_empty() {
@@ -106,15 +83,14 @@ pub fn run(args: &Export) -> Result<(), Failure> {
         let origin = if name == screentone_pages::SCRIPT_NAME { Origin::Program } else { origin.clone() };
         placement.add(name, origin, Contents::Bytes(bytes));
     }
-    let main = path.file_name().unwrap_or_default();
     let text = Contents::Bytes(made.text.into_bytes());
     if is_folder {
-        placement.add(main, origin, text);
+        placement.add(file, origin, text);
     } else {
-        placement.add_chosen(main, origin, text);
+        placement.add_chosen(file, origin, text);
     }
     placement.write(&sources)?;
-    output::print(&made.usage)
+    output::print(&made.snippet.unwrap_or_default())
 }
 
 /// Anything but a `.json` file or a device is a folder, so that a page named by mistake is not written over.
@@ -122,28 +98,4 @@ fn names_a_folder(path: &Path) -> bool {
     let is_device = path.exists() && !path.is_file() && !path.is_dir();
     let is_json = path.to_string_lossy().to_ascii_lowercase().ends_with(".json") && !path.is_dir();
     !output::means_standard_output(path) && !is_device && !is_json
-}
-
-fn make(form: Form, inputs: &Inputs, title: &str, stem: &str, path: &Path) -> Result<Made, Failure> {
-    let target = match form {
-        Form::Html => return Ok(Made { text: screentone_pages::page(inputs, title)?, ..Made::default() }),
-        Form::Bundle => {
-            let site =
-                screentone_pages::site(inputs, &path.file_name().unwrap_or_default().to_string_lossy())?;
-            return Ok(Made { text: site.bundle, files: site.files, usage: site.snippet });
-        }
-        Form::Glsl => Target::Glsl,
-        Form::Wgsl => Target::Wgsl,
-        Form::Hlsl => Target::Hlsl,
-        Form::Shadertoy => Target::Shadertoy,
-        Form::Godot => Target::Godot,
-        Form::Three => Target::Three,
-        Form::Ir => Target::Ir,
-        Form::Lowered => Target::Lowered,
-        Form::LoweredWgsl => Target::LoweredWgsl,
-    };
-    let export = inputs.export(target, stem)?;
-    export.notes().iter().for_each(|note| report::warning(note));
-    let files = export.files().map(|(name, bytes)| (name.to_owned(), bytes.to_owned())).collect();
-    Ok(Made { text: export.text().to_owned(), files, ..Made::default() })
 }

@@ -9,7 +9,7 @@ use screentone::Loader;
 use crate::options::parse::folder;
 use crate::output::{self, Sources, is_standard_stream};
 use crate::placement::{Contents, Origin, Placement};
-use crate::report::{self, Failure, printable};
+use crate::report::{self, Error, printable};
 
 #[derive(Args)]
 pub struct Import {
@@ -30,7 +30,7 @@ pub struct Import {
     force: bool,
 }
 
-pub fn run(args: &Import) -> Result<(), Failure> {
+pub fn run(args: &Import) -> Result<(), Error> {
     let imports = if is_standard_stream(&args.export) {
         screentone::Import::read("-", std::io::stdin().lock(), args.pick.as_deref())?
     } else {
@@ -42,7 +42,10 @@ pub fn run(args: &Import) -> Result<(), Failure> {
         |import| if imports.len() == 1 { String::new() } else { folder_name(import, &mut taken) };
     let subfolders: Vec<PathBuf> = imports.iter().map(subfolder_of).map(PathBuf::from).collect();
 
-    let loader = args.media.iter().fold(Loader::new(), Loader::media_folder);
+    let mut loader = Loader::new();
+    for media in &args.media {
+        loader = loader.media_folder(media);
+    }
     let mut sources = Sources::default().with([&args.export]);
     let mut placement = Placement::new(&root, args.force);
     for (import, subfolder) in imports.iter().zip(&subfolders) {
@@ -60,7 +63,9 @@ pub fn run(args: &Import) -> Result<(), Failure> {
     for (import, subfolder) in imports.iter().zip(&subfolders) {
         let folder: PathBuf = root.join(subfolder).components().collect();
         let warn = |note: &str| report::warning(&printable(&format!("in `{}`, {note}", folder.display())));
-        import.notes().iter().for_each(|note| warn(note));
+        for note in import.notes() {
+            warn(note);
+        }
         for path in import.media().iter().filter(|path| !folder.join(path).exists()) {
             warn(&format!(
                 "the site's `{path}` is not part of an export; put it there, or draw with --media DIR"
@@ -72,7 +77,8 @@ pub fn run(args: &Import) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Its title in plain letters, or else its id. Some file systems ignore case, so it has none.
+/// The folder for one shader of a list: its title in plain letters, or else its id. The name is in lower case, since
+/// some file systems ignore case.
 fn folder_name(import: &screentone::Import, taken: &mut HashSet<String>) -> String {
     const MAX_CHARACTERS: usize = 48;
     let plain = |text: &str| {

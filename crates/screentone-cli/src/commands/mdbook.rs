@@ -1,11 +1,11 @@
 //! The `mdbook` command.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use clap::{Args, Subcommand};
 
 use crate::output;
-use crate::report::{self, Failure};
+use crate::report::{self, Error};
 
 #[derive(Args)]
 pub struct Mdbook {
@@ -19,17 +19,13 @@ enum Question {
     Supports { renderer: String },
 }
 
-pub fn run(args: &Mdbook) -> Result<(), Failure> {
+pub fn run(args: &Mdbook) -> Result<(), Error> {
     if let Some(Question::Supports { renderer }) = &args.question {
-        return if renderer == "html" { Ok(()) } else { Err(Failure::Reported) };
+        return if renderer == "html" { Ok(()) } else { Err(Error::Reported) };
     }
     // At a terminal there is no book to wait for.
-    let request = if io::IsTerminal::is_terminal(&io::stdin()) {
-        Ok(String::new())
-    } else {
-        io::read_to_string(io::stdin())
-    };
-    let request = request.map_err(|error| Failure::Message(format!("cannot read the book: {error}")))?;
-    let book = report::of_pages(|report| screentone_pages::book(&request, report))?;
+    let request = if io::stdin().is_terminal() { Ok(String::new()) } else { io::read_to_string(io::stdin()) };
+    let request = request.map_err(|error| Error::Message(format!("cannot read the book: {error}")))?;
+    let book = report::build_pages(|report| screentone_pages::book(&request, report))?;
     output::print(&book)
 }

@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::report::Failure;
+use crate::report::Error;
 
 /// Turns a few lines of shader into a picture, with no GPU.
 #[derive(Parser)]
@@ -66,7 +66,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(&self) -> Result<ExitCode, Failure> {
+    pub fn run(&self) -> Result<ExitCode, Error> {
         let done = match self {
             Self::Atlas(args) => atlas::run(args),
             Self::Bench(args) => bench::run(args),
@@ -82,7 +82,7 @@ impl Command {
             Self::Studio(args) => studio::run(args),
             Self::Completions(args) => completions::run(args, Cli::command()),
             Self::Notices => notices::run(),
-            // It has more outcomes than success and failure.
+            // As with diff(1), its exit status also says whether the two sides differ.
             Self::Diff(args) => return diff::run(args),
         };
         done.map(|()| ExitCode::SUCCESS)

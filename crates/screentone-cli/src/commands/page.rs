@@ -7,7 +7,7 @@ use screentone_pages::{Request, SiteFile};
 
 use crate::output::Sources;
 use crate::placement::{Contents, Origin, Placement};
-use crate::report::{self, Failure};
+use crate::report::{self, Error};
 
 #[derive(Args)]
 pub struct Page {
@@ -25,9 +25,9 @@ pub struct Page {
     force: bool,
 }
 
-pub fn run(Page { sources, output, root, force }: &Page) -> Result<(), Failure> {
+pub fn run(Page { sources, output, root, force }: &Page) -> Result<(), Error> {
     let request = Request { sources, root: root.as_deref(), output };
-    let website = report::of_pages(|report| screentone_pages::website(&request, report))?;
+    let website = report::build_pages(|report| screentone_pages::website(&request, report))?;
     let mut placement = Placement::new(output, *force);
     for SiteFile { path, source, predecessors, html } in website.files {
         let contents = match html {

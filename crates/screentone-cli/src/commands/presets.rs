@@ -4,14 +4,14 @@ use clap::Args;
 use screentone::Preset;
 
 use crate::output;
-use crate::report::Failure;
+use crate::report::Error;
 
 #[derive(Args)]
 pub struct Presets {
     name: Option<String>,
 }
 
-pub fn run(args: &Presets) -> Result<(), Failure> {
+pub fn run(args: &Presets) -> Result<(), Error> {
     if let Some(name) = &args.name {
         return output::print(Preset::named(name)?.source());
     }

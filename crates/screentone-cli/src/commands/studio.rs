@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use crate::options::parse::folder;
-use crate::report::{self, Failure};
+use crate::report::{self, Error};
 use crate::{interrupt, output};
 
 #[derive(Args)]
@@ -26,22 +26,26 @@ pub struct Studio {
     no_open: bool,
 }
 
-pub fn run(args: &Studio) -> Result<(), Failure> {
-    let failed = |error: std::io::Error| Failure::Message(error.to_string());
+pub fn run(args: &Studio) -> Result<(), Error> {
+    let to_error = |error: std::io::Error| Error::Message(error.to_string());
     let path = args.path.as_deref();
     let pick = args.pick.as_deref();
-    let server = screentone_studio::Server::bind(path, pick, &args.media, args.port).map_err(failed)?;
+    let server = screentone_studio::Server::bind(path, pick, &args.media, args.port).map_err(to_error)?;
     output::print(&format!("{}\n", server.url()))?;
     if let Some(warning) = server.warning() {
         report::warning(warning);
     }
     // Other accounts can see a program's arguments, so the browser is given a file that holds the address. It must
     // be there whenever the browser gets round to it.
-    let redirect = (!args.no_open).then(|| server.redirect_file());
-    if let Some(file) = &redirect
-        && !file.as_ref().is_ok_and(|path| open::that_detached(path).is_ok())
-    {
-        report::warning("no browser could be started; open that address in one");
+    let mut redirect = None;
+    if !args.no_open {
+        redirect = server.redirect_file().ok();
+        let is_opened = redirect.as_ref().is_some_and(|path| open::that_detached(path).is_ok());
+        if !is_opened {
+            report::warning("no browser could be started; open that address in one");
+        }
     }
-    server.serve(!interrupt::ignores_hang_ups()).map_err(failed)
+    server.serve(!interrupt::ignores_hang_ups()).map_err(to_error)?;
+    drop(redirect);
+    Ok(())
 }

@@ -10,7 +10,7 @@ use super::parse::{duration, number, size};
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
 pub struct Drawing {
-    /// The picture's size in pixels [default: 1024x1024 for a material, 1280x720 for GLSL]
+    /// The picture's size in pixels [default: 1024x1024 for a material, 1280x720 for GLSL, or the first -i's]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<(u32, u32)>,
     /// Draw the same composition N times larger; the shader still sees --size
@@ -52,16 +52,16 @@ impl Drawing {
             inputs.set_size(width, height)?;
         }
         inputs.set_scale(self.scale)?;
-        let mut builder = Renderer::builder(inputs.shader()).alpha(self.alpha).samples(self.samples).backend(
-            match self.backend {
-                BackendName::Auto => Backend::Auto,
-                BackendName::Avx512 => Backend::Avx512,
-                BackendName::Avx2 => Backend::Avx2,
-                BackendName::Neon => Backend::Neon,
-                BackendName::Portable => Backend::Portable,
-                BackendName::Gpu => Backend::Gpu,
-            },
-        );
+        let backend = match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Avx512 => Backend::Avx512,
+            BackendName::Avx2 => Backend::Avx2,
+            BackendName::Neon => Backend::Neon,
+            BackendName::Portable => Backend::Portable,
+            BackendName::Gpu => Backend::Gpu,
+        };
+        let mut builder =
+            Renderer::builder(inputs.shader()).alpha(self.alpha).samples(self.samples).backend(backend);
         if let Some(threads) = self.threads {
             builder = builder.threads(threads as usize);
         }

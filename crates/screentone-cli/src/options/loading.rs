@@ -1,26 +1,37 @@
-//! The options that decide what a shader is: its macros, includes and textures.
+//! The options that decide what a shader is: its host, macros, includes and pictures.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use clap::{Args, ValueEnum, ValueHint};
-use screentone::{Error, Filter, Loader, Shader, Texture, Wrap};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args, ValueEnum, ValueHint};
+use screentone::{Error, ErrorKind, Filter, Host, Loader, Shader, Texture, Wrap};
 
 use super::parse::{assignment, folder};
 use crate::output::is_standard_stream;
 use crate::report;
 
 #[derive(Args, Default)]
-#[command(next_help_heading = "GLSL")]
+#[command(next_help_heading = "GLSL", group = ArgGroup::new("pictures").multiple(true))]
 pub struct Loading {
-    /// Bind a PNG, JPEG or WebP image to a sampler, such as iChannel0; repeatable
-    #[arg(long = "texture", value_name = "NAME=FILE", value_parser = assignment)]
+    /// Give a picture, or - for standard input, to the shader's next free input; the first sets the default size; repeatable
+    #[arg(short = 'i', long = "input", value_name = "FILE", value_hint = ValueHint::FilePath, group = "pictures")]
+    inputs: Vec<PathBuf>,
+    /// Bind a picture to the sampler of this name, such as iChannel0; repeatable
+    #[arg(long = "texture", value_name = "NAME=FILE", value_parser = assignment, group = "pictures")]
     textures: Vec<(String, String)>,
-    /// How one texture, or each, is read between texels: nearest, linear or mipmap [default: mipmap]
-    #[arg(long = "filter", value_name = "[NAME=]MODE", value_parser = mode::<FilterName>, requires = "textures")]
+    /// How one texture, or each, is read between texels: nearest, linear or mipmap [default: the host's, or mipmap]
+    #[arg(long = "filter", value_name = "[NAME=]MODE", value_parser = mode::<FilterName>, requires = "pictures")]
     filters: Vec<(Option<String>, FilterName)>,
-    /// What lies outside one texture, or each: clamp, repeat or mirror [default: repeat]
-    #[arg(long = "wrap", value_name = "[NAME=]MODE", value_parser = mode::<WrapName>, requires = "textures")]
+    /// What lies outside one texture, or each: clamp, repeat or mirror [default: the host's, or repeat]
+    #[arg(long = "wrap", value_name = "[NAME=]MODE", value_parser = mode::<WrapName>, requires = "pictures")]
     wraps: Vec<(Option<String>, WrapName)>,
+    /// The program or site that the shader is written for [default: recognised from the source]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = host())]
+    host: Option<Host>,
+    /// Draw this `out` variable, by its name or location, of a shader that has several [default: the first]
+    #[arg(long, value_name = "NAME")]
+    map: Option<String>,
     /// Also search this folder for includes and fonts; repeatable
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     include_folders: Vec<PathBuf>,
@@ -33,6 +44,13 @@ pub struct Loading {
     /// Define a macro, as 1 if no value is given; repeatable
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
+    /// The picture from standard input, which can be read only once and may serve several shaders.
+    #[arg(skip)]
+    piped: OnceLock<Texture>,
+}
+
+fn host() -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(Host::all().map(Host::name)).try_map(|name| name.parse::<Host>())
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -50,14 +68,16 @@ enum WrapName {
 }
 
 fn mode<T: ValueEnum>(text: &str) -> Result<(Option<String>, T), String> {
-    let (name, mode) =
-        text.split_once('=').map_or((None, text), |(name, mode)| (Some(name.trim().to_owned()), mode));
-    T::from_str(mode.trim(), true).map(|mode| (name, mode)).map_err(|_| {
-        let names = T::value_variants()
-            .iter()
-            .filter_map(|mode| Some(mode.to_possible_value()?.get_name().to_owned()));
-        format!("the modes are {}", names.collect::<Vec<_>>().join(", "))
-    })
+    let (name, mode) = match text.split_once('=') {
+        Some((name, mode)) => (Some(name.trim().to_owned()), mode),
+        None => (None, text),
+    };
+    let Ok(mode) = T::from_str(mode.trim(), true) else {
+        let modes: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
+        let names: Vec<_> = modes.iter().map(|mode| mode.get_name()).collect();
+        return Err(format!("the modes are {}", names.join(", ")));
+    };
+    Ok((name, mode))
 }
 
 /// The last mode that names this sampler, or else the last that names none.
@@ -67,42 +87,46 @@ fn mode_for<T: Copy>(sampler: &str, modes: &[(Option<String>, T)]) -> Option<T> 
 }
 
 impl Loading {
+    pub fn has_inputs(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
     pub fn texture_files(&self) -> impl Iterator<Item = &Path> {
-        self.textures.iter().map(|(_, file)| Path::new(file))
-    }
-
-    /// A sampler that is given a mode, but no texture for it to apply to.
-    fn idle_mode(&self) -> Option<&str> {
-        let named = self.filters.iter().map(|(name, _)| name).chain(self.wraps.iter().map(|(name, _)| name));
-        named
-            .filter_map(Option::as_deref)
-            .find(|name| self.textures.iter().all(|(sampler, _)| sampler != name))
-    }
-
-    /// Loads a shader, and shows its warnings.
-    pub fn load_and_warn(&self, path: &Path) -> Result<Shader, Error> {
-        if let Some(name) = self.idle_mode() {
-            report::warning(&format!(
-                "--filter and --wrap change nothing for `{name}`, which no --texture binds"
-            ));
-        }
-        let shader = self.load(path)?;
-        report::diagnostics(shader.warnings());
-        Ok(shader)
+        self.textures.iter().map(|(_, file)| Path::new(file)).chain(self.inputs.iter().map(PathBuf::as_path))
     }
 
     pub fn load(&self, path: &Path) -> Result<Shader, Error> {
         self.bind(self.compile(path)?, |_| true)
     }
 
-    /// With no textures yet.
+    /// Compiles a shader, but binds none of its textures yet.
     pub fn compile(&self, path: &Path) -> Result<Shader, Error> {
-        let loader = self.include_folders.iter().fold(Loader::new(), Loader::include_folder);
-        let loader = self.media_folders.iter().fold(loader, Loader::media_folder);
-        let loader = self.pick.as_deref().into_iter().fold(loader, Loader::pick);
-        let loader = self.textures.iter().fold(loader, |loader, (sampler, _)| loader.bound_later(sampler));
-        let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-        let loader = defines.fold(loader, |loader, (name, value)| loader.define(name.trim(), value));
+        if is_standard_stream(path) && self.inputs.iter().any(|file| is_standard_stream(file)) {
+            return Err(Error::new(
+                ErrorKind::Input,
+                "standard input can hold the shader or a picture, but not both",
+            ));
+        }
+        let mut loader = self.host.into_iter().fold(Loader::new(), Loader::host);
+        if let Some(output) = &self.map {
+            loader = loader.map(output);
+        }
+        for folder in &self.include_folders {
+            loader = loader.include_folder(folder);
+        }
+        for folder in &self.media_folders {
+            loader = loader.media_folder(folder);
+        }
+        if let Some(pick) = &self.pick {
+            loader = loader.pick(pick);
+        }
+        for (sampler, _) in &self.textures {
+            loader = loader.bound_later(sampler);
+        }
+        for define in &self.defines {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            loader = loader.define(name.trim(), value);
+        }
         if is_standard_stream(path) {
             loader.read("-", std::io::stdin().lock())
         } else {
@@ -110,27 +134,53 @@ impl Loading {
         }
     }
 
-    /// Binds the textures of the samplers that `applies` takes.
-    pub fn bind(&self, shader: Shader, applies: impl Fn(&str) -> bool) -> Result<Shader, Error> {
-        self.textures
-            .iter()
-            .filter(|(sampler, _)| applies(sampler))
-            .try_fold(shader, |shader, (sampler, file)| {
-                shader.with_texture(sampler, &self.texture(sampler, file)?)
-            })
+    /// Binds the textures of the samplers that `applies` takes, and then gives the inputs to those that are left.
+    pub fn bind(&self, mut shader: Shader, applies: impl Fn(&str) -> bool) -> Result<Shader, Error> {
+        for (sampler, file) in &self.textures {
+            if applies(sampler) {
+                shader = shader.with_texture(sampler, &self.sampled(sampler, Texture::open(file)?))?;
+            }
+        }
+        let free: Vec<&str> = shader.free_inputs().take(self.inputs.len()).collect();
+        let mut pictures = Vec::new();
+        for (index, file) in self.inputs.iter().enumerate() {
+            pictures.push(self.sampled(free.get(index).unwrap_or(&""), self.input(file)?));
+        }
+        let is_bound =
+            |name: &str| free.contains(&name) || self.textures.iter().any(|(sampler, _)| sampler == name);
+        let named = self.filters.iter().map(|(name, _)| name).chain(self.wraps.iter().map(|(name, _)| name));
+        if let Some(name) = named.filter_map(Option::as_deref).find(|name| !is_bound(name)) {
+            report::warning(&format!(
+                "--filter and --wrap change nothing for `{name}`, which no --texture binds"
+            ));
+        }
+        shader.with_inputs(&pictures)
     }
 
-    fn texture(&self, sampler: &str, file: &str) -> Result<Texture, Error> {
-        let filter = match mode_for(sampler, &self.filters) {
-            Some(FilterName::Nearest) => Filter::Nearest,
-            Some(FilterName::Linear) => Filter::Linear,
-            Some(FilterName::Mipmap) | None => Filter::Mipmap,
-        };
-        let wrap = match mode_for(sampler, &self.wraps) {
-            Some(WrapName::Clamp) => Wrap::Clamp,
-            Some(WrapName::Mirror) => Wrap::Mirror,
-            Some(WrapName::Repeat) | None => Wrap::Repeat,
-        };
-        Ok(Texture::open(file)?.with_filter(filter).with_wrap(wrap))
+    fn input(&self, file: &Path) -> Result<Texture, Error> {
+        if !is_standard_stream(file) {
+            return Texture::open(file);
+        }
+        if let Some(picture) = self.piped.get() {
+            return Ok(picture.clone());
+        }
+        let picture = Texture::read("-", std::io::stdin().lock())?;
+        Ok(self.piped.get_or_init(|| picture).clone())
+    }
+
+    /// The texture with whichever modes are given for this sampler.
+    fn sampled(&self, sampler: &str, texture: Texture) -> Texture {
+        let filter = mode_for(sampler, &self.filters).map(|name| match name {
+            FilterName::Nearest => Filter::Nearest,
+            FilterName::Linear => Filter::Linear,
+            FilterName::Mipmap => Filter::Mipmap,
+        });
+        let wrap = mode_for(sampler, &self.wraps).map(|name| match name {
+            WrapName::Clamp => Wrap::Clamp,
+            WrapName::Repeat => Wrap::Repeat,
+            WrapName::Mirror => Wrap::Mirror,
+        });
+        let filtered = filter.into_iter().fold(texture, Texture::with_filter);
+        wrap.into_iter().fold(filtered, Texture::with_wrap)
     }
 }

@@ -9,23 +9,28 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 pub fn number(text: &str) -> Result<f64, String> {
-    text.trim().parse().map_err(|_| match text {
-        _ if text.contains(',') => "write a decimal point, not a decimal comma".to_owned(),
-        _ if text.contains(['–', '—', '−']) => "write a plain minus sign, not a long dash".to_owned(),
-        _ => format!("`{text}` is not a number"),
-    })
+    if let Ok(number) = text.trim().parse() {
+        Ok(number)
+    } else if text.contains(',') {
+        Err("write a decimal point, not a decimal comma".to_owned())
+    } else if text.contains(['–', '—', '−']) {
+        Err("write a plain minus sign, not a long dash".to_owned())
+    } else {
+        Err(format!("`{text}` is not a number"))
+    }
 }
 
 pub fn rate(text: &str) -> Result<f64, String> {
     let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
-    Some(number(frames)? / number(seconds)?)
-        .filter(|&fps| fps > 0.0)
-        .ok_or_else(|| "write a number above 0".into())
+    let fps = number(frames)? / number(seconds)?;
+    if fps > 0.0 { Ok(fps) } else { Err("write a number above 0".to_owned()) }
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let duration = Duration::try_from_secs_f64(number(text)?).ok().filter(|duration| !duration.is_zero());
-    duration.ok_or_else(|| "write a number of seconds above 0".to_owned())
+    match Duration::try_from_secs_f64(number(text)?) {
+        Ok(duration) if !duration.is_zero() => Ok(duration),
+        _ => Err("write a number of seconds above 0".to_owned()),
+    }
 }
 
 /// A side too large for the type is left for the library to refuse, as it does any that is too large.
@@ -38,7 +43,8 @@ pub fn size(text: &str) -> Result<(u32, u32), String> {
     sides.ok_or_else(|| "write a width and a height, such as 1920x1080".to_owned())
 }
 
-/// A misspelt one would otherwise give only noise.
+/// A folder of media must exist, since a misspelt one would otherwise only make every channel read stand-in noise.
 pub fn folder(text: &str) -> Result<PathBuf, String> {
-    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| "there is no such folder".into())
+    let path = PathBuf::from(text);
+    if path.is_dir() { Ok(path) } else { Err("there is no such folder".to_owned()) }
 }

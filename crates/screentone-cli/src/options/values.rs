@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use screentone::{Date, Error, Inputs, Setting, Shader, Theme};
 
 use super::parse::{assignment, number, rate};
+use crate::report;
 
 #[derive(Args)]
 #[command(next_help_heading = "Values")]
@@ -36,13 +37,21 @@ pub struct Values {
 }
 
 impl Values {
+    /// As [`Self::inputs`], and shows the warnings that still hold.
+    pub fn inputs_and_warn(&self, shader: &Shader) -> Result<Inputs, Error> {
+        self.inputs(shader).inspect(|inputs| report::diagnostics(&inputs.warnings()))
+    }
+
     pub fn inputs(&self, shader: &Shader) -> Result<Inputs, Error> {
         self.inputs_where(shader, |_| true)
     }
 
-    /// With only the values whose names `applies` takes.
+    /// As [`Self::inputs`], but it sets only the values whose names `applies` takes.
     pub fn inputs_where(&self, shader: &Shader, applies: impl Fn(&str) -> bool) -> Result<Inputs, Error> {
-        let mut settings = self.file.as_ref().map_or(Ok(Vec::new()), Setting::from_json_file)?;
+        let mut settings = match &self.file {
+            Some(file) => Setting::from_json_file(file)?,
+            None => Vec::new(),
+        };
         // A value that is replaced need not be valid.
         settings.retain(|(name, _)| self.set.iter().all(|(replaced, _)| replaced != name));
         settings.extend(self.set.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
@@ -65,6 +74,17 @@ impl Values {
 }
 
 fn press(text: &str) -> Result<(u8, Range<f64>), String> {
+    let (key, seconds) = text.split_once('=').unwrap_or((text, "0.."));
+    let code = key_code(key.trim())?;
+    let (start, end) =
+        seconds.split_once("..").ok_or("write the seconds as 0.5..2, or as 0.5.. to keep it held")?;
+    let start = number(start)?;
+    let end = if end.trim().is_empty() { f64::INFINITY } else { number(end)? };
+    Ok((code, start..end))
+}
+
+/// The code that a browser gives a key, which is its column in the keyboard's texture.
+fn key_code(key: &str) -> Result<u8, String> {
     const NAMED: [(&str, u8); 8] = [
         ("enter", 13),
         ("shift", 16),
@@ -75,21 +95,16 @@ fn press(text: &str) -> Result<(u8, Range<f64>), String> {
         ("right", 39),
         ("down", 40),
     ];
-    let (key, seconds) = text.split_once('=').unwrap_or((text, "0.."));
-    let code = match key.trim().as_bytes() {
-        [character] if character.is_ascii_alphanumeric() => Some(character.to_ascii_uppercase()),
-        _ => NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(key.trim())).map(|&(_, code)| code),
-    };
-    let names = || {
-        format!(
-            "a key is a letter, a digit, a code from 10 to 255, or one of {}",
-            NAMED.map(|key| key.0).join(", ")
-        )
-    };
-    let code = code.or_else(|| key.trim().parse().ok()).ok_or_else(names)?;
-    let (start, end) =
-        seconds.split_once("..").ok_or("write the seconds as 0.5..2, or as 0.5.. to keep it held")?;
-    Ok((code, number(start)?..if end.trim().is_empty() { f64::INFINITY } else { number(end)? }))
+    if let [character] = key.as_bytes()
+        && character.is_ascii_alphanumeric()
+    {
+        return Ok(character.to_ascii_uppercase());
+    }
+    if let Some(&(_, code)) = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)) {
+        return Ok(code);
+    }
+    let names = NAMED.map(|(name, _)| name).join(", ");
+    key.parse().map_err(|_| format!("a key is a letter, a digit, a code from 10 to 255, or one of {names}"))
 }
 
 fn theme() -> impl TypedValueParser<Value = Theme> {

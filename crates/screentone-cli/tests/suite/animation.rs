@@ -1,8 +1,9 @@
 //! Frames, loops, GIF and APNG, and sharing a film among machines.
 
+use screentone_testkit::needs::has_program;
 use serde_json::Value;
 
-use crate::readers::{gaps, glsl};
+use crate::readers::{gaps, glsl, has_ffmpeg};
 use crate::support::{FADE, Folder};
 
 /// Each frame's red, green and blue are a hundred times `iTime`, `iFrame`, and `iFrameRate`.
@@ -66,7 +67,9 @@ fn a_loop_is_one_period_in_whole_frames_without_the_first_again() {
         [1.5, 1.75, 1.0, 1.25].map(|phase| folder.pixels(&format!("a.tone --size 1x1 --set phase={phase}")));
     assert_eq!(folder.pixels("a.tone --size 1x1 --loop --fps 3"), stills.concat());
     folder.run("render a.tone --size 1x1 --loop --fps 3 -o a.gif").ok();
-    assert_eq!(folder.rgba_of("a.gif"), stills.concat());
+    if has_ffmpeg() {
+        assert_eq!(folder.rgba_of("a.gif"), stills.concat());
+    }
 }
 
 #[test]
@@ -94,6 +97,9 @@ fn a_film_that_cannot_be_is_refused() {
 
 #[test]
 fn an_apng_holds_every_frame_exactly() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = Folder::new().with("a.glsl", glsl("o = vec4(uv, iTime, fract(uv.x + iTime));"));
     for (name, options) in
         [("a.png", "--size 1100x1000 --frames 1..4"), ("a.apng", "--size 7x5 --alpha --duration .5")]
@@ -108,6 +114,9 @@ fn an_apng_holds_every_frame_exactly() {
 
 #[test]
 fn delays_add_up_to_the_duration() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = Folder::new();
     let period = std::f64::consts::TAU / 0.8;
     for (options, frames, seconds) in [
@@ -133,6 +142,9 @@ fn delays_add_up_to_the_duration() {
 
 #[test]
 fn a_gif_of_few_colours_is_exact_with_alpha_too() {
+    if !has_ffmpeg() {
+        return;
+    }
     let body =
         "o = vec4(floor(4. * uv) / 4., floor(iTime * 10.) / 10., 1) * step(.3, distance(uv, vec2(iTime)));";
     let folder = Folder::new().with("a.glsl", glsl(body));
@@ -154,6 +166,9 @@ fn a_gif_of_few_colours_is_exact_with_alpha_too() {
 
 #[test]
 fn a_gif_is_close_keeps_flat_and_brief_colours_and_does_not_flicker() {
+    if !has_ffmpeg() {
+        return;
+    }
     // The top half is still; a quarter is flat; and a few pixels flash green in one frame.
     let body = "o = vec4(uv.x, uv.y * .5, uv.y > .5 ? .3 : iTime, 1);
                 if (uv.x < .25) o.rgb = vec3(201, 17, 93) / 255.;
@@ -242,9 +257,11 @@ fn the_manuals_commands_share_a_film_among_jobs() {
             concat!("'", env!("CARGO_BIN_EXE_screentone"), "' render caustics"),
         )
     };
-    let parallel = example("seq 0 100 1799").replace("1799", "21");
-    let slurm = example("#SBATCH");
-    for script in [parallel, format!("for SLURM_ARRAY_TASK_ID in 4 3 2 1 0; do\n{slurm}\ndone")] {
+    let mut scripts = vec![format!("for SLURM_ARRAY_TASK_ID in 4 3 2 1 0; do\n{}\ndone", example("#SBATCH"))];
+    if has_program("parallel") {
+        scripts.push(example("seq 0 100 1799").replace("1799", "21"));
+    }
+    for script in scripts {
         let folder = Folder::new();
         folder
             .tool("sh", &["-c", &format!("export PARALLEL_HOME=$PWD SLURM_CPUS_PER_TASK=2\n{script}")])
@@ -256,6 +273,9 @@ fn the_manuals_commands_share_a_film_among_jobs() {
 #[cfg(target_os = "linux")]
 #[test]
 fn memory_does_not_grow_with_the_frames() {
+    if !has_program("time") {
+        return;
+    }
     let folder = Folder::new();
     for format in ["gif", "apng", "rgba"] {
         let peak = |seconds| {
@@ -270,6 +290,9 @@ fn memory_does_not_grow_with_the_frames() {
 #[cfg(target_os = "linux")]
 #[test]
 fn long_work_shows_a_bar_on_a_terminal() {
+    if !has_program("script") {
+        return;
+    }
     let folder = Folder::new();
     let line = "render caustics --duration 9999 --timeout 3 --format rgba -o /dev/null";
     let command = format!("stty cols 80; TERM=xterm '{}' {line}", env!("CARGO_BIN_EXE_screentone"));
@@ -284,6 +307,9 @@ fn long_work_shows_a_bar_on_a_terminal() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_that_closes_leaves_nothing() {
+    if !has_program("script") {
+        return;
+    }
     crate::support::hear_hang_ups();
     let folder = Folder::new();
     let script = format!(

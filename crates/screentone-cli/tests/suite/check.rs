@@ -75,3 +75,30 @@ fn a_warning_does_not_fail_the_check() {
     assert_eq!(line["diagnostics"][0]["severity"], "warning");
     assert_eq!(line["uniforms"][0]["step"], 0.01);
 }
+
+const TWO_PASSES: &str =
+    "#iChannel0 \"sum.glsl\"\nvoid mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p); }";
+const SUM: &str = "void mainImage(out vec4 o, vec2 p) {\n    float total = sqrt(p.x) + floor(iTime);\n    o = vec4(total);\n}";
+
+#[test]
+fn the_dump_of_the_ir_has_each_pass_with_its_names_and_lines() {
+    let folder = folder().with("a.glsl", TWO_PASSES).with("sum.glsl", SUM);
+    let run = folder.run("check --dump ir a.glsl").ok();
+    let (buffer, picture) = run.text().split_once("\n// a.glsl draws the picture.\n").unwrap();
+    assert!(buffer.starts_with("// sum.glsl draws a buffer.\n"), "{buffer}");
+    assert!(buffer.contains("total") && buffer.contains("sum.glsl:2"), "{buffer}");
+    assert!(picture.contains("iChannel0") && picture.contains("a.glsl:2"), "{picture}");
+
+    let material = folder.run("check --dump ir hot.tone fade.tone").exits(1).says("error[RANGE]");
+    assert!(material.text().contains("gain"), "{}", material.text());
+    folder.run("check --dump ir --json a.glsl").exits(2);
+}
+
+#[test]
+fn the_dump_of_the_tape_shows_the_stage_of_each_step() {
+    let run = Folder::new().with("sum.glsl", SUM).run("check --dump tape sum.glsl").ok();
+    let (frame, later) = run.text().split_once("\ncolumn").unwrap();
+    let (column, _) = later.split_once("\nrow").unwrap();
+    assert!(frame.contains("iTime") && !frame.contains("Sqrt"), "{frame}");
+    assert!(column.contains("Sqrt"), "{column}");
+}

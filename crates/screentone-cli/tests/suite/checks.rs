@@ -1,4 +1,4 @@
-//! Seams, loops, cost and NaN.
+//! `check --tile`, `check --loop` and NaN. The check crate's own tests have the verdicts on many shaders.
 
 use serde_json::{Value, json};
 
@@ -19,16 +19,6 @@ fn extended(grey: &str) -> String {
         "@shader #a {{ @profile extended; @loop 4; @uniform n: float(1, 4, 3);
            @fragment {{ color: mix(#000, #fff, {grey}); }} }}"
     )
-}
-
-fn assert_verdicts(check: &str, source: fn(&str) -> String, cases: &[(&str, &str)]) {
-    let outcome = |formula: &str| {
-        let line = Folder::new().run_with_input(&format!("check - --json --{check}"), source(formula)).json();
-        assert_eq!(line["ok"], line[check]["seamless"], "{line}");
-        if line["ok"] == true { line[check]["method"].as_str().unwrap().to_owned() } else { "seam".into() }
-    };
-    let found = cases.iter().map(|&(formula, wanted)| (formula, wanted, outcome(formula)));
-    assert_eq!(found.filter(|(_, wanted, found)| wanted != found).collect::<Vec<_>>(), []);
 }
 
 #[test]
@@ -59,94 +49,31 @@ fn a_seam_has_its_size_and_place() {
 }
 
 #[test]
-fn hard_edges_tile_if_they_are_the_patterns_own() {
-    assert_verdicts(
-        "tile",
-        grey,
-        &[
-            (".5 + .5 * sin(uv.x * 6.2831853 * 3. + uv.y * 6.2831853)", "proved"),
-            (".5 + .5 * sin(uv.x * 6.2832 * 3.)", "sampled"),
-            (".5 + .5 * sin(uv.x * 6.2 * 3.)", "seam"),
-            ("step(0., sin(uv.x * 6.2832 * 4.))", "sampled"),
-            ("soft(sin(uv.x * 6.2832 * 9. + 1.) + cos(uv.y * 6.2832 * 7.) - .3)", "sampled"),
-            ("mod(floor(uv.x * 8.) + floor(uv.y * 8.), 2.)", "sampled"),
-            ("mod(floor(uv.x * 5.) + floor(uv.y * 5.), 2.)", "seam"),
-            ("mod(floor(uv.x * 7.5) + floor(uv.y * 8.), 2.)", "seam"),
-            ("mod(floor(uv.x * 8.) + floor(uv.y * 8.), 2.) * .5 + uv.x * .2", "seam"),
-            ("hash(floor(uv * 8.))", "sampled"),
-            ("hash(mod(floor(uv * 3.), 3.))", "sampled"),
-            ("hash(p)", "sampled"),
-            ("fract(uv.x * 3.)", "sampled"),
-            ("fract(uv.x * 3.5)", "seam"),
-            ("fract(uv.y)", "seam"),
-        ],
+fn json_says_how_a_verdict_was_reached_and_whether_the_cost_has_a_bound() {
+    for check in ["tile", "loop"] {
+        for (tau, method) in [("6.2831853", "proved"), ("6.2832", "sampled")] {
+            let source = grey(&format!(".5 + .5 * sin(uv.x * {tau} * 3. + t * {tau})"));
+            let line = Folder::new().run_with_input(&format!("check - --json --{check}"), source).ok().json();
+            assert_eq!(
+                [&line[check]["seamless"], &line[check]["method"]],
+                [&json!(true), &json!(method)],
+                "{check}"
+            );
+        }
+    }
+    let unbounded = "void mainImage(out vec4 o, vec2 p) { for (float i = 0.; i < iTime; i++) o += p.x; }";
+    assert_eq!(
+        Folder::new().run_with_input("check - --json", unbounded).ok().json()["operations"],
+        Value::Null
     );
 }
 
 #[test]
-fn a_loop_is_judged_just_before_its_clock_wraps() {
-    assert_verdicts(
-        "loop",
-        grey,
-        &[
-            (".5 + .5 * sin(uv.x + t * 6.2831853)", "proved"),
-            (".5 + .5 * sin(uv.x + t * 6.2832)", "sampled"),
-            (".5 + .5 * sin(uv.x + iTime)", "seam"),
-            ("fract(uv.x + t)", "sampled"),
-            ("step(.5, fract(t))", "sampled"),
-            ("fract(t * 4.)", "sampled"),
-            ("fract(t * 2.5)", "seam"),
-            ("fract(t)", "seam"),
-        ],
-    );
+fn a_loop_is_judged_whatever_the_time_and_needs_a_period() {
     let ramp = "@shader #a { @uniform phase: float(0, 1, .5); @fragment { color: mix(#000, #fff, phase); } }";
     let folder = Folder::new().with("ramp.tone", ramp).with("fade.tone", FADE);
     folder.run("check ramp.tone --loop --time 0.1").exits(1);
     folder.run("check fade.tone --loop").exits(1).says("has no period");
-}
-
-#[test]
-fn extended_materials_are_judged_by_the_same_rule() {
-    let wave = ".5 + .5 * sin(uv_u * tau * n + time * tau / 4)";
-    assert_verdicts(
-        "tile",
-        extended,
-        &[
-            (wave, "proved"),
-            (".5 + .5 * sin(uv_u * pi * n + 1)", "seam"),
-            (".7 * fract(uv_u) + .3 * step(.5, fract(uv_u * 8))", "seam"),
-            ("step(.5, fract(fract(uv_u) * 4.5))", "seam"),
-            ("mod(floor(uv_u * 8) + floor(uv_v * 8), 2)", "sampled"),
-            ("mod(floor(uv_u * 5) + floor(uv_v * 5), 2)", "seam"),
-        ],
-    );
-    assert_verdicts("loop", extended, &[(wave, "proved"), (".5 + .5 * sin(time)", "seam")]);
-}
-
-#[test]
-fn a_screened_gradient_has_a_seam() {
-    assert_verdicts(
-        "tile",
-        extended,
-        &[
-            ("step(hash(uv * 128, 128), uv_u)", "seam"),
-            ("step(hash(uv * 128, 128), .5 + .4 * sin(uv_u * tau))", "sampled"),
-            ("step(fract(uv_u * 16), .1 + uv_u * .8)", "seam"),
-            ("step(fract(uv_u * 16), .5 + .4 * cos(uv_u * tau))", "sampled"),
-        ],
-    );
-    let grain = |tone: &str| format!("step(hash(uv * 64 + floor(time * 8) * 7, 1000), {tone})");
-    assert_verdicts("loop", extended, &[(&grain("time / 4"), "seam"), (&grain(".5"), "sampled")]);
-}
-
-#[test]
-fn an_outline_may_graze_the_join() {
-    let lines = "--set lines=67 --set tone=0.8 --set bend=0.2";
-    for preset in
-        ["cells --set count=13", "cells --set count=5 --set wall=.05", &format!("line_screen {lines}")]
-    {
-        Folder::new().run(&format!("check {preset} --tile --size 128x128")).ok();
-    }
 }
 
 #[test]
@@ -160,34 +87,6 @@ fn a_slider_that_is_not_searched_is_named() {
 fn a_slow_check_times_out() {
     let slow = "// @loop 1\nvoid mainImage(out vec4 o, vec2 p) { for (int i = 0; i < 900000; i++) o = sin(o + p.xyxy); }";
     Folder::new().run_with_input("check - --loop --timeout 0.05", slow).exits(1).says("TIMEOUT");
-}
-
-#[test]
-fn operations_follow_the_bounds_of_loops() {
-    let count = |body: &str| {
-        let source = format!(
-            "// @slider n 1 20 3\nuniform float n; uniform int free;
-            void twice(inout vec4 o) {{ for (int i = 0; i < 2; i++) o.x = sin(o.x); }}
-            float mark(int i, int j) {{ float a[500]; a[i] = 1.; return a[j]; }}
-            void mainImage(out vec4 o, vec2 p) {{ {body} }}"
-        );
-        Folder::new().run_with_input("check - --json", source).ok().json()["operations"].as_u64()
-    };
-    let up_to = |end: &str| count(&format!("for (float i = 0.; i < {end}; i++) o.x = sin(o.x);"));
-    // A pass is its test, its sine, its step, and one for itself.
-    assert_eq!(up_to("20.").unwrap() - up_to("10.").unwrap(), 40);
-    assert_eq!(up_to("n"), up_to("20."));
-    assert_eq!([up_to("p.x * iTime"), up_to("float(free)")], [None; 2]);
-    assert!(
-        count("for (int i = 0; i < 1000; i++) for (int j = 0; j < i; j++) twice(o);").unwrap() > 4_000_000
-    );
-    assert!(count("int i = 0; while (true) { if (++i > 50) break; twice(o); }").unwrap() > 400);
-    assert!(count("int i = 0; do twice(o); while (++i < 50);").unwrap() > 400);
-    for clears in ["o.x += mark(i, free);", "{ float a[500]; a[i] = 1.; o.x += a[free]; }"] {
-        assert!(count(&format!("for (int i = 0; i < 100; i++) {clears}")).unwrap() > 50_000, "{clears}");
-    }
-    assert_eq!(count("for (int i = 0; i < 9; i++) if (p.x > 3.) i--;"), None);
-    assert_eq!(count("int i = 0; while (i < 9) { if (p.x > 3.) continue; i++; }"), None);
 }
 
 #[test]

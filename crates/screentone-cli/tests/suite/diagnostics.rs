@@ -95,3 +95,26 @@ fn a_source_cut_off_anywhere_is_diagnosed() {
     }
     assert_eq!(folder.run(&line).exits(1).stderr.matches("error[").count(), source.chars().count());
 }
+
+#[test]
+fn an_endless_loop_is_shown_at_its_line_in_any_pass_or_include() {
+    let spin = "float spin(float x) {\n    for (int i = 0; i < 3; i++) x += 1.;\n    while (x > 0.) x += 1.;\n    return x;\n}\n";
+    let main = "void mainImage(out vec4 o, vec2 p) { o = vec4(spin(p.x)); }";
+    let folder = Folder::new()
+        .with("own.glsl", format!("\u{feff}{spin}{main}").replace('\n', "\r\n"))
+        .with("lib.glsl", spin)
+        .with("buffer.glsl", format!("#include \"lib.glsl\"\n{main}"))
+        .with(
+            "a.glsl",
+            "#iChannel0 \"buffer.glsl\"\nvoid main() { gl_FragColor = texture(iChannel0, vec2(0)); }",
+        );
+    let underlined = "3 |     while (x > 0.) x += 1.;\n  |     ^^^^^ this loop had not ended";
+
+    let render = |file: &str| folder.run(&format!("render {file} --size 4x4 --max-steps 50")).exits(1);
+    render("own.glsl").says("error[BUDGET]: the pixel in column 0").says("own.glsl:3:5").says(underlined);
+    render("a.glsl").says("error[BUDGET]: in `buffer.glsl`, the pixel").says("lib.glsl:3:5").says(underlined);
+
+    let line = folder.run("check --json --tile own.glsl").exits(1).json();
+    let blamed = &line["diagnostics"][0];
+    assert_eq!(format!("{} {}:{}", blamed["code"], blamed["line"], blamed["column"]), "\"BUDGET\" 3:5");
+}

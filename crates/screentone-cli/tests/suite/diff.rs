@@ -1,5 +1,7 @@
 //! `diff`, of shaders and of snapshots.
 
+use screentone_testkit::needs::has_program;
+
 use crate::readers::glsl;
 use crate::support::{FADE, Folder, HOT, Run, decode_png};
 
@@ -60,8 +62,10 @@ fn patch_takes_the_diff_and_how_a_file_was_saved_is_no_change() {
         "The pictures are the same, at 9x9.\n"
     );
     folder.write("changes", folder.run_with_input("diff a.tone - --size 9x9", &changed).exits(1).stdout);
-    folder.tool("patch", &["a.tone", "changes"]).exits(0);
-    assert_eq!(folder.read("a.tone"), changed.as_bytes());
+    if has_program("patch") {
+        folder.tool("patch", &["a.tone", "changes"]).exits(0);
+        assert_eq!(folder.read("a.tone"), changed.as_bytes());
+    }
 }
 
 #[test]

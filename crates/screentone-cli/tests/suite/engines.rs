@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use screentone_testkit::needs::has_program;
+
 use crate::support::Folder;
 
 /// Text that must stay text in every target.
@@ -31,16 +33,6 @@ pub fn export(folder: &Folder, arguments: &str, target: &str, file: &str) -> Str
     String::from_utf8(folder.read(file)).unwrap()
 }
 
-#[track_caller]
-pub fn naga_takes(wgsl: &str) {
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-    let module =
-        naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
-    if let Err(error) = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module) {
-        panic!("{}", error.emit_to_string(wgsl));
-    }
-}
-
 /// Texts for glslangValidator, which is slow to start and so gets many at once.
 #[derive(Default)]
 pub struct Glslang {
@@ -60,6 +52,9 @@ impl Glslang {
 
     #[track_caller]
     pub fn takes_all(self) {
+        if !has_program("glslangValidator") {
+            return;
+        }
         // Given several files of HLSL, it would link them.
         let hlsl = self.hlsl.chunks(1).map(|one| (one, "-D -V -e main"));
         for (texts, flags) in hlsl.chain([(&self.glsl[..], "")]).filter(|(texts, _)| !texts.is_empty()) {
@@ -70,7 +65,7 @@ impl Glslang {
                 command.arg(format!("{index}.frag"));
             }
             let output = command.args(flags.split_whitespace()).current_dir(folder.path("")).output();
-            let output = output.expect("glslangValidator is in Debian's glslang-tools");
+            let output = output.unwrap();
             let log = String::from_utf8_lossy(&output.stdout);
             let before = log.split("ERROR").next().unwrap().lines();
             let culprit =

@@ -1,6 +1,8 @@
 //! GLSL sources as engine code. The browser's tests draw the targets that `render` cannot.
 
-use crate::engines::{AWKWARD, Glslang, cases, draws_alike, export, naga_takes};
+use screentone_testkit::assert_valid_wgsl;
+
+use crate::engines::{AWKWARD, Glslang, cases, draws_alike, export};
 use crate::support::{Folder, decode_png};
 
 const PLAIN: &str =
@@ -17,7 +19,7 @@ fn each_dialect_compiles_and_draws_the_same() {
     let (folder, cases) = cases(".glsl", saved);
     let mut glslang = Glslang::default();
     for arguments in cases.into_iter().chain(["rings", "raymarch"]) {
-        naga_takes(&export(&folder, arguments, "wgsl", "out.wgsl"));
+        assert_valid_wgsl(&export(&folder, arguments, "wgsl", "out.wgsl"));
         for target in ["glsl", "shadertoy"] {
             glslang.add(target, export(&folder, arguments, target, "out.glsl"));
             let images = match (arguments.split(' ').next().unwrap(), target) {
@@ -32,6 +34,11 @@ fn each_dialect_compiles_and_draws_the_same() {
             };
             draws_alike(&folder, arguments, &format!("out.glsl {images}"), 0.0);
         }
+        // ISF can wrap only a plain lookup, and this case has every kind.
+        let arguments =
+            &arguments.replace("iChannel0=photo.png --wrap mirror", "iChannel0=photo.png --wrap clamp");
+        export(&folder, arguments, "isf", "out.fs");
+        draws_alike(&folder, arguments, "out.fs", 0.0);
     }
     glslang.takes_all();
 }
@@ -44,27 +51,6 @@ fn the_users_text_is_kept_as_it_is() {
     }
     let pasted = folder.run("export a.glsl --to shadertoy").ok().text().to_owned();
     assert_eq!(pasted.split_once("\n\n").unwrap().1, PLAIN);
-}
-
-#[test]
-fn naga_takes_constants_that_wgsl_would_refuse_to_fold() {
-    let globals = "const float TABLE[3] = float[](1. / 0., 0. / 0., 3.4028235e38); const bool FLAGS[2] = bool[](true, false);
-        float big() { return 3e38; } int least() { return -2147483647 - 1; }";
-    let body = "float huge = 3e38, zero = 0., minus = -1.; int none = 0, most = 2147483647, n = int(p.x); uint one = 1u;
-        o = vec4(huge * huge, 1. / zero, p.x / 0., sqrt(minus)) + log(zero) + acos(huge) + exp(huge) + pow(minus, .3);
-        o += TABLE[n] + TABLE[none] + TABLE[none + 1] + TABLE[2] + big() * big() + clamp(p.x, 2., 1.) + smoothstep(1., 1., p.x);
-        o += float(n / 0 + n % 0 + most / none + (most + most) + least() / -1 - least() + (n << 40) + (most << 31) + int(huge));
-        o += float(-one + (one - 2u) + uint(minus) + packHalf2x16(vec2(huge))) + uintBitsToFloat(one * 0x7f800000u);
-        o += float(FLAGS[n]) + float(isnan(zero / zero)) + float(isinf(huge)) + 1e-45;
-        for (int i = 0; i < n; i++) { switch (i) { case 1: continue; case 2: return; } if (p.y > 9.) o += fwidth(p.x * o.x); }";
-    naga_takes(&export(&with_body(globals, body), "a.glsl", "wgsl", "out.wgsl"));
-}
-
-#[test]
-fn no_numbered_name_in_wgsl_is_a_type() {
-    let function = |index| format!("float f{}(float x) {{ return sin(f{index}(x)); }}\n", index + 1);
-    let globals = "float f0(float x) { return x; }".to_owned() + &(0..70).map(function).collect::<String>();
-    naga_takes(&export(&with_body(&globals, "o += f70(p.x);"), "a.glsl", "wgsl", "out.wgsl"));
 }
 
 #[test]
@@ -94,7 +80,7 @@ fn a_file_name_stays_text() {
             folder.command(&format!("export viewer.glsl --texture u_tex0=photo.png --to {target} -o"));
         assert!(command.arg(name).output().unwrap().status.success());
         let text = String::from_utf8(folder.read(name)).unwrap();
-        if target == "wgsl" { naga_takes(&text) } else { glslang.add(target, text) }
+        if target == "wgsl" { assert_valid_wgsl(&text) } else { glslang.add(target, text) }
     }
     glslang.takes_all();
 }
@@ -113,6 +99,10 @@ fn what_a_target_cannot_hold_is_named() {
             "which was `word`, is empty unless a browser extension loads `out-word.png`",
         ),
         ("viewer.glsl --to three", "reserves the name `texture`, so that uniform is `texture_`"),
+        (
+            "text.glsl --to isf --texture iChannel0=photo.png",
+            "clamps wherever `iChannel0` is read other than",
+        ),
         ("overloads.glsl --to glsl", "`st_assert` does nothing in GLSL"),
     ] {
         folder.run(&format!("export {arguments}")).exits(0).says(words);
@@ -136,7 +126,7 @@ fn what_cannot_be_written_is_refused() {
             "",
             "o += 1.;",
             "hlsl",
-            "only a material can be exported to HLSL; GLSL goes to `glsl`, `wgsl`, `shadertoy` and `three`",
+            "only a material can be exported to HLSL; GLSL goes to `glsl`, `wgsl`, `shadertoy`, `three` and `isf`",
         ),
         ("", "o += 1.;", "godot", "only a material can be exported to Godot"),
         ("uniform sampler2D a, b, c, d;", five, "shadertoy", "`d`: its four channels are in use"),

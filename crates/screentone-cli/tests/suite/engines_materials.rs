@@ -1,13 +1,10 @@
 //! Materials as engine code. The browser's tests draw the targets that `render` cannot.
 
-#[path = "../../../screentone-material/tests/support/random_extended.rs"]
-mod random_extended;
-#[path = "../../../screentone-material/tests/support/random_material.rs"]
-mod random_material;
-
 use fastrand::Rng;
+use screentone_testkit::assert_valid_wgsl;
+use screentone_testkit::random::{random_extended, random_material};
 
-use crate::engines::{AWKWARD, Glslang, cases, draws_alike, export, naga_takes};
+use crate::engines::{AWKWARD, Glslang, cases, draws_alike, export};
 use crate::support::{FADE, Folder};
 
 const TARGETS: [&str; 6] = ["glsl", "wgsl", "hlsl", "shadertoy", "godot", "three"];
@@ -18,15 +15,17 @@ const NAMES: &str = "half half_ Half _half __half sample filter input output com
     saturate select line point linear vector matrix pass Technique in out inout main mainImage fs_main vs_main fn \
     let var loop type target set self ref from f32 i32 u_time u_resolution iTime iResolution gl_FragCoord gl_ gl \
     GL_ES __LINE__ _ __ _1 a__b webgl_x uv position fragColor fragCoord params Params Corner index time seconds \
-    phase_now hex hex_color base pow2 pow3 random defined true register shared";
+    phase_now hex hex_color base pow2 pow3 random defined true register shared TIME RENDERSIZE inputImage";
 
 fn check(folder: &Folder, arguments: &str, glslang: &mut Glslang, may_differ: f64) {
-    naga_takes(&export(folder, arguments, "wgsl", "out.wgsl"));
+    assert_valid_wgsl(&export(folder, arguments, "wgsl", "out.wgsl"));
     glslang.add("hlsl", export(folder, arguments, "hlsl", "out.hlsl"));
     for target in ["glsl", "shadertoy"] {
         glslang.add(target, export(folder, arguments, target, "out.glsl"));
         draws_alike(folder, arguments, "out.glsl", may_differ);
     }
+    export(folder, arguments, "isf", "out.fs");
+    draws_alike(folder, arguments, "out.fs", may_differ);
 }
 
 #[test]
@@ -49,8 +48,7 @@ fn random_materials_with_reserved_names_compile_and_draw_the_same() {
     let mut names: Vec<&str> = NAMES.split(' ').collect();
     for _ in 0..24 {
         rng.shuffle(&mut names);
-        let source =
-            random_material::random_material(&mut rng).replace(", ", rng.choice([", ", ", // x\n"]).unwrap());
+        let source = random_material(&mut rng).replace(", ", rng.choice([", ", ", // x\n"]).unwrap());
         let plain = ["k0", "k1", "k2", "k3", "v0", "v1", "v2", "T", "f0", "f1"];
         let rename = |piece: &str| {
             let word = piece.trim_end_matches(|last: char| !last.is_alphanumeric());
@@ -73,7 +71,7 @@ fn extended_materials_compile_and_draw_the_same() {
     for preset in screentone::presets().filter(|preset| preset.source().contains("@profile extended;")) {
         check(&folder, preset.name(), &mut glslang, 0.02);
     }
-    let sources = std::iter::repeat_with(|| random_extended::random_extended(&mut rng));
+    let sources = std::iter::repeat_with(|| random_extended(&mut rng));
     for source in sources.filter(|source| screentone::Shader::compile("a.tone", source).is_ok()).take(16) {
         folder.write("a.tone", source);
         check(&folder, "a.tone", &mut glslang, 0.02);

@@ -2,17 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, decode_png, keys};
+use crate::support::{Folder, backends, decode_png, keys};
 
 const COPY: &str = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p / 8. + vec2(1, 0)); }";
 
 #[test]
 fn the_conformance_cases_pass_on_every_back_end() {
-    let backends = ["portable", "neon", "avx2", "avx512", "gpu"];
-    let runs = |backend: &&str| {
-        !Folder::new().run(&format!("bench woven --size 1x1 --backend {backend}")).stdout.is_empty()
-    };
-    let backends: Vec<&str> = backends.into_iter().filter(runs).collect();
+    let backends = backends();
     let cases: Vec<Value> =
         include_str!("glsl-cases.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!((cases.len(), backends[0]), (29, "portable"));
@@ -93,7 +89,10 @@ fn check_lists_controls_and_names_the_file_of_each_error() {
     let [good, bad] = &folder.run("check good.glsl bad.glsl --json").exits(1).json_lines()[..] else {
         panic!("two lines")
     };
-    assert_eq!(keys(good), ["file", "ok", "language", "diagnostics", "uniforms", "operations"]);
+    assert_eq!(
+        keys(good),
+        ["file", "ok", "language", "diagnostics", "host", "inputs", "uniforms", "operations"]
+    );
     assert_eq!(
         good["uniforms"],
         json!([

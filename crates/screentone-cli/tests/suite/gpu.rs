@@ -1,14 +1,12 @@
 //! `--backend gpu`.
 
-#[path = "../../../screentone-gpu/tests/suite/presence.rs"]
-mod presence;
-
 use screentone::Backend;
+use screentone_testkit::needs;
 
 use crate::support::{FADE, Folder, Run, keys};
 
 fn can_run() -> bool {
-    presence::can_test(Backend::Gpu.is_available())
+    needs::has("a GPU", Backend::Gpu.is_available())
 }
 
 #[test]

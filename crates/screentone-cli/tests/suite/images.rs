@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::readers::{gaps, has_ffmpeg};
 use crate::support::{Folder, Run};
 
 const COPY: &str = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p / iResolution.xy); }";
@@ -88,6 +89,9 @@ fn a_mistyped_image_is_an_error_unless_another_is_bound() {
 
 #[test]
 fn a_whole_jpeg_is_read_however_it_is_sampled() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = Folder::new().with("copy.glsl", COPY);
     let expected = draw(&folder, &photo(&folder, "png")).ok().stdout;
     for pixels in ["yuvj420p", "yuvj422p", "yuvj444p"] {
@@ -98,6 +102,6 @@ fn a_whole_jpeg_is_read_however_it_is_sampled() {
             )
             .ok();
         let drawn = draw(&folder, &folder.read("a.jpg")).ok().stdout;
-        assert!(crate::readers::gaps(&drawn, &expected).0 < 2.0, "{pixels}");
+        assert!(gaps(&drawn, &expected).0 < 2.0, "{pixels}");
     }
 }

@@ -13,6 +13,7 @@ mod engines_materials;
 mod glsl;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod hosts;
 mod images;
 mod input;
 mod limits;

@@ -1,6 +1,6 @@
 //! Org's prose: what each construct becomes, and that none is slow when it is never closed.
 
-use crate::support::{FADE, Folder};
+use crate::support::{FADE, Folder, has_player};
 
 /// What is in the page's `main`, on one line.
 fn prose(org: &str) -> String {
@@ -162,6 +162,9 @@ fn every_way_in_which_org_hides_text_hides_that_and_no_more() {
 
 #[test]
 fn a_shader_exports_its_picture_as_its_results() {
+    if !has_player() {
+        return;
+    }
     let parts = |opening: &str, source: &str| {
         let html = prose(&format!("{opening} :size 4x4 :eval no\n{source}#+end_src"));
         [html.contains("<screentone-view"), html.contains("class=\"st-source\"")]
@@ -242,11 +245,13 @@ fn no_repeated_or_nested_construct_is_slow() {
     let openings = names.clone().map(|name| format!("#+begin_a{name}\n"));
     texts.push(openings.chain(names.rev().map(|name| format!("#+end_a{name}\n"))).collect());
     texts.push((0..1000).map(|indent| format!("{}- a\n", " ".repeat(indent))).collect());
-    texts.push(format!(
-        "#+attr_shader: :label \"{}\n#+begin_shader :size 1x1\n{}#+end_shader",
-        "a ".repeat(BYTES / 2),
-        FADE
-    ));
+    if has_player() {
+        texts.push(format!(
+            "#+attr_shader: :label \"{}\n#+begin_shader :size 1x1\n{}#+end_shader",
+            "a ".repeat(BYTES / 2),
+            FADE
+        ));
+    }
 
     for text in texts {
         let folder = Folder::new().with("a.org", &text);

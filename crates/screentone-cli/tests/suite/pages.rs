@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{FADE, Folder, HOT};
+use crate::support::{FADE, Folder, HOT, has_player};
 
 fn fence(options: &str, source: &str) -> String {
     format!("```shader {options}\n{source}```\n")
@@ -21,6 +21,9 @@ fn figures(html: &str) -> Vec<&str> {
 
 #[test]
 fn markdown_and_org_give_the_same_figures_however_they_were_saved() {
+    if !has_player() {
+        return;
+    }
     let red = FADE.replace("#fff", "#f00");
     let markdown = fence("id=a size=8x8 file=lib/fade.tone", "")
         + &fence("id=b from=a label=\"In :red, it's\" context=1 size=8x8 set=gain=1", &red);
@@ -43,6 +46,9 @@ fn markdown_and_org_give_the_same_figures_however_they_were_saved() {
 
 #[test]
 fn a_fence_is_found_wherever_markdown_has_one_and_nowhere_else() {
+    if !has_player() {
+        return;
+    }
     let block = fence("size=4x4", FADE);
     let within = |first: &str, margin: &str| {
         first.to_owned() + &block.trim_end().replace('\n', &format!("\n{margin}"))
@@ -76,6 +82,9 @@ fn a_fence_is_found_wherever_markdown_has_one_and_nowhere_else() {
 
 #[test]
 fn org_prose_is_kept_and_what_org_hides_is_left_out() {
+    if !has_player() {
+        return;
+    }
     let html = page(
         "a.org",
         "#+title: A <b>\n* Dots\n:PROPERTIES:\n:ID: hidden\n:END:\nSee uv_u, [[*Dots]] and [[one][that]].[fn:1]\n# hidden\n\
@@ -98,6 +107,9 @@ fn org_prose_is_kept_and_what_org_hides_is_left_out() {
 
 #[test]
 fn nothing_is_lost_between_rules_or_to_the_org_parser() {
+    if !has_player() {
+        return;
+    }
     let html = page(
         "a.md",
         format!(
@@ -202,6 +214,9 @@ fn images_are_copied_beside_the_page() {
 
 #[test]
 fn a_book_comes_back_with_all_but_its_shaders_as_they_were() {
+    if !has_player() {
+        return;
+    }
     let folder = Folder::new();
     let chapter = |path: &str, content: &str| json!({"Chapter": {"name": "A", "content": content, "path": path, "sub_items": [], "new": 1}});
     for key in ["items", "sections"] {

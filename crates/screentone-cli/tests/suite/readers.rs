@@ -2,12 +2,19 @@
 
 use std::process::Command;
 
+use screentone_testkit::needs::has_program;
 use serde_json::Value;
 
 use crate::support::{Folder, Run};
 
+/// Whether ffmpeg and ffprobe are there, to write video and to read any file.
+#[track_caller]
+pub fn has_ffmpeg() -> bool {
+    has_program("ffmpeg") && has_program("ffprobe")
+}
+
 impl Folder {
-    /// Runs a program that `scripts/test` installs.
+    /// Runs a program on `PATH`. Unless POSIX promises it, ask [`has_program`] first.
     #[track_caller]
     pub fn tool(&self, program: &str, arguments: &[&str]) -> Run {
         let output = Command::new(program).args(arguments).current_dir(self.path("")).output();
@@ -38,12 +45,11 @@ impl Folder {
         self.decoded(&format!("-i {name}"), "rgba")
     }
 
-    /// The most memory that a command takes, in MiB.
+    /// The most memory that a command takes, in MiB. It needs GNU `time`.
     #[track_caller]
     pub fn peak_memory(&self, line: &str) -> u32 {
         let words = ["-f", "%M", env!("CARGO_BIN_EXE_screentone")].into_iter().chain(line.split_whitespace());
-        self.tool("/usr/bin/time", &words.collect::<Vec<_>>()).exits(0).stderr.trim().parse::<u32>().unwrap()
-            / 1024
+        self.tool("time", &words.collect::<Vec<_>>()).exits(0).stderr.trim().parse::<u32>().unwrap() / 1024
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::{FADE, Folder, Run};
+use crate::support::{FADE, Folder, Run, has_player};
 
 const SECRET: &str = "hunter2";
 const SAMPLES: &str = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p); }\n";
@@ -142,6 +142,9 @@ fn each_dead_link_is_reported_once() {
 
 #[test]
 fn a_changeset_is_from_its_own_lesson_first_and_then_from_any_other() {
+    if !has_player() {
+        return;
+    }
     let red = FADE.replace("#fff", "#f00");
     let folder = Folder::new()
         .with("a.md", fence("id=hello", FADE) + &fence("id=only", FADE))
@@ -207,6 +210,9 @@ fn a_folder_gives_no_lesson_that_is_hidden_or_outside() {
 #[cfg(unix)]
 #[test]
 fn no_shader_of_a_page_or_a_book_reads_a_file_that_is_hidden_or_outside() {
+    if !has_player() {
+        return;
+    }
     let png = Folder::new().run("render rings --size 2x2 -o -").ok().stdout;
     let plain = b"void mainImage(out vec4 o, vec2 p) { o++; }\n";
     let cases: [(&str, &[u8], String); 6] = [
@@ -253,6 +259,9 @@ fn no_shader_of_a_page_or_a_book_reads_a_file_that_is_hidden_or_outside() {
 
 #[test]
 fn a_wider_root_opens_what_is_beside_the_lessons_but_nothing_hidden() {
+    if !has_player() {
+        return;
+    }
     let folder = Folder::new().with("lib/fade.tone", FADE).with("lib/a.png", "picture").with(".env", SECRET);
     let lesson = fence("file=../lib/fade.tone", "");
     folder.write("doc/a.md", format!("{lesson}![](../lib/a.png) [a](../.env)"));
@@ -268,6 +277,9 @@ fn a_wider_root_opens_what_is_beside_the_lessons_but_nothing_hidden() {
 
 #[test]
 fn a_site_replaces_only_its_own_files_and_never_an_input() {
+    if !has_player() {
+        return;
+    }
     let folder = Folder::new().with("c/a.md", "![](a.png)").with("c/a.png", "one").with("d/a.md", "");
     for name in ["index.html", "a.html", "a.png"] {
         let site = format!("site-{name}");

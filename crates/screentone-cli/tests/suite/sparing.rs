@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{FADE, Folder, Run};
+use crate::readers::has_ffmpeg;
+use crate::support::{FADE, Folder, Run, has_player};
 
 const COPY: &str = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p); }";
 
@@ -82,6 +83,9 @@ fn a_read_only_file_is_left() {
 
 #[test]
 fn a_bundle_replaces_only_its_own_files() {
+    if !has_player() {
+        return;
+    }
     let folder = Folder::new().with("a.glsl", flat(0.1)).with("other/a.glsl", flat(0.2));
     let export = |arguments: &str| folder.run(&format!("export {arguments} --to bundle --size 4x4"));
 
@@ -110,6 +114,9 @@ fn a_bundle_replaces_only_its_own_files() {
 
 #[test]
 fn a_project_that_is_moved_whole_still_owns_its_output() {
+    if !has_player() {
+        return;
+    }
     let folder = Folder::new().with("old/a.glsl", flat(0.1));
     folder.run("export old/a.glsl --to bundle --size 4x4 -o old/site").ok();
     fs::rename(folder.path("old"), folder.path("new")).unwrap();
@@ -119,6 +126,9 @@ fn a_project_that_is_moved_whole_still_owns_its_output() {
 
 #[test]
 fn force_never_replaces_an_input() {
+    if !has_player() {
+        return;
+    }
     let toy = json!({"renderpass": [{"type": "image", "code": flat(0.1)}]}).to_string();
     let folder = Folder::new().with("toy.json", &toy);
     folder.run("export toy.json --to bundle --size 4x4 -o . --force").exits(1).says("is an input");
@@ -139,6 +149,9 @@ fn the_images_beside_engine_code_spare_others() {
 
 #[test]
 fn exports_that_share_a_folder_may_run_at_once() {
+    if !has_player() {
+        return;
+    }
     let folder = Folder::new();
     for red in [0.1, 0.9] {
         let start = |number| {
@@ -191,7 +204,11 @@ fn a_full_temporary_folder_is_named() {
         command.args(["-c", &line, env!("CARGO_BIN_EXE_screentone")]);
         Run::of(command.current_dir(folder.path("")).env("TMPDIR", folder.path("tmp")).env("NO_COLOR", "1"))
     };
-    for arguments in ["--format exr -o -", "-o a.exr", "--duration 1 -o a.mp4", "--duration 1 -o a.webm"] {
+    let mut outputs = vec!["--format exr -o -", "-o a.exr"];
+    if has_ffmpeg() {
+        outputs.extend(["--duration 1 -o a.mp4", "--duration 1 -o a.webm"]);
+    }
+    for arguments in outputs {
         let run = limited(arguments).exits(1).says("the temporary folder");
         assert!(!run.stderr.contains("cannot write"), "{}", run.stderr);
     }

@@ -2,7 +2,9 @@
 
 use std::io::Cursor;
 
-use crate::readers::{gaps, glsl};
+use screentone_testkit::needs::has_program;
+
+use crate::readers::{gaps, glsl, has_ffmpeg};
 use crate::support::{FADE, Folder, decode_png};
 
 const VEIL: &str = "o = vec4(uv, fract(p.x * p.y / 97.), .1 + .9 * uv.x);";
@@ -24,6 +26,7 @@ fn floats(folder: &Folder, name: &str, pixels: &str) -> Vec<f32> {
 #[test]
 fn lossless_formats_hold_the_pixels_at_every_size_and_effort() {
     let folder = with(VEIL);
+    let has_ffmpeg = has_ffmpeg();
     for (size, alpha) in
         [("1x1", ""), ("3x5", "--alpha"), ("2001x1100", ""), ("40000x37", "--alpha"), ("2x40000", "")]
     {
@@ -32,7 +35,9 @@ fn lossless_formats_hold_the_pixels_at_every_size_and_effort() {
         let wanted = folder.pixels(&options);
         for effort in ["none", "fast", "balanced"] {
             folder.run(&format!("render {options} --compression {effort} -o a.png")).ok();
-            assert!(folder.rgba_of("a.png") == wanted, "{options} {effort}");
+            if has_ffmpeg {
+                assert!(folder.rgba_of("a.png") == wanted, "{options} {effort}");
+            }
             assert!(decode_png(&folder.read("a.png")).1 == wanted, "{options} {effort}");
             lengths.push(folder.read("a.png").len());
         }
@@ -40,6 +45,9 @@ fn lossless_formats_hold_the_pixels_at_every_size_and_effort() {
             wanted.len() < 100 || (lengths[0] > lengths[1] && lengths[1] > lengths[2]),
             "{options}: {lengths:?}"
         );
+    }
+    if !has_ffmpeg {
+        return;
     }
     for alpha in ["", "--alpha"] {
         for file in ["a.webp", "a.png --compression best"] {
@@ -78,6 +86,9 @@ fn a_file_is_the_same_on_any_threads_and_back_end() {
 
 #[test]
 fn a_jpeg_comes_close_and_follows_the_quality() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = Folder::new();
     let wanted = folder.pixels("contour_bands --size 1501x803");
     for name in ["a.jpg", "a.JPEG"] {
@@ -91,6 +102,9 @@ fn a_jpeg_comes_close_and_follows_the_quality() {
 
 #[test]
 fn sixteen_bits_hold_the_exact_value() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = with("o = vec4(uv.x, -1, 2, 1. - uv.x);").with("fade.tone", FADE);
     folder.run("render a.glsl --size 4096x2 --depth 16 --alpha -o a.png").ok();
     folder.run("render fade.tone --size 4096x2 --depth 16 -o b.png").ok();
@@ -110,6 +124,9 @@ fn sixteen_bits_hold_the_exact_value() {
 
 #[test]
 fn an_exr_is_linear_light_times_alpha_and_passes_one() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = with("o = vec4(.5, 3. * uv.y, sqrt(-p.x), .25);").with("fade.tone", FADE);
     let near = |got: f32, wanted: f32, share: f32| {
         assert!((got - wanted).abs() <= wanted * share, "{got} for {wanted}")
@@ -184,6 +201,9 @@ fn the_dpi_is_recorded() {
     assert_eq!(file("jpeg")[6..18], *b"JFIF\0\x01\x02\x01\x01\x2c\x01\x2c");
     let attribute = [&b"xDensity\0float\0\x04\0\0\0"[..], &300f32.to_le_bytes()].concat();
     assert!(file("exr").windows(attribute.len()).any(|bytes| bytes == attribute));
+    if !has_ffmpeg() {
+        return;
+    }
     folder.write("a.webp", file("webp"));
     let frames =
         folder.tool("ffprobe", &["-v", "error", "-of", "json", "-show_frames", "a.webp"]).ok().json();
@@ -218,7 +238,11 @@ fn what_a_format_cannot_hold_is_refused_before_drawing() {
     ] {
         folder.run(&format!("render a.glsl {options}")).exits(1).says(words);
     }
-    for format in ["png", "jpg", "webp", "exr", "gif --duration 1", "apng --duration 1", "mp4 --duration 1"] {
+    let mut formats = vec!["png", "jpg", "webp", "exr", "gif --duration 1", "apng --duration 1"];
+    if has_ffmpeg() {
+        formats.push("mp4 --duration 1");
+    }
+    for format in formats {
         folder
             .run(&format!("render a.glsl --max-steps 9 --format {format}"))
             .exits(1)
@@ -231,6 +255,9 @@ fn what_a_format_cannot_hold_is_refused_before_drawing() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_huge_png_streams() {
+    if !has_program("time") {
+        return;
+    }
     let folder = Folder::new();
     let peak = folder.peak_memory("render halftone_dots --size 16384x16384 --threads 32 -o a.png");
     assert!(peak < 200, "{peak} MiB");

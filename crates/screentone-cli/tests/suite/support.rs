@@ -144,6 +144,20 @@ impl Run {
     }
 }
 
+/// Whether the command has the web player, which pages with figures and bundles need. A build without Node.js lacks it.
+#[track_caller]
+pub fn has_player() -> bool {
+    screentone_testkit::needs::has("Node.js, to build the web player", screentone_web::element().is_ok())
+}
+
+/// The back ends that run here, of which the first is `portable`.
+pub fn backends() -> Vec<&'static str> {
+    let runs = |backend: &&str| {
+        !Folder::new().run(&format!("bench woven --size 1x1 --backend {backend}")).stdout.is_empty()
+    };
+    ["portable", "neon", "avx2", "avx512", "gpu"].into_iter().filter(runs).collect()
+}
+
 pub fn keys(object: &Value) -> Vec<&str> {
     object.as_object().unwrap().keys().map(String::as_str).collect()
 }

@@ -1,6 +1,6 @@
 //! MP4 and WebM, and an ffmpeg that is missing or fails.
 
-use crate::readers::{gaps, glsl};
+use crate::readers::{gaps, glsl, has_ffmpeg};
 use crate::support::{Folder, Run};
 
 /// Bars 32 pixels wide of strong, pale and dark colours, which move on by one bar a frame.
@@ -19,6 +19,9 @@ fn middles(rgba: &[u8]) -> Vec<u8> {
 
 #[test]
 fn video_has_every_frame_in_the_pictures_colours_and_says_what_they_are() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = bars();
     let options = "a.glsl --size 256x32 --duration 1 --fps 12";
     for (name, codec) in [("a.mp4", "h264"), ("a.webm", "vp9")] {
@@ -45,6 +48,9 @@ fn video_has_every_frame_in_the_pictures_colours_and_says_what_they_are() {
 
 #[test]
 fn webm_keeps_alpha_and_any_video_can_go_to_a_pipe() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = bars();
     let options = "a.glsl --size 256x32 --frames 0..2 --fps 30000/1001 --alpha";
     folder.write("a.webm", folder.run(&format!("render {options} --format webm -o -")).ok().stdout);
@@ -64,6 +70,9 @@ fn webm_keeps_alpha_and_any_video_can_go_to_a_pipe() {
 
 #[test]
 fn an_odd_size_is_padded_with_its_own_edge() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = Folder::new().with("a.glsl", glsl("o = vec4(p.x > iResolution.x - 1. || p.y < 1.);"));
     for (size, [width, height]) in
         [("33x17", [34, 18]), ("32x17", [32, 18]), ("1x1", [2, 2]), ("1501x1001", [1502, 1002])]
@@ -137,6 +146,9 @@ fn an_interruption_ends_ffmpeg_and_leaves_nothing() {
 #[cfg(unix)]
 #[test]
 fn the_manuals_recipes_keep_the_pictures_colours() {
+    if !has_ffmpeg() {
+        return;
+    }
     let manual = include_str!("../../../../docs/export.md");
     let folder = Folder::new().with("a.glsl", glsl("o = vec4(26, 204, 51, 255) / 255.;"));
     folder.run("render a.glsl --size 64x64 --frames 0..2 -o frames/%04d.png").ok();

@@ -18,7 +18,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::moves::{Move, Mover, shuffle};
+use super::moves::{Move, Mover, parallel_move};
 use super::select::{Code, Virtual};
 use crate::tape::{Lifetimes, Step, Val};
 
@@ -41,7 +41,7 @@ pub enum Memory {
     /// A frame slot: one word for all lanes.
     Word(u32),
     Column(u32),
-    /// A row slot, and which of the interleaved vectors.
+    /// A row slot, and the number of the interleaved vector whose copy it is.
     Row(u32, u32),
     /// Room for one vector. The first [`SCRATCH_SPILLS`] are for use within one instruction.
     Spill(u32),
@@ -55,7 +55,7 @@ pub enum Place {
     Memory(Memory),
 }
 
-/// What each register held, and whether memory had it too.
+/// The allocator's state at a jump: the value in each register, and whether memory had it too.
 pub struct Snapshot {
     position: u32,
     held: Vec<(Val, Register, bool)>,
@@ -71,9 +71,11 @@ pub struct Allocator<'a, M> {
     pub out: &'a mut M,
     code: &'a Code,
     lifetimes: Lifetimes,
-    /// The positions of each value's uses, one value after another, each list closed by its lifetime's end.
+    /// The positions of each value's uses, as one list after another. Each list ends with the end of its lifetime.
     uses: Vec<u32>,
+    /// For each value, the index in `uses` of its next use.
     next_use: Vec<u32>,
+    /// The values that are not yet dead, in the order that they die.
     ending: std::iter::Peekable<std::vec::IntoIter<Val>>,
     position: u32,
 
@@ -81,19 +83,23 @@ pub struct Allocator<'a, M> {
     usable: [u64; 2],
     holder: [Option<Val>; REGISTERS],
     occupied: u64,
-    /// Registers that the present instruction needs.
+    /// The registers that the current instruction needs, which must not be evicted.
     locked: u64,
     register: Vec<Option<Register>>,
     memory: Vec<Option<Memory>>,
-    /// The register of the phi that a value will become.
+    /// For a value that becomes a phi on the back edge, that phi's register. Putting it there saves a move.
     wanted: FxHashMap<Val, Register>,
     free_spills: Vec<u32>,
     pub spills: u32,
 }
 
+/// Iterates over the registers in a bit set, from the lowest up.
 fn bits(mut set: u64) -> impl Iterator<Item = Register> {
     std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as Register)?;
+        if set == 0 {
+            return None;
+        }
+        let lowest = set.trailing_zeros() as Register;
         set &= set - 1;
         Some(lowest)
     })
@@ -102,15 +108,21 @@ fn bits(mut set: u64) -> impl Iterator<Item = Register> {
 impl<'a, M: Mover> Allocator<'a, M> {
     pub fn new(out: &'a mut M, code: &'a Code, usable: [u64; 2]) -> Self {
         let lifetimes = Lifetimes::new(&code.steps, code.values.len());
+        // The lists of uses are built as in a counting sort. Each cursor starts at the end of its value's list, and is
+        // at the first use once the steps have been walked backwards.
         let mut next_use = vec![1u32; code.values.len()];
-        code.steps.iter().for_each(|step| step.for_each_use(|value| next_use[value as usize] += 1));
+        for step in &code.steps {
+            step.for_each_use(|value| next_use[value as usize] += 1);
+        }
         let mut total = 0;
         for cursor in &mut next_use {
             total += *cursor;
             *cursor = total - 1;
         }
         let mut uses = vec![0; total as usize];
-        next_use.iter().zip(&lifetimes.end).for_each(|(&last, &end)| uses[last as usize] = end);
+        for (&last, &end) in next_use.iter().zip(&lifetimes.end) {
+            uses[last as usize] = end;
+        }
         for (position, step) in code.steps.iter().enumerate().rev() {
             step.for_each_use(|value| {
                 next_use[value as usize] -= 1;
@@ -150,7 +162,7 @@ impl<'a, M: Mover> Allocator<'a, M> {
         }
     }
 
-    /// Ends the present step, and frees what it used last.
+    /// Ends the current step, and frees the registers and spill slots of the values that die in it.
     pub fn end(&mut self) {
         self.locked = 0;
         while let Some(value) =
@@ -171,12 +183,12 @@ impl<'a, M: Mover> Allocator<'a, M> {
         self.register[value as usize].is_some()
     }
 
-    /// Whether the present step is the last to need a value.
+    /// Returns whether the current step is the last to need a value.
     pub fn dies(&self, value: Val) -> bool {
         self.lifetimes.end[value as usize] <= self.position
     }
 
-    /// Ranks the operands that [`Self::result_over`] could be given: free, a load, or a copy.
+    /// Ranks the cost of giving this operand to [`Self::result_over`]: nothing, then a load, then a copy.
     pub fn overwriting_cost(&self, value: Val) -> u8 {
         match (self.is_in_register(value), self.dies(value)) {
             (true, true) => 0,
@@ -185,7 +197,7 @@ impl<'a, M: Mover> Allocator<'a, M> {
         }
     }
 
-    /// An operand that must be in a register.
+    /// Returns the register of an operand that must be in one, loading it if need be.
     pub fn register(&mut self, value: Val) -> Register {
         let register = self.register[value as usize].unwrap_or_else(|| {
             let from = self.place(value);
@@ -198,7 +210,8 @@ impl<'a, M: Mover> Allocator<'a, M> {
         register
     }
 
-    /// An operand that may be in memory.
+    /// Returns the place of an operand that may be in memory. It is loaded if it is needed again soon and there is
+    /// room.
     pub fn operand(&mut self, value: Val) -> Place {
         let roomy = self.free(self.class(value)).count_ones() > 2;
         if roomy && !self.dies(value) && self.distance(value) <= SOON {
@@ -207,34 +220,44 @@ impl<'a, M: Mover> Allocator<'a, M> {
         self.place(value)
     }
 
-    /// A register for the present step alone, apart from all that it has been given so far.
+    /// Returns a register for the current step alone, distinct from every other that the step has been given.
     pub fn temporary(&mut self, class: Class) -> Register {
-        let register = bits(self.free(class)).next().unwrap_or_else(|| {
-            // One that is in memory already leaves for nothing.
-            let appeal = |value: Val| {
-                u64::from(self.distance(value)) << u8::from(self.memory[value as usize].is_some())
-            };
-            let candidates = bits(self.usable[class as usize] & !self.locked);
-            let victim = candidates.max_by_key(|&register| self.holder[usize::from(register)].map(appeal));
-            let victim = victim.expect("no instruction needs every register");
-            self.holder[usize::from(victim)].into_iter().for_each(|value| self.evict(value));
-            victim
-        });
+        let register = match bits(self.free(class)).next() {
+            Some(free) => free,
+            None => self.evict_furthest(class),
+        };
         self.locked |= 1 << register;
         register
     }
 
-    /// The register for the result of a single instruction, which may be one that it reads.
+    /// Frees the unlocked register whose value is next used furthest off, and returns it.
+    fn evict_furthest(&mut self, class: Class) -> Register {
+        // A value that is already in memory needs no store, so it counts as twice as far off.
+        let appeal =
+            |value: Val| u64::from(self.distance(value)) << u8::from(self.memory[value as usize].is_some());
+        let candidates = bits(self.usable[class as usize] & !self.locked);
+        let victim = candidates.max_by_key(|&register| self.holder[usize::from(register)].map(appeal));
+        let victim = victim.expect("no instruction needs every register");
+        if let Some(value) = self.holder[usize::from(victim)] {
+            self.evict(value);
+        }
+        victim
+    }
+
+    /// Returns the register for the result of a single instruction. It may reuse the register of an operand.
     pub fn result(&mut self, value: Val) -> Register {
         for register in bits(std::mem::take(&mut self.locked)) {
-            if let Some(operand) = self.holder[usize::from(register)].filter(|&operand| self.dies(operand)) {
+            if let Some(operand) = self.holder[usize::from(register)]
+                && self.dies(operand)
+            {
                 self.release(operand);
             }
         }
         self.separate_result(value)
     }
 
-    /// The register for a result that is written before the operands are all read.
+    /// Returns the register for a result that is written before the operands are all read, and so reuses none of
+    /// theirs.
     pub fn separate_result(&mut self, value: Val) -> Register {
         let class = self.class(value);
         let wanted = self.wanted.remove(&value).filter(|wanted| self.free(class) >> wanted & 1 == 1);
@@ -244,10 +267,12 @@ impl<'a, M: Mover> Allocator<'a, M> {
         register
     }
 
-    /// The register for a result that replaces `operand`, with that in it.
+    /// Returns the register for a result that overwrites `operand`, with the operand's value already in it.
     pub fn result_over(&mut self, value: Val, operand: Val) -> Register {
         let from = self.place(operand);
-        if let (Place::Register(register), true) = (from, self.dies(operand)) {
+        if let Place::Register(register) = from
+            && self.dies(operand)
+        {
             self.release(operand);
             self.assign(value, register);
             return register;
@@ -258,10 +283,13 @@ impl<'a, M: Mover> Allocator<'a, M> {
     }
 
     fn place(&self, value: Val) -> Place {
-        let stored = || Place::Memory(self.memory[value as usize].expect("a live value is somewhere"));
-        self.register[value as usize].map_or_else(stored, Place::Register)
+        match self.register[value as usize] {
+            Some(register) => Place::Register(register),
+            None => Place::Memory(self.memory[value as usize].expect("a live value is somewhere")),
+        }
     }
 
+    /// Returns how many steps away a value's next use is.
     fn distance(&self, value: Val) -> u32 {
         self.uses[self.next_use[value as usize] as usize].saturating_sub(self.position)
     }
@@ -275,7 +303,8 @@ impl<'a, M: Mover> Allocator<'a, M> {
     }
 
     fn assign(&mut self, value: Val, register: Register) {
-        (self.holder[usize::from(register)], self.register[value as usize]) = (Some(value), Some(register));
+        self.holder[usize::from(register)] = Some(value);
+        self.register[value as usize] = Some(register);
         self.occupied |= 1 << register;
     }
 
@@ -287,10 +316,11 @@ impl<'a, M: Mover> Allocator<'a, M> {
     }
 
     fn new_spill(&mut self) -> Memory {
-        Memory::Spill(self.free_spills.pop().unwrap_or_else(|| {
-            self.spills += 1;
-            self.spills - 1
-        }))
+        if let Some(free) = self.free_spills.pop() {
+            return Memory::Spill(free);
+        }
+        self.spills += 1;
+        Memory::Spill(self.spills - 1)
     }
 
     fn evict(&mut self, value: Val) {
@@ -303,25 +333,28 @@ impl<'a, M: Mover> Allocator<'a, M> {
         self.release(value);
     }
 
-    /// The state in which a guard is skipped.
+    /// Records the state at the jump that skips a guard.
     pub fn snapshot(&self) -> Snapshot {
         let held =
             self.held().map(|(value, register)| (value, register, self.memory[value as usize].is_some()));
         Snapshot { position: self.position, held: held.collect() }
     }
 
-    /// What the skipped path must do to join the present one.
+    /// Returns the moves that bring the path which skipped a guard to the current state.
     pub fn join(&mut self, skipped: &Snapshot) -> Vec<Move> {
         let mut moves = Vec::new();
-        for &(value, register, _) in
-            skipped.held.iter().filter(|&&(value, _, stored)| !stored && !self.dies(value))
-        {
-            let store = |spill| Move {
-                to: Place::Memory(spill),
-                from: Place::Register(register),
-                class: self.class(value),
-            };
-            moves.extend(self.memory[value as usize].map(store));
+        // A value that was spilled inside the guard must be stored on the skipping path too.
+        for &(value, register, was_stored) in &skipped.held {
+            if !was_stored
+                && !self.dies(value)
+                && let Some(spill) = self.memory[value as usize]
+            {
+                moves.push(Move {
+                    to: Place::Memory(spill),
+                    from: Place::Register(register),
+                    class: self.class(value),
+                });
+            }
         }
         for (value, register) in self.held().collect::<Vec<_>>() {
             match skipped.held.iter().find(|&&(held, ..)| held == value) {
@@ -371,8 +404,10 @@ impl<'a, M: Mover> Allocator<'a, M> {
         for &(value, _) in &sources {
             let free = self.free(self.class(value));
             if self.is_in_register(value) {
-            } else if let Some(register) =
-                bits(free).next().filter(|_| free.count_ones() > 1 || kept.contains(&value))
+                continue;
+            }
+            if let Some(register) = bits(free).next()
+                && (free.count_ones() > 1 || kept.contains(&value))
             {
                 self.assign(value, register);
             } else if self.memory[value as usize].is_none() {
@@ -384,7 +419,7 @@ impl<'a, M: Mover> Allocator<'a, M> {
             from,
             class: self.class(value),
         });
-        shuffle(moves.collect(), self.out);
+        parallel_move(moves.collect(), self.out);
 
         let places: Vec<Place> = phis.iter().map(|&(phi, _)| self.place(phi)).collect();
         if let Step::EndLoop { next, .. } =
@@ -401,8 +436,8 @@ impl<'a, M: Mover> Allocator<'a, M> {
         LoopHead { invariants, phis: places }
     }
 
-    /// How many registers of each class the loop's own values leave free, and the values from outside that
-    /// it uses, the most used first.
+    /// Returns how many registers of each class the loop's own values leave free, and the values from outside that
+    /// it uses, with the most used first.
     fn survey_loop(&self) -> ([i32; 2], Vec<Val>) {
         let open = self.position;
         let close = self.lifetimes.close[self.position as usize];
@@ -418,27 +453,30 @@ impl<'a, M: Mover> Allocator<'a, M> {
             });
             step.for_each_use(|value| {
                 if position > open && self.lifetimes.start[value as usize] < Some(open) {
-                    // A frame's word is as cheap to read from memory as anything can be.
+                    // A frame slot is the cheapest operand to read from memory, so it has the least claim on a
+                    // register.
                     let Virtual { home, .. } = self.code.values[value as usize];
-                    *counts.entry(value).or_default() +=
-                        if matches!(home, Some(Memory::Word(_))) { 1 } else { 4 };
+                    let weight = if matches!(home, Some(Memory::Word(_))) { 1 } else { 4 };
+                    *counts.entry(value).or_default() += weight;
                 }
             });
         }
         let room = [0, 1].map(|class| {
-            let held = changes.iter().scan(0, |held, change| {
-                *held += change[class];
-                Some(*held)
-            });
-            // One more is kept for loads and copies.
-            self.usable[class].count_ones() as i32 - held.max().unwrap_or(0) - 1
+            let mut live = 0;
+            let mut peak = i32::MIN;
+            for change in &changes {
+                live += change[class];
+                peak = peak.max(live);
+            }
+            // One more register is kept for loads and copies.
+            self.usable[class].count_ones() as i32 - peak - 1
         });
         let mut outside: Vec<Val> = counts.keys().copied().collect();
         outside.sort_unstable_by_key(|value| (std::cmp::Reverse(counts[value]), *value));
         (room, outside)
     }
 
-    /// What the back edge must do for the head to find everything in its place.
+    /// Returns the moves that the back edge needs, so that the loop's head finds every value in its place.
     pub fn repeat(&self, head: &LoopHead, next: &[Val]) -> Vec<Move> {
         let invariants = head.invariants.iter().map(|&(value, register)| (value, Place::Register(register)));
         let all = invariants.chain(next.iter().copied().zip(head.phis.iter().copied()));

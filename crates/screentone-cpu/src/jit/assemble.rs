@@ -1,17 +1,19 @@
-//! Walks a stage's steps, and has an instruction set write each.
+//! Generates the code for a stage. It walks the steps, handles control flow itself, and has a [`Target`] write the
+//! instructions for each operation.
 
 use super::allocate::{Allocator, FIRST_MASK, Memory, Place, Register};
 use super::isa::Layout;
-use super::moves::{Move, Mover, shuffle};
+use super::moves::{Move, Mover, parallel_move};
 use super::select::{Code, Operation};
 use super::{OUT_OF_FUEL, STOPPED};
 use crate::tape::{Action, Stage, Step, Val};
 
-/// Numbers a place in the code.
+/// A jump target, by its number.
 #[derive(Clone, Copy, Debug)]
 pub struct Label(pub usize);
 
-/// Writes a function that takes the address of [`Arguments`](super::Arguments) and gives a status.
+/// An instruction set's writer of a function that takes the address of [`Arguments`](super::Arguments) and returns a
+/// status.
 pub trait Target: Mover + Sized {
     fn label(&mut self) -> Label;
     fn bind(&mut self, label: Label);
@@ -29,24 +31,28 @@ pub trait Target: Mover + Sized {
     fn jump_unless_stopped(&mut self, to: Label);
     /// Stores a vector's two halves to `row` of the canvas and the row below.
     fn store_rows(&mut self, from: Register, row: u32);
-    /// Any operation but an output.
+    /// Writes any operation other than an output.
     fn write(allocator: &mut Allocator<Self>, operation: Operation, result: Option<Val>, operands: &[Val]);
 }
 
-/// The moves on the path that skips a guard, kept out of the way of the path that does not.
+/// The moves that reconcile registers on the path that skips a guard. They are placed after the function's end, so
+/// that the path through the guard need not jump over them.
 struct Detour {
     from: Label,
     moves: Vec<Move>,
     to: Label,
 }
 
-/// Returns how many spill slots the stage uses.
+/// Writes a stage as a function, and returns how many spill slots it uses.
 pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Code) -> u32 {
-    let [tile, stopped, out_of_fuel] = [out.label(), out.label(), out.label()];
+    let tile = out.label();
+    let stopped = out.label();
+    let out_of_fuel = out.label();
     out.enter();
     out.bind(tile);
     out.start_tile(stopped);
 
+    // The mask register k0 is left out, because as a write mask it means that every lane is written.
     let usable = [(1 << layout.isa.registers()) - 1, 0xfe << FIRST_MASK];
     let mut allocator = Allocator::new(out, code, usable);
     let mut guards = Vec::new();
@@ -78,9 +84,13 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
             Step::EndGuard => {
                 let (skip, snapshot) = guards.pop().expect("regions nest");
                 let moves = allocator.join(&snapshot);
-                let join = if moves.is_empty() { skip } else { allocator.out.label() };
-                allocator.out.bind(join);
-                detours.extend((!moves.is_empty()).then_some(Detour { from: skip, moves, to: join }));
+                if moves.is_empty() {
+                    allocator.out.bind(skip);
+                } else {
+                    let join = allocator.out.label();
+                    allocator.out.bind(join);
+                    detours.push(Detour { from: skip, moves, to: join });
+                }
             }
             Step::Loop { ref phis, steps } => {
                 let head = allocator.enter_loop(phis);
@@ -92,7 +102,7 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
             Step::EndLoop { ref again, ref next } => {
                 let (top, head) = loops.pop().expect("regions nest");
                 let exit = jump_if_none(&mut allocator, again);
-                shuffle(allocator.repeat(&head, next), allocator.out);
+                parallel_move(allocator.repeat(&head, next), allocator.out);
                 allocator.out.jump_unless_stopped(top);
                 allocator.out.jump(stopped);
                 allocator.out.bind(exit);
@@ -110,13 +120,13 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
     }
     for Detour { from, moves, to } in detours {
         out.bind(from);
-        shuffle(moves, out);
+        parallel_move(moves, out);
         out.jump(to);
     }
     spills
 }
 
-/// Jumps to the label that it returns.
+/// Writes a jump that is taken if no lane of any mask is set, and returns its label for the caller to bind.
 fn jump_if_none(allocator: &mut Allocator<impl Target>, masks: &[Val]) -> Label {
     let registers: Vec<Register> = masks.iter().map(|&mask| allocator.register(mask) % FIRST_MASK).collect();
     let label = allocator.out.label();

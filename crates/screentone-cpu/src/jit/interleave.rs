@@ -1,4 +1,4 @@
-//! Working on several vectors at once, so that each hides the others' latency.
+//! Interleaves the code for several vectors, so that each hides the latency of the others.
 
 use super::allocate::{Class, Memory};
 use super::isa::Isa;
@@ -9,13 +9,14 @@ use crate::tape::{Lifetimes, Step, Val};
 const MAX_STEPS: usize = 100_000;
 /// Four narrow vectors beat two even when most values spill, until their code outgrows the caches.
 const MAX_STEPS_OF_FOUR: usize = 3_000;
-/// How many steps a narrow vector takes before the next has its turn. Only one then holds a run's passing values.
+/// How many steps a narrow vector runs before the next has its turn. Short-lived values then need registers for only
+/// one vector at a time.
 const NARROW_RUN: usize = 8;
-/// The registers for each vector that are kept from results held ahead of their turn.
+/// How many of each vector's registers are kept back from results that are computed early.
 const RESERVED: usize = 2;
 
 impl Code {
-    /// How many vectors a tile should have.
+    /// Chooses how many vectors a tile should have: as many as the registers and the size of the code allow.
     pub fn choose_copies(&self, isa: Isa) -> u32 {
         let fits = |&copies: &u32| {
             self.steps.len() * copies as usize <= MAX_STEPS
@@ -27,20 +28,20 @@ impl Code {
         [4, 2].into_iter().find(fits).unwrap_or(1)
     }
 
-    /// The same work on `copies` vectors, in the order that suits the instruction set.
+    /// Returns the same work on `copies` vectors, in the order that suits the instruction set.
     pub fn interleave(mut self, isa: Isa, copies: u32) -> Self {
         if isa == Isa::Avx512 {
             return self.repeat(copies, 1);
         }
-        self.follow_chains();
-        self.fill_waits(copies, usize::from(isa.registers()) / copies as usize - RESERVED);
+        self.lower_pressure();
+        self.hide_latency(copies, usize::from(isa.registers()) / copies as usize - RESERVED);
         self.repeat(copies, NARROW_RUN)
     }
 
-    /// The mean number of vector registers that one vector's work holds, loops counting the most.
+    /// Estimates register pressure, as the mean number of live vectors. Each level of loop weighs eight times more.
     fn pressure(&self) -> f64 {
         let lifetimes = Lifetimes::new(&self.steps, self.values.len());
-        // A value that only waits for later can wait in memory at no great cost.
+        // A value whose next use is more than this many steps away can wait in memory at no great cost.
         const WAIT: u32 = 48;
         let mut changes = vec![0i32; self.steps.len() + 1];
         let mut held_until: Vec<u32> = lifetimes.start.iter().map(|start| start.unwrap_or(0)).collect();
@@ -63,38 +64,44 @@ impl Code {
             match step {
                 Step::Loop { .. } => weight *= 8.0,
                 Step::EndLoop { .. } => weight /= 8.0,
-                _ => (sum, total) = (sum + weight * f64::from(held), total + weight),
+                _ => {
+                    sum += weight * f64::from(held);
+                    total += weight;
+                }
             }
         }
         sum / total
     }
 
-    /// The vectors take turns of `run` steps.
+    /// Duplicates the steps for `copies` vectors, which take turns of `run` steps each.
     fn repeat(&self, copies: u32, run: usize) -> Self {
         let mut values = Vec::new();
         let mut firsts = Vec::new();
         for value in &self.values {
             firsts.push(values.len() as Val);
-            values.extend((0..if value.shared { 1 } else { copies }).map(|copy| match value.home {
-                Some(Memory::Row(slot, _)) => Virtual { home: Some(Memory::Row(slot, copy)), ..*value },
-                _ => *value,
-            }));
+            let count = if value.shared { 1 } else { copies };
+            for copy in 0..count {
+                values.push(match value.home {
+                    Some(Memory::Row(slot, _)) => Virtual { home: Some(Memory::Row(slot, copy)), ..*value },
+                    _ => *value,
+                });
+            }
         }
         let count = |value: Val| if self.values[value as usize].shared { 1 } else { copies };
         let copy_of = |value: Val, copy: u32| firsts[value as usize] + copy % count(value);
         let all_copies = |value: Val| (0..count(value)).map(|copy| copy_of(value, copy)).collect();
         let instruction = |step: &Step<Operation>, copy: u32| {
             let &Step::Do { mut action, result, operands } = step else { return None };
+            // A shared result is computed only once.
+            if copy >= result.map_or(copies, count) {
+                return None;
+            }
             if let Operation::Plain { copy: own, .. } = &mut action {
                 *own = copy;
             }
             let rename = |value| copy_of(value, copy);
             let operands = operands.iter().copied().map(rename).collect();
-            (copy < result.map_or(copies, count)).then(|| Step::Do {
-                action,
-                result: result.map(rename),
-                operands,
-            })
+            Some(Step::Do { action, result: result.map(rename), operands })
         };
 
         let mut steps = Vec::new();

@@ -10,7 +10,8 @@ pub const BYTE_SHIFTS: [(Prim, u8); 6] = {
     [(Shl, 8), (Shl, 16), (Shl, 24), (ShrUnsigned, 8), (ShrUnsigned, 16), (ShrUnsigned, 24)]
 };
 
-/// The shuffle for one of [`BYTE_SHIFTS`]: where each byte of four lanes comes from, or 255 if it is cleared.
+/// Returns the shuffle for one of [`BYTE_SHIFTS`]. For each byte of four lanes it gives the source byte, or 255 if
+/// the byte is cleared.
 pub fn byte_sources((shift, count): (Prim, u8)) -> [u32; 4] {
     let shifted = |bits| shift.apply(bits, count.into(), 0);
     [0x0302_0100, 0x0706_0504, 0x0b0a_0908, 0x0f0e_0d0c].map(|places| shifted(places) | !shifted(u32::MAX))
@@ -24,7 +25,7 @@ pub enum Isa {
 }
 
 impl Isa {
-    pub fn of(backend: Backend) -> Option<Self> {
+    pub fn from_backend(backend: Backend) -> Option<Self> {
         match backend {
             Backend::Avx512 => Some(Self::Avx512),
             Backend::Avx2 => Some(Self::Avx2),
@@ -41,17 +42,19 @@ impl Isa {
         }
     }
 
-    /// The vector registers that values may have. One more is kept for use within an operation.
+    /// Returns how many vector registers the allocator may use. One more is kept as scratch for use within an
+    /// operation.
     pub fn registers(self) -> u8 {
         if self == Self::Avx2 { 15 } else { 31 }
     }
 }
 
-/// The order of a worker's vectors: array elements, the lane numbers, shuffles, pick tables, row slots, spills.
+/// The layout of a worker's memory, which is counted in vectors. In order, it holds array elements, the lane numbers,
+/// byte shuffles, pick tables, row slots and spill slots.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub isa: Isa,
-    /// Vectors in a tile.
+    /// The number of vectors that are interleaved in a tile.
     pub copies: u32,
     pub elements: u32,
     pub picks: u32,
@@ -80,12 +83,12 @@ impl Layout {
         self.element(self.elements, 0)
     }
 
-    /// The shuffle for that one of [`BYTE_SHIFTS`].
+    /// Returns the vector with the shuffle for the entry of [`BYTE_SHIFTS`] at this index.
     pub fn shuffle(self, number: usize) -> u32 {
         self.lane_numbers() + 1 + number as u32
     }
 
-    /// The first vector of a table of eight words.
+    /// Returns the first vector of a pick table, which has eight words.
     pub fn pick(self, table: u32) -> u32 {
         self.shuffle(BYTE_SHIFTS.len()) + table * 8u32.div_ceil(self.lanes())
     }
@@ -98,7 +101,7 @@ impl Layout {
         self.row(self.row_slots, 0) + number
     }
 
-    /// The bytes from the lane numbers, where a kernel's pointer is, to a vector.
+    /// Returns a vector's offset in bytes from the lane numbers, which is where a kernel's base register points.
     pub fn offset(self, vector: u32) -> i32 {
         self.bytes(vector) - self.bytes(self.lane_numbers())
     }

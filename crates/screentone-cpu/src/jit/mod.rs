@@ -23,7 +23,7 @@ use memmap2::{Mmap, MmapMut};
 
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::tape::{Inputs, Plan, Stage};
-use crate::{Backend, Error, Surface};
+use crate::{Backend, Error};
 use isa::{BYTE_SHIFTS, Isa, Layout, byte_sources};
 use select::{Code, Constants};
 
@@ -41,18 +41,20 @@ struct Arguments {
     tiles: usize,
     fuel: u64,
     stop: *const AtomicBool,
-    /// The first word of each surface, then of each table. A surface's last index is among `words`, after the frame
+    /// The first word of each plane, then of each table. A plane's last index is among `words`, after the frame
     /// slots.
-    surfaces: *const *const u32,
+    addresses: *const *const u8,
+    /// Room for the caller's values of the registers that a kernel borrows.
+    saved: [u64; x86::PLANES.len()],
 }
 
 #[cfg(target_arch = "x86_64")]
-type Entry = unsafe extern "sysv64" fn(&Arguments) -> u64;
+type Entry = unsafe extern "sysv64" fn(&mut Arguments) -> u64;
 #[cfg(not(target_arch = "x86_64"))]
-type Entry = unsafe extern "C" fn(&Arguments) -> u64;
+type Entry = unsafe extern "C" fn(&mut Arguments) -> u64;
 
 pub struct Jit {
-    /// It owns the buffers whose addresses are in the code.
+    /// It owns the constants whose addresses are in the code.
     plan: Arc<Plan>,
     layout: Layout,
     constants: Vec<u32>,
@@ -64,8 +66,10 @@ pub struct Jit {
 
 impl Jit {
     pub fn new(plan: Arc<Plan>, backend: Backend, interleave: Option<u8>) -> Result<Self, Error> {
-        let isa = Isa::of(backend).filter(|_| backend.is_available()).ok_or(Error::Unavailable(backend))?;
-        let mut constants = Constants::after(plan.frame_slots.len() + plan.data.surfaces as usize);
+        let isa = Isa::from_backend(backend)
+            .filter(|_| backend.is_available())
+            .ok_or(Error::Unavailable(backend))?;
+        let mut constants = Constants::after(plan.frame_slots.len() + plan.data.planes.len());
         let [column, row, pixel] =
             [&plan.column, &plan.row, &plan.pixel].map(|tape| Code::select(tape, isa, &mut constants));
         let copies = interleave.map_or_else(|| pixel.choose_copies(isa), u32::from);
@@ -135,7 +139,7 @@ impl Aligned {
 struct State<'a> {
     jit: &'a Jit,
     /// They last as long as `jit` is borrowed.
-    surfaces: Vec<*const u32>,
+    addresses: Vec<*const u8>,
     vectors: Aligned,
     words: Aligned,
     columns: Aligned,
@@ -155,10 +159,16 @@ impl Machine for Jit {
     }
 
     fn worker<'a>(&'a self, inputs: &'a Inputs, fuel: u64, stop: &'a AtomicBool) -> Box<dyn Worker + 'a> {
-        let Inputs { slots: frame_slots, surfaces, tables } = inputs;
+        let Inputs { slots: frame_slots, contents, tables } = inputs;
         assert_eq!(frame_slots.len(), self.plan.frame_slots.len());
         let sizes = self.plan.tables.iter().map(|table| table.last_row() as usize + table.columns.len());
         assert!(sizes.eq(tables.iter().map(Vec::len)), "the tables are whole");
+        let planes: Vec<_> = contents.planes.iter().map(|plane| plane.layout()).collect();
+        let strides = self.plan.data.planes.iter().map(|plane| plane.stride());
+        assert!(
+            strides.eq(planes.iter().map(|&(_, stride, _)| stride)),
+            "the planes are as the code reads them"
+        );
         let layout = self.layout;
         let lanes = self.layout.lanes() as usize;
         let mut vectors = Aligned::default();
@@ -171,20 +181,18 @@ impl Machine for Jit {
         };
         fill(layout.lane_numbers(), &Vec::from_iter(0..layout.lanes()));
         (0..).zip(BYTE_SHIFTS).for_each(|(number, shift)| fill(layout.shuffle(number), &byte_sources(shift)));
-        (0..).zip(&self.plan.data.picks).for_each(|(number, table)| fill(layout.pick(number), table));
+        (0..).zip(&contents.picks).for_each(|(number, table)| fill(layout.pick(number), table));
 
         let copies = layout.word_copies() as usize;
-        let surfaces = surfaces[..self.plan.data.surfaces as usize].iter().map(Surface::words);
-        let last =
-            |words: &[u32]| i32::try_from(words.len() - 1).expect("gathers take signed indices") as u32;
-        let all = [&frame_slots[..], &Vec::from_iter(surfaces.clone().map(last)), &self.constants].concat();
+        let last_indices: Vec<u32> = planes.iter().map(|&(_, _, last)| last).collect();
+        let all = [&frame_slots[..], &last_indices, &self.constants].concat();
         let slots = words.with_room_for(all.len() * copies).chunks_exact_mut(copies);
         slots.zip(all).for_each(|(slot, word)| slot.fill(word));
-        let surfaces =
-            surfaces.map(<[u32]>::as_ptr).chain(tables.iter().map(|table| table.as_ptr())).collect();
+        let plane_addresses = planes.iter().map(|&(start, _, _)| start);
+        let addresses = plane_addresses.chain(tables.iter().map(|table| table.as_ptr().cast())).collect();
         Box::new(State {
             jit: self,
-            surfaces,
+            addresses,
             vectors,
             words,
             columns: Aligned::default(),
@@ -205,7 +213,7 @@ impl State<'_> {
             let room = last_row.and_then(|last_row| canvas.bytes.len().checked_sub(last_row));
             assert!(room >= Some(tiles.len() * tile.width * 4), "the canvas holds the tiles");
         }
-        let arguments = Arguments {
+        let mut arguments = Arguments {
             vectors: self.vectors.words().as_mut_ptr(),
             words: self.words.words().as_ptr(),
             columns: self.columns.words()[tiles.start * jit.column_bytes() / 4..].as_mut_ptr(),
@@ -214,14 +222,16 @@ impl State<'_> {
             tiles: tiles.len(),
             fuel: self.fuel,
             stop: self.stop,
-            surfaces: self.surfaces.as_ptr(),
+            addresses: self.addresses.as_ptr(),
+            saved: [0; _],
         };
         // SAFETY: `assemble` wrote a function of this type here, for instructions that `Jit::new` saw
         // this CPU has. It touches only what the arguments point to, which `worker` and the assertions
-        // above sized by the same layout, and the plan's buffers, the surfaces and the tables, at indices that it clamps.
+        // above sized by the same layout, and the plan's constants, the planes and the tables, at indices that it
+        // clamps. It restores each register that the calling convention requires.
         let status = unsafe {
             let entry = jit.code[jit.entries[stage as usize]..].as_ptr();
-            std::mem::transmute::<*const u8, Entry>(entry)(&arguments)
+            std::mem::transmute::<*const u8, Entry>(entry)(&mut arguments)
         };
         match status {
             STOPPED => Err(Halt::Stopped),

@@ -1,4 +1,4 @@
-//! Moving several values as if all at once.
+//! Turns a parallel move into a sequence of single moves, in which no value is overwritten before it is read.
 
 use rustc_hash::FxHashMap;
 
@@ -15,12 +15,12 @@ pub trait Mover {
     /// Copies a value and leaves the flags alone. From memory to memory it overwrites [`Self::scratch`].
     fn transfer(&mut self, to: Place, from: Place, class: Class);
 
-    /// A register that is never allocated.
+    /// Returns a register of this class that is never allocated.
     fn scratch(&self, class: Class) -> Place;
 }
 
-/// No two moves may have one destination.
-pub fn shuffle(mut moves: Vec<Move>, out: &mut impl Mover) {
+/// Writes the moves so that they act as if all were made at once. No two may have the same destination.
+pub fn parallel_move(mut moves: Vec<Move>, out: &mut impl Mover) {
     moves.retain(|step| step.to != step.from);
     let needs_scratch =
         moves.iter().any(|step| matches!((step.to, step.from), (Place::Memory(_), Place::Memory(_))));
@@ -28,19 +28,28 @@ pub fn shuffle(mut moves: Vec<Move>, out: &mut impl Mover) {
         moves.iter().enumerate().map(|(index, step)| (step.to, index)).collect();
     // A move waits while others have yet to read its destination.
     let mut readers = vec![0; moves.len()];
-    moves.iter().filter_map(|step| writer.get(&step.from)).for_each(|&index| readers[index] += 1);
+    for step in &moves {
+        if let Some(&index) = writer.get(&step.from) {
+            readers[index] += 1;
+        }
+    }
 
     let mut done = vec![false; moves.len()];
     for start in 0..moves.len() {
         let mut next = Some(start);
-        while let Some(index) = next.filter(|&index| !done[index] && readers[index] == 0) {
+        while let Some(index) = next
+            && !done[index]
+            && readers[index] == 0
+        {
             out.transfer(moves[index].to, moves[index].from, moves[index].class);
             done[index] = true;
             next = writer.get(&moves[index].from).copied();
-            next.into_iter().for_each(|freed| readers[freed] -= 1);
+            if let Some(freed) = next {
+                readers[freed] -= 1;
+            }
         }
     }
-    // What is left goes round in cycles.
+    // The moves that are left form cycles. Each cycle is broken by setting one value aside.
     for start in 0..moves.len() {
         if done[start] {
             continue;
@@ -107,7 +116,7 @@ mod tests {
         let mut moves = cycle.map(|(to, from, class)| Move { to, from, class });
         for _ in 0..moves.len() {
             let mut machine = Typed(moves.iter().map(|step| (step.from, (step.from, step.class))).collect());
-            shuffle(moves.to_vec(), &mut machine);
+            parallel_move(moves.to_vec(), &mut machine);
             assert!(moves.iter().all(|step| machine.0[&step.to].0 == step.from));
             moves.rotate_left(1);
         }
@@ -130,7 +139,7 @@ mod tests {
                 .map(|(&to, from)| Move { to, from, class: Class::Vector })
                 .collect();
             let mut simulator = Simulator(places.iter().map(|&place| (place, place)).collect());
-            shuffle(moves.clone(), &mut simulator);
+            parallel_move(moves.clone(), &mut simulator);
             assert!(moves.iter().all(|step| simulator.0[&step.to] == step.from), "{moves:?}");
         }
     }

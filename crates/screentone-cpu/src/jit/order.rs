@@ -1,4 +1,6 @@
-//! Reordering the straight runs of a vector's steps, for an instruction set with few registers or narrow vectors.
+//! Instruction scheduling within basic blocks, for instruction sets with few registers or narrow vectors.
+//!
+//! One pass reorders steps to lower register pressure, and a second reorders them to hide latency.
 
 use screentone_ir::graph::Prim;
 
@@ -8,7 +10,7 @@ use crate::tape::{Action, Step, Val};
 /// How far ahead a step may be taken from.
 const WINDOW: usize = 64;
 
-/// About how long a result takes, in the time that it takes to start one instruction: half a cycle.
+/// Returns about how long a result takes, in issue slots of half a cycle.
 fn latency(operation: Operation) -> u32 {
     use Prim::*;
     match operation {
@@ -24,7 +26,8 @@ fn latency(operation: Operation) -> u32 {
     }
 }
 
-/// The operands of a step that may run at any time after them, within its straight run.
+/// Returns the operands of a step that may run anywhere after them within its basic block. A step that touches an
+/// array or writes an output may not move, and gives `None`.
 fn movable(step: &Step<Operation>) -> Option<&[Val]> {
     match step {
         Step::Do { action: Operation::Plain { action: Action::Load(_), .. }, .. } => None,
@@ -46,15 +49,18 @@ impl Code {
         self.steps = order.into_iter().map(|at| self.steps[at].clone()).collect();
     }
 
-    /// Runs a step as soon as it can if it is the last to need a value, since that costs no register. Work on a
-    /// `vec3` then goes through one component at a time, and not through all three at each stage.
-    pub fn follow_chains(&mut self) {
+    /// Lowers register pressure. A step that is the last use of a value runs as soon as it can, since its result can
+    /// take that value's register. Work on a `vec3` then goes through one component at a time, instead of through all
+    /// three at each stage.
+    pub fn lower_pressure(&mut self) {
         let mut users = vec![Vec::new(); self.values.len()];
         let mut is_set = vec![true; self.values.len()];
-        // From each position, that of the first step that opens or closes a region.
+        // For each position, this gives the end of its basic block: the next step that opens or closes a region.
         let mut limits = vec![self.steps.len(); self.steps.len() + 1];
         for (at, step) in self.steps.iter().enumerate().rev() {
-            distinct_uses(step).into_iter().for_each(|value| users[value as usize].push(at));
+            for value in distinct_uses(step) {
+                users[value as usize].push(at);
+            }
             step.for_each_result(|value| is_set[value as usize] = false);
             limits[at] = if matches!(step, Step::Do { .. }) { limits[at + 1] } else { at };
         }
@@ -83,10 +89,10 @@ impl Code {
                         && matches!(self.values[value as usize], Virtual { home: None, shared: false, .. })
                 };
                 let can_go = |&&user: &&usize| {
-                    let operands = movable(&self.steps[user]).filter(|_| user < limits[head + 1]);
-                    operands.is_some_and(|all| {
-                        all.iter().all(|&value| is_set[value as usize]) && all.iter().any(frees)
-                    })
+                    let Some(operands) = movable(&self.steps[user]) else { return false };
+                    user < limits[head + 1]
+                        && operands.iter().all(|&value| is_set[value as usize])
+                        && operands.iter().any(frees)
                 };
                 pending.extend(changed.iter().flat_map(|&value| &users[value as usize]).filter(can_go));
             }
@@ -94,11 +100,12 @@ impl Code {
         self.arrange(order);
     }
 
-    /// While the next step must wait for an operand, takes a later one that need not. A CPU does this too, but sees
-    /// only a few dozen instructions ahead, and one sine on four vectors is longer.
+    /// Hides latency by list scheduling: while the next step must wait for an operand, a later one that need not is
+    /// run first. A CPU does this too, but sees only a few dozen instructions ahead, and one sine on four vectors is
+    /// longer than that.
     ///
     /// Each step will stand for `copies` instructions. At most `room` results are held ahead of their turn.
-    pub fn fill_waits(&mut self, copies: u32, room: usize) {
+    pub fn hide_latency(&mut self, copies: u32, room: usize) {
         let mut uses = vec![0usize; self.values.len()];
         let mut ready = vec![0; self.values.len()];
         for step in &self.steps {
@@ -107,7 +114,7 @@ impl Code {
                 ready[result as usize] = u32::MAX;
             }
         }
-        // Results, and the positions at which they were due.
+        // These are the results that were computed early, each with the position at which it was due.
         let mut early: Vec<(Val, usize)> = Vec::new();
         let mut done = vec![false; self.steps.len()];
         let mut order = Vec::new();
@@ -115,30 +122,33 @@ impl Code {
         let mut now = 0;
         while head < self.steps.len() {
             early.retain(|&(value, due)| due > head && uses[value as usize] > 0);
-            let mut soonest = (head, now);
-            self.steps[head].for_each_use(|value| soonest.1 = soonest.1.max(ready[value as usize]));
+            // The step to run next is the one that can start soonest, and the head wins a tie.
+            let mut best = head;
+            let mut best_start = now;
+            self.steps[head].for_each_use(|value| best_start = best_start.max(ready[value as usize]));
             for (at, operands) in (head..).zip(self.steps[head..].iter().take(WINDOW).map_while(movable)) {
-                if soonest.1 == now {
+                if best_start == now {
                     break;
                 }
                 let start = operands.iter().fold(now, |start, &value| start.max(ready[value as usize]));
                 let is_freed = |&(value, _): &(Val, usize)| {
                     operands.iter().filter(|&&operand| operand == value).count() == uses[value as usize]
                 };
-                if !done[at] && start < soonest.1 && (early.len() < room || early.iter().any(is_freed)) {
-                    soonest = (at, start);
+                if !done[at] && start < best_start && (early.len() < room || early.iter().any(is_freed)) {
+                    best = at;
+                    best_start = start;
                 }
             }
 
-            let (at, start) = soonest;
-            self.steps[at].for_each_use(|value| uses[value as usize] -= 1);
-            if let Step::Do { action, result: Some(result), .. } = self.steps[at] {
-                ready[result as usize] = start + latency(action);
-                now = start + if self.values[result as usize].shared { 1 } else { copies };
-                early.push((result, at));
+            self.steps[best].for_each_use(|value| uses[value as usize] -= 1);
+            if let Step::Do { action, result: Some(result), .. } = self.steps[best] {
+                ready[result as usize] = best_start + latency(action);
+                let instructions = if self.values[result as usize].shared { 1 } else { copies };
+                now = best_start + instructions;
+                early.push((result, best));
             }
-            done[at] = true;
-            order.push(at);
+            done[best] = true;
+            order.push(best);
             head += done[head..].iter().take_while(|&&done| done).count();
         }
         self.arrange(order);

@@ -1,4 +1,4 @@
-//! From a tape to the operations of an instruction set.
+//! Instruction selection: turns a tape's actions into the operations that suit an instruction set.
 
 use rustc_hash::FxHashMap;
 use screentone_ir::graph::Prim;
@@ -12,24 +12,26 @@ const TWO_TO_31: u32 = 2_147_483_648f32.to_bits();
 /// What one machine instruction, or a short run of them, does.
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
-    /// An action of the tape, for one of the interleaved vectors. `uniform` is said of its first operand.
+    /// An action of the tape, for the interleaved vector `copy`. `uniform` and `constant` describe its first operand.
     Plain { action: Action, copy: u32, uniform: bool, constant: Option<u32> },
     /// A shift by a constant.
     Shift(Prim, u8),
-    /// A comparison of two operands, perhaps negated, in the lanes of a third.
+    /// A comparison of two operands, negated if the flag is set, and masked by a third operand.
     CompareWithin(Prim, bool),
     /// Any bitwise function of three operands, by its truth table.
     Ternary(u8),
-    /// A float to the nearest `i32` towards zero, and a NaN to 0. The other operands are 2^31 and `i32::MAX`.
+    /// A saturating conversion from a float to an `i32`, which truncates and turns NaN into 0. The other two operands
+    /// are the constants 2^31 and `i32::MAX`.
     Saturate,
 }
 
+/// A virtual register.
 #[derive(Clone, Copy, Debug)]
 pub struct Virtual {
     pub class: Class,
     /// Whether the interleaved vectors all have the same value, and so share a register.
     pub shared: bool,
-    /// Where it can always be read, if no step sets it.
+    /// The memory from which it can always be loaded, if it comes from an earlier stage.
     pub home: Option<Memory>,
 }
 
@@ -39,8 +41,9 @@ pub struct Code {
     pub values: Vec<Virtual>,
     /// The value of each constant that selection has added.
     pub(super) constants: FxHashMap<u32, Val>,
-    /// The first and last operands of each conversion and each `<=` since the last branch, which may skip them.
-    pub(super) makers: FxHashMap<Val, (Prim, [Val; 2])>,
+    /// The definition of each conversion and each `<=`, as its primitive and its first and last operands. It is cleared
+    /// at each branch, because a branch may skip those definitions.
+    pub(super) definitions: FxHashMap<Val, (Prim, [Val; 2])>,
 }
 
 /// Constants that the instructions need beyond the plan's, kept after its frame slots.
@@ -65,11 +68,11 @@ impl Constants {
 }
 
 impl Code {
-    /// The code for one vector.
+    /// Selects the operations for one vector. Interleaving makes the copies later.
     pub fn select(tape: &Tape, isa: Isa, constants: &mut Constants) -> Self {
         let describe = |value: &ValueInfo| Virtual {
             class: if value.is_mask && isa == Isa::Avx512 { Class::Mask } else { Class::Vector },
-            // The vectors of a tile lie above one another.
+            // The vectors of a tile lie above one another, so they share their columns.
             shared: value.uniform || matches!(value.source, Some(Source::Column(_))),
             home: value.source.map(|source| match source {
                 Source::Frame(slot) => Memory::Word(slot),
@@ -80,7 +83,7 @@ impl Code {
         let mut code = Self { values: tape.values.iter().map(describe).collect(), ..Self::default() };
         for step in &tape.steps {
             if !matches!(step, Step::Do { .. }) {
-                code.makers = FxHashMap::default();
+                code.definitions = FxHashMap::default();
             }
             match step.clone() {
                 Step::Do { action, result, operands } => {
@@ -112,8 +115,10 @@ impl Code {
         let last = operands[operands.len() - 1];
         let ValueInfo { uniform, constant, .. } = tape.values[first as usize];
         let plain = |action| Operation::Plain { action, copy: 0, uniform, constant };
-        if let (Action::Prim(prim @ (Prim::Le | Prim::ToInt)), Some(result)) = (action, result) {
-            self.makers.insert(result, (prim, [first, last]));
+        if let Action::Prim(prim @ (Prim::Le | Prim::ToInt)) = action
+            && let Some(result) = result
+        {
+            self.definitions.insert(result, (prim, [first, last]));
         }
         let mut with_constant = |prim, result, value, bits| {
             let constant = *self.constants.entry(bits).or_insert_with(|| {
@@ -139,7 +144,7 @@ impl Code {
                     None => self.push(plain(action), result, operands),
                 }
             }
-            // Some CPUs have adders to spare, and none has multipliers.
+            // Doubling is done by adding, since some CPUs have adders to spare and none has spare multipliers.
             Action::Prim(Prim::Mul) if tape.values[last as usize].constant == Some(2f32.to_bits()) => {
                 self.push(plain(Action::Prim(Prim::Add)), result, &[first, first])
             }
@@ -162,14 +167,11 @@ impl Code {
         }
     }
 
-    /// Whether `integer` is a float's conversion and `mask` marks where that float is too great, which makes
-    /// `integer` the inverse of `i32::MAX` there.
+    /// Returns whether `integer` is a float's conversion, and `mask` marks the lanes where that float is too great.
+    /// There the conversion is `i32::MIN`, so an `xor` with the mask saturates it to `i32::MAX`.
     fn overflows_in(&self, tape: &Tape, mask: Val, integer: Val) -> bool {
-        let (Some(&(Prim::Le, [limit, compared])), Some(&(Prim::ToInt, [converted, _]))) =
-            (self.makers.get(&mask), self.makers.get(&integer))
-        else {
-            return false;
-        };
+        let Some(&(Prim::Le, [limit, compared])) = self.definitions.get(&mask) else { return false };
+        let Some(&(Prim::ToInt, [converted, _])) = self.definitions.get(&integer) else { return false };
         compared == converted && tape.values[limit as usize].constant == Some(TWO_TO_31)
     }
 
@@ -179,23 +181,25 @@ impl Code {
 
     fn count_uses(&self) -> Vec<u32> {
         let mut uses = vec![0; self.values.len()];
-        self.steps.iter().for_each(|step| step.for_each_use(|value| uses[value as usize] += 1));
+        for step in &self.steps {
+            step.for_each_use(|value| uses[value as usize] += 1);
+        }
         uses
     }
 
-    /// Makes one operation of the five primitives of a saturating conversion.
+    /// Replaces the five primitives of each saturating conversion with one operation.
     fn merge_conversions(&mut self, tape: &Tape) {
         let uses = self.count_uses();
         let constant = |value: Val| tape.values.get(value as usize).and_then(|value| value.constant);
-        // The step that set a value, if it has one user and there has been no branch since.
-        let mut makers: FxHashMap<Val, usize> = FxHashMap::default();
+        // This maps a value to the step that defines it, if it has one user and there has been no branch since.
+        let mut definitions: FxHashMap<Val, usize> = FxHashMap::default();
         let mut merged = vec![false; self.steps.len()];
         for position in 0..self.steps.len() {
             let Step::Do { result, .. } = self.steps[position] else {
-                makers = FxHashMap::default();
+                definitions = FxHashMap::default();
                 continue;
             };
-            let made = |value: Val, prim| operands_of(&self.steps[*makers.get(&value)?], prim);
+            let made = |value: Val, prim| operands_of(&self.steps[*definitions.get(&value)?], prim);
             if let Some(&[is_number, inner, zero]) = operands_of(&self.steps[position], Prim::Select)
                 && let Some(&[overflows, most, integer]) = made(inner, Prim::Select)
                 && let Some(&[float]) = made(integer, Prim::ToInt)
@@ -204,11 +208,17 @@ impl Code {
                 && made(is_number, Prim::Eq) == Some(&[float, float])
                 && [zero, most, limit].map(constant) == [0, i32::MAX as u32, TWO_TO_31].map(Some)
             {
-                [is_number, inner, overflows, integer].iter().for_each(|part| merged[makers[part]] = true);
+                for part in [is_number, inner, overflows, integer] {
+                    merged[definitions[&part]] = true;
+                }
                 let operands = [float, limit, most].into_iter().collect();
                 self.steps[position] = Step::Do { action: Operation::Saturate, result, operands };
             }
-            makers.extend(result.filter(|&value| uses[value as usize] == 1).map(|value| (value, position)));
+            if let Some(value) = result
+                && uses[value as usize] == 1
+            {
+                definitions.insert(value, position);
+            }
         }
         self.remove(merged);
     }
@@ -222,27 +232,26 @@ impl Code {
     fn combine(&mut self) {
         use Prim::*;
         let uses = self.count_uses();
-        // The step that set a value, if it was a primitive of two operands with no branch since.
-        let mut makers: FxHashMap<Val, (usize, Prim, [Val; 2])> = FxHashMap::default();
+        // This maps a value to the step that defines it, if that is a binary primitive with no branch since.
+        let mut definitions: FxHashMap<Val, (usize, Prim, [Val; 2])> = FxHashMap::default();
         let mut merged = vec![false; self.steps.len()];
         for (position, step) in self.steps.iter_mut().enumerate() {
             let Step::Do { action, result, operands } = step else {
-                makers = FxHashMap::default();
+                definitions = FxHashMap::default();
                 continue;
             };
-            let (Operation::Plain { action: Action::Prim(outer), .. }, Some(result), &[a, b]) =
-                (*action, *result, &**operands)
-            else {
-                continue;
-            };
-            let orders = [(b, a), (a, b)];
-            let merge = orders[..if outer.commutes() { 2 } else { 1 }].iter().find_map(|&(inner, other)| {
-                let &(at, prim, [x, y]) = makers.get(&inner).filter(|_| uses[inner as usize] == 1)?;
+            let Operation::Plain { action: Action::Prim(outer), .. } = *action else { continue };
+            let Some(result) = *result else { continue };
+            let &[a, b] = &**operands else { continue };
+            let orders: &[_] = if outer.commutes() { &[(b, a), (a, b)] } else { &[(b, a)] };
+            let merge = orders.iter().find_map(|&(inner, other)| {
+                let &(at, prim, [x, y]) = definitions.get(&inner).filter(|_| uses[inner as usize] == 1)?;
                 let operation = match (outer, prim) {
                     (MaskAnd | MaskAndNot, _) if prim.compares() => {
                         Operation::CompareWithin(prim, outer == MaskAndNot)
                     }
                     (And | Or | Xor, And | Or | Xor) => {
+                        // Applying the function to these three patterns gives its truth table.
                         Operation::Ternary(outer.apply(prim.apply(0xf0, 0xcc, 0), 0xaa, 0) as u8)
                     }
                     _ => return None,
@@ -250,9 +259,11 @@ impl Code {
                 Some((at, operation, [x, y, other]))
             });
             if let Some((at, operation, three)) = merge {
-                (merged[at], *action, *operands) = (true, operation, three.into_iter().collect());
+                merged[at] = true;
+                *action = operation;
+                *operands = three.into_iter().collect();
             } else if outer.compares() || matches!(outer, And | Or | Xor) {
-                makers.insert(result, (position, outer, [a, b]));
+                definitions.insert(result, (position, outer, [a, b]));
             }
         }
         self.remove(merged);
@@ -261,8 +272,10 @@ impl Code {
 
 fn operands_of(step: &Step<Operation>, wanted: Prim) -> Option<&[Val]> {
     match step {
-        Step::Do { action: Operation::Plain { action: Action::Prim(prim), .. }, operands, .. } => {
-            (*prim == wanted).then_some(operands)
+        Step::Do { action: Operation::Plain { action: Action::Prim(prim), .. }, operands, .. }
+            if *prim == wanted =>
+        {
+            Some(operands)
         }
         _ => None,
     }

@@ -12,11 +12,11 @@ use super::bits::Bits;
 /// What running some statements may do.
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
-    /// The variables written, callees' locals aside.
+    /// The variables that they write, other than the locals of the functions that they call.
     pub stores: BTreeSet<VariableId>,
     pub returns: bool,
     pub discards: bool,
-    /// Operations, calls inlined.
+    /// About how many primitives they come to, once calls are inlined.
     pub size: u64,
 }
 
@@ -27,7 +27,7 @@ pub struct FunctionFacts {
     /// For a float constant, its value.
     pub written: Vec<Option<f32>>,
     pub locals: Vec<VariableId>,
-    /// As a caller sees them.
+    /// The effects of calling it.
     effects: Effects,
 }
 
@@ -74,15 +74,16 @@ impl<'p> Analysis<'p> {
             });
         }
         for (index, variable) in program.variables.iter().enumerate() {
-            let list = variable
-                .owner
-                .map_or(&mut analysis.globals, |owner| &mut analysis.functions[owner.index()].locals);
-            list.push(VariableId(index as u32));
+            let id = VariableId(index as u32);
+            match variable.owner {
+                Some(owner) => analysis.functions[owner.index()].locals.push(id),
+                None => analysis.globals.push(id),
+            }
         }
         analysis
     }
 
-    pub fn of(&self, function: FunctionId) -> &FunctionFacts {
+    pub fn function(&self, function: FunctionId) -> &FunctionFacts {
         &self.functions[function.index()]
     }
 
@@ -92,12 +93,14 @@ impl<'p> Analysis<'p> {
             walk(std::slice::from_ref(stmt), &mut |stmt| {
                 effects.size = effects.size.saturating_add(self.cost(stmt));
                 match stmt {
-                    Stmt::Store { variable, .. } => drop(effects.stores.insert(*variable)),
+                    Stmt::Store { variable, .. } => {
+                        effects.stores.insert(*variable);
+                    }
                     Stmt::Return(_) => effects.returns = true,
                     Stmt::Discard => effects.discards = true,
                     Stmt::Call { function, .. } => {
-                        effects.stores.extend(&self.of(*function).effects.stores);
-                        effects.discards |= self.of(*function).effects.discards;
+                        effects.stores.extend(&self.function(*function).effects.stores);
+                        effects.discards |= self.function(*function).effects.discards;
                     }
                     _ => {}
                 }
@@ -135,7 +138,7 @@ impl<'p> Analysis<'p> {
             Stmt::Sample { .. } => 100,
             // Lowering walks the callee's loads and stores too, though they become nothing.
             Stmt::Call { function, .. } => {
-                self.of(*function).effects.size.max(self.program.inlined_size(*function) / 16)
+                self.function(*function).effects.size.max(self.program.inlined_size(*function) / 16)
             }
             _ => 0,
         }
@@ -164,7 +167,7 @@ fn fuse(function: &Function) -> Vec<Option<[Value; 2]>> {
             (Op::Mul, &[a, b], Type::F32) if uses[value.index()] == 1 => {
                 products[value.index()] = Some([a, b])
             }
-            // The right operand first, so that a long sum becomes a chain.
+            // The right operand is tried first, so that a long sum becomes a chain.
             (Op::Add | Op::Sub, &[a, b], Type::F32) => {
                 if let Some(product) = [b, a].into_iter().find(|operand| products[operand.index()].is_some())
                 {

@@ -1,4 +1,4 @@
-//! Which floats keep their bits when they are NaN.
+//! Decides which floats keep their bits when they are NaN, and which are given the canonical NaN.
 //!
 //! CPUs give different NaNs from arithmetic, so those become one pattern before their bits can be seen. But shaders
 //! also pack integers into floats, to keep them in a buffer, and some of those are NaN. A float that is only ever
@@ -6,13 +6,15 @@
 
 use screentone_ir::{Expr, FunctionId, Lookup, Op, SamplerId, Stmt, Type, Valid, Value, walk};
 
-/// Decided from the program as written, so that the optimiser changes nothing.
+/// The result of the analysis, which runs on the program as written so that the optimiser cannot affect it.
+///
+/// It numbers every variable, value and function result as a *place*, and follows the copies between places.
 #[derive(Debug)]
 pub struct Bits {
     /// The first place of each function's values, which its results follow. Variables come before them all.
     firsts: Vec<usize>,
-    /// For each place, whether a NaN in it must become the one pattern.
-    is_settled: Vec<bool>,
+    /// For each place, whether a NaN in it must be made canonical.
+    is_canonicalised: Vec<bool>,
     /// The places of the entry's results.
     colour: usize,
 }
@@ -21,8 +23,8 @@ pub struct Bits {
 type Links = Vec<Vec<usize>>;
 
 impl Bits {
-    /// `copies` says whether a lookup returns a buffer's floats untouched, and `is_stored` whether the colour goes
-    /// into a buffer.
+    /// Analyses a program. `copies` says whether a lookup returns a buffer's floats untouched, and `is_stored` whether
+    /// the colour goes into a buffer.
     pub fn new(program: &Valid, copies: impl Fn(SamplerId, &Lookup) -> bool, is_stored: bool) -> Self {
         let mut firsts = Vec::new();
         let mut count = program.variables.len();
@@ -40,7 +42,10 @@ impl Bits {
             back[to].push(from);
         };
         let mut packed = Vec::new();
-        let mut seen = Vec::from_iter((colour..colour + 4).filter(|_| is_stored));
+        let mut seen = Vec::new();
+        if is_stored {
+            seen.extend(colour..colour + 4);
+        }
         for (number, function) in program.functions.iter().enumerate() {
             let place = |value: &Value| firsts[number] + value.index();
             walk(&function.body, &mut |stmt| match stmt {
@@ -51,7 +56,9 @@ impl Bits {
                     seen.push(place(&from[0]));
                 }
                 Stmt::Let(to, Expr::Op(Op::Select, operands)) => {
-                    operands[1..].iter().for_each(|from| copy(place(from), place(to)));
+                    for from in &operands[1..] {
+                        copy(place(from), place(to));
+                    }
                 }
                 Stmt::Let(to, Expr::Load(variable, _)) => copy(variable.index(), place(to)),
                 Stmt::Store { variable, value, .. } => copy(place(value), variable.index()),
@@ -59,37 +66,43 @@ impl Bits {
                     packed.extend(results.iter().map(place));
                 }
                 Stmt::Call { function, arguments, results } => {
-                    (firsts[function.index()]..).zip(arguments).for_each(|(to, from)| copy(place(from), to));
-                    (results_of(function.index())..)
-                        .zip(results)
-                        .for_each(|(from, to)| copy(from, place(to)));
+                    for (parameter, argument) in (firsts[function.index()]..).zip(arguments) {
+                        copy(place(argument), parameter);
+                    }
+                    for (returned, result) in (results_of(function.index())..).zip(results) {
+                        copy(returned, place(result));
+                    }
                 }
                 Stmt::Return(values) => {
-                    (results_of(number)..).zip(values).for_each(|(to, from)| copy(place(from), to));
+                    for (returned, value) in (results_of(number)..).zip(values) {
+                        copy(place(value), returned);
+                    }
                 }
                 _ => {}
             });
         }
 
-        // From where bits are seen, back through whatever may be packed, to the first places that cannot be.
+        // The search starts where bits can be seen, and goes back through every place that may hold packed data. The
+        // first places that cannot hold any are where NaNs are made canonical.
         let may_be_packed = reach(packed, &onwards, |_| true);
         let is_seen = reach(seen, &back, |place| may_be_packed[place]);
-        let is_settled = is_seen.iter().zip(&may_be_packed).map(|(&seen, &packed)| seen && !packed).collect();
-        Self { firsts, is_settled, colour }
+        let is_canonicalised =
+            is_seen.iter().zip(&may_be_packed).map(|(&seen, &packed)| seen && !packed).collect();
+        Self { firsts, is_canonicalised, colour }
     }
 
-    /// Whether a NaN in this value must become the one pattern. No variable needs that, only what is stored in it.
+    /// Returns whether a NaN in this value must be made canonical. No variable needs that, only what is stored in it.
     pub fn settles(&self, function: FunctionId, value: Value) -> bool {
-        self.is_settled[self.firsts[function.index()] + value.index()]
+        self.is_canonicalised[self.firsts[function.index()] + value.index()]
     }
 
-    /// The same for a channel on its way into a buffer.
+    /// Returns whether a NaN in this channel must be made canonical on its way into a buffer.
     pub fn settles_channel(&self, channel: usize) -> bool {
-        self.is_settled[self.colour + channel]
+        self.is_canonicalised[self.colour + channel]
     }
 }
 
-/// The places that `links` lead to from those that are `pending`, going on only from those that `passes`.
+/// Marks the places that can be reached from `pending` along `links`, going on only from those that `passes` accepts.
 fn reach(mut pending: Vec<usize>, links: &Links, passes: impl Fn(usize) -> bool) -> Vec<bool> {
     let mut is_reached = vec![false; links.len()];
     while let Some(place) = pending.pop() {

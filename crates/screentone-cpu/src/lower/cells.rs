@@ -1,4 +1,4 @@
-//! Variables, while only some lanes are running.
+//! Tracks the values of variables under if-conversion, where only some lanes of a vector are running.
 //!
 //! A cell has two values. `active` is right in the lanes that are running now; reads use it, so a loop
 //! counter stays a plain constant or a plain sum. `full` is right in every lane that entered the
@@ -7,10 +7,10 @@
 
 use super::lane::Lane;
 
-/// Indexes the cells.
+/// The index of a cell, which holds one scalar variable.
 pub type Cell = usize;
 
-/// `None` is a value that no lane will read, which saves selecting it.
+/// The value in a cell. `None` stands for a value that no lane will read, which saves selecting it.
 pub type Content<'k> = Option<Lane<'k>>;
 
 #[derive(Clone, Copy)]
@@ -27,13 +27,14 @@ struct Entry<'k> {
 }
 
 struct Scope<'k> {
-    /// The lanes that entered; `None` for a loop, where they are more than any one pass has.
+    /// The lanes that entered the scope. It is `None` for a loop, whose later iterations run fewer lanes than entered.
     lanes: Option<Lane<'k>>,
-    /// What each written cell was before.
+    /// The state that each written cell had before the scope.
     saved: Vec<(Cell, Entry<'k>)>,
 }
 
-/// Closing a scope takes time in proportion to what it wrote, not to the number of cells.
+/// The cells and the stack of open scopes. Closing a scope takes time in proportion to what it wrote, not to the
+/// number of cells.
 #[derive(Default)]
 pub struct Cells<'k> {
     entries: Vec<Entry<'k>>,
@@ -70,28 +71,30 @@ impl<'k> Cells<'k> {
     pub fn update(&mut self, cell: Cell, lanes: Lane<'k>, new: State<'k>) {
         let all = self.scopes.last().and_then(|scope| scope.lanes).is_some_and(|all| all.is(lanes));
         let state = self.touch(cell);
-        *state = State {
-            active: new.active,
-            full: if all { new.full } else { choose(lanes, new.full, state.full) },
-        };
+        let full = if all { new.full } else { choose(lanes, new.full, state.full) };
+        *state = State { active: new.active, full };
     }
 
     pub fn write(&mut self, cell: Cell, lanes: Lane<'k>, content: Content<'k>) {
         self.update(cell, lanes, State { active: content, full: content });
     }
 
-    /// The state of a cell in the innermost scope.
+    /// Returns a cell's state for writing. At its first write in the innermost scope, the old state is saved.
     pub fn touch(&mut self, cell: Cell) -> &mut State<'k> {
         let depth = self.scopes.len();
         let entry = &mut self.entries[cell];
-        if let Some(scope) = self.scopes.last_mut().filter(|_| entry.depth != depth) {
+        if entry.depth != depth
+            && let Some(scope) = self.scopes.last_mut()
+        {
             scope.saved.push((cell, *entry));
-            (entry.depth, entry.state.full) = (depth, entry.state.active);
+            entry.depth = depth;
+            entry.state.full = entry.state.active;
         }
         &mut entry.state
     }
 }
 
+/// Selects between two contents. If no lane will read one of them, the other serves for every lane.
 pub fn choose<'k>(mask: Lane<'k>, yes: Content<'k>, no: Content<'k>) -> Content<'k> {
     match (yes, no) {
         (Some(yes), Some(no)) => Some(mask.select(yes, no)),

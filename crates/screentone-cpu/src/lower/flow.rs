@@ -3,7 +3,7 @@
 //! A lane that breaks, continues or returns sets the flag of its [`Target`] and stops running. Flags are
 //! ordinary cells, so after any construct the mask is the lanes that entered less those flagged.
 
-use screentone_ir::{FunctionId, Stmt, Valid};
+use screentone_ir::{Block, FunctionId, Location, Stmt, Valid};
 
 use super::cells::{Cell, State, choose};
 use super::lane::Lane;
@@ -34,27 +34,33 @@ pub struct Outcome<'k> {
 }
 
 impl<'k> Lowering<'k> {
-    pub(super) fn block(&mut self, block: &[Stmt]) {
-        for (index, stmt) in block.iter().enumerate() {
+    pub(super) fn block(&mut self, block: &Block) {
+        self.rest_of(block, 0);
+    }
+
+    /// Lowers a block from the statement at `first` on. Once some lanes may have left, the rest gets a guard, so that
+    /// it is skipped if all have.
+    fn rest_of(&mut self, block: &Block, first: usize) {
+        for (index, stmt) in block.iter().enumerate().skip(first) {
             if self.mask.is(false) || self.builder.size() > MAX_NODES {
                 return;
             }
             let before = self.mask;
-            self.stmt(stmt);
+            self.stmt(stmt, block.location(index));
             let rest = &block[index + 1..];
             if !self.mask.is(before)
                 && self.rest_guards < MAX_REST_GUARDS
                 && self.analysis.costs(rest, GUARD_COST)
             {
                 self.rest_guards += 1;
-                self.guarded(|this| this.block(rest));
+                self.guarded(|this| this.rest_of(block, index + 1));
                 self.rest_guards -= 1;
                 return;
             }
         }
     }
 
-    pub(super) fn stmt(&mut self, stmt: &Stmt) {
+    pub(super) fn stmt(&mut self, stmt: &Stmt, location: Option<Location>) {
         match stmt {
             Stmt::Let(value, expr) => self.define(*value, expr),
             Stmt::Store { variable, element, value } => self.store(*variable, *element, self.value(*value)),
@@ -70,7 +76,7 @@ impl<'k> Lowering<'k> {
                 }
             }
             Stmt::If { condition, then, otherwise } => self.branch(self.value(*condition), then, otherwise),
-            Stmt::Loop(repeat) => self.repeat(repeat),
+            Stmt::Loop(repeat) => self.repeat(repeat, location),
             Stmt::Breakable(block) => self.target(Target::Breakable, |this| this.block(block)),
             Stmt::Break => self.leave(Target::Breakable, self.builder.lane(true)),
             Stmt::Continue => self.leave(Target::Iteration, self.builder.lane(true)),
@@ -114,7 +120,8 @@ impl<'k> Lowering<'k> {
         let mut outcome = self.scope(lanes, body);
         self.builder.close(RegionKind::Guard(lanes.node));
         for (_, State { active, full }) in &mut outcome.changes {
-            [*active, *full] = [*active, *full].map(|content| content.map(|lane| lane.after(region)));
+            *active = active.map(|lane| lane.after(region));
+            *full = full.map(|lane| lane.after(region));
         }
         outcome
     }
@@ -129,7 +136,7 @@ impl<'k> Lowering<'k> {
         }
     }
 
-    /// Makes real what all the running lanes did.
+    /// Applies to the cells what all the running lanes did, and stops those that left.
     pub(super) fn commit(&mut self, outcome: Outcome<'k>) {
         let entered = self.mask;
         for (cell, mut state) in outcome.changes {
@@ -150,6 +157,7 @@ impl<'k> Lowering<'k> {
         self.commit(outcome);
     }
 
+    /// As [`Self::target`], but it returns what `body` did without committing it.
     fn enclose(&mut self, target: Target, body: impl FnOnce(&mut Self)) -> Outcome<'k> {
         let flag = self.targets.len();
         self.targets.push(target);
@@ -160,7 +168,9 @@ impl<'k> Lowering<'k> {
         Outcome { changes, reaches_end: true }
     }
 
-    fn branch(&mut self, condition: Lane<'k>, then: &[Stmt], otherwise: &[Stmt]) {
+    /// If-conversion: each arm runs under its own mask, and each cell that either wrote becomes a select between them.
+    /// A costly arm is also guarded, so that it is skipped when no lane takes it.
+    fn branch(&mut self, condition: Lane<'k>, then: &Block, otherwise: &Block) {
         if let Some(bits) = condition.bits() {
             return self.block(if bits == 0 { otherwise } else { then });
         }
@@ -199,7 +209,7 @@ impl<'k> Lowering<'k> {
     /// Runs a function in the running lanes and returns its results.
     pub(super) fn inline(&mut self, id: FunctionId, mut values: Vec<Lane<'k>>) -> Vec<Lane<'k>> {
         let function = &self.program.functions[id.index()];
-        let locals = &self.analysis.of(id).locals;
+        let locals = &self.analysis.function(id).locals;
         let zeros = || function.results.iter().map(|&ty| zero(self.builder, ty)).collect::<Vec<_>>();
         let mut results = zeros();
         let implied = zeros();

@@ -1,158 +1,135 @@
-//! A channel's image, laid out for gathers.
+//! What a kernel knows of a channel's image when it is compiled, and what it is told in each frame.
 
-use std::sync::Arc;
+use screentone_ir::{Blend, Filter, Pass, SamplerId, Shape, Source, Texels, Wrap};
 
-use screentone_ir::{Blend, Channel, Filter, Shape, Source, Texels, Texture, Wrap};
-
-use super::cube;
-use crate::kernel::Buffer;
-
-/// Footprints take four times the memory of the texels, so a larger image goes without.
-const MAX_FOOTPRINTS: usize = 3 << 19;
-
-/// How texels lie in a buffer.
+/// Where an image's texels come from, and their type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// Two bytes a texel: its alpha, then that of the texel above. One gather then fetches all four
-    /// texels of a clamped linear sample.
-    AlphaPairs,
-    /// One word a texel.
-    Rgba8,
-    /// Two words a texel.
-    Rgba16,
-}
-
-/// For each texel, one channel of it, of the next in its row, and of the two above those. A linear sample then
-/// takes one gather for each channel that is used, and not four.
-#[derive(Clone, Debug)]
-pub enum Footprints {
-    /// The channel is this everywhere.
-    Flat(u8),
-    Words(Arc<Buffer>),
-}
-
-#[derive(Debug)]
 pub enum Store {
-    Fixed {
-        buffer: Arc<Buffer>,
-        layout: Layout,
-        size: [u32; 3],
-        /// The first texel of each mip level. Each face of a cube has a border, one texel wide.
-        levels: Vec<u32>,
-        footprints: Option<[Footprints; 4]>,
-    },
+    Alpha8,
+    Rgba8,
+    Rgba16,
+    Rgba32,
     /// Indexes [`Frame::surfaces`](crate::Frame::surfaces).
     Surface(u32),
 }
 
-#[derive(Debug)]
+/// What one colour channel of an 8-bit texture holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// The same as this channel: itself, or an earlier one as in a grey image.
+    Channel(u8),
+    /// This value everywhere, as the alpha of an opaque image does.
+    Flat(u8),
+}
+
+/// All of a channel that its kernel depends on. The size and the texels are arguments, so any texture that gives an
+/// equal `Image` can be drawn by the same kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image {
+    pub sampler: SamplerId,
+    /// The first of the frame's inputs that hold its [`Header`].
+    pub header: u32,
     pub store: Store,
     pub shape: Shape,
     pub filter: Filter,
     pub wrap: Wrap,
+    /// What red, green, blue and alpha may be taken to hold, where it [has pairs](Self::has_pairs).
+    pub contents: [Content; 4],
 }
 
 impl Image {
-    pub fn new(&Channel { ref source, filter, wrap }: &Channel) -> Self {
-        let (store, shape) = match source {
-            Source::Keyboard => (Store::Surface(0), Shape::Flat),
-            Source::Buffer(index) => (Store::Surface(1 + *index as u32), Shape::Flat),
-            Source::Texture(texture) => (fixed(texture, filter, wrap), texture.shape()),
-        };
-        Self { store, shape, filter, wrap }
-    }
-}
-
-fn fixed(texture: &Texture, filter: Filter, wrap: Wrap) -> Store {
-    let size = texture.size();
-    let has_mipmaps = filter.levels.is_some();
-    let layout = match texture.texels() {
-        Texels::Alpha8(alphas) if !has_mipmaps && wrap != Wrap::Repeat && texture.shape() == Shape::Flat => {
-            let buffer = Arc::new(Buffer::new(alpha_pairs(alphas, size[0] as usize), 2));
-            return Store::Fixed {
-                buffer,
-                layout: Layout::AlphaPairs,
-                size,
-                levels: vec![0],
-                footprints: None,
+    /// One for each of a pass's samplers that is bound.
+    pub fn for_pass(pass: &Pass) -> Vec<Option<Self>> {
+        // The headers follow the picture's size and the uniforms.
+        let first_header = 2 + pass.program.uniforms.iter().map(|uniform| uniform.len).sum::<u32>();
+        let images = (0..).zip(&pass.channels).map(|(sampler, channel)| {
+            let channel = channel.as_ref()?;
+            let store = match &channel.source {
+                Source::Keyboard => Store::Surface(0),
+                Source::Buffer(index) => Store::Surface(1 + *index as u32),
+                Source::Texture(texture) => match texture.texels() {
+                    Texels::Alpha8(_) => Store::Alpha8,
+                    Texels::Rgba8(_) => Store::Rgba8,
+                    Texels::Rgba16(_) => Store::Rgba16,
+                    Texels::Rgba32(_) => Store::Rgba32,
+                },
             };
-        }
-        Texels::Alpha8(_) | Texels::Rgba8(_) => Layout::Rgba8,
-        Texels::Rgba16(_) => Layout::Rgba16,
-    };
-    let mut bytes = Vec::new();
-    let mut levels = Vec::new();
-    let mut layers = Vec::new();
-    let mut add = |level: &Texture| {
-        levels.push((bytes.len() / if layout == Layout::Rgba16 { 8 } else { 4 }) as u32);
-        let [width, height, depth] = level.size().map(|side| side as usize);
-        let border = if level.shape() == Shape::Cube { 2 } else { 0 };
-        layers.extend(std::iter::repeat_n([width + border, height + border], depth));
-        let mut texel = |at: usize| match level.texels() {
-            Texels::Alpha8(alphas) => bytes.extend([255, 255, 255, alphas[at]]),
-            Texels::Rgba8(texels) => bytes.extend(texels[at]),
-            Texels::Rgba16(texels) => bytes.extend(texels[at].map(u16::to_le_bytes).as_flattened()),
-        };
-        match level.shape() {
-            Shape::Cube => cube::bordered(level.width()).for_each(texel),
-            _ => (0..level.size().iter().product::<u32>() as usize).for_each(&mut texel),
-        }
-    };
-    add(texture);
-    std::iter::successors(has_mipmaps.then(|| texture.halved()).flatten(), Texture::halved)
-        .for_each(|level| add(&level));
-    let blends = [filter.magnify, filter.minify].contains(&Blend::Linear);
-    let footprints = (blends && layout == Layout::Rgba8 && bytes.len() / 4 <= MAX_FOOTPRINTS)
-        .then(|| footprints(bytes.as_chunks().0, &layers, wrap == Wrap::Repeat));
-    Store::Fixed { buffer: Arc::new(Buffer::new(bytes, 4)), layout, size, levels, footprints }
-}
-
-/// `layers` has the width and the height of each run of `texels`. Channels that are alike share their words.
-fn footprints(texels: &[[u8; 4]], layers: &[[usize; 2]], repeats: bool) -> [Footprints; 4] {
-    let mut channels: Vec<Footprints> = Vec::new();
-    for channel in 0..4 {
-        let twin = (0..channel).find(|&other| texels.iter().all(|texel| texel[other] == texel[channel]));
-        channels.push(match twin {
-            Some(twin) => channels[twin].clone(),
-            None if texels.iter().all(|texel| texel[channel] == texels[0][channel]) => {
-                Footprints::Flat(texels[0][channel])
-            }
-            None => {
-                let values: Vec<u8> = texels.iter().map(|texel| texel[channel]).collect();
-                Footprints::Words(Arc::new(Buffer::new(squares(&values, layers, repeats), 4)))
-            }
+            let shape = channel.texture().map_or(Shape::Flat, |texture| texture.shape());
+            Some(Self {
+                sampler: SamplerId(sampler),
+                header: first_header + sampler * Header::WORDS,
+                store,
+                shape,
+                filter: channel.filter,
+                wrap: if shape == Shape::Cube { Wrap::Clamp } else { channel.wrap },
+                contents: [0, 1, 2, 3].map(|channel| match store {
+                    Store::Alpha8 if channel < 3 => Content::Flat(u8::MAX),
+                    _ => Content::Channel(channel),
+                }),
+            })
         });
+        images.collect()
     }
-    std::array::from_fn(|channel| channels[channel].clone())
+
+    /// Whether its texels are floats, which may be infinite or NaN.
+    pub fn holds_floats(self) -> bool {
+        matches!(self.store, Store::Rgba32 | Store::Surface(_))
+    }
+
+    /// Whether its linear samples are read from [`Plane::Pairs`](crate::kernel::Plane::Pairs).
+    pub fn has_pairs(self) -> bool {
+        matches!(self.store, Store::Alpha8 | Store::Rgba8)
+    }
+
+    /// Whether each row ends with a copy of its first texel, so that a pair at the right edge has the neighbour that
+    /// repeating gives it. Under the other wraps that neighbour has no weight.
+    pub fn has_margin(self) -> bool {
+        let blends = [self.filter.magnify, self.filter.minify].contains(&Blend::Linear);
+        self.has_pairs() && blends && self.wrap == Wrap::Repeat
+    }
 }
 
-fn squares(mut values: &[u8], layers: &[[usize; 2]], repeats: bool) -> Vec<u8> {
-    let after = |at: usize, side: usize| if repeats { (at + 1) % side } else { (at + 1).min(side - 1) };
-    let mut words = Vec::with_capacity(values.len());
-    for &[width, height] in layers {
-        let layer = values.split_off(..width * height).expect("the layers cover the texels");
-        for y in 0..height {
-            let [row, above] = [y, after(y, height)].map(|y| &layer[y * width..][..width]);
-            let pairs = row.array_windows().zip(above.array_windows());
-            words.extend(pairs.map(|(&[a, b], &[c, d])| [a, b, c, d]));
-            let last = width - 1;
-            let next = after(width - 1, width);
-            words.push([row[last], row[next], above[last], above[next]]);
-        }
-    }
-    words.into_flattened()
+/// What a kernel is told of an image in each frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header {
+    /// The width, the height and the depth of the first level.
+    size: [u32; 3],
+    levels: u32,
+    /// The first texel of each level.
+    starts: [u32; Self::MAX_LEVELS as usize],
 }
 
-fn alpha_pairs(alphas: &[u8], width: usize) -> Vec<u8> {
-    let rows = alphas.chunks_exact(width);
-    let above = rows.clone().skip(1).chain([&alphas[alphas.len() - width..]]);
-    // The last texel's word runs two bytes past it.
-    let mut pairs = vec![[0; 2]; alphas.len() + 1];
-    for ((pairs, row), above) in pairs.chunks_exact_mut(width).zip(rows).zip(above) {
-        for ((pair, &alpha), &above) in pairs.iter_mut().zip(row).zip(above) {
-            *pair = [alpha, above];
+impl Header {
+    /// This is one more than the largest image has.
+    pub const MAX_LEVELS: u32 = 16;
+    /// The word that has the width. The height and the depth follow it.
+    pub const SIZE: u32 = 0;
+    /// The word that has the number of levels.
+    pub const LEVELS: u32 = 3;
+    /// The word that has the first texel of level 0. Those of the others follow it.
+    pub const STARTS: u32 = 4;
+    const WORDS: u32 = Self::STARTS + Self::MAX_LEVELS;
+
+    /// For levels that lie one after another, and take up these numbers of texels.
+    pub fn new(size: [u32; 3], level_texels: impl IntoIterator<Item = u32>) -> Self {
+        let mut header = Self { size, ..Self::default() };
+        let mut start = 0;
+        for texels in level_texels {
+            header.starts[header.levels as usize] = start;
+            header.levels += 1;
+            start += texels;
         }
+        header
     }
-    pairs.into_flattened()
+
+    /// The words that it adds to the frame's inputs.
+    pub fn words(self) -> impl Iterator<Item = u32> {
+        self.size.into_iter().chain([self.levels]).chain(self.starts)
+    }
+
+    /// What each of its [words](Self::words) is, for people to read.
+    pub fn word_names() -> impl Iterator<Item = String> {
+        let starts = (0..Self::MAX_LEVELS).map(|level| format!("starts[{level}]"));
+        ["width", "height", "depth", "levels"].map(String::from).into_iter().chain(starts)
+    }
 }

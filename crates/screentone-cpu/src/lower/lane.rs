@@ -7,8 +7,10 @@ use std::sync::Arc;
 use screentone_ir::graph::{Facts, Graph, Node, Prim, Range, Rate};
 
 use crate::kernel::{
-    Access, Array, Buffer, Data, Gathered, Kernel, Leaf, Neighbour, Phi, ROOT, Region, RegionId, RegionKind,
+    Access, Array, Choices, Data, Gathered, Kernel, Leaf, Neighbour, Phi, Plane, ROOT, Region, RegionId,
+    RegionKind,
 };
+use crate::memory::Words;
 
 /// A kernel under construction.
 pub struct Builder {
@@ -114,7 +116,8 @@ impl Builder {
         let mut kernel = self.kernel.borrow_mut();
         let end = kernel.graph.end();
         let region = &mut kernel.regions[self.region.get() as usize];
-        (region.end, region.kind) = (end, kind);
+        region.end = end;
+        region.kind = kind;
         self.region.set(region.parent);
     }
 
@@ -139,6 +142,7 @@ impl Builder {
         self.kernel.borrow_mut().phis[phi as usize].next = next.node;
     }
 
+    /// Reserves room for an array in the memory that each lane has.
     pub fn array(&self, len: u32) -> Array {
         let elements = &mut self.kernel.borrow_mut().data.elements;
         *elements += len;
@@ -214,10 +218,12 @@ impl<'k> Lane<'k> {
         self.facts().range
     }
 
+    /// Its bits, if it is a constant.
     pub fn bits(self) -> Option<u32> {
         self.builder.kernel.borrow().graph.bits(self.node)
     }
 
+    /// Whether the two are one node. It compares nothing at run time.
     pub fn is(self, value: impl Operand) -> bool {
         self.node == value.node(self.builder)
     }
@@ -236,6 +242,7 @@ impl<'k> Lane<'k> {
         self.with(other).le(self)
     }
 
+    /// Flipping the sign bits turns an unsigned comparison into the signed one, which is all that AVX2 has.
     pub fn unsigned_lt(self, other: impl Operand) -> Self {
         (self ^ i32::MIN).int_lt(self.with(other) ^ i32::MIN)
     }
@@ -269,6 +276,7 @@ impl<'k> Lane<'k> {
             Neighbour::Left | Neighbour::Right => Rate::Row,
             Neighbour::Upper | Neighbour::Lower => Rate::Column,
         };
+        // A value that does not change in that direction is the same in the neighbour.
         if self.facts().rate | same_along == same_along {
             return self;
         }
@@ -276,33 +284,42 @@ impl<'k> Lane<'k> {
         self.builder.word(Leaf::Quad(neighbour, self.node), Rate::Pixel, Range::ANY)
     }
 
-    /// The word of `buffer` at this index.
-    pub fn gather(self, buffer: &Arc<Buffer>) -> Self {
+    /// The word of a constant table at this index, or its last one.
+    pub fn gather(self, table: &Arc<[u32]>) -> Self {
         if let Some(index) = self.bits() {
-            return self.with(buffer.read(index));
+            return self.with(Words::whole(table).read(index));
         }
         let number =
-            position_or_push(&mut self.builder.kernel.borrow_mut().data.buffers, buffer, Arc::ptr_eq);
-        self.builder.word(Leaf::Gather(Gathered::Buffer(number), self.node), self.facts().rate, Range::ANY)
+            position_or_push(&mut self.builder.kernel.borrow_mut().data.constants, table, Arc::ptr_eq);
+        self.builder.word(Leaf::Gather(Gathered::Constant(number), self.node), self.facts().rate, Range::ANY)
     }
 
-    /// The word of one of the frame's surfaces at this index.
-    pub fn gather_surface(self, surface: u32) -> Self {
-        {
-            let count = &mut self.builder.kernel.borrow_mut().data.surfaces;
-            *count = (surface + 1).max(*count);
-        }
-        self.builder.word(Leaf::Gather(Gathered::Surface(surface), self.node), self.facts().rate, Range::ANY)
+    /// The word of a plane at this index, or its last one.
+    pub fn gather_plane(self, plane: Plane) -> Self {
+        let number =
+            position_or_push(&mut self.builder.kernel.borrow_mut().data.planes, &plane, PartialEq::eq);
+        self.builder.word(Leaf::Gather(Gathered::Plane(number), self.node), self.facts().rate, Range::ANY)
     }
 
-    /// The entry of `table` at the low three bits of this index. Far cheaper than a gather.
+    /// The entry of `table` at the low three bits of this index. It is far cheaper than a gather.
     pub fn pick(self, table: [u32; 8]) -> Self {
         if let Some(index) = self.bits() {
             return self.with(table[index as usize % 8]);
         }
-        let number =
-            position_or_push(&mut self.builder.kernel.borrow_mut().data.picks, &table, PartialEq::eq);
         let range = table.map(Range::exactly).into_iter().reduce(Range::hull).unwrap_or(Range::ANY);
+        self.pick_from(Choices::Constant(table), range)
+    }
+
+    /// The one at this index among the sixteen of the frame's inputs that start at the word `first`.
+    pub fn pick_among_words(self, first: u32) -> Self {
+        let low = self.pick_from(Choices::Words(first), Range::ANY);
+        let high = self.pick_from(Choices::Words(first + 8), Range::ANY);
+        self.int_lt(8).select(low, high)
+    }
+
+    fn pick_from(self, choices: Choices, range: Range) -> Self {
+        let number =
+            position_or_push(&mut self.builder.kernel.borrow_mut().data.picks, &choices, PartialEq::eq);
         self.builder.word(Leaf::Pick(number, self.node), self.facts().rate, range)
     }
 
@@ -314,6 +331,7 @@ impl<'k> Lane<'k> {
     }
 }
 
+/// The index of an item in a list, to which it is added if it is new.
 fn position_or_push<T: Clone>(list: &mut Vec<T>, item: &T, same: impl Fn(&T, &T) -> bool) -> u32 {
     list.iter().position(|other| same(other, item)).unwrap_or_else(|| {
         list.push(item.clone());

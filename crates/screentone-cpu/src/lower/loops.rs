@@ -1,7 +1,7 @@
 //! Loops: unrolled where the count is known and small, and otherwise run until no lane is left.
 
 use screentone_ir::graph::Rate;
-use screentone_ir::{Element, Expr, Loop, Stmt, Value, continues};
+use screentone_ir::{Element, Expr, Location, Loop, Stmt, Value, continues};
 
 use super::analysis::{Effects, breaks};
 use super::cells::{Cell, State};
@@ -24,13 +24,18 @@ const MAX_NODES_TO_UNROLL: u32 = 200_000;
 
 impl<'k> Lowering<'k> {
     /// The test comes once before the loop and then ends each iteration, so no pass is wasted on it.
-    pub(super) fn repeat(&mut self, repeat: &Loop) {
+    pub(super) fn repeat(&mut self, repeat: &Loop, location: Option<Location>) {
+        let outer_blame = self.blame;
+        if let Some(location) = location {
+            self.suspect(location);
+        }
         let effects = self.analysis.effects([&repeat.test, &repeat.body, &repeat.step].into_iter().flatten());
         self.target(Target::Breakable, |this| {
             let entered = this.mask;
             this.test(repeat);
-            if let Some(trips) =
-                this.mask.is(entered).then(|| this.trips_to_unroll(repeat, &effects)).flatten()
+            // The count can be known only if the first test let every lane through.
+            if this.mask.is(entered)
+                && let Some(trips) = this.trips_to_unroll(repeat, &effects)
             {
                 this.copies *= trips;
                 for _ in 0..trips {
@@ -40,33 +45,52 @@ impl<'k> Lowering<'k> {
                 }
                 this.copies /= trips;
             }
+            // After unrolling no lane is left, and this adds nothing.
             this.guarded(|this| {
                 let lockstep = this.is_lockstep(repeat, &effects);
                 this.cycle(repeat, &effects, lockstep)
             });
         });
+        self.blame = outer_blame;
     }
 
+    /// Makes the loop that is being entered the one to [blame](crate::blame) if the steps run out inside it. It will
+    /// then have taken all that are left now, so that is right if they are at least half, or if no loop is around it.
+    fn suspect(&mut self, location: Location) {
+        let (Some(mut blame), Some(limit)) = (self.blame, self.step_limit) else { return };
+        let is_early = self.read(self.steps).unsigned_lt(limit / 2 + 1);
+        let is_outermost = blame.suspect.int_eq(0);
+        blame.suspect = (is_early | is_outermost).select(location.0 + 1, blame.suspect);
+        self.blame = Some(blame);
+    }
+
+    /// Runs the test, and takes out of the loop the lanes whose condition fails.
     fn test(&mut self, repeat: &Loop) {
-        for stmt in &repeat.test {
+        for (stmt, location) in repeat.test.located() {
             if !self.mask.is(false) {
-                self.stmt(stmt);
+                self.stmt(stmt, location);
             }
         }
-        if let Some(condition) =
-            repeat.condition.filter(|_| !self.mask.is(false)).map(|value| self.value(value))
+        if !self.mask.is(false)
+            && let Some(condition) = repeat.condition
         {
-            self.leave(
-                Target::Breakable,
-                condition.bits().map_or_else(|| !condition, |bits| condition.with(bits == 0)),
-            );
+            let holds = self.value(condition);
+            // A constant is negated here, since with the optimiser off the graph would not fold it.
+            let fails = match holds.bits() {
+                Some(bits) => holds.with(bits == 0),
+                None => !holds,
+            };
+            self.leave(Target::Breakable, fails);
         }
     }
 
-    /// The body and the step.
+    /// Runs one iteration up to its test: it counts the step if lanes count their own, and runs the body and the step.
     fn advance(&mut self, repeat: &Loop) {
         if self.step_limit.is_some() && !self.mask.is(false) {
             self.write(self.steps, self.read(self.steps).int_add(1));
+            if let Some(blame) = self.blame {
+                self.write(blame.last_suspect, blame.suspect);
+            }
             self.leave(Target::Pixel, self.out_of_steps());
         }
         if continues(&repeat.body) {
@@ -77,6 +101,7 @@ impl<'k> Lowering<'k> {
         self.block(&repeat.step);
     }
 
+    /// The lanes that have taken more steps than they may. There are none unless lanes count their own.
     pub(super) fn out_of_steps(&self) -> Lane<'k> {
         let over = |limit: u32| self.builder.lane(limit).unsigned_lt(self.read(self.steps));
         self.step_limit.map_or(self.builder.lane(false), over)
@@ -100,6 +125,7 @@ impl<'k> Lowering<'k> {
         if effects.discards || self.step_limit.is_some() {
             cells.extend([self.discarded, self.steps, self.flag(Target::Pixel)]);
         }
+        cells.extend(self.blame.map(|blame| blame.last_suspect));
         cells.sort_unstable();
         cells
     }
@@ -112,9 +138,15 @@ impl<'k> Lowering<'k> {
             }
             _ => matches!(stmt, Stmt::Let(..)),
         };
-        repeat
-            .condition
-            .filter(|_| self.builder.optimises() && repeat.step.iter().chain(&repeat.test).all(is_plain))
+        let can_try = self.builder.optimises() && repeat.step.iter().chain(&repeat.test).all(is_plain);
+        if can_try { repeat.condition } else { None }
+    }
+
+    /// Runs the step and the test of a loop that has a [plain condition](Self::plain_condition).
+    fn step_and_test(&mut self, repeat: &Loop) {
+        for (stmt, location) in repeat.step.located().chain(repeat.test.located()) {
+            self.stmt(stmt, location);
+        }
     }
 
     /// Whether all lanes leave in the same pass: by the condition alone, which follows only the frame's values.
@@ -123,16 +155,21 @@ impl<'k> Lowering<'k> {
         if self.step_limit.is_some() || exits(repeat, effects) {
             return false;
         }
+        // A counter starts alike in all lanes, and only the step and the test write it. One pass is tried with each
+        // counter unknown but still alike, and everything else unknown and varying. If the counters and the condition
+        // come out alike, then by induction they do in every pass.
         let in_body = self.written_cells(&self.analysis.effects(&repeat.body));
         let mut counters = Vec::new();
         self.cells.open(Some(self.mask));
         for cell in self.written_cells(effects) {
             let first = self.read(cell);
             let is_counter = first.facts().rate == Rate::Frame && in_body.binary_search(&cell).is_err();
-            counters.extend(is_counter.then_some(cell));
+            if is_counter {
+                counters.push(cell);
+            }
             self.write(cell, self.builder.unknown(first, if is_counter { Rate::Frame } else { Rate::Pixel }));
         }
-        repeat.step.iter().chain(&repeat.test).for_each(|stmt| self.stmt(stmt));
+        self.step_and_test(repeat);
         let mut results = counters.iter().map(|&cell| self.read(cell)).chain([self.value(condition)]);
         let is_lockstep = results.all(|value| value.facts().rate == Rate::Frame);
         self.cells.close();
@@ -149,8 +186,10 @@ impl<'k> Lowering<'k> {
     /// How many more times the loop's condition lets it run, if that is known and no more than `most`. It runs the
     /// step and the test alone, with whatever the body writes unknown, until the test folds to false.
     fn trips(&mut self, repeat: &Loop, most: u64) -> Option<u64> {
-        let condition =
-            self.plain_condition(repeat).filter(|_| self.builder.size() <= MAX_NODES_TO_UNROLL)?;
+        let condition = self.plain_condition(repeat)?;
+        if self.builder.size() > MAX_NODES_TO_UNROLL {
+            return None;
+        }
         self.cells.open(Some(self.mask));
         let unknown = self.written_cells(&self.analysis.effects(&repeat.body));
         let mut trips = None;
@@ -161,7 +200,7 @@ impl<'k> Lowering<'k> {
                     self.write(cell, self.builder.unknown(value, Rate::Pixel));
                 }
             }
-            repeat.step.iter().chain(&repeat.test).for_each(|stmt| self.stmt(stmt));
+            self.step_and_test(repeat);
             if !self.value(condition).is(true) {
                 trips = self.value(condition).is(false).then_some(trip);
                 break;
@@ -215,7 +254,7 @@ impl<'k> Lowering<'k> {
         // In lockstep the condition alone decides on another pass. Otherwise there is one while any lane is running.
         let again = match repeat.condition.filter(|_| lockstep) {
             Some(condition) => {
-                repeat.test.iter().for_each(|stmt| self.stmt(stmt));
+                repeat.test.located().for_each(|(stmt, location)| self.stmt(stmt, location));
                 self.value(condition)
             }
             None => {
@@ -241,6 +280,7 @@ impl<'k> Lowering<'k> {
         self.commit(Outcome { changes, reaches_end: false });
     }
 
+    /// What a function's result holds going into a loop that may return, before anything has set it.
     fn unset_result(&self, cell: Cell) -> Lane<'k> {
         let function = self.call.function.index();
         super::zero(

@@ -21,18 +21,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use screentone_ir::{
-    Filter, Function, FunctionId, Lookup, SamplerId, Table, Type, Uniform, Valid, Value, Variable, VariableId,
+    Filter, Function, FunctionId, Lookup, SamplerId, Type, Uniform, Valid, Value, Variable, VariableId,
 };
 
-use crate::Format;
-use crate::kernel::{Array, Buffer, Kernel};
+use crate::kernel::{Array, Kernel};
+use crate::{Format, Options};
 use analysis::{Analysis, FunctionFacts};
 use bits::Bits;
 use cells::{Cell, Cells};
 use flow::Target;
-pub use image::Image;
-use image::Store;
-pub use integer::CANONICAL_NAN;
+pub use image::{Content, Header, Image, Store};
 use lane::{Builder, Lane};
 pub use output::DISCARDED;
 
@@ -43,26 +41,35 @@ const MAX_SELECTED_ELEMENTS: u32 = 8;
 /// With more than this, it does if it is ever indexed by a value.
 const MAX_HOPEFUL_ELEMENTS: u32 = 512;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    pub format: Format,
-    pub optimise: bool,
-    /// Unless this is 0, an output after the colour is nonzero where one of so many channels is NaN.
-    pub nan_channels: usize,
-    /// If given, each lane counts its own steps and halts past this many; a last output is then nonzero.
-    pub step_limit: Option<u32>,
+/// What a kernel is for, which decides the words that each pixel yields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// It yields the pixel in its format. If any channels are watched, one more word is nonzero where one is NaN.
+    Draw,
+    /// Each lane also counts its own steps, and halts when it has taken too many. A last word is then nonzero.
+    Count,
+    /// Lanes count and halt in the same way, but the only word is one more than the location of the loop that is to
+    /// blame, or 0 if there is none.
+    Blame,
 }
 
-/// `None` if the kernel would have more than [`MAX_NODES`].
-pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> Option<Kernel> {
+/// Returns `None` if the kernel would have more than [`MAX_NODES`].
+pub fn lower(
+    program: &Valid,
+    images: &[Option<Image>],
+    options: Options,
+    purpose: Purpose,
+) -> Option<Kernel> {
     let needs_detail = |sampler: SamplerId| {
         images[sampler.index()].as_ref().is_some_and(|image| image.filter.needs_detail())
     };
     let copies = |sampler: SamplerId, lookup: &Lookup| {
-        matches!(images[sampler.index()], Some(Image { store: Store::Surface(_), filter, .. })
-            if filter == Filter::NEAREST || matches!(lookup, Lookup::Texel { .. }))
+        images[sampler.index()].is_some_and(|image| {
+            image.holds_floats()
+                && (image.filter == Filter::NEAREST || matches!(lookup, Lookup::Texel { .. }))
+        })
     };
-    let bits = Bits::new(program, copies, settings.format == Format::Buffer);
+    let bits = Bits::new(program, copies, options.format == Format::Buffer);
     let analysis = Analysis::new(program, bits, needs_detail);
     let indexed_beyond = |most: u32| -> BTreeSet<VariableId> {
         let is_long = |id: &VariableId| program.variables[id.index()].len > most;
@@ -72,39 +79,53 @@ pub fn lower(program: &Valid, images: &[Option<Image>], settings: Settings) -> O
     // first, and again without the arrays for which it failed.
     let mut in_memory = indexed_beyond(MAX_HOPEFUL_ELEMENTS);
     let at_worst = indexed_beyond(MAX_SELECTED_ELEMENTS);
-    for _ in 0..if settings.optimise { 2 } else { 0 } {
+    let hopeful_attempts = if options.optimise { 2 } else { 0 };
+    for _ in 0..hopeful_attempts {
         if in_memory == at_worst {
             break;
         }
-        match attempt(program, &analysis, images, settings, &in_memory) {
+        match attempt(program, &analysis, images, options, purpose, &in_memory) {
             (Some(kernel), misplaced) if misplaced.is_empty() => return Some(kernel),
             (Some(_), misplaced) => in_memory.extend(misplaced),
             (None, _) => break,
         }
     }
-    attempt(program, &analysis, images, settings, &at_worst).0
+    attempt(program, &analysis, images, options, purpose, &at_worst).0
 }
 
-/// The kernel is of no use unless the set is empty. That has the arrays that should have been in memory.
+/// Lowers the program with these arrays in memory. It also returns the arrays that turned out to belong there too, and
+/// the kernel is of no use if there are any.
 fn attempt(
     program: &Valid,
     analysis: &Analysis,
     images: &[Option<Image>],
-    settings: Settings,
+    options: Options,
+    purpose: Purpose,
     in_memory: &BTreeSet<VariableId>,
 ) -> (Option<Kernel>, BTreeSet<VariableId>) {
-    let builder = Builder::new(settings.optimise);
-    let mut lowering = Lowering::new(&builder, program, analysis, images, settings.step_limit, in_memory);
-    let (colour, halted) = lowering.pixel();
-    let discarded = lowering.read(lowering.discarded);
-    let mut outputs = output::words(colour, discarded, &analysis.bits, program.encoding, settings.format);
-    let is_nan = colour.iter().take(settings.nan_channels).map(|&channel| channel.differs(channel));
-    outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
-    outputs.extend(settings.step_limit.map(|_| halted.select(1, 0)));
+    let builder = Builder::new(options.optimise);
+    let mut lowering =
+        Lowering::new(&builder, program, analysis, images, options.max_steps, purpose, in_memory);
+    let (colours, halted) = lowering.pixel(if options.all_outputs { program.outputs().count() } else { 1 });
+    let mut outputs = Vec::new();
+    if let Some(blame) = lowering.blame {
+        outputs.push(halted.select(lowering.read(blame.last_suspect), 0));
+    } else {
+        let discarded = lowering.read(lowering.discarded);
+        for (&colour, (_, encoding)) in colours.iter().zip(program.outputs()) {
+            outputs.extend(output::words(colour, discarded, &analysis.bits, encoding, options.format));
+        }
+        let is_nan = colours[0].iter().take(options.nan_channels).map(|&channel| channel.differs(channel));
+        outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
+        if purpose == Purpose::Count {
+            outputs.push(halted.select(1, 0));
+        }
+    }
     let outputs = outputs.iter().map(|output| output.node).collect();
     let steps = lowering.unrolled_steps;
     let misplaced = lowering.misplaced.take();
-    ((builder.size() <= MAX_NODES).then(|| builder.finish(outputs, steps)), misplaced)
+    let kernel = if builder.size() <= MAX_NODES { Some(builder.finish(outputs, steps)) } else { None };
+    (kernel, misplaced)
 }
 
 /// Where a variable's elements are.
@@ -114,20 +135,32 @@ enum Storage {
     Memory(Array),
 }
 
+/// What is followed to find the loop that uses up a lane's steps. A loop is named by one more than its location, and 0
+/// names none.
+#[derive(Clone, Copy)]
+struct Blame<'k> {
+    /// The loop that would be to blame if the steps ran out at the present statement.
+    suspect: Lane<'k>,
+    /// What that was at each lane's last step.
+    last_suspect: Cell,
+}
+
 /// One inlined call.
 struct Call<'k> {
     function: FunctionId,
     values: Vec<Lane<'k>>,
 }
 
+/// The state of the symbolic run.
 struct Lowering<'k> {
     builder: &'k Builder,
     program: &'k Valid,
     analysis: &'k Analysis<'k>,
     images: &'k [Option<Image>],
-    tables: Vec<Arc<Buffer>>,
+    tables: Vec<Arc<[u32]>>,
     /// The first frame word of each uniform.
     uniform_words: Vec<u32>,
+    /// If each lane counts its own steps, it halts past this many.
     step_limit: Option<u32>,
 
     cells: Cells<'k>,
@@ -136,8 +169,11 @@ struct Lowering<'k> {
     misplaced: RefCell<BTreeSet<VariableId>>,
     /// Each function's results, and then its locals.
     function_cells: Vec<Range<Cell>>,
+    /// The loop iterations that each lane has run, if lanes count their own.
     steps: Cell,
     discarded: Cell,
+    /// It is only there for [`Purpose::Blame`].
+    blame: Option<Blame<'k>>,
 
     /// The lanes that are running.
     mask: Lane<'k>,
@@ -158,7 +194,8 @@ impl<'k> Lowering<'k> {
         program: &'k Valid,
         analysis: &'k Analysis<'k>,
         images: &'k [Option<Image>],
-        step_limit: Option<u32>,
+        max_steps: u32,
+        purpose: Purpose,
         in_memory: &BTreeSet<VariableId>,
     ) -> Self {
         let mut cells = Cells::default();
@@ -181,9 +218,6 @@ impl<'k> Lowering<'k> {
             first..cells.add(0, None)
         };
         let function_cells = program.functions.iter().zip(&analysis.functions).map(own_cells).collect();
-        let table = |table: &Table| {
-            Arc::new(Buffer::new(table.words.iter().flat_map(|word| word.to_le_bytes()).collect(), 4))
-        };
         let first_word =
             |next: &mut u32, uniform: &Uniform| Some(std::mem::replace(next, *next + uniform.len));
         Self {
@@ -191,14 +225,19 @@ impl<'k> Lowering<'k> {
             program,
             analysis,
             images,
-            tables: program.tables.iter().map(table).collect(),
+            tables: program.tables.iter().map(|table| table.words[..].into()).collect(),
             uniform_words: program.uniforms.iter().scan(2, first_word).collect(),
-            step_limit,
+            // The counter must be able to pass the limit.
+            step_limit: (purpose != Purpose::Draw).then_some(max_steps.min(u32::MAX - 1)),
             storage,
             misplaced: RefCell::default(),
             function_cells,
             steps: cells.add(1, Some(builder.lane(0))),
             discarded: cells.add(1, Some(builder.lane(false))),
+            blame: (purpose == Purpose::Blame).then(|| Blame {
+                suspect: builder.lane(0),
+                last_suspect: cells.add(1, Some(builder.lane(0))),
+            }),
             cells,
             mask: builder.lane(true),
             call: Call { function: program.entry(), values: Vec::new() },
@@ -209,17 +248,18 @@ impl<'k> Lowering<'k> {
         }
     }
 
-    /// The pixel's colour, and whether it ran out of steps.
-    fn pixel(&mut self) -> ([Lane<'k>; 4], Lane<'k>) {
-        let mut colour = Vec::new();
+    /// The first few of the pixel's outputs, and whether it ran out of steps.
+    fn pixel(&mut self, outputs: usize) -> (Vec<[Lane<'k>; 4]>, Lane<'k>) {
+        let mut results = Vec::new();
         self.cells.open(Some(self.mask));
         self.target(Target::Pixel, |this| {
             this.analysis.globals.iter().for_each(|&global| this.clear(global));
-            colour = this.inline(this.program.entry(), Vec::new());
+            results = this.inline(this.program.entry(), Vec::new());
         });
         let discarded = self.read(self.discarded);
         let halted = self.out_of_steps().and_not(discarded);
-        (std::array::from_fn(|i| discarded.select(0.0, colour[i])), halted)
+        let shown = |colour: &[Lane<'k>; 4]| colour.map(|channel| discarded.select(0.0, channel));
+        (results.as_chunks().0[..outputs].iter().map(shown).collect(), halted)
     }
 
     fn read(&self, cell: Cell) -> Lane<'k> {

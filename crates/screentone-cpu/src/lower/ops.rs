@@ -1,4 +1,4 @@
-//! Each [`Op`] as primitives.
+//! Expands each [`Op`] of the IR into primitives.
 
 use screentone_ir::graph::Range;
 use screentone_ir::{Op, Type};
@@ -15,8 +15,8 @@ pub struct Argument<'k> {
     pub written: Option<f32>,
 }
 
-/// `ty` is the type of the first operand, and `active` the lanes that run the operation. Arguments past
-/// its own are ignored.
+/// Expands an operation. `ty` is the type of its first operand, and `active` has the lanes that run it. Any arguments
+/// that it does not take are ignored.
 pub fn expand<'k>(op: Op, ty: Type, arguments: [Argument<'k>; 3], active: Lane<'k>) -> Lane<'k> {
     let [a, b, c] = arguments.map(|argument| argument.lane);
     match (op, ty) {
@@ -64,7 +64,7 @@ fn float<'k>(op: Op, arguments: [Argument<'k>; 3], active: Lane<'k>) -> Lane<'k>
         Op::IsInf => a.abs().equals(f32::INFINITY),
         Op::Convert(Type::I32) => a.saturating_signed(),
         Op::Convert(_) => a.saturating_unsigned(),
-        // Its NaNs are settled already.
+        // Any NaN whose bits must not be seen has been made canonical already.
         Op::Bitcast(_) => a,
         Op::PackHalf => a.pack_half(),
         Op::DerivativeX => a.derivative_x(active),
@@ -73,7 +73,7 @@ fn float<'k>(op: Op, arguments: [Argument<'k>; 3], active: Lane<'k>) -> Lane<'k>
         Op::Sub => a - b,
         Op::Mul => a * b,
         Op::Div => a / b,
-        // Fused, `mod(1.0, 0.1)` would come out just below zero.
+        // This is not a fused multiply-add, with which `mod(1.0, 0.1)` would come out just below zero.
         Op::Mod => a - b * b.equals(0.0).select(0.0, (a / b).floor()),
         Op::Min | Op::Max if arguments[0].written.is_some() => extreme(op, b, a),
         Op::Min | Op::Max => extreme(op, a, b),
@@ -94,7 +94,8 @@ fn float<'k>(op: Op, arguments: [Argument<'k>; 3], active: Lane<'k>) -> Lane<'k>
     }
 }
 
-/// `min` or `max`: the other operand if one is NaN, and `b` if they tie.
+/// Builds a `min` or a `max` that gives the other operand if one is NaN, and `b` if they tie. Range analysis often
+/// shows that a single primitive does that.
 fn extreme<'k>(op: Op, a: Lane<'k>, b: Lane<'k>) -> Lane<'k> {
     let plain = |a: Lane<'k>, b| if op == Op::Min { a.lesser(b) } else { a.greater(b) };
     let first = a.range();
@@ -150,12 +151,13 @@ impl Lane<'_> {
         self.difference(Neighbour::Upper, Neighbour::Lower, active)
     }
 
+    /// Returns the difference between two pixels of each quad, or 0 if either of them is not running.
     fn difference(self, to: Neighbour, from: Neighbour, active: Self) -> Self {
         let running = active.select(u32::MAX, 0);
         (self.of(to) - self.of(from)) & (running.of(to) & running.of(from))
     }
 
-    /// The lanes of this mask whose whole quad is in it.
+    /// Returns the lanes of this mask whose whole quad is in it.
     pub fn whole_quads(self) -> Self {
         let set = self.select(u32::MAX, 0);
         let pairs = set.of(Neighbour::Left) & set.of(Neighbour::Right);

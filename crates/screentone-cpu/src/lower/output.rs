@@ -12,7 +12,7 @@ const BYTE_ROUNDER: f32 = 8_388_608.0;
 /// The same with the second byte set, which is an opaque alpha once blue is shifted into place.
 const OPAQUE_ROUNDER: f32 = BYTE_ROUNDER + 65_280.0;
 
-/// The red of a discarded pixel of [`Format::Buffer`]. It is a NaN that packed data is unlikely to be, and a red
+/// The red of a discarded pixel of a buffer. It is a NaN that packed data is unlikely to be, and a red
 /// that does have these bits becomes the usual NaN.
 pub const DISCARDED: u32 = 0xffb5_c39d;
 
@@ -37,6 +37,11 @@ pub fn words<'k>(
             vec![(rgb(BYTE_ROUNDER) & 0x00ff_ffff) | (plain_byte(colour[3], BYTE_ROUNDER) << 24)]
         }
         Format::Float => colour.map(Lane::visible_bits).to_vec(),
+        Format::ByteBuffer => {
+            let [red, green, blue, alpha] =
+                colour.map(|value| (plain_byte(value, BYTE_ROUNDER) - BYTE_ROUNDER) / 255.0);
+            vec![discarded.select(DISCARDED, red), green, blue, alpha]
+        }
         Format::Buffer => {
             let stored = |channel: usize| match colour[channel] {
                 value if bits.settles_channel(channel) => value.visible_bits(),

@@ -2,14 +2,13 @@
 
 use std::array::from_fn;
 
-use screentone_ir::graph::Range;
+use screentone_ir::graph::{Range, Rate};
 use screentone_ir::{Blend, Shape, Texture, Wrap};
 
 use super::cube::Face;
-use super::image::{Footprints, Image, Layout, Store};
+use super::image::{Content, Header, Image, Store};
 use super::lane::Lane;
-use crate::Surface;
-use crate::kernel::RegionKind;
+use crate::kernel::{Leaf, Plane, RegionKind};
 
 /// A GPU places a sample to this fraction of a texel. Shaders count on that when they read a buffer at the centres
 /// of its texels, frame after frame, and expect nothing of the neighbours.
@@ -58,7 +57,8 @@ impl Image {
     pub fn detail<'k>(&self, uv: &[Lane<'k>], steps: [Vec<Lane<'k>>; 2]) -> Lane<'k> {
         let size = self.mip(uv[0].with(0)).size;
         let [dx, dy] = steps.map(|step| {
-            let step = if self.shape == Shape::Cube { Face::of(uv).movement(uv, &step).into() } else { step };
+            let step =
+                if self.shape == Shape::Cube { Face::facing(uv).movement(uv, &step).into() } else { step };
             let texels: Vec<Lane> = step.iter().zip(size).map(|(&step, side)| step * side.float()).collect();
             let (&last, others) = texels.split_last().expect("an image has axes");
             others.iter().fold(last * last, |sum, &texels| texels.mul_add(texels, sum))
@@ -66,6 +66,7 @@ impl Image {
         dx.greater(dy).log2() * 0.5
     }
 
+    /// A filtered sample at a level of detail. Work that only lanes outside `active` would need may be skipped.
     pub fn sample<'k>(
         &self,
         uv: &[Lane<'k>],
@@ -74,7 +75,7 @@ impl Image {
         active: Lane<'k>,
     ) -> Colour<'k> {
         let (uv, layer) = match self.shape {
-            Shape::Cube => (Face::of(uv).place(uv).into(), Face::of(uv).index()),
+            Shape::Cube => (Face::facing(uv).place(uv).into(), Face::facing(uv).index()),
             _ => (uv.into(), detail.with(0)),
         };
         let point = Point { uv, offset, layer, active };
@@ -86,6 +87,7 @@ impl Image {
         self.normalise(from_fn(|i| detail.gt(0.0).select(minified[i], magnified[i])))
     }
 
+    /// A sample by the minifying filter, from the mip level or the two levels that `detail` calls for.
     fn minified<'k>(&self, point: &Point<'k>, detail: Lane<'k>) -> Colour<'k> {
         let within = |level| self.within_level(point, level, self.filter.minify);
         let Some(levels) = self.filter.levels else { return within(detail.with(0)) };
@@ -97,39 +99,41 @@ impl Image {
         let blend = detail.fract();
         let sharper = within(level);
         // A magnified image needs no second level, and that is half the work.
+        let lerp = if self.store == Store::Rgba32 { lerp_floats } else { lerp };
         where_needed(point.active, blend.gt(0.0), sharper, || lerp(sharper, within(level.int_add(1)), blend))
     }
 
-    /// A word of a surface's header.
-    fn header(surface: u32, word: Lane<'_>, most: u32) -> Lane<'_> {
-        word.gather_surface(surface).assume(Range::integers(1, most.into()))
+    /// A word of the image's [`Header`], which is from 1 to `most`. `any` is any value of the kernel.
+    fn header<'k>(&self, any: Lane<'k>, word: u32, most: u32) -> Lane<'k> {
+        any.builder.word(Leaf::Word(self.header + word), Rate::Frame, Range::integers(1, most.into()))
     }
 
-    /// `any` is any value of the kernel.
+    /// How many mip levels it has. `any` is any value of the kernel.
     fn levels<'k>(&self, any: Lane<'k>) -> Lane<'k> {
-        match self.store {
-            Store::Fixed { ref levels, .. } => any.with(levels.len() as u32),
-            Store::Surface(_) if self.filter.levels.is_none() => any.with(1),
-            Store::Surface(surface) => Self::header(surface, any.with(Surface::LEVELS), 16),
+        match self.filter.levels {
+            Some(_) => self.header(any, Header::LEVELS, Header::MAX_LEVELS),
+            None => any.with(1),
         }
     }
 
+    /// The nearest level to `level` that the image has.
     fn mip<'k>(&self, level: Lane<'k>) -> Mip<'k> {
         let level = level.max_signed(0).min_signed(self.levels(level).int_sub(1));
-        let (start, size) = match self.store {
-            Store::Fixed { ref levels, size, .. } => {
-                (level.pick_among(levels), size.map(|side| level.with(side)))
-            }
-            Store::Surface(surface) => {
-                let side = |axis| Self::header(surface, level.with(Surface::SIZE + axis), Texture::MAX_SIDE);
-                let start = match self.filter.levels {
-                    Some(_) => level.int_add(Surface::STARTS).gather_surface(surface),
-                    None => level.with(Surface::HEADER),
-                };
-                (start, [side(0), side(1), level.with(1)])
-            }
+        let start = if self.filter.levels.is_none() || level.is(0) {
+            level.with(0)
+        } else {
+            level.pick_among_words(self.header + Header::STARTS)
         };
-        Mip { start, size: size.map(|side| (side >> level).max_signed(1)) }
+        let side = |axis: u32| {
+            let first = self.header(level, Header::SIZE + axis, Texture::MAX_SIDE);
+            (first >> level).max_signed(1)
+        };
+        let size = match self.shape {
+            Shape::Flat => [side(0), side(1), level.with(1)],
+            Shape::Cube => [side(0), side(0), level.with(6)],
+            Shape::Volume => [side(0), side(1), side(2)],
+        };
+        Mip { start, size }
     }
 
     fn within_level<'k>(&self, point: &Point<'k>, level: Lane<'k>, blend: Blend) -> Colour<'k> {
@@ -144,40 +148,40 @@ impl Image {
             return corner([0; 3]);
         }
         let [across, up, deep] = taps.map(|taps| taps.weight);
-        let square = |[a, b, c, d]: [Colour<'k>; 4], lerp: fn(_, _, _) -> Colour<'k>| {
+        let lerp = if self.holds_floats() { lerp_floats } else { lerp };
+        let square = |z: usize| {
+            let [a, b, c, d] = if self.has_pairs() {
+                self.footprint(self.index(&mip, [taps[0].at[0], taps[1].at[0], taps[2].at[z]]))
+            } else {
+                [[0, 0, z], [1, 0, z], [0, 1, z], [1, 1, z]].map(corner)
+            };
             lerp(lerp(a, b, across), lerp(c, d, across), up)
         };
-        let corners = |z: usize| match &self.store {
-            Store::Fixed { footprints: Some(channels), .. } => {
-                let index = self.index(&mip, [taps[0].at[0], taps[1].at[0], taps[2].at[z]]);
-                let words = channels.each_ref().map(|channel| match channel {
-                    Footprints::Flat(value) => index.with(u32::from_le_bytes([*value; 4])),
-                    Footprints::Words(words) => index.gather(words),
-                });
-                [0, 1, 2, 3].map(|byte| words.map(|word| field(word, byte, 8)))
+        match (self.store, self.shape) {
+            // A buffer is mostly read at the centres of its texels, where one of the four is enough.
+            (Store::Surface(_), _) => {
+                where_needed(point.active, (across + up).gt(0.0), corner([0; 3]), || square(0))
             }
-            _ => [[0, 0, z], [1, 0, z], [0, 1, z], [1, 1, z]].map(corner),
-        };
-        match self.store {
-            Store::Fixed { layout: Layout::AlphaPairs, ref buffer, .. } => {
-                // At the right edge the second pair belongs to another row, but its weight is 0.
-                let word = taps[1].at[0].int_mul(mip.size[0]).int_add(taps[0].at[0]).gather(buffer);
-                square([0, 2, 1, 3].map(|byte| white(field(word, byte, 8))), lerp)
-            }
-            Store::Surface(_) => where_needed(point.active, (across + up).gt(0.0), corner([0; 3]), || {
-                square(corners(0), lerp_floats)
-            }),
-            _ if self.shape == Shape::Volume => {
-                lerp(square(corners(0), lerp), square(corners(1), lerp), deep)
-            }
-            _ => square(corners(0), lerp),
+            (_, Shape::Volume) => lerp(square(0), square(1), deep),
+            _ => square(0),
         }
     }
 
+    /// The 8-bit texel at `index`, the next in its row, and the two above those. It takes one gather for each channel
+    /// that is used.
+    fn footprint<'k>(&self, index: Lane<'k>) -> [Colour<'k>; 4] {
+        let words = self.contents.map(|content| match content {
+            Content::Flat(value) => index.with(u32::from_le_bytes([value; 4])),
+            Content::Channel(channel) => index.gather_plane(Plane::Pairs(self.sampler, channel)),
+        });
+        [0, 2, 1, 3].map(|byte| words.map(|word| field(word, byte, 8)))
+    }
+
+    /// Wraps a coordinate, and finds the texels on either side of it along an axis of `side` texels.
     fn taps<'k>(&self, coordinate: Lane<'k>, offset: i32, side: Lane<'k>, blend: Blend) -> Taps<'k> {
         let size = side.float();
         let moved = if offset == 0 { coordinate } else { coordinate + side.with(offset as f32) / size };
-        let wrap = if self.shape == Shape::Cube { Wrap::Clamp } else { self.wrap };
+        let wrap = self.wrap;
         let wrapped = match wrap {
             Wrap::Clamp => moved,
             Wrap::Repeat => moved.fract(),
@@ -188,31 +192,42 @@ impl Image {
             return Taps { at: [inside(wrapped * size).int(); 2], weight: side.with(0.0) };
         }
         let position = wrapped.mul_add(size, -0.5);
-        let position = match self.store {
-            Store::Surface(_) => (position * SUBTEXELS).round() * SUBTEXELS.recip(),
-            Store::Fixed { .. } => position,
+        let position = if let Store::Surface(_) = self.store {
+            (position * SUBTEXELS).round() * SUBTEXELS.recip()
+        } else {
+            position
         };
-        let position = match wrap {
-            _ if self.shape == Shape::Cube => position.greater(-0.5).lesser(size - 0.5),
-            Wrap::Repeat => position.greater(-0.5),
-            _ => inside(position),
+        // A cube's border holds the texels beyond each edge, so its taps may be one outside the face.
+        let has_border = self.shape == Shape::Cube;
+        let position = if has_border {
+            position.greater(-0.5).lesser(size - 0.5)
+        } else if wrap == Wrap::Repeat {
+            position.greater(-0.5)
+        } else {
+            inside(position)
         };
         let first = position.floor().int();
         let second = first.int_add(1);
-        let at = match wrap {
-            _ if self.shape == Shape::Cube => [first, second],
-            Wrap::Repeat => [first.min_unsigned(side.int_sub(1)), second.int_lt(side).select(second, 0)],
-            _ => [first, second.min_signed(side.int_sub(1))],
+        let at = if has_border {
+            [first, second]
+        } else if wrap == Wrap::Repeat {
+            // Read as unsigned, a first tap of -1 is past the end, and so becomes the last texel.
+            [first.min_unsigned(side.int_sub(1)), second.int_lt(side).select(second, 0)]
+        } else {
+            [first, second.min_signed(side.int_sub(1))]
         };
         Taps { at, weight: position.fract() }
     }
 
+    /// How many texels come before this one in its plane.
     fn index<'k>(&self, mip: &Mip<'k>, [x, y, z]: [Lane<'k>; 3]) -> Lane<'k> {
         let [width, height, _] = mip.size;
-        let (row, width, x) = match (self.shape, &self.store) {
+        let width = if self.has_margin() { width.int_add(1) } else { width };
+        let (row, width, x) = match (self.shape, self.store) {
             (_, Store::Surface(_)) => (height.int_sub(1).int_sub(y), width, x),
             (Shape::Flat, _) => (y, width, x),
             (Shape::Volume, _) => (z.int_mul(height).int_add(y), width, x),
+            // Each face has a border, one texel wide.
             (Shape::Cube, _) => {
                 (z.int_mul(height.int_add(2)).int_add(y.int_add(1)), width.int_add(2), x.int_add(1))
             }
@@ -223,35 +238,36 @@ impl Image {
     /// Channels as they are stored: floats, or from 0 to 255 or 65,535.
     fn texel<'k>(&self, mip: &Mip<'k>, at: [Lane<'k>; 3]) -> Colour<'k> {
         let index = self.index(mip, at);
+        let texels = Plane::Texels(self.sampler);
+        let floats = |plane| [0, 1, 2, 3].map(|channel| (index << 2).int_add(channel).gather_plane(plane));
         match self.store {
-            Store::Fixed { layout: Layout::AlphaPairs, ref buffer, .. } => {
-                white(field(index.gather(buffer), 0, 8))
-            }
-            Store::Fixed { layout: Layout::Rgba8, ref buffer, .. } => {
-                let word = index.gather(buffer);
+            Store::Alpha8 => self.footprint(index)[0],
+            Store::Rgba8 => {
+                let word = index.gather_plane(texels);
                 [0, 1, 2, 3].map(|channel| field(word, channel, 8))
             }
-            Store::Fixed { layout: Layout::Rgba16, ref buffer, .. } => {
-                let words = [0, 1].map(|half| (index << 1).int_add(half).gather(buffer));
+            Store::Rgba16 => {
+                let words = [0, 1].map(|half| (index << 1).int_add(half).gather_plane(texels));
                 from_fn(|channel| field(words[channel / 2], channel as u32 % 2, 16))
             }
-            Store::Surface(surface) => {
-                [0, 1, 2, 3].map(|channel| (index << 2).int_add(channel).gather_surface(surface))
-            }
+            Store::Rgba32 => floats(texels),
+            Store::Surface(surface) => floats(Plane::Surface(surface)),
         }
     }
 
+    /// Scales channels as they are stored to what the shader sees.
     fn normalise<'k>(&self, stored: Colour<'k>) -> Colour<'k> {
         let full: f32 = match self.store {
-            Store::Surface(_) => return stored,
-            Store::Fixed { layout: Layout::Rgba16, .. } => 65_535.0,
-            Store::Fixed { .. } => 255.0,
+            Store::Rgba32 | Store::Surface(_) => return stored,
+            Store::Rgba16 => 65_535.0,
+            Store::Alpha8 | Store::Rgba8 => 255.0,
         };
         stored.map(|channel| channel * full.recip())
     }
 }
 
-/// `plain`, and in the lanes of `needs` what `work` gives, which is skipped if none of them is active.
+/// Gives what `work` gives in the lanes of `needs`, and `plain` in the others. The work is skipped if no active lane
+/// needs it.
 fn where_needed<'k>(
     active: Lane<'k>,
     needs: Lane<'k>,
@@ -264,12 +280,9 @@ fn where_needed<'k>(
     from_fn(|i| needs.select(worked[i].after(region), plain[i]))
 }
 
+/// The field at `index` among those of this many bits in a word, as a float.
 fn field(word: Lane, index: u32, bits: u32) -> Lane {
     ((word >> (index * bits)) & ((1u32 << bits) - 1)).float()
-}
-
-fn white(alpha: Lane) -> Colour {
-    [alpha.with(255.0), alpha.with(255.0), alpha.with(255.0), alpha]
 }
 
 fn lerp<'k>(from: Colour<'k>, to: Colour<'k>, t: Lane<'k>) -> Colour<'k> {

@@ -10,8 +10,9 @@ use crate::Frame;
 use crate::kernel::Leaf;
 
 impl<'k> Lowering<'k> {
+    /// Sets a value. A product that is fused is left for the sum that uses it to work out.
     pub(super) fn define(&mut self, value: Value, expr: &Expr) {
-        if self.analysis.of(self.call.function).fused[value.index()].is_none() {
+        if self.analysis.function(self.call.function).fused[value.index()].is_none() {
             self.call.values[value.index()] = self.evaluate(expr, self.type_of(value));
         }
     }
@@ -59,7 +60,7 @@ impl<'k> Lowering<'k> {
     }
 
     fn operate(&self, op: Op, operands: &[Value]) -> Lane<'k> {
-        let facts = self.analysis.of(self.call.function);
+        let facts = self.analysis.function(self.call.function);
         if let &[left, right] = operands {
             let factors =
                 |value: Value| facts.fused[value.index()].map(|pair| pair.map(|factor| self.value(factor)));
@@ -101,12 +102,17 @@ impl<'k> Lowering<'k> {
             (Storage::Memory(array), _) => from_word(self.builder.access(array, index, None), variable.ty),
             (Storage::Cells(first), Some(at)) => self.read(first + at as usize),
             (Storage::Cells(first), None) if variable.len > MAX_SELECTED_ELEMENTS => {
+                // A chain of selects would be too long, so the program is lowered again with this array in memory.
                 self.misplaced.borrow_mut().insert(id);
                 self.builder.unknown(self.read(first), Rate::Pixel)
             }
-            (Storage::Cells(first), None) => (1..variable.len).fold(self.read(first), |found, at| {
-                index.int_eq(at).select(self.read(first + at as usize), found)
-            }),
+            (Storage::Cells(first), None) => {
+                let mut found = self.read(first);
+                for at in 1..variable.len {
+                    found = index.int_eq(at).select(self.read(first + at as usize), found);
+                }
+                found
+            }
         }
     }
 
@@ -155,8 +161,10 @@ impl<'k> Lowering<'k> {
             Lookup::Texel { xy, level } => image.fetch(&lanes(xy), self.value(*level)),
             Lookup::Filtered { uv, level, offset } => {
                 let uv = lanes(uv);
+                if !image.filter.needs_detail() {
+                    return image.sample(&uv, self.builder.lane(0), *offset, self.mask);
+                }
                 let detail = match level {
-                    _ if !image.filter.needs_detail() => self.builder.lane(0),
                     Level::Exact(level) => self.value(*level),
                     Level::Gradient { dx, dy } => image.detail(&uv, [lanes(dx), lanes(dy)]),
                     Level::Implicit { bias } => {

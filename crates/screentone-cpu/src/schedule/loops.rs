@@ -5,15 +5,15 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 use screentone_ir::graph::Prim;
 
-use crate::kernel::Data;
+use crate::memory::Contents;
 use crate::table::{Level, Table};
 use crate::tape::{Action, Scalar, Source, Step, Tape, Val};
 
 /// A count is found by running the loop's condition, so one past this is taken as unknown.
 const MAX_TRIPS: u32 = 4096;
-/// The same for a condition of more steps than this.
+/// A condition of more steps than this is not run either.
 const MAX_CONDITION_STEPS: usize = 16;
-/// Or once this many trips of all the loops have been run, which bounds the time to compile.
+/// No more counts are found once this many trips of all the loops have been run, which bounds the time to compile.
 const MAX_TOTAL_TRIPS: u32 = 1 << 18;
 /// What is steady settles in a pass for each link in a chain of phis; past this many, nothing is.
 const MAX_PASSES: usize = 8;
@@ -61,7 +61,8 @@ impl<'a> Loops<'a> {
                 && let Step::Loop { phis: pairs, .. } = &tape.steps[all[id].open]
             {
                 phis.extend(pairs.iter().zip(next).map(|(&(phi, first), &next)| (phi, [first, next])));
-                (all[id].close, inside) = (position, all[id].parent);
+                all[id].close = position;
+                inside = all[id].parent;
             }
         }
         let steady = tape.values.iter().map(|value| value.uniform).collect();
@@ -73,7 +74,8 @@ impl<'a> Loops<'a> {
         loops
     }
 
-    /// Says whether nothing changed.
+    /// Takes one step towards the fixed point: a value stays steady only if all that it comes from is. It returns
+    /// whether nothing changed.
     fn narrow_steady(&mut self) -> bool {
         let mut settled = true;
         for (position, step) in self.tape.steps.iter().enumerate() {
@@ -110,8 +112,8 @@ impl<'a> Loops<'a> {
         self.steady[value as usize] && self.home(value).is_none_or(|id| position <= self.all[id].close)
     }
 
-    /// What works out steady values of a loop, and the loop of each of its levels, whose trips are left at 0. `None`
-    /// if it would take more than `most` steps.
+    /// Builds the table that works out some steady values of a loop, with the trips of its levels left at 0. It also
+    /// returns the loop that each level stands for. It is `None` if the table would take more than `most` steps.
     pub fn table_of(&self, id: LoopId, columns: &[Val], most: usize) -> Option<(Table, Vec<LoopId>)> {
         let mut numbers = FxHashMap::default();
         let mut values = Vec::new();
@@ -154,11 +156,12 @@ impl<'a> Loops<'a> {
         Some((table, nest))
     }
 
+    /// The step of a table that sets a value. That of a phi is never run.
     fn scalar(&self, value: Val, number: impl Fn(&Val) -> u32) -> Scalar {
         let info = self.tape.values[value as usize];
         match (self.makers[value as usize].map(|position| &self.tape.steps[position]), info.source) {
             (Some(Step::Do { action, operands, .. }), _) => {
-                Scalar::of(*action, operands, |value| number(&value))
+                Scalar::from_action(*action, operands, |value| number(&value))
             }
             (_, Some(Source::Frame(slot))) => info.constant.map_or(Scalar::Word(slot), Scalar::Const),
             _ => Scalar::Const(0),
@@ -169,21 +172,21 @@ impl<'a> Loops<'a> {
     pub fn trips(&self, id: LoopId) -> Option<u32> {
         let close = self.all[id].close;
         let Step::EndLoop { again, .. } = &self.tape.steps[close] else { unreachable!("a loop ends so") };
-        // Masks, and the state in which each lets the loop go on.
+        // The condition is taken apart as a conjunction. Each part is a mask, and the state in which it lets the loop
+        // go on.
         let mut parts = vec![(again[0], true)];
         for at in 0..MAX_CONDITION_STEPS {
             let &(mask, goes_on) = parts.get(at)?;
-            let count = self.is_steady_at(mask, close).then(|| self.count(id, mask, goes_on)).flatten();
-            if count.is_some() {
-                return count;
+            if self.is_steady_at(mask, close)
+                && let Some(count) = self.count(id, mask, goes_on)
+            {
+                return Some(count);
             }
-            if let Some(Step::Do {
-                action: Action::Prim(prim @ (Prim::MaskAnd | Prim::MaskAndNot)),
-                operands,
-                ..
-            }) = self.makers[mask as usize]
-                .filter(|_| goes_on && self.home(mask) == Some(id))
-                .map(|at| &self.tape.steps[at])
+            if goes_on
+                && self.home(mask) == Some(id)
+                && let Some(maker) = self.makers[mask as usize]
+                && let Step::Do { action: Action::Prim(prim), operands, .. } = &self.tape.steps[maker]
+                && matches!(prim, Prim::MaskAnd | Prim::MaskAndNot)
             {
                 parts.extend([(operands[1], *prim == Prim::MaskAnd), (operands[0], true)]);
             }
@@ -191,17 +194,18 @@ impl<'a> Loops<'a> {
         None
     }
 
+    /// Runs one part of a loop's condition until it ends the loop, and returns the passes that took.
     fn count(&self, id: LoopId, mask: Val, goes_on: bool) -> Option<u32> {
         let (mut table, nest) = self.table_of(id, &[mask], MAX_CONDITION_STEPS)?;
         if nest != [id] || !table.steps.iter().all(|step| matches!(step, Scalar::Const(_) | Scalar::Prim(..)))
         {
             return None;
         }
-        // Most loops are short.
+        // Most loops are short, so a short run is tried first.
         [MAX_TRIPS / 32, MAX_TRIPS].into_iter().find_map(|trips| {
             self.trips_left.set(self.trips_left.get().checked_sub(trips)?);
             table.levels[0].trips = trips;
-            let masks = table.fill(&[], &Data::default(), &[]);
+            let masks = table.fill(&[], &Contents::default());
             Some(masks.iter().position(|&mask| (mask != 0) != goes_on)? as u32 + 1)
         })
     }

@@ -25,7 +25,7 @@ mod tests;
 use rustc_hash::FxHashMap;
 use screentone_ir::graph::{Def, Node, Rate};
 
-use crate::kernel::{Kernel, Leaf, ROOT, RegionId, RegionKind};
+use crate::kernel::{Gathered, Kernel, Leaf, ROOT, RegionId, RegionKind};
 use crate::tape::{Action, Plan, Scalar, Source, Step, Tape, Val, ValueInfo};
 use place::Placement;
 
@@ -80,11 +80,22 @@ pub fn schedule(kernel: &Kernel) -> Plan {
         steps,
         tables,
         data: kernel.data.clone(),
+        reads_plane: planes_read(kernel, &placement),
     };
     if kernel.graph.optimises() {
         flat::skip_flat_tiles(&mut plan);
     }
     plan
+}
+
+fn planes_read(kernel: &Kernel, placement: &Placement) -> Vec<bool> {
+    let mut is_read = vec![false; kernel.data.planes.len()];
+    for &node in &placement.live {
+        if let Def::Opaque(Leaf::Gather(Gathered::Plane(plane), _)) = kernel.graph.def(node) {
+            is_read[plane as usize] = true;
+        }
+    }
+    is_read
 }
 
 #[derive(Clone, Copy)]
@@ -128,6 +139,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// Ends the tape that is being written, and starts another.
     fn take(&mut self) -> Tape {
         self.values.fill(None);
         std::mem::take(&mut self.tape)
@@ -180,15 +192,17 @@ impl Writer<'_> {
             Def::Prim(prim, _) => Action::Prim(prim),
             Def::Opaque(Leaf::Quad(neighbour, _)) => Action::Quad(neighbour),
             Def::Opaque(Leaf::Pick(table, _)) => Action::Pick(table),
-            Def::Opaque(Leaf::Gather(buffer, _)) => Action::Gather(buffer),
+            Def::Opaque(Leaf::Gather(from, _)) => Action::Gather(from),
             Def::Opaque(Leaf::Access(access)) => {
                 let access = self.kernel.accesses[access as usize];
                 if access.value.is_some() { Action::Store(access.array) } else { Action::Load(access.array) }
             }
         };
-        self.act(action, (!matches!(action, Action::Store(_))).then_some(node), self.kernel.operands(node));
+        let result = if matches!(action, Action::Store(_)) { None } else { Some(node) };
+        self.act(action, result, self.kernel.operands(node));
     }
 
+    /// Writes a region and all that is in it. A guard around too little work is left out.
     fn region(&mut self, id: RegionId) {
         let kernel = self.kernel;
         let contents = std::mem::take(&mut self.contents[id as usize]);
@@ -240,6 +254,7 @@ impl Writer<'_> {
         self.tape.steps.extend(closing);
     }
 
+    /// Writes the column stage or the row stage, which stores each of its values that the pixel stage has a slot for.
     fn hoisted(&mut self, rate: Rate) -> Tape {
         let kernel = self.kernel;
         let placement = self.placement;
@@ -252,6 +267,7 @@ impl Writer<'_> {
         self.take()
     }
 
+    /// Writes the frame stage, and says which of its steps fills each frame slot.
     fn frame(&self) -> (Vec<Scalar>, Vec<u32>) {
         let graph = &self.kernel.graph;
         // Step 0 stands in for the operands that a primitive does not have.
@@ -266,7 +282,7 @@ impl Writer<'_> {
                 Def::Prim(prim, args) => Scalar::Prim(prim, args.map(step)),
                 Def::Opaque(Leaf::Word(word)) => Scalar::Word(word),
                 Def::Opaque(Leaf::Pick(table, index)) => Scalar::Pick(table, step(index)),
-                Def::Opaque(Leaf::Gather(buffer, index)) => Scalar::Gather(buffer, step(index)),
+                Def::Opaque(Leaf::Gather(from, index)) => Scalar::Gather(from, step(index)),
                 Def::Opaque(leaf) => unreachable!("{leaf:?} is never at the frame rate"),
             });
             if let Some(&slot) = self.slots.get(&node) {

@@ -1,18 +1,23 @@
-//! Which nodes are needed, which vary within a tile, and the region in which each runs.
+//! Three analyses of a kernel's nodes: liveness, uniformity within a tile, and the region in which each node runs.
+//!
+//! Choosing the regions is global code motion. A node sinks into the innermost guard that holds all its uses, and is
+//! hoisted out of each loop in which it is invariant.
 
 use screentone_ir::graph::{Def, Node, Rate};
 
 use crate::kernel::{Kernel, Leaf, ROOT, RegionId, RegionKind};
 
-/// Whether a value varies settles in a pass for each link in a chain of phis; past this many, all do.
+/// The most passes of the uniformity analysis, which needs one for each link in a chain of phis. After this many, every
+/// phi is taken to vary.
 const MAX_UNIFORMITY_PASSES: usize = 8;
 
 pub struct Placement {
     /// The nodes that are needed, in order.
     pub live: Vec<Node>,
     pub live_regions: Vec<bool>,
-    /// For a live node at the pixel rate.
+    /// The region in which each node runs. It is meaningful only for a live node at the pixel rate.
     pub region: Vec<RegionId>,
+    /// Whether each node may differ between the lanes of a tile.
     pub varies: Vec<bool>,
 }
 
@@ -36,15 +41,17 @@ impl Kernel {
         operands.into_iter().flatten()
     }
 
-    /// The region that a node cannot leave, and the one where it uses its operands.
+    /// If a node cannot move, returns the region that it is pinned to and the one in which it uses its operands.
     fn pinned(&self, node: Node) -> Option<(RegionId, RegionId)> {
         match self.graph.def(node) {
             Def::Opaque(Leaf::After(region, _)) => Some((self.parent(region), region)),
             Def::Opaque(Leaf::Phi(phi)) => {
-                Some(self.phis[phi as usize].region).map(|region| (region, region))
+                let region = self.phis[phi as usize].region;
+                Some((region, region))
             }
             Def::Opaque(Leaf::Access(access)) => {
-                Some(self.accesses[access as usize].region).map(|region| (region, region))
+                let region = self.accesses[access as usize].region;
+                Some((region, region))
             }
             _ => None,
         }
@@ -71,12 +78,13 @@ impl Placement {
     pub fn new(kernel: &Kernel) -> Self {
         let (live, live_regions) = liveness(kernel);
         let region = regions(kernel, &live, &live_regions);
-        let varies = variation(kernel, &live);
+        let varies = varying_nodes(kernel, &live);
         Self { live, live_regions, region, varies }
     }
 }
 
-/// Outputs and writes to memory are needed, and so is every loop, since its steps count.
+/// Finds the live nodes and regions. The roots are the outputs, the writes to memory, and every loop, since a loop's
+/// steps count against the budget even if its results are unused.
 fn liveness(kernel: &Kernel) -> (Vec<Node>, Vec<bool>) {
     let nodes = || (0..kernel.graph.end().0).map(Node);
     let writes = |&node: &Node| match kernel.graph.def(node) {
@@ -95,10 +103,10 @@ fn liveness(kernel: &Kernel) -> (Vec<Node>, Vec<bool>) {
             region = kernel.parent(region);
         }
     };
-    for (id, _) in
-        (0..).zip(&kernel.regions).filter(|(_, region)| !matches!(region.kind, RegionKind::Guard(_)))
-    {
-        need_region(id, &mut pending);
+    for (id, region) in (0..).zip(&kernel.regions) {
+        if !matches!(region.kind, RegionKind::Guard(_)) {
+            need_region(id, &mut pending);
+        }
     }
 
     let mut live = vec![false; kernel.graph.end().index()];
@@ -117,11 +125,13 @@ fn liveness(kernel: &Kernel) -> (Vec<Node>, Vec<bool>) {
 /// lifts it out of every loop that it does not depend on.
 fn regions(kernel: &Kernel, live: &[Node], live_regions: &[bool]) -> Vec<RegionId> {
     let count = kernel.graph.end().index();
-    // The depth of the innermost region that a node depends on.
+    // A node's floor is the depth of the innermost region that it depends on. It cannot be hoisted out of that one.
     let mut floor = vec![0; count];
     for &node in live {
-        let inherited = || kernel.operands(node).map(|operand| floor[operand.index()]).max().unwrap_or(0);
-        floor[node.index()] = kernel.pinned(node).map_or_else(inherited, |(region, _)| kernel.depth(region));
+        floor[node.index()] = match kernel.pinned(node) {
+            Some((region, _)) => kernel.depth(region),
+            None => kernel.operands(node).map(|operand| floor[operand.index()]).max().unwrap_or(0),
+        };
     }
 
     let mut places: Vec<Option<RegionId>> = vec![None; count];
@@ -131,7 +141,9 @@ fn regions(kernel: &Kernel, live: &[Node], live_regions: &[bool]) -> Vec<RegionI
             *place = Some(place.map_or(region, |other| kernel.common_ancestor(other, region)));
         }
     };
-    kernel.outputs.iter().for_each(|&output| used(&mut places, output, ROOT));
+    for &output in &kernel.outputs {
+        used(&mut places, output, ROOT);
+    }
     for (id, region) in (0..).zip(&kernel.regions).filter(|&(id, _)| live_regions[id as usize]) {
         match region.kind {
             RegionKind::Root => {}
@@ -147,6 +159,7 @@ fn regions(kernel: &Kernel, live: &[Node], live_regions: &[bool]) -> Vec<RegionI
         }
     }
 
+    // Going backwards means that every use of a node has been placed before the node itself is.
     for &node in live.iter().rev() {
         let (place, uses_in) = kernel.pinned(node).unwrap_or_else(|| {
             let mut place = places[node.index()].unwrap_or(ROOT);
@@ -161,13 +174,16 @@ fn regions(kernel: &Kernel, live: &[Node], live_regions: &[bool]) -> Vec<RegionI
         });
         places[node.index()] = Some(place);
         if !matches!(kernel.graph.def(node), Def::Opaque(Leaf::Phi(_))) {
-            kernel.operands(node).for_each(|operand| used(&mut places, operand, uses_in));
+            for operand in kernel.operands(node) {
+                used(&mut places, operand, uses_in);
+            }
         }
     }
     places.into_iter().map(|place| place.unwrap_or(ROOT)).collect()
 }
 
-fn variation(kernel: &Kernel, live: &[Node]) -> Vec<bool> {
+/// Finds the nodes that may differ between the lanes of a tile, by iterating to a fixed point.
+fn varying_nodes(kernel: &Kernel, live: &[Node]) -> Vec<bool> {
     let mut varies = vec![false; kernel.graph.end().index()];
     for pass in 0..=MAX_UNIFORMITY_PASSES {
         let mut settled = true;
@@ -177,7 +193,10 @@ fn variation(kernel: &Kernel, live: &[Node]) -> Vec<bool> {
                 Def::Opaque(Leaf::Phi(_)) if pass == MAX_UNIFORMITY_PASSES => true,
                 _ => kernel.operands(node).any(|operand| varies[operand.index()]),
             };
-            settled &= std::mem::replace(&mut varies[node.index()], now) == now;
+            if varies[node.index()] != now {
+                varies[node.index()] = now;
+                settled = false;
+            }
         }
         if settled {
             break;

@@ -1,39 +1,42 @@
-//! Dropping the steps of a tape that nothing needs.
+//! Dead-code elimination on a tape, including whole loops whose results are unused.
 
 use super::loops::{LoopId, Loops};
 use crate::tape::{Action, Step, Tape, Val};
 
-/// A loop whose results go unused still counts against the budget. It is dropped, and its most steps charged, if they
-/// are this few: too many would have the slower kernel take over, which counts each pixel's own.
+/// A loop whose results are unused still counts against the budget, so dropping it charges the most steps that it
+/// could take. This limits that charge. A larger overestimate could exhaust the tile's fuel, and hand the work to the
+/// slower kernel that counts each pixel's own steps.
 const MAX_CHARGE: u32 = 100_000;
-/// The same inside a loop that stays, where they are charged in each pass.
+/// The limit on that charge inside a loop that stays, where it is made in every iteration.
 const MAX_CHARGE_IN_LOOP: u32 = 256;
 
-struct Needs<'a> {
+/// The steps and values that are live.
+struct Liveness<'a> {
     loops: &'a Loops<'a>,
     /// For each step, the position of the one that opens the guard or the loop around it.
     openers: Vec<Option<usize>>,
-    /// A step that closes a region is not marked: it goes with the one that opens it.
+    /// Whether each step is live. A step that closes a region is not marked, as it goes with the one that opens it.
     steps: Vec<bool>,
     values: Vec<bool>,
 }
 
-impl<'a> Needs<'a> {
-    /// Of the outputs and the arrays.
+impl<'a> Liveness<'a> {
+    /// Marks what the outputs and the stores to arrays need.
     fn new(loops: &'a Loops<'a>) -> Self {
         let tape = loops.tape;
         let mut open = Vec::new();
-        let opener = |(position, step): (usize, &Step<_>)| {
-            let opener = open.last().copied();
+        let mut openers = Vec::with_capacity(tape.steps.len());
+        for (position, step) in tape.steps.iter().enumerate() {
+            openers.push(open.last().copied());
             match step {
                 Step::Guard(_) | Step::Loop { .. } => open.push(position),
-                Step::EndGuard | Step::EndLoop { .. } => drop(open.pop()),
+                Step::EndGuard | Step::EndLoop { .. } => {
+                    open.pop();
+                }
                 Step::Do { .. } => {}
             }
-            opener
-        };
-        let openers = tape.steps.iter().enumerate().map(opener).collect();
-        let mut needs = Self {
+        }
+        let mut live = Self {
             loops,
             openers,
             steps: vec![false; tape.steps.len()],
@@ -41,12 +44,13 @@ impl<'a> Needs<'a> {
         };
         for (position, step) in tape.steps.iter().enumerate() {
             if let Step::Do { result: None, .. } = step {
-                needs.add(position);
+                live.add(position);
             }
         }
-        needs
+        live
     }
 
+    /// Marks a step as live, with everything that it depends on.
     fn add(&mut self, position: usize) {
         let loops = self.loops;
         let mut steps = vec![position];
@@ -76,7 +80,7 @@ impl<'a> Needs<'a> {
         self.steps[self.loops.all[id].open]
     }
 
-    /// The loops that are not needed, though any around them are.
+    /// Returns the outermost dead loops.
     fn idle_loops(&self) -> Vec<LoopId> {
         let all = &self.loops.all;
         (0..all.len())
@@ -84,7 +88,7 @@ impl<'a> Needs<'a> {
             .collect()
     }
 
-    /// `charges` are the steps that each loop takes on, in each pass.
+    /// Returns the live steps. `charges` has the extra steps that each loop is charged in every iteration.
     fn kept(&self, charges: &[u32]) -> Vec<Step<Action>> {
         let Loops { tape, around, phis: sources, .. } = self.loops;
         let live_phis = |open: usize| match &tape.steps[open] {
@@ -94,7 +98,10 @@ impl<'a> Needs<'a> {
         let keep = |(position, step): (usize, &Step<_>)| {
             let closes = matches!(step, Step::EndGuard | Step::EndLoop { .. });
             let open = if closes { self.openers[position]? } else { position };
-            self.steps[open].then(|| match (step, around[position]) {
+            if !self.steps[open] {
+                return None;
+            }
+            Some(match (step, around[position]) {
                 (Step::Loop { steps, .. }, Some(id)) => {
                     Step::Loop { phis: live_phis(open).collect(), steps: steps + charges[id] }
                 }
@@ -109,30 +116,35 @@ impl<'a> Needs<'a> {
     }
 }
 
-/// Keeps every loop.
+/// Removes dead steps, but keeps every loop.
 pub fn drop_unused(tape: &mut Tape) {
     let loops = Loops::new(tape);
-    let mut needs = Needs::new(&loops);
-    loops.all.iter().for_each(|span| needs.add(span.open));
-    tape.steps = needs.kept(&vec![0; loops.all.len()]);
+    let mut live = Liveness::new(&loops);
+    for span in &loops.all {
+        live.add(span.open);
+    }
+    tape.steps = live.kept(&vec![0; loops.all.len()]);
 }
 
-/// Returns the steps to charge outside every loop.
+/// Removes dead steps, and the dead loops that are cheap enough to charge for. Returns the steps to charge outside
+/// every loop.
 pub fn drop_idle_loops(tape: &mut Tape) -> u32 {
     let loops = Loops::new(tape);
-    let mut needs = Needs::new(&loops);
+    let mut live = Liveness::new(&loops);
     let mut costs = vec![0u32; loops.all.len()];
-    for (id, span) in loops.all.iter().enumerate().rev().filter(|&(id, _)| !needs.has(id)) {
+    for (id, span) in loops.all.iter().enumerate().rev().filter(|&(id, _)| !live.has(id)) {
         let Step::Loop { steps, .. } = tape.steps[span.open] else { unreachable!("a loop opens so") };
         costs[id] = costs[id].saturating_add(steps).saturating_mul(loops.trips(id).unwrap_or(u32::MAX));
-        span.parent.into_iter().for_each(|parent| costs[parent] = costs[parent].saturating_add(costs[id]));
+        if let Some(parent) = span.parent {
+            costs[parent] = costs[parent].saturating_add(costs[id]);
+        }
     }
-    // Keeping one can make another needed, so each round starts again from the outermost.
-    let charges = loop {
+    // Keeping one loop can make another live, so each round starts again from the outermost.
+    loop {
         let mut charges = vec![0u32; loops.all.len()];
         let mut outside = 0u32;
         let mut is_settled = true;
-        for id in needs.idle_loops() {
+        for id in live.idle_loops() {
             let (charge, most) = match loops.all[id].parent {
                 Some(parent) => (&mut charges[parent], MAX_CHARGE_IN_LOOP),
                 None => (&mut outside, MAX_CHARGE),
@@ -140,14 +152,13 @@ pub fn drop_idle_loops(tape: &mut Tape) -> u32 {
             if charge.saturating_add(costs[id]) <= most {
                 *charge += costs[id];
             } else {
-                needs.add(loops.all[id].open);
+                live.add(loops.all[id].open);
                 is_settled = false;
             }
         }
         if is_settled {
-            break (charges, outside);
+            tape.steps = live.kept(&charges);
+            return outside;
         }
-    };
-    tape.steps = needs.kept(&charges.0);
-    charges.1
+    }
 }

@@ -1,4 +1,4 @@
-//! Moving what a loop works out alike for every pixel into a [`Table`].
+//! Moves the values that a loop computes alike for every pixel into a [`Table`], with a row for each iteration.
 //!
 //! A shader that places a hundred shapes by its loop's counter then places them once in a frame, not once in a tile.
 
@@ -14,19 +14,19 @@ use crate::tape::{Action, Step, Tape, Val, ValueInfo};
 const MIN_SAVING: usize = 10;
 /// The most words in all of a kernel's tables, which should stay in the second-level cache.
 const MAX_WORDS: usize = 1 << 16;
-/// The most steps to fill them, which is a few milliseconds.
+/// The most steps that filling the tables may take, which is a few milliseconds.
 const MAX_WORK: usize = 1 << 20;
 
 /// A loop that gets a table.
 struct Choice {
     id: LoopId,
-    /// The loops that its table follows, outermost first and itself last, and the trips of each.
+    /// The loops that index its table, each with its trip count. The outermost is first, and this loop is last.
     nest: Vec<(LoopId, u32)>,
-    /// The values that a row may need.
+    /// The values that each row stores, because steps that stay in the loop read them.
     columns: Vec<Val>,
 }
 
-/// The tape may be left with constants that have no slot.
+/// Rewrites the tape to read from tables, and returns them. It may add constants that have no frame slot yet.
 pub fn tabulate(tape: &mut Tape) -> Vec<Table> {
     let loops = Loops::new(tape);
     let choices = choose(&loops);
@@ -41,10 +41,13 @@ pub fn tabulate(tape: &mut Tape) -> Vec<Table> {
 
 fn table(loops: &Loops, choice: &Choice) -> Table {
     let (mut table, _) = loops.table_of(choice.id, &choice.columns, usize::MAX).expect("there is no limit");
-    table.levels.iter_mut().zip(&choice.nest).for_each(|(level, &(_, trips))| level.trips = trips);
+    for (level, &(_, trips)) in table.levels.iter_mut().zip(&choice.nest) {
+        level.trips = trips;
+    }
     table
 }
 
+/// Chooses the loops for which a table saves enough steps, within the limits on size and work.
 fn choose(loops: &Loops) -> Vec<Choice> {
     let tape = loops.tape;
     // Masks are not kept in a table, since some CPUs have registers of another kind for them.
@@ -53,9 +56,11 @@ fn choose(loops: &Loops) -> Vec<Choice> {
     let mut columns = vec![Vec::new(); loops.all.len()];
     let mut is_column = vec![false; tape.values.len()];
     for (step, &around) in tape.steps.iter().zip(&loops.around) {
+        // A value that moves to a table needs a column if its reader stays on the tape, or is in another loop.
         let mut read = |value: Val, stays: bool| {
-            if let Some(home) =
-                loops.home(value).filter(|&home| moves(value) && (stays || Some(home) != around))
+            if let Some(home) = loops.home(value)
+                && moves(value)
+                && (stays || Some(home) != around)
                 && !std::mem::replace(&mut is_column[value as usize], true)
             {
                 columns[home].push(value);
@@ -68,10 +73,16 @@ fn choose(loops: &Loops) -> Vec<Choice> {
             }
             (Step::Loop { phis, .. }, _) => {
                 for &(phi, _) in phis {
-                    loops.phis[&phi].into_iter().for_each(|value| read(value, !moves(phi)));
+                    for value in loops.phis[&phi] {
+                        read(value, !moves(phi));
+                    }
                 }
             }
-            (Step::EndLoop { again, .. }, _) => again.iter().for_each(|&mask| read(mask, true)),
+            (Step::EndLoop { again, .. }, _) => {
+                for &mask in again {
+                    read(mask, true);
+                }
+            }
             _ => step.for_each_use(|value| read(value, true)),
         }
     }
@@ -84,7 +95,7 @@ fn choose(loops: &Loops) -> Vec<Choice> {
             return None;
         }
         let (table, nest) = loops.table_of(id, &columns, work)?;
-        // Looking has a cost too, whether or not the table is made.
+        // Building a candidate costs time too, whether or not it is chosen.
         work -= table.steps.len();
         let counted = |id| Some((id, (*trips.entry(id).or_insert_with(|| loops.trips(id)))?));
         let nest: Vec<(LoopId, u32)> = nest.into_iter().map(counted).collect::<Option<_>>()?;
@@ -94,7 +105,10 @@ fn choose(loops: &Loops) -> Vec<Choice> {
             rows = rows.saturating_mul(trips as usize);
             steps = steps.saturating_add(rows.saturating_mul(level.phis.len() + level.body.len()));
         }
-        (words, work) = (words.checked_sub(rows.saturating_mul(columns.len()))?, work.checked_sub(steps)?);
+        let words_left = words.checked_sub(rows.saturating_mul(columns.len()))?;
+        let work_left = work.checked_sub(steps)?;
+        words = words_left;
+        work = work_left;
         Some(Choice { id, nest, columns })
     };
     // Inner loops run the most, so they have the first claim on the room.
@@ -103,12 +117,15 @@ fn choose(loops: &Loops) -> Vec<Choice> {
 
 struct Rewriter {
     tape: Tape,
-    /// For each table, the first word of the present row, as the innermost open loop of its nest has it.
+    /// For each table, a stack with the offset of the current row in each open loop of its nest.
     rows: Vec<Vec<Val>>,
 }
 
 impl Rewriter {
-    /// Each loop of a nest gets a phi that starts at that of the loop around it, and moves on by its own stride.
+    /// Returns the tape with a load from a table in place of each column's computation.
+    ///
+    /// Each loop of a nest gets a phi for the offset of its row. That starts at the offset of the loop around it, and
+    /// advances by the loop's own stride.
     fn rewrite(loops: &Loops, choices: &[Choice]) -> Tape {
         let values = loops.tape.values.clone();
         let mut this =
@@ -117,10 +134,11 @@ impl Rewriter {
         let mut strides = vec![Vec::new(); loops.all.len()];
         for (table, choice) in choices.iter().enumerate() {
             recalls.extend((0..).zip(&choice.columns).map(|(column, &value)| (value, (table, column))));
-            choice.nest.iter().rev().fold(choice.columns.len() as u32, |stride, &(id, trips)| {
+            let mut stride = choice.columns.len() as u32;
+            for &(id, trips) in choice.nest.iter().rev() {
                 strides[id].push((table, stride));
-                stride * trips
-            });
+                stride *= trips;
+            }
         }
         let recalled = |phi: &Val| recalls.contains_key(phi);
         for (step, &around) in loops.tape.steps.iter().zip(&loops.around) {
@@ -138,9 +156,11 @@ impl Rewriter {
                         this.rows[table].push(row);
                     }
                     this.tape.steps.push(Step::Loop { phis: kept.into(), steps: *steps });
-                    phis.iter()
-                        .filter(|(phi, _)| recalled(phi))
-                        .for_each(|&(phi, _)| this.recall(phi, recalls[&phi]));
+                    for &(phi, _) in phis {
+                        if recalled(&phi) {
+                            this.recall(phi, recalls[&phi]);
+                        }
+                    }
                 }
                 (Step::EndLoop { again, next }, Some(id)) => {
                     let Step::Loop { phis, .. } = &loops.tape.steps[loops.all[id].open] else {

@@ -9,9 +9,9 @@ use screentone_ir::{
 };
 
 use super::schedule;
-use crate::lower::{Settings, lower};
+use crate::lower::{Purpose, lower};
 use crate::tape::{Plan, Step};
-use crate::{Backend, Cancel, Format, Frame, Options, Renderer};
+use crate::{Backend, Cancel, Frame, Options, Renderer};
 
 const SUM: VariableId = VariableId(0);
 const OUTER: VariableId = VariableId(1);
@@ -24,8 +24,12 @@ fn plan(write: impl FnOnce(&mut FunctionBuilder) -> Value) -> Plan {
     let mut f = FunctionBuilder::new("main", &[], &[F32; 4]);
     let grey = write(&mut f);
     f.push(Stmt::Return(vec![grey; 4]));
-    let variables =
-        [(F32, 1), (I32, 1), (I32, 1), (F32, 20)].map(|(ty, len)| Variable { ty, len, owner: None });
+    let variables = [(F32, 1), (I32, 1), (I32, 1), (F32, 20)].map(|(ty, len)| Variable {
+        name: String::new(),
+        ty,
+        len,
+        owner: None,
+    });
     let program = Program {
         functions: vec![f.finish()],
         variables: variables.into(),
@@ -44,8 +48,7 @@ fn plan(write: impl FnOnce(&mut FunctionBuilder) -> Value) -> Plan {
     for backend in Backend::ALL.into_iter().filter(|backend| backend.is_available()) {
         assert!(draw(backend, true) == plain, "{backend}");
     }
-    let settings = Settings { format: Format::Rgba8, optimise: true, nan_channels: 0, step_limit: None };
-    schedule(&lower(&pass.program, &[], settings).unwrap())
+    schedule(&lower(&pass.program, &[], Options::default(), Purpose::Draw).unwrap())
 }
 
 fn load(f: &mut FunctionBuilder, variable: VariableId, ty: Type) -> Value {

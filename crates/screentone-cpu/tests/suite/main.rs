@@ -2,31 +2,37 @@
 
 mod exactness;
 mod rendering;
-mod shared;
+mod snapshots;
 
-use std::io::Write;
+mod conformance {
+    screentone_testkit::conformance_tests!(crate::CPU);
+}
+
 use std::sync::Once;
 
-use screentone_cpu::{Backend, Cancel, Error, Format, Frame, Options, Renderer};
-use screentone_ir::Pass;
-
-use shared::Tolerance;
+use screentone_cpu::{Backend, Buffers, Cancel, Error, Format, Frame, Options, Renderer};
+use screentone_ir::{Pass, Pipeline};
+use screentone_testkit::conformance::{Engine, Subject, Tolerance, pixels};
+use screentone_testkit::needs::report_skip;
 
 const TOLERANCE: Tolerance = Tolerance { function: 0.0, filter: 0.0, mipmap: 0.0, byte: 0.0 };
 const RANDOM_PROGRAMS: u64 = 250;
 
-fn can_run() -> bool {
-    true
-}
+const CPU: Subject = Subject {
+    can_run: || true,
+    tolerance: TOLERANCE,
+    random_programs: RANDOM_PROGRAMS,
+    attempts,
+    agreed,
+    engines,
+};
 
 /// Every way to run a pass that must give the same bytes.
 fn configurations(format: Format) -> Vec<Options> {
     static NOTICE: Once = Once::new();
     NOTICE.call_once(|| {
         for backend in Backend::ALL.into_iter().filter(|backend| !backend.is_available()) {
-            // Written directly, because the harness hides what a passing test prints.
-            let notice = format!("not tested: this CPU cannot run the {backend} back end\n");
-            std::io::stderr().write_all(notice.as_bytes()).unwrap();
+            report_skip(&format!("the {backend} back end, which this CPU cannot run"));
         }
     });
     let mut all = Vec::new();
@@ -54,7 +60,6 @@ fn attempts(pass: &Pass, format: Format, frame: Frame, max_steps: u32) -> Vec<Re
 }
 
 /// The picture that every configuration gives.
-#[track_caller]
 fn agreed(pass: &Pass, format: Format, frame: Frame, what: &str) -> Vec<u8> {
     let all = configurations(format);
     let first = draw(pass, all[0], frame).unwrap();
@@ -72,4 +77,43 @@ fn agreed(pass: &Pass, format: Format, frame: Frame, what: &str) -> Vec<u8> {
         }
     }
     first
+}
+
+fn engines(pipeline: &Pipeline) -> Vec<Box<dyn Engine>> {
+    let engine = |options| -> Box<dyn Engine> {
+        let buffers = Buffers::new(pipeline, options).unwrap();
+        Box::new(Cpu { buffers, image: Renderer::new(&pipeline.image, options).unwrap() })
+    };
+    configurations(Format::Float).into_iter().map(engine).collect()
+}
+
+struct Cpu {
+    buffers: Buffers,
+    image: Renderer,
+}
+
+impl Engine for Cpu {
+    fn reset(&mut self, sizes: &[[u32; 2]]) {
+        self.buffers.reset(sizes).unwrap();
+    }
+
+    fn bind(&mut self, pipeline: &Pipeline) {
+        self.buffers.bind(pipeline).unwrap();
+        self.image.bind(&pipeline.image).unwrap();
+    }
+
+    fn kernels_compiled(&self) -> u64 {
+        self.buffers.kernels_compiled() + self.image.kernels_compiled()
+    }
+
+    fn draw_buffer(&mut self, buffer: usize) {
+        self.buffers.draw(buffer, &[], None, &Cancel::default()).unwrap();
+    }
+
+    fn draw(&mut self, [width, height]: [u32; 2]) -> Vec<[f32; 4]> {
+        let frame = Frame { surfaces: self.buffers.surfaces(), ..Frame::new(width, height, &[]) };
+        let mut out = vec![0; (width * height) as usize * Format::Float.bytes()];
+        self.image.draw(frame, 0..height, &mut out, &Cancel::default()).unwrap();
+        pixels(&out)
+    }
 }

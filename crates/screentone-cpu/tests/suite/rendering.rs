@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use screentone_cpu::{Cancel, Error, Format, Options, Renderer};
-use screentone_ir::{Loop, Op, Stmt, Valid};
+use screentone_cpu::{Cancel, Error, Format, Frame, Options, Pixel, Renderer, Resolve};
+use screentone_ir::{Block, Location, Loop, Op, Stmt, Valid};
+use screentone_testkit::conformance::outputs::{three_outputs, with_output};
+use screentone_testkit::conformance::rendering::{coordinates, endless_beyond, leaving_left_columns, waves};
+use screentone_testkit::conformance::{frame, pass, program};
 
-use crate::shared::rendering::{coordinates, endless_beyond, leaving_left_columns, waves};
-use crate::shared::{agreed_floats, frame, pass, program};
-use crate::{agreed, configurations};
+use crate::{CPU, agreed, configurations};
 
 #[test]
 fn rows_are_the_same_however_they_are_split_or_shared() {
@@ -30,7 +31,10 @@ fn rows_are_the_same_however_they_are_split_or_shared() {
 
 #[test]
 fn a_derivative_needs_both_pixels() {
-    assert_eq!(leaving_left_columns(|f| Stmt::Return(vec![f.float(9.0); 4])), [9.0, 9.0, 9.0, 0.0, 1.0]);
+    assert_eq!(
+        leaving_left_columns(&CPU, |f| Stmt::Return(vec![f.float(9.0); 4])),
+        [9.0, 9.0, 9.0, 0.0, 1.0]
+    );
 }
 
 #[test]
@@ -59,15 +63,58 @@ fn the_deepest_nesting_allowed_compiles() {
             let edge = f.float(2.0 * depth as f32 / Valid::MAX_NESTING as f32);
             let condition = f.op(Op::Lt, &[edge, x]);
             block = vec![if depth % 2 == 0 {
-                Stmt::If { condition, then: block, otherwise: Vec::new() }
+                Stmt::If { condition, then: block.into(), otherwise: Block::new() }
             } else {
                 block.push(Stmt::Break);
-                Stmt::Loop(Box::new(Loop { condition: Some(condition), body: block, ..Loop::default() }))
+                Stmt::Loop(Box::new(Loop {
+                    condition: Some(condition),
+                    body: block.into(),
+                    ..Loop::default()
+                }))
             }];
         }
         block.into_iter().for_each(|stmt| f.push(stmt));
         [x; 4]
     });
-    let pixels = agreed_floats(&pass(program, Vec::new()), frame(3, 1), "nesting");
+    let pixels = CPU.agreed_floats(&pass(program, Vec::new()), frame(3, 1), "nesting");
     assert_eq!(pixels, [[0.5; 4], [1.5; 4], [0.5; 4]]);
+}
+
+#[test]
+fn all_outputs_in_one_run_are_as_each_is_alone() {
+    let pass = three_outputs();
+    let frame = frame(37, 11);
+    for format in [Format::Float, Format::Rgba8, Format::Rgba8WithAlpha] {
+        let alone = [0, 1, 2].map(|index| agreed(&with_output(&pass, index), format, frame, "alone"));
+        let pixel =
+            |index| alone.iter().flat_map(move |bytes| bytes.chunks(format.bytes()).nth(index).unwrap());
+        let expected: Vec<u8> = (0..37 * 11).flat_map(pixel).copied().collect();
+        for options in configurations(format) {
+            let renderer = Renderer::new(&pass, Options { all_outputs: true, ..options }).unwrap();
+            let mut out = vec![0; 37 * 11 * renderer.pixel_bytes()];
+            renderer.draw(frame, 0..11, &mut out, &Cancel::default()).unwrap();
+            assert!(out == expected, "{options:?}");
+        }
+    }
+}
+
+#[test]
+fn the_sample_that_ran_out_of_steps_is_the_one_that_is_blamed() {
+    // Only the right half of the last pixel loops, and its centre does not.
+    let endless = program(|f| {
+        let [x, _] = coordinates(f);
+        let edge = f.float(5.2);
+        let condition = Some(f.op(Op::Lt, &[edge, x]));
+        f.set_location(Some(Location(7)));
+        f.push(Stmt::Loop(Box::new(Loop { condition, ..Loop::default() })));
+        [x; 4]
+    });
+    let pass = pass(endless, Vec::new());
+    let resolve = Some(Resolve { samples: 2, alpha: false, pixel: Pixel::Rounded8 });
+    let frame = Frame { apparent: [6, 2], resolve, ..frame(3, 1) };
+    for options in configurations(Format::Float) {
+        let renderer = Renderer::new(&pass, Options { max_steps: 100, ..options }).unwrap();
+        let result = renderer.draw(frame, 0..1, &mut [0; 12], &Cancel::default());
+        assert_eq!(result, Err(Error::Steps { x: 2, y: 0, limit: 100, location: Some(Location(7)) }));
+    }
 }

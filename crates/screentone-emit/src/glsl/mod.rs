@@ -16,7 +16,7 @@ use screentone_ir::{
     Channel, Encoding, Filter, Input, Level, Lookup, SamplerId, Shape, Stmt, Type, Valid, walk,
 };
 
-pub(crate) use self::filtering::halving;
+pub use self::filtering::halving;
 pub use crate::text::EXHAUSTED;
 use crate::text::operation::Operation;
 use crate::text::{self, Dialect, Functions, Names, as_operand, list, offset_list};
@@ -24,21 +24,41 @@ use crate::text::{self, Dialect, Functions, Names, as_operand, list, offset_list
 /// The program as GLSL ES 3.00. A buffer's colour is stored as it is, and a picture's is clamped and encoded.
 /// `channels` has what each sampler reads.
 pub fn write(program: &Valid, channels: &[Option<Channel>], is_buffer: bool) -> String {
-    let filters = channels.iter().map(|channel| filtering::filter_of(channel.as_ref()));
-    let glsl = Glsl { buffer_filters: filters.collect() };
-    let Functions { globals, zeroing, text: functions, needs } = text::functions(program, &glsl);
+    let Translation { samplers, definitions, statements } = translate(program, channels);
     let vectors = text::vectors(program);
     let mut text = format!(
         "#version 300 es\nprecision highp float;\nprecision highp int;\n\
          layout(std140) uniform Words {{ uvec4 words[{vectors}]; }};\n\
          uniform vec4 view;\nuniform int budget;\nout vec4 pixel;\nint steps;\n"
     );
-    text.extend(needs.samplers.iter().map(|&index| {
+    text.extend(samplers.iter().map(|&index| {
         let ty = program.samplers[index as usize].shape.sampler_type();
         format!("uniform highp {ty} s{index};\nuniform int n{index};\n")
     }));
+    text + &definitions + &main(program, &statements, is_buffer)
+}
+
+/// A program's code, which uses the names in this module's table and an `int steps`, and declares none of them.
+pub struct Translation {
+    /// The numbers of the samplers that it reads.
+    pub samplers: Vec<u32>,
+    /// Its tables, its variables and its functions.
+    pub definitions: String,
+    /// What runs it for a pixel. They declare `vec4 c`, and leave the colour there.
+    pub statements: String,
+}
+
+/// Translates a program. `channels` has what each sampler reads.
+pub fn translate(program: &Valid, channels: &[Option<Channel>]) -> Translation {
+    // The entry is called with four `out` arguments.
+    if !program.other_outputs.is_empty() {
+        return translate(&program.with_output(0), channels);
+    }
+    let filters = channels.iter().map(|channel| filtering::filter_of(channel.as_ref()));
+    let glsl = Glsl { buffer_filters: filters.collect() };
+    let Functions { globals, zeroing, text: functions, needs } = text::functions(program, &glsl);
     let filtered = needs.samplers.iter().filter_map(|&index| Some((index, glsl.buffer_filter(index)?)));
-    text += &filtering::definitions(filtered);
+    let mut text = filtering::definitions(filtered);
     for (index, table) in program.tables.iter().enumerate() {
         let items: Vec<String> = table.words.iter().map(|&bits| literal(table.ty, bits)).collect();
         let ty = format!("{}[{}]", type_name(table.ty), items.len());
@@ -46,7 +66,11 @@ pub fn write(program: &Valid, channels: &[Option<Channel>], is_buffer: bool) -> 
     }
     text += &globals;
     text.extend(needs.helpers.into_iter().map(operation::definition));
-    text + &functions + &main(program, &zeroing, is_buffer)
+    Translation {
+        samplers: needs.samplers.into_iter().collect(),
+        definitions: text + &functions,
+        statements: format!("{zeroing}vec4 c;\np{}(c.r, c.g, c.b, c.a);\n", program.entry().0),
+    }
 }
 
 /// Whether the program has a loop.
@@ -60,7 +84,7 @@ pub fn loops(program: &Valid) -> bool {
     found
 }
 
-fn main(program: &Valid, zeroing: &str, is_buffer: bool) -> String {
+fn main(program: &Valid, statements: &str, is_buffer: bool) -> String {
     let encode = match program.encoding {
         Encoding::Display => "",
         Encoding::Linear => "c.rgb = pow(c.rgb, vec3(1. / 2.2));\n",
@@ -68,11 +92,10 @@ fn main(program: &Valid, zeroing: &str, is_buffer: bool) -> String {
     let clamp = if is_buffer { "" } else { "c = mix(vec4(0), min(c, 1.), greaterThan(c, vec4(0)));\n" };
     let [red, green, blue] = EXHAUSTED;
     format!(
-        "void main() {{\nsteps = budget;\n{zeroing}vec4 c;\np{}(c.r, c.g, c.b, c.a);\n\
+        "void main() {{\nsteps = budget;\n{statements}\
          {clamp}{encode}\
          float stripe = float((int(gl_FragCoord.x + gl_FragCoord.y) >> 3) & 1);\n\
-         pixel = steps < 0 ? vec4(stripe * vec3({red}, {green}, {blue}) / 255., 1) : c;\n}}\n",
-        program.entry().0
+         pixel = steps < 0 ? vec4(stripe * vec3({red}, {green}, {blue}) / 255., 1) : c;\n}}\n"
     )
 }
 

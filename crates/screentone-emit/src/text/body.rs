@@ -11,7 +11,7 @@ use super::{Dialect, Needs, list, variable};
 /// The most operations and stores in a branch that is written as selects. SwiftShader took minutes over a
 /// chain of `&&` as branches, and 0.2 s over the selects.
 const MAX_FLATTENED: u32 = 16;
-/// Browsers refuse more than 255.
+/// Browsers refuse a function that has more than 255.
 const MAX_PARAMETERS: usize = 200;
 
 /// What a `break` would leave.
@@ -39,7 +39,11 @@ pub struct Body<'a, D> {
 
 /// Whether the statement may run unconditionally once its stores are guarded, and fits in `room`.
 fn can_flatten(stmt: &Stmt, room: &mut u32) -> bool {
-    let mut spend = || room.checked_sub(1).inspect(|&left| *room = left).is_some();
+    let mut spend = || {
+        let has_room = *room > 0;
+        *room = room.saturating_sub(1);
+        has_room
+    };
     match stmt {
         Stmt::Let(_, Expr::Op(Op::DerivativeX | Op::DerivativeY, _)) => false,
         Stmt::Let(_, Expr::Op(..)) | Stmt::Store { element: Element::At(_), .. } => spend(),
@@ -49,7 +53,8 @@ fn can_flatten(stmt: &Stmt, room: &mut u32) -> bool {
     }
 }
 
-/// Such a function's arguments and results are globals, which is safe because none is recursive.
+/// Whether a function has too many parameters. Its arguments and results are then globals, which is safe because none
+/// is recursive.
 fn passes_by_globals(function: &Function) -> bool {
     function.parameters as usize + function.results.len() > MAX_PARAMETERS
 }
@@ -90,11 +95,11 @@ impl<'a, D: Dialect> Body<'a, D> {
         let Function { parameters, results, types, body, .. } = self.function;
         let by_globals = passes_by_globals(self.function);
         let input = |(i, &ty)| (ty, if by_globals { format!("a{index}_{i}") } else { format!("v{i}") });
-        let inputs: Vec<_> = (0..*parameters).zip(types).map(input).collect();
-        let outputs: Vec<_> = (0..).zip(results).map(|(i, &ty)| (ty, format!("r{index}_{i}"))).collect();
-        let (inputs, shared_inputs) = if by_globals { (vec![], inputs) } else { (inputs, vec![]) };
-        let (outputs, shared_outputs) =
-            if by_globals || !D::HAS_OUT_PARAMETERS { (vec![], outputs) } else { (outputs, vec![]) };
+        let mut inputs: Vec<_> = (0..*parameters).zip(types).map(input).collect();
+        let mut outputs: Vec<_> = (0..).zip(results).map(|(i, &ty)| (ty, format!("r{index}_{i}"))).collect();
+        let shared_inputs = if by_globals { std::mem::take(&mut inputs) } else { Vec::new() };
+        let shares_outputs = by_globals || !D::HAS_OUT_PARAMETERS;
+        let shared_outputs = if shares_outputs { std::mem::take(&mut outputs) } else { Vec::new() };
         for (ty, name) in shared_inputs.iter().chain(&shared_outputs) {
             self.text += &D::variable(*ty, 1, name, true).0;
         }
@@ -154,7 +159,9 @@ impl<'a, D: Dialect> Body<'a, D> {
                 self.needs.samplers.insert(sampler.0);
                 let shape = self.program.samplers[sampler.index()].shape;
                 let fetch = if shape == Shape::Volume { Helper::FetchVolume } else { Helper::Fetch };
-                self.needs.helpers.extend(matches!(**lookup, Lookup::Texel { .. }).then_some(fetch));
+                if matches!(**lookup, Lookup::Texel { .. }) {
+                    self.needs.helpers.insert(fetch);
+                }
                 let lookup = self.dialect.lookup(*sampler, shape, lookup, &|value| self.name(value));
                 format!("{} {colour} = {lookup};{channels}", D::COLOUR)
             }
@@ -197,7 +204,8 @@ impl<'a, D: Dialect> Body<'a, D> {
         }
     }
 
-    /// `guard` is the condition for the statement to take effect; it is empty for the outermost branch.
+    /// Writes a branch as straight-line code, in which each store is a select. `guard` is the condition for the
+    /// statement to take effect; it is empty for the outermost branch.
     fn flatten(&mut self, stmt: &Stmt, guard: &str) {
         match stmt {
             Stmt::If { condition, then, otherwise } => {
@@ -215,8 +223,9 @@ impl<'a, D: Dialect> Body<'a, D> {
         }
     }
 
-    /// Once the budget is spent every loop ends at once, so the pixel ends.
+    /// Writes a loop. Once the budget is spent every loop ends at once, so the pixel ends.
     fn repeat(&mut self, repeat: &Loop) {
+        // A `continue` goes to the top, so then the step is written there, under a flag that skips it the first time.
         let step_first = continues(&repeat.body);
         if step_first {
             let flag = self.new_flag();

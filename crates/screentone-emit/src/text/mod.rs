@@ -22,7 +22,7 @@ pub type Names<'a> = &'a dyn Fn(Value) -> String;
 
 /// How a language spells what [`functions`] writes.
 pub trait Dialect {
-    /// Without them, a function leaves its results in globals.
+    /// Whether the language has `out` parameters. Without them, a function leaves its results in globals.
     const HAS_OUT_PARAMETERS: bool;
     /// The start and the end of a loop of one pass.
     const ONCE: [&str; 2];
@@ -37,7 +37,7 @@ pub trait Dialect {
 
     /// A constant that can stand as any operand.
     fn literal(ty: Type, bits: u32) -> String;
-    /// The same value, such that no fault in an operation on it can stop the compiler.
+    /// The same value, such that no error in an operation on it can stop the compiler.
     fn at_run_time(ty: Type, literal: String) -> String;
     /// What comes before the `=` of a value.
     fn value(ty: Type, name: &str) -> String;
@@ -51,11 +51,11 @@ pub trait Dialect {
     fn word(ty: Type, at: u32) -> String;
     /// An element of a table, given the text that indexes it.
     fn table_element(ty: Type, indexed: String) -> String;
-    /// `None` where the languages agree.
+    /// An operation that the language spells in its own way. It is `None` where the languages agree.
     fn operation(operation: &mut Operation) -> Option<String>;
     /// The size of a mip level along `axis`.
     fn side(&self, sampler: SamplerId, level: &str, axis: char) -> String;
-    /// A texel is read with [`Helper::Fetch`] or [`Helper::FetchVolume`].
+    /// The expression of a lookup. A texel is read with [`Helper::Fetch`] or [`Helper::FetchVolume`].
     fn lookup(&self, sampler: SamplerId, shape: Shape, lookup: &Lookup, name: Names) -> String;
 }
 
@@ -68,9 +68,9 @@ pub struct Needs {
 
 /// The part of a shader that comes from the program's functions and variables.
 pub struct Functions {
-    /// Declarations, for before the helpers.
+    /// The declarations that go before the helpers.
     pub globals: String,
-    /// Statements, for the start of the entry.
+    /// The statements that go at the start of the entry.
     pub zeroing: String,
     pub text: String,
     pub needs: Needs,

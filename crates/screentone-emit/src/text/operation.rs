@@ -101,7 +101,7 @@ impl Operation<'_> {
             | (Op::Sin | Op::Cos | Op::Tan | Op::Asin | Op::Acos | Op::Atan | Op::Sinh | Op::Cosh, _)
             | (Op::Asinh | Op::Acosh | Op::Atanh | Op::Exp | Op::Log | Op::Exp2 | Op::Log2, _)
             | (Op::Min | Op::Max | Op::Step | Op::Mix, _) => {
-                self.call(&format!("{:?}", self.op).to_lowercase())
+                self.call(&format!("{:?}", self.op).to_ascii_lowercase())
             }
         }
     }

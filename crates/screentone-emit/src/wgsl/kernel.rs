@@ -6,7 +6,7 @@
 //! Group 0 has [`Host::words`] at binding 0, and the samplers at their [`bindings`](super::bindings). Group 1 has
 //! [`OUT`], [`TABLES`] and, for [`Target::Buffer`], [`IMAGE`].
 
-use screentone_ir::{Channel, Expr, Level, Lookup, Op, Pass, SamplerId, Stmt, Table, Valid, walk};
+use screentone_ir::{Channel, Expr, Level, Lookup, Op, Pass, Precision, SamplerId, Stmt, Table, Valid, walk};
 
 use super::{Module, SATURATE, VERTEX, Wgsl, for_display, module};
 
@@ -14,7 +14,7 @@ use super::{Module, SATURATE, VERTEX, Wgsl, for_display, module};
 pub const OUT: u32 = 0;
 /// The binding of a storage buffer that holds [`tables`].
 pub const TABLES: u32 = 1;
-/// The binding of the whole buffer, an `rgba32float` storage texture whose first row is the bottom one.
+/// The binding of the whole buffer, a storage texture in its [`storage_format`] whose first row is the bottom one.
 pub const IMAGE: u32 = 2;
 /// The pixels along each side of a workgroup.
 pub const WORKGROUP_SIDE: u32 = 8;
@@ -33,7 +33,7 @@ pub enum Target {
     /// After the report, in a [`Format`]. A discarded pixel is transparent black.
     Picture,
     /// To [`IMAGE`]. A discarded pixel is left as it is.
-    Buffer,
+    Buffer(Precision),
 }
 
 /// What is stored for each pixel of a picture.
@@ -67,7 +67,7 @@ pub struct Kernel {
 pub struct Host<'a> {
     /// The picture's width and height.
     pub size: [u32; 2],
-    /// Those that the shader sees.
+    /// The width and height that the shader sees.
     pub apparent: [u32; 2],
     /// Where each pixel is sampled, from 0 to 1 across and up.
     pub offset: [f64; 2],
@@ -77,7 +77,7 @@ pub struct Host<'a> {
     pub extent: [u32; 2],
     /// The most loop iterations a pixel.
     pub budget: u32,
-    /// Ignored for a buffer.
+    /// What is stored for each pixel. It is ignored for a buffer.
     pub format: Format,
     /// How many channels, from red on, are watched for [`Report::nans`].
     pub nan_channels: usize,
@@ -132,7 +132,7 @@ impl Report {
     /// The bytes that it takes.
     pub const BYTES: usize = 32;
 
-    /// From its bytes.
+    /// Reads one from its bytes.
     pub fn read(bytes: &[u8; Self::BYTES]) -> Self {
         let word = |at: usize| u32::from_ne_bytes(bytes.as_chunks().0[at]);
         // The greatest complement is that of the first pixel, and zero is left for none.
@@ -146,6 +146,20 @@ impl Report {
 /// The contents of [`TABLES`]. As constants, each lookup would copy its whole table.
 pub fn tables(program: &Valid) -> Vec<u32> {
     program.tables.iter().flat_map(|table| &table.words).copied().chain([0]).collect()
+}
+
+/// WGSL's name for the texel format of a buffer.
+pub fn storage_format(precision: Precision) -> &'static str {
+    match precision {
+        Precision::Float => "rgba32float",
+        Precision::Byte => "rgba8unorm",
+    }
+}
+
+/// Whether [`write`] gives the same text for one program with either list of channels.
+pub fn is_same_for(a: &[Option<Channel>], b: &[Option<Channel>]) -> bool {
+    let detail = |channel: &Option<Channel>| channel.as_ref().map(|channel| channel.filter.needs_detail());
+    a.iter().map(detail).eq(b.iter().map(detail))
 }
 
 /// The pass as WGSL. It depends on the channels' filters, but not on their images.
@@ -177,8 +191,9 @@ fn declarations(program: &Valid, target: Target, is_compute: bool) -> String {
     let fields: String = program.tables.iter().enumerate().map(field).collect();
     let image = match target {
         Target::Picture => String::new(),
-        Target::Buffer => {
-            format!("@group(1) @binding({IMAGE}) var image: texture_storage_2d<rgba32float, write>;\n")
+        Target::Buffer(precision) => {
+            let format = storage_format(precision);
+            format!("@group(1) @binding({IMAGE}) var image: texture_storage_2d<{format}, write>;\n")
         }
     };
     // A discarded pixel runs on, since its neighbours may need derivatives. If none can, its loops end at once.
@@ -216,7 +231,13 @@ atomicAdd(&out.steps, min(u32(host.budget - max(left, 0)), {MAX_REPORTED_STEPS}u
 "
     );
     let store = match target {
-        Target::Buffer => "if (!discarded) { textureStore(image, whole, c); }".into(),
+        Target::Buffer(Precision::Float) => "if (!discarded) { textureStore(image, whole, c); }".into(),
+        // A GPU may store a NaN as anything, and may round either way, so neither is left to it.
+        Target::Buffer(Precision::Byte) => format!(
+            "c = select(c, vec4f(0), (bitcast<vec4u>(c) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u));
+{SATURATE}
+if (!discarded) {{ textureStore(image, whole, round(c * 255.) / 255.); }}"
+        ),
         Target::Picture => format!(
             "c = select(c, vec4f(0), discarded);
 let bits = bitcast<vec4u>(c);

@@ -66,7 +66,7 @@ pub fn offsets(program: &Valid) -> impl Iterator<Item = u32> {
 
 /// The pass as WGSL. It depends on which samplers are bound, but not on their images.
 pub fn write(Pass { program, channels }: &Pass) -> Module {
-    // As bits, since no literal is infinite or NaN.
+    // Tables are written as bits, since no literal is infinite or NaN.
     let table = |(index, table): (usize, &Table)| {
         let items: Vec<String> = table.words.iter().map(|bits| format!("{bits}u")).collect();
         format!("const t{index} = array<u32, {}>({});\n", items.len(), items.join(", "))
@@ -77,7 +77,7 @@ pub fn write(Pass { program, channels }: &Pass) -> Module {
     module(program, &dialect, host, &tables, |samplers| entries(program, samplers))
 }
 
-/// `host` is the fields that come before the uniforms' words.
+/// Writes what the player's module and the kernel share. `host` is the fields that come before the uniforms' words.
 fn module<const IS_KERNEL: bool>(
     program: &Valid,
     dialect: &Wgsl<IS_KERNEL>,
@@ -241,16 +241,20 @@ impl<const IS_KERNEL: bool> Dialect for Wgsl<'_, IS_KERNEL> {
         name: Names,
     ) -> String {
         let n = shape.coordinates();
+        if !self.is_bound(sampler) {
+            return "vec4f(vec3f(0), opaque_f32(1))".into();
+        }
         let (uv, level, offset) = match lookup {
-            _ if !self.is_bound(sampler) => return "vec4f(vec3f(0), opaque_f32(1))".into(),
             Lookup::Filtered { uv, level, offset } => (list(uv, name), level, offset),
             Lookup::Texel { xy, level } => {
                 let fetch = if shape == Shape::Volume { "fetch_volume" } else { "fetch" };
                 return format!("{fetch}(image{id}, vec{n}i({}), {})", list(xy, name), name(*level));
             }
         };
+        // A compute shader has no derivatives, so it names a level even where the filter ignores that.
+        let ignores_level = IS_KERNEL && !kernel::needs_detail(self.channels, sampler);
         let (variant, detail) = match level {
-            _ if IS_KERNEL && !kernel::needs_detail(self.channels, sampler) => ("Level", ", 0.".into()),
+            _ if ignores_level => ("Level", ", 0.".into()),
             Level::Implicit { bias: None } => ("", String::new()),
             Level::Implicit { bias: Some(bias) } => {
                 ("Bias", format!(", clamp({}, -16., 15.99)", name(*bias)))

@@ -1,4 +1,4 @@
-//! Rewriting global declarations, and the directives about them, where they stand in the user's text.
+//! Rewrites global declarations, and the directives about them, in place in the user's text.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,14 +15,15 @@ const STORAGE: [&str; 4] = ["uniform", "varying", "in", "out"];
 /// What a `uniform`, an `in` or an `out` becomes.
 #[derive(Clone)]
 pub enum Becomes {
-    /// These declarations; nothing if it is empty.
+    /// These declarations take its place. If the text is empty, it is removed.
     Text(String),
-    /// A plain variable.
+    /// It loses its storage qualifier, and becomes a plain global variable.
     Variable,
 }
 
 impl<'a> Listing<'a> {
-    /// Asks `becomes` about the storage word and the name of each variable. Returns the names that changed.
+    /// Rewrites global declarations. `becomes` is given each variable's storage qualifier and name, and returns its
+    /// replacement if it has one. Returns the names of the variables that were replaced.
     pub fn redeclare(&mut self, becomes: impl Fn(&str, &str) -> Option<Becomes>) -> HashSet<&'a str> {
         let code = self.code();
         let mut changed = HashSet::new();
@@ -35,7 +36,9 @@ impl<'a> Listing<'a> {
                 text.split_whitespace().collect::<Vec<_>>().join(" ")
             };
             let is_name = |&at: &usize| self.items[code[at]].kind == Kind::Word;
-            let Some(first) = outside_brackets(&words[..ends[0]], storage + 1).filter(is_name).last() else {
+            let declarator =
+                outside_brackets(&words[..ends[0]], storage + 1).take_while(|&at| words[at] != "=");
+            let Some(first) = declarator.filter(is_name).last() else {
                 continue;
             };
             let names = [first].into_iter().chain(ends.iter().map(|end| end + 1));
@@ -70,8 +73,8 @@ impl<'a> Listing<'a> {
     fn replace(&mut self, first: usize, last: usize, text: String) {
         let is_line_end =
             |at: usize| self.items.get(at).is_none_or(|item| item.original.ends_with(['\n', '\r']));
-        let last = last
-            + usize::from(text.is_empty() && is_line_end(first.wrapping_sub(1)) && is_line_end(last + 1));
+        let empties_line = text.is_empty() && is_line_end(first.wrapping_sub(1)) && is_line_end(last + 1);
+        let last = if empties_line { last + 1 } else { last };
         for item in self.items.iter_mut().take(last + 1).skip(first) {
             if item.directive.is_none()
                 && (item.is_token() || item.kind == Kind::Space || item.original.len() <= 2)
@@ -82,10 +85,11 @@ impl<'a> Listing<'a> {
         self.items[first].text = text.into();
     }
 
-    /// GLSL ES 3.00 wants a global's initialiser to be constant. So from each of the first `count` mentions to the
-    /// end of its statement, `T a = x, b = y;` becomes `T a, b; void start() { a = x; b = y; }`.
+    /// Moves initialisers of globals into functions, because GLSL ES 3.00 allows only constant ones. From each of the
+    /// first `count` mentions to the end of its statement, `T a = x, b = y;` becomes
+    /// `T a, b; void start() { a = x; b = y; }`.
     ///
-    /// Returns the function of each mention that starts one, and the mentions that are now in one.
+    /// Returns the name of the function that each mention starts, and all the mentions that were moved.
     pub fn defer_initialisers(
         &mut self,
         count: usize,
@@ -97,8 +101,10 @@ impl<'a> Listing<'a> {
         let mut done = 0;
         let words: Vec<&str> = code.iter().map(|&at| self.items[at].original).collect();
         for first in 0..code.len() {
-            let mention = self.items[code[first]].mention.filter(|&mention| mention < count && first >= done);
-            let Some(mention) = mention else { continue };
+            let Some(mention) = self.items[code[first]].mention else { continue };
+            if mention >= count || first < done {
+                continue;
+            }
             let Some(last) = outside_brackets(&words, first).find(|&at| words[at] == ";") else { break };
             let commas = outside_brackets(&words[..last], first).filter(|&at| words[at] == ",");
             let ends: Vec<usize> = commas.chain([last]).collect();
@@ -107,14 +113,16 @@ impl<'a> Listing<'a> {
                 let size_end = (name + 1..end).find(|&at| words[at] == "=").unwrap_or(end);
                 // An array that had its size from its initialiser, after its name or its type, must now state it.
                 let brackets = [name, size_end].into_iter().find(|&at| words[..at].ends_with(&["[", "]"]));
-                if let Some((after, open)) = brackets.zip((size_end..end).find(|&at| words[at] == "(")) {
+                if let Some(after) = brackets
+                    && let Some(open) = (size_end..end).find(|&at| words[at] == "(")
+                {
                     let commas = outside_brackets(&words[..end], open + 1).filter(|&at| words[at] == ",");
                     self.items[code[after - 1]].text = format!("{}]", commas.count() + 1).into();
                 }
                 let mut declarator = self.items[code[name]].text.to_string();
-                declarator.extend(
-                    code[name + 1..size_end].iter().map(|&at| std::mem::take(&mut self.items[at].text)),
-                );
+                for &at in &code[name + 1..size_end] {
+                    declarator += &std::mem::take(&mut self.items[at].text);
+                }
                 declarators.push(declarator);
                 deferred.extend(self.items[code[name]].mention);
                 self.items[code[end]].text = ";".into();
@@ -131,23 +139,24 @@ impl<'a> Listing<'a> {
     }
 
     /// Gives each directive the name and the value that its uniform now has. On Shadertoy a control is a constant,
-    /// so its directive becomes a plain remark.
+    /// and in ISF the header describes it, so there its directive becomes a plain remark.
     pub fn update_directives(&mut self, source: &Source, renames: &Renames, engine: Engine) {
+        let has_no_directives = matches!(engine, Engine::Shadertoy | Engine::Isf);
         let uniforms: HashMap<&str, &Uniform> =
             source.uniforms.iter().map(|uniform| (uniform.control.name.as_str(), uniform)).collect();
         for item in self.items.iter_mut().filter(|item| item.kind == Kind::LineComment) {
             let Some((keyword, name, rest)) = directive(&item.text) else { continue };
-            let new_name = renames.of(name);
+            let new_name = renames.renamed(name);
             let uniform = uniforms.get(name);
             let control = uniform.and_then(|uniform| Some((uniform, uniform.control.slider?)));
-            item.text = match control {
-                Some((uniform, _)) if engine == Engine::Shadertoy && keyword == "@select" => {
+            let rewritten = match control {
+                Some((uniform, _)) if has_no_directives && keyword == "@select" => {
                     let options = uniform.control.options.iter().enumerate();
                     let options: Vec<_> =
                         options.map(|(index, option)| format!("{index} {option}")).collect();
                     comment(&format!(" {new_name}: {}", options.join(", ")))
                 }
-                Some((_, slider)) if engine == Engine::Shadertoy => {
+                Some((_, slider)) if has_no_directives => {
                     format!("// {new_name}: {} to {}", number(slider.min), number(slider.max))
                 }
                 Some((uniform, slider)) if uniform.is_set && keyword == "@slider" => {
@@ -159,28 +168,32 @@ impl<'a> Listing<'a> {
                 }
                 _ if new_name != name => format!("// {keyword} {new_name} {rest}"),
                 _ => continue,
-            }
-            .into();
+            };
+            item.text = rewritten.into();
         }
     }
 }
 
-/// If the text is a directive of ours: its keyword, the word after that, and the rest.
+/// Splits one of our comment directives into its keyword, the word after that, and the rest. Returns `None` for any
+/// other text.
 pub fn directive(text: &str) -> Option<(&str, &str, &str)> {
     let (keyword, rest) = first_word(text.strip_prefix("//")?.trim_start());
     let (name, rest) = first_word(rest);
-    ["@slider", "@select", "@loop", "@glyph", "@sdf", "@tileset"]
-        .contains(&keyword)
-        .then_some((keyword, name, rest))
+    let is_ours = ["@slider", "@select", "@loop", "@glyph", "@sdf", "@tileset"].contains(&keyword);
+    if is_ours { Some((keyword, name, rest)) } else { None }
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    match text.split_once(char::is_whitespace) {
+        Some((word, rest)) => (word, rest.trim_start()),
+        None => (text, ""),
+    }
 }
 
-/// If a storage word is in a plain declaration of globals: its first token, and the `,` or `;` after each variable.
+/// Finds the declaration of globals around the storage qualifier at index `storage`. Returns the index of its first
+/// token, and that of the `,` or `;` after each variable. Returns `None` for anything else, such as a parameter.
 fn statement(words: &[&str], storage: usize) -> Option<(usize, Vec<usize>)> {
-    /// Enough for every layout qualifier of GLSL ES 3.00 at once.
+    /// The most tokens in a `layout(…)`, which is enough for every qualifier of GLSL ES 3.00 at once.
     const LONGEST_LAYOUT: usize = 16;
     let mut start = storage;
     while let Some(&before) = words[..start].last() {
@@ -194,18 +207,29 @@ fn statement(words: &[&str], storage: usize) -> Option<(usize, Vec<usize>)> {
         };
     }
     let mut ends = Vec::new();
+    let mut is_initialised = false;
     for at in outside_brackets(words, storage + 1) {
         match words[at] {
+            "=" if words[storage] == "uniform" => is_initialised = true,
+            "=" => break,
             "," => ends.push(at),
-            ";" => return Some((start, [ends, vec![at]].concat())),
-            word if matches!(word, "(" | ")" | "{" | "}" | "=") || STORAGE.contains(&word) => break,
+            ";" => {
+                ends.push(at);
+                return Some((start, ends));
+            }
+            word if matches!(word, "{" | "}")
+                || (!is_initialised && matches!(word, "(" | ")"))
+                || STORAGE.contains(&word) =>
+            {
+                break;
+            }
             _ => {}
         }
     }
     None
 }
 
-/// The indices from `start` on that no bracket opened since then encloses.
+/// Returns the indices from `start` on that are not inside a bracket opened since `start`.
 fn outside_brackets(words: &[&str], start: usize) -> impl Iterator<Item = usize> {
     let mut depth = 0_usize;
     (start..words.len()).filter(move |&at| {

@@ -1,25 +1,27 @@
-//! The user's text as one list of pieces, with its includes in place and its macros unexpanded.
+//! Reads the user's text into one editable list of tokens, with its includes in place and its macros unexpanded.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use screentone_glsl::lexer::{Kind, Piece, pieces};
-use screentone_glsl::{CHANNELS, Inclusion, Mention, is_hash_line};
+use screentone_glsl::{Inclusion, Mention, is_hash_line};
 use screentone_ir::Code;
+use screentone_load::hosts::shadertoy::CHANNELS;
 
-use super::{Refusal, Source, has_directive};
+use super::{ExportError, Source, has_directive};
 use crate::text::{comment, is_disruptive, number};
 
-/// A file that only a guard keeps from being read again is written out each time.
+/// The limit on the text with its includes in place. It can grow fast, because a file that relies on an include guard
+/// is written out at every inclusion.
 const MAX_BYTES: usize = 4 << 20;
 
 pub struct Item<'a> {
     pub kind: Kind,
-    /// As the source has it.
+    /// The text as the source has it.
     pub original: &'a str,
-    /// As it will be written.
+    /// The text as it will be written.
     pub text: Cow<'a, str>,
-    /// The word after the `#` of its line, if that is for the preprocessor.
+    /// If its line is a preprocessor directive, the word after the `#`.
     pub directive: Option<&'a str>,
     /// Its index among the mentions that the listing was asked to find.
     pub mention: Option<usize>,
@@ -39,9 +41,9 @@ pub struct Listing<'a> {
 
 struct Reader<'a> {
     source: &'a Source<'a>,
-    /// Those that have not been met yet.
+    /// The inclusions that have not been reached yet.
     inclusions: &'a [Inclusion],
-    /// By file, line, word and earlier uses of the word on the line.
+    /// The index of each mention, keyed by its file, line and word, and by how often the word came earlier on the line.
     mentions: HashMap<(usize, usize, &'a str, usize), usize>,
     read: HashSet<usize>,
     bytes: usize,
@@ -49,12 +51,12 @@ struct Reader<'a> {
 }
 
 impl<'a> Listing<'a> {
-    /// `defines` is lines for before the source.
+    /// Reads the source, after the lines in `defines`, and marks each of the `mentions` where it occurs.
     pub fn new(
         source: &'a Source,
         defines: &'a str,
         mentions: impl Iterator<Item = &'a Mention>,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, ExportError> {
         let key = |(index, at): (_, &'a Mention)| ((at.file, at.line, at.word.as_str(), at.earlier), index);
         let mut reader = Reader {
             source,
@@ -65,7 +67,12 @@ impl<'a> Listing<'a> {
             listing: Self { items: Vec::new(), macros: HashSet::new() },
         };
         reader.read(usize::MAX, defines, 0)?;
-        reader.read(0, &source.files[0].text, 1)?;
+        for prelude in 1..=source.anatomy.preludes {
+            reader.read(prelude, &source.files[prelude].text, 1)?;
+        }
+        for file in [0].into_iter().chain(source.anatomy.epilogue) {
+            reader.read(file, &source.files[file].text, 1)?;
+        }
         Ok(reader.listing)
     }
 
@@ -73,7 +80,7 @@ impl<'a> Listing<'a> {
         self.items.iter().filter(|item| item.kind == Kind::Word)
     }
 
-    /// The indices of the tokens that the compiler sees, if no macro is among them.
+    /// Returns the indices of the tokens outside directives. They are what the compiler sees, unless one is a macro.
     pub fn code(&self) -> Vec<usize> {
         (0..self.items.len())
             .filter(|&at| self.items[at].is_token() && self.items[at].directive.is_none())
@@ -86,7 +93,7 @@ impl<'a> Listing<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn read(&mut self, file: usize, text: &'a str, depth: usize) -> Result<(), Refusal> {
+    fn read(&mut self, file: usize, text: &'a str, depth: usize) -> Result<(), ExportError> {
         self.bytes += text.len();
         if self.bytes > MAX_BYTES {
             let message = format!(
@@ -103,8 +110,10 @@ impl<'a> Reader<'a> {
         for line in all.split_inclusive(|piece| piece.kind == Kind::LineEnd) {
             let code: Vec<&Piece> = line.iter().filter(|piece| piece.is_code()).take(3).collect();
             let word = |at: usize| code.get(at).map_or("", |piece| piece.text);
-            let directive = (word(0) == "#").then(|| word(1));
-            self.listing.macros.extend((directive == Some("define")).then(|| word(2)));
+            let directive = if word(0) == "#" { Some(word(1)) } else { None };
+            if directive == Some("define") {
+                self.listing.macros.insert(word(2));
+            }
             if directive == Some("include") {
                 let start = code.get(2).map(|path| skipped + path.start);
                 self.include(line, |next| (next.from, Some(next.start), next.depth) == (file, start, depth))?;
@@ -133,7 +142,8 @@ impl<'a> Reader<'a> {
                 number += piece.line_ends();
                 // A uniform may have only one directive.
                 let is_repeat = !is_first_reading && super::declarations::directive(piece.text).is_some();
-                if !(is_repeat || (is_dropped && (piece.is_code() || !has_comment))) {
+                let is_left_out = is_repeat || (is_dropped && (piece.is_code() || !has_comment));
+                if !is_left_out {
                     let kind = piece.kind;
                     let original = piece.text;
                     let text = plain(piece);
@@ -145,14 +155,14 @@ impl<'a> Reader<'a> {
         if !text.is_empty() && last_line.len() == text.len() {
             self.add("\n".into());
         }
-        // A backslash takes one line end away.
+        // A backslash at the very end would join the next line on, so it gets a line end of its own to remove.
         if last_line.ends_with('\\') {
             self.add("\n".into());
         }
         Ok(())
     }
 
-    fn include(&mut self, line: &[Piece], is_this: impl Fn(&Inclusion) -> bool) -> Result<(), Refusal> {
+    fn include(&mut self, line: &[Piece], is_this: impl Fn(&Inclusion) -> bool) -> Result<(), ExportError> {
         let written: String = line.iter().map(|piece| piece.text).collect();
         let remark =
             |before: &str, after: &str| comment(&format!(" {before}{}{after}", written.trim())) + "\n";
@@ -169,7 +179,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Plain GLSL in place of a line such as `#iUniform`, if that declares anything which the prelude does not.
+    /// Writes plain GLSL in place of a line such as `#iUniform`, if that declares anything which the prelude does not.
     fn declare(&mut self, keyword: &str, line: &[Piece]) {
         let words: Vec<&str> =
             line.iter().filter(|piece| piece.is_code()).take(4).map(|piece| piece.text).collect();
@@ -178,7 +188,9 @@ impl<'a> Reader<'a> {
             let Some(control) = controls.find(|control| words.get(3) == Some(&control.name.as_str())) else {
                 return;
             };
-            if let Some(slider) = control.slider.filter(|_| has_directive(control)) {
+            if let Some(slider) = control.slider
+                && has_directive(control)
+            {
                 let numbers = [slider.min, slider.max, control.default[0], slider.step].map(number);
                 let text = format!("// @slider {} {}", control.name, numbers.join(" ")).into();
                 self.listing.items.push(Item {
@@ -196,7 +208,7 @@ impl<'a> Reader<'a> {
             let image =
                 self.source.images.iter().find(|image| image.sampler.name == keyword && is_wired_here);
             let Some(image) = image else { return };
-            (image.sampler.kind, &image.sampler.name)
+            (image.sampler.type_name, &image.sampler.name)
         };
         for piece in ["uniform ", ty, " ", name, ";\n"].into_iter().flat_map(pieces) {
             let kind = piece.kind;
@@ -218,7 +230,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The piece with only the spaces and line ends that every compiler knows.
+/// Returns the piece's text, with unusual spaces and line ends replaced by those that every compiler knows.
 fn plain<'a>(piece: &Piece<'a>) -> Cow<'a, str> {
     let is_odd = |character: char| match piece.kind {
         Kind::Space => !matches!(character, ' ' | '\t'),

@@ -1,11 +1,16 @@
-//! A GLSL source for another host: the user's own text, with as few changes as that host needs.
+//! Exports a GLSL source for another host, as the user's own text with as few changes as that host needs.
 //!
 //! ```text
 //! files ─► listing (includes in place) ─► renames ─► declarations ─► prelude + text + entry
 //!                                            └── supply: where each uniform's value comes from
 //! ```
+//!
+//! A text that only its own host would understand is first replaced by one that is generated from its program.
 
 mod declarations;
+mod formula;
+mod generated;
+mod isf;
 mod listing;
 mod renames;
 mod supply;
@@ -13,22 +18,28 @@ mod three;
 mod wgsl;
 mod wrapper;
 
-use screentone_glsl::{Anatomy, File, Provided, Sampler};
+use screentone_glsl::{Anatomy, File};
 use screentone_ir::{Channel, Code, Control, Filter, Pass, Wrap};
+use screentone_load::hosts::Provided;
+use screentone_load::{Formula, Sampler};
 
 use crate::{Engine, Written};
 
 /// A GLSL shader, and the values that it is to start with.
 pub struct Source<'a> {
-    /// The main file first.
+    /// Its files, with the main one first.
     pub files: &'a [File],
     /// How its text is put together.
     pub anatomy: &'a Anatomy,
+    /// The names of the uniforms and samplers that it may use with no declaration.
+    pub given: &'a [String],
+    /// The names of the samplers that wait for a picture, in order.
+    pub inputs: Vec<&'a str>,
     /// Its program, and the images that are bound.
     pub pass: &'a Pass,
-    /// One for each of the program's uniforms.
+    /// The value of each of the program's uniforms, in order.
     pub uniforms: Vec<Uniform<'a>>,
-    /// One for each of the program's samplers.
+    /// The image of each of the program's samplers, in order.
     pub images: Vec<Image<'a>>,
     /// The seconds after which time wraps.
     pub period: Option<f64>,
@@ -36,16 +47,39 @@ pub struct Source<'a> {
     pub size: [u32; 2],
 }
 
+impl Source<'_> {
+    /// Whether it may use the name with no declaration. Its own is then dropped for one in the prelude.
+    fn is_given(&self, name: &str) -> bool {
+        self.given.iter().any(|given| given == name)
+    }
+}
+
 /// A uniform and its value.
+#[derive(Clone)]
 pub struct Uniform<'a> {
     /// Its name, its type and its range.
     pub control: &'a Control,
     /// What the host gives it, unless it is the shader's own.
     pub provided: Option<&'a Provided>,
-    /// One for each component.
+    /// If it is provided, this has the formula of each component. They read only the size, the time and the date.
+    pub formulas: Vec<Formula>,
+    /// Its value, as one number for each component.
     pub numbers: Vec<f64>,
     /// Whether the user has given it another value than it would have.
     pub is_set: bool,
+}
+
+impl Uniform<'_> {
+    /// Whether only Screentone provides it, and it follows neither the size nor the clock. Fixing it loses nothing.
+    fn is_our_constant(&self) -> bool {
+        self.provided.is_some_and(|provided| !provided.is_portable)
+            && self.formulas.iter().all(|formula| formula.number().is_some())
+    }
+
+    /// Whether a host gives it the time, and nothing else.
+    fn is_time(&self) -> bool {
+        self.provided.is_some_and(|provided| provided.value == [Formula::TIME])
+    }
 }
 
 /// A sampler and its image.
@@ -57,18 +91,24 @@ pub struct Image<'a> {
 }
 
 /// Why a source cannot be written for an engine.
-pub type Refusal = (Code, String);
+pub type ExportError = (Code, String);
 
-/// The source for an engine.
-pub fn write(source: &Source, engine: Engine) -> Result<Written, Refusal> {
+/// Writes the source for an engine.
+pub fn write(source: &Source, engine: Engine) -> Result<Written, ExportError> {
     match engine {
         Engine::Wgsl => Ok(wgsl::write(source)),
-        Engine::Glsl | Engine::Shadertoy | Engine::Three => wrapper::write(source, engine),
+        Engine::Glsl | Engine::Shadertoy | Engine::Three | Engine::Isf => {
+            if source.anatomy.is_portable {
+                wrapper::write(source, engine)
+            } else {
+                generated::write(source, engine)
+            }
+        }
         Engine::Hlsl | Engine::Godot => Err((
             Code::Input,
             format!(
-                "`{}` is GLSL, and only a material can be exported to {}; GLSL goes to `glsl`, `wgsl`, `shadertoy` \
-                 and `three`",
+                "`{}` is GLSL, and only a material can be exported to {}; GLSL goes to `glsl`, `wgsl`, `shadertoy`, \
+                 `three` and `isf`",
                 source.files[0].name,
                 engine.title()
             ),
@@ -76,7 +116,7 @@ pub fn write(source: &Source, engine: Engine) -> Result<Written, Refusal> {
     }
 }
 
-/// How an image is sampled, in words.
+/// Describes how an image is sampled, for a comment or a note.
 fn sampling(channel: &Channel) -> String {
     let filter = match channel.filter {
         Filter::NEAREST => "nearest".into(),
@@ -92,17 +132,17 @@ fn sampling(channel: &Channel) -> String {
     format!("filter {filter}, wrap {wrap}")
 }
 
-/// Whether a comment can give its range and its default.
+/// Returns whether a comment directive can give the control's range and its default.
 fn has_directive(control: &Control) -> bool {
     control.slider.is_some() && (control.type_name == "float" || !control.options.is_empty())
 }
 
-/// The variable that a name such as `lights[0].colour` is a part of.
+/// Returns the variable that a name such as `lights[0].colour` is a part of.
 fn root(name: &str) -> &str {
     name.split(['.', '[']).next().unwrap_or(name)
 }
 
-/// Names in a sentence.
+/// Lists names for a sentence, and counts those past the first few.
 fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 8;
     let mut names = names.into_iter();

@@ -1,21 +1,22 @@
-//! A GLSL source as a `RawShaderMaterial`, before which three.js declares nothing that could clash with it.
+//! Exports a GLSL source as a `RawShaderMaterial`, before which three.js declares nothing that could clash with it.
 
 use screentone_glsl::names::OURS;
-use screentone_glsl::{Provided, Sampler};
 use screentone_ir::Wrap;
+use screentone_load::{Formula, Signal};
 use serde_json::Value;
 
+use super::formula::Spelling;
 use super::renames::Renames;
 use super::{Image, Source, Uniform};
 use crate::text::{comments, number, quoted};
 use crate::three::{Module, control};
 
-/// What ties the picture to a mesh, by its names in the shader.
+/// The names, in the shader, of the variables that tie the picture to a mesh.
 pub struct Mesh {
     pub uv: String,
-    /// The pixels that the square of `uv` stands for.
+    /// The uniform with the size in pixels that the unit square of `uv` stands for.
     pub size: String,
-    /// Whether the target holds linear light.
+    /// The uniform that says whether the target holds linear light.
     pub is_linear: String,
 }
 
@@ -33,7 +34,7 @@ const BLACK: &str = "function black() {
 
 ";
 
-/// The parts of `iDate`, from the reader's clock.
+/// The parts of the date, from the reader's clock.
 const LOCAL_DATE: [&str; 4] = [
     "now.getFullYear()",
     "now.getMonth()",
@@ -41,7 +42,7 @@ const LOCAL_DATE: [&str; 4] = [
     "3600 * now.getHours() + 60 * now.getMinutes() + now.getSeconds() + now.getMilliseconds() / 1000",
 ];
 
-/// A statement that turns the colour from sRGB to linear light where the target wants that.
+/// Returns a statement that converts the colour from sRGB to linear light if the target wants that.
 pub fn decode(mesh: &Mesh, colour: &str) -> String {
     let rgb = format!("{colour}.rgb");
     format!(
@@ -50,53 +51,33 @@ pub fn decode(mesh: &Mesh, colour: &str) -> String {
     )
 }
 
+/// Writes the JavaScript module around a fragment shader, with the values of its uniforms and the functions that update
+/// them.
 pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -> String {
     let Mesh { uv, size, is_linear } = mesh;
     let uniforms = || source.uniforms.iter().filter(|uniform| !uniform.control.name.starts_with(OURS));
     let mut values = Value::Null;
     insert(&mut values, size, format!("[{}, {}]", source.size[0], source.size[1]));
     insert(&mut values, is_linear, "false".into());
-    let mut clock = Vec::new();
-    let mut resize = format!("  uniforms.{size}.value = [width, height];\n");
-    let mut date = Vec::new();
+    let mut setters = Setters::default();
     for uniform in uniforms() {
         let numbers = uniform.numbers.iter().copied().map(number).collect::<Vec<_>>().join(", ");
-        let name = renames.of(&uniform.control.name);
+        let name = renames.renamed(&uniform.control.name);
         insert(&mut values, &name, if is_list(uniform) { format!("[{numbers}]") } else { numbers });
-        let set = |index: usize, value: &str| {
-            let element = if is_list(uniform) { format!("[{index}]") } else { String::new() };
-            (index < uniform.numbers.len()).then(|| format!("uniforms.{name}.value{element} = {value}"))
-        };
-        match uniform.provided.filter(|_| !uniform.is_set) {
-            Some(Provided::Time) => clock.extend(set(0, "time")),
-            Some(Provided::Frame) => clock.extend(set(0, "Math.round(time * 60)")),
-            Some(Provided::Date) => {
-                date.extend(LOCAL_DATE.iter().enumerate().filter_map(|(index, part)| set(index, part)));
-            }
-            Some(Provided::Resolution) => {
-                resize.extend(
-                    [set(0, "width"), set(1, "height")]
-                        .into_iter()
-                        .flatten()
-                        .map(|line| format!("  {line};\n")),
-                );
-            }
-            _ => {}
+        if !uniform.is_set {
+            setters.add(uniform, &name, size);
         }
     }
-    if !clock.is_empty() {
-        let looped = |period| format!("THREE.MathUtils.euclideanModulo(seconds, {})", number(period));
-        clock.insert(0, format!("const time = {}", source.period.map_or("seconds".into(), looped)));
-    }
-    if !date.is_empty() {
-        clock.push("const now = new Date()".into());
-        clock.append(&mut date);
-    }
+    let resize: String = setters.on_resize.iter().map(|line| format!("  {line};\n")).collect();
+    let resize = format!("  uniforms.{size}.value = [width, height];\n{resize}");
+    let clock = setters.clock(source.period);
     let mut helpers = Vec::new();
     for image in &source.images {
         let (helper, value) = texture(image);
-        helpers.extend((!helpers.contains(&helper)).then_some(helper));
-        insert(&mut values, &renames.of(&image.sampler.name), value);
+        if !helpers.contains(&helper) {
+            helpers.push(helper);
+        }
+        insert(&mut values, &renames.renamed(&image.sampler.name), value);
     }
 
     let takes_manager = helpers.contains(&LOAD);
@@ -113,7 +94,9 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
         ),
         // Only comments still have the word, and three.js would obey it there.
         fragment: fragment.replace("#include <", "# include <").replace("#include  ", "# include  "),
-        controls: uniforms().filter_map(|own| control(&renames.of(&own.control.name), own.control)).collect(),
+        controls: uniforms()
+            .filter_map(|own| control(&renames.renamed(&own.control.name), own.control))
+            .collect(),
         uniforms: values
             .as_object()
             .into_iter()
@@ -135,14 +118,71 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
     module.write()
 }
 
+/// The statements that keep the provided uniforms up to date.
+#[derive(Default)]
+struct Setters {
+    on_resize: Vec<String>,
+    on_time: Vec<String>,
+    on_date: Vec<String>,
+    reads_time: bool,
+}
+
+impl Setters {
+    /// Adds a statement for each component that can change. `size` is the uniform that has the picture's size.
+    fn add(&mut self, uniform: &Uniform, name: &str, size: &str) {
+        for (index, formula) in uniform.formulas.iter().enumerate() {
+            let follows_clock = formula.reads(Signal::Time) || formula.reads(Signal::Date);
+            let term = |term: &Formula| match *term {
+                Formula::Read { signal: Signal::Time, .. } => Some("time".to_owned()),
+                Formula::Read { signal: Signal::Date, part } => Some(LOCAL_DATE[part].to_owned()),
+                Formula::Read { signal: Signal::Size, part } if follows_clock => {
+                    Some(format!("uniforms.{size}.value[{part}]"))
+                }
+                Formula::Read { signal: Signal::Size, part } => Some(["width", "height"][part].to_owned()),
+                _ => None,
+            };
+            let statements = if formula.reads(Signal::Date) {
+                &mut self.on_date
+            } else if follows_clock {
+                &mut self.on_time
+            } else if formula.reads(Signal::Size) {
+                &mut self.on_resize
+            } else {
+                continue;
+            };
+            let element = if is_list(uniform) { format!("[{index}]") } else { String::new() };
+            let value = Spelling { library: "Math.", number, term: &term }.write(formula);
+            if let Some(value) = value {
+                statements.push(format!("uniforms.{name}.value{element} = {value}"));
+            }
+            self.reads_time |= formula.reads(Signal::Time);
+        }
+    }
+
+    /// The statements of `setTime`.
+    fn clock(mut self, period: Option<f64>) -> Vec<String> {
+        let mut statements = Vec::new();
+        if self.reads_time {
+            let looped = |period| format!("THREE.MathUtils.euclideanModulo(seconds, {})", number(period));
+            statements.push(format!("const time = {}", period.map_or("seconds".into(), looped)));
+        }
+        statements.append(&mut self.on_time);
+        if !self.on_date.is_empty() {
+            statements.push("const now = new Date()".into());
+        }
+        statements.append(&mut self.on_date);
+        statements
+    }
+}
+
 fn is_list(uniform: &Uniform) -> bool {
     uniform.numbers.len() > 1 || uniform.control.type_name.contains('[')
 }
 
-/// The helper that a sampler's value needs, and that value.
+/// Returns the helper function that a sampler's value needs, and the expression for that value.
 fn texture(Image { sampler, bound }: &Image) -> (&'static str, String) {
     let Some((file, channel)) = bound else {
-        return if sampler.kind == Sampler::IMAGE { (BLACK, "black()".into()) } else { ("", "null".into()) };
+        return if sampler.is_flat() { (BLACK, "black()".into()) } else { ("", "null".into()) };
     };
     let small = channel.filter.minify_name();
     let large = channel.filter.magnify;
@@ -162,8 +202,11 @@ fn texture(Image { sampler, bound }: &Image) -> (&'static str, String) {
 
 /// Puts an expression at a path such as `lights[0].colour`.
 fn insert(values: &mut Value, path: &str, expression: String) {
-    let keys = path.split(['.', '[', ']']).filter(|key| !key.is_empty());
-    *keys.fold(values, |node, key| &mut node[key]) = expression.into();
+    let mut node = values;
+    for key in path.split(['.', '[', ']']).filter(|key| !key.is_empty()) {
+        node = &mut node[key];
+    }
+    *node = expression.into();
 }
 
 /// three.js takes a struct as an object, and an array of structs as an array of objects.

@@ -1,4 +1,4 @@
-//! A GLSL source as WGSL, from its program, under a comment that says what to bind.
+//! Exports a GLSL source as WGSL. The code is generated from its program, under a comment that says what to bind.
 
 use screentone_emit::wgsl;
 use screentone_ir::Type;
@@ -7,7 +7,7 @@ use super::{Source, sampling};
 use crate::Written;
 use crate::text::{comment, number};
 
-/// Loop iterations a pixel, as many as `render` allows.
+/// The budget of loop iterations for a pixel, which is as many as `render` allows.
 const BUDGET: f64 = 1e6;
 
 pub fn write(source: &Source) -> Written {
@@ -34,14 +34,12 @@ pub fn write(source: &Source) -> Written {
     for (index, (byte, name, ty, numbers)) in host.into_iter().chain(uniforms).enumerate() {
         let bits =
             |&value: &f64| if ty == Type::F32 { (value as f32).to_bits() } else { value as i64 as u32 };
-        words
-            .iter_mut()
-            .skip(byte as usize / 4)
-            .zip(numbers.iter().map(bits))
-            .for_each(|(word, bits)| *word = bits);
+        for (word, value) in words.iter_mut().skip(byte as usize / 4).zip(numbers) {
+            *word = bits(value);
+        }
         let held_as = wgsl::type_name(if ty == Type::Bool { Type::U32 } else { ty });
         let shown = numbers.iter().copied().map(number).collect::<Vec<_>>().join(", ");
-        let limits = index.checked_sub(host.len()).map(|index| limits(source, index)).unwrap_or_default();
+        let limits = if index < host.len() { String::new() } else { limits(source, index - host.len()) };
         lines.push(format!("  byte {byte:>3}, {} {held_as}: {name} = {shown}{limits}", numbers.len()));
     }
     let words: Vec<_> =
@@ -50,30 +48,32 @@ pub fn write(source: &Source) -> Written {
     for &id in &module.samplers {
         let image = &source.images[id.index()];
         let [texture, sampler] = wgsl::bindings(id);
-        lines.extend(image.bound.iter().map(|(file, channel)| {
-            format!(
+        if let Some((file, channel)) = &image.bound {
+            lines.push(format!(
                 "Binding {texture} is {file}, bottom row first, and {sampler} its sampler: {}.",
                 sampling(channel)
-            )
-        }));
+            ));
+        }
     }
 
-    let too_deep = format!(
-        "its branches and loops nest {} deep, and a WGSL compiler may refuse more than {}",
-        module.nesting,
-        wgsl::MAX_NESTING
-    );
+    let mut notes = Vec::new();
+    if module.nesting > wgsl::MAX_NESTING {
+        notes.push(format!(
+            "its branches and loops nest {} deep, and a WGSL compiler may refuse more than {}",
+            module.nesting,
+            wgsl::MAX_NESTING
+        ));
+    }
     let header: String = lines.iter().map(|line| comment(&format!(" {line}")) + "\n").collect();
-    let notes = Vec::from_iter((module.nesting > wgsl::MAX_NESTING).then_some(too_deep));
     Written { text: format!("{header}\n{}", module.text), notes }
 }
 
-/// What the host must keep a uniform within.
+/// Describes the range that the host must keep a uniform within, if it has one.
 fn limits(source: &Source, index: usize) -> String {
     let uniform = &source.uniforms[index];
     match (uniform.control.slider, source.period) {
         (Some(slider), _) => format!(" ({} to {})", number(slider.min), number(slider.max)),
-        (_, Some(period)) if uniform.provided == Some(&screentone_glsl::Provided::Time) => {
+        (_, Some(period)) if uniform.is_time() => {
             format!(" (wrap it at {})", number(period))
         }
         _ => String::new(),

@@ -6,12 +6,13 @@ use screentone_glsl::Entry;
 use screentone_glsl::lexer::{Kind, pieces};
 use screentone_glsl::names::classify;
 use screentone_ir::Code;
+use screentone_load::hosts;
 
 use super::declarations::Becomes;
 use super::listing::Listing;
 use super::renames::Renames;
-use super::supply::{self, Plan, is_given};
-use super::{Refusal, Source, listed, three};
+use super::supply::{self, Plan};
+use super::{ExportError, Source, isf, listed, three};
 use crate::text::comments;
 use crate::{Engine, Written};
 
@@ -19,7 +20,7 @@ struct Wrapper<'a> {
     source: &'a Source<'a>,
     engine: Engine,
     listing: Listing<'a>,
-    /// Those of the listing.
+    /// Every word that the listing has.
     words: HashSet<&'a str>,
     renames: Renames<'a>,
     plan: Plan<'a>,
@@ -29,17 +30,18 @@ struct Wrapper<'a> {
     pixel: String,
 }
 
-pub fn write(source: &Source, engine: Engine) -> Result<Written, Refusal> {
+pub fn write(source: &Source, engine: Engine) -> Result<Written, ExportError> {
     let anatomy = source.anatomy;
     let defines = defines(source, engine);
     let listing = Listing::new(source, &defines, anatomy.late_globals.iter().chain(&anatomy.built_in_calls))?;
     let mut renames = Renames::new(source, &listing, engine);
     let plan = supply::plan(source, engine, &mut renames)?;
-    let [colour, pixel] = ["outColor", "pixelPosition"].map(|name| renames.names.fresh(name));
+    let colour = renames.names.fresh("outColor");
+    let pixel = renames.names.fresh("pixelPosition");
     let words = listing.words().map(|word| word.original).collect();
     let mut wrapper = Wrapper { source, engine, listing, words, renames, plan, colour, pixel };
 
-    let mesh = (engine == Engine::Three).then(|| wrapper.follow_mesh());
+    let mesh = if engine == Engine::Three { Some(wrapper.follow_mesh()) } else { None };
     wrapper.give_coordinates(mesh.as_ref());
     let has_entry = wrapper.needs_entry();
     let result = wrapper.stand_in(has_entry);
@@ -57,8 +59,13 @@ pub fn write(source: &Source, engine: Engine) -> Result<Written, Refusal> {
 /// The macros that the source is given, where the host lacks them.
 fn defines(source: &Source, engine: Engine) -> String {
     let is_named = |name: &str| source.files.iter().any(|file| file.text.contains(name));
+    let is_of_a_host = |name: &str| {
+        let hosts = hosts::COMMON.iter().chain(hosts::RECOGNISED);
+        name != "HW_PERFORMANCE" && hosts.flat_map(|host| host.defines).any(|(known, _)| *known == name)
+    };
     let define = |(name, value): &(String, String)| match (name.as_str(), value.as_str()) {
         ("HW_PERFORMANCE", "1") if engine == Engine::Shadertoy || !is_named(name) => String::new(),
+        _ if is_of_a_host(name) && !is_named(name) => String::new(),
         ("HW_PERFORMANCE", _) => format!("#undef {name}\n#define {name} {value}\n"),
         _ => format!("#define {name} {value}\n"),
     };
@@ -66,7 +73,7 @@ fn defines(source: &Source, engine: Engine) -> String {
 }
 
 impl Wrapper<'_> {
-    /// In three.js a pixel's place comes from the mesh, and not from the screen.
+    /// Declares what ties the picture to a mesh. In three.js a pixel's place comes from there, and not from the screen.
     fn follow_mesh(&mut self) -> three::Mesh {
         let [uv, size, is_linear, place] = ["meshUv", "pictureSize", "writesLinear", "pixelCoord"]
             .map(|name| self.renames.names.fresh(name));
@@ -83,11 +90,13 @@ impl Wrapper<'_> {
         three::Mesh { uv, size, is_linear }
     }
 
+    /// Supplies the shader's inputs that hold the place in the picture, or says that the user must.
     fn give_coordinates(&mut self, mesh: Option<&three::Mesh>) {
         for name in self.source.anatomy.coordinates.iter().filter(|name| !name.starts_with("gl_")) {
-            let name = self.renames.of(name);
+            let name = self.renames.renamed(name);
             match (mesh, self.engine) {
                 (Some(mesh), _) => self.plan.steps.push(format!("{name} = {};", mesh.uv)),
+                (_, Engine::Isf) => self.plan.steps.push(format!("{name} = isf_FragNormCoord;")),
                 (_, Engine::Shadertoy) => {
                     self.plan.steps.push(format!("{name} = {} / iResolution.xy;", self.pixel))
                 }
@@ -122,11 +131,8 @@ impl Wrapper<'_> {
         let anatomy = self.source.anatomy;
         let is_shadertoy = self.engine == Engine::Shadertoy;
         if has_entry || (anatomy.output.is_none() && !is_shadertoy) {
-            self.plan.prelude.push(format!(
-                "{}vec4 {};",
-                if is_shadertoy { "" } else { "out " },
-                self.colour
-            ));
+            let storage = if is_shadertoy || self.engine == Engine::Isf { "" } else { "out " };
+            self.plan.prelude.push(format!("{storage}vec4 {};", self.colour));
         }
         self.renames.replace("gl_FragColor", &self.colour);
         if has_entry && anatomy.entry == Entry::Main {
@@ -143,15 +149,18 @@ impl Wrapper<'_> {
                 .push("void st_assert(bool holds) {}\nvoid st_assert(bool holds, int which) {}".into());
             self.plan.notes.push(format!("`st_assert` does nothing in {}", self.engine.title()));
         }
-        let data = self.words.contains("gl_FragData").then(|| {
+        let mut data = None;
+        if self.words.contains("gl_FragData") {
             self.renames.displace("gl_FragData", "fragData");
-            self.plan.prelude.push(format!("vec4 {}[4];", self.renames.of("gl_FragData")));
-            format!("{}[0]", self.renames.of("gl_FragData"))
-        });
+            let array = self.renames.renamed("gl_FragData");
+            self.plan.prelude.push(format!("vec4 {array}[4];"));
+            data = Some(format!("{array}[0]"));
+        }
         let Some((name, ty)) = &anatomy.output else {
-            return data.filter(|_| anatomy.entry == Entry::Main && !self.words.contains("gl_FragColor"));
+            let may_use_data = anatomy.entry == Entry::Main && !self.words.contains("gl_FragColor");
+            return if may_use_data { data } else { None };
         };
-        let first = format!("{}{}", self.renames.of(name), if ty.contains('[') { "[0]" } else { "" });
+        let first = format!("{}{}", self.renames.renamed(name), if ty.contains('[') { "[0]" } else { "" });
         Some(match super::root(ty) {
             "float" => format!("vec4({first}, 0.0, 0.0, 1.0)"),
             "vec2" => format!("vec4({first}, 0.0, 1.0)"),
@@ -160,7 +169,8 @@ impl Wrapper<'_> {
         })
     }
 
-    fn rewrite(&mut self, has_entry: bool) -> Result<(), Refusal> {
+    /// Applies the renames and the plan to the user's text.
+    fn rewrite(&mut self, has_entry: bool) -> Result<(), ExportError> {
         let anatomy = self.source.anatomy;
         let engine = self.engine;
         let late = self.source.anatomy.late_globals.len();
@@ -170,23 +180,29 @@ impl Wrapper<'_> {
         let block = code
             .array_windows()
             .find(|&&[storage, name, open]| [storage, open] == ["uniform", "{"] && name != "struct");
-        if let Some([_, name, _]) = block.filter(|_| engine != Engine::Glsl) {
+        if let Some([_, name, _]) = block
+            && engine != Engine::Glsl
+        {
             return Err(refuse(format!("the members of the block `{name}` must be uniforms of their own")));
         }
 
         self.renames.apply(&mut self.listing, |mention| mention >= late);
+        if engine == Engine::Isf {
+            isf::rewrite_lookups(self.source, &mut self.listing, &mut self.renames, &mut self.plan);
+        }
         self.listing.update_directives(self.source, &self.renames, engine);
         let changed = self.listing.redeclare(|storage, name| match storage {
             "uniform" => self.plan.changes.get(name).cloned(),
-            "out" => (has_entry || engine != Engine::Glsl).then_some(Becomes::Variable),
-            _ => (engine != Engine::Glsl).then_some(Becomes::Variable),
+            "out" if has_entry => Some(Becomes::Variable),
+            _ if engine == Engine::Glsl => None,
+            _ => Some(Becomes::Variable),
         });
         let missed: BTreeSet<&str> = self
             .plan
             .changes
             .keys()
             .copied()
-            .filter(|name| !is_given(name) && !changed.contains(name))
+            .filter(|name| !self.source.is_given(name) && !changed.contains(name))
             .collect();
         if !missed.is_empty() {
             return Err(refuse(format!(
@@ -196,11 +212,16 @@ impl Wrapper<'_> {
         }
 
         let (mut starts, deferred) = self.listing.defer_initialisers(late, &mut self.renames);
-        self.plan.steps.extend((0..late).filter_map(|mention| Some(starts.remove(&mention)? + "();")));
+        for mention in 0..late {
+            if let Some(function) = starts.remove(&mention) {
+                self.plan.steps.push(format!("{function}();"));
+            }
+        }
         let found: HashSet<usize> = self.listing.items.iter().filter_map(|item| item.mention).collect();
         let mentions = anatomy.late_globals.iter().chain(&anatomy.built_in_calls).enumerate();
-        let hidden =
-            mentions.filter(|(index, _)| !if *index < late { &deferred } else { &found }.contains(index));
+        let is_handled =
+            |index: usize| if index < late { deferred.contains(&index) } else { found.contains(&index) };
+        let hidden = mentions.filter(|&(index, _)| !is_handled(index));
         let hidden: BTreeSet<&str> = hidden.map(|(_, mention)| mention.word.as_str()).collect();
         if !hidden.is_empty() {
             self.plan.notes.push(format!(
@@ -222,10 +243,13 @@ impl Wrapper<'_> {
                 "// Exported by Screentone, for Shadertoy's Image tab.\n{remarks}{declarations}\n"
             );
         }
+        if self.engine == Engine::Isf {
+            return format!("{}\n{remarks}{declarations}\n", self.plan.header);
+        }
         let samplers =
             self.words.iter().copied().filter(|word| word.contains("sampler") && classify(word).is_some());
         let samplers: BTreeSet<&str> =
-            samplers.chain(self.source.images.iter().map(|image| image.sampler.kind)).collect();
+            samplers.chain(self.source.images.iter().map(|image| image.sampler.type_name)).collect();
         let precisions: String = ["float", "int"]
             .into_iter()
             .chain(samplers)
@@ -240,11 +264,12 @@ impl Wrapper<'_> {
         format!("{opening}{remarks}\n{precisions}{declarations}\n")
     }
 
+    /// Writes the function that the host calls, which runs the plan's steps and then the shader's own entry.
     fn entry(&mut self, result: Option<String>, mesh: Option<&three::Mesh>) -> String {
         let colour = &self.colour;
         let pixel = &self.pixel;
         let kind = self.source.anatomy.entry;
-        let mut own = self.renames.of(if kind == Entry::Main { "main" } else { "mainImage" });
+        let mut own = self.renames.renamed(if kind == Entry::Main { "main" } else { "mainImage" });
         // A macro is expanded while the macros that it uses are still defined.
         let mut expansion = String::new();
         if kind == Entry::Macro {
@@ -260,31 +285,39 @@ impl Wrapper<'_> {
             lines.push(format!("{own}();"));
         } else {
             let place = mesh.map_or("gl_FragCoord.xy".into(), |mesh| format!("{} * {}", mesh.uv, mesh.size));
-            lines.extend((self.engine != Engine::Shadertoy).then(|| format!("vec2 {pixel} = {place};")));
+            if self.engine != Engine::Shadertoy {
+                lines.push(format!("vec2 {pixel} = {place};"));
+            }
             lines.push(format!("{own}({colour}, {pixel});"));
         }
-        lines.extend(result.map(|result| format!("{colour} = {result};")));
+        if let Some(result) = result {
+            lines.push(format!("{colour} = {result};"));
+        }
         let signature = if self.engine == Engine::Shadertoy {
             let shown = self.renames.names.fresh("shownColor");
             lines.push(format!("{shown} = {colour};"));
             format!("void mainImage(out vec4 {shown}, in vec2 {pixel})")
         } else {
-            lines.push(format!("{colour}.a = 1.0; // Leave this out to keep the shader's alpha."));
-            lines.extend(mesh.map(|mesh| three::decode(mesh, colour)));
+            if self.engine != Engine::Isf || !isf::is_transition(self.source) {
+                lines.push(format!("{colour}.a = 1.0; // Leave this out to keep the shader's alpha."));
+            }
+            if let Some(mesh) = mesh {
+                lines.push(three::decode(mesh, colour));
+            }
+            if self.engine == Engine::Isf {
+                lines.push(format!("gl_FragColor = {colour};"));
+            }
             "void main()".into()
         };
-        let entry = format!(
-            "{signature} {{\n{}}}\n",
-            lines.iter().map(|line| format!("  {line}\n")).collect::<String>()
-        );
+        let body: String = lines.iter().map(|line| format!("  {line}\n")).collect();
+        let entry = format!("{signature} {{\n{body}}}\n");
 
         // The shader's macros must not reach into the entry.
-        let macros: HashSet<String> = self.listing.macros.iter().map(|name| self.renames.of(name)).collect();
+        let macros: HashSet<String> =
+            self.listing.macros.iter().map(|name| self.renames.renamed(name)).collect();
         let words = pieces(&entry).filter(|piece| piece.kind == Kind::Word).map(|piece| piece.text);
         let caught: BTreeSet<&str> = words.filter(|&word| macros.contains(word)).collect();
-        format!(
-            "\n{expansion}{}{entry}",
-            caught.iter().map(|word| format!("#undef {word}\n")).collect::<String>()
-        )
+        let undefs: String = caught.iter().map(|word| format!("#undef {word}\n")).collect();
+        format!("\n{expansion}{undefs}{entry}")
     }
 }

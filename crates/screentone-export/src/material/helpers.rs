@@ -1,4 +1,4 @@
-//! The functions that an export defines for the builtins which its target lacks, or has with another meaning.
+//! Writes the helper functions that an export needs for builtins which its target lacks, or has with another meaning.
 
 use std::collections::HashMap;
 use std::f64::consts::PI;
@@ -14,16 +14,18 @@ use crate::text::{comments, float};
 
 const GUARDED: &str = "Rounding may take x just below the range that is proved for it.";
 
-/// A definition, and what it is called.
+/// The definition of a helper function or constant.
 pub struct Helper {
-    /// The name that it would like.
+    /// The name that was asked for, by which the helper is looked up.
     pub wanted: String,
+    /// The name that it got, which differs if `wanted` was taken or is reserved.
     pub name: String,
     pub text: String,
 }
 
 impl Writer<'_> {
-    /// The name of a helper, which `define` writes from that name at its first use. Those that it uses come first.
+    /// Returns the name of a helper. At its first use, `define` is called with that name to write it. Any helpers
+    /// that `define` asks for are added first, so each is defined before it is used.
     pub(super) fn helper(&mut self, wanted: &str, define: impl FnOnce(&mut Self, &str) -> String) -> String {
         if let Some(known) = self.helpers.iter().find(|helper| helper.wanted == wanted) {
             return known.name.clone();
@@ -34,13 +36,14 @@ impl Writer<'_> {
         name
     }
 
-    /// Helpers share these names among themselves. In Godot a parameter may not hide a uniform.
+    /// Returns the name for a helper's parameter. All helpers share these names, and they differ from every other
+    /// name, because in Godot a parameter may not hide a uniform.
     fn parameter(&mut self, wanted: &str) -> String {
         self.parameters.entry(wanted.to_owned()).or_insert_with(|| self.names.fresh(wanted)).clone()
     }
 
-    /// A helper that only returns what `value` makes of the names of its parameters.
-    fn formula<const N: usize>(
+    /// Defines a helper that returns one expression, which `value` builds from the names of the parameters.
+    fn expression_function<const N: usize>(
         &mut self,
         (wanted, note): (&str, &str),
         result: &str,
@@ -52,22 +55,33 @@ impl Writer<'_> {
             let typed: Vec<_> =
                 parameters.iter().zip(&names).map(|(&(ty, _), name)| (ty, name.as_str())).collect();
             let note = if note.is_empty() { String::new() } else { comments(note) };
-            note + &writer.language.formula(result, name, &typed, &value(&writer.language, &names))
+            note + &writer.language.expression_function(
+                result,
+                name,
+                &typed,
+                &value(&writer.language, &names),
+            )
         })
     }
 
     pub(super) fn hex_color(&mut self) -> String {
         let Language { float, int, vec3, .. } = self.language;
-        self.formula(("hex_color", "From 0xRRGGBB to linear light."), vec3, [(int, "hex")], |_, [hex]| {
-            let bytes = format!("{float}({hex} >> 16), {float}(({hex} >> 8) & 255), {float}({hex} & 255)");
-            format!("pow({vec3}({bytes}) / 255.0, {vec3}(2.2, 2.2, 2.2))")
-        })
+        self.expression_function(
+            ("hex_color", "From 0xRRGGBB to linear light."),
+            vec3,
+            [(int, "hex")],
+            |_, [hex]| {
+                let bytes =
+                    format!("{float}({hex} >> 16), {float}(({hex} >> 8) & 255), {float}({hex} & 255)");
+                format!("pow({vec3}({bytes}) / 255.0, {vec3}(2.2, 2.2, 2.2))")
+            },
+        )
     }
 
     pub(super) fn linear_color(&mut self) -> String {
         let Language { float, vec3, .. } = self.language;
         let channels = ["red", "green", "blue"].map(|name| (float, name));
-        self.formula(
+        self.expression_function(
             ("linear_color", "From a display's numbers to linear light."),
             vec3,
             channels,
@@ -75,10 +89,10 @@ impl Writer<'_> {
         )
     }
 
-    /// From a colour in linear light with alpha to what a display takes.
+    /// Defines the helper that converts a colour with alpha from linear light to display values.
     pub(super) fn displayed(&mut self) -> String {
         let Language { vec3, vec4, .. } = self.language;
-        self.formula(("displayed", ""), vec4, [(vec4, "light")], |_, [light]| {
+        self.expression_function(("displayed", ""), vec4, [(vec4, "light")], |_, [light]| {
             format!(
                 "{vec4}(pow(max({light}.rgb, {vec3}(0.0, 0.0, 0.0)), {vec3}(1.0, 1.0, 1.0) / 2.2), {light}.a)"
             )
@@ -91,53 +105,56 @@ impl Writer<'_> {
 
     pub(super) fn splat(&mut self) -> String {
         let Language { float, vec2, .. } = self.language;
-        self.formula(("both", ""), vec2, [(float, "x")], |_, [x]| format!("{vec2}({x}, {x})"))
+        self.expression_function(("both", ""), vec2, [(float, "x")], |_, [x]| format!("{vec2}({x}, {x})"))
     }
 
-    /// What to call for a builtin, the arguments to give it, and the type that each must have.
+    /// Returns the function to call for a builtin, the arguments to give it, and the type that each must have.
     pub(super) fn builtin<'e>(&mut self, name: &str, call: &'e Expr) -> (String, &'e [Expr], Vec<Type>) {
         let arguments = &call.parts[..];
         let ty = self.language.type_name(call.ty);
         let Language { float: scalar, vec3, .. } = self.language;
-        // Few targets overload functions.
+        // Few targets can overload functions, so a helper on vectors has its type in its name.
         let own =
             |name: &str| if call.ty == Type::Float { name.to_owned() } else { format!("{name}_{}", call.ty) };
         let mut types = vec![call.ty; arguments.len()];
         let function = match (name, arguments) {
             ("pow", [base, Expr { form: Form::Number(whole @ 2.0..=8.0), .. }]) if whole.fract() == 0.0 => {
                 let about = (&*own(&format!("pow{whole}")), "Unlike pow, this takes a negative base.");
-                let function = self.formula(about, ty, [(ty, "base")], |_, [base]| {
+                let function = self.expression_function(about, ty, [(ty, "base")], |_, [base]| {
                     vec![base.as_str(); *whole as usize].join(" * ")
                 });
                 return (function, std::slice::from_ref(base), types);
             }
-            ("round", _) => self.formula((&own("nearest"), "Halves go up."), ty, [(ty, "x")], |_, [x]| {
-                format!("floor({x} + 0.5)")
-            }),
-            ("mod", _) => self.formula(
+            ("round", _) => {
+                self.expression_function((&own("nearest"), "Halves go up."), ty, [(ty, "x")], |_, [x]| {
+                    format!("floor({x} + 0.5)")
+                })
+            }
+            ("mod", _) => self.expression_function(
                 (&own("modulo"), "It is not negative."),
                 ty,
                 [(ty, "x"), (ty, "y")],
                 |language, [x, y]| {
-                    format!("clamp({x} - {y} * floor({x} / {y}), {}, {y})", language.filled(call.ty, 0.0))
+                    format!("clamp({x} - {y} * floor({x} / {y}), {}, {y})", language.literal(call.ty, 0.0))
                 },
             ),
             ("sqrt" | "log", _) => {
                 let (wanted, least) =
                     if name == "log" { ("logarithm", LEAST_POSITIVE) } else { ("root", 0.0) };
-                self.formula((&own(wanted), GUARDED), ty, [(ty, "x")], |language, [x]| {
-                    format!("{name}(max({x}, {}))", language.filled(call.ty, least))
+                self.expression_function((&own(wanted), GUARDED), ty, [(ty, "x")], |language, [x]| {
+                    format!("{name}(max({x}, {}))", language.literal(call.ty, least))
                 })
             }
-            ("pow", _) => {
-                self.formula((&own("power"), GUARDED), ty, [(ty, "x"), (ty, "y")], |language, [x, y]| {
-                    format!("pow(max({x}, {}), {y})", language.filled(call.ty, 0.0))
-                })
-            }
+            ("pow", _) => self.expression_function(
+                (&own("power"), GUARDED),
+                ty,
+                [(ty, "x"), (ty, "y")],
+                |language, [x, y]| format!("pow(max({x}, {}), {y})", language.literal(call.ty, 0.0)),
+            ),
             ("aastep", _) => {
                 let [least, zero, one] =
-                    [LEAST_WIDTH, 0.0, 1.0].map(|value| self.language.filled(call.ty, value));
-                self.formula(
+                    [LEAST_WIDTH, 0.0, 1.0].map(|value| self.language.literal(call.ty, value));
+                self.expression_function(
                     (&own("aastep"), "A step that fades over one pixel."),
                     ty,
                     [(ty, "edge"), (ty, "x")],
@@ -151,11 +168,16 @@ impl Writer<'_> {
             ("select", _) => {
                 types[..2].fill(Type::Float);
                 let parameters = [(scalar, "x"), (scalar, "edge"), (ty, "below"), (ty, "otherwise")];
-                self.formula((&own("choose"), ""), ty, parameters, |language, [x, edge, below, otherwise]| {
-                    language.select(&format!("{x} < {edge}"), below, otherwise)
-                })
+                self.expression_function(
+                    (&own("choose"), ""),
+                    ty,
+                    parameters,
+                    |language, [x, edge, below, otherwise]| {
+                        language.select(&format!("{x} < {edge}"), below, otherwise)
+                    },
+                )
             }
-            ("atan2", _) => self.formula(
+            ("atan2", _) => self.expression_function(
                 ("angle_of", "It is 0 at the origin, and the sign of a zero does not count."),
                 ty,
                 [(ty, "y"), (ty, "x")],
@@ -193,20 +215,14 @@ impl Writer<'_> {
                 (0..stops).map(|index| writer.parameter(&format!("stop{index}"))).collect::<Vec<_>>();
             let language = &writer.language;
             let spans = float((stops - 1) as f64);
-            let value =
-                colours[1..].iter().zip(0..).fold(colours[0].clone(), |so_far, (stop, index): (_, u32)| {
-                    format!(
-                        "{}({so_far}, {stop}, clamp({place} * {spans} - {index}.0, 0.0, 1.0))",
-                        language.builtin("mix")
-                    )
-                });
-            let typed = colours.iter().map(|stop| (language.vec3, stop.as_str()));
-            language.formula(
-                language.vec3,
-                name,
-                &[(language.float, place.as_str())].into_iter().chain(typed).collect::<Vec<_>>(),
-                &value,
-            )
+            let mix = language.builtin("mix");
+            let mut value = colours[0].clone();
+            for (index, stop) in colours[1..].iter().enumerate() {
+                value = format!("{mix}({value}, {stop}, clamp({place} * {spans} - {index}.0, 0.0, 1.0))");
+            }
+            let mut parameters = vec![(language.float, place.as_str())];
+            parameters.extend(colours.iter().map(|stop| (language.vec3, stop.as_str())));
+            language.expression_function(language.vec3, name, &parameters, &value)
         })
     }
 
@@ -237,7 +253,7 @@ impl Writer<'_> {
         })
     }
 
-    /// The name of a function of the prelude, and the types of its parameters.
+    /// Defines a function of the prelude as a helper. Returns its name and the types of its parameters.
     pub(super) fn prelude_function(&mut self, wanted: &str) -> Option<(String, Vec<Type>)> {
         let (parameters, result, body) =
             syntax::prelude().iter().find_map(|declaration| match &declaration.declared {
@@ -249,18 +265,19 @@ impl Writer<'_> {
         let name = self.helper(wanted, |writer, name| {
             let scope: HashMap<_, _> =
                 parameters.iter().map(|(name, _)| (name.clone(), writer.parameter(name))).collect();
-            let outer = (
-                writer.prelude_scope.replace(scope.clone()),
-                std::mem::replace(&mut writer.asides, Asides(&[])),
-                std::mem::take(&mut writer.suffix),
-            );
+            // The body comes from the prelude's text, so the material's names and comments must not leak into it.
+            let outer_scope = writer.prelude_scope.replace(scope.clone());
+            let outer_asides = std::mem::replace(&mut writer.asides, Asides(&[]));
+            let outer_suffix = std::mem::take(&mut writer.suffix);
             let mut value = String::new();
             writer.expression(body, 1, &mut value);
-            (writer.prelude_scope, writer.asides, writer.suffix) = outer;
+            writer.prelude_scope = outer_scope;
+            writer.asides = outer_asides;
+            writer.suffix = outer_suffix;
             let language = &writer.language;
             let typed: Vec<_> =
                 parameters.iter().map(|(name, ty)| (language.type_name(*ty), scope[name].as_str())).collect();
-            language.formula(language.type_name(result), name, &typed, &value)
+            language.expression_function(language.type_name(result), name, &typed, &value)
         });
         Some((name, parameters.iter().map(|&(_, ty)| ty).collect()))
     }

@@ -1,11 +1,11 @@
-//! What each target puts around a material: its uniforms with their ranges, its clock, and an entry that minds
-//! its direction of y and its colour space.
+//! Writes what each target puts around a material: the uniforms with their ranges, a clock, and an entry point that
+//! allows for the target's direction of y and its colour space.
 
 use screentone_ir::Slider;
 
 use super::{Parts, Uniform};
 use crate::text::{comments, float, number};
-use crate::{Engine, three};
+use crate::{Engine, isf, three};
 
 pub fn wrap(engine: Engine, mut parts: Parts, seconds: f64) -> String {
     if !parts.header.is_empty() {
@@ -14,6 +14,7 @@ pub fn wrap(engine: Engine, mut parts: Parts, seconds: f64) -> String {
     match engine {
         Engine::Glsl => glsl(parts),
         Engine::Shadertoy => shadertoy(parts),
+        Engine::Isf => isf(parts),
         Engine::Godot => godot(parts),
         Engine::Hlsl => hlsl(parts, seconds),
         Engine::Wgsl => wgsl(parts, seconds),
@@ -26,7 +27,7 @@ impl Uniform {
         self.control.slider.expect("a material's uniform has a range")
     }
 
-    /// Its least value, its greatest, its step and its value.
+    /// Formats the uniform's least value, greatest value, step and current value.
     fn numbers(&self, write: fn(f64) -> String) -> [String; 4] {
         let Slider { min, max, step } = self.slider();
         [min, max, step, self.value].map(write)
@@ -39,12 +40,12 @@ impl Uniform {
 }
 
 impl Parts {
-    /// The uniforms with their comments, and then a blank line if there are any.
+    /// Declares the uniforms with their comments, followed by a blank line if there are any.
     fn declare(&mut self, indent: &str, declaration: impl Fn(&str, &Uniform) -> String) -> String {
         let mut text = String::new();
         for uniform in &mut self.uniforms {
             let code = declaration(&uniform.control.name, uniform);
-            // A line of its own, because a comment beside a directive would be read as part of it.
+            // A directive gets a line of its own, because a comment beside it would be read as part of it.
             let (before, last) = code.rsplit_once('\n').unzip();
             uniform.comments.above.extend(before.map(str::to_owned));
             uniform.comments.code = last.unwrap_or(&code).to_owned();
@@ -53,7 +54,7 @@ impl Parts {
         if text.is_empty() { text } else { format!("{}\n", text.trim_start_matches('\n')) }
     }
 
-    /// A call of the material's function.
+    /// Returns a call of the material's function.
     fn colour(&self, point: &str, clock: &str) -> String {
         format!("{}({point}{})", self.function, self.if_animated(format!(", {clock}")))
     }
@@ -62,14 +63,14 @@ impl Parts {
         if self.is_animated { text.into() } else { String::new() }
     }
 
-    /// GLSL for the colour as a display takes it.
+    /// Returns GLSL for the colour in display values.
     fn displayed(&self, point: &str, clock: &str) -> String {
         self.shown(point, clock, |colour| {
             format!("vec4(pow(clamp({colour}, 0.0, 1.0), vec3(1.0 / 2.2)), 1.0)")
         })
     }
 
-    /// The same in any language. `opaque` makes it from a colour that has no alpha.
+    /// Returns code in any language for the colour in display values. `opaque` converts a colour that has no alpha.
     fn shown(&self, point: &str, clock: &str, opaque: fn(String) -> String) -> String {
         let colour = self.colour(point, clock);
         match &self.displayed {
@@ -126,6 +127,17 @@ void mainImage(out vec4 {output}, in vec2 {pixel}) {{
   {output} = {colour};
 }}
 "
+    )
+}
+
+fn isf(parts: Parts) -> String {
+    let input = |Uniform { control, value, .. }: &Uniform| isf::input(&control.name, control, &[*value]);
+    let json = isf::header("Generator", parts.uniforms.iter().filter_map(input).collect(), &[]);
+    let colour = parts.displayed("isf_FragNormCoord.x, isf_FragNormCoord.y", "TIME");
+    let Parts { header, code, .. } = parts;
+    format!(
+        "{json}\n{}{code}\nvoid main() {{\n  gl_FragColor = {colour};\n}}\n",
+        header.replace("\n//\n", "\n\n")
     )
 }
 
@@ -196,12 +208,12 @@ fn wgsl(mut parts: Parts, seconds: f64) -> String {
     let [time, ty, corner, index, uv] =
         ["time", "Params", "Corner", "index", "uv"].map(|name| parts.names.fresh(name));
     let members = parts.if_animated(format!("  {time}: f32, // seconds\n\n")) + &members;
-    let values = parts
-        .is_animated
-        .then_some(seconds)
-        .into_iter()
-        .chain(parts.uniforms.iter().map(|uniform| uniform.value));
-    let values = values.map(number).collect::<Vec<_>>().join(", ");
+    let mut values = Vec::new();
+    if parts.is_animated {
+        values.push(number(seconds));
+    }
+    values.extend(parts.uniforms.iter().map(|uniform| number(uniform.value)));
+    let values = values.join(", ");
     let colour = parts.shown(&format!("{uv}.x, {uv}.y"), &format!("{}.{time}", parts.block), |colour| {
         format!("vec4f(pow(saturate({colour}), vec3f(1.0 / 2.2)), 1.0)")
     });
@@ -272,7 +284,18 @@ void main() {{
 }}
 "
     );
-    let values = uniforms.iter().map(|uniform| (uniform.control.name.clone(), number(uniform.value)));
+    let mut values = Vec::new();
+    let mut set_time = Vec::new();
+    if is_animated {
+        values.push((time.clone(), number(seconds)));
+        set_time.push(format!("uniforms.{time}.value = seconds"));
+    }
+    values.extend(uniforms.iter().map(|uniform| (uniform.control.name.clone(), number(uniform.value))));
+    let mut parameters = vec!["toneMapped: false".into()];
+    let has_alpha = displayed.is_some();
+    if has_alpha {
+        parameters.push("transparent: true".into());
+    }
     let module = three::Module {
         header: comments("Exported by Screentone. The picture follows the mesh's uv."),
         class: "ShaderMaterial",
@@ -282,14 +305,11 @@ void main() {{
             .iter()
             .filter_map(|Uniform { control, .. }| three::control(&control.name, control))
             .collect(),
-        uniforms: is_animated.then(|| (time.clone(), number(seconds))).into_iter().chain(values).collect(),
-        parameters: ["toneMapped: false".into()]
-            .into_iter()
-            .chain(displayed.map(|_| "transparent: true".into()))
-            .collect(),
+        uniforms: values,
+        parameters,
         takes_manager: false,
         helpers: String::new(),
-        clock: Vec::from_iter(is_animated.then(|| format!("uniforms.{time}.value = seconds"))),
+        clock: set_time,
         setters: String::new(),
     };
     module.write()

@@ -13,11 +13,11 @@ pub struct Language {
     pub vec4: &'static str,
     /// What comes before the name of a global constant.
     constant: &'static str,
-    /// The builtins that it has under another name. The rest have their own, and mean the same.
+    /// The builtins that the target has under another name. The rest keep their names and their meanings.
     renamed: &'static [(&'static str, &'static str)],
-    /// The others declare and choose as C does.
+    /// Whether declarations and conditional expressions have WGSL's syntax. Every other target has C's.
     is_wgsl: bool,
-    /// Gives a number its type. naga refuses some builtins whose arguments are all untyped.
+    /// The suffix that gives a literal a concrete type. naga refuses some builtins whose arguments are all abstract.
     pub exact_suffix: &'static str,
     pub indent: &'static str,
     pub is_reserved: fn(&str) -> bool,
@@ -39,9 +39,10 @@ const GLSL: Language = Language {
 };
 
 impl Language {
-    pub fn of(engine: Engine) -> Self {
+    pub fn for_engine(engine: Engine) -> Self {
         match engine {
             Engine::Glsl | Engine::Shadertoy => GLSL,
+            Engine::Isf => Self { is_reserved: reserved::isf, ..GLSL },
             Engine::Three => Self { is_reserved: reserved::three, ..GLSL },
             Engine::Godot => Self { indent: "\t", is_reserved: reserved::godot, ..GLSL },
             Engine::Hlsl => Self {
@@ -78,13 +79,13 @@ impl Language {
         }
     }
 
-    /// A float, or a vector of it.
-    pub fn filled(&self, ty: Type, value: f64) -> String {
+    /// Writes a float, or a vector with that float in each component.
+    pub fn literal(&self, ty: Type, value: f64) -> String {
         let number = crate::text::float(value);
         if ty == Type::Vec2 { format!("{}({number}, {number})", self.vec2) } else { number }
     }
 
-    /// What comes before the `=` of a global constant.
+    /// Writes what comes before the `=` of a global constant.
     pub fn constant(&self, name: &str) -> String {
         format!("{} {name}", self.constant)
     }
@@ -101,12 +102,12 @@ impl Language {
         }
     }
 
-    /// What comes before the `=` of a local value.
+    /// Writes what comes before the `=` of a local value.
     pub fn local(&self, ty: &str, name: &str) -> String {
         if self.is_wgsl { format!("let {name}") } else { format!("{ty} {name}") }
     }
 
-    /// `parameters` are types and names, and `body` is whole lines.
+    /// Writes a function. Each of `parameters` is a type and a name, and `body` is whole lines.
     pub fn function(&self, result: &str, name: &str, parameters: &[(&str, &str)], body: &str) -> String {
         let parameter = |(ty, name): &(&str, &str)| {
             if self.is_wgsl { format!("{name}: {ty}") } else { format!("{ty} {name}") }
@@ -119,8 +120,14 @@ impl Language {
         }
     }
 
-    /// A function that only returns this expression.
-    pub fn formula(&self, result: &str, name: &str, parameters: &[(&str, &str)], value: &str) -> String {
+    /// Writes a function that only returns this expression.
+    pub fn expression_function(
+        &self,
+        result: &str,
+        name: &str,
+        parameters: &[(&str, &str)],
+        value: &str,
+    ) -> String {
         self.function(result, name, parameters, &format!("{}return {value};\n", self.indent))
     }
 }

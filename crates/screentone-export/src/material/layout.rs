@@ -1,23 +1,23 @@
-//! The author's comments and line breaks, carried into the code that is written.
+//! Carries the author's comments and line breaks into the exported code.
 
 use screentone_material::syntax::Aside;
 
 use crate::text::comment;
 
-/// The asides that have not been written yet.
+/// The comments and line ends of the source that have not been written yet.
 pub struct Asides<'a>(pub &'a [Aside]);
 
 /// A declaration with its comments.
 #[derive(Default)]
 pub struct Commented {
-    /// An empty one is a blank line.
+    /// The comment lines above it. An empty string is a blank line.
     pub above: Vec<String>,
     pub code: String,
     pub beside: String,
 }
 
 impl Commented {
-    /// Whole lines. Those of `code` after its first have their own indentation.
+    /// Writes it as whole lines. Only the first line of `code` is indented, since the rest already are.
     pub fn lines(&self, indent: &str) -> String {
         let line =
             |text: &String| if text.is_empty() { "\n".to_owned() } else { format!("{indent}{text}\n") };
@@ -27,23 +27,30 @@ impl Commented {
 }
 
 impl Asides<'_> {
-    /// Takes those before `end`, as the comment on each line that they touch; empty where there is none.
-    /// A line with a `// @step` is left out, since each target has its own way to give a step.
+    /// Takes the asides before offset `end`, and returns the comment on each line that they touch, or an empty string
+    /// where there is none. A line with a `// @step` is left out, since each target has its own way to give a step.
     fn lines(&mut self, end: u32) -> Vec<String> {
-        let taken;
-        (taken, self.0) = self.0.split_at(self.0.partition_point(|aside| aside.at < end));
-        let lines = taken.split(|aside| aside.comment.is_none()).enumerate().filter_map(|(index, line)| {
+        let (taken, rest) = self.0.split_at(self.0.partition_point(|aside| aside.at < end));
+        self.0 = rest;
+        let mut lines = Vec::new();
+        for (index, line) in taken.split(|aside| aside.comment.is_none()).enumerate() {
             let texts: Vec<&str> = line.iter().filter_map(|aside| aside.comment.as_deref()).collect();
-            match texts.concat() {
-                text if text.split_whitespace().next() == Some("@step") => (index == 0).then(String::new),
-                _ if texts.is_empty() => Some(String::new()),
-                text => Some(comment(&text)),
+            let text = texts.concat();
+            if text.split_whitespace().next() == Some("@step") {
+                // The first line also holds code, so it stays, without its comment.
+                if index == 0 {
+                    lines.push(String::new());
+                }
+            } else if texts.is_empty() {
+                lines.push(String::new());
+            } else {
+                lines.push(comment(&text));
             }
-        });
-        lines.collect()
+        }
+        lines
     }
 
-    /// The comments and blank lines above a declaration that starts at `start`, with the comments inside it that
+    /// Takes the comments and blank lines above a declaration that starts at `start`, and the comments inside it that
     /// come before `head_end`.
     pub fn above(&mut self, start: u32, head_end: u32) -> Vec<String> {
         let mut lines = self.lines(start);
@@ -56,7 +63,8 @@ impl Asides<'_> {
         lines
     }
 
-    /// The comments that are left in a declaration which ends at `end`, or follow it on its line before `next`.
+    /// Takes the comments that are left in a declaration which ends at `end`, and those after it on its line, up to
+    /// the declaration at `next`.
     pub fn beside(&mut self, end: u32, next: u32) -> String {
         let line_end = self.0.iter().find(|aside| aside.at >= end && aside.comment.is_none());
         let mut lines = self.lines(line_end.map_or(next, |aside| aside.at.min(next)));

@@ -1,4 +1,4 @@
-//! A material with its own names, functions, lets and comments.
+//! Exports a material as readable code, which keeps the author's names, functions, lets and comments.
 //!
 //! Every target gets the same function from a point to a colour in linear light. `hosts` puts the uniforms
 //! before it and an entry after it.
@@ -22,8 +22,8 @@ use helpers::Helper;
 use language::Language;
 use layout::{Asides, Commented};
 
-/// `values` has the numbers of each uniform. `seconds` is where a clock of the export's own starts, and `aspect` is
-/// the picture's shape.
+/// Writes a material for an engine. `values` has the numbers of each uniform. `seconds` is where the export's clock
+/// starts, if it has one of its own, and `aspect` is the picture's width over its height.
 pub fn write(material: &Material, engine: Engine, values: &[Vec<f64>], seconds: f64, aspect: f64) -> Written {
     let syntax = material.syntax();
     let writer = Writer::new(material, &syntax, engine);
@@ -45,23 +45,23 @@ pub fn write(material: &Material, engine: Engine, values: &[Vec<f64>], seconds: 
 struct Uniform {
     control: Control,
     value: f64,
-    /// Its code is for the host to fill in.
+    /// The author's comments on it. Each host fills in the code.
     comments: Commented,
 }
 
-/// What every host needs.
+/// The translated material, which each host wraps in its own way.
 struct Parts {
     /// The comments before `@shader`.
     header: String,
     uniforms: Vec<Uniform>,
     /// The helpers, the material's functions, and [`Self::function`].
     code: String,
-    /// Takes `uv_u` and `uv_v`, and then the seconds if [`Self::is_animated`].
+    /// The name of the material's function. It takes `uv_u` and `uv_v`, and then the seconds if [`Self::is_animated`].
     function: String,
     is_animated: bool,
-    /// If that function gives alpha too, the one that makes its result ready for a display.
+    /// If that function returns alpha too, the name of the helper that converts its result to display values.
     displayed: Option<String>,
-    /// The variable whose members the uniforms are, in WGSL.
+    /// In WGSL, the name of the variable whose members the uniforms are. It is empty for other targets.
     block: String,
     names: Names,
 }
@@ -75,7 +75,7 @@ struct Writer<'a> {
     /// What stands for a uniform in an expression, where that is not its name.
     readings: HashMap<String, String>,
     block: String,
-    /// Each after those that it uses.
+    /// The helpers so far, each after those that it uses.
     helpers: Vec<Helper>,
     /// The target's name for each parameter of a helper.
     parameters: HashMap<String, String>,
@@ -84,22 +84,21 @@ struct Writer<'a> {
     /// The types of the parameters of each function so far.
     signatures: HashMap<String, Vec<Type>>,
     asides: Asides<'a>,
-    /// What follows each number here.
+    /// The suffix for each literal in the expression that is being written.
     suffix: &'static str,
 }
 
 impl<'a> Writer<'a> {
     fn new(material: &Material, syntax: &'a Syntax, engine: Engine) -> Self {
-        let language = Language::of(engine);
+        let language = Language::for_engine(engine);
         let mut own = Vec::from(INPUTS);
         own.extend(["uv", "aspect", "time"].into_iter().filter(|name| provides(material, syntax, name)));
         for Declaration { declared, .. } in &syntax.declarations {
             match declared {
                 Declared::Uniform(index) => own.push(&material.uniforms()[*index].name),
                 Declared::Function { name, parameters, .. } => {
-                    own.extend(
-                        [name].into_iter().chain(parameters.iter().map(|(name, _)| name)).map(String::as_str),
-                    );
+                    own.push(name);
+                    own.extend(parameters.iter().map(|(name, _)| name.as_str()));
                 }
                 Declared::Let { name, .. } => own.push(name),
                 Declared::Fragment { .. } => {}
@@ -112,11 +111,14 @@ impl<'a> Writer<'a> {
         for name in own {
             spellings.entry(name.to_owned()).or_insert_with(|| names.fresh(name));
         }
-        let block = if engine == Engine::Wgsl { names.fresh("params") } else { String::new() };
-        let members = material.uniforms().iter().filter(|_| engine == Engine::Wgsl);
-        let readings = members
-            .map(|member| (member.name.clone(), format!("{block}.{}", spellings[&member.name])))
-            .collect();
+        let mut block = String::new();
+        let mut readings = HashMap::new();
+        if engine == Engine::Wgsl {
+            block = names.fresh("params");
+            for member in material.uniforms() {
+                readings.insert(member.name.clone(), format!("{block}.{}", spellings[&member.name]));
+            }
+        }
         Self {
             engine,
             language,
@@ -179,7 +181,7 @@ impl<'a> Writer<'a> {
             syntax.declarations.last(),
             Some(Declaration { declared: Declared::Fragment { alpha: Some(_), .. }, .. })
         );
-        let displayed = has_alpha.then(|| self.displayed());
+        let displayed = if has_alpha { Some(self.displayed()) } else { None };
         let result = if has_alpha { self.language.vec4 } else { self.language.vec3 };
         let function = self.names.fresh(material.id());
         let parameters = INPUTS.into_iter().chain(clock.as_ref().map(|(seconds, _)| seconds.as_str()));
@@ -208,12 +210,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// How a uniform of the export's own is read.
+    /// Returns the expression that reads a uniform which the export has added.
     fn reading_of(&self, name: &str) -> String {
         if self.block.is_empty() { name.to_owned() } else { format!("{}.{name}", self.block) }
     }
 
-    /// A colour as three sliders, which every target can show and give a default.
+    /// Splits a colour uniform into three sliders, since every target can show those and give them defaults.
     fn channels(&mut self, name: &str, values: &[f64], comments: Commented) -> Vec<Uniform> {
         let mut comments = Some(comments);
         let channel = |(channel, &value)| {
@@ -228,22 +230,25 @@ impl<'a> Writer<'a> {
         channels
     }
 
-    /// A uniform for it, where the target does not know the picture's size.
+    /// Decides how `aspect` is read. Returns a uniform for it if the target does not know the picture's size.
     fn aspect(&mut self, value: f64) -> Option<Uniform> {
         let name = self.spellings["aspect"].clone();
-        let slider = Slider { min: 0.0625, max: 16.0, step: 0.01 };
         let size = match self.engine {
-            Engine::Glsl => Some("u_resolution"),
-            Engine::Shadertoy => Some("iResolution"),
-            _ => None,
+            Engine::Glsl => "u_resolution",
+            Engine::Shadertoy => "iResolution",
+            Engine::Isf => "RENDERSIZE",
+            _ => {
+                self.readings.insert("aspect".into(), self.reading_of(&name));
+                let slider = Slider { min: 0.0625, max: 16.0, step: 0.01 };
+                return Some(Uniform::new(name, slider, value.clamp(slider.min, slider.max), None));
+            }
         };
-        let reading =
-            size.map_or(self.reading_of(&name), |size| format!("clamp({size}.x / {size}.y, 0.0625, 16.0)"));
-        self.readings.insert("aspect".into(), reading);
-        size.is_none().then(|| Uniform::new(name, slider, value.clamp(slider.min, slider.max), None))
+        self.readings.insert("aspect".into(), format!("clamp({size}.x / {size}.y, 0.0625, 16.0)"));
+        None
     }
 
-    /// If anything can move: the name of the parameter that has the seconds, and the lines that move it.
+    /// If the material is animated, returns the name of the parameter for the seconds, and the statements that compute
+    /// `time` or `phase` from it.
     fn clock(&mut self, material: &Material) -> Option<(String, String)> {
         if let Some(period) = material.period().map(float) {
             let time = self.spellings.get("time")?;
@@ -268,7 +273,7 @@ impl<'a> Writer<'a> {
             ..0.0 => (format!(" + {}", float(-phase.min)), format!("{min} + ")),
             _ => (format!(" - {min}"), format!("{min} + ")),
         };
-        // Not `mod`, which in HLSL and WGSL keeps the sign of a negative time.
+        // The phase wraps with `fract`, because in HLSL and WGSL `mod` keeps the sign of a negative time.
         let fract = self.language.builtin("fract");
         let moved = format!("{plus}{span} * {fract}(({start}{less} + {rate} * {seconds}) / {span})");
         let value = self.language.select(&format!("{seconds} == 0.0"), &start, &moved);
@@ -282,8 +287,13 @@ impl<'a> Writer<'a> {
     }
 
     fn read(&self, name: &str) -> String {
-        let scoped = self.prelude_scope.as_ref().map(|scope| &scope[name]);
-        scoped.or(self.readings.get(name)).unwrap_or_else(|| &self.spellings[name]).clone()
+        if let Some(scope) = &self.prelude_scope {
+            scope[name].clone()
+        } else if let Some(reading) = self.readings.get(name) {
+            reading.clone()
+        } else {
+            self.spellings[name].clone()
+        }
     }
 
     fn declaration(&mut self, declared: &Declared) -> String {
@@ -315,12 +325,17 @@ impl<'a> Writer<'a> {
                     .iter()
                     .map(|(name, ty)| (language.type_name(*ty), &*self.spellings[name]))
                     .collect();
-                language.formula(language.type_name(*result), &self.spellings[name], &parameters, &value)
+                language.expression_function(
+                    language.type_name(*result),
+                    &self.spellings[name],
+                    &parameters,
+                    &value,
+                )
             }
         }
     }
 
-    /// Every target has the language's order of operations, so the author's parentheses are enough.
+    /// Appends an expression to `code`. Every target has our precedence, so the author's parentheses are enough.
     fn expression(&mut self, expr: &Expr, depth: usize, code: &mut String) {
         let indent = self.language.indent.repeat(depth);
         self.asides.follow(expr.span.start, &indent, code);
@@ -352,7 +367,9 @@ impl<'a> Writer<'a> {
             }
             (Form::Sign(_), _) => {
                 let (is_negated, magnitude) = unsigned(expr).expect("it has a sign");
-                code.extend(is_negated.then_some('-'));
+                if is_negated {
+                    code.push('-');
+                }
                 return self.expression(magnitude, depth, code);
             }
             (Form::Group, inner) => (String::new(), inner, vec![expr.ty]),
@@ -366,7 +383,7 @@ impl<'a> Writer<'a> {
                 (self.spellings[name].clone(), arguments, self.signatures[name].clone())
             }
         };
-        // Its arguments go one level deeper than the line that it opens on.
+        // What is left is a call or a group. Its arguments are indented one level more than the line that opens it.
         let line = code.rsplit_once('\n').map(|(_, line)| line.len() - line.trim_start().len());
         let depth = line.map_or(1, |spaces| spaces / self.language.indent.len());
         let outer_suffix = self.suffix;
@@ -375,11 +392,18 @@ impl<'a> Writer<'a> {
         }
         code.extend([&function, "("]);
         for (index, argument) in arguments.iter().enumerate() {
-            code.push_str(if index == 0 { "" } else { ", " });
-            let is_spread = (argument.ty, types[index]) == (Type::Float, Type::Vec2);
-            code.extend(is_spread.then(|| self.splat() + "("));
+            if index > 0 {
+                code.push_str(", ");
+            }
+            let needs_splat = argument.ty == Type::Float && types[index] == Type::Vec2;
+            if needs_splat {
+                code.push_str(&self.splat());
+                code.push('(');
+            }
             self.expression(argument, depth + 1, code);
-            code.extend(is_spread.then_some(')'));
+            if needs_splat {
+                code.push(')');
+            }
         }
         self.asides.follow(expr.span.end, &self.language.indent.repeat(depth), code);
         code.push(')');
@@ -398,12 +422,14 @@ impl Uniform {
             default: vec![value],
             slider: Some(slider),
             options: Vec::new(),
+            option_values: Vec::new(),
+            is_event: false,
         };
         Self { control, value, comments: comments.unwrap_or_default() }
     }
 }
 
-/// Whether the material reads this input of the extended profile.
+/// Returns whether the material reads this input of the extended profile.
 fn provides(material: &Material, syntax: &Syntax, name: &str) -> bool {
     fn mentions(expr: &Expr, name: &str) -> bool {
         matches!(&expr.form, Form::Name(own) if own == name)
@@ -413,7 +439,7 @@ fn provides(material: &Material, syntax: &Syntax, name: &str) -> bool {
         && syntax.declarations.iter().any(|declaration| match &declaration.declared {
             Declared::Let { value, .. } => mentions(value, name),
             Declared::Fragment { color, alpha } => {
-                [color].into_iter().chain(alpha).any(|value| mentions(value, name))
+                mentions(color, name) || alpha.as_ref().is_some_and(|alpha| mentions(alpha, name))
             }
             Declared::Uniform(_) | Declared::Function { .. } => false,
         })
@@ -423,7 +449,8 @@ fn is_constant(expr: &Expr) -> bool {
     !matches!(expr.form, Form::Name(_)) && expr.parts.iter().all(is_constant)
 }
 
-/// If the expression is an atom under signs: whether they negate it, and the atom.
+/// Folds the unary signs of an expression. Returns whether they negate it and the atom under them, or `None` if it has
+/// no sign.
 ///
 /// WGSL has no unary plus. Godot takes out spaces and parentheses, so that two minus signs would be a decrement.
 fn unsigned(expr: &Expr) -> Option<(bool, &Expr)> {

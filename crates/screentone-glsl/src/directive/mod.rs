@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use screentone_ir::{Code, Control, Slider, Type};
 
 use crate::lexer::{Kind, pieces};
-use crate::{Fault, Place};
+use crate::{Diagnostic, Place};
 use words::{Word, Words};
 
 /// What a text directive bakes.
@@ -25,7 +25,7 @@ pub enum TextKind {
 /// The `font=` of a text directive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FontName {
-    /// Relative to the directive's file.
+    /// A file, whose path is relative to the directive's own file.
     Path(String),
     /// An installed family.
     Family(String),
@@ -38,9 +38,9 @@ pub struct Text {
     pub name: String,
     /// What is baked.
     pub kind: TextKind,
-    /// With its escapes resolved.
+    /// The text, with its escapes resolved.
     pub text: String,
-    /// In texels.
+    /// How far the distance field reaches beyond the outline, in texels.
     pub spread: Option<f32>,
     /// The font to try first.
     pub font: Option<FontName>,
@@ -50,6 +50,7 @@ pub struct Text {
     pub place: Place,
 }
 
+/// What a directive asks for.
 pub(crate) enum Meaning {
     Control(Control),
     Loop(f64),
@@ -59,7 +60,7 @@ pub(crate) enum Meaning {
 
 pub(crate) struct Directive {
     pub meaning: Meaning,
-    /// Of the uniform's name, if it has one.
+    /// Where the uniform's name is, or else the whole directive.
     pub place: Place,
 }
 
@@ -74,10 +75,10 @@ impl Directive {
     }
 }
 
-type Parser = fn(&mut Words) -> Result<Directive, Fault>;
+type Parser = fn(&mut Words) -> Result<Directive, Diagnostic>;
 
-/// The directives of one file, in order.
-pub(crate) fn scan(file: usize, source: &str) -> impl Iterator<Item = Result<Directive, Fault>> {
+/// Parses the directives of one file, in order. A comment that starts with any other word is skipped.
+pub(crate) fn scan(file: usize, source: &str) -> impl Iterator<Item = Result<Directive, Diagnostic>> {
     pieces(source).filter(|piece| piece.kind == Kind::LineComment).filter_map(move |comment| {
         let line = comment.text.split(['\n', '\r']).next()?.trim_end();
         let directive = line[2..].trim_start();
@@ -96,31 +97,39 @@ pub(crate) fn scan(file: usize, source: &str) -> impl Iterator<Item = Result<Dir
         };
         let end = comment.start + line.len();
         let mut words = Words::new(file, end - directive.len()..end, rest, usage);
-        Some(parse(&mut words).and_then(|directive| words.finish().map(|()| directive)))
+        Some(parse_whole(&mut words, parse))
     })
+}
+
+/// Runs a parser, and refuses any words that it leaves.
+fn parse_whole(words: &mut Words, parse: Parser) -> Result<Directive, Diagnostic> {
+    let directive = parse(words)?;
+    words.finish()?;
+    Ok(directive)
 }
 
 fn control(name: Word, scalar: Type, default: f64, slider: Slider, options: Vec<String>) -> Directive {
     let type_name = if scalar == Type::F32 { "float" } else { "int" }.to_owned();
-    let control =
-        Control { name: name.text, type_name, scalar, default: vec![default], slider: Some(slider), options };
+    let option_values = (0..options.len()).map(|index| index as f64).collect();
+    let plain = Control::plain(&name.text, &type_name, scalar, 1);
+    let control = Control { default: vec![default], slider: Some(slider), options, option_values, ..plain };
     Directive { meaning: Meaning::Control(control), place: name.place }
 }
 
-fn slider(words: &mut Words) -> Result<Directive, Fault> {
+fn slider(words: &mut Words) -> Result<Directive, Diagnostic> {
     let name = words.name()?;
     let (min, _) = words.number("the minimum")?;
     let (max, at_max) = words.number("the maximum")?;
     let (default, at_default) = words.number("the default")?;
     if min >= max {
-        return Err(Fault::error(
+        return Err(Diagnostic::error(
             Code::Range,
             at_max,
             format!("the maximum {max} must be above the minimum {min}"),
         ));
     }
     if !(min..=max).contains(&default) {
-        return Err(Fault::error(
+        return Err(Diagnostic::error(
             Code::Range,
             at_default,
             format!("the default {default} is outside [{min}, {max}]"),
@@ -131,7 +140,7 @@ fn slider(words: &mut Words) -> Result<Directive, Fault> {
     Ok(control(name, Type::F32, default, Slider { min, max, step }, Vec::new()))
 }
 
-fn passes(words: &mut Words) -> Result<Directive, Fault> {
+fn passes(words: &mut Words) -> Result<Directive, Diagnostic> {
     let mut paths = Vec::new();
     while paths.is_empty() || !words.is_finished() {
         let Word { text, place, .. } = words.path("the file of a pass")?;
@@ -140,7 +149,7 @@ fn passes(words: &mut Words) -> Result<Directive, Fault> {
     Ok(Directive { meaning: Meaning::Passes(paths), place: words.place() })
 }
 
-fn select(words: &mut Words) -> Result<Directive, Fault> {
+fn select(words: &mut Words) -> Result<Directive, Diagnostic> {
     let name = words.name()?;
     let (default, at_default) = words.number("the default index")?;
     let mut options = Vec::new();
@@ -148,7 +157,7 @@ fn select(words: &mut Words) -> Result<Directive, Fault> {
     while options.is_empty() || !words.is_finished() {
         let option = words.word("an option")?;
         if !seen.insert(option.text.clone()) {
-            return Err(Fault::error(
+            return Err(Diagnostic::error(
                 Code::Syntax,
                 option.place,
                 format!("the option `{}` is listed twice", option.text),
@@ -159,20 +168,20 @@ fn select(words: &mut Words) -> Result<Directive, Fault> {
     let max = (options.len() - 1) as f64;
     if default.fract() != 0.0 || !(0.0..=max).contains(&default) {
         let message = format!("the default index must be a whole number from 0 to {max}, not {default}");
-        return Err(Fault::error(Code::Range, at_default, message));
+        return Err(Diagnostic::error(Code::Range, at_default, message));
     }
     Ok(control(name, Type::I32, default, Slider { min: 0.0, max, step: 1.0 }, options))
 }
 
-fn period(words: &mut Words) -> Result<Directive, Fault> {
+fn period(words: &mut Words) -> Result<Directive, Diagnostic> {
     Ok(Directive { meaning: Meaning::Loop(words.positive("the number of seconds")?), place: words.place() })
 }
 
-fn text(words: &mut Words, kind: TextKind) -> Result<Directive, Fault> {
+fn text(words: &mut Words, kind: TextKind) -> Result<Directive, Diagnostic> {
     let name = words.name()?;
     let given = words.word("the text")?;
     let has_spread = kind != TextKind::Glyph && words.is_at_number();
-    let spread = has_spread.then(|| words.positive("the spread")).transpose()?.map(|spread| spread as f32);
+    let spread = if has_spread { Some(words.positive("the spread")? as f32) } else { None };
     let mut text = Text {
         name: name.text,
         kind,
@@ -195,15 +204,20 @@ fn text(words: &mut Words, kind: TextKind) -> Result<Directive, Fault> {
             (other, _) => return Err(words.malformed(key.place, format!("there is no option `{other}`"))),
         }
     }
-    words.finish().map_err(|fault| {
-        fault.hints((!given.is_quoted).then_some("put text of several words in double quotes"))
-    })?;
+    if let Err(error) = words.finish() {
+        return Err(error.hint_if(!given.is_quoted, "put text of several words in double quotes"));
+    }
     Ok(Directive { meaning: Meaning::Text(text), place: name.place })
 }
 
-/// A path with spaces needs quotes too, so its ending tells it from a family.
+/// A quoted word names a family. But a path with spaces needs quotes too, so its ending tells it from one.
 fn font_name(word: Word) -> FontName {
     let ending = Path::new(&word.text).extension().unwrap_or_default();
     let is_file = ["ttf", "otf", "ttc", "otc"].iter().any(|known| ending.eq_ignore_ascii_case(known));
     if word.is_quoted && !is_file { FontName::Family(word.text) } else { FontName::Path(word.text) }
+}
+
+/// The names of the uniforms that a source's comments give a directive.
+pub fn directed_uniforms(source: &str) -> impl Iterator<Item = String> {
+    scan(0, source).flatten().filter_map(|directive| Some(directive.uniform()?.0.to_owned()))
 }

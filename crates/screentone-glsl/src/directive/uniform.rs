@@ -1,15 +1,15 @@
-//! `#iUniform TYPE NAME [= VALUE] [in { LEAST, GREATEST }] [step STEP]`.
+//! Parsing `#iUniform TYPE NAME [= VALUE] [in { LEAST, GREATEST }] [step STEP]`.
 
 use screentone_ir::{Code, Control, Slider, Type};
 
 use super::hash::Mark;
 use crate::lexer::{Kind, Piece, pasted, pieces};
-use crate::{Fault, Place};
+use crate::{Diagnostic, Place};
 
 const USAGE: &str =
     "write `#iUniform float NAME = 1.0 in { 0.0, 5.0 } step 0.2`; what follows the name is optional";
 
-/// How a type is written here, its name in GLSL, and its components.
+/// For each type, how it is written here, its name in GLSL, and the type and the number of its components.
 const TYPES: [(&str, &str, Type, usize); 9] = [
     ("float", "float", Type::F32, 1),
     ("vec2", "vec2", Type::F32, 2),
@@ -22,16 +22,17 @@ const TYPES: [(&str, &str, Type, usize); 9] = [
     ("ivec4", "ivec4", Type::I32, 4),
 ];
 
+/// Reads the tokens of one line.
 struct Reader<'t> {
     mark: Mark,
-    /// The last is next.
+    /// The tokens that are left, in reverse, so that the next is popped from the end.
     tokens: Vec<Piece<'t>>,
-    /// The one that was taken last.
+    /// Where the token that was taken last is. Errors point there.
     place: Place,
 }
 
-/// The control, and the place of its name. `line` starts at the word `iUniform`.
-pub fn control(mark: Mark, line: &str) -> Result<(Control, Place), Fault> {
+/// Returns the control that a line declares, and the place of its name. `line` starts at the word `iUniform`.
+pub fn control(mark: Mark, line: &str) -> Result<(Control, Place), Diagnostic> {
     let mut tokens: Vec<Piece> = pieces(line).filter(Piece::is_code).collect();
     tokens.reverse();
     let mut reader = Reader { mark, tokens, place: Place::START };
@@ -46,9 +47,9 @@ pub fn control(mark: Mark, line: &str) -> Result<(Control, Place), Fault> {
     if name.kind != Kind::Word {
         return Err(reader.malformed(format!("`{}` is not the name of a uniform", name.text)));
     }
-    let default = reader.eat("=").then(|| reader.value(scalar, len)).transpose()?;
-    let range = reader.eat("in").then(|| reader.range(scalar, len)).transpose()?;
-    let step = reader.eat("step").then(|| reader.step(scalar, len)).transpose()?;
+    let default = if reader.eat("=") { Some(reader.value(scalar, len)?) } else { None };
+    let range = if reader.eat("in") { Some(reader.range(scalar, len)?) } else { None };
+    let step = if reader.eat("step") { Some(reader.step(scalar, len)?) } else { None };
     reader.eat(";");
     if !reader.tokens.is_empty() {
         let unexpected = reader.take("")?.text;
@@ -64,42 +65,42 @@ pub fn control(mark: Mark, line: &str) -> Result<(Control, Place), Fault> {
     if let Some((min, max)) = range
         && let Some(outside) = default.iter().find(|number| !(min..=max).contains(number))
     {
-        return Err(Fault::error(
+        return Err(Diagnostic::error(
             Code::Range,
             place,
             format!("the default {outside} is outside [{min}, {max}]"),
         ));
     }
-    let name = name.text.to_owned();
-    let type_name = type_name.to_owned();
-    Ok((Control { name, type_name, scalar, default, slider, options: Vec::new() }, place))
+    Ok((Control { default, slider, ..Control::plain(name.text, type_name, scalar, len) }, place))
 }
 
 impl<'t> Reader<'t> {
-    fn malformed(&self, message: String) -> Fault {
+    fn malformed(&self, message: String) -> Diagnostic {
         let habit = message.chars().find_map(pasted);
-        Fault::error(Code::Syntax, self.place.clone(), message).hints([habit.unwrap_or(USAGE)])
+        Diagnostic::error(Code::Syntax, self.place.clone(), message).hints([habit.unwrap_or(USAGE)])
     }
 
-    fn take(&mut self, what: &str) -> Result<Piece<'t>, Fault> {
+    /// Takes the next token. `what` names it in the error if there is none.
+    fn take(&mut self, what: &str) -> Result<Piece<'t>, Diagnostic> {
         let token = self.tokens.pop().ok_or_else(|| self.malformed(format!("the line lacks {what}")))?;
         let (file, start) = self.mark;
         self.place = Place::bytes(file, start + token.start..start + token.bytes().end);
         Ok(token)
     }
 
+    /// Takes the next token if it has this text, and says whether it did.
     fn eat(&mut self, text: &str) -> bool {
         self.tokens.last().is_some_and(|next| next.text == text) && self.take(text).is_ok()
     }
 
-    fn expect(&mut self, text: &str) -> Result<(), Fault> {
+    fn expect(&mut self, text: &str) -> Result<(), Diagnostic> {
         match self.take(&format!("a `{text}`"))?.text {
             found if found == text => Ok(()),
             found => Err(self.malformed(format!("expected `{text}`, not `{found}`"))),
         }
     }
 
-    fn number(&mut self, scalar: Type) -> Result<f64, Fault> {
+    fn number(&mut self, scalar: Type) -> Result<f64, Diagnostic> {
         let sign = if self.eat("-") { -1.0 } else { 1.0 };
         self.eat("+");
         let text = self.take("a number")?.text;
@@ -114,8 +115,8 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// A number, or a constructor of numbers. One number stands for every component.
-    fn value(&mut self, scalar: Type, len: usize) -> Result<Vec<f64>, Fault> {
+    /// Reads a number, or a constructor of numbers. One number stands for every component.
+    fn value(&mut self, scalar: Type, len: usize) -> Result<Vec<f64>, Diagnostic> {
         let is_constructor = TYPES.iter().any(|(name, ..)| self.eat(name));
         if is_constructor {
             self.expect("(")?;
@@ -132,8 +133,8 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// One that holds every component's own.
-    fn range(&mut self, scalar: Type, len: usize) -> Result<(f64, f64), Fault> {
+    /// Reads `{ LEAST, GREATEST }`. A slider has one range, so this one holds that of every component.
+    fn range(&mut self, scalar: Type, len: usize) -> Result<(f64, f64), Diagnostic> {
         self.expect("{")?;
         let min = self.value(scalar, len)?.into_iter().fold(f64::MAX, f64::min);
         self.expect(",")?;
@@ -141,7 +142,7 @@ impl<'t> Reader<'t> {
         let place = self.place.clone();
         self.expect("}")?;
         if min >= max {
-            return Err(Fault::error(
+            return Err(Diagnostic::error(
                 Code::Range,
                 place,
                 format!("the maximum {max} must be above the minimum {min}"),
@@ -150,14 +151,15 @@ impl<'t> Reader<'t> {
         Ok((min, max))
     }
 
-    fn step(&mut self, scalar: Type, len: usize) -> Result<f64, Fault> {
-        match self.value(scalar, len)?.into_iter().fold(f64::MAX, f64::min) {
-            step if step as f32 > 0.0 => Ok(step),
-            step => Err(Fault::error(
-                Code::Range,
-                self.place.clone(),
-                format!("the step must be above 0, not {step}"),
-            )),
+    fn step(&mut self, scalar: Type, len: usize) -> Result<f64, Diagnostic> {
+        let step = self.value(scalar, len)?.into_iter().fold(f64::MAX, f64::min);
+        if step as f32 > 0.0 {
+            return Ok(step);
         }
+        Err(Diagnostic::error(
+            Code::Range,
+            self.place.clone(),
+            format!("the step must be above 0, not {step}"),
+        ))
     }
 }

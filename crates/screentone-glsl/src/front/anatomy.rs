@@ -9,13 +9,8 @@ use crate::anatomy::{Anatomy, Inclusion, Mention};
 use crate::names::Version;
 
 impl Unit<'_> {
-    /// What only the compiled module tells is left empty.
-    pub fn anatomy(
-        &self,
-        [stated, version]: [Option<Version>; 2],
-        defines: Vec<(String, String)>,
-        inclusions: Vec<Inclusion>,
-    ) -> Anatomy {
+    /// Gathers what the tokens tell. What only the compiled module tells is left empty.
+    pub fn anatomy(&self, defines: Vec<(String, String)>, inclusions: Vec<Inclusion>) -> Anatomy {
         let tokens = &self.tokens;
         let own = |what: Declared| {
             let is_wanted = |declared: &&Declaration| {
@@ -28,10 +23,13 @@ impl Unit<'_> {
                 .collect()
         };
         Anatomy {
-            is_es100: version == Some(Version::Es100),
-            states_es100: stated == Some(Version::Es100),
+            is_es100: self.dialect.version == Version::Es100,
+            version: self.dialect.number,
+            is_portable: !self.is_desktop(),
             entry: self.entry_kind,
             defines,
+            preludes: 0,
+            epilogue: None,
             inclusions,
             functions: own(Declared::Function),
             globals: own(Declared::Global),
@@ -42,7 +40,7 @@ impl Unit<'_> {
         }
     }
 
-    /// The tokens that name them.
+    /// Finds the global variables whose initialisers are not constant, and returns the tokens that name them.
     fn late_globals(&self) -> FxHashSet<usize> {
         let tokens = &self.tokens;
         let mut varying = FxHashSet::from_iter(["gl_FragCoord"]);
@@ -65,7 +63,9 @@ impl Unit<'_> {
                         stop = tokens.skip(stop);
                     }
                     let varies = |at| varying.contains(tokens.text(at)) && tokens.before(at, 1) != ".";
-                    late.extend((end..stop).any(varies).then_some(name));
+                    if (end..stop).any(varies) {
+                        late.insert(name);
+                    }
                 }
                 _ => {}
             }
@@ -75,7 +75,7 @@ impl Unit<'_> {
     }
 }
 
-/// In the order of the source.
+/// Describes where each of the wanted tokens is, in the order of the source.
 fn mentions(tokens: &Tokens, wanted: &FxHashSet<usize>) -> Vec<Mention> {
     let words: FxHashSet<&str> = wanted.iter().map(|&at| tokens.text(at)).collect();
     let mut counts = FxHashMap::default();

@@ -1,18 +1,17 @@
-//! glslang's complaints, put in plain words at the user's own tokens.
+//! The errors of glslang's log, put in plain words at the user's own tokens.
 
 use std::ops::Range;
 
 use screentone_ir::{Code, nearest_name};
 
-use super::glslang::Complaint;
+use super::glslang::LoggedError;
 use super::outline::Declared;
 use super::rewrite::{OWN, token_of_line};
 use super::unit::Unit;
-use crate::fault::MAX_FAULTS;
+use crate::diagnostic::MAX_DIAGNOSTICS;
 use crate::lexer::Kind;
 use crate::names::{self, Class};
-use crate::provided::{CHANNELS, GLSL_VIEWER, SHADERTOY};
-use crate::{Fault, directive};
+use crate::{Diagnostic, Interface, directive};
 
 const NO_CONVERSIONS: &str = "GLSL ES never converts by itself; write `1.0` for `1`, or `float(n)` for `n`";
 
@@ -39,12 +38,14 @@ const HABITS: [(&str, &str); 19] = [
     ("M_PI", "radians(180.0)"),
 ];
 
+/// Turns logged errors into diagnostics, with what it knows of the shader that they are about.
 pub struct Explainer<'a> {
     pub unit: &'a Unit<'a>,
     pub sources: &'a [String],
+    pub interface: &'a Interface,
 }
 
-impl Complaint {
+impl LoggedError {
     /// The token that it is at, in a text from [`super::rewrite`].
     pub fn token(&self) -> Option<usize> {
         self.place.as_ref().map(|&(_, line)| token_of_line(line))
@@ -55,7 +56,7 @@ impl Complaint {
     }
 }
 
-/// glslang's words as a diagnostic's message has them.
+/// Gives glslang's words the form of a diagnostic's message, with no capital and no full stop.
 pub fn sentence(reason: &str) -> String {
     let mut sentence = reason.trim_end_matches(['.', ':', ' ']).replace(OWN, "");
     if sentence.chars().nth(1).is_some_and(|second| second.is_ascii_lowercase()) {
@@ -64,90 +65,100 @@ pub fn sentence(reason: &str) -> String {
     sentence
 }
 
-/// From the likes of `temp highp 3-component vector of float`.
+/// Turns glslang's description of a type, such as `temp highp 3-component vector of float`, into GLSL's name for it.
 fn type_name(described: &str) -> String {
     let words: Vec<&str> = described.split_whitespace().collect();
     let number = |ending| words.iter().find_map(|word| word.strip_suffix(ending));
-    let scalar =
-        if described.contains("structure") { "a struct" } else { words.last().copied().unwrap_or_default() };
+    if described.contains("structure") {
+        return "a struct".to_owned();
+    }
+    let scalar = words.last().copied().unwrap_or_default();
     let shape = words.windows(2).find(|pair| pair[1] == "matrix").and_then(|pair| pair[0].split_once('X'));
     let element = match (number("-component"), shape) {
-        _ if scalar == "a struct" => return scalar.to_owned(),
         (Some(count), _) => format!("{}vec{count}", if scalar == "float" { "" } else { &scalar[..1] }),
         (_, Some((columns, rows))) if columns == rows => format!("mat{columns}"),
         (_, Some((columns, rows))) => format!("mat{columns}x{rows}"),
         _ => scalar.to_owned(),
     };
-    number("-element").map_or_else(|| format!("`{element}`"), |len| format!("`{element}[{len}]`"))
+    match number("-element") {
+        Some(len) => format!("`{element}[{len}]`"),
+        None => format!("`{element}`"),
+    }
 }
 
 impl Explainer<'_> {
-    /// Only the first complaint in a statement is kept, since the rest mostly follow from it.
-    pub fn explain(&self, complaints: &[Complaint]) -> Vec<Fault> {
-        let mut faults = Vec::new();
+    /// Explains a log. Only the first error in a statement is kept, since the rest mostly follow from it.
+    pub fn explain(&self, logged_errors: &[LoggedError]) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
         let mut statement_end = 0;
-        for complaint in complaints {
-            let Some(at) = complaint.token() else { return self.link_fault(&complaint.reason).into() };
+        for logged in logged_errors {
+            let Some(at) = logged.token() else { return self.link_error(&logged.reason).into() };
             let at = at.min(self.unit.tokens.len() - 1);
-            // glslang puts the fault of an initialiser at the name that is declared.
-            let is_initialiser = matches!(complaint.subject.as_str(), "=" | "uniform" | "initializer");
-            let at = at + usize::from(is_initialiser && self.unit.tokens.text(at + 1) == "=");
+            // glslang puts the error of an initialiser at the name that is declared.
+            let is_initialiser = matches!(logged.subject.as_str(), "=" | "uniform" | "initializer");
+            let at = if is_initialiser && self.unit.tokens.text(at + 1) == "=" { at + 1 } else { at };
             let is_added = self.unit.tokens.list[at].origin.is_none();
-            if !faults.is_empty() && (at < statement_end || is_added) {
+            if !errors.is_empty() && (at < statement_end || is_added) {
                 continue;
             }
             let statement = self.statement(at);
             statement_end = statement.end + 1;
-            faults.push(self.fault(at, complaint).hints(self.decimal_comma(statement)));
-            if faults.len() == MAX_FAULTS {
+            errors.push(self.diagnose(at, logged).hints(self.decimal_comma(statement)));
+            if errors.len() == MAX_DIAGNOSTICS {
                 break;
             }
         }
-        faults
+        errors
     }
 
+    /// Returns the tokens of the statement around this one.
     fn statement(&self, at: usize) -> Range<usize> {
         let tokens = &self.unit.tokens;
         let divides = |&at: &usize| matches!(tokens.text(at), ";" | "{" | "}" | "");
-        (0..at).rfind(divides).map_or(0, |before| before + 1)..(at..=tokens.len()).find(divides).unwrap_or(at)
+        let start = (0..at).rfind(divides).map_or(0, |before| before + 1);
+        let end = (at..=tokens.len()).find(divides).unwrap_or(at);
+        start..end
     }
 
-    fn fault(&self, at: usize, complaint: &Complaint) -> Fault {
-        let reason = complaint.reason.as_str();
+    /// Explains one logged error, which is at the token `at`.
+    fn diagnose(&self, at: usize, logged: &LoggedError) -> Diagnostic {
+        let reason = logged.reason.as_str();
         let word = self.unit.tokens.text(at);
-        let subject = complaint.subject.replace(OWN, "");
+        let subject = logged.subject.replace(OWN, "");
         let quoted: Vec<&str> = reason.split('\'').skip(1).step_by(2).collect();
         let mismatch = |message: String, [a, b]: [&str; 2]| {
             let mixes =
                 a.contains("float") != b.contains("float") && (a.contains("int") || b.contains("int"));
-            Fault::error(Code::Type, self.unit.place(at), message).hints(mixes.then_some(NO_CONVERSIONS))
+            Diagnostic::error(Code::Type, self.unit.place(at), message)
+                .hint_if(mixes && !self.unit.is_desktop(), NO_CONVERSIONS)
         };
         let combining = |operator: &str, left: &str, right: &str| {
             let message =
                 format!("`{operator}` cannot combine {} with {}", type_name(left), type_name(right));
             let is_remainder = operator.starts_with('%') && left.contains("float");
-            mismatch(message, [left, right]).hints(is_remainder.then_some("for floats, write `mod(a, b)`"))
+            mismatch(message, [left, right]).hint_if(is_remainder, "for floats, write `mod(a, b)`")
         };
         let is_compound = word.len() > 1 && word.ends_with('=');
         match quoted[..] {
             _ if reason.starts_with("syntax error") => self.syntax(at, reason),
             // The parser's stack is full.
             _ if reason.starts_with("memory exhausted") => {
-                Fault::error(Code::Budget, self.unit.place(at), "this is nested too deeply to compile")
+                Diagnostic::error(Code::Budget, self.unit.place(at), "this is nested too deeply to compile")
             }
             _ if reason == "undeclared identifier" => self.unknown(at, "is not declared"),
-            _ if complaint.is_about_overloads() => self.call(at),
+            _ if logged.is_about_overloads() => self.call(at),
             _ if reason.starts_with("Reserved word") => {
-                Fault::error(Code::Syntax, self.unit.place(at), format!("`{word}` is a reserved word"))
-                    .hints([self.advice(at).unwrap_or_else(|| "choose another name".into())])
+                Diagnostic::error(Code::Syntax, self.unit.place(at), format!("`{word}` is a reserved word"))
+                    .hints([self.hint(at).unwrap_or_else(|| "choose another name".into())])
             }
             _ if subject == "uniform" && reason.starts_with("cannot initialize")
                 || subject == "initializer" && self.is_in_uniform(at) =>
             {
-                Fault::error(Code::Type, self.unit.place(at), "a uniform cannot have an initialiser")
+                let message = "a uniform's initialiser must be a constant, and `#version 300 es` allows none";
+                Diagnostic::error(Code::Type, self.unit.place(at), message)
                     .hints(["make it `const`, or give it a default with `// @slider NAME MIN MAX DEFAULT`"])
             }
-            // glslang reports every fault of `%=` and its like as a failed conversion.
+            // glslang reports every error of `%=` and its like as a failed conversion.
             [from, to] if reason.starts_with("cannot convert from") && is_compound => {
                 combining(word, to, from)
             }
@@ -159,7 +170,7 @@ impl Explainer<'_> {
             }
             _ => {
                 let about = if subject.trim().is_empty() { String::new() } else { format!("`{subject}`: ") };
-                Fault::error(Code::Type, self.unit.place(at), about + &sentence(reason))
+                Diagnostic::error(Code::Type, self.unit.place(at), about + &sentence(reason))
             }
         }
     }
@@ -168,7 +179,9 @@ impl Explainer<'_> {
         self.statement(at).any(|at| self.unit.tokens.text(at) == "uniform")
     }
 
-    fn syntax(&self, at: usize, reason: &str) -> Fault {
+    /// Explains a syntax error. glslang names only the token that it stopped at, so this looks for the cause: an open
+    /// bracket, an unknown type or a missing `;`.
+    fn syntax(&self, at: usize, reason: &str) -> Diagnostic {
         let tokens = &self.unit.tokens;
         let last = (0..at).rfind(|&at| tokens.list[at].origin.is_some()).unwrap_or(0);
         let is_unclosed = |&open: &usize| {
@@ -177,12 +190,12 @@ impl Explainer<'_> {
         let unclosed = (0..=at).rfind(is_unclosed).filter(|&open| tokens.list[open].origin.is_some());
         if tokens.list[at].origin.is_none() || reason.contains("unexpected end of file") {
             return match unclosed {
-                Some(open) => Fault::error(
+                Some(open) => Diagnostic::error(
                     Code::Syntax,
                     self.unit.place(open),
                     format!("this `{}` is never closed", tokens.text(open)),
                 ),
-                None => Fault::error(Code::Syntax, self.unit.place(last), "the source ends too early"),
+                None => Diagnostic::error(Code::Syntax, self.unit.place(last), "the source ends too early"),
             };
         }
         let starts_statement = last == self.statement(at).start
@@ -200,39 +213,41 @@ impl Explainer<'_> {
         {
             return self.unknown(last, "is not a type");
         }
-        let fault =
-            Fault::error(Code::Syntax, self.unit.place(at), format!("unexpected `{}`", tokens.text(at)));
+        let error =
+            Diagnostic::error(Code::Syntax, self.unit.place(at), format!("unexpected `{}`", tokens.text(at)));
         let could_end = tokens.list[last].kind != Kind::Symbol
             || matches!(tokens.text(last), ")" | "]" | "++" | "--" | "}");
         match unclosed {
-            Some(open) if open != at => fault.label(self.unit.place(open), "this is never closed"),
+            Some(open) if open != at => error.label(self.unit.place(open), "this is never closed"),
             _ if could_end
                 && (!is_same_line || tokens.text(at) == "}")
                 && tokens.list[at].origin.is_some() =>
             {
-                fault
+                error
                     .label(self.unit.place(last), "a `;` may be missing after this")
                     .hints([format!("end the statement with `;` after `{}`", tokens.text(last))])
             }
-            _ => fault,
+            _ => error,
         }
     }
 
-    fn unknown(&self, at: usize, problem: &str) -> Fault {
-        let message = format!("`{}` {problem}", self.unit.tokens.text(at));
-        Fault::error(Code::Type, self.unit.place(at), message).hints(self.advice(at))
+    /// Makes the error for an unknown name. `predicate` completes its message.
+    fn unknown(&self, at: usize, predicate: &str) -> Diagnostic {
+        let message = format!("`{}` {predicate}", self.unit.tokens.text(at));
+        Diagnostic::error(Code::Type, self.unit.place(at), message).hints(self.hint(at))
     }
 
-    /// What an unknown name may have been meant as.
-    fn advice(&self, at: usize) -> Option<String> {
+    /// Guesses what an unknown name was meant as.
+    fn hint(&self, at: usize) -> Option<String> {
         let tokens = &self.unit.tokens;
         let word = self.unit.tokens.text(at);
         let directives = self.sources.iter().flat_map(|source| directive::scan(0, source)).flatten();
-        let wanted = directives.filter_map(|directive| {
-            Some(directive.uniform().filter(|&(name, _)| name == word)?.1.to_owned())
+        let wanted = directives.filter_map(|directive| match directive.uniform() {
+            Some((name, ty)) if name == word => Some(ty.to_owned()),
+            _ => None,
         });
-        let provided =
-            GLSL_VIEWER.into_iter().filter(|(name, ..)| *name == word).map(|(_, ty, _)| ty.to_owned());
+        let provided = self.interface.explicit.iter().filter(|uniform| uniform.name == word);
+        let provided = provided.map(|uniform| uniform.type_name.clone());
         if let Some(ty) = wanted.chain(provided).next() {
             return Some(format!("declare it with `uniform {ty} {word};`"));
         }
@@ -248,21 +263,22 @@ impl Explainer<'_> {
             .rev()
             .filter(|&at| tokens.is_word(at) && tokens.list[at].origin.is_some())
             .map(|at| tokens.text(at));
-        let built_in = names::of_class(Class::Function).chain(names::of_class(Class::Type));
-        let known = own.chain(built_in).chain(SHADERTOY.map(|(name, ..)| name)).chain(CHANNELS);
+        let built_in = names::in_class(Class::Function).chain(names::in_class(Class::Type));
+        let implicit = self.interface.implicit.iter().map(|uniform| uniform.name.as_str());
+        let known = own.chain(built_in).chain(implicit);
         nearest_name(word, known.filter(|&name| name != word))
             .map(|nearest| format!("did you mean `{nearest}`?"))
     }
 
-    /// `close` ends the arguments.
-    fn call(&self, close: usize) -> Fault {
+    /// Explains a call that fits no overload. The token `close` ends its arguments.
+    fn call(&self, close: usize) -> Diagnostic {
         let tokens = &self.unit.tokens;
         let open = tokens.partner(close).min(close);
         let name = tokens.before(open, 1);
         let at = open.saturating_sub(1);
         if name == "mainImage" && tokens.list[at].origin.is_none() {
             let message = "`mainImage` must take `(out vec4 fragColor, in vec2 fragCoord)`";
-            return Fault::error(Code::Type, self.unit.entry.clone(), message);
+            return Diagnostic::error(Code::Type, self.unit.entry.clone(), message);
         }
         let earlier = self
             .unit
@@ -271,7 +287,9 @@ impl Explainer<'_> {
             .filter(|declared| declared.what == Declared::Function && declared.name < at);
         let own: Vec<usize> =
             earlier.map(|function| function.name).filter(|&at| tokens.text(at) == name).take(3).collect();
-        if own.is_empty() && names::classify(name).is_none() && names::modern_texture_function(name).is_none()
+        if own.is_empty()
+            && self.unit.classify(name).is_none()
+            && names::modern_texture_function(name).is_none()
         {
             return self.unknown(at, "is not a function");
         }
@@ -279,18 +297,20 @@ impl Explainer<'_> {
             matches!(tokens.before(at, 1), "(" | "," | "-") && matches!(tokens.text(at + 1), ")" | ",")
         };
         let passes_integer = (open..close).any(|at| self.is_integer(at) && is_whole_argument(at));
-        let fault =
-            Fault::error(Code::Type, self.unit.place(at), format!("`{name}` does not take these arguments"));
-        let fault =
-            own.into_iter().fold(fault, |fault, at| fault.label(self.unit.place(at), "it is declared here"));
-        fault.hints(passes_integer.then_some(NO_CONVERSIONS))
+        let message = format!("`{name}` does not take these arguments");
+        let mut error = Diagnostic::error(Code::Type, self.unit.place(at), message);
+        for declaration in own {
+            error = error.label(self.unit.place(declaration), "it is declared here");
+        }
+        error.hint_if(passes_integer && !self.unit.is_desktop(), NO_CONVERSIONS)
     }
 
     fn is_integer(&self, at: usize) -> bool {
         self.unit.tokens.text(at).parse::<u64>().is_ok()
     }
 
-    /// A comma between two whole numbers, with no space beside it and no third number after it.
+    /// Gives a hint if the statement seems to have a decimal comma. That is a comma between two whole numbers, with no
+    /// space beside it and no third number after it.
     fn decimal_comma(&self, mut statement: Range<usize>) -> Option<String> {
         let tokens = &self.unit.tokens;
         let comma = statement.find(|&at| {
@@ -302,11 +322,15 @@ impl Explainer<'_> {
         let after =
             source[place.find(source).start..].strip_prefix(',')?.strip_prefix(tokens.text(comma + 1))?;
         let is_list = after.strip_prefix(',').is_some_and(|rest| !rest.starts_with(' '));
-        (!is_list).then(|| format!("if `{typed}` is one number, write a decimal point, not a decimal comma"))
+        if is_list {
+            return None;
+        }
+        Some(format!("if `{typed}` is one number, write a decimal point, not a decimal comma"))
     }
 
-    /// The reason names a function as `name(` and the types of its parameters.
-    fn link_fault(&self, reason: &str) -> Fault {
+    /// Explains an error in linking, which has no place. Its reason names a function as `name(` and the types of its
+    /// parameters.
+    fn link_error(&self, reason: &str) -> Diagnostic {
         let named = reason.lines().nth(1).and_then(|line| line.trim().split_once('('));
         let name = named.map_or("", |(name, _)| names::original(name));
         let function = self.unit.declarations.iter().rfind(|declared| {
@@ -314,15 +338,14 @@ impl Explainer<'_> {
         });
         let place =
             function.map_or_else(|| self.unit.entry.clone(), |function| self.unit.place(function.name));
-        let message = match reason.lines().next().unwrap_or_default() {
-            first if first.starts_with("Recursion") => {
-                format!("`{name}` is recursive, which GLSL does not allow")
-            }
-            first if first.starts_with("No function definition") => {
-                format!("`{name}` is declared, but never defined")
-            }
-            first => sentence(first),
+        let first = reason.lines().next().unwrap_or_default();
+        let message = if first.starts_with("Recursion") {
+            format!("`{name}` is recursive, which GLSL does not allow")
+        } else if first.starts_with("No function definition") {
+            format!("`{name}` is declared, but never defined")
+        } else {
+            sentence(first)
         };
-        Fault::error(Code::Type, place, message)
+        Diagnostic::error(Code::Type, place, message)
     }
 }

@@ -22,7 +22,7 @@ pub struct Declaration {
     pub end: usize,
 }
 
-/// In the order of the source. Parameters and the members of structs are left out.
+/// Finds the declarations, in the order of the source. Parameters and the members of structs are left out.
 pub fn outline(tokens: &Tokens) -> Vec<Declaration> {
     let mut found = Vec::new();
     let mut at = 0;
@@ -47,12 +47,14 @@ pub fn outline(tokens: &Tokens) -> Vec<Declaration> {
             }
             _ => None,
         };
-        at = match type_end.map(|end| if tokens.text(end) == "[" { tokens.skip(end) } else { end }) {
+        at = match type_end.map(|end| after_sizes(tokens, end)) {
             Some(first) if tokens.is_word(first) => {
                 let what = if is_local {
                     None
+                } else if is_uniform {
+                    Some(Declared::Uniform)
                 } else {
-                    Some(if is_uniform { Declared::Uniform } else { Declared::Global })
+                    Some(Declared::Global)
                 };
                 declarators(tokens, first, what, &mut found)
             }
@@ -60,6 +62,14 @@ pub fn outline(tokens: &Tokens) -> Vec<Declaration> {
         };
     }
     found
+}
+
+/// The first token from `at` on that is not part of an array's size. Desktop GLSL has arrays of arrays.
+fn after_sizes(tokens: &Tokens, mut at: usize) -> usize {
+    while tokens.text(at) == "[" {
+        at = tokens.skip(at).min(tokens.len());
+    }
+    at
 }
 
 /// Reads `a, b[2] = …, c`, and returns where that ends. `what` is `None` inside a function.
@@ -71,7 +81,7 @@ fn declarators(
 ) -> usize {
     loop {
         let next = tokens.text(name + 1);
-        let end = if matches!(next, "(" | "[") { tokens.skip(name + 1) } else { name + 1 };
+        let end = if next == "(" { tokens.skip(name + 1) } else { after_sizes(tokens, name + 1) };
         if next == "(" {
             found.push(Declaration { what: Declared::Function, name, end });
             return end;

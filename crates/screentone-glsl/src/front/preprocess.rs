@@ -1,126 +1,157 @@
-//! Macros, conditions and includes.
+//! Running glslang's preprocessor, which expands macros, conditions and includes.
 
 use ::glslang::include::{IncludeHandler, IncludeResult, IncludeType};
 use screentone_ir::Code;
 
-use super::clean::{Cleaned, clean};
-use super::glslang::{self, Complaint};
-use super::{Ask, Included, Job};
-use crate::lexer::pasted;
-use crate::names::{COLOUR, NOTHING, OURS, Version};
-use crate::{Fault, Inclusion, Place};
+use super::clean::{Cleaned, ES_MACRO, VERSION_MACRO, clean, stand_in};
+use super::dialect::Dialect;
+use super::glslang::{self, LoggedError};
+use super::{Ask, Included};
+use crate::lexer::{pasted, pieces};
+use crate::names::{COLOUR, NOTHING, OURS};
+use crate::{Diagnostic, Inclusion, Place};
 
 const MAX_INCLUDE_DEPTH: usize = 32;
 
 pub struct Preprocessed {
     /// Its `#line` directives name files by their index, and what a `mainImage` macro expands to as `entry`.
     pub text: String,
+    pub inclusions: Vec<Inclusion>,
+}
+
+/// The files that have been read so far. It answers glslang's requests for includes.
+pub struct Files<'a> {
+    ask: Ask<'a>,
     /// The text of each file.
     pub sources: Vec<String>,
-    pub version: Option<Version>,
-    pub inclusions: Vec<Inclusion>,
-    pub warnings: Vec<Fault>,
-}
-
-struct Files<'a> {
-    ask: Ask<'a>,
-    sources: Vec<String>,
     cleaned: Vec<Cleaned>,
+    /// Whether each file has been brought in during this run of the preprocessor.
+    is_read: Vec<bool>,
     inclusions: Vec<Inclusion>,
-    fault: Option<Fault>,
+    /// Why an include failed. glslang's callback has no way to return that.
+    error: Option<Diagnostic>,
 }
 
-pub fn preprocess(job: Job, ask: Ask) -> Result<Preprocessed, Fault> {
-    let main = clean(0, &job.source)?;
-    let (version, warning) = match &main.version {
-        None => (None, None),
-        Some((number, _)) if number == "100" => (Some(Version::Es100), None),
-        Some((number, _)) if number == "300" => (Some(Version::Es300), None),
-        Some((number, place)) => {
-            let message = format!("version {number} is read as GLSL ES 3.00, or failing that as 1.00");
-            (None, Some(Fault::warning(Code::Input, place.clone(), message)))
-        }
-    };
-    let mut text = format!("#version {}\n", if version == Some(Version::Es100) { "100" } else { "300 es" });
-    text += "#extension GL_GOOGLE_include_directive : enable\n)\n";
-    text += &format!("#define {NOTHING}\n#line 1 \"defines\"\n");
-    for (name, value) in &job.defines {
-        text += &format!("#define {name} {value}\n");
+impl<'a> Files<'a> {
+    pub fn new(sources: Vec<String>, ask: Ask<'a>) -> Result<Self, Diagnostic> {
+        let cleaned = sources.iter().enumerate().map(|(file, source)| clean(file, source));
+        let cleaned = cleaned.collect::<Result<_, _>>()?;
+        Ok(Self { ask, sources, cleaned, is_read: Vec::new(), inclusions: Vec::new(), error: None })
     }
-    text += &format!("#line 1 \"0\"\n{}#line 1 \"entry\"\n", main.text);
-    text += &format!("#ifdef mainImage\nmainImage({COLOUR}, {OURS}position)\n#endif\n");
 
-    let mut files =
-        Files { ask, sources: vec![job.source], cleaned: vec![main], inclusions: Vec::new(), fault: None };
-    let outcome = glslang::preprocess(&text, &mut files);
-    match (files.fault, outcome) {
-        (Some(fault), _) => Err(fault),
-        (None, Err(complaints)) => {
-            Err(explain(&complaints[0], &files.sources).hints(warning.map(|_| super::ONLY_ES)))
+    /// The number in a file's `#version` line.
+    pub fn version(&self, file: usize) -> Option<&(String, Place)> {
+        self.cleaned[file].version.as_ref()
+    }
+
+    /// Whether the version may change what the preprocessor makes of them.
+    pub fn ask_version(&self) -> bool {
+        self.cleaned.iter().any(|cleaned| cleaned.asks_version)
+    }
+
+    /// Preprocesses some of the files in order, as one text.
+    pub fn preprocess(
+        &mut self,
+        order: &[usize],
+        defines: &[(String, String)],
+        dialect: Dialect,
+    ) -> Result<Preprocessed, Diagnostic> {
+        // Desktop GLSL has the same preprocessor, and glslang takes far longer to start as that.
+        let mut text = String::from("#version 300 es\n#extension GL_GOOGLE_include_directive : enable\n)\n");
+        text += &format!("#define {NOTHING}\n#define {} {}\n", VERSION_MACRO.1, dialect.number);
+        if dialect.is_es {
+            text += &format!("#define {} 1\n", ES_MACRO.1);
         }
-        (None, Ok(text)) => {
-            let Files { sources, inclusions, .. } = files;
-            Ok(Preprocessed { text, sources, version, inclusions, warnings: Vec::from_iter(warning) })
+        text += "#line 1 \"defines\"\n";
+        for (name, value) in defines {
+            let value: String = pieces(value).map(|piece| stand_in(piece.text)).collect();
+            text += &format!("#define {name} {value}\n");
+        }
+        self.is_read = (0..self.sources.len()).map(|file| order.contains(&file)).collect();
+        for &file in order {
+            text += &format!("#line 1 \"{file}\"\n{}", self.cleaned[file].text);
+        }
+        text +=
+            &format!("#line 1 \"entry\"\n#ifdef mainImage\nmainImage({COLOUR}, {OURS}position)\n#endif\n");
+
+        let outcome = glslang::preprocess(&text, self);
+        let inclusions = std::mem::take(&mut self.inclusions);
+        match (self.error.take(), outcome) {
+            (Some(error), _) => Err(error),
+            (None, Err(errors)) => Err(explain(&errors[0], &self.sources)),
+            (None, Ok(text)) => Ok(Preprocessed { text, inclusions }),
         }
     }
 }
 
 impl IncludeHandler for Files<'_> {
     fn include(&mut self, _: IncludeType, header: &str, _: &str, depth: usize) -> Option<IncludeResult> {
-        let (from, index) = header.split_once(' ').filter(|_| self.fault.is_none())?;
-        let (path, place) = self
-            .cleaned
-            .get(from.parse::<usize>().ok()?)?
-            .includes
-            .get(index.parse::<usize>().ok()?)?
-            .clone();
-        self.open(&path, place, depth).map_err(|fault| self.fault = Some(fault)).ok()
+        if self.error.is_some() {
+            return None;
+        }
+        // Cleaning replaced each path with the number of its file and its index among that file's includes.
+        let (from, index) = header.split_once(' ')?;
+        let includer = self.cleaned.get(from.parse::<usize>().ok()?)?;
+        let (path, place) = includer.includes.get(index.parse::<usize>().ok()?)?.clone();
+        match self.open(&path, place, depth) {
+            Ok(included) => Some(included),
+            Err(error) => {
+                self.error = Some(error);
+                None
+            }
+        }
     }
 }
 
 impl Files<'_> {
-    fn open(&mut self, path: &str, place: Place, depth: usize) -> Result<IncludeResult, Fault> {
+    fn open(&mut self, path: &str, place: Place, depth: usize) -> Result<IncludeResult, Diagnostic> {
         let Included { file, text } = (self.ask)(path, place.clone())?;
-        let is_new = text.is_some();
         if let Some(text) = text {
-            self.cleaned.push(clean(file, &text)?);
+            // A file keeps its number even if it is refused, since another version may be tried without it.
+            let cleaned = clean(file, &text);
             self.sources.push(text);
+            self.is_read.push(false);
+            self.cleaned
+                .push(cleaned.unwrap_or_else(|error| Cleaned { error: Some(error), ..Cleaned::default() }));
         }
+        let is_new = !std::mem::replace(&mut self.is_read[file], true);
         let cleaned = &self.cleaned[file];
+        if let Some(error) = &cleaned.error {
+            return Err(error.clone());
+        }
         let data = if cleaned.is_once && !is_new { String::new() } else { cleaned.text.clone() };
         if depth > MAX_INCLUDE_DEPTH && !data.is_empty() {
-            let fault = Fault::error(
-                Code::Budget,
-                place,
-                format!("includes nest more than {MAX_INCLUDE_DEPTH} deep"),
-            );
-            return Err(
-                fault.hints((!is_new).then_some("if the file includes itself, start it with `#pragma once`"))
-            );
+            let message = format!("includes nest more than {MAX_INCLUDE_DEPTH} deep");
+            let error = Diagnostic::error(Code::Budget, place, message);
+            return Err(error.hint_if(!is_new, "if the file includes itself, start it with `#pragma once`"));
         }
         let from = place.file;
         let start = place.find(&self.sources[place.file]).start;
-        self.inclusions.push(Inclusion { from, start, depth, file: (!data.is_empty()).then_some(file) });
+        let brought_in = if data.is_empty() { None } else { Some(file) };
+        self.inclusions.push(Inclusion { from, start, depth, file: brought_in });
         Ok(IncludeResult { name: file.to_string(), data })
     }
 }
 
-fn explain(complaint: &Complaint, sources: &[String]) -> Fault {
-    let Complaint { place, subject, reason } = complaint;
+/// Turns an error of the preprocessor into a diagnostic at the line that it names.
+fn explain(error: &LoggedError, sources: &[String]) -> Diagnostic {
+    let LoggedError { place, subject, reason } = error;
     let plain = format!("`{subject}`: {}", super::explain::sentence(reason));
     let (name, line) = place.clone().unwrap_or_default();
     let Some((file, source)) = name.parse().ok().and_then(|file: usize| Some((file, sources.get(file)?)))
     else {
         return match name.as_str() {
-            "defines" => {
-                Fault::error(Code::Input, Place::START, format!("in a macro given as an option, {plain}"))
-            }
+            "defines" => Diagnostic::error(
+                Code::Input,
+                Place::START,
+                format!("in a macro given as an option, {plain}"),
+            ),
             _ if subject == "mainImage" || reason.contains("mainImage") => {
-                Fault::error(Code::Syntax, Place::START, "the macro `mainImage` must take two arguments")
+                Diagnostic::error(Code::Syntax, Place::START, "the macro `mainImage` must take two arguments")
             }
             _ => {
                 let end = Place::bytes(0, sources[0].trim_end().len()..sources[0].trim_end().len());
-                Fault::error(Code::Syntax, end, format!("the source ends too early; {plain}"))
+                Diagnostic::error(Code::Syntax, end, format!("the source ends too early; {plain}"))
             }
         };
     };
@@ -134,5 +165,5 @@ fn explain(complaint: &Complaint, sources: &[String]) -> Fault {
     };
     let code =
         if reason.contains("too long") || reason.contains("nesting") { Code::Budget } else { Code::Syntax };
-    Fault::error(code, whole_line, message).hints(text.chars().find_map(pasted))
+    Diagnostic::error(code, whole_line, message).hints(text.chars().find_map(pasted))
 }

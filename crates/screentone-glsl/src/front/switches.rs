@@ -25,12 +25,12 @@ const RUN_LABELS: usize = 256;
 struct Label {
     /// The token `case` or `default`.
     at: usize,
-    /// As glslang is to read it, or `None` for `default`.
+    /// The label's value as glslang is to read it, or `None` for `default`.
     value: Option<String>,
 }
 
-/// The text to put before each of some tokens, to split the `switch` at this one. There is none if it is short, or has
-/// a fault that glslang should report as it is written.
+/// Returns the text to put before each of some tokens, to split the `switch` at this one. There is none if it is short,
+/// or has an error that glslang should report as it is written.
 pub fn split(tokens: &Tokens, switch: usize, spellings: &[impl AsRef<str>]) -> Vec<(usize, String)> {
     let open = tokens.skip(switch + 1);
     let labels = labels(tokens, open, spellings);
@@ -78,7 +78,7 @@ pub fn split(tokens: &Tokens, switch: usize, spellings: &[impl AsRef<str>]) -> V
     insertions
 }
 
-/// Every run but the first starts with a `case`, since falling into it needs a value.
+/// Divides labels into runs. Every run but the first starts with a `case`, since falling into it needs a value.
 fn runs(mut labels: &[Label]) -> Vec<&[Label]> {
     let mut runs = Vec::new();
     while !labels.is_empty() {
@@ -90,7 +90,7 @@ fn runs(mut labels: &[Label]) -> Vec<&[Label]> {
     runs
 }
 
-/// The labels of the body that starts at `open`, without those of any `switch` inside it.
+/// Finds the labels of the body that starts at `open`, without those of any `switch` inside it.
 fn labels(tokens: &Tokens, open: usize, spellings: &[impl AsRef<str>]) -> Vec<Label> {
     let close = tokens.partner(open);
     let mut labels = Vec::new();
@@ -114,7 +114,7 @@ fn labels(tokens: &Tokens, open: usize, spellings: &[impl AsRef<str>]) -> Vec<La
     labels
 }
 
-/// The first colon that belongs to no `?`.
+/// Finds the first colon that belongs to no `?`.
 fn end_of_label(tokens: &Tokens, mut at: usize, close: usize) -> Option<usize> {
     let mut open_choices = 0;
     while at < close {

@@ -20,7 +20,8 @@ pub fn added(text: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-/// The tokens of the shader's files, and those that a `mainImage` macro expands to.
+/// Splits the preprocessor's output into the tokens of the shader's files, and those that a `mainImage` macro expands
+/// to.
 pub fn split(preprocessed: &str) -> (Vec<Token<'_>>, Vec<Token<'_>>) {
     let mut code = Vec::new();
     let mut entry = Vec::new();
@@ -30,7 +31,8 @@ pub fn split(preprocessed: &str) -> (Vec<Token<'_>>, Vec<Token<'_>>) {
         if let Some((number, file)) =
             text.trim_start().strip_prefix("#line ").and_then(|rest| rest.split_once(' '))
         {
-            (line, name) = (number.parse().unwrap_or(line), file.trim_matches('"'));
+            line = number.parse().unwrap_or(line);
+            name = file.trim_matches('"');
             continue;
         }
         // The only quotes left are those around the number that `__FILE__` gave.
@@ -48,7 +50,7 @@ pub fn split(preprocessed: &str) -> (Vec<Token<'_>>, Vec<Token<'_>>) {
 /// Tokens with their brackets paired. They need not be valid GLSL.
 pub struct Tokens<'t> {
     pub list: Vec<Token<'t>>,
-    /// Of a bracket, the other of its pair; the end of the list if it has none.
+    /// For each bracket, the other of its pair. A token that has none holds the length of the list.
     partners: Vec<usize>,
 }
 
@@ -61,7 +63,8 @@ impl<'t> Tokens<'t> {
             if let Some(kind) = kind_among(["(", "[", "{"]) {
                 open[kind].push(at);
             } else if let Some(start) = kind_among([")", "]", "}"]).and_then(|kind| open[kind].pop()) {
-                (partners[start], partners[at]) = (at, start);
+                partners[start] = at;
+                partners[at] = start;
             }
         }
         Self { list, partners }
@@ -71,12 +74,12 @@ impl<'t> Tokens<'t> {
         self.list.len()
     }
 
-    /// Empty past the end.
+    /// Returns the text of a token, which is empty past the end.
     pub fn text(&self, at: usize) -> &'t str {
         self.list.get(at).map_or("", |token| token.text)
     }
 
-    /// The token `count` places before `at`; empty before the start.
+    /// Returns the text of the token `count` places before `at`, which is empty before the start.
     pub fn before(&self, at: usize, count: usize) -> &'t str {
         self.text(at.wrapping_sub(count))
     }
@@ -85,6 +88,7 @@ impl<'t> Tokens<'t> {
         self.list.get(at).is_some_and(|token| token.kind == Kind::Word)
     }
 
+    /// Returns the other bracket of a pair, or the length of the list if there is none.
     pub fn partner(&self, at: usize) -> usize {
         self.partners.get(at).copied().unwrap_or(self.len())
     }
@@ -94,12 +98,12 @@ impl<'t> Tokens<'t> {
         1 + if matches!(self.text(at), "(" | "[" | "{") { self.partner(at) } else { at }
     }
 
-    /// Takes time in proportion to the token's line.
+    /// Returns the place of a token, unless it was added to the source. This takes time in proportion to its line.
     pub fn place(&self, at: usize) -> Option<Place> {
         let Token { text, origin, .. } = *self.list.get(at)?;
         let earlier = self.list[..at].iter().rev().take_while(|other| other.origin == origin);
-        origin.map(|(file, line)| {
-            Place::token(file, line, text, earlier.filter(|other| other.text == text).count())
-        })
+        let (file, line) = origin?;
+        let nth = earlier.filter(|other| other.text == text).count();
+        Some(Place::token(file, line, text, nth))
     }
 }

@@ -3,18 +3,20 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use screentone_ir::{Code, nearest_name};
 
+use super::desktop;
+use super::dialect::Dialect;
 use super::outline::{Declaration, Declared, outline};
 use super::tokens::{Token, Tokens, added};
+use crate::directive::hash::WIRABLE;
 use crate::lexer::Kind;
-use crate::names::{self, COLOUR};
-use crate::provided::{CHANNELS, SHADERTOY, WIRABLE};
-use crate::{Entry, Fault, Place, Wire};
+use crate::names::{self, COLOUR, Class, Version};
+use crate::{Diagnostic, Entry, Interface, Place, Wire};
 
 /// Tokens that are declared as outputs when the shader is compiled, and as plain globals when it is checked.
 pub const OUTPUT: &str = "screentone_output";
 
 /// What stands for the built-in variables that glslang will not compile, and its declaration.
-pub const STAND_INS: [(&str, &str, &str); 9] = [
+const STAND_INS: [(&str, &str, &str); 9] = [
     ("gl_FragColor", COLOUR, ""),
     ("gl_FragData", "screentone_data", "screentone_output vec4 screentone_data[4];"),
     ("gl_FragDepthEXT", "screentone_depth", "float screentone_depth;"),
@@ -30,6 +32,7 @@ pub const STAND_INS: [(&str, &str, &str); 9] = [
     ("gl_MaxVaryingVectors", "15", ""),
 ];
 
+/// The built-in functions that glslang cannot evaluate in a constant expression.
 const UNFOLDABLE: [&str; 9] = [
     "determinant",
     "inverse",
@@ -49,10 +52,14 @@ const ASSERT: &str = "int screentone_failed = -1;
 const SHOW_FAILURE: &str = "; if (screentone_failed >= 0) screentone_colour =
     screentone_failed > 2 ? vec4(1, 1, 0, 1) : vec4(equal(ivec3(screentone_failed), ivec3(0, 1, 2)), 1)";
 
+/// A whole translation unit, as glslang is to read it.
 pub struct Unit<'t> {
+    pub dialect: Dialect,
     pub tokens: Tokens<'t>,
     pub declarations: Vec<Declaration>,
     pub functions: FxHashSet<&'t str>,
+    /// The keywords of later versions that a desktop shader uses as names.
+    pub own_words: FxHashSet<&'t str>,
     /// The tokens that declare a provided uniform a second time, and so must take another name.
     pub repeats: FxHashSet<usize>,
     /// The calls, by the token of the name, that go to a built-in function which the shader overloads.
@@ -63,8 +70,15 @@ pub struct Unit<'t> {
 }
 
 impl<'t> Unit<'t> {
-    /// `entry_macro` is what `mainImage(…)` expands to, if it is a macro.
-    pub fn new(code: Vec<Token<'t>>, entry_macro: Vec<Token<'t>>, wires: &[Wire]) -> Result<Self, Fault> {
+    /// Adds the declarations and the `main` that `code` needs. `entry_macro` is what `mainImage(…)` expands to, if it
+    /// is a macro.
+    pub fn new(
+        code: Vec<Token<'t>>,
+        entry_macro: Vec<Token<'t>>,
+        interface: &'t Interface,
+        wires: &[Wire],
+        dialect: Dialect,
+    ) -> Result<Self, Diagnostic> {
         let code = Tokens::new(code);
         let defined = |name| {
             (0..code.len())
@@ -96,25 +110,26 @@ impl<'t> Unit<'t> {
         if !call.is_empty() || first_uses.contains_key("gl_FragColor") {
             list.extend(added("screentone_output vec4 screentone_colour;"));
         }
-        let stand_ins = STAND_INS.into_iter().filter(|(name, ..)| first_uses.contains_key(name));
+        let stand_ins = stand_ins(dialect).filter(|(name, ..)| first_uses.contains_key(name));
         list.extend(stand_ins.flat_map(|(.., declaration)| added(declaration)));
         let is_own = |name| own.iter().any(|declared| code.text(declared.name) == name);
         if !call.is_empty() && first_uses.contains_key("st_assert") && !is_own("st_assert") {
             list.extend(added(ASSERT));
             call.extend(added(SHOW_FAILURE));
         }
+        let mut own_globals = FxHashMap::<&str, Vec<&Declaration>>::default();
+        for declared in own.iter().filter(|declared| !matches!(declared.what, Declared::Local { .. })) {
+            own_globals.entry(code.text(declared.name)).or_default().push(declared);
+        }
         let mut repeats = Vec::new();
-        let wire = |name| wires.iter().find(|wire| wire.sampler == name);
-        let channels = WIRABLE.into_iter().filter(|&name| CHANNELS.contains(&name) || wire(name).is_some());
-        let typed = |name| (name, wire(name).and_then(|wire| wire.shape).unwrap_or_default().sampler_type());
-        for (name, ty) in SHADERTOY.into_iter().map(|(name, ty, _)| (name, ty)).chain(channels.map(typed)) {
-            // One that is wired has a size, even if it is never read.
-            let Some(first_use) = first_uses.get(name).copied().or(wire(name).map(|_| usize::MAX)) else {
-                continue;
+        for Offered { name, ty, is_wired } in offered(interface, wires) {
+            // A sampler that is wired has a size, even if it is never read.
+            let first_use = match first_uses.get(name) {
+                Some(&at) => at,
+                None if is_wired => usize::MAX,
+                None => continue,
             };
-            let is_global = |declared: &&Declaration| !matches!(declared.what, Declared::Local { .. });
-            let declared: Vec<_> =
-                own.iter().filter(is_global).filter(|declared| code.text(declared.name) == name).collect();
+            let declared = own_globals.remove(name).unwrap_or_default();
             if declared.iter().any(|declared| declared.what != Declared::Uniform) {
                 continue;
             }
@@ -137,7 +152,14 @@ impl<'t> Unit<'t> {
         let declarations = outline(&tokens);
         let functions = declarations.iter().filter(|declared| declared.what == Declared::Function);
         let functions = functions.map(|function| tokens.text(function.name)).collect();
+        let own_words = if dialect.version == Version::Desktop {
+            desktop::own_words(&tokens)
+        } else {
+            FxHashSet::default()
+        };
         Ok(Self {
+            dialect,
+            own_words,
             tokens,
             declarations,
             functions,
@@ -146,6 +168,18 @@ impl<'t> Unit<'t> {
             entry: entry.unwrap_or(Place::START),
             entry_kind,
         })
+    }
+
+    pub fn is_desktop(&self) -> bool {
+        self.dialect.version == Version::Desktop
+    }
+
+    /// What a word of the language is, and the version that brought it.
+    pub fn classify(&self, word: &str) -> Option<(Class, Version)> {
+        match names::classify(word) {
+            None if self.is_desktop() => desktop::classify(word).map(|class| (class, Version::Desktop)),
+            known => known,
+        }
     }
 
     /// The place of a token; the entry stands for those that were added.
@@ -168,6 +202,41 @@ impl<'t> Unit<'t> {
     }
 }
 
+/// The stand-ins that a dialect has.
+pub fn stand_ins(dialect: Dialect) -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    let of_desktop = if dialect.version == Version::Desktop { &desktop::STAND_INS[..] } else { &[] };
+    STAND_INS.iter().chain(of_desktop).copied()
+}
+
+/// A uniform that the shader need not declare.
+struct Offered<'t> {
+    name: &'t str,
+    ty: &'t str,
+    is_wired: bool,
+}
+
+/// Lists what the host declares, and then the other samplers that are wired. A wire decides its sampler's type, and one
+/// in the shader's own lines overrules one of the host's.
+fn offered<'t>(interface: &'t Interface, wires: &[Wire]) -> Vec<Offered<'t>> {
+    let implicit = interface.implicit.iter();
+    let mut offered: Vec<Offered> = implicit
+        .map(|uniform| Offered { name: &uniform.name, ty: &uniform.type_name, is_wired: false })
+        .collect();
+    let by_host = interface.wired.iter().map(|sampler| (sampler.name.as_str(), sampler.type_name.as_str()));
+    let by_lines = wires.iter().map(|wire| (wire.sampler, wire.shape.unwrap_or_default().sampler_type()));
+    let mut positions: FxHashMap<&str, usize> =
+        offered.iter().zip(0..).map(|(known, at)| (known.name, at)).collect();
+    for (name, ty) in by_host.chain(by_lines) {
+        let wired = Offered { name, ty, is_wired: true };
+        let position = *positions.entry(name).or_insert(offered.len());
+        match offered.get_mut(position) {
+            Some(known) => *known = wired,
+            None => offered.push(wired),
+        }
+    }
+    offered
+}
+
 /// glslang cannot fold some built-in functions, and so refuses a constant that depends on one. Such a
 /// constant becomes a variable. Tokens keep their indices.
 fn without_unfoldable_const(mut list: Vec<Token>) -> Vec<Token> {
@@ -184,12 +253,23 @@ fn without_unfoldable_const(mut list: Vec<Token>) -> Vec<Token> {
     list
 }
 
-fn no_entry(code: &Tokens) -> Fault {
+/// Makes the error for a shader with no entry. It points at a name that looks like one, if there is any.
+fn no_entry(code: &Tokens) -> Diagnostic {
     let is_near =
         |at: &usize| code.text(at + 1) == "(" && nearest_name(code.text(*at), ["mainImage"]).is_some();
     let near = (0..code.len()).find(|at| is_near(at) || code.text(*at) == "main");
+    let foreign = (0..code.len()).find_map(|at| match [code.text(at), code.text(at + 1)] {
+        ["shader_type", _] => Some((at, "a shader of Godot's")),
+        ["hook", "("] => Some((at, "a user shader of mpv's")),
+        [":", "SV_Target" | "SV_TARGET"] => Some((at + 1, "HLSL")),
+        _ => None,
+    });
+    if let Some((at, language)) = foreign {
+        let message = format!("this is {language}, which is not supported");
+        return Diagnostic::error(Code::Input, code.place(at).unwrap_or(Place::START), message);
+    }
     let message = if code.len() == 0 { "the source is empty" } else { "the shader has no entry" };
-    Fault::error(Code::Syntax, near.and_then(|at| code.place(at)).unwrap_or(Place::START), message)
+    Diagnostic::error(Code::Syntax, near.and_then(|at| code.place(at)).unwrap_or(Place::START), message)
         .hints(["define `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, or `void main()`"])
-        .hints((code.len() == 0).then_some("or write a material, which starts with `@shader`"))
+        .hint_if(code.len() == 0, "or write a material, which starts with `@shader`")
 }

@@ -6,9 +6,10 @@ use screentone_ir::{Op, Type};
 
 use super::function::Translation;
 use super::module::{first_ids, ids, literals};
-use super::scalar::{Scalar, Scalars};
+use super::scalar::{MATRIX_SCALARS, Scalar};
 use super::{Result, unexpected};
 
+/// Returns the operation that a built-in function applies to each component, if it is of that kind.
 fn componentwise(builtin: Builtin) -> Option<Op> {
     use Builtin::*;
     Some(match builtin {
@@ -49,15 +50,24 @@ fn componentwise(builtin: Builtin) -> Option<Op> {
     })
 }
 
+fn is_square(matrix: &[Scalar]) -> bool {
+    matches!(matrix.len(), 4 | 9 | 16)
+}
+
 impl Translation<'_, '_> {
     pub fn builtin(&mut self, call: &Instruction) -> Result<Vec<Scalar>> {
         let builtin = literals(call).next().and_then(Builtin::from_u32).ok_or_else(|| unexpected(call))?;
         if builtin == Builtin::Modf {
             let [_, number, pointer] = first_ids(call)?;
             let [fraction, whole] = self.split(&self.operand(number)?);
-            return self.store(pointer, whole.into()).map(|()| fraction);
+            self.store(pointer, whole.into())?;
+            return Ok(fraction);
         }
-        let operands = ids(call).skip(1).map(|id| self.operand(id)).collect::<Result<Vec<Scalars>>>()?;
+        // A pixel has one sample, which is at its centre.
+        if matches!(builtin, Builtin::InterpolateAtCentroid | Builtin::InterpolateAtSample) {
+            return Ok(self.load(first_ids::<2>(call)?[1])?.to_vec());
+        }
+        let operands = self.operands(ids(call).skip(1), MATRIX_SCALARS)?;
         let operands: Vec<&[Scalar]> = operands.iter().map(|operand| &operand[..]).collect();
         if let Some(op) = componentwise(builtin) {
             return Ok(self.each(op, &operands));
@@ -93,20 +103,42 @@ impl Translation<'_, '_> {
                 self.each(Op::Sub, &[incident, &change])
             }
             (Builtin::Refract, [incident, normal, [ratio]]) => self.refract(incident, normal, *ratio),
-            (Builtin::Determinant, [matrix]) => vec![self.determinant(matrix)],
-            (Builtin::MatrixInverse, [matrix]) => self.inverse(matrix),
-            (Builtin::PackHalf2x16, [pair]) => {
+            (Builtin::Determinant, [matrix]) if is_square(matrix) => vec![self.determinant(matrix)],
+            (Builtin::MatrixInverse, [matrix]) if is_square(matrix) => self.inverse(matrix),
+            (Builtin::PackHalf2x16, [pair @ [_, _]]) => {
                 let halves = self.each(Op::PackHalf, &[pair]);
                 vec![self.join(&halves)]
             }
-            (Builtin::PackUnorm2x16, [pair]) => vec![self.pack(pair, 0.0, 65_535.0)],
-            (Builtin::PackSnorm2x16, [pair]) => vec![self.pack(pair, -1.0, 32_767.0)],
+            (Builtin::PackUnorm2x16, [pair @ [_, _]]) => vec![self.pack(pair, 0.0, 65_535.0)],
+            (Builtin::PackSnorm2x16, [pair @ [_, _]]) => vec![self.pack(pair, -1.0, 32_767.0)],
             (Builtin::UnpackHalf2x16, [[word]]) => {
-                let halves = self.halves(*word, Type::U32);
+                let halves = self.fields(*word, 2, Type::U32);
                 self.each(Op::UnpackHalf, &[&halves])
             }
-            (Builtin::UnpackUnorm2x16, [[word]]) => self.unpack(*word, Type::U32, 65_535.0),
-            (Builtin::UnpackSnorm2x16, [[word]]) => self.unpack(*word, Type::I32, 32_767.0),
+            (Builtin::UnpackUnorm2x16, [[word]]) => self.unpack(*word, 2, Type::U32, 65_535.0),
+            (Builtin::UnpackSnorm2x16, [[word]]) => self.unpack(*word, 2, Type::I32, 32_767.0),
+            (Builtin::PackUnorm4x8, [four @ [_, _, _, _]]) => vec![self.pack(four, 0.0, 255.0)],
+            (Builtin::PackSnorm4x8, [four @ [_, _, _, _]]) => vec![self.pack(four, -1.0, 127.0)],
+            (Builtin::UnpackUnorm4x8, [[word]]) => self.unpack(*word, 4, Type::U32, 255.0),
+            (Builtin::UnpackSnorm4x8, [[word]]) => self.unpack(*word, 4, Type::I32, 127.0),
+            (Builtin::Fma, [left, right, addend]) => {
+                let product = self.each(Op::Mul, &[left, right]);
+                self.each(Op::Add, &[&product, addend])
+            }
+            (Builtin::FrexpStruct, [numbers]) => {
+                let parts: Vec<[Scalar; 2]> =
+                    numbers.iter().map(|&number| self.split_float(number)).collect();
+                [0, 1].iter().flat_map(|&part| parts.iter().map(move |pair| pair[part])).collect()
+            }
+            (Builtin::Ldexp, [numbers, exponents]) => numbers
+                .iter()
+                .zip(*exponents)
+                .map(|(&number, &exponent)| self.scale_float(number, exponent))
+                .collect(),
+            (Builtin::FindILsb, [words]) => words.iter().map(|&word| self.lowest_bit(word)).collect(),
+            (Builtin::FindSMsb | Builtin::FindUMsb, [words]) => {
+                words.iter().map(|&word| self.highest_bit(word)).collect()
+            }
             _ => return Err(unexpected(builtin)),
         })
     }
@@ -120,7 +152,7 @@ impl Translation<'_, '_> {
         self.fold(Op::Add, &products)
     }
 
-    /// Of two matrices in column order, the first with this many rows.
+    /// The product of two matrices in column order, of which the first has this many rows.
     pub fn product(&mut self, a: &[Scalar], b: &[Scalar], rows: usize) -> Vec<Scalar> {
         let a_rows: Vec<Vec<Scalar>> =
             (0..rows).map(|row| a[row..].iter().step_by(rows).copied().collect()).collect();
@@ -136,7 +168,7 @@ impl Translation<'_, '_> {
         self.unary(Op::Sqrt, squared)
     }
 
-    /// The fractional and the whole part.
+    /// Splits each component into its fractional and its whole part.
     fn split(&mut self, number: &[Scalar]) -> [Vec<Scalar>; 2] {
         let whole = self.each(Op::Trunc, &[number]);
         [self.each(Op::Sub, &[number, &whole]), whole]
@@ -144,8 +176,8 @@ impl Translation<'_, '_> {
 
     fn refract(&mut self, incident: &[Scalar], normal: &[Scalar], ratio: Scalar) -> Vec<Scalar> {
         let cosine = self.dot(normal, incident);
-        let [cosine_squared, ratio_squared] =
-            [cosine, ratio].map(|factor| self.binary(Op::Mul, factor, factor));
+        let cosine_squared = self.binary(Op::Mul, cosine, cosine);
+        let ratio_squared = self.binary(Op::Mul, ratio, ratio);
         let sine_squared = self.binary(Op::Sub, 1.0, cosine_squared);
         let bent_sine_squared = self.binary(Op::Mul, ratio_squared, sine_squared);
         let bent_cosine_squared = self.binary(Op::Sub, 1.0, bent_sine_squared);
@@ -159,7 +191,7 @@ impl Translation<'_, '_> {
         self.each(Op::Select, &[&[is_reflected], &[0.0.into()], &ray])
     }
 
-    /// By expansion along the first column. The optimiser shares the minors that repeat.
+    /// The determinant, by expansion along the first column. The optimiser shares the minors that repeat.
     fn determinant(&mut self, matrix: &[Scalar]) -> Scalar {
         if let &[only] = matrix {
             return only;
@@ -170,13 +202,14 @@ impl Translation<'_, '_> {
         signs.zip(&terms[1..]).fold(terms[0], |sum, (op, &term)| self.binary(op, sum, term))
     }
 
+    /// Returns the determinant of a matrix without one column and one row.
     fn minor(&mut self, matrix: &[Scalar], column: usize, row: usize) -> Scalar {
         let side = matrix.len().isqrt();
         let others = (0..matrix.len()).filter(|at| at / side != column && at % side != row);
         self.determinant(&others.map(|at| matrix[at]).collect::<Vec<_>>())
     }
 
-    fn inverse(&mut self, matrix: &[Scalar]) -> Vec<Scalar> {
+    pub fn inverse(&mut self, matrix: &[Scalar]) -> Vec<Scalar> {
         let side = matrix.len().isqrt();
         let determinant = self.determinant(matrix);
         let factors = [1.0, -1.0].map(|sign: f32| self.binary(Op::Div, sign, determinant));
@@ -187,33 +220,41 @@ impl Translation<'_, '_> {
         (0..matrix.len()).map(entry).collect()
     }
 
-    fn pack(&mut self, pair: &[Scalar], least: f32, full: f32) -> Scalar {
-        let half = |&number: &Scalar| {
+    /// Packs two or four numbers, each from `least` to 1, as whole numbers of which `full` stands for 1.
+    fn pack(&mut self, numbers: &[Scalar], least: f32, full: f32) -> Scalar {
+        let mask = u32::MAX >> (32 - 32 / numbers.len());
+        let field = |&number: &Scalar| {
             let clamped = self.op(Op::Clamp, &[number, least.into(), 1.0.into()]);
             let scaled = self.binary(Op::Mul, clamped, full);
-            let whole = [Op::Round, Op::Convert(Type::I32), Op::Bitcast(Type::U32)];
-            let whole = whole.into_iter().fold(scaled, |number, op| self.unary(op, number));
-            self.binary(Op::And, whole, 0xffff_u32)
+            let rounded = self.unary(Op::Round, scaled);
+            let whole = self.unary(Op::Convert(Type::I32), rounded);
+            let bits = self.unary(Op::Bitcast(Type::U32), whole);
+            self.binary(Op::And, bits, mask)
         };
-        let halves: Vec<Scalar> = pair.iter().map(half).collect();
-        self.join(&halves)
+        let fields: Vec<Scalar> = numbers.iter().map(field).collect();
+        self.join(&fields)
     }
 
-    fn join(&mut self, halves: &[Scalar]) -> Scalar {
-        let placed = self.each(Op::Shl, &[halves, &[0.into(), 16.into()]]);
+    /// Puts fields of one width together in a word, with the first lowest.
+    fn join(&mut self, fields: &[Scalar]) -> Scalar {
+        let shifts: Vec<Scalar> = (0..32_i32).step_by(32 / fields.len()).map(Scalar::from).collect();
+        let placed = self.each(Op::Shl, &[fields, &shifts]);
         self.fold(Op::Or, &placed)
     }
 
-    /// The low and the high 16 bits, each extended as `ty`.
-    fn halves(&mut self, word: Scalar, ty: Type) -> Vec<Scalar> {
+    /// Splits a word into `count` fields, with the lowest first, and extends each as `ty`.
+    fn fields(&mut self, word: Scalar, count: i32, ty: Type) -> Vec<Scalar> {
         let word = self.cast(word, ty);
-        let low = self.binary(Op::Shl, word, 16);
-        self.each(Op::Shr, &[&[low, word], &[16.into()]])
+        let width = 32 / count;
+        let mut raised: Vec<Scalar> =
+            (1..count).map(|index| self.binary(Op::Shl, word, 32 - index * width)).collect();
+        raised.push(word);
+        self.each(Op::Shr, &[&raised, &[(32 - width).into()]])
     }
 
-    fn unpack(&mut self, word: Scalar, ty: Type, full: f32) -> Vec<Scalar> {
-        let halves = self.halves(word, ty);
-        let numbers = self.each(Op::Convert(Type::F32), &[&halves]);
+    fn unpack(&mut self, word: Scalar, count: i32, ty: Type, full: f32) -> Vec<Scalar> {
+        let fields = self.fields(word, count, ty);
+        let numbers = self.each(Op::Convert(Type::F32), &[&fields]);
         let numbers = self.each(Op::Div, &[&numbers, &[full.into()]]);
         self.each(Op::Max, &[&numbers, &[(-1.0).into()]])
     }

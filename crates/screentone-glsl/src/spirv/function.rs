@@ -12,7 +12,7 @@ use super::layout::Leaf;
 use super::memory::{Pointer, Storage};
 use super::module::{Module, first_ids, ids};
 use super::scalar::{Scalar, Scalars};
-use super::{Id, Reader, Result, unexpected};
+use super::{Id, Reader, Result, ensure, unexpected};
 use crate::names;
 
 /// A function, and for each sampler among its arguments which one that is, if it is known.
@@ -24,9 +24,12 @@ pub struct Translation<'r, 'm> {
     pub module: &'m Module<'m>,
     pub builder: FunctionBuilder,
     pub blocks: FxHashMap<Id, &'m dr::Block>,
+    /// The blocks that have been translated. Structured code leads to each only once.
+    pub visited: FxHashSet<Id>,
     pub values: FxHashMap<Id, Scalars>,
     pub pointers: FxHashMap<Id, Pointer>,
     pub locals: FxHashMap<Id, Storage>,
+    /// The variables of the program that were made for this function.
     pub owned: Vec<VariableId>,
     /// The values that stand for a missing initialiser.
     pub unset: FxHashSet<Id>,
@@ -48,6 +51,7 @@ impl<'r, 'm> Translation<'r, 'm> {
             reader,
             builder,
             blocks: FxHashMap::default(),
+            visited: FxHashSet::default(),
             values: FxHashMap::default(),
             pointers: FxHashMap::default(),
             locals: FxHashMap::default(),
@@ -65,7 +69,9 @@ impl<'r, 'm> Translation<'r, 'm> {
     pub fn finish(self) -> FunctionId {
         let program = &mut self.reader.program;
         let id = FunctionId(program.functions.len() as u32);
-        self.owned.iter().for_each(|variable| program.variables[variable.index()].owner = Some(id));
+        for variable in &self.owned {
+            program.variables[variable.index()].owner = Some(id);
+        }
         program.functions.push(self.builder.finish());
         id
     }
@@ -74,15 +80,29 @@ impl<'r, 'm> Translation<'r, 'm> {
         self.values.get(&id).or_else(|| self.module.constants.get(&id)).cloned().ok_or_else(|| unexpected(id))
     }
 
+    /// The values of some ids, each of which must have from 1 to `most` scalars.
+    pub fn operands(&self, ids: impl Iterator<Item = Id>, most: usize) -> Result<Vec<Scalars>> {
+        let checked = |id| {
+            let scalars = self.operand(id)?;
+            ensure((1..=most).contains(&scalars.len()), id)?;
+            Ok(scalars)
+        };
+        ids.map(checked).collect()
+    }
+
     pub fn scalar(&self, id: Id) -> Result<Scalar> {
         self.operand(id)?.first().copied().ok_or_else(|| unexpected(id))
     }
 
     pub fn call_instruction(&mut self, call: &Instruction) -> Result<Scalars> {
-        self.call(first_ids::<1>(call)?[0], &ids(call).skip(1).collect::<Vec<_>>())
+        let [callee] = first_ids(call)?;
+        let operands: Vec<Id> = ids(call).skip(1).collect();
+        self.call(callee, &operands)
     }
 
+    /// Writes a call, copies its `out` arguments back, and returns its value.
     pub fn call(&mut self, callee: Id, operands: &[Id]) -> Result<Scalars> {
+        self.check_arguments(callee, operands)?;
         let mut arguments = Vec::new();
         let mut samplers = Vec::new();
         for (position, &operand) in operands.iter().enumerate() {
@@ -90,6 +110,7 @@ impl<'r, 'm> Translation<'r, 'm> {
                 continue;
             }
             let scalars = self.operand(operand).or_else(|_| self.load(operand))?;
+            self.reader.spend(scalars.len())?;
             for (slot, &scalar) in self.module.layout(operand)?.slots().iter().zip(scalars.iter()) {
                 let known = if let Scalar::Sampler(sampler) = scalar { Some(sampler) } else { None };
                 if matches!(slot.leaf, Leaf::Sampler(_)) {
@@ -100,7 +121,6 @@ impl<'r, 'm> Translation<'r, 'm> {
                 }
             }
         }
-        self.reader.work += arguments.len() as u64;
 
         let function = self.reader.instance((callee, samplers))?;
         let types = &self.reader.program.functions[function.index()].results;
@@ -117,16 +137,29 @@ impl<'r, 'm> Translation<'r, 'm> {
         Ok(returned)
     }
 
+    /// Checks that a call has an argument of the right size for each parameter.
+    fn check_arguments(&self, callee: Id, operands: &[Id]) -> Result<()> {
+        let parameters = &self.module.functions.get(&callee).ok_or_else(|| unexpected(callee))?.parameters;
+        ensure(parameters.len() == operands.len(), callee)?;
+        for (parameter, &operand) in parameters.iter().filter_map(|own| own.result_id).zip(operands) {
+            ensure(self.module.layout(parameter)?.scalars == self.module.layout(operand)?.scalars, operand)?;
+        }
+        Ok(())
+    }
+
     /// Leaves the function, with zeros if it should return a value and has none.
     pub fn leave(&mut self, returned: Option<Id>) -> Result<()> {
-        let mut scalars = returned.map(|id| self.operand(id)).transpose()?.unwrap_or_default().to_vec();
+        let mut scalars = match returned {
+            Some(id) => self.operand(id)?.to_vec(),
+            None => Vec::new(),
+        };
         for output in self.outputs.clone() {
             scalars.extend_from_slice(&self.load(output)?);
         }
-        self.reader.work += scalars.len() as u64;
         let results = self.builder.results();
         let missing = results[..results.len().saturating_sub(scalars.len())].iter();
         let scalars: Vec<Scalar> = missing.map(|&ty| Scalar::Const(ty, 0)).chain(scalars).collect();
+        self.reader.spend(scalars.len())?;
         let values = self.values(&scalars);
         self.builder.push(Stmt::Return(values));
         Ok(())
@@ -134,6 +167,7 @@ impl<'r, 'm> Translation<'r, 'm> {
 }
 
 impl Reader<'_> {
+    /// Returns the program's function for an instance, which is translated when it is first called.
     fn instance(&mut self, instance: Instance) -> Result<FunctionId> {
         if let Some(&function) = self.instances.get(&instance) {
             return Ok(function);
@@ -149,21 +183,26 @@ impl Reader<'_> {
         let types_of = |id| Ok(module.layout(id)?.slots().into_iter().map(|slot| slot.leaf.held_as()));
         let mut parameters: Vec<Type> = Vec::new();
         let mut results: Vec<Type> = types_of(id)?.collect();
+        self.spend(results.len() + source.blocks.len())?;
         let mut arguments = Vec::new();
         let mut outputs = Vec::new();
         let mut samplers = samplers.iter();
         for (position, parameter) in source.parameters.iter().filter_map(|p| p.result_id).enumerate() {
             let direction = module.direction(id, position);
             let argument = |leaf: Leaf| {
-                let known =
-                    matches!(leaf, Leaf::Sampler(_)).then(|| samplers.next().copied()).flatten().flatten();
-                known.map(Scalar::Sampler).unwrap_or_else(|| {
-                    parameters.push(leaf.held_as());
-                    Scalar::Value(Value(parameters.len() as u32 - 1))
-                })
+                // A sampler that this instance knows needs no parameter.
+                if matches!(leaf, Leaf::Sampler(_))
+                    && let Some(&Some(known)) = samplers.next()
+                {
+                    return Scalar::Sampler(known);
+                }
+                parameters.push(leaf.held_as());
+                Scalar::Value(Value(parameters.len() as u32 - 1))
             };
             let leaves = module.layout(parameter)?.slots().into_iter().map(|slot| slot.leaf);
-            arguments.push((parameter, direction.inward.then(|| leaves.map(argument).collect::<Scalars>())));
+            let given: Option<Scalars> =
+                if direction.inward { Some(leaves.map(argument).collect()) } else { None };
+            arguments.push((parameter, given));
             if direction.outward {
                 results.extend(types_of(parameter)?);
                 outputs.push(parameter);

@@ -6,8 +6,8 @@ use screentone_ir::{Op, Type};
 
 use super::function::Translation;
 use super::module::{first_ids, ids, literals};
-use super::scalar::{Scalar, Scalars};
-use super::{Id, Result, unexpected};
+use super::scalar::{MATRIX_SCALARS, Scalar};
+use super::{Id, Result, ensure, unexpected};
 use crate::names;
 
 /// The operation that an instruction applies to each component, and whether it swaps its operands.
@@ -38,26 +38,42 @@ fn componentwise(opcode: Spirv) -> Option<(Op, bool)> {
         IsNan => Op::IsNan,
         IsInf => Op::IsInf,
         Select => Op::Select,
-        DPdx => Op::DerivativeX,
-        DPdy => Op::DerivativeY,
+        DPdx | DPdxFine | DPdxCoarse => Op::DerivativeX,
+        DPdy | DPdyFine | DPdyCoarse => Op::DerivativeY,
         _ => return None,
     };
     Some((op, false))
 }
 
+/// Whether an instruction may be given arrays and structs.
+fn takes_any_type(opcode: Spirv) -> bool {
+    use Spirv::*;
+    matches!(
+        opcode,
+        CompositeConstruct | CompositeExtract | CompositeInsert | CopyObject | CopyLogical | Select
+    )
+}
+
 impl Translation<'_, '_> {
     pub fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         let id = match (instruction.class.opcode, instruction.result_id) {
-            (Spirv::Store, _) => return first_ids(instruction).and_then(|[to, from]| self.assign(to, from)),
+            (Spirv::Store, _) => {
+                let [to, from] = first_ids(instruction)?;
+                return self.assign(to, from);
+            }
             (_, Some(id)) => id,
             _ => return Err(unexpected(instruction)),
         };
         let scalars = match instruction.class.opcode {
             Spirv::Variable => {
-                return ids(instruction).try_for_each(|initialiser| self.assign(id, initialiser));
+                if let Some(initialiser) = ids(instruction).next() {
+                    self.assign(id, initialiser)?;
+                }
+                return Ok(());
             }
             Spirv::AccessChain => {
                 let pointer = self.access_chain(first_ids::<1>(instruction)?[0], ids(instruction).skip(1))?;
+                ensure(pointer.scalars() == self.module.layout(id)?.scalars, instruction)?;
                 self.pointers.insert(id, pointer);
                 return self.reader.spend(1);
             }
@@ -72,28 +88,24 @@ impl Translation<'_, '_> {
             Spirv::Undef => Scalar::zeros(self.module.layout(id)?),
             Spirv::FunctionCall => self.call_instruction(instruction)?,
             Spirv::ExtInst => self.builtin(instruction)?.into(),
-            _ => {
-                let operands =
-                    ids(instruction).map(|id| self.operand(id)).collect::<Result<Vec<Scalars>>>()?;
-                self.compute(
-                    instruction,
-                    id,
-                    &operands.iter().map(|operand| &operand[..]).collect::<Vec<_>>(),
-                )?
-                .into()
+            opcode => {
+                let most = if takes_any_type(opcode) { usize::MAX } else { MATRIX_SCALARS };
+                let operands = self.operands(ids(instruction), most)?;
+                let operands: Vec<&[Scalar]> = operands.iter().map(|operand| &operand[..]).collect();
+                self.compute(instruction, id, &operands)?.into()
             }
         };
-        if scalars.len() != self.module.layout(id)?.scalars {
-            return Err(unexpected(instruction));
-        }
+        ensure(scalars.len() == self.module.layout(id)?.scalars, instruction)?;
         self.reader.spend(scalars.len())?;
         self.values.insert(id, scalars);
         Ok(())
     }
 
+    /// Translates an instruction whose result depends only on the values of its operands.
     fn compute(&mut self, instruction: &Instruction, id: Id, operands: &[&[Scalar]]) -> Result<Vec<Scalar>> {
         let opcode = instruction.class.opcode;
         let layout = self.module.layout(id)?;
+        ensure(layout.scalars > 0, instruction)?;
         Ok(match (opcode, componentwise(opcode), operands) {
             (_, Some((op, true)), &[left, right]) => self.each(op, &[right, left]),
             // glslang takes the 1 of `++`, and the 0 that makes a boolean, from either integer type.
@@ -103,17 +115,25 @@ impl Translation<'_, '_> {
                 self.each(op, &[left, &right])
             }
             (_, Some((op, _)), _) => self.each(op, operands),
-            (Spirv::CompositeConstruct | Spirv::CopyObject | Spirv::Image, ..) => operands.concat(),
+            (Spirv::CompositeConstruct | Spirv::CopyObject | Spirv::CopyLogical | Spirv::Image, ..) => {
+                let scalars: usize = operands.iter().map(|operand| operand.len()).sum();
+                ensure(scalars == layout.scalars, instruction)?;
+                operands.concat()
+            }
             (Spirv::Bitcast, _, [from]) => {
                 let ty = layout.leaf().ok_or_else(|| unexpected(instruction))?.held_as();
                 from.iter().map(|&scalar| self.cast(scalar, ty)).collect()
             }
             (Spirv::CompositeExtract, _, [whole]) => {
-                whole[self.offset(first_ids::<1>(instruction)?[0], instruction)?..][..layout.scalars].to_vec()
+                let [composite] = first_ids(instruction)?;
+                let start = self.offset(composite, instruction)?;
+                whole.get(start..start + layout.scalars).ok_or_else(|| unexpected(instruction))?.to_vec()
             }
             (Spirv::CompositeInsert, _, [part, whole]) => {
                 let mut whole = whole.to_vec();
-                whole[self.offset(id, instruction)?..][..part.len()].copy_from_slice(part);
+                let start = self.offset(id, instruction)?;
+                let replaced = whole.get_mut(start..start + part.len());
+                replaced.ok_or_else(|| unexpected(instruction))?.copy_from_slice(part);
                 whole
             }
             (Spirv::VectorShuffle, ..) => {
@@ -130,7 +150,7 @@ impl Translation<'_, '_> {
             }
             (Spirv::Any, _, [vector]) => vec![self.fold(Op::Or, vector)],
             (Spirv::All, _, [vector]) => vec![self.fold(Op::And, vector)],
-            (Spirv::Fwidth, _, [_]) => {
+            (Spirv::Fwidth | Spirv::FwidthFine | Spirv::FwidthCoarse, _, [_]) => {
                 let [across, up] = [Op::DerivativeX, Op::DerivativeY].map(|derivative| {
                     let difference = self.each(derivative, operands);
                     self.each(Op::Abs, &[&difference])
@@ -140,23 +160,51 @@ impl Translation<'_, '_> {
             (Spirv::Dot, _, [a, b]) => vec![self.dot(a, b)],
             (Spirv::VectorTimesMatrix, _, [vector, matrix]) => self.product(vector, matrix, 1),
             (Spirv::MatrixTimesVector | Spirv::MatrixTimesMatrix | Spirv::OuterProduct, _, [a, b]) => {
+                ensure(a.len().is_multiple_of(layout.rows()), instruction)?;
                 self.product(a, b, layout.rows())
             }
             (Spirv::Transpose, _, [matrix]) => {
+                ensure(matrix.len() == layout.scalars, instruction)?;
                 let columns = layout.scalars / layout.rows();
                 (0..columns).flat_map(|row| matrix[row..].iter().step_by(columns).copied()).collect()
+            }
+            (Spirv::BitFieldSExtract | Spirv::BitFieldUExtract, _, [words, [offset], [count]]) => {
+                words.iter().map(|&word| self.extract_field(word, *offset, *count)).collect()
+            }
+            (Spirv::BitFieldInsert, _, [words, fields, [offset], [count]]) => {
+                let pairs = words.iter().zip(*fields);
+                pairs.map(|(&word, &field)| self.insert_field(word, field, *offset, *count)).collect()
+            }
+            (Spirv::BitReverse, _, [words]) => words.iter().map(|&word| self.reverse_bits(word)).collect(),
+            (Spirv::BitCount, _, [words]) => words.iter().map(|&word| self.count_bits(word)).collect(),
+            (Spirv::IAddCarry, _, [left, _]) => {
+                let sums = self.each(Op::Add, operands);
+                let carries: Vec<_> =
+                    sums.iter().zip(*left).map(|(&sum, &left)| self.one_if_less(sum, left)).collect();
+                [sums, carries].concat()
+            }
+            (Spirv::ISubBorrow, _, [left, right]) => {
+                let borrows =
+                    left.iter().zip(*right).map(|(&left, &right)| self.one_if_less(left, right)).collect();
+                [self.each(Op::Sub, operands), borrows].concat()
+            }
+            (Spirv::UMulExtended | Spirv::SMulExtended, _, [left, right]) => {
+                let high =
+                    left.iter().zip(*right).map(|(&left, &right)| self.high_product(left, right)).collect();
+                [self.each(Op::Mul, operands), high].concat()
             }
             _ => self.texture(instruction, id, operands)?,
         })
     }
 
-    /// The scalars of `whole` before the part that an instruction's numbers name.
+    /// Counts the scalars of `whole` that come before the part that an instruction's numbers name.
     fn offset(&self, whole: Id, instruction: &Instruction) -> Result<usize> {
         let mut layout = self.module.layout(whole)?;
         let mut offset = 0;
         for index in literals(instruction) {
             let (part, before, _) = layout.part(index as usize).ok_or_else(|| unexpected(instruction))?;
-            (layout, offset) = (part, offset + before);
+            layout = part;
+            offset += before;
         }
         Ok(offset)
     }

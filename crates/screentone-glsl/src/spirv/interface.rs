@@ -1,146 +1,309 @@
 //! What goes into and out of a shader: its uniforms, samplers, varyings and colour.
 
-use rspirv::dr::{self, Instruction, Operand};
-use rspirv::spirv::{Decoration, StorageClass};
-use screentone_ir::{FunctionBuilder, Input, Op, Stmt, Type, Uniform, UniformId};
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::StorageClass;
+use screentone_ir::{
+    Element, Expr, FunctionBuilder, Input, Invalid, Op, Stmt, Type, Uniform, UniformId, Variable, VariableId,
+};
 
 use super::function::Translation;
 use super::layout::{Layout, Leaf, Shape};
 use super::memory::Storage;
-use super::module::{first_ids, ids};
-use super::scalar::Scalar;
-use super::{Id, Reader, Result, Translated, unexpected};
-use crate::{Place, Sampler, names};
+use super::module::ids;
+use super::scalar::{Scalar, Scalars};
+use super::vertex::Vertex;
+use super::{Declared, Id, Reader, Result, Stage, Translated, ensure, outputs, unexpected};
+use crate::{Place, Sampler, Varying, names};
 
-fn class(variable: &Instruction) -> Option<StorageClass> {
+pub fn class(variable: &Instruction) -> Option<StorageClass> {
     if let Some(Operand::StorageClass(class)) = variable.operands.first() { Some(*class) } else { None }
 }
 
-/// The `layout(location = …)` of a variable.
-fn location(source: &dr::Module, variable: Id) -> Option<u32> {
-    source.annotations.iter().find_map(|annotation| match annotation.operands[..] {
-        [Operand::IdRef(id), Operand::Decoration(Decoration::Location), Operand::LiteralBit32(at)] => {
-            (id == variable).then_some(at)
-        }
-        _ => None,
-    })
+pub fn is_input(variable: &Instruction) -> bool {
+    class(variable) == Some(StorageClass::Input)
 }
 
-impl Reader<'_> {
-    pub fn read(mut self, source: &dr::Module, rank: impl Fn(&str) -> usize) -> Result<Translated> {
+/// What a shader's varyings were given.
+#[derive(Default)]
+pub struct Supplied {
+    /// Those that are read, and that nothing supplies.
+    pub nothing: Vec<String>,
+    /// Those that hold the place in the picture.
+    pub place: Vec<String>,
+    /// Those of them that are read, and that the host does not know by name.
+    pub guessed: Vec<String>,
+    /// Whether any holds something else.
+    pub has_others: bool,
+}
+
+impl<'m> Reader<'m> {
+    /// The module's global variables, in the order that the source declares them.
+    pub fn sorted_globals(&self, stage: &Stage) -> Vec<(Id, &'m Instruction)> {
         let module = self.module;
         let mut globals: Vec<(Id, &Instruction)> =
             module.globals.iter().filter_map(|&global| Some((global.result_id?, global))).collect();
-        globals.sort_by_cached_key(|&(id, _)| rank(names::original(module.name(id))));
+        globals.sort_by_cached_key(|&(id, _)| (stage.rank)(names::original(module.name(id))));
+        globals
+    }
+
+    /// Writes the program's entry, which sets up the globals, calls `main` and returns the colour.
+    pub fn read_fragment(mut self, stage: &Stage, vertex: Option<Vertex>) -> Result<Translated> {
+        let module = self.module;
+        let globals = self.sorted_globals(stage);
+        let output = outputs::choose(module, &globals, self.conventions.output.as_deref())?;
 
         let mut entry = Translation::new(&mut self, FunctionBuilder::new("pixel", &[], &[Type::F32; 4]));
-        let mut outputs = Vec::new();
-        let mut coordinates = Vec::new();
-        let mut unsupplied = Vec::new();
-        for (id, global) in globals {
+        let is_flat = |name: &str| {
+            globals.iter().any(|&(id, _)| names::original(module.name(id)) == name && module.is_flat(id))
+        };
+        let interpolated = vertex.map(|vertex| entry.interpolate(&vertex, is_flat)).unwrap_or_default();
+        let mut supplied = Supplied { has_others: !interpolated.is_empty(), ..Supplied::default() };
+        for &(id, global) in &globals {
+            if !is_input(global) {
+                entry.declare_global(id, global, false)?;
+                continue;
+            }
             let name = names::original(module.name(id));
             let layout = module.layout(id)?;
-            let scalars = match (class(global), name) {
-                (Some(StorageClass::UniformConstant | StorageClass::Uniform), _) => {
-                    let mut scalars = Vec::new();
-                    entry.reader.declare_uniform(name, layout, &mut scalars)?;
-                    scalars
-                }
-                (Some(StorageClass::Input), "gl_FragCoord") => {
-                    vec![Scalar::Input(Input::X), Scalar::Input(Input::Y), 0.5.into(), 1.0.into()]
-                }
-                (Some(StorageClass::Input), "gl_FrontFacing") => vec![Scalar::Const(Type::Bool, 1)],
-                (Some(StorageClass::Input), _) if layout.plain_name().as_deref() == Some("vec2") => {
-                    entry.reader.private.insert(id);
-                    let [position, size] = [[Input::X, Input::Y], [Input::Width, Input::Height]];
-                    let uv = entry.each(Op::Div, &[&position.map(Scalar::Input), &size.map(Scalar::Input)]);
-                    entry.store(id, uv.into())?;
-                    coordinates.push(name.to_owned());
-                    continue;
-                }
-                (Some(StorageClass::Input), _) => {
-                    unsupplied.extend(module.usage(id).read.then(|| name.to_owned()));
-                    entry.reader.spend(layout.scalars)?;
-                    Scalar::zeros(layout).to_vec()
-                }
-                (class, _) => {
-                    let is_colour = layout.leaf() == Some(Leaf::Number(Type::F32)) && name != "gl_FragDepth";
-                    outputs.extend((class == Some(StorageClass::Output) && is_colour).then_some(id));
-                    entry.reader.private.insert(id);
-                    let Some(initialiser) = ids(global).next() else { continue };
-                    let scalars = entry.operand(initialiser)?;
-                    if module.usage(id).writes > 0 {
-                        entry.store(id, scalars)?;
-                        continue;
-                    }
-                    scalars.to_vec()
-                }
+            entry.reader.spend(layout.scalars)?;
+            let scalars = match interpolated.get(name) {
+                Some(scalars) => scalars.clone(),
+                None => entry.input(stage, name, layout, module.usage(id).read, &mut supplied)?.into(),
             };
-            entry.reader.globals.insert(id, Storage::fixed(layout, &scalars));
+            ensure(scalars.len() == layout.scalars, global)?;
+            // A value of the entry cannot be seen in other functions, so it needs a variable.
+            if scalars.iter().any(|scalar| matches!(scalar, Scalar::Value(_))) {
+                entry.reader.private.insert(id);
+                entry.store(id, scalars)?;
+            } else {
+                entry.reader.globals.insert(id, Storage::fixed(layout, &scalars));
+            }
         }
 
-        let main = source.entry_points.first().ok_or_else(|| unexpected("no entry"))?;
-        entry.call(first_ids::<1>(main)?[0], &[])?;
-        let rank =
-            |&id: &Id| (names::original(module.name(id)) != names::COLOUR, location(source, id).unwrap_or(0));
-        let output = outputs.into_iter().filter(|&id| module.usage(id).writes > 0).min_by_key(rank);
-        let given = output.map(|output| entry.load(output)).transpose()?.unwrap_or_default();
-        let colour =
-            (0..).zip([0.0, 0.0, 0.0, 1.0]).map(|(at, unset)| given.get(at).copied().unwrap_or(unset.into()));
-        let colour = entry.values(&colour.collect::<Vec<_>>());
+        entry.call(module.main, &[])?;
+        let mut colour = [0.0, 0.0, 0.0, 1.0].map(Scalar::from).to_vec();
+        if let Some(output) = &output {
+            let given = entry.load(output.variable)?;
+            for (channel, scalar) in colour.iter_mut().zip(&given[output.scalars.clone()]) {
+                *channel = *scalar;
+            }
+        }
+        if let Some(flag) = entry.reader.discarded {
+            let is_discarded =
+                Scalar::Value(entry.builder.define(Type::Bool, Expr::Load(flag, Element::At(0))));
+            colour = entry.each(Op::Select, &[&[is_discarded], &[0.0.into()], &colour]);
+        }
+        let colour = entry.values(&colour);
         entry.builder.push(Stmt::Return(colour));
         entry.finish();
 
-        let Self { program, uniform_types, samplers, .. } = self;
-        let described = |id| -> Result<_> {
-            Ok((
-                names::original(module.name(id)).to_owned(),
-                module.layout(id)?.plain_name().unwrap_or_default(),
-            ))
+        let described = |output: outputs::Output| -> Result<_> {
+            let name = names::original(module.name(output.variable)).to_owned();
+            let type_name = module.layout(output.variable)?.plain_name().unwrap_or_default();
+            Ok((name, type_name))
         };
         let output = output.map(described).transpose()?;
-        Ok(Translated { program, uniform_types, samplers, coordinates, unsupplied, output })
+        let Self { program, uniforms, samplers, .. } = self;
+        Ok(Translated { program, uniforms, samplers, supplied, output })
     }
 
-    /// Structs, and arrays of them or of samplers, come apart under the names that WebGL gives.
-    fn declare_uniform(&mut self, name: &str, layout: &Layout, scalars: &mut Vec<Scalar>) -> Result<()> {
+    /// Adds a uniform to the program, and its scalars to `scalars`. Structs, and arrays of them or of samplers, come
+    /// apart under the names that WebGL gives. `initialiser` has the scalars that the whole variable starts with.
+    fn declare_uniform(
+        &mut self,
+        name: &str,
+        layout: &Layout,
+        initialiser: &[Scalar],
+        scalars: &mut Vec<Scalar>,
+    ) -> Result<()> {
         self.spend(name.len() + layout.scalars)?;
+        let clash = || Invalid::Refused(format!("`{name}` has another type in the vertex shader"));
         match (&layout.shape, layout.plain_name(), layout.leaf()) {
             (_, Some(type_name), Some(leaf)) => {
-                let id = UniformId(self.program.uniforms.len() as u32);
                 let len = layout.scalars as u32;
-                self.program.uniforms.push(Uniform {
-                    name: name.to_owned(),
-                    ty: leaf.held_as(),
-                    len,
-                    bounds: None,
-                });
-                self.uniform_types.push(type_name);
+                let id = match self.declared.get(name) {
+                    Some(&Scalar::Uniform(id, _)) if self.uniforms[id.index()].type_name == type_name => id,
+                    Some(_) => return Err(clash()),
+                    None => {
+                        let id = UniformId(self.program.uniforms.len() as u32);
+                        let ty = leaf.held_as();
+                        self.program.uniforms.push(Uniform { name: name.to_owned(), ty, len, bounds: None });
+                        let own = initialiser.get(scalars.len()..scalars.len() + layout.scalars);
+                        let initialiser = own.map(|own| own.iter().map(|scalar| scalar.number()).collect());
+                        self.uniforms.push(Declared { type_name, initialiser });
+                        id
+                    }
+                };
+                self.declared.insert(name.to_owned(), Scalar::Uniform(id, 0));
                 scalars.extend((0..len).map(|component| Scalar::Uniform(id, component)));
             }
             (&Shape::Leaf(Leaf::Sampler(kind)), ..) => {
-                scalars.push(Scalar::Sampler(self.samplers.len() as u32));
-                let shape = screentone_ir::Shape::of_sampler(kind).unwrap_or_default();
-                self.program.samplers.push(screentone_ir::Sampler { name: name.to_owned(), shape });
-                self.samplers.push(Sampler {
-                    name: name.to_owned(),
-                    kind,
-                    is_read: false,
-                    place: Place::START,
-                });
+                let sampler = match self.declared.get(name) {
+                    Some(&Scalar::Sampler(index)) if self.samplers[index as usize].kind == kind => index,
+                    Some(_) => return Err(clash()),
+                    None => self.add_sampler(name, kind),
+                };
+                self.declared.insert(name.to_owned(), Scalar::Sampler(sampler));
+                scalars.push(Scalar::Sampler(sampler));
             }
             (Shape::Array(part, len), ..) => {
-                (0..*len).try_for_each(|at| self.declare_uniform(&format!("{name}[{at}]"), part, scalars))?
+                for at in 0..*len {
+                    self.declare_uniform(&format!("{name}[{at}]"), part, initialiser, scalars)?;
+                }
             }
             (Shape::Struct(members), ..) => {
                 for (member, part) in members {
-                    // The members of a block with no name are globals.
-                    let dot = if name.is_empty() { "" } else { "." };
-                    self.declare_uniform(&format!("{name}{dot}{}", names::original(member)), part, scalars)?;
+                    self.declare_uniform(&member_name(name, member), part, initialiser, scalars)?;
                 }
             }
             _ => return Err(unexpected(layout)),
         }
         Ok(())
+    }
+
+    fn add_sampler(&mut self, name: &str, kind: &'static str) -> u32 {
+        let readings = &self.conventions.readings;
+        let reading = readings.iter().rfind(|(known, _)| known == name);
+        let reading = reading.map_or(self.conventions.usual_reading, |&(_, reading)| reading);
+        let shape = match screentone_ir::Shape::of_sampler(kind).unwrap_or_default() {
+            screentone_ir::Shape::Cube if reading.buffer.is_some() => screentone_ir::Shape::Flat,
+            shape => shape,
+        };
+        self.program.samplers.push(screentone_ir::Sampler { name: name.to_owned(), shape });
+        self.samplers.push(Sampler {
+            name: name.to_owned(),
+            kind,
+            is_read: false,
+            reading,
+            place: Place::START,
+        });
+        self.samplers.len() as u32 - 1
+    }
+}
+
+/// The members of a block with no name are globals.
+fn member_name(block: &str, member: &str) -> String {
+    let dot = if block.is_empty() { "" } else { "." };
+    format!("{block}{dot}{}", names::original(member))
+}
+
+impl Translation<'_, '_> {
+    /// Sets up a global that is no input. `runs_again` says whether the entry is called more than once for a pixel.
+    pub fn declare_global(&mut self, id: Id, global: &Instruction, runs_again: bool) -> Result<()> {
+        let module = self.module;
+        let layout = module.layout(id)?;
+        let constant = |constant| {
+            let scalars = module.constants.get(&constant).filter(|scalars| scalars.len() == layout.scalars);
+            scalars.cloned().ok_or_else(|| unexpected(global))
+        };
+        let initialiser = ids(global).next().map(constant).transpose()?;
+        if matches!(class(global), Some(StorageClass::UniformConstant | StorageClass::Uniform)) {
+            let mut scalars = Vec::new();
+            let name = names::original(module.name(id));
+            self.reader.declare_uniform(name, layout, &initialiser.unwrap_or_default(), &mut scalars)?;
+            self.reader.globals.insert(id, Storage::fixed(layout, &scalars));
+            return Ok(());
+        }
+        self.reader.private.insert(id);
+        let is_written = module.usage(id).writes > 0;
+        match initialiser {
+            Some(scalars) if is_written => self.store(id, scalars)?,
+            Some(scalars) => drop(self.reader.globals.insert(id, Storage::fixed(layout, &scalars))),
+            None if runs_again && is_written => self.store(id, Scalar::zeros(layout))?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// The scalars of an input that no vertex shader of the author's feeds.
+    fn input(
+        &mut self,
+        stage: &Stage,
+        name: &str,
+        layout: &Layout,
+        is_read: bool,
+        supplied: &mut Supplied,
+    ) -> Result<Vec<Scalar>> {
+        self.reader.spend(name.len())?;
+        if let Shape::Struct(members) = &layout.shape {
+            let mut scalars = Vec::new();
+            for (member, part) in members {
+                scalars.extend(self.input(stage, &member_name(name, member), part, is_read, supplied)?);
+            }
+            return Ok(scalars);
+        }
+        let type_name = layout.plain_name().unwrap_or_default();
+        let varying = match (name, self.reader.conventions.varying(name)) {
+            ("gl_FragCoord", _) => return Ok(self.fragment_coordinates(stage)),
+            ("gl_FrontFacing", _) => return Ok(vec![Scalar::Const(Type::Bool, 1)]),
+            ("gl_SamplePosition", _) => return Ok(vec![0.5.into(); 2]),
+            ("gl_HelperInvocation" | "gl_SampleID" | "gl_PrimitiveID" | "gl_Layer", _) => None,
+            (_, Some(varying)) if type_name.starts_with("vec") && !type_name.contains('[') => Some(varying),
+            _ if type_name == "vec2" => {
+                supplied.guessed.extend(is_read.then(|| name.to_owned()));
+                Some(Varying::Place)
+            }
+            _ => {
+                if is_read {
+                    supplied.nothing.push(name.to_owned());
+                }
+                None
+            }
+        };
+        let Some(varying) = varying else { return Ok(Scalar::zeros(layout).to_vec()) };
+        if varying == Varying::Place && type_name == "vec2" {
+            supplied.place.push(name.to_owned());
+        } else {
+            supplied.has_others |= is_read;
+        }
+        Ok(self.varying(varying)[..layout.scalars].to_vec())
+    }
+
+    fn fragment_coordinates(&mut self, stage: &Stage) -> Vec<Scalar> {
+        let mut xy = [Input::X, Input::Y].map(Scalar::Input).to_vec();
+        if stage.origin.is_upper_left {
+            xy[1] = self.binary(Op::Sub, Scalar::Input(Input::Height), xy[1]);
+        }
+        if stage.origin.has_whole_centres {
+            xy = self.each(Op::Sub, &[&xy, &[0.5.into()]]);
+        }
+        vec![xy[0], xy[1], 0.5.into(), 1.0.into()]
+    }
+
+    /// The four components of a varying that a host supplies.
+    fn varying(&mut self, varying: Varying) -> Scalars {
+        let position = [Input::X, Input::Y].map(Scalar::Input);
+        let size = [Input::Width, Input::Height].map(Scalar::Input);
+        let xy = match varying {
+            Varying::Constant(numbers) => return numbers.map(Scalar::from).into(),
+            Varying::Place => self.each(Op::Div, &[&position, &size]),
+            Varying::PlaceFromTop => {
+                let down = self.binary(Op::Sub, size[1], position[1]);
+                self.each(Op::Div, &[&[position[0], down], &size])
+            }
+            Varying::Centred | Varying::Clip => {
+                let middle = self.scale(&size, 0.5.into());
+                let from_middle = self.each(Op::Sub, &[&position, &middle]);
+                let unit = if varying == Varying::Clip { &middle[..] } else { &size[1..] };
+                self.each(Op::Div, &[&from_middle, unit])
+            }
+        };
+        [xy[0], xy[1], 0.0.into(), 1.0.into()].into()
+    }
+
+    /// Discards the pixel. If the target was cleared, it is instead marked to be drawn as transparent black.
+    pub fn discard(&mut self) -> Result<()> {
+        if !self.reader.conventions.is_cleared {
+            self.builder.push(Stmt::Discard);
+            return Ok(());
+        }
+        let variables = &mut self.reader.program.variables;
+        let variable = *self.reader.discarded.get_or_insert_with(|| {
+            variables.push(Variable { name: String::new(), ty: Type::Bool, len: 1, owner: None });
+            VariableId(variables.len() as u32 - 1)
+        });
+        let value = self.value(Scalar::Const(Type::Bool, 1));
+        self.builder.push(Stmt::Store { variable, element: Element::At(0), value });
+        self.leave(None)
     }
 }

@@ -8,7 +8,7 @@ use screentone_ir::Type;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leaf {
     Number(Type),
-    /// Named as GLSL spells its type.
+    /// A sampler, with its type as GLSL spells it.
     Sampler(&'static str),
 }
 
@@ -35,9 +35,10 @@ pub enum Shape {
 #[derive(Debug)]
 pub struct Layout {
     pub shape: Shape,
-    /// This and `columns` saturate.
+    /// How many scalars it has. This and `columns` saturate, since a type can be far too large to use.
     pub scalars: usize,
     pub columns: usize,
+    /// How deeply arrays and structs nest in it.
     pub depth: u32,
 }
 
@@ -48,16 +49,17 @@ impl Layout {
             Shape::Row(part, count) => (part.scalars * count, part.columns * count, part.depth),
             Shape::Array(part, len) => (part.scalars.saturating_mul(*len), part.columns, part.depth + 1),
             Shape::Struct(members) => {
-                members.iter().fold((0, 0, 0), |(scalars, columns, depth), (_, part)| {
-                    let sums = (part.scalars.saturating_add(scalars), part.columns.saturating_add(columns));
-                    (sums.0, sums.1, depth.max(part.depth + 1))
-                })
+                let parts = || members.iter().map(|(_, part)| part);
+                let scalars = parts().map(|part| part.scalars).fold(0, usize::saturating_add);
+                let columns = parts().map(|part| part.columns).fold(0, usize::saturating_add);
+                let depth = parts().map(|part| part.depth + 1).max().unwrap_or(0);
+                (scalars, columns, depth)
             }
         };
         Rc::new(Self { shape, scalars, columns, depth })
     }
 
-    /// A part, with the scalars and the columns that come before it. An index past the end means the last.
+    /// Returns a part, with how many scalars and columns come before it. An index past the end means the last.
     pub fn part(&self, index: usize) -> Option<(&Rc<Layout>, usize, usize)> {
         match &self.shape {
             Shape::Leaf(_) => None,
@@ -86,10 +88,20 @@ impl Layout {
             column += part.columns;
         };
         match &self.shape {
-            Shape::Row(part, count) => (0..*count).for_each(|_| in_turn(part)),
-            Shape::Struct(members) => members.iter().for_each(|(_, part)| in_turn(part)),
+            Shape::Row(part, count) => {
+                for _ in 0..*count {
+                    in_turn(part);
+                }
+            }
+            Shape::Struct(members) => {
+                for (_, part) in members {
+                    in_turn(part);
+                }
+            }
             Shape::Array(part, count) => {
-                (0..*count).for_each(|at| part.add_slots(column, element * count + at, len * count, slots))
+                for at in 0..*count {
+                    part.add_slots(column, element * count + at, len * count, slots);
+                }
             }
             Shape::Leaf(leaf) => slots.push(Slot { leaf: *leaf, column, element, len }),
         }
@@ -103,7 +115,15 @@ impl Layout {
         }
     }
 
-    /// The rows of a matrix; the components of a vector.
+    pub fn is_number(&self) -> bool {
+        matches!(self.shape, Shape::Leaf(Leaf::Number(_)))
+    }
+
+    pub fn is_vector(&self) -> bool {
+        matches!(&self.shape, Shape::Row(part, _) if part.is_number())
+    }
+
+    /// Counts the rows of a matrix, or the components of a vector.
     pub fn rows(&self) -> usize {
         match &self.shape {
             Shape::Row(column, _) if column.scalars > 1 => column.scalars,
@@ -111,7 +131,7 @@ impl Layout {
         }
     }
 
-    /// As GLSL spells it; `None` if it holds a struct or a sampler.
+    /// The type as GLSL spells it. It is `None` if it holds a struct or a sampler.
     pub fn plain_name(&self) -> Option<String> {
         let Leaf::Number(ty) = self.leaf()? else { return None };
         let (scalar, prefix) = match ty {

@@ -7,7 +7,7 @@ use screentone_ir::{Element, Expr, Invalid, Op, Stmt, Table, TableId, Type, Vali
 use super::function::Translation;
 use super::layout::{Layout, Shape, Slot};
 use super::scalar::{Scalar, Scalars};
-use super::{Id, Reader, Result, unexpected};
+use super::{Id, Reader, Result, ensure, unexpected};
 use crate::names;
 
 /// What a variable has become. Both kinds have an entry for each column of its [`Layout`].
@@ -18,6 +18,7 @@ pub enum Storage {
     Fixed(Rc<[Column]>),
 }
 
+/// One column of a variable that never changes, and its table once a run-time index has needed one.
 pub struct Column {
     elements: Vec<Scalar>,
     table: std::cell::Cell<Option<TableId>>,
@@ -26,7 +27,9 @@ pub struct Column {
 impl Storage {
     pub fn fixed(layout: &Layout, scalars: &[Scalar]) -> Self {
         let mut columns = vec![Vec::new(); layout.columns];
-        layout.slots().iter().zip(scalars).for_each(|(slot, &scalar)| columns[slot.column].push(scalar));
+        for (slot, &scalar) in layout.slots().iter().zip(scalars) {
+            columns[slot.column].push(scalar);
+        }
         Self::Fixed(columns.into_iter().map(|elements| Column { elements, table: None.into() }).collect())
     }
 }
@@ -39,6 +42,7 @@ enum Index {
     Chosen(Scalar, usize),
 }
 
+/// A variable, or the part of one that an access chain leads to.
 #[derive(Clone)]
 pub struct Pointer {
     variable: Id,
@@ -51,19 +55,30 @@ pub struct Pointer {
     conditions: Vec<Scalar>,
 }
 
+impl Pointer {
+    /// How many scalars it points at.
+    pub fn scalars(&self) -> usize {
+        self.layout.scalars
+    }
+}
+
 impl Reader<'_> {
-    /// Variables of the program. Whoever makes them for a function sets their owner.
-    pub fn allocate(&mut self, layout: &Layout) -> Result<Rc<[VariableId]>> {
+    /// Makes a variable of the program for each column of one of SPIR-V's. Whoever makes them for a function sets their
+    /// owner.
+    fn allocate(&mut self, variable: Id) -> Result<Rc<[VariableId]>> {
+        let layout = self.module.layout(variable)?;
         let firsts: Vec<Slot> = layout.slots().into_iter().filter(|slot| slot.element == 0).collect();
         self.array_bytes +=
             firsts.iter().filter(|slot| slot.len > 1).map(|slot| 4 * slot.len as u64).sum::<u64>();
         if self.array_bytes > Valid::MAX_ARRAY_BYTES {
             return Err(Invalid::ArraysTooLarge(self.array_bytes));
         }
-        self.work += layout.scalars as u64;
+        self.spend(layout.scalars)?;
         let first = self.program.variables.len() as u32;
+        let mut names = self.column_names(variable, layout).into_iter();
         let variables = &mut self.program.variables;
         variables.extend(firsts.iter().map(|slot| Variable {
+            name: names.next().unwrap_or_default(),
             ty: slot.leaf.held_as(),
             len: slot.len as u32,
             owner: None,
@@ -88,6 +103,8 @@ impl Translation<'_, '_> {
         })
     }
 
+    /// Follows indices from a pointer to one of its parts. An index into an array moves along the columns, and any
+    /// other picks among them.
     pub fn access_chain(&mut self, base: Id, indices: impl Iterator<Item = Id>) -> Result<Pointer> {
         let mut pointer = Pointer { is_whole: false, ..self.pointer(base)? };
         for index in indices {
@@ -119,14 +136,18 @@ impl Translation<'_, '_> {
                     let spread = |&first| (0..count).map(move |at| first + at * part.columns);
                     pointer.columns = pointer.columns.iter().flat_map(spread).collect();
                 }
-                _ => pointer.columns.iter_mut().for_each(|column| *column += columns_before),
+                _ => {
+                    for column in &mut pointer.columns {
+                        *column += columns_before;
+                    }
+                }
             }
             pointer.layout = part.clone();
         }
         Ok(pointer)
     }
 
-    /// `outer * len + inner`, with each clamped to its own array.
+    /// Computes the index `outer * len + inner`, with each clamped to its own array.
     fn nest(&mut self, outer: Index, len: usize, inner: Index) -> Index {
         let mut clamped = |index| match index {
             Index::At(at) => Scalar::from(at as i32),
@@ -156,11 +177,12 @@ impl Translation<'_, '_> {
         }
     }
 
+    /// Returns what a variable has become, and allocates it on its first use.
     fn storage(&mut self, variable: Id) -> Result<Storage> {
         if let Some(storage) = self.locals.get(&variable).or_else(|| self.reader.globals.get(&variable)) {
             return Ok(storage.clone());
         }
-        let variables = self.reader.allocate(self.module.layout(variable)?)?;
+        let variables = self.reader.allocate(variable)?;
         let storage = Storage::Variables(variables.clone());
         if self.reader.private.contains(&variable) {
             self.reader.globals.insert(variable, storage.clone());
@@ -194,6 +216,7 @@ impl Translation<'_, '_> {
         }
     }
 
+    /// Returns the table of a column, unless some element of it is not a constant.
     fn table(&mut self, column: &Column) -> Option<TableId> {
         if column.table.get().is_none() {
             let word = |scalar: &Scalar| if let Scalar::Const(_, bits) = scalar { Some(*bits) } else { None };
@@ -215,9 +238,11 @@ impl Translation<'_, '_> {
             let index = self.nest(pointer.index, slot.len, Index::At(slot.element));
             let choices: Vec<_> =
                 pointer.columns.iter().map(|first| self.read(&storage, first + slot.column, index)).collect();
-            self.choose(&pointer.conditions, &choices)
+            // A run-time index into what is not a table takes operations for every element, for each scalar.
+            self.reader.spend(0)?;
+            Ok(self.choose(&pointer.conditions, &choices))
         };
-        Ok(pointer.layout.slots().into_iter().map(load).collect())
+        pointer.layout.slots().into_iter().map(load).collect()
     }
 
     /// Stores the value `source`.
@@ -227,11 +252,13 @@ impl Translation<'_, '_> {
             return Ok(());
         }
         let scalars = self.operand(source)?;
-        if !self.module.constants.contains_key(&source) || !self.never_changes(id, &scalars)? {
+        let layout = self.module.layout(id)?;
+        let is_own_constant =
+            self.module.constants.contains_key(&source) && Rc::ptr_eq(layout, self.module.layout(source)?);
+        if !is_own_constant || !self.never_changes(id, &scalars)? {
             return self.store(id, scalars);
         }
         // glslang copies a constant array wherever it is indexed. All those copies share one table.
-        let layout = self.module.layout(id)?;
         let shared = self.reader.constants.entry(source).or_insert_with(|| Storage::fixed(layout, &scalars));
         let shared = shared.clone();
         self.fix(id, shared);
@@ -240,12 +267,14 @@ impl Translation<'_, '_> {
 
     pub fn store(&mut self, id: Id, scalars: Scalars) -> Result<()> {
         let pointer = self.pointer(id)?;
-        self.reader.work += scalars.len() as u64;
+        ensure(scalars.len() == pointer.scalars(), id)?;
+        self.reader.spend(scalars.len())?;
         if self.module.is_argument(id) {
             self.values.insert(id, scalars);
             return Ok(());
         }
         if self.never_changes(id, &scalars)? {
+            self.name_values(id, &pointer.layout, &scalars);
             self.fix(id, Storage::fixed(&pointer.layout, &scalars));
             return Ok(());
         }
@@ -254,10 +283,13 @@ impl Translation<'_, '_> {
         for (slot, &scalar) in pointer.layout.slots().into_iter().zip(scalars.iter()) {
             let index = self.nest(pointer.index, slot.len, Index::At(slot.element));
             for (choice, column) in pointer.columns.iter().map(|first| first + slot.column).enumerate() {
-                let scalar = pointer.conditions.get(choice).map_or(scalar, |&condition| {
-                    let kept = self.read(&storage, column, index);
-                    self.op(Op::Select, &[condition, scalar, kept])
-                });
+                let scalar = match pointer.conditions.get(choice) {
+                    Some(&condition) => {
+                        let kept = self.read(&storage, column, index);
+                        self.op(Op::Select, &[condition, scalar, kept])
+                    }
+                    None => scalar,
+                };
                 let variable = variables[column];
                 let value = self.value(scalar);
                 let element =
@@ -284,6 +316,7 @@ impl Translation<'_, '_> {
         })
     }
 
+    /// Records the storage of a variable that never changes.
     fn fix(&mut self, id: Id, storage: Storage) {
         let home =
             if self.reader.private.contains(&id) { &mut self.reader.globals } else { &mut self.locals };
@@ -295,6 +328,7 @@ impl Translation<'_, '_> {
         let usage = self.module.usage(id);
         // One that is passed by value is used with no load.
         self.values.insert(id, scalars.clone());
+        self.name_values(id, self.module.layout(id)?, &scalars);
         let holds_sampler = || scalars.iter().any(|scalar| matches!(scalar, Scalar::Sampler(_)));
         if usage.writes == 0 && (!usage.indexed || holds_sampler()) {
             self.fix(id, Storage::fixed(self.module.layout(id)?, &scalars));

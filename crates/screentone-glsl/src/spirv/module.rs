@@ -3,17 +3,19 @@
 use std::rc::Rc;
 
 use rspirv::dr::{self, Instruction, Operand};
-use rspirv::spirv::{Dim, GlslStd450Op, Op};
-use rustc_hash::FxHashMap;
-use screentone_ir::{Invalid, Type, Valid};
+use rspirv::spirv::{Decoration, Dim, GlslStd450Op, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+use screentone_ir::{Invalid, Location, Type, Valid};
 
+use super::interface::is_input;
 use super::layout::{Layout, Leaf, Shape};
 use super::scalar::{Scalar, Scalars};
-use super::{Id, Result, unexpected};
+use super::{Id, MAX_WORK, Result, ensure, unexpected};
 
 /// WebGL allows structs four deep. Walks over a type recurse this deep.
 const MAX_TYPE_DEPTH: u32 = 64;
 
+/// How the whole module uses one variable.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     /// Stores of the whole variable count 1 each, and those of a part 2.
@@ -32,14 +34,24 @@ pub struct Direction {
 
 #[derive(Default)]
 pub struct Module<'m> {
+    /// The function that the shader starts at.
+    pub main: Id,
     pub functions: FxHashMap<Id, &'m dr::Function>,
     pub globals: Vec<&'m Instruction>,
     pub constants: FxHashMap<Id, Scalars>,
     names: FxHashMap<Id, &'m str>,
-    /// Of each type and each value. A pointer has that of what it points at.
+    /// By the label of each block, the location of each of its instructions.
+    locations: FxHashMap<Id, &'m [Option<Location>]>,
+    /// The layout of each type and each value. A pointer has that of what it points at.
     layouts: FxHashMap<Id, Rc<Layout>>,
+    /// The `layout(location = …)` of each variable that has one.
+    slots: FxHashMap<Id, u32>,
+    /// The varyings that are not interpolated.
+    flat: FxHashSet<Id>,
     usage: FxHashMap<Id, Usage>,
     directions: FxHashMap<(Id, usize), Direction>,
+    /// The scalars of the constants, the inputs and the globals' initialisers, which are made whether or not they are used.
+    held_scalars: u64,
 }
 
 /// The ids among an instruction's operands.
@@ -61,12 +73,30 @@ pub fn first_ids<const N: usize>(instruction: &Instruction) -> Result<[Id; N]> {
 }
 
 impl<'m> Module<'m> {
-    pub fn new(source: &'m dr::Module) -> Result<Self> {
-        let mut module = Self::default();
+    pub fn new(source: &'m dr::Module, mut locations: &'m [Option<Location>]) -> Result<Self> {
+        let entry = source.entry_points.first().ok_or_else(|| unexpected("no entry"))?;
+        let mut module = Self { main: first_ids::<1>(entry)?[0], ..Self::default() };
+        for annotation in &source.annotations {
+            match annotation.operands[..] {
+                [
+                    Operand::IdRef(id),
+                    Operand::Decoration(Decoration::Location),
+                    Operand::LiteralBit32(at),
+                ] => {
+                    module.slots.insert(id, at);
+                }
+                [Operand::IdRef(id), Operand::Decoration(Decoration::Flat)] => {
+                    module.flat.insert(id);
+                }
+                _ => {}
+            }
+        }
         let mut member_names = FxHashMap::default();
         for instruction in &source.debug_names {
             match &instruction.operands[..] {
-                [Operand::IdRef(id), Operand::LiteralString(name)] => drop(module.names.insert(*id, name)),
+                [Operand::IdRef(id), Operand::LiteralString(name)] => {
+                    module.names.insert(*id, name);
+                }
                 [Operand::IdRef(id), Operand::LiteralBit32(member), Operand::LiteralString(name)] => {
                     member_names.insert((*id, *member as usize), name.as_str());
                 }
@@ -77,8 +107,18 @@ impl<'m> Module<'m> {
             module.declare(instruction, &member_names)?;
         }
         for function in &source.functions {
-            module.functions.extend(function.def_id().map(|id| (id, function)));
+            if let Some(id) = function.def_id() {
+                module.functions.insert(id, function);
+            }
             module.survey(function)?;
+            for block in &function.blocks {
+                let own = locations
+                    .split_off(..block.instructions.len())
+                    .ok_or_else(|| unexpected("no locations"))?;
+                if let Some(label) = block.label_id() {
+                    module.locations.insert(label, own);
+                }
+            }
         }
         Ok(module)
     }
@@ -87,8 +127,27 @@ impl<'m> Module<'m> {
         self.names.get(&id).copied().unwrap_or_default()
     }
 
+    /// The location of each instruction in the block with this label.
+    pub fn locations(&self, label: Id) -> Result<&'m [Option<Location>]> {
+        self.locations.get(&label).copied().ok_or_else(|| unexpected(label))
+    }
+
     pub fn layout(&self, id: Id) -> Result<&Rc<Layout>> {
         self.layouts.get(&id).ok_or_else(|| unexpected(id))
+    }
+
+    /// The type of each scalar of a value.
+    pub fn scalar_types(&self, id: Id) -> Result<Vec<Type>> {
+        Ok(self.layout(id)?.slots().iter().map(|slot| slot.leaf.held_as()).collect())
+    }
+
+    /// The `layout(location = …)` of a variable.
+    pub fn location(&self, variable: Id) -> Option<u32> {
+        self.slots.get(&variable).copied()
+    }
+
+    pub fn is_flat(&self, variable: Id) -> bool {
+        self.flat.contains(&variable)
     }
 
     pub fn usage(&self, variable: Id) -> Usage {
@@ -112,6 +171,7 @@ impl<'m> Module<'m> {
         Ok(())
     }
 
+    /// Records a type, a constant or a global variable. `members` has the names of the members of structs.
     fn declare(
         &mut self,
         instruction: &'m Instruction,
@@ -119,8 +179,15 @@ impl<'m> Module<'m> {
     ) -> Result<()> {
         let Some(id) = instruction.result_id else { return Ok(()) };
         self.note_type(instruction)?;
-        let number = |bits| match self.layout(id)?.leaf() {
-            Some(Leaf::Number(ty)) => Ok(Scalars::from([Scalar::Const(ty, bits)])),
+        let is_bare_variable = instruction.class.opcode == Op::Variable && ids(instruction).next().is_none();
+        if instruction.result_type.is_some() && (!is_bare_variable || is_input(instruction)) {
+            self.held_scalars += self.layout(id)?.scalars as u64;
+            if self.held_scalars > MAX_WORK {
+                return Err(Invalid::TooLarge);
+            }
+        }
+        let number = |bits| match self.layout(id)?.shape {
+            Shape::Leaf(Leaf::Number(ty)) => Ok(Scalars::from([Scalar::Const(ty, bits)])),
             _ => Err(unexpected(instruction)),
         };
         let constant = match instruction.class.opcode {
@@ -134,7 +201,10 @@ impl<'m> Module<'m> {
             Op::ConstantComposite => {
                 let parts =
                     ids(instruction).map(|part| self.constants.get(&part).ok_or_else(|| unexpected(part)));
-                parts.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|part| part.iter().copied()).collect()
+                let parts = parts.collect::<Result<Vec<_>>>()?;
+                let scalars: usize = parts.iter().map(|part| part.len()).sum();
+                ensure(scalars == self.layout(id)?.scalars, instruction)?;
+                parts.into_iter().flat_map(|part| part.iter().copied()).collect()
             }
             Op::ConstantNull | Op::Undef => Scalar::zeros(self.layout(id)?),
             _ => {
@@ -159,6 +229,8 @@ impl<'m> Module<'m> {
         member: impl Fn(usize) -> Option<&'n str>,
     ) -> Result<Rc<Layout>> {
         let inner = || self.layout(first_ids::<1>(ty)?[0]).cloned();
+        // With no empty parts, a type's count of scalars bounds every walk over it.
+        let filled = |part: Rc<Layout>| ensure(part.scalars > 0, ty).map(|()| part);
         let number = |ty| Shape::Leaf(Leaf::Number(ty));
         let literals: Vec<u32> = literals(ty).collect();
         Ok(Layout::new(match (ty.class.opcode, &literals[..]) {
@@ -167,14 +239,19 @@ impl<'m> Module<'m> {
             (Op::TypeFloat, [32]) => number(Type::F32),
             (Op::TypeInt, [32, 1]) => number(Type::I32),
             (Op::TypeInt, [32, 0]) => number(Type::U32),
-            (Op::TypeVector | Op::TypeMatrix, &[count @ 1..=4]) => Shape::Row(inner()?, count as usize),
+            (Op::TypeVector, &[count @ 2..=4]) if inner()?.is_number() => {
+                Shape::Row(inner()?, count as usize)
+            }
+            (Op::TypeMatrix, &[count @ 2..=4]) if inner()?.is_vector() => {
+                Shape::Row(inner()?, count as usize)
+            }
             (Op::TypeArray, _) => match self.constants.get(&first_ids::<2>(ty)?[1]).map(|len| &len[..]) {
-                Some(&[Scalar::Const(_, len @ 1..)]) => Shape::Array(inner()?, len as usize),
+                Some(&[Scalar::Const(_, len @ 1..)]) => Shape::Array(filled(inner()?)?, len as usize),
                 _ => return Err(unexpected(ty)),
             },
             (Op::TypeStruct, _) => {
                 let named = |(index, part)| {
-                    Ok((member(index).unwrap_or_default().into(), self.layout(part)?.clone()))
+                    Ok((member(index).unwrap_or_default().into(), filled(self.layout(part)?.clone())?))
                 };
                 Shape::Struct(ids(ty).enumerate().map(named).collect::<Result<_>>()?)
             }
@@ -184,6 +261,8 @@ impl<'m> Module<'m> {
                     (_, Some(Leaf::Number(Type::I32 | Type::U32))) => "integer sampler",
                     (Some(Operand::Dim(Dim::DimCube)), _) => "samplerCube",
                     (Some(Operand::Dim(Dim::Dim3D)), _) => "sampler3D",
+                    (Some(Operand::Dim(Dim::Dim1D)), _) => crate::Sampler::LINE,
+                    (Some(Operand::Dim(Dim::DimRect)), _) => crate::Sampler::RECTANGLE,
                     _ if arrayed == 1 => "sampler2DArray",
                     _ => "sampler2D",
                 }))
@@ -193,6 +272,7 @@ impl<'m> Module<'m> {
         }))
     }
 
+    /// Notes the type of each of a function's values, how it uses each variable, and which way its calls pass values.
     fn survey(&mut self, function: &dr::Function) -> Result<()> {
         let mut roots = FxHashMap::<Id, Id>::default();
         let mut arguments = Vec::new();
@@ -212,7 +292,9 @@ impl<'m> Module<'m> {
                     let indexed = self.indexes_array(instruction)?;
                     let root = root(first_ids::<1>(instruction)?[0]);
                     self.usage.entry(root).or_default().indexed |= indexed;
-                    roots.extend(instruction.result_id.map(|pointer| (pointer, root)));
+                    if let Some(pointer) = instruction.result_id {
+                        roots.insert(pointer, root);
+                    }
                     continue;
                 }
                 Op::FunctionCall => {
@@ -237,11 +319,12 @@ impl<'m> Module<'m> {
         Ok(())
     }
 
+    /// Whether an access chain chooses an element of an array at run time.
     fn indexes_array(&self, chain: &Instruction) -> Result<bool> {
         let mut layout = self.layout(first_ids::<1>(chain)?[0])?;
         for index in ids(chain).skip(1) {
-            let at = match self.constants.get(&index).map(|index| index[0]) {
-                Some(Scalar::Const(_, at)) => at as usize,
+            let at = match self.constants.get(&index).and_then(|index| index.first()) {
+                Some(&Scalar::Const(_, at)) => at as usize,
                 _ if matches!(layout.shape, Shape::Array(..)) => return Ok(true),
                 _ => 0,
             };

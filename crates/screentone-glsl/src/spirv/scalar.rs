@@ -10,6 +10,9 @@ use super::layout::Layout;
 /// A flattened value.
 pub type Scalars = Rc<[Scalar]>;
 
+/// The most scalars in an operand of arithmetic, which are those of a `mat4`.
+pub const MATRIX_SCALARS: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Const(Type, u32),
@@ -40,6 +43,16 @@ impl From<u32> for Scalar {
 }
 
 impl Scalar {
+    /// A constant's value. A float gives the shortest decimal that has its bits, which is how its author wrote it.
+    pub fn number(self) -> f64 {
+        match self {
+            Self::Const(Type::F32, bits) => f32::from_bits(bits).to_string().parse().unwrap_or_default(),
+            Self::Const(Type::I32, bits) => f64::from(bits as i32),
+            Self::Const(_, bits) => f64::from(bits),
+            _ => 0.0,
+        }
+    }
+
     pub fn zeros(layout: &Layout) -> Scalars {
         layout.slots().iter().map(|slot| Self::Const(slot.leaf.held_as(), 0)).collect()
     }
@@ -56,6 +69,7 @@ impl Translation<'_, '_> {
         }
     }
 
+    /// Returns a value that holds the scalar, and writes a statement to make one if need be.
     pub fn value(&mut self, scalar: Scalar) -> Value {
         let expr = match scalar {
             Scalar::Value(value) => return value,
@@ -72,6 +86,7 @@ impl Translation<'_, '_> {
 
     pub fn op(&mut self, op: Op, operands: &[Scalar]) -> Scalar {
         self.reader.work += 1;
+        self.reader.operations += 1;
         let operands = self.values(operands);
         Scalar::Value(self.builder.op(op, &operands))
     }
@@ -84,7 +99,7 @@ impl Translation<'_, '_> {
         self.op(op, &[left.into(), right.into()])
     }
 
-    /// Component by component. An operand of one component goes with each of the others'.
+    /// Applies an operation component by component. An operand of one component goes with each of the others'.
     pub fn each(&mut self, op: Op, operands: &[&[Scalar]]) -> Vec<Scalar> {
         let len = operands.iter().map(|operand| operand.len()).max().unwrap_or(0);
         let at = |at: usize| operands.iter().map(|operand| operand[at % operand.len()]).collect::<Vec<_>>();
@@ -96,16 +111,18 @@ impl Translation<'_, '_> {
         scalars[1..].iter().fold(scalars[0], |joined, &next| self.binary(op, joined, next))
     }
 
-    /// The same bits as another type.
+    /// Reads the same bits as another type.
     pub fn cast(&mut self, scalar: Scalar, ty: Type) -> Scalar {
+        if self.type_of(scalar) == ty {
+            return scalar;
+        }
         match scalar {
-            _ if self.type_of(scalar) == ty => scalar,
             Scalar::Const(Type::I32 | Type::U32, bits) => Scalar::Const(ty, bits),
             _ => self.unary(Op::Bitcast(ty), scalar),
         }
     }
 
-    /// An index of either type, as an `I32` from 0 to `len - 1`.
+    /// Clamps an index of either type to an `I32` from 0 to `len - 1`.
     pub fn clamp_index(&mut self, index: Scalar, len: usize) -> Scalar {
         let ty = self.type_of(index);
         let clamped = self.op(Op::Clamp, &[index, Scalar::Const(ty, 0), Scalar::Const(ty, len as u32 - 1)]);
@@ -118,7 +135,7 @@ impl Translation<'_, '_> {
         (0..len as i32).map(|at| self.binary(Op::Eq, index, at)).collect()
     }
 
-    /// The one of `choices` whose condition holds.
+    /// Selects the one of `choices` whose condition holds, or the first if none does.
     pub fn choose(&mut self, conditions: &[Scalar], choices: &[Scalar]) -> Scalar {
         let others = conditions.iter().zip(choices).skip(1);
         others

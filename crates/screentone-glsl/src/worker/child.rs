@@ -6,33 +6,42 @@ use std::sync::mpsc::{Receiver, channel};
 
 use serde::de::DeserializeOwned;
 
-use super::{ARGUMENT, Message, send};
+use super::{Message, RELEASE, VARIABLE, send};
 use crate::front;
 
-/// If this process was started as a worker, compiles one shader and exits. Otherwise does nothing.
-pub fn serve_if_asked() {
-    if std::env::args_os().nth(1).is_none_or(|argument| argument != ARGUMENT) {
-        return;
+/// Whether this process was started as a worker.
+pub fn is_asked() -> bool {
+    std::env::var_os(VARIABLE).is_some()
+}
+
+/// Compiles one shader, and ends the process.
+pub fn serve() -> ! {
+    if std::env::var_os(VARIABLE).is_none_or(|release| release != RELEASE) {
+        exit(1);
     }
     cap_resources();
     let (sender, lines) = channel();
     // The pipe closes when the parent ends, however it ends. That must stop glslang too.
     std::thread::spawn(move || {
-        io::stdin().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
+        for line in io::stdin().lines().map_while(Result::ok) {
+            let _ = sender.send(line);
+        }
         exit(1)
     });
     let job = exchange(&Message::Ready, &lines);
     let result =
         front::run(job, &mut |path, place| exchange(&Message::Include(path.to_owned(), place), &lines));
-    exit(send(io::stdout(), &Message::Done(result)).is_err().into())
+    let sent = send(io::stdout(), &Message::Done(result));
+    exit(if sent.is_ok() { 0 } else { 1 })
 }
 
+/// Sends a message and waits for its answer. The process ends if the parent does not give one.
 fn exchange<T: DeserializeOwned>(message: &Message, lines: &Receiver<String>) -> T {
     let answer = send(io::stdout(), message).ok().and_then(|()| lines.recv().ok());
     answer.and_then(|line| serde_json::from_str(&line).ok()).unwrap_or_else(|| exit(1))
 }
 
-/// Where the system allows. Running out is an expected end, so it leaves no core dump.
+/// Caps memory and processor time, where the system allows. Running out is an expected end, so it leaves no core dump.
 fn cap_resources() {
     #[cfg(unix)]
     {
@@ -47,8 +56,9 @@ fn cap_resources() {
             (Resource::CORE, 0, 0),
         ];
         for (resource, soft, hard) in caps {
-            let _ =
-                resource.get().and_then(|(present, _)| resource.set(soft.min(present), hard.min(present)));
+            if let Ok((present, _)) = resource.get() {
+                let _ = resource.set(soft.min(present), hard.min(present));
+            }
         }
     }
 }

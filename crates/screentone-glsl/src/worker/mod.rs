@@ -5,33 +5,70 @@
 
 mod child;
 mod parent;
+mod startup;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
+use screentone_ir::Code;
 use serde::{Deserialize, Serialize};
 
-use crate::front::Module;
-use crate::{Fault, Place};
-pub use child::serve_if_asked;
-pub(crate) use parent::run;
+use crate::front::{self, Ask, Job, Module};
+use crate::{Diagnostic, Place};
 
-/// The messages may change with any release, so a worker answers only to its own.
-const ARGUMENT: &str = concat!("--screentone-worker=", env!("CARGO_PKG_VERSION"));
-/// Processor time, so that neither a busy machine nor a suspended one refuses a good shader.
+/// This variable of the environment tells a program to be a worker. It holds the release of the parent, since the
+/// messages may change with any.
+const VARIABLE: &str = "SCREENTONE_WORKER";
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// This cap is on processor time, so that neither a busy machine nor a suspended one refuses a good shader.
 const MAX_SECONDS: u64 = 5;
-/// For a worker that is stuck without working, and for systems that cannot cap processor time.
+/// This cap is for a worker that is stuck without working, and for systems that cannot cap processor time.
 const MAX_WALL_SECONDS: u32 = 120;
 const MAX_GIB: u64 = 1;
 
+/// Where glslang runs.
+#[derive(Clone, Debug, Default)]
+pub enum Worker {
+    /// It runs in another copy of this program. Any program that links this crate can be a worker.
+    #[default]
+    ThisProgram,
+    /// It runs in this other program.
+    Program(PathBuf),
+    /// It runs in this process, with no caps.
+    None,
+}
+
+impl Worker {
+    pub(crate) fn run(&self, job: Job, ask: Ask) -> Result<Module, Vec<Diagnostic>> {
+        match self {
+            Self::ThisProgram => {
+                let program = startup::own_program().map_err(|reason| {
+                    let hint = "name the `screentone` command as one with `Loader::worker`";
+                    Diagnostic::error(
+                        Code::Input,
+                        Place::START,
+                        format!("GLSL has no worker, because {reason}; {hint}"),
+                    )
+                })?;
+                parent::run(&program, &job, ask)
+            }
+            Self::Program(program) => parent::run(program, &job, ask),
+            Self::None => front::run(job, ask),
+        }
+    }
+}
+
+/// What a worker says to its parent.
 #[derive(Serialize, Deserialize)]
 enum Message {
     Ready,
     Include(String, Place),
-    Done(Result<Module, Vec<Fault>>),
+    Done(Result<Module, Vec<Diagnostic>>),
 }
 
 fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
-    pipe.write_all(&line).and_then(|()| pipe.flush())
+    pipe.write_all(&line)?;
+    pipe.flush()
 }

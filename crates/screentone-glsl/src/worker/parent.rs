@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 
 use screentone_ir::Code;
 
-use super::{ARGUMENT, MAX_GIB, MAX_SECONDS, MAX_WALL_SECONDS, Message, send};
+use super::{MAX_GIB, MAX_SECONDS, MAX_WALL_SECONDS, Message, RELEASE, VARIABLE, send};
 use crate::front::{Ask, Job, Module};
-use crate::{Fault, Place};
+use crate::{Diagnostic, Place};
 
-/// More than the SPIR-V of the largest program that is allowed.
+/// This is more than the SPIR-V of the largest program that is allowed.
 const MAX_MESSAGE_BYTES: u64 = 64 << 20;
 
+/// A worker's process, which is killed when this is dropped.
 struct Running(Child);
 
 impl Running {
@@ -54,25 +55,31 @@ impl Patience {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+        if self.0.kill().is_ok() {
+            let _ = self.0.wait();
+        }
     }
 }
 
-pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fault>> {
+/// Starts `program` as a worker, gives it the job, and answers its requests for includes until it ends.
+pub fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Diagnostic>> {
     let unusable = |why: String| {
-        Fault::error(
+        Diagnostic::error(
             Code::Input,
             Place::START,
             format!("cannot use `{}` as a worker: {why}", program.display()),
         )
     };
     let mut command = Command::new(program);
-    command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    // The argument shows in a list of processes, and makes a program that is no worker stop at an unknown option.
+    command.env(VARIABLE, RELEASE).arg("--screentone-worker");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     // Ctrl-C is for the parent to act on, and must not look like a crash.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut worker = Running(command.spawn().map_err(|error| unusable(error.to_string()))?);
-    let (mut stdin, stdout) = worker.0.stdin.take().zip(worker.0.stdout.take()).expect("both are piped");
+    let mut stdin = worker.0.stdin.take().expect("it is piped");
+    let stdout = worker.0.stdout.take().expect("it is piped");
 
     // Either pipe can block, so a thread works them. Killing the worker ends it.
     let (answer, answers) = channel::<serde_json::Value>();
@@ -90,16 +97,13 @@ pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fau
 
     let mut is_ready = false;
     let mut patience = Patience(Duration::from_secs(MAX_WALL_SECONDS.into()));
-    let fault = loop {
+    let error = loop {
         let reply = match patience.receive(&messages) {
             Ok(Message::Done(result)) => return result,
             Ok(Message::Ready) => serde_json::json!(job),
             Ok(Message::Include(path, place)) => serde_json::json!(ask(&path, place)),
             Err(_) if !is_ready => {
-                break unusable(format!(
-                    "it did not answer as Screentone {} does",
-                    env!("CARGO_PKG_VERSION")
-                ));
+                break unusable(format!("it did not answer as Screentone {RELEASE} does"));
             }
             Err(RecvTimeoutError::Timeout) => {
                 break over_budget(format!("compiling had not ended after {MAX_WALL_SECONDS} s"));
@@ -116,10 +120,10 @@ pub(crate) fn run(program: &Path, job: &Job, ask: Ask) -> Result<Module, Vec<Fau
         is_ready = true;
         let _ = answer.send(reply);
     };
-    Err(fault.into())
+    Err(error.into())
 }
 
-fn over_budget(message: String) -> Fault {
-    Fault::error(Code::Budget, Place::START, message)
+fn over_budget(message: String) -> Diagnostic {
+    Diagnostic::error(Code::Budget, Place::START, message)
         .hints(["look for macros or includes that multiply one another, a huge array, or very deep nesting"])
 }

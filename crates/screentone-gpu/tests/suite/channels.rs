@@ -6,12 +6,12 @@ use fastrand::Rng;
 use screentone_cpu as cpu;
 use screentone_ir::Type::{F32, I32};
 use screentone_ir::*;
+use screentone_testkit::conformance::random::random_program;
+use screentone_testkit::conformance::rendering::coordinates;
+use screentone_testkit::conformance::{frame, pass, program};
+use screentone_testkit::random::seeds;
 
-use crate::shared::programs::seeds;
-use crate::shared::random::random_program;
-use crate::shared::rendering::coordinates;
-use crate::shared::{agreed_floats, frame, pass, program};
-use crate::{MAX_STEPS, RANDOM_PROGRAMS, TOLERANCE, can_run, compile, floats};
+use crate::{GPU, MAX_STEPS, RANDOM_PROGRAMS, TOLERANCE, can_run, compile, floats};
 
 const SIDE: u32 = 24;
 
@@ -61,7 +61,7 @@ fn differences(channel: Channel, lookup: impl FnOnce(&mut FunctionBuilder, Shape
     let difference = |(found, expected): ([f32; 4], &[f32])| {
         found.iter().zip(expected).map(|(a, b)| f64::from(a - b).abs()).fold(0.0, f64::max)
     };
-    agreed_floats(&pass, frame, "sample")
+    GPU.agreed_floats(&pass, frame, "sample")
         .into_iter()
         .zip(floats(&expected).chunks(4))
         .map(difference)

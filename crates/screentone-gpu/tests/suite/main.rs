@@ -1,17 +1,18 @@
 //! The back ends' shared suite on the GPU, and what only a GPU does.
 
 mod channels;
-mod faults;
-mod presence;
-#[path = "../../../screentone-cpu/tests/suite/shared/mod.rs"]
-mod shared;
+mod errors;
 mod tiling;
+
+mod conformance {
+    screentone_testkit::conformance_tests!(crate::GPU);
+}
 
 use screentone_cpu as cpu;
 use screentone_gpu::{Device, Error, Format, Frame, Options, Renderer, Watch};
 use screentone_ir::{Pass, Pipeline};
-
-use shared::Tolerance;
+use screentone_testkit::conformance::{Engine, Subject, Tolerance, pixels};
+use screentone_testkit::needs;
 
 /// `function` is what WGSL allows a sine. A GPU may weight texels with 8 bits, and estimate the level of detail.
 const TOLERANCE: Tolerance =
@@ -20,8 +21,11 @@ const TOLERANCE: Tolerance =
 const RANDOM_PROGRAMS: u64 = 15;
 const MAX_STEPS: u32 = 1_000_000;
 
+const GPU: Subject =
+    Subject { can_run, tolerance: TOLERANCE, random_programs: RANDOM_PROGRAMS, attempts, agreed, engines };
+
 fn can_run() -> bool {
-    presence::can_test(!matches!(Device::shared(), Err(Error::NoAdapter)))
+    needs::has("a GPU", !matches!(Device::shared(), Err(Error::NoAdapter)))
 }
 
 fn compile(pipeline: impl Into<Pipeline>, max_steps: u32) -> Renderer {
@@ -49,16 +53,49 @@ fn attempts(
     let format = match format {
         cpu::Format::Rgba8 => Format::Rgba8,
         cpu::Format::Rgba8WithAlpha => Format::Rgba8WithAlpha,
-        cpu::Format::Float | cpu::Format::Buffer => Format::Float,
+        cpu::Format::Float | cpu::Format::Buffer | cpu::Format::ByteBuffer => Format::Float,
     };
-    let frame = Frame::new([frame.width, frame.height], format, frame.uniforms);
-    vec![draw(&mut compile(pass.clone(), max_steps), frame).map_err(|error| match error {
-        Error::Steps { x, y, limit } => cpu::Error::Steps { x, y, limit },
+    let on_gpu = Frame::new([frame.width, frame.height], format, frame.uniforms);
+    vec![draw(&mut compile(pass.clone(), max_steps), on_gpu).map_err(|error| match error {
+        // The GPU says which pixel it was, and the CPU finds the loop.
+        Error::Steps { x, y, limit } => {
+            let options = cpu::Options { max_steps, ..cpu::Options::default() };
+            let sample = cpu::Sample { x, y, offset: on_gpu.offset };
+            let location = cpu::blame(pass, options, &frame, sample, &cpu::Cancel::default());
+            cpu::Error::Steps { x, y, limit, location }
+        }
         other => panic!("{other}"),
     })]
 }
 
-#[track_caller]
 fn agreed(pass: &Pass, format: cpu::Format, frame: cpu::Frame, what: &str) -> Vec<u8> {
     attempts(pass, format, frame, MAX_STEPS).remove(0).expect(what)
+}
+
+fn engines(pipeline: &Pipeline) -> Vec<Box<dyn Engine>> {
+    vec![Box::new(Gpu(compile(pipeline.clone(), MAX_STEPS)))]
+}
+
+struct Gpu(Renderer);
+
+impl Engine for Gpu {
+    fn reset(&mut self, sizes: &[[u32; 2]]) {
+        self.0.reset(sizes).unwrap();
+    }
+
+    fn bind(&mut self, pipeline: &Pipeline) {
+        self.0.bind(pipeline).unwrap();
+    }
+
+    fn kernels_compiled(&self) -> u64 {
+        self.0.kernels_compiled()
+    }
+
+    fn draw_buffer(&mut self, buffer: usize) {
+        self.0.draw_buffer(buffer, &[], Watch::default()).unwrap();
+    }
+
+    fn draw(&mut self, size: [u32; 2]) -> Vec<[f32; 4]> {
+        pixels(&draw(&mut self.0, Frame::new(size, Format::Float, &[])).unwrap())
+    }
 }

@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicU64;
 use screentone_gpu::{Format, Frame, Nans, Watch};
 use screentone_ir::Type::F32;
 use screentone_ir::{Element, Expr, Loop, Op, Pass, Program, Stmt, Variable, VariableId};
+use screentone_testkit::conformance::rendering::{coordinates, waves};
+use screentone_testkit::conformance::{pass, program};
 
-use crate::shared::rendering::{coordinates, waves};
-use crate::shared::{pass, program};
 use crate::{MAX_STEPS, can_run, compile, draw, floats};
 
 /// Red counts a loop's iterations: `trips` above the row `horizon`, and none below. Green and blue are x and y.
@@ -29,10 +29,16 @@ pub fn counting(horizon: f32, trips: f32) -> Pass {
         let value = f.op(Op::Add, &operands);
         f.push(Stmt::Store { variable, element, value });
         let body = f.close();
-        f.push(Stmt::Loop(Box::new(Loop { test, condition, body, step: Vec::new() })));
+        f.push(Stmt::Loop(Box::new(Loop { test, condition, body, ..Loop::default() })));
         [f.define(F32, Expr::Load(variable, element)), x, y, y]
     });
-    pass(Program { variables: vec![Variable { ty: F32, len: 1, owner: None }], ..program }, Vec::new())
+    pass(
+        Program {
+            variables: vec![Variable { name: String::new(), ty: F32, len: 1, owner: None }],
+            ..program
+        },
+        Vec::new(),
+    )
 }
 
 #[test]

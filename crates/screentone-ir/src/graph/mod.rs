@@ -1,4 +1,7 @@
-//! The optimiser: a graph of primitives that folds, shares and bounds its nodes as they are added.
+//! The optimiser: a graph of primitive operations that is optimised as it is built.
+//!
+//! Each new node goes through constant folding, common-subexpression elimination, algebraic simplification and range
+//! analysis, so there are no separate passes.
 //!
 //! No rewrite changes a result, other than which NaN it is. A picture is therefore the same with the
 //! optimiser on or off, and whatever a back end chooses to hoist.
@@ -20,20 +23,20 @@ pub use range::Range;
 pub struct Node(pub u32);
 
 impl Node {
-    /// The clear mask.
+    /// The mask with no lane set.
     pub const FALSE: Self = Self(0);
-    /// The set mask.
+    /// The mask with every lane set.
     pub const TRUE: Self = Self(1);
     /// The word 0, which is also the float +0.
     pub const ZERO: Self = Self(2);
 
-    /// The position in the graph.
+    /// Returns the node's position in the graph.
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-/// How often a value changes.
+/// How often a value changes while a picture is drawn: once in each frame, column, row or pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Rate {
@@ -46,7 +49,7 @@ pub enum Rate {
 impl BitOr for Rate {
     type Output = Self;
 
-    /// The rate of something that depends on both.
+    /// Returns the rate of a value that depends on both.
     fn bitor(self, other: Self) -> Self {
         match (self, other) {
             (Self::Frame, rate) | (rate, Self::Frame) => rate,
@@ -59,7 +62,7 @@ impl BitOr for Rate {
 /// How a node gets its value. `X` is whatever else the graph's owner needs: inputs, memory, loops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Def<X> {
-    /// These bits.
+    /// A constant with these bits.
     Const(u32),
     /// A primitive. Operands past its arity are [`Node::ZERO`].
     Prim(Prim, [Node; 3]),
@@ -70,24 +73,25 @@ pub enum Def<X> {
 /// What is known about a node.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
-    /// Whether it is a mask rather than a word.
+    /// Whether it is a mask, which is the result of a comparison, rather than a word.
     pub is_mask: bool,
     /// How often it changes.
     pub rate: Rate,
-    /// Bounds on a word.
+    /// Bounds on its value, if it is a word.
     pub range: Range,
 }
 
-/// Pure values with no order among them but their dependencies.
+/// A graph of pure values, which have no order among them except that of their dependencies.
 #[derive(Debug)]
 pub struct Graph<X> {
     nodes: Vec<(Def<X>, Facts)>,
+    /// The node for each definition, by which common subexpressions are found.
     known: FxHashMap<Def<X>, Node>,
     optimise: bool,
 }
 
 impl<X: Copy + Eq + Hash> Graph<X> {
-    /// An empty graph. Unless `optimise` is set it keeps every operation it is given, at the pixel rate.
+    /// Makes an empty graph. Unless `optimise` is set, it keeps every operation that it is given, at the pixel rate.
     pub fn new(optimise: bool) -> Self {
         let mask = Facts { is_mask: true, rate: Rate::Frame, range: Range::ANY };
         let nodes = vec![(Def::Const(0), mask), (Def::Const(TRUE), mask)];
@@ -96,27 +100,27 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         graph
     }
 
-    /// Whether it folds, shares and hoists.
+    /// Returns whether the graph folds constants, shares subexpressions, and tracks rates for hoisting.
     pub fn optimises(&self) -> bool {
         self.optimise
     }
 
-    /// The node that will be added next.
+    /// Returns the node that will be added next.
     pub fn end(&self) -> Node {
         Node(self.nodes.len() as u32)
     }
 
-    /// How a node gets its value.
+    /// Returns how a node gets its value.
     pub fn def(&self, node: Node) -> Def<X> {
         self.nodes[node.index()].0
     }
 
-    /// What is known about a node.
+    /// Returns what is known about a node.
     pub fn facts(&self, node: Node) -> Facts {
         self.nodes[node.index()].1
     }
 
-    /// The bits of a constant node.
+    /// Returns the bits of a node, if it is a constant.
     pub fn bits(&self, node: Node) -> Option<u32> {
         match self.def(node) {
             Def::Const(bits) => Some(bits),
@@ -124,7 +128,7 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         }
     }
 
-    /// A constant word.
+    /// Returns the node for a constant word.
     pub fn constant(&mut self, bits: u32) -> Node {
         self.intern(
             Def::Const(bits),
@@ -132,7 +136,8 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         )
     }
 
-    /// A node of the owner's. Equal ones are shared, so `opaque` must tell apart what differs.
+    /// Adds a node whose meaning only the graph's owner knows. Equal ones are shared, so `opaque` must tell apart
+    /// values that may differ.
     pub fn opaque(&mut self, opaque: X, facts: Facts) -> Node {
         self.intern(Def::Opaque(opaque), facts)
     }
@@ -143,10 +148,10 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         *known = known.meet(range);
     }
 
-    /// The result of a primitive.
+    /// Returns a node for the result of a primitive, which may be an existing or a simpler one.
     ///
     /// # Panics
-    /// Unless there are as many operands as it takes.
+    /// Panics unless there are as many operands as the primitive takes.
     pub fn prim(&mut self, prim: Prim, operands: &[Node]) -> Node {
         let mut args = [Node::ZERO; 3];
         args[..prim.arity()].copy_from_slice(operands);
@@ -159,7 +164,7 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             let bits = prim.apply(a, b, c);
             return if is_mask { mask(bits != 0) } else { self.constant(bits) };
         }
-        // A constant goes second, and otherwise the later node does.
+        // Commuting operands are put in a canonical order: a constant goes second, and otherwise the later node does.
         let order = |node: Node| (self.bits(node).is_some(), node);
         if prim.commutes() && order(args[0]) > order(args[1]) {
             args.swap(0, 1);
@@ -171,7 +176,7 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             return node;
         }
         let [a, b, c] = args.map(|arg| self.facts(arg));
-        let range = Range::of(prim, [a.range, b.range, c.range], args[0] == args[1]);
+        let range = Range::apply(prim, [a.range, b.range, c.range], args[0] == args[1]);
         if range.min == range.max {
             return self.constant(range.min as u32);
         }

@@ -1,6 +1,6 @@
 //! The primitive operations, and the one definition of each.
 
-/// A mask that is set. A clear one is 0.
+/// The bits of a mask that is set. A clear mask is 0.
 pub const TRUE: u32 = !0;
 
 /// An operation on 32-bit words that every vector unit does exactly.
@@ -18,15 +18,15 @@ pub enum Prim {
     Trunc,
     Round,
     ToFloat,
-    /// Truncates; NaN and anything out of range give `i32::MIN`.
+    /// Converts to an `i32` by truncating. NaN and anything out of range give `i32::MIN`.
     ToInt,
     Add,
     Sub,
     Mul,
     Div,
-    /// `if a < b { a } else { b }`, so `b` when they tie or either is NaN.
+    /// Gives `if a < b { a } else { b }`, which is `b` when they tie or either is NaN.
     Lesser,
-    /// `if a > b { a } else { b }`.
+    /// Gives `if a > b { a } else { b }`, which is `b` when they tie or either is NaN.
     Greater,
     Eq,
     Ne,
@@ -46,18 +46,18 @@ pub enum Prim {
     MinUnsigned,
     MaxUnsigned,
     IntEq,
-    /// Signed.
+    /// Compares signed integers.
     IntLt,
     MaskAnd,
     MaskOr,
     MaskXor,
-    /// `a & !b`.
+    /// Gives `a & !b`.
     MaskAndNot,
-    /// `a * b + c`, rounded once.
+    /// Gives `a * b + c`, rounded once.
     MulAdd,
-    /// `a * b - c`, rounded once.
+    /// Gives `a * b - c`, rounded once.
     MulSub,
-    /// `c - a * b`, rounded once.
+    /// Gives `c - a * b`, rounded once.
     NegMulAdd,
     Select,
 }
@@ -83,7 +83,7 @@ impl Prim {
     /// Every primitive.
     pub const ALL: &[Self] = with_every_prim!(list);
 
-    /// The result for one lane. Operands past [`Self::arity`] are ignored.
+    /// Computes the result for one lane. Operands past [`Self::arity`] are ignored.
     #[inline(always)]
     pub fn apply(self, a: u32, b: u32, c: u32) -> u32 {
         let x = f32::from_bits(a);
@@ -134,7 +134,7 @@ impl Prim {
         }
     }
 
-    /// How many operands it takes.
+    /// Returns how many operands the primitive takes.
     pub fn arity(self) -> usize {
         use Prim::*;
         match self {
@@ -144,7 +144,7 @@ impl Prim {
         }
     }
 
-    /// Whether its first two operands can change places.
+    /// Returns whether its first two operands can change places.
     pub fn commutes(self) -> bool {
         use Prim::*;
         matches!(self, Add | Mul | Eq | Ne | MulAdd | MulSub | NegMulAdd | IntAdd | IntMul | IntEq)
@@ -152,12 +152,12 @@ impl Prim {
             || matches!(self, MinSigned | MaxSigned | MinUnsigned | MaxUnsigned)
     }
 
-    /// Whether it compares two words.
+    /// Returns whether it compares two words to give a mask.
     pub fn compares(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::IntEq | Self::IntLt)
     }
 
-    /// Whether it combines two masks.
+    /// Returns whether it combines two masks.
     pub fn combines_masks(self) -> bool {
         matches!(self, Self::MaskAnd | Self::MaskOr | Self::MaskXor | Self::MaskAndNot)
     }

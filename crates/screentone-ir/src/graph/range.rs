@@ -1,4 +1,4 @@
-//! What is known about a word without running anything.
+//! Range analysis: bounds on a word that are known without running anything.
 //!
 //! Bounds come from the primitives' own f32 arithmetic, so they hold after rounding and need no slack.
 
@@ -20,18 +20,18 @@ pub struct Range {
 }
 
 impl Range {
-    /// Nothing is known.
+    /// The range of a word about which nothing is known.
     pub const ANY: Self =
         Self { low: f32::NEG_INFINITY, high: f32::INFINITY, nan: true, min: i32::MIN, max: i32::MAX };
 
-    /// Exactly these bits.
+    /// Returns the range of a constant with these bits.
     pub fn exactly(bits: u32) -> Self {
         let value = f32::from_bits(bits);
         let float = if value.is_nan() { Self::ANY } else { Self::floats(value, value, false) };
         Self { min: bits as i32, max: bits as i32, ..float }
     }
 
-    /// A float from `low` to `high`, or perhaps NaN.
+    /// Returns the range of a float from `low` to `high`, which may also be NaN if `nan` is set.
     pub fn floats(low: f32, high: f32, nan: bool) -> Self {
         let float = Self { low, high, nan, ..Self::ANY };
         // Positive floats are ordered as their bits are.
@@ -42,9 +42,11 @@ impl Range {
         }
     }
 
-    /// An integer from `min` to `max`; anything, if the arithmetic that gave them would have wrapped.
+    /// Returns the range of an integer from `min` to `max`. If those do not fit an `i32`, the arithmetic that gave them
+    /// would have wrapped, so the word could be anything.
     pub fn integers(min: i64, max: i64) -> Self {
-        let (Ok(min), Ok(max)) = (i32::try_from(min), i32::try_from(max)) else { return Self::ANY };
+        let Ok(min) = i32::try_from(min) else { return Self::ANY };
+        let Ok(max) = i32::try_from(max) else { return Self::ANY };
         if min >= 0 && max <= f32::INFINITY.to_bits() as i32 {
             Self::floats(f32::from_bits(min as u32), f32::from_bits(max as u32), false)
         } else {
@@ -52,7 +54,7 @@ impl Range {
         }
     }
 
-    /// Whether a word with these bits is within the bounds.
+    /// Returns whether a word with these bits is within the bounds.
     pub fn contains(self, bits: u32) -> bool {
         let value = f32::from_bits(bits);
         let as_float =
@@ -60,22 +62,22 @@ impl Range {
         as_float && (self.min..=self.max).contains(&(bits as i32))
     }
 
-    /// Whether the float is a number no larger than `limit` in magnitude.
+    /// Returns whether the float is certainly a number no larger than `limit` in magnitude.
     pub fn is_within(self, limit: f32) -> bool {
         !self.nan && self.magnitude() <= limit
     }
 
-    /// The greatest magnitude of the float, NaN aside.
+    /// Returns the greatest magnitude of the float, ignoring NaN.
     pub fn magnitude(self) -> f32 {
         self.low.abs().max(self.high.abs())
     }
 
-    /// Whether the float may be a zero of either sign.
+    /// Returns whether the float may be a zero of either sign.
     pub fn may_be_zero(self) -> bool {
         self.low <= 0.0 && self.high >= 0.0
     }
 
-    /// Bounds that hold for a word within either.
+    /// Returns bounds that hold for a word within either range.
     #[must_use]
     pub fn hull(self, other: Self) -> Self {
         Self {
@@ -87,7 +89,7 @@ impl Range {
         }
     }
 
-    /// Bounds that hold for a word within both.
+    /// Returns bounds that hold for a word within both ranges.
     #[must_use]
     pub fn meet(self, other: Self) -> Self {
         Self {
@@ -99,8 +101,8 @@ impl Range {
         }
     }
 
-    /// Bounds on the result of `prim`. `squares` says that its first two operands are one value.
-    pub fn of(prim: Prim, [a, b, c]: [Self; 3], squares: bool) -> Self {
+    /// Returns bounds on the result of `prim`. `squares` says that its first two operands are the same value.
+    pub fn apply(prim: Prim, [a, b, c]: [Self; 3], squares: bool) -> Self {
         use Prim::*;
         match prim {
             Mul if squares => corners(Mul, [a.absolute(); 3]).nan_if(a.nan),
@@ -116,7 +118,10 @@ impl Range {
             ToFloat => Self::floats(a.min as f32, a.max as f32, false),
             ToInt if a.is_within(2_147_483_520.0) => Self::integers(a.low as i64, a.high as i64),
             Select => b.hull(c),
-            _ => integer(prim, a, b).map_or(Self::ANY, |(min, max)| Self::integers(min, max)),
+            _ => match integer(prim, a, b) {
+                Some((min, max)) => Self::integers(min, max),
+                None => Self::ANY,
+            },
         }
     }
 
@@ -130,7 +135,7 @@ impl Range {
     }
 }
 
-/// `a <= b`, with -0 below +0.
+/// Tests `a <= b`, with -0 counted as below +0.
 pub(super) fn ordered(a: f32, b: f32) -> bool {
     a.total_cmp(&b).is_le()
 }
@@ -143,7 +148,7 @@ fn greatest(a: f32, b: f32) -> f32 {
     if ordered(a, b) { b } else { a }
 }
 
-/// For an operation that is monotonic in each operand, so that its extremes lie at the corners.
+/// Bounds an operation that is monotonic in each operand, so that its extremes lie at the corners.
 fn corners(prim: Prim, operands: [Range; 3]) -> Range {
     let mut low = f32::INFINITY;
     let mut high = f32::NEG_INFINITY;
@@ -153,13 +158,15 @@ fn corners(prim: Prim, operands: [Range; 3]) -> Range {
         if value.is_nan() {
             return Range::ANY;
         }
-        (low, high) = (least(low, value), greatest(high, value));
+        low = least(low, value);
+        high = greatest(high, value);
     }
-    // An infinity can meet a zero between the corners.
-    Range::floats(low, high, !operands[..prim.arity()].iter().all(|operand| operand.is_within(f32::MAX)))
+    // An infinity can meet a zero between the corners and give a NaN, which no corner would show.
+    let are_finite = operands[..prim.arity()].iter().all(|operand| operand.is_within(f32::MAX));
+    Range::floats(low, high, !are_finite)
 }
 
-/// For [`Prim::Lesser`] and [`Prim::Greater`].
+/// Bounds [`Prim::Lesser`] or [`Prim::Greater`].
 fn extreme(lesser: bool, a: Range, b: Range) -> Range {
     let either = a.hull(b);
     // `b` wins a tie of zeros and beats a NaN, so only its own bound is sure to be sharp.
@@ -179,13 +186,15 @@ fn extreme(lesser: bool, a: Range, b: Range) -> Range {
     }
 }
 
+/// Bounds an integer operation before any wrapping, or returns `None` if nothing can be said.
 fn integer(prim: Prim, a: Range, b: Range) -> Option<(i64, i64)> {
     use Prim::*;
     let a_min = i64::from(a.min);
     let a_max = i64::from(a.max);
     let b_min = i64::from(b.min);
     let b_max = i64::from(b.max);
-    let count = (b_min == b_max).then_some(b_min & 31);
+    // A shift is bounded only if its count is a constant.
+    let count = if b_min == b_max { Some(b_min & 31) } else { None };
     let natural = a_min >= 0 && b_min >= 0;
     Some(match prim {
         IntAdd => (a_min + b_min, a_max + b_max),

@@ -1,4 +1,4 @@
-//! Rewrites that give the same bits with less work.
+//! Algebraic simplification: peephole rewrites that give the same bits with less work.
 
 use std::hash::Hash;
 
@@ -6,7 +6,8 @@ use super::range::ordered;
 use super::{Def, Graph, Node, Prim, Range, mask};
 
 impl<X: Copy + Eq + Hash> Graph<X> {
-    /// A cheaper node with the same value. A lone constant among commuting operands is the second.
+    /// Returns a cheaper node with the same value, if there is one. The operands are in canonical order, so a lone
+    /// constant among commuting operands is the second.
     pub(super) fn simplify(&mut self, prim: Prim, args: [Node; 3]) -> Option<Node> {
         use Prim::*;
         let [a, b, _] = args;
@@ -31,7 +32,7 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         self.bits(node).map(f32::from_bits)
     }
 
-    /// The operands of `node`, if it is a `wanted`.
+    /// Returns the operands of `node`, if its primitive is `wanted`.
     fn operands(&self, node: Node, wanted: Prim) -> Option<[Node; 3]> {
         match self.def(node) {
             Def::Prim(prim, args) if prim == wanted => Some(args),
@@ -39,15 +40,17 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         }
     }
 
+    /// Returns `x`, if `node` is `-x`.
     fn negated(&self, node: Node) -> Option<Node> {
         self.operands(node, Prim::Neg).map(|args| args[0])
     }
 
-    /// The operands of `node`, if it adds a constant to an integer.
+    /// Returns the operands of `node`, if it adds a constant to an integer.
     fn offset(&self, node: Node) -> Option<[Node; 3]> {
         self.operands(node, Prim::IntAdd).filter(|args| self.bits(args[1]).is_some())
     }
 
+    /// Returns `mask`, if `node` is `!mask`.
     fn inverted(&self, node: Node) -> Option<Node> {
         self.operands(node, Prim::MaskAndNot).filter(|args| args[0] == Node::TRUE).map(|args| args[1])
     }
@@ -57,7 +60,9 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         match (prim, self.def(a)) {
             (Neg, _) => self.negated(a),
             (Abs, Def::Prim(Neg, [inner, ..])) => Some(self.prim(Abs, &[inner])),
-            (Abs, _) => self.range(a).low.is_sign_positive().then_some(a),
+            (Abs, _) if self.range(a).low.is_sign_positive() => Some(a),
+            (Abs, _) => None,
+            // Rounding a whole number changes nothing.
             (_, Def::Prim(Floor | Ceil | Trunc | Round | ToFloat, _)) => Some(a),
             _ => None,
         }
@@ -70,9 +75,9 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             (Add, Some(a), _, _) => Some(self.prim(Sub, &[b, a])),
             (Sub, _, Some(b), _) => Some(self.prim(Add, &[a, b])),
             (Add | Sub, _, _, Some(zero @ 0.0)) => {
-                // Adding +0 is not idle: it turns -0 into +0.
+                // Adding +0 is not the identity: it turns -0 into +0.
                 let adds_positive = zero.is_sign_positive() == (prim == Add);
-                (!adds_positive || !self.range(a).contains((-0.0f32).to_bits())).then_some(a)
+                if adds_positive && self.range(a).contains((-0.0f32).to_bits()) { None } else { Some(a) }
             }
             (Mul | Div, _, _, Some(1.0)) => Some(a),
             (Mul | Div, _, _, Some(-1.0)) => Some(self.prim(Neg, &[a])),
@@ -81,6 +86,7 @@ impl<X: Copy + Eq + Hash> Graph<X> {
                 let factor = self.constant((-factor).to_bits());
                 Some(self.prim(prim, &[a, factor]))
             }
+            // A power of two, whose mantissa is zero, has an exact reciprocal.
             (Div, _, _, Some(divisor)) if divisor.is_normal() && divisor.to_bits() << 9 == 0 => {
                 let reciprocal = self.constant(divisor.recip().to_bits());
                 Some(self.prim(Mul, &[a, reciprocal]))
@@ -90,7 +96,8 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         }
     }
 
-    /// `(x + 1) / 2` and its like, in one step. Halving rounds nothing, unless the sum can be denormal.
+    /// Turns `(x + 1) / 2` and its like into one fused multiply-add. The bits are the same, because halving does not
+    /// round unless the sum is denormal, which an offset of moderate size rules out.
     fn scaled_sum(&mut self, sum: Node, factor: f32) -> Option<Node> {
         let [x, offset, _] = self.operands(sum, Prim::Add)?;
         let offset = self.float(offset).filter(|offset| (1e-6..1e6).contains(&offset.abs()))?;
@@ -122,6 +129,7 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         }
     }
 
+    /// Picks one operand of a minimum or a maximum, if their ranges show which must win.
     fn extreme(&self, prim: Prim, a: Node, b: Node) -> Option<Node> {
         let first = self.range(a);
         let second = self.range(b);
@@ -134,9 +142,11 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             let has = |range: Range, zero: f32| ordered(range.low, zero) && ordered(zero, range.high);
             (has(below, -0.0) && has(above, 0.0)) || (has(below, 0.0) && has(above, -0.0))
         };
-        (!first.nan && !second.nan && below.high <= above.low && !zeros_differ).then_some(a)
+        let a_wins = !first.nan && !second.nan && below.high <= above.low && !zeros_differ;
+        if a_wins { Some(a) } else { None }
     }
 
+    /// Returns the result of a comparison, if the operands' ranges decide it.
     fn comparison(&self, prim: Prim, a: Node, b: Node) -> Option<bool> {
         use Prim::*;
         let x = self.range(a);
@@ -151,7 +161,7 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             IntEq => (a == b, x.max < y.min || y.max < x.min),
             _ => (x.max < y.min, a == b || x.min >= y.max),
         };
-        (always || never).then_some(always)
+        if always || never { Some(always) } else { None }
     }
 
     fn integer(&mut self, prim: Prim, a: Node, b: Node) -> Option<Node> {
@@ -174,27 +184,38 @@ impl<X: Copy + Eq + Hash> Graph<X> {
                 let offset = self.prim(prim, &[offset, b]);
                 Some(self.prim(IntAdd, &[inner, offset]))
             }
-            (IntAdd, None) => [(a, b), (b, a)].into_iter().find_map(|(sum, other)| {
-                // A sum that is worked out less often than this one stays whole.
-                let rate = self.facts(sum).rate;
-                let [inner, offset, _] =
-                    self.offset(sum).filter(|_| rate | self.facts(other).rate == rate)?;
-                let inner = self.prim(IntAdd, &[inner, other]);
-                Some(self.prim(IntAdd, &[inner, offset]))
-            }),
+            (IntAdd, None) => self.reassociate(a, b).or_else(|| self.reassociate(b, a)),
             (And, Some(low_bits)) if low_bits.wrapping_add(1).is_power_of_two() => {
-                (x.min >= 0 && x.max as u32 <= low_bits).then_some(a)
+                let clears_nothing = x.min >= 0 && x.max as u32 <= low_bits;
+                if clears_nothing { Some(a) } else { None }
             }
             (And | Or, _) if a == b => Some(a),
             (IntSub | Xor, _) if a == b => Some(Node::ZERO),
             (MinUnsigned | MaxUnsigned, _) if !natural => None,
             (MinSigned | MinUnsigned | MaxSigned | MaxUnsigned, _) => {
-                let (less, more) =
-                    if x.max <= y.min { (a, b) } else { (y.max <= x.min).then_some((b, a))? };
-                Some(if matches!(prim, MinSigned | MinUnsigned) { less } else { more })
+                let is_min = matches!(prim, MinSigned | MinUnsigned);
+                if x.max <= y.min {
+                    Some(if is_min { a } else { b })
+                } else if y.max <= x.min {
+                    Some(if is_min { b } else { a })
+                } else {
+                    None
+                }
             }
             _ => None,
         }
+    }
+
+    /// Rewrites `(inner + constant) + other` as `(inner + other) + constant`, if `sum` has that form.
+    fn reassociate(&mut self, sum: Node, other: Node) -> Option<Node> {
+        let [inner, offset, _] = self.offset(sum)?;
+        // A sum at a slower rate is hoisted, so splitting it would add work at the faster rate.
+        let rate = self.facts(sum).rate;
+        if rate | self.facts(other).rate != rate {
+            return None;
+        }
+        let inner = self.prim(Prim::IntAdd, &[inner, other]);
+        Some(self.prim(Prim::IntAdd, &[inner, offset]))
     }
 
     fn select(&mut self, [condition, yes, no]: [Node; 3]) -> Option<Node> {
@@ -225,8 +246,9 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             _ if a == b => return Some(Node::FALSE),
             _ => {}
         }
-        let orders = [(a, b), (b, a)];
-        for &(outer, inner) in &orders[..if prim.commutes() { 2 } else { 1 }] {
+        // The absorption laws remove an inner operation that repeats an operand of the outer one.
+        let orders: &[_] = if prim.commutes() { &[(a, b), (b, a)] } else { &[(a, b)] };
+        for &(outer, inner) in orders {
             let (prim, args) = match (prim, self.def(inner)) {
                 (MaskAnd, Def::Prim(MaskAnd, [x, y, _])) if outer == x || outer == y => return Some(inner),
                 (MaskAnd, Def::Prim(MaskAndNot, [x, y, _])) if x == Node::TRUE || x == outer => {

@@ -1,5 +1,7 @@
-//! Making the extended profile's nodes. Vectors and colours are taken apart, so that every operation is on floats.
-//! Equal nodes are one, and constants are worked out.
+//! Builds the nodes of the extended profile.
+//!
+//! Vectors and colours are scalarised, so every operation is on floats. Constants are folded and common
+//! subexpressions are shared as the nodes are made.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,67 +12,73 @@ use crate::Profile;
 use crate::interval::Interval;
 use crate::tree::{NodeId, Op, Type};
 
-/// How many nodes are looked through to cancel terms, or to see that a number is whole.
+/// The most nodes that are visited to cancel terms, or to prove that a number is whole.
 const MAX_TERMS: usize = 200;
 
 impl<'s> Builder<'s> {
-    /// A number, an input or a uniform.
+    /// Makes a node without arguments: a number, an input or a uniform.
     pub(super) fn leaf(&mut self, at: Token<'s>, op: Op, interval: Interval) -> Result<NodeId> {
-        self.shared(at, op, &[], interval)
+        self.intern(at, op, &[], interval)
     }
 
+    /// Makes a number. Its interval covers both the binary64 value and the `f32` that a back end uses for it.
     pub(super) fn constant(&mut self, at: Token<'s>, value: f64) -> Result<NodeId> {
         let single = Interval::point(f64::from(value as f32));
         self.leaf(at, Op::Float(value + 0.0), single.hull(Interval::point(value)))
     }
 
-    /// An operation on floats that are inside its domain, or a vector or a colour of them.
+    /// Makes an operation on floats, or gathers floats into a vector or a colour. The caller must have checked that
+    /// the arguments lie in the operation's domain.
     pub(super) fn node(&mut self, at: Token<'s>, op: Op, args: &[NodeId]) -> Result<NodeId> {
-        let number =
-            |&arg: &NodeId| if let Op::Float(value) = self.tree[arg].op { Some(value) } else { None };
-        if let Some(numbers) =
-            args.iter().map(number).collect::<Option<Vec<f64>>>().filter(|_| op.ty() == Type::Float)
+        let constants: Option<Vec<f64>> = args.iter().map(|&arg| self.constant_value(arg)).collect();
+        if let Some(constants) = constants
+            && op.ty() == Type::Float
         {
-            return self.constant(at, op.apply(|position| numbers[position]));
+            return self.constant(at, op.apply(|position| constants[position]));
         }
         let intervals: Vec<Interval> = args.iter().map(|&arg| self.interval(arg)).collect();
         let exact = match (op, args) {
+            // A square is never negative, which multiplying two independent intervals would not show.
             (Op::Mul, [a, b]) if a == b => op.bound(&[Op::Abs.bound(&intervals[..1]); 2]),
             _ => op.bound(&intervals),
         };
-        self.shared(at, op, args, exact)
+        self.intern(at, op, args, exact)
     }
 
-    fn shared(&mut self, at: Token<'s>, op: Op, args: &[NodeId], exact: Interval) -> Result<NodeId> {
+    fn constant_value(&self, node: NodeId) -> Option<f64> {
+        match self.tree[node].op {
+            Op::Float(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Returns the existing node with this operation and these arguments, or else makes one and charges for it.
+    fn intern(&mut self, at: Token<'s>, op: Op, args: &[NodeId], exact: Interval) -> Result<NodeId> {
         let key = (op.key(), args.to_vec());
-        if let Some(&known) = self.known.get(&key) {
+        if let Some(&known) = self.interned.get(&key) {
             return Ok(known);
         }
         let limit = Profile::Extended.limits().charge;
         if self.charge == limit {
-            let fault = at.error(
-                Code::Budget,
-                format!("the material is too large: it passes its limit of {limit} nodes here"),
-            );
-            return Err(fault
-                .hint("each call of a function or of a pattern with other arguments is a whole copy of it")
-                .into());
+            let message = format!("the material is too large: it passes its limit of {limit} nodes here");
+            let hint = "each call of a function or of a pattern with other arguments is a whole copy of it";
+            return Err(at.error(Code::Budget, message).hint(hint).into());
         }
         self.charge += 1;
-        let node = self.make_uncharged(at, op, args, exact.around_singles());
-        self.known.insert(key, node);
+        let node = self.make_uncharged(at, op, args, exact.widened_to_f32());
+        self.interned.insert(key, node);
         Ok(node)
     }
 
-    /// Forgets the nodes from `first` on, which were made only to check a function.
-    pub(super) fn forget(&mut self, first: usize, charge: u32) {
+    /// Removes the nodes from index `first` on, which were made only to check a function, and restores `charge`.
+    pub(super) fn roll_back(&mut self, first: usize, charge: u32) {
         self.tree.nodes.truncate(first);
-        self.makers.truncate(first);
-        self.known.retain(|_, node| node.0 < first);
+        self.origins.truncate(first);
+        self.interned.retain(|_, node| node.0 < first);
         self.charge = charge;
     }
 
-    /// A float stands for each component.
+    /// Returns one component of a vector or a colour. A float is broadcast, so it is its own component.
     pub(super) fn component(&mut self, at: Token<'s>, node: NodeId, index: usize) -> Result<NodeId> {
         match self.tree[node].op {
             Op::Vec2 | Op::Rgb => Ok(self.tree[node].args[index]),
@@ -79,8 +87,8 @@ impl<'s> Builder<'s> {
         }
     }
 
-    /// A value of type `ty`, each of whose components `scalar` makes from those of `args`.
-    pub(super) fn each(
+    /// Builds a value of type `ty` by calling `scalar` once for each component, with that component of each argument.
+    pub(super) fn componentwise(
         &mut self,
         at: Token<'s>,
         ty: Type,
@@ -92,17 +100,17 @@ impl<'s> Builder<'s> {
             Type::Vec2 => (Op::Vec2, 2),
             Type::Color => (Op::Rgb, 3),
         };
-        let components = (0..count).map(|index| {
-            let args: Vec<NodeId> =
+        let mut components = Vec::new();
+        for index in 0..count {
+            let scalar_args: Vec<NodeId> =
                 args.iter().map(|&arg| self.component(at, arg, index)).collect::<Result<_>>()?;
-            scalar(self, &args)
-        });
-        let components: Vec<NodeId> = components.collect::<Result<_>>()?;
+            components.push(scalar(self, &scalar_args)?);
+        }
         self.node(at, op, &components)
     }
 
-    /// `node`, clamped unless it is within `to` already.
-    pub(super) fn held(&mut self, at: Token<'s>, node: NodeId, to: Interval) -> Result<NodeId> {
+    /// Clamps `node` to `to`, unless its interval shows that it is already within it.
+    pub(super) fn clamp_within(&mut self, at: Token<'s>, node: NodeId, to: Interval) -> Result<NodeId> {
         if self.interval(node).is_within(to) {
             return Ok(node);
         }
@@ -111,9 +119,10 @@ impl<'s> Builder<'s> {
         self.node(at, Op::Clamp, &[node, low, high])
     }
 
-    /// Whether these are seen to be whole numbers.
+    /// Returns whether both nodes can be proved to be whole numbers.
     pub(super) fn are_whole(&self, nodes: [NodeId; 2]) -> bool {
-        let mut pending = BTreeSet::from(nodes.map(|node| node.0));
+        let mut pending = BTreeSet::new();
+        pending.extend(nodes.map(|node| node.0));
         for _ in 0..MAX_TERMS {
             let Some(index) = pending.pop_last() else { return true };
             let node = &self.tree.nodes[index];
@@ -131,18 +140,20 @@ impl<'s> Builder<'s> {
         false
     }
 
-    /// The least that `high - low` can be, once the terms that they share have cancelled.
+    /// Returns a lower bound on `high - low`.
+    ///
+    /// Subtracting the intervals would lose that `x + 1` is always above `x`. So the difference is expanded into a
+    /// weighted sum of nodes, in which shared terms cancel, and only the terms that remain are bounded.
     pub(super) fn least_gap(&self, low: NodeId, high: NodeId) -> f64 {
-        let mut pending = BTreeMap::from([(high.0, 1.0)]);
+        let mut pending = BTreeMap::new();
+        pending.insert(high.0, 1.0);
         let mut gap = 0.0;
         *pending.entry(low.0).or_default() -= 1.0;
-        // A node comes after its arguments, so its weight is whole when it is reached.
+        // Nodes are visited from last to first. Each comes after its arguments, so its weight is final by then.
         for count in 0.. {
             let Some((index, weight)) = pending.pop_last() else { break };
             let node = &self.tree.nodes[index];
-            let factor = |position: usize| {
-                if let Op::Float(value) = self.tree[node.args[position]].op { Some(value) } else { None }
-            };
+            let factor = |position: usize| self.constant_value(node.args[position]);
             let shares = match node.op {
                 Op::Float(value) => {
                     gap += weight * value;
@@ -152,15 +163,19 @@ impl<'s> Builder<'s> {
                 Op::Add => Some([1.0, 1.0]),
                 Op::Sub => Some([1.0, -1.0]),
                 Op::Minus => Some([-1.0, 0.0]),
-                Op::Mul => factor(0).map(|by| [0.0, by]).or(factor(1).map(|by| [by, 0.0])),
+                Op::Mul => match (factor(0), factor(1)) {
+                    (Some(left), _) => Some([0.0, left]),
+                    (_, Some(right)) => Some([right, 0.0]),
+                    _ => None,
+                },
                 _ => None,
             };
             match shares {
-                Some(shares) => node
-                    .args
-                    .iter()
-                    .zip(shares)
-                    .for_each(|(arg, share)| *pending.entry(arg.0).or_default() += weight * share),
+                Some(shares) => {
+                    for (arg, share) in node.args.iter().zip(shares) {
+                        *pending.entry(arg.0).or_default() += weight * share;
+                    }
+                }
                 None => gap += (node.interval * Interval::point(weight)).low,
             }
         }

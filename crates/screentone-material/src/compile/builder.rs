@@ -1,4 +1,4 @@
-//! Making nodes: their intervals, and the budget that they are charged to.
+//! Makes the nodes of the canonical tree, gives each its interval, and charges each to the material's budget.
 
 use std::collections::HashMap;
 use std::mem::Discriminant;
@@ -16,20 +16,20 @@ use crate::{Material, Profile};
 pub struct Variable {
     pub name: String,
     pub range: Interval,
-    /// A parameter has none.
+    /// The default of a float uniform. A parameter or a colour's channel has none.
     pub default: Option<f64>,
-    /// The numbers in its declaration.
+    /// Where the numbers of its declaration are written, so that a suggested fix can replace them.
     pub literals: Span,
 }
 
-/// Where a charge came from.
+/// One charge against the budget. Charges are kept so that an error can say where the budget went.
 #[derive(Clone, Copy)]
-pub struct Entry<'s> {
+pub struct Charge<'s> {
     pub token: Token<'s>,
     pub amount: u32,
-    /// The token is a let or a parameter, whose tree was copied.
+    /// Whether the token names a let or a parameter, whose tree was copied.
     pub is_use: bool,
-    /// The name of the let or function being declared; `None` in the fragment.
+    /// The name of the let or function that was being declared, or `None` in the fragment.
     pub account: Option<Token<'s>>,
 }
 
@@ -39,16 +39,17 @@ pub struct Builder<'s> {
     /// Every node made, in used and unused declarations alike.
     pub tree: Tree,
     /// For each node, the token that it was made for.
-    pub makers: Vec<Token<'s>>,
-    /// What [`Op::Uniform`] indexes.
+    pub origins: Vec<Token<'s>>,
+    /// The variables that [`Op::Uniform`] indexes.
     pub variables: Vec<Variable>,
+    /// The number of nodes charged so far.
     pub charge: u32,
-    pub ledger: Vec<Entry<'s>>,
-    /// The [`Entry::account`] of new charges.
+    pub ledger: Vec<Charge<'s>>,
+    /// The [`Charge::account`] of new charges.
     pub account: Option<Token<'s>>,
     pub profile: Profile,
-    /// In the extended profile, the node for each operation and arguments.
-    pub known: HashMap<NodeKey, NodeId>,
+    /// In the extended profile, the node for each operation and its arguments, so that equal nodes are shared.
+    pub interned: HashMap<NodeKey, NodeId>,
 }
 
 type NodeKey = ((Discriminant<Op>, u64), Vec<NodeId>);
@@ -59,13 +60,13 @@ impl<'s> Builder<'s> {
             source,
             tokens,
             tree: Tree::default(),
-            makers: Vec::new(),
+            origins: Vec::new(),
             variables: Vec::new(),
             charge: 0,
             ledger: Vec::new(),
             account: None,
             profile,
-            known: HashMap::new(),
+            interned: HashMap::new(),
         }
     }
 
@@ -83,11 +84,12 @@ impl<'s> Builder<'s> {
 
     /// Makes a node, with the interval that its operation gives. In the extended profile it makes only leaves.
     pub fn make(&mut self, at: Token<'s>, op: Op, args: &[NodeId]) -> Result<NodeId> {
-        match (self.profile, op) {
-            (Profile::Base, _) => {}
-            (_, Op::Float(value)) => return self.constant(at, value),
-            (_, Op::Uniform(slot)) => return self.leaf(at, op, self.variables[slot].range),
-            _ => return self.leaf(at, op, Interval::UNIT),
+        if self.profile == Profile::Extended {
+            return match op {
+                Op::Float(value) => self.constant(at, value),
+                Op::Uniform(slot) => self.leaf(at, op, self.variables[slot].range),
+                _ => self.leaf(at, op, Interval::UNIT),
+            };
         }
         let arg = |position: usize| self.interval(args[position]);
         let interval = match op {
@@ -107,7 +109,7 @@ impl<'s> Builder<'s> {
         self.make_within(at, op, args, interval)
     }
 
-    /// Makes a node whose interval the caller knows better.
+    /// Makes a node for which the caller knows a tighter interval than its operation gives.
     pub fn make_within(
         &mut self,
         at: Token<'s>,
@@ -127,7 +129,7 @@ impl<'s> Builder<'s> {
     }
 
     pub fn make_uncharged(&mut self, at: Token<'s>, op: Op, args: &[NodeId], interval: Interval) -> NodeId {
-        self.makers.push(at);
+        self.origins.push(at);
         self.tree.push(op, args, interval)
     }
 
@@ -141,12 +143,16 @@ impl<'s> Builder<'s> {
         if self.profile == Profile::Extended {
             return Ok(node);
         }
-        self.spend(name, self.tree[node].size, true).map(|()| node)
+        self.spend(name, self.tree[node].size, true)?;
+        Ok(node)
     }
 
     fn spend(&mut self, token: Token<'s>, amount: u32, is_use: bool) -> Result<()> {
         self.charge += amount;
-        self.ledger.push(Entry { token, amount, is_use, account: self.account });
-        if self.charge > Material::MAX_CHARGE { Err(budget::overspent(self, token).into()) } else { Ok(()) }
+        self.ledger.push(Charge { token, amount, is_use, account: self.account });
+        if self.charge > Material::MAX_CHARGE {
+            return Err(budget::overspent(self, token).into());
+        }
+        Ok(())
     }
 }

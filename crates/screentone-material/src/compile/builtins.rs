@@ -1,4 +1,4 @@
-//! Calls of builtins: their arguments, and the conditions on them.
+//! Parses calls of the base profile's builtins, and checks the types and ranges of their arguments.
 
 use screentone_ir::{Code, Diagnostic};
 
@@ -16,7 +16,7 @@ const RGB_FORM: &str = "`rgb` takes three plain whole numbers from 0 to 255; to 
 const EXPONENTS: Interval = Interval::new(2.0, 8.0);
 
 impl<'s> Parser<'s> {
-    /// Takes the arguments of one of [`BUILTINS`], which lie at `nesting`.
+    /// Parses and compiles a call of one of [`BUILTINS`], whose name has been read. Its arguments are `nesting` deep.
     pub(super) fn builtin(&mut self, name: Token<'s>, nesting: u32) -> Result<NodeId> {
         if name.is("rgb") || name.is("pow") {
             self.cursor.open()?;
@@ -24,15 +24,15 @@ impl<'s> Parser<'s> {
         }
         let args = self.arguments(nesting)?;
         match name.text {
-            "mix" => self.mix(name, counted(name, &args, "a, b, ratio")?),
-            "clamp" => self.clamp(name, counted(name, &args, "x, low, high")?),
-            "smoothstep" => self.smoothstep(name, counted(name, &args, "low, high, x")?),
+            "mix" => self.mix(name, expect_arity(name, &args, "a, b, ratio")?),
+            "clamp" => self.clamp(name, expect_arity(name, &args, "x, low, high")?),
+            "smoothstep" => self.smoothstep(name, expect_arity(name, &args, "low, high, x")?),
             "min" | "max" => {
-                let [a, b] = self.small_floats(name, counted(name, &args, "a, b")?)?;
+                let [a, b] = self.small_floats(name, expect_arity(name, &args, "a, b")?)?;
                 if name.is("min") { self.builder.min(name, a, b) } else { self.builder.max(name, a, b) }
             }
             _ => {
-                let [x] = self.small_floats(name, counted(name, &args, "x")?)?;
+                let [x] = self.small_floats(name, expect_arity(name, &args, "x")?)?;
                 match name.text {
                     "sin" => self.builder.make(name, Op::Sin, &[x]),
                     "cos" => self.builder.make(name, Op::Cos, &[x]),
@@ -45,7 +45,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    /// Takes a list in parentheses.
+    /// Parses a list of arguments in parentheses.
     pub(super) fn arguments(&mut self, nesting: u32) -> Result<Vec<Operand>> {
         let opener = self.cursor.open()?;
         let mut args = Vec::new();
@@ -55,9 +55,11 @@ impl<'s> Parser<'s> {
                 args.push(self.expression(nesting)?);
             }
         }
-        self.cursor.close(opener).map(|_| args)
+        self.cursor.close(opener)?;
+        Ok(args)
     }
 
+    /// Checks that each argument is a float within [`Interval::SMALL`], as most builtins require.
     fn small_floats<const N: usize>(&self, name: Token, args: [Operand; N]) -> Result<[NodeId; N]> {
         self.refuse_colors(name, &args)?;
         for arg in args {
@@ -70,25 +72,25 @@ impl<'s> Parser<'s> {
         let [first, second, third] = [a, b, ratio].map(|arg| self.builder.ty(arg.node));
         let form = "it is written `mix(a, b, ratio)`, and gives `a` at ratio 0 and `b` at ratio 1";
         if third != Type::Float {
-            let fault = name.error(Code::Type, "the ratio of `mix` must be a float, but is a color");
-            return Err(fault.label(ratio.span, "a color").hint(form).into());
+            let error = name.error(Code::Type, "the ratio of `mix` must be a float, but is a color");
+            return Err(error.label(ratio.span, "a color").hint(form).into());
         }
         if first != second {
             let message =
                 format!("`mix` blends two colors or two floats, but is given a {first} and a {second}");
-            let fault = name.error(Code::Type, message).hint(form);
-            return Err(fault
+            let error = name.error(Code::Type, message).hint(form);
+            return Err(error
                 .label(a.span, format!("a {first}"))
                 .label(b.span, format!("a {second}"))
                 .into());
         }
         range::require(&self.builder, name, "ratio", ratio, Interval::UNIT)?;
         let nodes = [a.node, b.node, ratio.node];
-        match first {
+        let node = match first {
             Type::Color => self.builder.make(name, Op::Mix, &nodes),
             _ => self.builder.mix_floats(name, nodes),
-        }
-        .map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &[a, b]))
+        };
+        node.map_err(|error| range::offer_smaller_operand(&self.builder, error, &[a, b]))
     }
 
     fn clamp(&mut self, name: Token<'s>, args: [Operand; 3]) -> Result<NodeId> {
@@ -125,10 +127,10 @@ impl<'s> Parser<'s> {
         }
         let [x] = self.small_floats(name, [args[2]])?;
         let node = self.builder.smoothstep(name, args[0].node, slope, x);
-        node.map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &args[2..]))
+        node.map_err(|error| range::offer_smaller_operand(&self.builder, error, &args[2..]))
     }
 
-    /// The value of a tree that is a number with at most one sign.
+    /// Returns the value of an edge of `smoothstep`, which must be a number with at most one sign.
     fn edge(&self, name: Token, edge: Operand) -> Result<f64> {
         let tree = &self.builder.tree;
         let node = &tree[edge.node];
@@ -136,9 +138,9 @@ impl<'s> Parser<'s> {
         if matches!(unsigned.op, Op::Float(_)) {
             return Ok(node.interval.low);
         }
-        let fault = name.error(Code::Type, "the edges of `smoothstep` must be plain numbers");
+        let error = name.error(Code::Type, "the edges of `smoothstep` must be plain numbers");
         let hint = "to move the edge, shift the last argument instead: `smoothstep(0, .1, x - edge)`";
-        Err(fault.label(edge.span, "not a plain number").hint(hint).into())
+        Err(error.label(edge.span, "not a plain number").hint(hint).into())
     }
 
     fn pow(&mut self, name: Token<'s>, nesting: u32) -> Result<NodeId> {
@@ -172,7 +174,7 @@ impl<'s> Parser<'s> {
                 .into());
         }
         let node = self.builder.pow(name, base.node, power as u32);
-        node.map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &[base]))
+        node.map_err(|error| range::offer_smaller_operand(&self.builder, error, &[base]))
     }
 
     fn rgb(&mut self, name: Token<'s>) -> Result<NodeId> {
@@ -183,8 +185,11 @@ impl<'s> Parser<'s> {
             if !is_whole_within(channel.value, Interval::new(0.0, 255.0)) {
                 let value = exact(channel.value);
                 let message = format!("this channel is {value}, but must be a whole number from 0 to 255");
-                let scaled =
-                    if Interval::UNIT.holds(channel.value) { channel.value * 255.0 } else { channel.value };
+                let scaled = if Interval::UNIT.contains(channel.value) {
+                    channel.value * 255.0
+                } else {
+                    channel.value
+                };
                 let hint = format!("the nearest on that scale is `{}`", libm::round(scaled) as u8);
                 return Err(Diagnostic::error(Code::Range, channel.span, message).hint(hint).into());
             }
@@ -196,7 +201,8 @@ impl<'s> Parser<'s> {
     }
 }
 
-pub fn counted<const N: usize>(name: Token, args: &[Operand], parameters: &str) -> Result<[Operand; N]> {
+/// Checks that a call has exactly `N` arguments. `parameters` names them for the hint.
+pub fn expect_arity<const N: usize>(name: Token, args: &[Operand], parameters: &str) -> Result<[Operand; N]> {
     args.try_into().map_err(|_| {
         let plural = if N == 1 { "" } else { "s" };
         let message = format!("{name} takes {N} argument{plural}, but is given {}", args.len());
@@ -205,5 +211,5 @@ pub fn counted<const N: usize>(name: Token, args: &[Operand], parameters: &str) 
 }
 
 fn is_whole_within(value: f64, range: Interval) -> bool {
-    range.holds(value) && libm::trunc(value) == value
+    range.contains(value) && libm::trunc(value) == value
 }

@@ -1,9 +1,9 @@
-//! Reading tokens in order, and saying what was expected when one is absent.
+//! Reads tokens in order, and reports what was expected when a token is missing.
 
 use screentone_ir::{Code, Diagnostic, Span};
 
 use super::{Kind, Result, Token};
-use crate::explain::habits;
+use crate::explain::mistakes;
 use crate::interval::Interval;
 
 const MAX_NAME_LENGTH: usize = 32;
@@ -18,9 +18,9 @@ pub struct Literal {
 pub struct Cursor<'s> {
     pub tokens: &'s [Token<'s>],
     pub position: usize,
-    /// How the declaration being read is written, as a hint.
+    /// The syntax of the declaration that is being read, which errors give as a hint.
     pub form: &'static str,
-    /// The greatest literal.
+    /// The greatest magnitude that a literal may have.
     largest: f64,
 }
 
@@ -37,19 +37,22 @@ impl<'s> Cursor<'s> {
         self.tokens[self.position.saturating_sub(1)]
     }
 
+    /// Returns how many UTF-16 units of the source have yet to be read.
     pub fn unread(&self) -> u32 {
         self.tokens[self.tokens.len() - 1].span.end - self.peek().span.start
     }
 
-    /// Takes the next token. The end is never passed.
+    /// Takes the next token. At the end of the source it keeps returning [`Kind::End`].
     pub fn take(&mut self) -> Token<'s> {
         let token = self.peek();
-        self.position += usize::from(token.kind != Kind::End);
+        if token.kind != Kind::End {
+            self.position += 1;
+        }
         token
     }
 
     pub fn take_if(&mut self, text: &str) -> Option<Token<'s>> {
-        self.peek().is(text).then(|| self.take())
+        if self.peek().is(text) { Some(self.take()) } else { None }
     }
 
     pub fn take_sign(&mut self) -> Option<Token<'s>> {
@@ -59,16 +62,22 @@ impl<'s> Cursor<'s> {
     /// Takes `@` and `keyword` if both are next.
     pub fn take_declaration(&mut self, keyword: &str) -> bool {
         let found = self.peek().is("@") && self.tokens[self.position + 1].is(keyword);
-        self.position += 2 * usize::from(found);
+        if found {
+            self.position += 2;
+        }
         found
     }
 
-    /// Takes tokens that the form of a declaration calls for.
+    /// Takes each of `texts` in order, or reports the first that is missing.
     pub fn expect(&mut self, texts: &[&str]) -> Result<()> {
         for text in texts {
             if self.take_if(text).is_none() {
-                let fault = habits::missing_token(self.unexpected(&format!("`{text}`")), text, self.around());
-                return Err(if fault.hints.is_empty() { fault.hint(self.form) } else { fault }.into());
+                let unexpected = self.unexpected(&format!("`{text}`"));
+                let mut error = mistakes::missing_token(unexpected, text, self.around());
+                if error.hints.is_empty() {
+                    error = error.hint(self.form);
+                }
+                return Err(error.into());
             }
         }
         Ok(())
@@ -83,8 +92,8 @@ impl<'s> Cursor<'s> {
     /// Takes the `)` that closes `opener`.
     pub fn close(&mut self, opener: Token) -> Result<Token<'s>> {
         self.take_if(")").ok_or_else(|| {
-            let fault = self.unexpected("`)`").label(opener.span, "this is still open");
-            habits::missing_token(fault, ")", self.around()).into()
+            let error = self.unexpected("`)`").label(opener.span, "this is still open");
+            mistakes::missing_token(error, ")", self.around()).into()
         })
     }
 
@@ -112,7 +121,7 @@ impl<'s> Cursor<'s> {
         Ok(self.take())
     }
 
-    /// Takes a literal. `rule` is the hint for anything else.
+    /// Takes a number with an optional sign. If something else is there, the error has `rule` as its hint.
     pub fn literal(&mut self, rule: &str) -> Result<Literal> {
         let start = self.peek().span;
         let negative = self.take_sign().is_some_and(|sign| sign.is("-"));
@@ -121,7 +130,9 @@ impl<'s> Cursor<'s> {
         }
         let number = self.take();
         let magnitude = self.number_value(number)?;
-        Ok(Literal { value: if negative { 0.0 - magnitude } else { magnitude }, span: start.to(number.span) })
+        // Subtracting from zero, unlike negating, never gives a negative zero.
+        let value = if negative { 0.0 - magnitude } else { magnitude };
+        Ok(Literal { value, span: start.to(number.span) })
     }
 
     pub fn number_value(&self, number: Token) -> Result<f64> {

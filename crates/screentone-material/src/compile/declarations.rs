@@ -1,9 +1,9 @@
-//! The outline of a program: `@shader`, `@uniform`, `@fn`, `@let` and `@fragment`.
+//! Parses the declarations of a material: `@shader`, `@uniform`, `@fn`, `@let` and `@fragment`.
 
 use screentone_ir::{Code, Diagnostic};
 
-use super::{Fault, Kind, Meaning, Parser, Result, Token, Variable};
-use crate::explain::{habits, range};
+use super::{CompileError, Kind, Parser, Result, Symbol, Token, Variable};
+use crate::explain::{mistakes, range};
 use crate::interval::Interval;
 use crate::number::exact;
 use crate::syntax::{Declared, Expr};
@@ -19,21 +19,20 @@ const FRAGMENT_FORM: &str = "a material ends with one `@fragment { color: …; }
 const PROFILE_FORM: &str = "the one profile to opt in to is `@profile extended;`";
 const LOOP_FORM: &str = "a period is written `@loop 4;`, in seconds";
 
-/// More would be noise.
-const MAX_FAULTS: usize = 20;
+/// The most errors that are reported for one source. More would only be noise.
+const MAX_ERRORS: usize = 20;
 const PERIODS: Interval = Interval::new(0.001, 10_000.0);
 const MAX_ID_LENGTH: usize = 64;
-/// A let may take the name of any other builtin.
+/// The builtins whose names a let may not take. It may shadow any other.
 const BUILTINS_CLOSED_TO_LETS: [&str; 5] = ["sin", "cos", "mix", "clamp", "fract"];
 
 impl<'s> Parser<'s> {
-    /// The shader's id and its colour.
+    /// Parses the whole source, and returns the shader's id and the node of its colour.
     pub(super) fn program(&mut self) -> Result<(&'s str, NodeId)> {
         self.cursor.form = SHADER_FORM;
         if !self.cursor.peek().is("@") {
-            return Err(habits::not_a_material(self.cursor.unexpected("`@shader`"), self.cursor.tokens)
-                .hint(SHADER_FORM)
-                .into());
+            let unexpected = self.cursor.unexpected("`@shader`");
+            return Err(mistakes::not_a_material(unexpected, self.cursor.tokens).hint(SHADER_FORM).into());
         }
         let has_profile = self.profile()?;
         self.cursor.expect(&["@", "shader"])?;
@@ -51,7 +50,9 @@ impl<'s> Parser<'s> {
             while self.cursor.take_declaration(keyword) {
                 let start = self.cursor.position;
                 let variables = self.builder.variables.len();
-                declare(self).or_else(|fault| self.recover(fault, start, variables))?;
+                if let Err(error) = declare(self) {
+                    self.recover(error, start, variables)?;
+                }
             }
         }
         let color = self.fragment()?;
@@ -76,32 +77,33 @@ impl<'s> Parser<'s> {
     fn loop_period(&mut self) -> Result<()> {
         self.cursor.form = LOOP_FORM;
         let seconds = self.cursor.literal(LOOP_FORM)?;
-        if !PERIODS.holds(seconds.value) {
-            return Err(Diagnostic::error(
-                Code::Range,
-                seconds.span,
-                format!("a period must be within {PERIODS} seconds"),
-            )
-            .into());
+        if !PERIODS.contains(seconds.value) {
+            let message = format!("a period must be within {PERIODS} seconds");
+            return Err(Diagnostic::error(Code::Range, seconds.span, message).into());
         }
         self.period = Some(seconds.value);
         self.cursor.expect(&[";"])
     }
 
-    /// In the extended profile, keeps the fault of the declaration whose name is at `start`, and goes to the next.
-    fn recover(&mut self, mut fault: Box<Fault>, start: usize, variables: usize) -> Result<()> {
-        if !self.is_extended() || fault.diagnostic.code == Code::Budget || self.faults.len() + 1 == MAX_FAULTS
-        {
-            return Err(fault);
+    /// Records the error of the declaration whose name is at token `start`, and skips to the next declaration.
+    ///
+    /// The base profile stops at its first error, and an exhausted budget would fail every later declaration too.
+    /// In those cases the error is returned instead.
+    fn recover(&mut self, mut error: Box<CompileError>, start: usize, variables: usize) -> Result<()> {
+        let is_last_allowed = self.errors.len() + 1 == MAX_ERRORS;
+        if !self.is_extended() || error.diagnostic.code == Code::Budget || is_last_allowed {
+            return Err(error);
         }
-        fault.unread = Some(self.cursor.unread());
-        self.faults.push(*fault);
+        error.unread = Some(self.cursor.unread());
+        self.errors.push(*error);
         self.cursor.position = start;
         let name = self.cursor.peek();
         if name.kind == Kind::Word && self.lookup(name.text).is_none() {
-            self.declared.push((name, Meaning::Broken));
+            self.declared.push((name, Symbol::Poisoned));
         }
-        while !self.cursor.peek().is("@") && self.cursor.take().kind != Kind::End {}
+        while !self.cursor.peek().is("@") && self.cursor.peek().kind != Kind::End {
+            self.cursor.take();
+        }
         self.builder.variables.truncate(variables);
         self.written.clear();
         self.inside = None;
@@ -150,21 +152,21 @@ impl<'s> Parser<'s> {
 
         let range = Interval::new(min.value, max.value);
         let literals = min.span.to(default.span);
-        if !range.holds(default.value) {
+        if !range.contains(default.value) {
             let [low, high, value] = [min, max, default].map(|literal| exact(literal.value));
-            let (message, culprit) = if min.value > max.value {
-                (
-                    format!("the minimum of {name} is {low}, above its maximum of {high}"),
-                    min.span.to(max.span),
-                )
+            let message;
+            let culprit;
+            if min.value > max.value {
+                message = format!("the minimum of {name} is {low}, above its maximum of {high}");
+                culprit = min.span.to(max.span);
             } else {
-                (
-                    format!("the default of {name} is {value}, but must be within [{low}, {high}]"),
-                    default.span,
-                )
-            };
-            let mut sorted = [min.value, max.value, default.value];
-            sorted.sort_by(f64::total_cmp);
+                message = format!("the default of {name} is {value}, but must be within [{low}, {high}]");
+                culprit = default.span;
+            }
+            let least = min.value.min(max.value);
+            let greatest = min.value.max(max.value);
+            let between = default.value.max(least).min(greatest);
+            let sorted = [least.min(default.value), between, greatest.max(default.value)];
             let [low, middle, high] = sorted.map(exact);
             let hint =
                 format!("the order is minimum, maximum, default, as in `float({low}, {high}, {middle})`");
@@ -184,7 +186,7 @@ impl<'s> Parser<'s> {
                 color: None,
             },
         )?;
-        self.declared.push((name, Meaning::Uniform(self.builder.variables.len())));
+        self.declared.push((name, Symbol::Uniform(self.builder.variables.len())));
         self.builder.variables.push(Variable {
             name: name.text.to_owned(),
             range,
@@ -194,7 +196,8 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    /// Its three numbers are as a display takes them, and are decoded as a literal's are.
+    /// Parses the rest of a colour uniform. Its three channels are display values, and are decoded to linear light
+    /// in the same way as a literal's.
     fn color_uniform(&mut self, name: Token<'s>) -> Result<()> {
         self.cursor.form = "a color uniform is written `@uniform name: color(#RRGGBB);`";
         self.cursor.expect(&["("])?;
@@ -202,11 +205,8 @@ impl<'s> Parser<'s> {
         if hash.kind != Kind::Hash {
             return Err(self.cursor.unexpected("a color").hint(self.cursor.form).into());
         }
-        let color = Some(
-            Color::from_hex(&self.cursor.take().text[1..])
-                .ok_or_else(|| habits::not_a_color(hash, true))?
-                .bytes,
-        );
+        let digits = &self.cursor.take().text[1..];
+        let default = Color::from_hex(digits).ok_or_else(|| mistakes::not_a_color(hash, true))?;
         self.cursor.expect(&[")", ";"])?;
         self.declare_uniform(
             name,
@@ -216,10 +216,10 @@ impl<'s> Parser<'s> {
                 max: 1.0,
                 default: 0.0,
                 step: screentone_ir::Slider::usual_step(1.0),
-                color,
+                color: Some(default.bytes),
             },
         )?;
-        let value = self.builder.each(name, Type::Color, &[], |builder, _| {
+        let value = self.builder.componentwise(name, Type::Color, &[], |builder, _| {
             builder.variables.push(Variable {
                 name: name.text.to_owned(),
                 range: Interval::UNIT,
@@ -230,7 +230,7 @@ impl<'s> Parser<'s> {
             let power = builder.constant(name, 2.2)?;
             builder.node(name, Op::Pow, &[shown, power])
         })?;
-        self.declared.push((name, Meaning::Let(value)));
+        self.declared.push((name, Symbol::Let(value)));
         Ok(())
     }
 
@@ -262,7 +262,7 @@ impl<'s> Parser<'s> {
         self.cursor.expect(&[";"])?;
         self.check_declared_type(name, word, ty, value.node)?;
         self.operand(value.node, name.span);
-        self.declared.push((name, Meaning::Let(value.node)));
+        self.declared.push((name, Symbol::Let(value.node)));
         let value = self.last_written();
         self.record_declaration(Declared::Let { name: name.text.to_owned(), ty, value });
         Ok(())
@@ -272,19 +272,17 @@ impl<'s> Parser<'s> {
         self.cursor.form = FRAGMENT_FORM;
         if !self.cursor.take_declaration("fragment") {
             let after_at = self.cursor.take_if("@").is_some();
-            return Err(habits::not_a_declaration(self.cursor.peek(), after_at).into());
+            return Err(mistakes::not_a_declaration(self.cursor.peek(), after_at).into());
         }
         self.cursor.expect(&["{", "color", ":"])?;
         self.builder.account = None;
         let color = self.expression(0)?;
         if self.builder.ty(color.node) != Type::Color {
             let ty = self.builder.ty(color.node);
-            let fault = self
-                .cursor
-                .peek()
-                .error(Code::Type, format!("the fragment must be a color, but this is a {ty}"));
+            let message = format!("the fragment must be a color, but this is a {ty}");
+            let error = self.cursor.peek().error(Code::Type, message);
             let hint = "for shades of grey, blend two colors by it: `mix(#000, #fff, …)`";
-            return Err(fault.label(color.span, format!("a {ty}")).hint(hint).into());
+            return Err(error.label(color.span, format!("a {ty}")).hint(hint).into());
         }
         self.cursor.expect(&[";"])?;
         let written = self.last_written();
@@ -295,7 +293,7 @@ impl<'s> Parser<'s> {
         Ok(root)
     }
 
-    /// Takes any `alpha: …;`, and makes the node that holds each channel.
+    /// Parses the optional `alpha: …;`. Returns the node that gathers all the channels, and the alpha as written.
     fn with_alpha(&mut self, color: NodeId) -> Result<(NodeId, Option<Expr>)> {
         let at = self.cursor.peek();
         let mut written = None;
@@ -307,28 +305,28 @@ impl<'s> Parser<'s> {
             self.expect_type(at, alpha, Type::Float)?;
             range::require_roughly(&self.builder, at, "value", alpha, Interval::UNIT)?;
             self.cursor.expect(&[";"])?;
-            channels.push(self.builder.held(at, alpha.node, Interval::UNIT)?);
+            channels.push(self.builder.clamp_within(at, alpha.node, Interval::UNIT)?);
             written = Some(self.last_written());
         }
         Ok((self.builder.node(at, Op::Rgb, &channels)?, written))
     }
 
-    /// Takes a name that is no input, no earlier declaration and none of `builtins` and `types`.
+    /// Takes the name of a new declaration. It must not be an input, an earlier name, or in `builtins` or `types`.
     pub(super) fn new_name(&mut self, builtins: &[&str], types: &[&str]) -> Result<Token<'s>> {
         let name = self.cursor.name()?;
         let taken = |by: &str| {
             name.error(Code::Type, format!("{name} is already the name of {by}")).hint("choose another name")
         };
-        Err(match self.lookup(name.text) {
-            Some((earlier, meaning)) => {
-                let by = match meaning {
-                    Meaning::Uniform(_) => "a uniform",
-                    Meaning::Function(_) => "a function",
-                    Meaning::Let(_) if self.uniforms.iter().any(|uniform| name.is(&uniform.name)) => {
+        let error = match self.lookup(name.text) {
+            Some((earlier, symbol)) => {
+                let by = match symbol {
+                    Symbol::Uniform(_) => "a uniform",
+                    Symbol::Function(_) => "a function",
+                    Symbol::Let(_) if self.uniforms.iter().any(|uniform| name.is(&uniform.name)) => {
                         "a uniform"
                     }
-                    Meaning::Let(_) => "a let",
-                    Meaning::Broken => "something else",
+                    Symbol::Let(_) => "a let",
+                    Symbol::Poisoned => "something else",
                 };
                 taken(by).label(earlier.span, "first declared here")
             }
@@ -337,18 +335,17 @@ impl<'s> Parser<'s> {
             None if builtins.contains(&name.text) => taken("a builtin"),
             None if types.contains(&name.text) => taken("a type").hint(self.cursor.form),
             None => return Ok(name),
-        }
-        .into())
+        };
+        Err(error.into())
     }
 
     pub(super) fn type_word(&mut self, code: Code) -> Result<(Token<'s>, Type)> {
         let word = self.cursor.peek();
         let Some(ty) = Type::named(word.text).filter(|_| self.type_names().contains(&word.text)) else {
             let types = if self.is_extended() { "`float`, `vec2` or `color`" } else { "`float` or `color`" };
-            let fault = word.error(code, format!("expected the type {types}, found {word}"));
-            return Err(fault
-                .hint(habits::type_hint(word.text).unwrap_or_else(|| self.cursor.form.to_owned()))
-                .into());
+            let error = word.error(code, format!("expected the type {types}, found {word}"));
+            let hint = mistakes::type_hint(word.text).unwrap_or_else(|| self.cursor.form.to_owned());
+            return Err(error.hint(hint).into());
         };
         Ok((self.cursor.take(), ty))
     }
@@ -365,9 +362,11 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         let message = format!("{name} is declared as a {declared}, but its value is a {actual}");
-        let fault = word.error(Code::Type, message).hint(format!("write `{actual}` in place of {word}"));
-        let lacks_component = (actual, declared) == (Type::Float, Type::Vec2);
-        Err(if lacks_component { fault.hint("or give both components: `vec2(x, y)`") } else { fault }.into())
+        let mut error = word.error(Code::Type, message).hint(format!("write `{actual}` in place of {word}"));
+        if actual == Type::Float && declared == Type::Vec2 {
+            error = error.hint("or give both components: `vec2(x, y)`");
+        }
+        Err(error.into())
     }
 }
 

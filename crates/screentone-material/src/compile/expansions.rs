@@ -1,4 +1,4 @@
-//! The builtins that are shorthand for other nodes.
+//! Expands the builtins that the base profile defines in terms of other operations.
 //!
 //! The order in which nodes are made is part of the language: it decides which limit is met first.
 
@@ -8,7 +8,7 @@ use crate::interval::Interval;
 use crate::tree::{NodeId, Op};
 
 impl<'s> Builder<'s> {
-    /// `a + (b - a) * ratio`
+    /// Expands to `a + (b - a) * ratio`.
     pub(super) fn mix_floats(&mut self, at: Token<'s>, [a, b, ratio]: [NodeId; 3]) -> Result<NodeId> {
         self.copy(at, a, 1)?;
         let difference = self.make(at, Op::Sub, &[b, a])?;
@@ -16,26 +16,26 @@ impl<'s> Builder<'s> {
         self.make(at, Op::Add, &[a, part])
     }
 
-    /// `degrees * (π / 180)`
+    /// Expands to `degrees * (π / 180)`.
     pub(super) fn radians(&mut self, at: Token<'s>, degrees: NodeId) -> Result<NodeId> {
         let scale = self.float(at, std::f64::consts::PI / 180.0)?;
         self.make(at, Op::Mul, &[degrees, scale])
     }
 
-    /// `clamp(a, b, 1000)`
+    /// Expands to `clamp(a, b, 1000)`.
     pub(super) fn max(&mut self, at: Token<'s>, a: NodeId, b: NodeId) -> Result<NodeId> {
         let ceiling = self.float(at, Material::MAX_LITERAL)?;
-        self.make_within(at, Op::Clamp, &[a, b, ceiling], self.end_by_end(a, b, f64::max))
+        self.make_within(at, Op::Clamp, &[a, b, ceiling], self.combine_ends(a, b, f64::max))
     }
 
-    /// `clamp(a, -1000, b)`
+    /// Expands to `clamp(a, -1000, b)`.
     pub(super) fn min(&mut self, at: Token<'s>, a: NodeId, b: NodeId) -> Result<NodeId> {
         let limit = self.float(at, Material::MAX_LITERAL)?;
         let floor = self.make(at, Op::Minus, &[limit])?;
-        self.make_within(at, Op::Clamp, &[a, floor, b], self.end_by_end(a, b, f64::min))
+        self.make_within(at, Op::Clamp, &[a, floor, b], self.combine_ends(a, b, f64::min))
     }
 
-    /// `clamp(x, 0, 1000) + clamp(-x, 0, 1000)`
+    /// Expands to `clamp(x, 0, 1000) + clamp(-x, 0, 1000)`.
     pub(super) fn abs(&mut self, at: Token<'s>, x: NodeId) -> Result<NodeId> {
         self.copy(at, x, 1)?;
         let above = self.clamp_from_zero(at, x, Material::MAX_LITERAL)?;
@@ -44,7 +44,7 @@ impl<'s> Builder<'s> {
         self.make_within(at, Op::Add, &[above, below], Interval::new(0.0, self.interval(x).magnitude()))
     }
 
-    /// `clamp((t * t) * (3 - 2 * t), 0, 1)`, where `t` is `clamp((x - edge) * slope, 0, 1)`
+    /// Expands to `clamp((t * t) * (3 - 2 * t), 0, 1)`, where `t` is `clamp((x - edge) * slope, 0, 1)`.
     pub(super) fn smoothstep(
         &mut self,
         at: Token<'s>,
@@ -66,10 +66,14 @@ impl<'s> Builder<'s> {
         self.clamp_from_zero(at, curve, 1.0)
     }
 
-    /// `(x * x) * x` and so on
+    /// Expands to repeated multiplication from the left, as in `(x * x) * x`.
     pub(super) fn pow(&mut self, at: Token<'s>, x: NodeId, exponent: u32) -> Result<NodeId> {
         self.copy(at, x, exponent - 1)?;
-        (1..exponent).try_fold(x, |product, _| self.make(at, Op::Mul, &[product, x]))
+        let mut product = x;
+        for _ in 1..exponent {
+            product = self.make(at, Op::Mul, &[product, x])?;
+        }
+        Ok(product)
     }
 
     fn clamp_from_zero(&mut self, at: Token<'s>, x: NodeId, high: f64) -> Result<NodeId> {
@@ -78,7 +82,8 @@ impl<'s> Builder<'s> {
         self.make(at, Op::Clamp, &[x, low, high])
     }
 
-    fn end_by_end(&self, a: NodeId, b: NodeId, choose: fn(f64, f64) -> f64) -> Interval {
+    /// Returns the interval of a minimum or a maximum, by applying `choose` to the low ends and to the high ends.
+    fn combine_ends(&self, a: NodeId, b: NodeId, choose: fn(f64, f64) -> f64) -> Interval {
         let a = self.interval(a);
         let b = self.interval(b);
         Interval::new(choose(a.low, b.low), choose(a.high, b.high))

@@ -1,14 +1,14 @@
-//! Operators and names.
+//! Parses expressions by recursive descent: operators, atoms and names.
 //!
-//! `nesting` bounds this module's recursion, whatever the source.
+//! Each function takes the current `nesting`, whose limit bounds the recursion whatever the source is.
 
 use std::f64::consts::{PI, TAU};
 
 use screentone_ir::{Code, Diagnostic};
 
-use super::{Fault, Function, Kind, Meaning, Operand, Parser, Result, Token};
+use super::{CompileError, Function, Kind, Operand, Parser, Result, Symbol, Token};
 use crate::Material;
-use crate::explain::{self, budget, habits, range};
+use crate::explain::{self, budget, mistakes, range};
 use crate::interval::Interval;
 use crate::number::exact;
 use crate::syntax::Form;
@@ -17,7 +17,7 @@ use crate::tree::{Color, INPUTS, NodeId, Op, Type};
 /// The most atoms that are read, in all expansions together. Functions that call each other twice over would
 /// otherwise take for ever, without making a node.
 const MAX_ATOMS: u32 = 200_000;
-/// The most operators in a row. The written tree is as deep as that, and is walked by recursion.
+/// The most operators in a row. The syntax tree gets that deep, and it is walked by recursion.
 const MAX_HEIGHT: u32 = 1000;
 
 impl<'s> Parser<'s> {
@@ -30,14 +30,15 @@ impl<'s> Parser<'s> {
         Ok(left)
     }
 
-    /// What stands in the parentheses after the type `word`: an expression, or the two components of a vector.
+    /// Parses what is in the parentheses after the type `word`: an expression, or the two components of a vector.
     pub(super) fn declared_value(&mut self, word: Token<'s>, nesting: u32) -> Result<Operand> {
         let x = self.expression(nesting)?;
         if !word.is("vec2") || self.cursor.take_if(",").is_none() {
             return Ok(x);
         }
         let y = self.expression(nesting)?;
-        [x, y].into_iter().try_for_each(|part| self.expect_type(word, part, Type::Float))?;
+        self.expect_type(word, x, Type::Float)?;
+        self.expect_type(word, y, Type::Float)?;
         let node = self.builder.node(word, Op::Vec2, &[x.node, y.node])?;
         let span = x.span.to(y.span);
         self.record(Form::Builtin(word.text.to_owned()), span, Type::Vec2, self.written.len() - 2);
@@ -47,35 +48,40 @@ impl<'s> Parser<'s> {
     fn product(&mut self, nesting: u32) -> Result<Operand> {
         let mut left = self.atom(nesting)?;
         loop {
-            if let Some(slash) = self.is_extended().then(|| self.cursor.take_if("/")).flatten() {
+            left = if let Some(star) = self.cursor.take_if("*") {
                 let right = self.atom(nesting + 1)?;
-                left = self.binary(slash, Op::Div, [left, right])?;
-                continue;
-            }
-            let (operator, right) = if let Some(operator) = self.cursor.take_if("*") {
-                (operator, self.atom(nesting + 1)?)
-            } else if let Some(operator) = self.cursor.take_if("/") {
-                self.refuse_colors(operator, &[left])?;
-                (operator, self.reciprocal(operator)?)
+                self.binary(star, Op::Mul, [left, right])?
+            } else if let Some(slash) = self.cursor.take_if("/") {
+                self.divide(left, slash, nesting)?
             } else {
                 return Ok(left);
             };
-            left = self.binary(operator, Op::Mul, [left, right])?;
         }
+    }
+
+    /// Parses a divisor. The base profile has no division, so there it multiplies by a constant's reciprocal.
+    fn divide(&mut self, left: Operand, slash: Token<'s>, nesting: u32) -> Result<Operand> {
+        if self.is_extended() {
+            let right = self.atom(nesting + 1)?;
+            return self.binary(slash, Op::Div, [left, right]);
+        }
+        self.refuse_colors(slash, &[left])?;
+        let reciprocal = self.reciprocal(slash)?;
+        self.binary(slash, Op::Mul, [left, reciprocal])
     }
 
     /// Takes a divisor, and makes the constant to multiply by.
     fn reciprocal(&mut self, slash: Token<'s>) -> Result<Operand> {
         let hint = "multiply by the reciprocal instead: let a uniform be the count, say, and not the spacing";
-        let divisor = self.cursor.literal(hint).map_err(|mut fault| {
-            if fault.diagnostic.code == Code::Syntax {
-                fault.diagnostic.message =
+        let divisor = self.cursor.literal(hint).map_err(|mut error| {
+            if error.diagnostic.code == Code::Syntax {
+                error.diagnostic.message =
                     format!("only a plain number can follow `/`, found {}", self.cursor.peek());
             }
-            fault
+            error
         })?;
         let at = Token { span: divisor.span, ..slash };
-        if !Interval::SMALL.holds(1.0 / divisor.value) {
+        if !Interval::SMALL.contains(1.0 / divisor.value) {
             let message = format!("cannot divide by {}", exact(divisor.value));
             let hint = format!("a divisor must be at least {} from zero", 1.0 / Material::MAX_LITERAL);
             return Err(at.error(Code::Range, message).hint(hint).into());
@@ -87,23 +93,25 @@ impl<'s> Parser<'s> {
     fn binary(&mut self, operator: Token<'s>, op: Op, operands: [Operand; 2]) -> Result<Operand> {
         self.refuse_colors(operator, &operands)?;
         let node = if self.is_extended() {
-            self.operate(operator, op, &operands).and_then(|node| self.bounded(operator, node))
+            self.arithmetic(operator, op, &operands).and_then(|node| self.require_bounded(operator, node))
         } else {
             self.builder.make(operator, op, &operands.map(|operand| operand.node))
         };
-        let node = node.map_err(|fault| range::offer_smaller_operand(&self.builder, fault, &operands))?;
+        let node = node.map_err(|error| range::offer_smaller_operand(&self.builder, error, &operands))?;
         let form = Form::Operator(operator.text.to_owned(), operator.span.start);
         let span = operands[0].span.to(operands[1].span);
-        if self.record(form, span, self.builder.ty(node), self.written.len() - 2) > MAX_HEIGHT {
-            let fault = operator
-                .error(Code::Budget, format!("this formula has more than {MAX_HEIGHT} operators in a row"));
-            return Err(fault.hint("move a part of it to an `@let`").into());
+        let height = self.record(form, span, self.builder.ty(node), self.written.len() - 2);
+        if height > MAX_HEIGHT {
+            let message = format!("this formula has more than {MAX_HEIGHT} operators in a row");
+            let error = operator.error(Code::Budget, message);
+            return Err(error.hint("move a part of it to an `@let`").into());
         }
         Ok(self.operand(node, span))
     }
 
-    /// Refuses a value that is too large. The steps inside a builtin may be, and are still far from overflowing.
-    fn bounded(&self, at: Token, node: NodeId) -> Result<NodeId> {
+    /// Refuses a value that can leave [`Interval::ANY`]. Steps inside the prelude's functions are exempt, since they
+    /// stay far from overflowing.
+    fn require_bounded(&self, at: Token, node: NodeId) -> Result<NodeId> {
         let fits = self.in_prelude() || self.builder.interval(node).is_within(Interval::ANY);
         if fits { Ok(node) } else { Err(range::too_large(&self.builder, at, node)) }
     }
@@ -112,9 +120,9 @@ impl<'s> Parser<'s> {
         let Some(color) = operands.iter().find(|operand| self.builder.ty(operand.node) == Type::Color) else {
             return Ok(());
         };
-        let fault = at.error(Code::Type, format!("{at} works on floats, but is given a color"));
+        let error = at.error(Code::Type, format!("{at} works on floats, but is given a color"));
         let hint = "colors can only be blended: `mix(#000, paint, .5)` is `paint` at half strength";
-        Err(fault.label(color.span, "a color").hint(hint).into())
+        Err(error.label(color.span, "a color").hint(hint).into())
     }
 
     pub(super) fn atom(&mut self, nesting: u32) -> Result<Operand> {
@@ -129,9 +137,11 @@ impl<'s> Parser<'s> {
             );
             return Err(first.error(Code::Budget, message).into());
         }
-        if first.kind == Kind::End || (first.kind == Kind::Mark && !matches!(first.text, "(" | "+" | "-")) {
-            let fault = self.cursor.unexpected("a value");
-            return Err(habits::missing_value(fault, [self.cursor.previous(), first]).into());
+        if first.kind == Kind::End
+            || (first.kind == Kind::Punctuation && !matches!(first.text, "(" | "+" | "-"))
+        {
+            let error = self.cursor.unexpected("a value");
+            return Err(mistakes::missing_value(error, [self.cursor.previous(), first]).into());
         }
         self.cursor.take();
         let first_part = self.written.len();
@@ -139,7 +149,7 @@ impl<'s> Parser<'s> {
             Kind::Number => self.builder.float(first, self.cursor.number_value(first)?)?,
             Kind::Hash => {
                 let color = Color::from_hex(&first.text[1..])
-                    .ok_or_else(|| habits::not_a_color(first, self.is_extended()))?;
+                    .ok_or_else(|| mistakes::not_a_color(first, self.is_extended()))?;
                 self.builder.make(first, Op::Color(color), &[])?
             }
             Kind::Word if self.cursor.peek().is("(") => self.call(first, nesting)?,
@@ -154,19 +164,15 @@ impl<'s> Parser<'s> {
                 self.refuse_colors(first, &[operand])?;
                 let op = if first.is("+") { Op::Plus } else { Op::Minus };
                 if self.is_extended() {
-                    self.operate(first, op, &[operand])?
+                    self.arithmetic(first, op, &[operand])?
                 } else {
                     self.builder.make(first, op, &[operand.node])?
                 }
             }
         };
         let span = first.span.to(self.cursor.previous().span);
-        self.record(
-            self.form_of_atom(first, self.bounded(first, node)?),
-            span,
-            self.builder.ty(node),
-            first_part,
-        );
+        self.require_bounded(first, node)?;
+        self.record(self.form_of_atom(first, node), span, self.builder.ty(node), first_part);
         let mut operand = self.operand(node, span);
         while let Some(dot) = self.cursor.take_if(".") {
             operand = self.member(dot, operand)?;
@@ -179,8 +185,8 @@ impl<'s> Parser<'s> {
         let ty = self.builder.ty(whole.node);
         let index = ["x", "y", "z"].iter().position(|known| name.is(known));
         let Some(index) = index.filter(|&index| self.in_prelude() || (ty == Type::Vec2 && index < 2)) else {
-            let fault = name.error(Code::Type, format!("a {ty} has no component {name}"));
-            return Err(fault.hint("only a `vec2` has components, `.x` and `.y`").into());
+            let error = name.error(Code::Type, format!("a {ty} has no component {name}"));
+            return Err(error.hint("only a `vec2` has components, `.x` and `.y`").into());
         };
         let node = self.builder.component(dot, whole.node, index)?;
         let span = whole.span.to(name.span);
@@ -189,10 +195,12 @@ impl<'s> Parser<'s> {
     }
 
     fn named_value(&mut self, name: Token<'s>) -> Result<NodeId> {
-        if let Some(&(_, value)) =
-            [("pi", PI), ("tau", TAU)].iter().find(|(known, _)| self.is_extended() && name.is(known))
-        {
-            return self.builder.constant(name, value);
+        if self.is_extended() {
+            match name.text {
+                "pi" => return self.builder.constant(name, PI),
+                "tau" => return self.builder.constant(name, TAU),
+                _ => {}
+            }
         }
         if let Some((function, arguments)) = &self.inside {
             return match function.parameters.iter().position(|parameter| name.is(parameter.name.text)) {
@@ -204,9 +212,9 @@ impl<'s> Parser<'s> {
             return self.builder.make(name, Op::Input(axis), &[]);
         }
         match (self.lookup(name.text), name.text) {
-            (Some((_, Meaning::Uniform(slot))), _) => self.builder.make(name, Op::Uniform(slot), &[]),
-            (Some((_, Meaning::Let(node))), _) => self.builder.reuse(name, node),
-            (Some((_, Meaning::Broken)), _) => Err(Fault::echo()),
+            (Some((_, Symbol::Uniform(slot))), _) => self.builder.make(name, Op::Uniform(slot), &[]),
+            (Some((_, Symbol::Let(node))), _) => self.builder.reuse(name, node),
+            (Some((_, Symbol::Poisoned)), _) => Err(CompileError::cascade()),
             (_, "uv") if self.is_extended() => {
                 let axes = [
                     self.builder.make(name, Op::Input(0), &[])?,
@@ -216,10 +224,10 @@ impl<'s> Parser<'s> {
             }
             (_, "aspect") if self.is_extended() => self.builder.leaf(name, Op::Input(2), Interval::ASPECTS),
             (_, "time") if self.is_extended() => {
-                let fault = name.error(Code::Type, "`time` needs a period");
+                let error = name.error(Code::Type, "`time` needs a period");
                 let period = self
                     .period
-                    .ok_or_else(|| fault.hint("declare its seconds after the profile, as in `@loop 4;`"))?;
+                    .ok_or_else(|| error.hint("declare its seconds after the profile, as in `@loop 4;`"))?;
                 self.builder.leaf(name, Op::Input(3), Interval::new(0.0, period))
             }
             _ => Err(self.not_a_value(name, self.value_names().collect()).into()),
@@ -233,28 +241,27 @@ impl<'s> Parser<'s> {
         let owner = function.name;
         let seen = explain::quoted_list(self.parameter_names());
         let plural = if function.parameters.len() == 1 { "" } else { "s" };
-        name.error(
-            Code::Type,
-            format!("{owner} cannot use {name}: a function sees only its parameter{plural}, {seen}"),
-        )
-        .hint(format!("pass {name} as the argument, or write the formula as an `@let`"))
+        let message =
+            format!("{owner} cannot use {name}: a function sees only its parameter{plural}, {seen}");
+        let hint = format!("pass {name} as the argument, or write the formula as an `@let`");
+        name.error(Code::Type, message).hint(hint)
     }
 
     fn not_a_value(&self, name: Token, visible: Vec<&str>) -> Diagnostic {
         if self.function_names().chain(self.builtin_names()).any(|function| name.is(function)) {
-            let fault = name.error(Code::Type, format!("{name} is a function, not a value"));
-            return fault.hint(format!("call it: `{}(…)`", name.text));
+            let error = name.error(Code::Type, format!("{name} is a function, not a value"));
+            return error.hint(format!("call it: `{}(…)`", name.text));
         }
-        let fault = name.error(Code::Type, format!("unknown name {name}"));
+        let error = name.error(Code::Type, format!("unknown name {name}"));
         if self.builder.account.is_some_and(|account| account.is(name.text)) {
-            return fault.hint(format!("{name} cannot be used in its own declaration"));
+            return error.hint(format!("{name} cannot be used in its own declaration"));
         }
         let unread = &self.cursor.tokens[self.cursor.position..];
         match unread.array_windows().find(|[at, _, later]| at.is("@") && later.is(name.text)) {
             Some([_, _, later]) => {
-                fault.label(later.span, "declared here").hint(format!("declare {name} above its first use"))
+                error.label(later.span, "declared here").hint(format!("declare {name} above its first use"))
             }
-            None => fault.hint(habits::value_hint(name.text, &visible, self.is_extended())),
+            None => error.hint(mistakes::value_hint(name.text, &visible, self.is_extended())),
         }
     }
 }

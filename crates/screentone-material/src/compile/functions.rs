@@ -1,12 +1,12 @@
-//! Declaring functions, and expanding their calls.
+//! Parses function declarations, and inlines each call by compiling the function's body again.
 
 use screentone_ir::{Code, Diagnostic, nearest_name};
 
 use super::declarations::one_too_many;
-use super::library::{NEW_BUILTINS, PRIMITIVES};
+use super::library::{EXTENDED_BUILTINS, PRIMITIVES};
 use super::prelude::{PRELUDE, PUBLIC};
-use super::{BUILTINS, Fault, Function, Meaning, Operand, Parameter, Parser, Result, Token, Variable};
-use crate::explain::{self, habits, range};
+use super::{BUILTINS, CompileError, Function, Operand, Parameter, Parser, Result, Symbol, Token, Variable};
+use crate::explain::{self, mistakes, range};
 use crate::interval::Interval;
 use crate::number::exact;
 use crate::syntax::Declared;
@@ -18,11 +18,18 @@ const EXTENDED_FORM: &str =
 
 impl<'s> Parser<'s> {
     pub(super) fn builtin_names(&self) -> Vec<&'static str> {
-        let more = NEW_BUILTINS.into_iter().chain(PUBLIC.into_iter().filter(|_| !self.is_prelude));
-        BUILTINS.into_iter().chain(more.filter(|_| self.is_extended())).collect()
+        let mut names = BUILTINS.to_vec();
+        if self.is_extended() {
+            names.extend(EXTENDED_BUILTINS);
+            // While the prelude itself is compiled, its functions are ordinary declarations.
+            if !self.is_prelude {
+                names.extend(PUBLIC);
+            }
+        }
+        names
     }
 
-    /// Whether the text being read is the prelude's.
+    /// Returns whether the tokens being read are the prelude's, either in its declarations or in an inlined call.
     pub(super) fn in_prelude(&self) -> bool {
         self.is_prelude || self.inside.as_ref().is_some_and(|(function, _)| function.is_prelude)
     }
@@ -48,7 +55,8 @@ impl<'s> Parser<'s> {
         let opener = self.cursor.open()?;
 
         // The body is checked once for the whole declared range. That tree is never used.
-        let stand_ins = parameters.iter().map(|parameter| self.stand_in(parameter)).collect::<Result<_>>()?;
+        let placeholders =
+            parameters.iter().map(|parameter| self.placeholder(parameter)).collect::<Result<_>>()?;
         let function = Function {
             name,
             parameters,
@@ -58,14 +66,14 @@ impl<'s> Parser<'s> {
             is_prelude: self.is_prelude,
         };
         self.builder.account = Some(name);
-        self.inside = Some((function.clone(), stand_ins));
+        self.inside = Some((function.clone(), placeholders));
         let body = self.declared_value(word, 0)?;
         self.inside = None;
 
         self.check_declared_type(name, word, ty, body.node)?;
         self.builder.variables.truncate(first_variable);
         if self.is_extended() {
-            self.builder.forget(first_node, charge);
+            self.builder.roll_back(first_node, charge);
         }
         self.cursor.close(opener)?;
         self.cursor.expect(&[";"])?;
@@ -81,7 +89,7 @@ impl<'s> Parser<'s> {
             result: ty,
             body,
         });
-        self.declared.push((name, Meaning::Function(self.functions.len())));
+        self.declared.push((name, Symbol::Function(self.functions.len())));
         self.functions.push(function);
         Ok(())
     }
@@ -122,20 +130,20 @@ impl<'s> Parser<'s> {
             let [low, high] = [min.value, max.value].map(exact);
             let message =
                 format!("the minimum of the parameter {name} is {low}, above its maximum of {high}");
-            let fault = function.error(Code::Range, message).label(literals, "declared here");
-            return Err(fault.hint(format!("write `{ty}({high}, {low})`")).into());
+            let error = function.error(Code::Range, message).label(literals, "declared here");
+            return Err(error.hint(format!("write `{ty}({high}, {low})`")).into());
         }
         self.cursor.expect(&[")"])?;
         Ok(Parameter { name, ty, range: Interval::new(min.value, max.value), literals })
     }
 
-    /// A value that ranges over all that the parameter may be.
-    fn stand_in(&mut self, &Parameter { name, ty, range, literals }: &Parameter<'s>) -> Result<NodeId> {
-        let interval = if self.is_extended() { range.around_singles() } else { range };
-        let mut members =
-            [".x", ".y", ".z"].into_iter().map(|member| if ty == Type::Float { "" } else { member });
-        self.builder.each(name, ty, &[], |builder, _| {
-            let name_of_part = format!("{}{}", name.text, members.next().unwrap_or_default());
+    /// Makes a value that ranges over everything that the parameter may be, with which to check the body.
+    fn placeholder(&mut self, &Parameter { name, ty, range, literals }: &Parameter<'s>) -> Result<NodeId> {
+        let interval = if self.is_extended() { range.widened_to_f32() } else { range };
+        let suffixes: &[&str] = if ty == Type::Float { &[""] } else { &[".x", ".y", ".z"] };
+        let mut suffixes = suffixes.iter().copied();
+        self.builder.componentwise(name, ty, &[], |builder, _| {
+            let name_of_part = format!("{}{}", name.text, suffixes.next().unwrap_or_default());
             builder.variables.push(Variable { name: name_of_part, range, default: None, literals });
             Ok(builder.make_uncharged(name, Op::Uniform(builder.variables.len() - 1), &[], interval))
         })
@@ -143,49 +151,56 @@ impl<'s> Parser<'s> {
 
     pub(super) fn call(&mut self, name: Token<'s>, nesting: u32) -> Result<NodeId> {
         let in_prelude = self.in_prelude();
-        let function = match self.lookup(name.text).filter(|_| self.is_prelude || !in_prelude) {
-            Some((_, Meaning::Function(index))) => Some(self.functions[index].clone()),
-            Some((_, Meaning::Broken)) => return Err(Fault::echo()),
+        // The prelude's functions must not see the user's declarations when they are inlined.
+        let declared = if in_prelude && !self.is_prelude { None } else { self.lookup(name.text) };
+        let function = match declared {
+            Some((_, Symbol::Function(index))) => Some(self.functions[index].clone()),
+            Some((_, Symbol::Poisoned)) => return Err(CompileError::cascade()),
             _ if self.is_extended() && !self.is_prelude && (in_prelude || PUBLIC.contains(&name.text)) => {
-                PRELUDE.0.iter().find(|function| function.name.is(name.text)).cloned()
+                PRELUDE.functions.iter().find(|function| function.name.is(name.text)).cloned()
             }
             _ => None,
         };
         let is_builtin =
             self.builtin_names().contains(&name.text) || (in_prelude && PRIMITIVES.contains(&name.text));
-        match (function, self.inside.as_ref().map(|(caller, _)| caller.name)) {
-            (function, Some(caller))
-                if !self.is_extended() && (function.is_some() || name.is(caller.text)) =>
-            {
-                let message = format!("{caller} cannot call {name}: a function calls only builtins");
-                let hint = "nest the calls where they are used, as in `outer(inner(x))`";
-                Err(name.error(Code::Syntax, message).hint(hint).into())
-            }
-            (Some(function), _) => self.inline(name, function, nesting + 1),
-            _ if is_builtin && self.is_extended() && !name.is("rgb") => {
-                self.extended_builtin(name, nesting + 1)
-            }
-            _ if is_builtin => self.builtin(name, nesting + 1),
-            (_, Some(caller)) if name.is(caller.text) => {
-                Err(name.error(Code::Syntax, format!("{name} cannot call itself")).into())
-            }
-            _ => Err(self.not_a_function(name).into()),
+        let caller = self.inside.as_ref().map(|(caller, _)| caller.name);
+        let is_recursive = caller.is_some_and(|caller| name.is(caller.text));
+        if let Some(caller) = caller
+            && !self.is_extended()
+            && (function.is_some() || is_recursive)
+        {
+            let message = format!("{caller} cannot call {name}: a function calls only builtins");
+            let hint = "nest the calls where they are used, as in `outer(inner(x))`";
+            return Err(name.error(Code::Syntax, message).hint(hint).into());
+        }
+        if let Some(function) = function {
+            self.inline(name, function, nesting + 1)
+        } else if is_builtin && self.is_extended() && !name.is("rgb") {
+            self.extended_builtin(name, nesting + 1)
+        } else if is_builtin {
+            self.builtin(name, nesting + 1)
+        } else if is_recursive {
+            Err(name.error(Code::Syntax, format!("{name} cannot call itself")).into())
+        } else {
+            Err(self.not_a_function(name).into())
         }
     }
 
     fn not_a_function(&self, name: Token) -> Diagnostic {
         if self.value_names().chain(self.parameter_names()).any(|value| name.is(value)) {
-            let fault = name.error(Code::Syntax, format!("{name} is a value, not a function"));
-            return fault.hint(format!("to multiply, write `{} * (…)`", name.text));
+            let error = name.error(Code::Syntax, format!("{name} is a value, not a function"));
+            return error.hint(format!("to multiply, write `{} * (…)`", name.text));
         }
-        let habit = habits::function_hint(name.text)
-            .filter(|_| !self.is_extended() || ["lerp", "saturate"].contains(&name.text));
-        let hint = habit.map(str::to_owned).unwrap_or_else(|| {
-            match nearest_name(name.text, self.function_names().chain(self.builtin_names())) {
-                Some(nearest) => format!("did you mean `{nearest}`?"),
-                None => format!("the builtins are {}", explain::quoted_list(self.builtin_names())),
-            }
-        });
+        // The other hints work around what the base profile lacks, so they would mislead in the extended one.
+        let hint_applies = !self.is_extended() || ["lerp", "saturate"].contains(&name.text);
+        let known = self.function_names().chain(self.builtin_names());
+        let hint = if hint_applies && let Some(hint) = mistakes::function_hint(name.text) {
+            hint.to_owned()
+        } else if let Some(nearest) = nearest_name(name.text, known) {
+            format!("did you mean `{nearest}`?")
+        } else {
+            format!("the builtins are {}", explain::quoted_list(self.builtin_names()))
+        };
         name.error(Code::Syntax, format!("unknown function {name}")).hint(hint)
     }
 
@@ -197,15 +212,10 @@ impl<'s> Parser<'s> {
                 return Ok(args);
             }
             let names: Vec<&str> = function.parameters.iter().map(|parameter| parameter.name.text).collect();
-            let fault = name.error(
-                Code::Type,
-                format!(
-                    "{name} takes {count} argument{}, but is given {}",
-                    if count == 1 { "" } else { "s" },
-                    args.len()
-                ),
-            );
-            return Err(fault.hint(format!("it is written `{}({})`", name.text, names.join(", "))).into());
+            let plural = if count == 1 { "" } else { "s" };
+            let message = format!("{name} takes {count} argument{plural}, but is given {}", args.len());
+            let error = name.error(Code::Type, message);
+            return Err(error.hint(format!("it is written `{}({})`", name.text, names.join(", "))).into());
         }
         let wrong_count = || {
             name.error(Code::Type, format!("{name} takes exactly one argument, and then `)`"))
@@ -221,7 +231,7 @@ impl<'s> Parser<'s> {
         Ok(vec![argument])
     }
 
-    /// The value that a parameter stands for in a call.
+    /// Checks an argument against its parameter, and returns the node that the parameter stands for in this call.
     fn pass(
         &mut self,
         name: Token<'s>,
@@ -235,53 +245,62 @@ impl<'s> Parser<'s> {
         } else {
             format!("argument {}", parameter.name)
         };
-        range::require_roughly(&self.builder, name, &role, argument, parameter.range).map_err(
-            |mut fault| {
-                if !function.is_prelude {
-                    fault.diagnostic = fault
-                        .diagnostic
-                        .label(parameter.name.span, format!("declared as {}", parameter.range));
-                }
-                fault
-            },
-        )?;
+        if let Err(mut error) = range::require_roughly(&self.builder, name, &role, argument, parameter.range)
+        {
+            if !function.is_prelude {
+                let label = format!("declared as {}", parameter.range);
+                error.diagnostic = error.diagnostic.label(parameter.name.span, label);
+            }
+            return Err(error);
+        }
         if !self.is_extended() || parameter.ty == Type::Color {
             return Ok(argument.node);
         }
         // Rounding may take it just outside the range that the body was proved for.
-        let proved = parameter.range.around_singles();
-        self.builder
-            .each(name, parameter.ty, &[argument.node], |builder, part| builder.held(name, part[0], proved))
+        let proved = parameter.range.widened_to_f32();
+        self.builder.componentwise(name, parameter.ty, &[argument.node], |builder, part| {
+            builder.clamp_within(name, part[0], proved)
+        })
     }
 
     /// Takes the arguments of a call, and compiles the function's body with them.
     fn inline(&mut self, name: Token<'s>, function: Function<'s>, nesting: u32) -> Result<NodeId> {
         let arguments = self.arguments_for(name, &function, nesting)?;
-        let passed = function
-            .parameters
-            .iter()
-            .zip(arguments)
-            .map(|(parameter, argument)| self.pass(name, &function, parameter, argument));
-        let values = passed.collect::<Result<_>>()?;
+        let mut values = Vec::new();
+        for (parameter, argument) in function.parameters.iter().zip(arguments) {
+            values.push(self.pass(name, &function, parameter, argument)?);
+        }
         let Function { is_prelude, result, .. } = function;
 
-        let resume = (self.cursor.tokens, self.cursor.position);
-        (self.cursor.tokens, self.cursor.position) = (function.tokens, function.body);
+        let caller_tokens = std::mem::replace(&mut self.cursor.tokens, function.tokens);
+        let caller_position = std::mem::replace(&mut self.cursor.position, function.body);
         let outer = self.inside.replace((function, values));
-        let body = self.declared_value(result, nesting).inspect(|_| drop(self.last_written()));
+        let body = self.declared_value(result, nesting);
         self.inside = outer;
-        (self.cursor.tokens, self.cursor.position) = resume;
-        body.map(|body| body.node).map_err(|mut fault| {
-            // Only a budget can run out in there, and the user has no such text to look at.
-            if is_prelude {
-                return name.error(fault.diagnostic.code, fault.diagnostic.message).into();
+        self.cursor.tokens = caller_tokens;
+        self.cursor.position = caller_position;
+
+        match body {
+            Ok(body) => {
+                // The syntax tree keeps the call, and not the inlined body.
+                self.last_written();
+                Ok(body.node)
             }
-            let line = explain::line_of(self.builder.source, name.span);
-            let hint =
-                format!("this happens in the call of {name} on line {line}, which expands to the whole body");
-            fault.diagnostic =
-                fault.diagnostic.label(name.span.to(self.cursor.previous().span), "in this call").hint(hint);
-            fault
-        })
+            // Only a budget can run out in the prelude. The user cannot see its text, so the call is blamed.
+            Err(error) if is_prelude => {
+                Err(name.error(error.diagnostic.code, error.diagnostic.message).into())
+            }
+            Err(error) => Err(self.note_call(error, name)),
+        }
+    }
+
+    /// Adds the call of `name`, which has just been read, to an error from its inlined body.
+    fn note_call(&self, mut error: Box<CompileError>, name: Token) -> Box<CompileError> {
+        let call = name.span.to(self.cursor.previous().span);
+        let line = explain::line_of(self.builder.source, name.span);
+        let hint =
+            format!("this happens in the call of {name} on line {line}, which expands to the whole body");
+        error.diagnostic = error.diagnostic.label(call, "in this call").hint(hint);
+        error
     }
 }

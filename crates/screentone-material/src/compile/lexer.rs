@@ -1,22 +1,22 @@
-//! From text to tokens.
+//! Splits a source into tokens. Their spans count UTF-16 units, as JavaScript and editors do.
 
 use std::fmt;
 
 use screentone_ir::{Code, Diagnostic, Span};
 
 use crate::Profile;
-use crate::explain::habits;
+use crate::explain::mistakes;
 use crate::json::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// `#` and what follows: a colour or the shader's id.
+    /// A `#` and the word after it, which is a colour or the shader's id.
     Hash,
     Word,
     Number,
-    Mark,
+    Punctuation,
     LineComment,
-    /// Space, or a block comment.
+    /// White space or a block comment.
     Blank,
     End,
 }
@@ -33,7 +33,7 @@ impl Token<'_> {
         self.text == text
     }
 
-    /// Whether `next` follows with nothing between.
+    /// Returns whether `next` follows this token with no space between them.
     pub fn touches(&self, next: Token) -> bool {
         self.span.end == next.span.start
     }
@@ -43,7 +43,7 @@ impl Token<'_> {
     }
 }
 
-/// The token as a message quotes it.
+/// Formats the token as an error message quotes it.
 impl fmt::Display for Token<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
@@ -54,45 +54,41 @@ impl fmt::Display for Token<'_> {
 }
 
 pub struct Lexed<'s> {
-    /// The last is [`Kind::End`].
+    /// The tokens that the parser reads. The last is always [`Kind::End`].
     pub tokens: Vec<Token<'s>>,
-    /// Space and comments.
-    pub between: Vec<Token<'s>>,
+    /// The white space and comments between those tokens.
+    pub trivia: Vec<Token<'s>>,
     pub profile: Profile,
 }
 
-/// `profile` holds unless the source opts in to another.
+/// Splits `source` into tokens, under `profile` unless the source opts in to the extended one.
 pub fn tokenize(source: &str, profile: Profile) -> Result<Lexed<'_>, Diagnostic> {
-    let mut lexed = Lexed { tokens: Vec::new(), between: Vec::new(), profile };
+    let mut lexed = Lexed { tokens: Vec::new(), trivia: Vec::new(), profile };
     let mut rest = source;
     let mut start = 0;
     while let Some(first) = rest.chars().next() {
         let most = lexed.profile.limits().tokens;
-        let is_member = first == '.' && lexed.profile == Profile::Extended;
-        let Some((kind, length)) = scan(rest, first).or(is_member.then_some((Kind::Mark, 1))) else {
-            return Err(if first == '/' {
-                Diagnostic::error(
-                    Code::Syntax,
-                    Span { start, end: start + 2 },
-                    "this comment is never closed",
-                )
-                .hint("end it with `*/`")
-            } else {
-                habits::foreign_character(
-                    first,
-                    Span { start, end: start + 1 },
-                    lexed.tokens.last(),
-                    lexed.profile == Profile::Extended,
-                )
-            });
+        let is_extended = lexed.profile == Profile::Extended;
+        let (kind, length) = match scan(rest, first) {
+            Some(found) => found,
+            None if first == '.' && is_extended => (Kind::Punctuation, 1),
+            None if first == '/' => {
+                let opener = Span { start, end: start + 2 };
+                let error = Diagnostic::error(Code::Syntax, opener, "this comment is never closed");
+                return Err(error.hint("end it with `*/`"));
+            }
+            None => {
+                let span = Span { start, end: start + 1 };
+                return Err(mistakes::foreign_character(first, span, lexed.tokens.last(), is_extended));
+            }
         };
-        let text;
-        (text, rest) = rest.split_at(length);
-        let token =
-            Token { kind, text, span: Span { start, end: start + text.encode_utf16().count() as u32 } };
+        let text = &rest[..length];
+        rest = &rest[length..];
+        let end = start + text.encode_utf16().count() as u32;
+        let token = Token { kind, text, span: Span { start, end } };
         start = token.span.end;
         match kind {
-            Kind::Blank | Kind::LineComment => lexed.between.push(token),
+            Kind::Blank | Kind::LineComment => lexed.trivia.push(token),
             _ if lexed.tokens.len() == most => {
                 let message = format!("the source passes its limit of {} tokens here", most);
                 let hint = "each name, number and punctuation mark is a token; comments are free";
@@ -100,7 +96,7 @@ pub fn tokenize(source: &str, profile: Profile) -> Result<Lexed<'_>, Diagnostic>
             }
             _ => lexed.tokens.push(token),
         }
-        // It is the first declaration, before `@shader #name {` or after.
+        // The profile changes how the rest is lexed. `@profile` comes first, or straight after `@shader #name {`.
         if let [at, keyword] | [_, _, _, _, at, keyword] = &lexed.tokens[..]
             && at.is("@")
             && keyword.is("profile")
@@ -112,7 +108,7 @@ pub fn tokenize(source: &str, profile: Profile) -> Result<Lexed<'_>, Diagnostic>
     Ok(lexed)
 }
 
-/// Whether the first token is `@`.
+/// Returns whether the first token, after any space and comments, is `@`.
 pub fn starts_with_at(mut text: &str) -> bool {
     while let Some((Kind::Blank | Kind::LineComment, length)) =
         text.chars().next().and_then(|first| scan(text, first))
@@ -122,7 +118,7 @@ pub fn starts_with_at(mut text: &str) -> bool {
     text.starts_with('@')
 }
 
-/// The kind and the length in bytes of the token that begins `text`.
+/// Returns the kind and the length in bytes of the token that begins `text`, or `None` if no token does.
 fn scan(text: &str, first: char) -> Option<(Kind, usize)> {
     let word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     Some(match first {
@@ -135,12 +131,12 @@ fn scan(text: &str, first: char) -> Option<(Kind, usize)> {
         '0'..='9' => (Kind::Number, number_length(text)),
         '.' if text[1..].starts_with(|c: char| c.is_ascii_digit()) => (Kind::Number, number_length(text)),
         _ if word(first) => (Kind::Word, run(text, 0, word)),
-        '@' | '{' | '}' | '(' | ')' | ':' | ';' | ',' | '+' | '-' | '*' | '/' => (Kind::Mark, 1),
+        '@' | '{' | '}' | '(' | ')' | ':' | ';' | ',' | '+' | '-' | '*' | '/' => (Kind::Punctuation, 1),
         _ => return None,
     })
 }
 
-/// The end of the run of `belongs` that starts at byte `from`.
+/// Returns the end of the run of characters that starts at byte `from` and satisfies `belongs`.
 fn run(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> usize {
     text.len() - text[from..].trim_start_matches(belongs).len()
 }
@@ -160,7 +156,7 @@ fn number_length(text: &str) -> usize {
     end
 }
 
-/// JavaScript's white space, which has the byte-order mark and lacks U+0085.
+/// Tests for JavaScript's white space, which includes the byte-order mark and leaves out U+0085.
 pub fn is_space(character: char) -> bool {
     character == '\u{FEFF}' || (character.is_whitespace() && character != '\u{85}')
 }

@@ -1,6 +1,6 @@
-//! From a source to its canonical tree.
+//! Compiles a source to its canonical tree.
 //!
-//! The language fixes which of several faults is reported: the first, in one left-to-right pass that
+//! The language fixes which of several errors is reported: the first, in one left-to-right pass that
 //! parses, types, bounds and charges at once. So the [`Parser`] knows the grammar and the names in
 //! scope, and hands each construct to the [`Builder`], which knows nodes, intervals and the budget.
 
@@ -28,39 +28,50 @@ pub use lexer::{Kind, Token, starts_with_at, tokenize};
 pub use prelude::prelude;
 
 use crate::explain::Repair;
-use crate::explain::witness::Quest;
+use crate::explain::witness::WitnessSearch;
 use crate::interval::Interval;
 use crate::material::Compiled;
 use crate::syntax::{Declaration, Expr};
 use crate::tree::{INPUTS, NodeId, Type};
 use crate::{Limits, Material, Profile, Uniform};
 
-pub type Result<T> = std::result::Result<T, Box<Fault>>;
+pub type Result<T> = std::result::Result<T, Box<CompileError>>;
 
-/// Why compiling stopped.
-pub struct Fault {
+/// An error that stopped compiling, with what [`crate::explain`] needs to add hints to it.
+pub struct CompileError {
     pub diagnostic: Diagnostic,
     /// Edits that might help. They become hints only once they have been tried.
     pub repairs: Vec<Repair>,
-    /// UTF-16 units of the source that the parser had yet to read; `None` if it never started. Counted
-    /// from the end, so that it can be compared across edits to what was read.
+    /// How many UTF-16 units of the source the parser had yet to read, or `None` if it never started. It is
+    /// counted from the end, so that it stays comparable after an edit to the part that was read.
     pub unread: Option<u32>,
-    /// For a range, what to search for values that break it.
-    pub quest: Option<Quest>,
-    /// The faults of later declarations.
-    pub later: Vec<Fault>,
+    /// For a range error, the search for values at which the range is really left.
+    pub witness: Option<WitnessSearch>,
+    /// The errors of later declarations.
+    pub later: Vec<CompileError>,
 }
 
-impl Fault {
-    /// The use of a name whose own declaration has failed. It is not reported.
-    fn echo() -> Box<Self> {
+impl CompileError {
+    /// Makes the error for using a name whose own declaration failed. It is never reported, since the
+    /// declaration's error already explains it.
+    fn cascade() -> Box<Self> {
         Diagnostic::error(Code::Type, Span::default(), "").into()
+    }
+
+    fn is_cascade(&self) -> bool {
+        self.diagnostic.message.is_empty()
     }
 }
 
-impl From<Diagnostic> for Box<Fault> {
+impl From<Diagnostic> for Box<CompileError> {
     fn from(diagnostic: Diagnostic) -> Self {
-        Box::new(Fault { diagnostic, repairs: Vec::new(), unread: None, quest: None, later: Vec::new() })
+        Box::new(CompileError {
+            diagnostic,
+            repairs: Vec::new(),
+            unread: None,
+            witness: None,
+            later: Vec::new(),
+        })
     }
 }
 
@@ -73,22 +84,22 @@ pub struct Operand {
 
 /// What a declared name stands for.
 #[derive(Clone, Copy)]
-enum Meaning {
-    /// Indexes [`Builder::variables`].
+enum Symbol {
+    /// A float uniform, by its index in [`Builder::variables`].
     Uniform(usize),
-    /// Indexes [`Parser::functions`].
+    /// A function, by its index in [`Parser::functions`].
     Function(usize),
     /// A let, or a colour uniform.
     Let(NodeId),
-    /// Its declaration has a fault.
-    Broken,
+    /// A name whose declaration has an error.
+    Poisoned,
 }
 
 #[derive(Clone)]
 struct Function<'s> {
     name: Token<'s>,
     parameters: Vec<Parameter<'s>>,
-    /// The word for its type.
+    /// The token that names its result type.
     result: Token<'s>,
     tokens: &'s [Token<'s>],
     /// The position of the body's first token. Each call compiles it again.
@@ -101,39 +112,40 @@ struct Parameter<'s> {
     name: Token<'s>,
     ty: Type,
     range: Interval,
-    /// The numbers of that range.
+    /// Where the numbers of that range are written.
     literals: Span,
 }
 
 struct Parser<'s> {
     cursor: Cursor<'s>,
     builder: Builder<'s>,
-    declared: Vec<(Token<'s>, Meaning)>,
+    declared: Vec<(Token<'s>, Symbol)>,
     uniforms: Vec<Uniform>,
     functions: Vec<Function<'s>>,
-    /// The seconds of `@loop`.
+    /// The period that `@loop` gives, in seconds.
     period: Option<f64>,
     /// Whether the source is the prelude.
     is_prelude: bool,
-    /// How many have been read.
+    /// How many atoms have been read, counting those of inlined bodies.
     atoms: u32,
-    /// Those that reading has gone on from.
-    faults: Vec<Fault>,
+    /// The errors from which the parser has recovered.
+    errors: Vec<CompileError>,
     /// The function whose body is being read, and what its parameters stand for.
     inside: Option<(Function<'s>, Vec<NodeId>)>,
-    /// Each expression and declared name so far. A function's body comes again for each call.
-    seen: Vec<Inferred>,
-    /// The expressions that have been read, and are not yet part of another or of a declaration.
+    /// The range of each expression and declared name so far. A function's body appears again for each call.
+    inferred: Vec<Inferred>,
+    /// A stack of the syntax trees that have been read, and are not yet part of another or of a declaration.
     written: Vec<Expr>,
+    /// The syntax of each finished declaration.
     outline: Vec<Declaration>,
 }
 
-/// What is proved of an expression, or of a declared name.
+/// The range that is proved for an expression or a declared name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inferred {
     /// Where it is written.
     pub span: Span,
-    /// Its least and greatest value; `None` for a colour.
+    /// Its least and greatest values, or `None` for a colour.
     pub range: Option<(f64, f64)>,
 }
 
@@ -150,9 +162,9 @@ impl<'s> Parser<'s> {
             period: None,
             is_prelude: false,
             atoms: 0,
-            faults: Vec::new(),
+            errors: Vec::new(),
             inside: None,
-            seen: Vec::new(),
+            inferred: Vec::new(),
             written: Vec::new(),
             outline: Vec::new(),
         }
@@ -170,7 +182,7 @@ impl<'s> Parser<'s> {
         if self.is_extended() { &Type::NAMES } else { &["float", "color"] }
     }
 
-    /// The inputs and constants besides the coordinates.
+    /// Returns the names of the inputs and constants other than the coordinates.
     fn provided_names(&self) -> &'static [&'static str] {
         if self.is_extended() { &["uv", "aspect", "time", "pi", "tau"] } else { &[] }
     }
@@ -179,50 +191,51 @@ impl<'s> Parser<'s> {
         self.inside.iter().flat_map(|(function, _)| &function.parameters).map(|parameter| parameter.name.text)
     }
 
+    /// Pairs a node with its span, and records its range for [`infer`].
     fn operand(&mut self, node: NodeId, span: Span) -> Operand {
         let Interval { low, high } = self.builder.interval(node);
         if !self.in_prelude() {
-            self.seen.push(Inferred {
-                span,
-                range: (self.builder.ty(node) != Type::Color).then_some((low, high)),
-            });
+            let range = if self.builder.ty(node) == Type::Color { None } else { Some((low, high)) };
+            self.inferred.push(Inferred { span, range });
         }
         Operand { node, span }
     }
 
-    fn lookup(&self, name: &str) -> Option<(Token<'s>, Meaning)> {
+    fn lookup(&self, name: &str) -> Option<(Token<'s>, Symbol)> {
         self.declared.iter().copied().find(|(token, _)| token.is(name))
     }
 
-    /// The names that have a value outside a function.
+    /// Returns the names that have a value outside a function.
     fn value_names(&self) -> impl Iterator<Item = &'s str> {
-        let values = self.declared.iter().filter(|(_, meaning)| !matches!(meaning, Meaning::Function(_)));
+        let values = self.declared.iter().filter(|(_, symbol)| !matches!(symbol, Symbol::Function(_)));
         values.map(|(name, _)| name.text).chain(INPUTS).chain(self.provided_names().iter().copied())
     }
 
     fn function_names(&self) -> impl Iterator<Item = &'s str> {
-        let functions = self.declared.iter().filter(|(_, meaning)| matches!(meaning, Meaning::Function(_)));
+        let functions = self.declared.iter().filter(|(_, symbol)| matches!(symbol, Symbol::Function(_)));
         functions.map(|(name, _)| name.text)
     }
 }
 
-/// The range of each expression that comes before a source's first fault, in order of place. Inside a
-/// function they hold for the whole range of its parameter.
+/// Returns the range of each expression before a source's first error, in source order. Inside a function, the
+/// ranges hold for every value of its parameters.
 pub fn infer(source: &str) -> Vec<Inferred> {
-    let lexed = (source.len() <= Material::MAX_SOURCE_BYTES).then(|| tokenize(source, Profile::Base));
-    let Some(Ok(lexed)) = lexed else { return Vec::new() };
+    if source.len() > Material::MAX_SOURCE_BYTES {
+        return Vec::new();
+    }
+    let Ok(lexed) = tokenize(source, Profile::Base) else { return Vec::new() };
     let mut parser = Parser::new(source, &lexed);
     let _ = parser.program();
-    parser.seen.sort_by_key(|seen| (seen.span.start, seen.span.end));
-    parser.seen.dedup_by_key(|seen| seen.span);
-    parser.seen
+    parser.inferred.sort_by_key(|seen| (seen.span.start, seen.span.end));
+    parser.inferred.dedup_by_key(|seen| seen.span);
+    parser.inferred
 }
 
 pub fn compile(source: &str) -> Result<Compiled> {
     compile_as(source, Profile::Base)
 }
 
-/// In `profile`, unless the source opts in to another.
+/// Compiles under `profile`, unless the source opts in to the extended one.
 pub fn compile_as(source: &str, profile: Profile) -> Result<Compiled> {
     if source.len() > Material::MAX_SOURCE_BYTES {
         let message = format!("the source is longer than its limit of {} bytes", Material::MAX_SOURCE_BYTES);
@@ -232,16 +245,23 @@ pub fn compile_as(source: &str, profile: Profile) -> Result<Compiled> {
     }
     let lexed = tokenize(source, profile)?;
     let mut parser = Parser::new(source, &lexed);
-    let outcome = parser.program().map_err(|fault| Fault { unread: Some(parser.cursor.unread()), ..*fault });
-    let (root, last) = outcome.map_or_else(|fault| (None, Some(fault)), |root| (Some(root), None));
-    let mut faults =
-        parser.faults.into_iter().chain(last).filter(|fault| !fault.diagnostic.message.is_empty());
-    if let Some(first) = faults.next() {
-        return Err(Box::new(Fault { later: faults.collect(), ..first }));
+    let outcome = parser.program();
+    let mut errors = parser.errors;
+    let root = match outcome {
+        Ok(root) => Some(root),
+        Err(error) => {
+            errors.push(CompileError { unread: Some(parser.cursor.unread()), ..*error });
+            None
+        }
+    };
+    errors.retain(|error| !error.is_cascade());
+    if !errors.is_empty() {
+        let first = errors.remove(0);
+        return Err(Box::new(CompileError { later: errors, ..first }));
     }
-    let (id, color) = root.expect("an echo follows a fault");
+    let (id, color) = root.expect("a cascading error follows a real one");
     let mut uniforms = parser.uniforms;
-    let warnings = steps::apply(&lexed.between, &mut uniforms);
+    let warnings = steps::apply(&lexed.trivia, &mut uniforms);
     Ok(Compiled {
         source: source.to_owned(),
         id: id.to_owned(),

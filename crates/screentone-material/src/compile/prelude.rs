@@ -8,21 +8,27 @@ use crate::Profile;
 use crate::syntax::Declaration;
 
 const SOURCE: &str = include_str!("prelude.tone");
-/// Those that a material may call.
-pub const PUBLIC: [&str; 6] = ["rotate", "hash", "noise", "fbm", "voronoi", "mix_oklab"];
+/// The prelude's functions that a material may call. The rest are their helpers.
+pub const PUBLIC: &[&str] = &["rotate", "hash", "noise", "fbm", "voronoi", "mix_oklab"];
 
 static LEXED: LazyLock<Lexed<'static>> =
     LazyLock::new(|| tokenize(SOURCE, Profile::Extended).expect("the prelude is valid"));
 
-pub(super) static PRELUDE: LazyLock<(Vec<Function<'static>>, Vec<Declaration>)> = LazyLock::new(|| {
+/// The compiled prelude.
+pub(super) struct Prelude {
+    pub functions: Vec<Function<'static>>,
+    declarations: Vec<Declaration>,
+}
+
+pub(super) static PRELUDE: LazyLock<Prelude> = LazyLock::new(|| {
     let mut parser = Parser { is_prelude: true, ..Parser::new(SOURCE, &LEXED) };
-    if let Err(fault) = parser.program() {
-        unreachable!("the prelude is valid: {:?}", fault.diagnostic);
+    if let Err(error) = parser.program() {
+        unreachable!("the prelude is valid: {:?}", error.diagnostic);
     }
-    (parser.functions, parser.outline)
+    Prelude { functions: parser.functions, declarations: parser.outline }
 });
 
-/// The functions behind the builtins that no engine has, each after those that it calls.
+/// Returns the functions behind the builtins that engines lack. Each comes after the functions that it calls.
 pub fn prelude() -> &'static [Declaration] {
-    &PRELUDE.1
+    &PRELUDE.declarations
 }

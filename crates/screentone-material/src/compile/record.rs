@@ -1,14 +1,14 @@
-//! Keeping the named syntax tree, as the parser goes.
+//! Records the syntax tree while the parser compiles, for the exporters, which keep the author's names and comments.
 
 use screentone_ir::Span;
 
-use super::{Kind, Meaning, Parser, Token, tokenize};
+use super::{Kind, Parser, Symbol, Token, tokenize};
 use crate::Material;
 use crate::syntax::{Aside, Declaration, Declared, Expr, Form, Syntax};
 use crate::tree::{NodeId, Op, Type};
 
 impl Material {
-    /// The material as it is written.
+    /// Returns the material's syntax tree, with nothing expanded.
     pub fn syntax(&self) -> Syntax {
         let lexed = tokenize(self.source(), self.profile()).expect("it has compiled");
         let mut parser = Parser::new(self.source(), &lexed);
@@ -16,7 +16,7 @@ impl Material {
         Syntax {
             start: lexed.tokens[0].span.start,
             declarations: parser.outline,
-            asides: asides(&lexed.between),
+            asides: asides(&lexed.trivia),
         }
     }
 }
@@ -30,14 +30,14 @@ impl Parser<'_> {
         height
     }
 
-    /// The form of the atom that starts with `first` and has just been compiled to `node`.
+    /// Returns the form of the atom that starts with `first` and has just been compiled to `node`.
     pub(super) fn form_of_atom(&self, first: Token, node: NodeId) -> Form {
         let text = first.text.to_owned();
         let is_call = self.cursor.previous().is(")");
         match (first.kind, self.builder.tree[node].op) {
             (Kind::Number, Op::Float(value)) => Form::Number(value),
             (Kind::Word, _) if !is_call => Form::Name(text),
-            (Kind::Word, _) if matches!(self.lookup(&text), Some((_, Meaning::Function(_)))) => {
+            (Kind::Word, _) if matches!(self.lookup(&text), Some((_, Symbol::Function(_)))) => {
                 Form::Call(text)
             }
             (_, Op::Color(color)) if first.kind == Kind::Hash || first.is("rgb") => Form::Color(color.bytes),
@@ -52,7 +52,7 @@ impl Parser<'_> {
         self.written.pop().expect("an expression was read")
     }
 
-    /// Ends the declaration that starts at the last `@`.
+    /// Records the declaration that runs from the last `@` to the token just read.
     pub(super) fn record_declaration(&mut self, declared: Declared) {
         let read = &self.cursor.tokens[..self.cursor.position];
         let start = read.iter().rfind(|token| token.is("@")).expect("a declaration starts with `@`");
@@ -60,16 +60,21 @@ impl Parser<'_> {
     }
 }
 
-fn asides(between: &[Token]) -> Vec<Aside> {
+/// Splits white space and comments into line ends and single lines of comment.
+fn asides(trivia: &[Token]) -> Vec<Aside> {
     let mut asides = Vec::new();
-    for token in between {
+    for token in trivia {
         let inside = token.text.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/"));
         let comment = token.text.strip_prefix("//").or(inside);
         let text = comment.unwrap_or(token.text).replace("\r\n", "\n");
         let at = token.span.start;
         for (index, line) in text.split(['\n', '\r', '\u{2028}', '\u{2029}']).enumerate() {
-            asides.extend((index > 0).then_some(Aside { at, comment: None }));
-            asides.extend(comment.map(|_| Aside { at, comment: Some(line.to_owned()) }));
+            if index > 0 {
+                asides.push(Aside { at, comment: None });
+            }
+            if comment.is_some() {
+                asides.push(Aside { at, comment: Some(line.to_owned()) });
+            }
         }
     }
     asides

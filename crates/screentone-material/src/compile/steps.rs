@@ -1,7 +1,7 @@
-//! Slider steps, from `// @step NAME VALUE`.
+//! Reads the steps of sliders from comments of the form `// @step NAME VALUE`.
 //!
-//! They are comments so that other compilers of the language take the source. For the same reason a
-//! fault in one is only a warning.
+//! They are comments so that other compilers of the language accept the source. For the same reason, a
+//! mistake in one is only a warning.
 
 use screentone_ir::{Code, Diagnostic, Span, nearest_name};
 
@@ -12,10 +12,10 @@ use crate::Uniform;
 const KEYWORD: &str = "@step";
 
 /// Sets the steps that line comments give, and warns of those that it cannot use.
-pub fn apply(between: &[Token], uniforms: &mut [Uniform]) -> Vec<Diagnostic> {
+pub fn apply(trivia: &[Token], uniforms: &mut [Uniform]) -> Vec<Diagnostic> {
     let mut set_at: Vec<Option<Span>> = vec![None; uniforms.len()];
     let mut warnings = Vec::new();
-    for &comment in between.iter().filter(|token| token.kind == Kind::LineComment) {
+    for &comment in trivia.iter().filter(|token| token.kind == Kind::LineComment) {
         match read(comment, uniforms) {
             Ok(None) => {}
             Ok(Some((index, step))) => {
@@ -34,7 +34,7 @@ pub fn apply(between: &[Token], uniforms: &mut [Uniform]) -> Vec<Diagnostic> {
     warnings
 }
 
-/// The uniform's index and its step, or `None` for an ordinary comment.
+/// Returns the index of the uniform that a comment names and its step, or `None` for an ordinary comment.
 fn read(comment: Token, uniforms: &[Uniform]) -> Result<Option<(usize, f64)>, Diagnostic> {
     let ignored =
         |code, at: Token, why: String| Diagnostic::warning(code, at.span, format!("{why}; it is ignored"));
@@ -58,9 +58,9 @@ fn read(comment: Token, uniforms: &[Uniform]) -> Result<Option<(usize, f64)>, Di
     let Some(index) = names.iter().position(|known| name.is(known)) else {
         let mut warning =
             ignored(Code::Type, name, format!("this `@step` is for {name}, which is not a uniform"));
-        warning
-            .hints
-            .extend(nearest_name(name.text, names).map(|nearest| format!("did you mean `{nearest}`?")));
+        if let Some(nearest) = nearest_name(name.text, names) {
+            warning = warning.hint(format!("did you mean `{nearest}`?"));
+        }
         return Err(warning);
     };
     let read_step = |text: &str| text.parse().ok().filter(|step: &f64| step.is_finite() && *step > 0.0);
@@ -74,7 +74,7 @@ fn read(comment: Token, uniforms: &[Uniform]) -> Result<Option<(usize, f64)>, Di
     })
 }
 
-/// The words after the `//`.
+/// Splits the text after the `//` into words, each with its own span.
 fn words(comment: Token) -> Vec<Token> {
     let mut start = comment.span.start + 2;
     let pieces = comment.text[2..].split(is_space).map(|text| {

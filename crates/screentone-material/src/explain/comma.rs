@@ -1,29 +1,30 @@
-//! Decimal commas. `0,5` is two good tokens, so the only sure sign is that a point mends the statement.
+//! Detects decimal commas. `0,5` lexes as valid tokens, so the only sure sign is that a point fixes the statement.
 
 use screentone_ir::{Code, Diagnostic, Label, Span};
 
 use super::quoted_list;
 use super::repair::edited;
-use crate::compile::{Fault, Kind, Token, compile, tokenize};
+use super::sort_by_number;
+use crate::compile::{CompileError, Kind, Token, compile, tokenize};
 
-/// How many commas near the fault are tried, in every combination.
+/// How many commas near the error are tried, in every combination.
 const MOST_TRIED: usize = 6;
 
-/// Digits, a comma and digits, with no space between.
+/// A possible decimal comma: digits, a comma and digits, with no space between them.
 type Suspect<'s> = [Token<'s>; 3];
 
-/// The source with some commas read as points.
+/// The result of compiling the source with some of its commas replaced by points.
 struct Reading<'s> {
     points: Vec<Suspect<'s>>,
-    fault: Option<Box<Fault>>,
+    error: Option<Box<CompileError>>,
 }
 
-/// Says so in `diagnostic` if a decimal comma may have caused it.
-pub fn notice(source: &str, unread: u32, diagnostic: &mut Diagnostic) {
-    let (Code::Syntax | Code::Type, Ok(lexed)) = (diagnostic.code, tokenize(source, crate::Profile::Base))
-    else {
+/// Adds a note to `diagnostic` if a decimal comma may have caused it.
+pub fn annotate(source: &str, unread: u32, diagnostic: &mut Diagnostic) {
+    if !matches!(diagnostic.code, Code::Syntax | Code::Type) {
         return;
-    };
+    }
+    let Ok(lexed) = tokenize(source, crate::Profile::Base) else { return };
     let at = diagnostic.span.start;
     let mut statements = lexed.tokens.split_inclusive(|token| token.is(";"));
     let Some(statement @ [.., last]) =
@@ -31,7 +32,7 @@ pub fn notice(source: &str, unread: u32, diagnostic: &mut Diagnostic) {
     else {
         return;
     };
-    let Some(Reading { points, fault }) = best_reading(source, statement, at) else { return };
+    let Some(Reading { points, error }) = best_reading(source, statement, at) else { return };
 
     let spelt = |mark: &str| {
         let numbers = points.iter().map(|[whole, _, fraction]| [whole.text, mark, fraction.text].concat());
@@ -39,11 +40,11 @@ pub fn notice(source: &str, unread: u32, diagnostic: &mut Diagnostic) {
     };
     let typed = spelt(",");
     let advice = format!("write a point: {}", spelt("."));
-    match fault {
-        Some(fault) if fault.diagnostic.span.start < last.span.end => {
-            // Ranges are checked after counts, at the same place.
-            let is_further = fault.unread < Some(unread)
-                || (fault.unread == Some(unread) && fault.diagnostic.code == Code::Range);
+    match error {
+        Some(error) if error.diagnostic.span.start < last.span.end => {
+            // A call's ranges are checked after its arity, so a range error at the same place is progress.
+            let is_further = error.unread < Some(unread)
+                || (error.unread == Some(unread) && error.diagnostic.code == Code::Range);
             if is_further {
                 diagnostic.hints.push(format!("if {typed} has a decimal comma, {advice}"));
             }
@@ -62,23 +63,27 @@ pub fn notice(source: &str, unread: u32, diagnostic: &mut Diagnostic) {
     }
 }
 
-/// The reading that compiles furthest with the fewest points. Of equals it is the one with the latest
-/// points, which takes `0,0,5` as `0, 0.5`.
-fn best_reading<'s>(source: &str, statement: &[Token<'s>], fault_at: u32) -> Option<Reading<'s>> {
+/// Returns the reading that compiles furthest with the fewest points. A tie goes to the one with the latest
+/// points, which reads `0,0,5` as `0, 0.5`.
+fn best_reading<'s>(source: &str, statement: &[Token<'s>], error_at: u32) -> Option<Reading<'s>> {
     let mut suspects: Vec<Suspect> = statement.array_windows().copied().filter(is_suspect).collect();
-    suspects.sort_by_key(|[_, comma, _]| comma.span.start.abs_diff(fault_at));
+    sort_by_number(&mut suspects, |[_, comma, _]| comma.span.start.abs_diff(error_at));
     suspects.truncate(MOST_TRIED);
-    suspects.sort_by_key(|[_, comma, _]| comma.span.start);
+    sort_by_number(&mut suspects, |[_, comma, _]| comma.span.start);
 
+    // Each bit of `choice` says whether one suspect is read as a point.
     let read = |choice: u32| {
         let points: Vec<Suspect> =
             (0..suspects.len()).filter(|bit| choice >> bit & 1 == 1).map(|bit| suspects[bit]).collect();
         let edits: Vec<(Span, String)> =
             points.iter().map(|[_, comma, _]| (comma.span, ".".to_owned())).collect();
-        Reading { points, fault: compile(&edited(source, &edits)).err() }
+        Reading { points, error: compile(&edited(source, &edits)).err() }
     };
-    (1..1 << suspects.len()).rev().map(read).min_by_key(|Reading { points, fault }| {
-        (fault.as_ref().map(|fault| (fault.unread, fault.diagnostic.code != Code::Range)), points.len())
+    let readings = (1..1 << suspects.len()).rev().map(read);
+    readings.min_by_key(|Reading { points, error }| {
+        // A reading that compiles has `None` here, which sorts first.
+        let shortfall = error.as_ref().map(|error| (error.unread, error.diagnostic.code != Code::Range));
+        (shortfall, points.len())
     })
 }
 

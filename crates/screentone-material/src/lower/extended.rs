@@ -1,4 +1,6 @@
-//! An extended material as a GLSL function. Its nodes are shared, so one expression could be far too long.
+//! Lowers an extended material to a GLSL function, with one statement for each node.
+//!
+//! Its nodes are shared, so writing it as a single expression could take exponential space.
 
 use std::f64::consts::PI;
 
@@ -14,8 +16,9 @@ pub fn lower_glsl(material: &Material) -> Value {
     let mut layout = Vec::new();
     for (index, uniform) in material.uniforms().iter().enumerate() {
         let name = format!("mat_u_{index}");
-        let (ty, members): (_, &[_]) =
-            if uniform.color.is_some() { ("vec3", &[".x", ".y", ".z"]) } else { ("float", &[""]) };
+        let is_color = uniform.color.is_some();
+        let ty = if is_color { "vec3" } else { "float" };
+        let members: &[&str] = if is_color { &[".x", ".y", ".z"] } else { &[""] };
         slots.extend(members.iter().map(|member| format!("{name}{member}")));
         declarations.push(format!("uniform {ty} {name};"));
         layout.push(uniform.to_ir([("glslName", name.into())]));
@@ -38,12 +41,11 @@ pub fn lower_glsl(material: &Material) -> Value {
             (op, _) => format!("{}({})", op.spelling(), args.join(",")),
         };
         let [low, high] = [node.interval.low, node.interval.high].map(number::glsl);
-        let is_held = node.op.is_inexact() || matches!(node.op, Op::Uniform(_) | Op::Input(_));
-        body += &format!(
-            "float n{index}={};\n",
-            if is_held { format!("clamp({value},{low},{high})") } else { value }
-        );
+        let needs_clamp = node.op.is_inexact() || matches!(node.op, Op::Uniform(_) | Op::Input(_));
+        let value = if needs_clamp { format!("clamp({value},{low},{high})") } else { value };
+        body += &format!("float n{index}={value};\n");
     }
+    // The root has a fourth argument only if the material gives an alpha. Otherwise the 1 stands in for it.
     let channels = tree.root().args.iter().map(|arg| format!("n{}", arg.0)).chain(["1.0".into()]).take(4);
     let [across, up, first, second] = HASH_FACTORS;
     let functions = format!(

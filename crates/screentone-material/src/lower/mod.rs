@@ -1,4 +1,4 @@
-//! The canonical tree as one GLSL or WGSL expression, for a host to put in its own shader.
+//! Lowers the canonical tree to one GLSL or WGSL expression, for a host to put in its own shader.
 
 mod extended;
 
@@ -64,7 +64,8 @@ impl Language {
 }
 
 impl Material {
-    /// GLSL ES 3.00: `expression`, `uniformDeclarations`, `uniformLayout` and `inputDeclarations`.
+    /// Lowers to GLSL ES 3.00. The object has `expression`, `uniformDeclarations`, `uniformLayout` and
+    /// `inputDeclarations`.
     pub fn lower_glsl(&self) -> Value {
         if self.profile() == Profile::Extended {
             return extended::lower_glsl(self);
@@ -85,8 +86,10 @@ impl Material {
         })
     }
 
-    /// WGSL: an `expression` and the `declarations` of its uniform block. The host binds that block as
-    /// `materialParams`, and supplies `engine_uv` and `material_mix`. That layout has no room for the extended profile.
+    /// Lowers to WGSL. The object has an `expression` and the `declarations` of its uniform block. The host binds
+    /// that block as `materialParams`, and supplies `engine_uv` and `material_mix`.
+    ///
+    /// Returns `None` for the extended profile, for which that layout has no room.
     pub fn lower_wgsl(&self) -> Option<Value> {
         if self.profile() == Profile::Extended {
             return None;

@@ -2,8 +2,6 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
-pub mod random_material;
-
 use screentone_material::Material;
 use serde_json::Value;
 

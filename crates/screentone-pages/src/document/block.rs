@@ -1,6 +1,8 @@
-//! A shader in a document, and its options.
+//! A shader block in a document, and the parsing of its options.
 
-const OPTIONS: &str = "id, from, label, context, file, pick, media, size, time, set and texture";
+use screentone::{Error, Host};
+
+const OPTIONS: &str = "id, from, label, context, file, host, pick, media, size, time, set, input and texture";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Shows {
@@ -12,7 +14,7 @@ pub enum Shows {
 
 #[derive(Default)]
 pub struct Block {
-    /// The line that opens it, from 1. Its text starts on the next.
+    /// The number of the line that opens it, counting from 1. Its text starts on the next line.
     pub line: usize,
     pub text: String,
     /// Whether mdBook has put other files into the text, whose lines are then not the document's.
@@ -24,17 +26,21 @@ pub struct Block {
     pub label: Option<String>,
     /// How many unchanged lines stand on each side of a change.
     pub context: Option<usize>,
-    /// Where its source is, if not in the block.
+    /// The file that holds its source, if that is not in the block.
     pub file: Option<String>,
+    /// The host that its GLSL is written for, if that is not to be recognised.
+    pub host: Option<Host>,
     /// The shader to take from a list of Shadertoy exports.
     pub pick: Option<String>,
     /// A folder to search for the images of channels.
     pub media: Option<String>,
     pub size: Option<(u32, u32)>,
     pub time: Option<f64>,
-    /// Names of uniforms, and their values.
+    /// The uniforms to set, as names and values.
     pub settings: Vec<(String, String)>,
-    /// Names of samplers, and their files.
+    /// The files of the pictures for its free inputs, in order.
+    pub inputs: Vec<String>,
+    /// The textures to bind, as names of samplers and files.
     pub textures: Vec<(String, String)>,
 }
 
@@ -45,18 +51,22 @@ impl Block {
         options: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self, String> {
         let mut block = Self { line, text, ..Self::default() };
-        options.into_iter().try_for_each(|(name, value)| block.take(&name.to_lowercase(), value))?;
+        for (name, value) in options {
+            block.set_option(&name.to_lowercase(), value)?;
+        }
         if block.file.is_some() && !block.text.trim().is_empty() {
             return Err("a block that names a file must be empty".into());
         }
         Ok(block)
     }
 
-    fn take(&mut self, name: &str, value: String) -> Result<(), String> {
-        let must_be = |what: &str| match value.chars().find(|character| "“”‘’„".contains(*character))
-        {
-            Some(_) => format!("`{name}` has a curly quote; write a straight one"),
-            None => format!("`{name}` must be {what}, not `{value}`"),
+    fn set_option(&mut self, name: &str, value: String) -> Result<(), String> {
+        let must_be = |what: &str| {
+            if value.contains(['“', '”', '‘', '’', '„']) {
+                format!("`{name}` has a curly quote; write a straight one")
+            } else {
+                format!("`{name}` must be {what}, not `{value}`")
+            }
         };
         let word = || {
             let is_word =
@@ -72,25 +82,37 @@ impl Block {
             "from" => self.from.replace(word()?).is_some(),
             "label" => self.label.replace(value).is_some(),
             "file" => self.file.replace(value).is_some(),
+            "host" => self.host.replace(value.parse().map_err(|error: Error| error.to_string())?).is_some(),
             "pick" => self.pick.replace(value).is_some(),
             "media" => self.media.replace(value).is_some(),
             "context" => {
-                self.context.replace(value.parse().map_err(|_| must_be("a whole number of lines"))?).is_some()
+                let lines = value.parse().map_err(|_| must_be("a whole number of lines"))?;
+                self.context.replace(lines).is_some()
             }
-            "time" => self
-                .time
-                .replace(value.parse().map_err(|_| must_be("seconds, with a decimal point"))?)
-                .is_some(),
+            "time" => {
+                let seconds = value.parse().map_err(|_| must_be("seconds, with a decimal point"))?;
+                self.time.replace(seconds).is_some()
+            }
             "size" => {
                 let sides = value
                     .split_once(['x', 'X', '×'])
                     .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
-                self.size
-                    .replace(sides.ok_or_else(|| must_be("a width and a height, such as 640x360"))?)
-                    .is_some()
+                let sides = sides.ok_or_else(|| must_be("a width and a height, such as 640x360"))?;
+                self.size.replace(sides).is_some()
             }
-            "set" => return pair("NAME=VALUE").map(|pair| self.settings.push(pair)),
-            "texture" => return pair("NAME=FILE").map(|pair| self.textures.push(pair)),
+            // These may be given any number of times.
+            "input" => {
+                self.inputs.push(value);
+                false
+            }
+            "set" => {
+                self.settings.push(pair("NAME=VALUE")?);
+                false
+            }
+            "texture" => {
+                self.textures.push(pair("NAME=FILE")?);
+                false
+            }
             _ => return Err(format!("a shader block has no option `{name}`; it takes {OPTIONS}")),
         };
         if is_repeated { Err(format!("`{name}` is given twice")) } else { Ok(()) }

@@ -1,4 +1,4 @@
-//! mdBook's preprocessor protocol: `[context, book]` in, and the book out, as JSON.
+//! Implements mdBook's preprocessor protocol, which gives `[context, book]` as JSON and takes the book back.
 
 use std::path::{Path, PathBuf};
 
@@ -6,18 +6,17 @@ use screentone::{Error, ErrorKind};
 use serde_json::Value;
 
 use super::scope::{Scope, real_folder};
-use super::{Document, IdsAre, Piece, Report, assemble, markdown, plain_lines, prose, scripts};
+use super::{Document, IdScope, Piece, Report, assemble, markdown, plain_lines, prose, scripts};
 
-/// Replaces the shader blocks of every chapter. `None` once `report` has an error.
+/// Replaces the shader blocks of every chapter with figures. Returns `None` if it has put an error in `report`.
 pub fn book(request: &str, report: &mut Report) -> Option<String> {
     let refuse = |_| {
-        Error::of_publishing(
+        Error::new(
             ErrorKind::Input,
-            "this reads a book from mdBook; name it in `book.toml`, under `[preprocessor.screentone]`".into(),
+            "this reads a book from mdBook; name it in `book.toml`, under `[preprocessor.screentone]`",
         )
     };
-    let (context, mut book): (Value, Value) =
-        serde_json::from_str(request).map_err(|error| report.errors.push(refuse(error))).ok()?;
+    let (context, mut book): (Value, Value) = report.record(serde_json::from_str(request).map_err(refuse))?;
     let root = Path::new(context["root"].as_str().unwrap_or_default());
     let folder = root.join(context["config"]["book"]["src"].as_str().unwrap_or("src"));
     let wider =
@@ -25,11 +24,13 @@ pub fn book(request: &str, report: &mut Report) -> Option<String> {
     let mut published = vec![root.to_owned()];
     published.extend(wider);
     // The chapters may be kept outside the folder of `book.toml`.
-    published.extend(folder.is_dir().then(|| folder.clone()));
+    if folder.is_dir() {
+        published.push(folder.clone());
+    }
     let published: Result<_, _> = published.iter().map(|folder| real_folder(folder)).collect();
-    let published = published.map_err(|error| report.errors.push(error)).ok()?;
+    let published = report.record(published)?;
     let scope = Scope::new(published, "`root` under `[preprocessor.screentone]`");
-    // Errors name files as the writer would.
+    // The folder is made relative, so that errors name files as the writer would.
     let folder = std::env::current_dir()
         .ok()
         .and_then(|here| Some(folder.strip_prefix(here).ok()?.to_owned()))
@@ -37,9 +38,9 @@ pub fn book(request: &str, report: &mut Report) -> Option<String> {
 
     let mut documents = Vec::new();
     each_chapter(&mut book, &mut |chapter| documents.push(document(&folder, chapter)));
-    let mut texts = assemble(&documents, &scope, IdsAre::PerBook, report)?.texts;
+    let mut texts = assemble(&documents, &scope, IdScope::PerBook, report)?.texts;
     for (text, document) in texts.iter_mut().zip(&documents) {
-        *text += &scripts(document).map_err(|error| report.errors.push(error)).ok()?;
+        *text += &report.record(scripts(document))?;
     }
     let mut texts = texts.into_iter();
     each_chapter(&mut book, &mut |chapter| chapter["content"] = texts.next().into());
@@ -70,9 +71,10 @@ fn document(folder: &Path, chapter: &Value) -> Document {
         for pair in pieces.iter_mut().zip(as_written) {
             match pair {
                 (Piece::Block(block), Piece::Block(written)) => {
-                    (block.line, block.is_expanded) = (written.line, block.text != written.text)
+                    block.line = written.line;
+                    block.is_expanded = block.text != written.text;
                 }
-                (Piece::Fault(line, _), Piece::Fault(written, _)) => *line = written,
+                (Piece::Error(line, _), Piece::Error(written, _)) => *line = written,
                 _ => {}
             }
         }

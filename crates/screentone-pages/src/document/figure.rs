@@ -1,4 +1,6 @@
-//! A block as a live picture above its source. Its HTML is one line, so that it can stand anywhere in Markdown.
+//! Turns a shader block into a figure: a live picture above its source.
+//!
+//! A figure's HTML is one line, so that it can stand anywhere in Markdown.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +13,7 @@ use super::scope::Scope;
 use super::{Document, Report, highlight, plain_lines};
 
 const CONTEXT_LINES: usize = 3;
-/// A material fills a square, and both fit in a column of text.
+/// The default sizes. A material fills a square, and both sizes fit in a column of text.
 const MATERIAL_SIZE: (u32, u32) = (420, 420);
 const GLSL_SIZE: (u32, u32) = (720, 405);
 
@@ -28,16 +30,16 @@ pub struct Figure<'a> {
 pub struct Base<'a> {
     pub id: &'a str,
     pub figure: &'a Figure<'a>,
-    /// That of its page; empty for the same page.
+    /// The URL of its page, which is empty if that is the same page.
     pub url: String,
 }
 
-/// Apart from the ids of headings, which may be the same word.
+/// Returns the HTML id for a shader's id. The prefix keeps it apart from a heading with the same word.
 pub fn anchor(id: &str) -> String {
     format!("shader-{id}")
 }
 
-/// What a page needs once: the figures' style, and a place for the reader's settings, which a script fills.
+/// Returns what a page needs once: the figures' style, and a place for the reader's settings, which a script fills.
 pub fn preamble() -> String {
     let style: String = include_str!("figure.css").lines().map(str::trim).collect::<Vec<_>>().join(" ");
     let themes = Theme::all().map(Theme::name).collect::<Vec<_>>().join(" ");
@@ -45,43 +47,50 @@ pub fn preamble() -> String {
 }
 
 impl<'a> Figure<'a> {
-    /// `None` if it has put an error in `report`.
+    /// Makes the figure for a block. Returns `None` if it has put an error in `report`.
     pub fn new(document: &Document, block: &'a Block, scope: &Scope, report: &mut Report) -> Option<Self> {
         if block.shows == Shows::Source && block.file.is_none() {
-            return Some(Self::of_excerpt(block));
+            return Some(Self::from_excerpt(block));
         }
-        let folder = document.path.parent().unwrap_or(Path::new(""));
-        let made = compile_within(document, block, folder, scope).and_then(|(shader, files)| {
-            report.warnings.extend_from_slice(shader.warnings());
-            let inputs = inputs(&shader, block)?;
-            let label = block.label.as_ref().or(block.id.as_ref()).map_or("Shader", String::as_str);
-            let source = plain_lines(&listed(&shader)).trim_matches('\n').to_owned();
-            Ok(Self {
-                block,
-                inputs: files,
-                listing: Listing { highlighted: highlight::lines(&source, shader.language()), source },
-                width: inputs.size().0,
-                view: match block.shows {
-                    Shows::Source => String::new(),
-                    _ => crate::inline_view(&inputs, label)?.replace('\n', ""),
-                },
-            })
-        });
-        made.map_err(|error| {
-            let kind = error.kind();
-            let first = error.diagnostics().first();
-            let reason = match first.map(|first| Path::new(first.file()) == document.path) {
-                Some(true) => return report.errors.push(error),
-                Some(false) => "the shader here does not compile".to_owned(),
-                None => return report.errors.push(document.refuse(block.line, kind, error)),
-            };
-            report.errors.extend([error, document.refuse(block.line, kind, reason)]);
-        })
-        .ok()
+        let error = match Self::compiled(document, block, scope, report) {
+            Ok(figure) => return Some(figure),
+            Err(error) => error,
+        };
+        // Every error must lead the reader to a line of the document, so one is added unless it names one already.
+        let kind = error.kind();
+        match error.diagnostics().first() {
+            None => report.errors.push(document.refuse(block.line, kind, error)),
+            Some(first) if Path::new(first.file()) == document.path => report.errors.push(error),
+            Some(_) => {
+                report.errors.push(error);
+                report.errors.push(document.refuse(block.line, kind, "the shader here does not compile"));
+            }
+        }
+        None
     }
 
-    /// Text that is only listed is not compiled, so it need not be a whole shader.
-    fn of_excerpt(block: &'a Block) -> Self {
+    fn compiled(
+        document: &Document,
+        block: &'a Block,
+        scope: &Scope,
+        report: &mut Report,
+    ) -> Result<Self, Error> {
+        let folder = document.path.parent().unwrap_or(Path::new(""));
+        let (shader, files) = compile_within(document, block, folder, scope)?;
+        let inputs = inputs(&shader, block)?;
+        report.warnings.extend(inputs.warnings());
+        let label = block.label.as_ref().or(block.id.as_ref()).map_or("Shader", String::as_str);
+        let source = plain_lines(&listed(&shader)).trim_matches('\n').to_owned();
+        let listing = Listing { highlighted: highlight::lines(&source, shader.language()), source };
+        let view = match block.shows {
+            Shows::Source => String::new(),
+            _ => crate::inline_view(&inputs, label)?.replace('\n', ""),
+        };
+        Ok(Self { block, inputs: files, listing, width: inputs.size().0, view })
+    }
+
+    /// Makes a figure that only lists its text. That is not compiled, so it need not be a whole shader.
+    fn from_excerpt(block: &'a Block) -> Self {
         let source = block.text.trim_matches('\n').to_owned();
         let is_material = source.lines().any(|line| line.trim_start().starts_with('@'));
         let language = if is_material { Language::Material } else { Language::Glsl };
@@ -101,7 +110,7 @@ impl<'a> Figure<'a> {
         let mut caption = block.label.as_deref().map_or(name.clone(), encode_text).into_owned();
         let mut changes = String::new();
         let has_source = block.shows != Shows::Picture;
-        if let Some(Base { id, figure, url }) = base.filter(|_| has_source) {
+        if has_source && let Some(Base { id, figure, url }) = base {
             let link =
                 format!("<a href=\"{}#{}\">{}</a>", attribute(url), attribute(&anchor(id)), encode_text(id));
             let switch = "<label><input type=\"checkbox\" role=\"switch\"> Full source</label>";
@@ -123,7 +132,7 @@ impl<'a> Figure<'a> {
     }
 }
 
-/// The source, or for an export, which is JSON, each tab under its name.
+/// Returns the text to list. That is the source, except that a Shadertoy export shows each tab in place of its JSON.
 fn listed(shader: &Shader) -> String {
     let tab = |(name, text): (&str, &str)| {
         Some(format!("// {}\n{}\n", name.strip_prefix(shader.name())?.strip_prefix('#')?, text.trim_end()))
@@ -132,60 +141,83 @@ fn listed(shader: &Shader) -> String {
     if tabs.is_empty() { shader.source().to_owned() } else { tabs.join("\n") }
 }
 
-/// The shader and every file that went into it, if all of those may be published.
+/// Compiles a block, and returns the shader and every file that went into it. It fails if any of those files may not
+/// be published.
 fn compile_within(
     document: &Document,
     block: &Block,
     folder: &Path,
     scope: &Scope,
 ) -> Result<(Shader, Vec<PathBuf>), Error> {
-    let named = block.file.iter().chain(block.textures.iter().map(|(_, file)| file));
+    let named = block.file.iter().chain(&block.inputs).chain(block.textures.iter().map(|(_, file)| file));
     let mut files: Vec<PathBuf> = named.map(|file| folder.join(file)).collect();
-    // Opening a pipe might never end, so these are judged before they are read.
-    files.iter().try_for_each(|file| scope.require(file))?;
+    // Opening a pipe might never end, so the files that the block names are checked before they are read.
+    for file in &files {
+        scope.require(file)?;
+    }
     let shader = compile(document, block, folder)?;
     // The user chose the document itself, wherever it is.
     files.extend(shader.files().map(Path::to_owned).filter(|file| *file != document.path));
-    files.iter().try_for_each(|file| scope.require(file))?;
+    for file in &files {
+        scope.require(file)?;
+    }
     Ok((shader, files))
 }
 
 fn compile(document: &Document, block: &Block, folder: &Path) -> Result<Shader, Error> {
-    let bind = |shader: Shader| {
-        let with = |shader: Shader, (sampler, file): &(String, String)| {
-            shader.with_texture(sampler, &Texture::open(folder.join(file))?)
-        };
-        block.textures.iter().try_fold(shader, with)
+    let bind = |mut shader: Shader| {
+        for (sampler, file) in &block.textures {
+            shader = shader.with_texture(sampler, &Texture::open(folder.join(file))?)?;
+        }
+        let pictures = block.inputs.iter().map(|file| Texture::open(folder.join(file)));
+        shader.with_inputs(&pictures.collect::<Result<Vec<_>, _>>()?)
     };
-    let loader = block.pick.as_deref().into_iter().fold(Loader::new(), Loader::pick);
-    let loader = block.media.iter().map(|media| folder.join(media)).fold(loader, Loader::media_folder);
+    let mut loader = block.host.into_iter().fold(Loader::new(), Loader::host);
+    if let Some(pick) = block.pick.as_deref() {
+        loader = loader.pick(pick);
+    }
+    if let Some(media) = &block.media {
+        loader = loader.media_folder(folder.join(media));
+    }
     if let Some(file) = &block.file {
         return bind(loader.open(folder.join(file))?);
     }
     if block.is_expanded {
-        return bind(
-            loader.compile(
-                &format!("{} (the block, with its includes)", document.path.display()),
-                &block.text,
-            )?,
-        );
+        let name = format!("{} (the block, with its includes)", document.path.display());
+        return bind(loader.compile(&name, &block.text)?);
     }
     let compile = |source: &str| loader.compile(&document.path.to_string_lossy(), source).and_then(bind);
     let first = compile(&block.text);
-    if first.as_ref().map_or_else(Error::diagnostics, Shader::warnings).is_empty() {
+    let diagnostics = match &first {
+        Ok(shader) => shader.warnings(),
+        Err(error) => error.diagnostics(),
+    };
+    if diagnostics.is_empty() {
         return first;
     }
-    // After blank lines, each place that is named is the document's own. They could take it past a limit, though.
+    // The block is compiled again after blank lines, so that diagnostics give the document's own line numbers. Those
+    // lines could take it past a limit on size, so the result is used only if the outcome is the same.
     let placed = compile(&("\n".repeat(block.line) + &block.text));
     let code = |outcome: &Result<Shader, Error>| outcome.as_ref().err().map(Error::code);
     if code(&placed) == code(&first) { placed } else { first }
 }
 
 fn inputs(shader: &Shader, block: &Block) -> Result<Inputs, Error> {
-    let (width, height) =
-        block.size.unwrap_or(if shader.language() == Language::Material { MATERIAL_SIZE } else { GLSL_SIZE });
     let mut inputs = shader.inputs();
+    let (width, height) = match block.size {
+        Some(size) => size,
+        None if shader.language() == Language::Material => MATERIAL_SIZE,
+        None if block.inputs.is_empty() => GLSL_SIZE,
+        None => {
+            // A figure has the shape of its first picture, and no side longer than the usual width.
+            let (width, height) = inputs.size();
+            let longest = width.max(height).max(GLSL_SIZE.0);
+            [width, height].map(|side| (side * GLSL_SIZE.0 / longest).max(1)).into()
+        }
+    };
     inputs.set_size(width, height)?.set_time(block.time.unwrap_or(0.0))?;
-    block.settings.iter().try_for_each(|(name, value)| inputs.set(name, value.as_str()).map(drop))?;
+    for (name, value) in &block.settings {
+        inputs.set(name, value.as_str())?;
+    }
     Ok(inputs)
 }

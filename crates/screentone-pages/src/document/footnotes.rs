@@ -1,4 +1,4 @@
-//! Leaving out the Markdown footnotes that no published text refers to.
+//! Leaves out the Markdown footnotes that no published text refers to.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,11 +6,11 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::markdown::{DIALECT, front_matter};
 
-/// The text with blank lines in place of those footnotes, so that every other line keeps its number.
+/// Replaces unused footnotes with blank lines, so that every other line keeps its number.
 pub fn without_unused(text: &str) -> String {
     let (matter, text) = front_matter(text);
     let mut definitions = Vec::new();
-    // By the label of the footnote that they stand in, if any, the labels that are referred to.
+    // The labels that each footnote refers to. Those in the main text are under `None`.
     let mut references: HashMap<Option<String>, Vec<String>> = HashMap::new();
     let mut open = Vec::new();
     for (event, place) in Parser::new_ext(text, DIALECT).into_offset_iter() {
@@ -19,7 +19,9 @@ pub fn without_unused(text: &str) -> String {
                 open.push(label.to_lowercase());
                 definitions.push((label.to_lowercase(), place));
             }
-            Event::End(TagEnd::FootnoteDefinition) => drop(open.pop()),
+            Event::End(TagEnd::FootnoteDefinition) => {
+                open.pop();
+            }
             Event::FootnoteReference(label) => {
                 references.entry(open.last().cloned()).or_default().push(label.to_lowercase());
             }

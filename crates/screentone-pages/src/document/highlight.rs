@@ -1,4 +1,4 @@
-//! A source of either language as lines of HTML, with a class for each kind of word.
+//! Highlights a source in either language, as lines of HTML with a class for each kind of token.
 
 use html_escape::encode_text;
 use screentone::Language;
@@ -7,28 +7,30 @@ const KEYWORDS: &str = "break case const continue default discard do else false 
                         mediump out precision return struct switch true uniform varying while";
 const SCALARS: [&str; 5] = ["void", "bool", "int", "uint", "float"];
 
-/// One for each of `source.lines()`. No span crosses a line's end, so that a changeset can take any of them.
+/// Returns HTML for each of `source.lines()`. No span crosses a line's end, so that a changeset can take any line.
 pub fn lines(source: &str, language: Language) -> Vec<String> {
     let mut html = String::new();
     let mut rest = source;
     while !rest.is_empty() {
         let (class, length) = token(rest, language);
         for (index, part) in rest[..length].split('\n').enumerate() {
-            html.extend((index > 0).then_some('\n'));
+            if index > 0 {
+                html.push('\n');
+            }
             // mdBook would act on `{{#include}}` if it ran after this.
             let text = encode_text(part).replace('{', "&#123;");
-            html += &if class.is_empty() || part.is_empty() {
-                text
+            if class.is_empty() || part.is_empty() {
+                html += &text;
             } else {
-                format!("<span class=\"st-{class}\">{text}</span>")
-            };
+                html += &format!("<span class=\"st-{class}\">{text}</span>");
+            }
         }
         rest = &rest[length..];
     }
     html.lines().map(str::to_owned).collect()
 }
 
-/// The class and the bytes of the first token.
+/// Returns the class of the first token, and its length in bytes.
 fn token(text: &str, language: Language) -> (&'static str, usize) {
     let is_wordy = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let run = |from: usize, belongs: &dyn Fn(char) -> bool| {
@@ -46,14 +48,15 @@ fn token(text: &str, language: Language) -> (&'static str, usize) {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => ("number", run(0, &|c| is_wordy(c) || c == '.')),
         [first, ..] if is_wordy(char::from(*first)) => {
             let (word, after) = text.split_at(run(0, &is_wordy));
-            let class = match word {
-                _ if language == Language::Material && ["color", "float"].contains(&word) => "type",
-                _ if language != Language::Material && KEYWORDS.split(' ').any(|keyword| keyword == word) => {
-                    "keyword"
-                }
-                _ if is_type(word) => "type",
-                _ if after.starts_with('(') => "call",
-                _ => "",
+            let is_material = language == Language::Material;
+            let class = if !is_material && KEYWORDS.split(' ').any(|keyword| keyword == word) {
+                "keyword"
+            } else if is_type(word) || (is_material && word == "color") {
+                "type"
+            } else if after.starts_with('(') {
+                "call"
+            } else {
+                ""
             };
             (class, word.len())
         }

@@ -1,4 +1,4 @@
-//! Markdown: finding its ```` ```shader ```` fences, and writing the rest as HTML.
+//! Reads Markdown: it finds the ```` ```shader ```` fences, and writes the rest as HTML.
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
@@ -7,14 +7,14 @@ use super::prose::Outline;
 use super::slug::Slugs;
 use super::{Piece, line_finder};
 
-/// What mdBook reads.
+/// The extensions of Markdown that mdBook reads.
 pub const DIALECT: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_HEADING_ATTRIBUTES);
 
-/// Its text pieces are Markdown.
+/// Splits Markdown at its shader blocks. The text pieces are still Markdown.
 pub fn split(text: &str) -> Vec<Piece> {
     let line_of = line_finder(text);
     let mut pieces = Vec::new();
@@ -31,14 +31,14 @@ pub fn split(text: &str) -> Vec<Piece> {
         });
         let line = line_of(place.start);
         let source = source.collect();
-        let block = options_of(options).and_then(|options| Block::new(line, source, options));
+        let block = parse_options(options).and_then(|options| Block::new(line, source, options));
 
         // A blank line ends the figure's HTML. Inside a list or a quotation it must have their margin.
         let before = &text[copied..place.start];
         let margin =
             before.rsplit('\n').next().unwrap_or_default().replace(|c| !matches!(c, '>' | '\t'), " ");
         pieces.push(Piece::Text(before.to_owned()));
-        pieces.push(Piece::of_block(line, block));
+        pieces.push(Piece::from_block(line, block));
         pieces.push(Piece::Text(format!("\n{margin}")));
         copied = place.start + text[place].trim_end_matches('\n').len();
     }
@@ -46,10 +46,10 @@ pub fn split(text: &str) -> Vec<Piece> {
     pieces
 }
 
-fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
+fn parse_options(text: &str) -> Result<Vec<(String, String)>, String> {
     // To a shell, `#` starts a comment, which would hide the options after it. Markdown has no NUL.
-    let words = shlex::split(&text.replace('#', "\0"));
-    let words = words.map(|words| words.into_iter().map(|word| word.replace('\0', "#")));
+    let words = shlex::split(&text.replace('#', "\0"))
+        .ok_or("these options cannot be read; write NAME=VALUE, and close each quote")?;
     let option = |word: String| match word.trim_end_matches(',').split_once('=') {
         Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
         None if text.contains(['“', '”', '‘', '’']) => {
@@ -59,18 +59,18 @@ fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
             "`{word}` is not an option; write NAME=VALUE, with quotes around a value that has spaces"
         )),
     };
-    words.ok_or("these options cannot be read; write NAME=VALUE, and close each quote")?.map(option).collect()
+    words.into_iter().map(|word| option(word.replace('\0', "#"))).collect()
 }
 
-/// The front matter, and the rest. The parser would also find it between any two later rules.
+/// Splits off the front matter. The main parse cannot do it, as it would also find some between any two later rules.
 pub fn front_matter(text: &str) -> (&str, &str) {
     let first = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next();
-    text.split_at(match first {
+    match first {
         Some((Event::Start(Tag::MetadataBlock(_)), place)) if !text[place.clone()].contains("<figure") => {
-            place.end
+            text.split_at(place.end)
         }
-        _ => 0,
-    })
+        _ => ("", text),
+    }
 }
 
 pub fn to_html(text: &str) -> (String, Outline) {

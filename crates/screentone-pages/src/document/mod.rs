@@ -1,4 +1,4 @@
-//! Markdown and Org with shader blocks, as a site or as a book.
+//! Publishes Markdown and Org documents with shader blocks, as a site or as a book.
 //!
 //! Each reader splits its text into [`Piece`]s. [`assemble`] then replaces every block with a figure.
 
@@ -25,46 +25,62 @@ use screentone::{Diagnostic, Error, ErrorKind};
 use block::Block;
 pub use book::book;
 use figure::{Base, Figure};
-use names::{IdsAre, Names};
+use names::{IdScope, Names};
 use scope::Scope;
 pub use site::{Request, SiteFile, Website, website};
 
-/// What a build has to say. It has failed if there is any error.
+/// The errors and warnings of a build, which has failed if there is any error.
 #[derive(Debug, Default)]
 pub struct Report {
-    /// Each names a line of a document.
+    /// The errors, which name the line of a document where there is one.
     pub errors: Vec<Error>,
-    /// Those of shaders that compiled.
+    /// The warnings from shaders that compiled.
     pub warnings: Vec<Diagnostic>,
     /// Other things that may be wrong.
     pub notices: Vec<String>,
 }
 
+impl Report {
+    /// Returns the value of a success, or else keeps the error and returns `None`.
+    fn record<T>(&mut self, outcome: Result<T, Error>) -> Option<T> {
+        match outcome {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.errors.push(error);
+                None
+            }
+        }
+    }
+}
+
 enum Piece {
-    /// Markdown or HTML.
+    /// The text between blocks, which is Markdown or HTML.
     Text(String),
     Block(Box<Block>),
-    /// Why something at this line cannot be read.
-    Fault(usize, String),
+    /// The number of a line that cannot be read, and the reason.
+    Error(usize, String),
 }
 
 impl Piece {
-    fn of_block(line: usize, block: Result<Block, String>) -> Self {
-        block.map_or_else(|reason| Self::Fault(line, reason), |block| Self::Block(Box::new(block)))
+    fn from_block(line: usize, block: Result<Block, String>) -> Self {
+        match block {
+            Ok(block) => Self::Block(Box::new(block)),
+            Err(reason) => Self::Error(line, reason),
+        }
     }
 }
 
 struct Document {
-    /// Where it is. Files that it names are found beside it.
+    /// The path of its file. Files that it names are found beside it.
     path: PathBuf,
-    /// Its page, from the top of the site or the book.
+    /// The path of its page, from the top of the site or the book.
     page: PathBuf,
     pieces: Vec<Piece>,
 }
 
 impl Document {
     fn refuse(&self, line: usize, kind: ErrorKind, reason: impl Display) -> Error {
-        Error::of_publishing(kind, format!("{}:{line}: {reason}", self.path.display()))
+        Error::new(kind, format!("{}:{line}: {reason}", self.path.display()))
     }
 
     fn blocks(&self) -> impl Iterator<Item = &Block> {
@@ -82,47 +98,46 @@ impl Document {
     }
 }
 
-/// With no byte-order mark, and LF alone between lines.
+/// Removes any byte-order mark, and makes every line end a single LF.
 fn plain_lines(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// Finds the line, from 1, of each of a text's offsets.
+/// Returns a function that finds the line, counting from 1, of any offset in the text.
 fn line_finder(text: &str) -> impl Fn(usize) -> usize + use<> {
     let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     move |offset| 1 + ends.partition_point(|&end| end < offset)
 }
 
 struct Assembled {
-    /// That of each document, with figures for its blocks.
+    /// The text of each document, with figures in place of its blocks.
     texts: Vec<String>,
     /// The files that the shaders were made from.
     inputs: Vec<PathBuf>,
 }
 
-/// `None` once `report` has an error.
-fn assemble(documents: &[Document], scope: &Scope, ids: IdsAre, report: &mut Report) -> Option<Assembled> {
+/// Replaces the blocks of every document with figures. Returns `None` if `report` has any error by then.
+fn assemble(documents: &[Document], scope: &Scope, ids: IdScope, report: &mut Report) -> Option<Assembled> {
     let names = Names::new(documents, ids, report);
-    // Each figure has the index of its document, and that of its base's if it is a changeset.
+    // Each figure is kept with the index of its document and, if it is a changeset, that of its base's document.
     let mut figures = Vec::new();
     for (index, document) in documents.iter().enumerate() {
         for piece in &document.pieces {
             match piece {
                 Piece::Text(_) => {}
-                Piece::Fault(line, reason) => {
+                Piece::Error(line, reason) => {
                     report.errors.push(document.refuse(*line, ErrorKind::Input, reason))
                 }
                 Piece::Block(block) => {
-                    let home = block.from.as_deref().and_then(|from| {
-                        let home = names.home_of_base(index, block, from);
-                        home.map_err(|reason| {
-                            report.errors.push(document.refuse(block.line, ErrorKind::Input, reason))
-                        })
-                        .ok()
-                    });
-                    figures.extend(
-                        Figure::new(document, block, scope, report).map(|figure| (index, figure, home)),
-                    );
+                    let mut home = None;
+                    if let Some(from) = &block.from {
+                        let found = names.home_of_base(index, block, from);
+                        let refuse = |reason| document.refuse(block.line, ErrorKind::Input, reason);
+                        home = report.record(found.map_err(refuse));
+                    }
+                    if let Some(figure) = Figure::new(document, block, scope, report) {
+                        figures.push((index, figure, home));
+                    }
                 }
             }
         }
@@ -159,8 +174,8 @@ fn assemble(documents: &[Document], scope: &Scope, ids: IdsAre, report: &mut Rep
     Some(Assembled { texts, inputs })
 }
 
-/// What makes a document's figures play, or nothing if it has none. Each script starts a line, and so is one
-/// block of HTML to Markdown.
+/// Returns the scripts that make a document's figures play, or nothing if it has none. Each script starts a line, so
+/// that Markdown takes it as one block of HTML.
 fn scripts(document: &Document) -> Result<String, Error> {
     if document.blocks().next().is_none() {
         return Ok(String::new());

@@ -1,4 +1,4 @@
-//! The ids of shader blocks, and which block a `from` means.
+//! Indexes the ids of shader blocks, and finds the block that a `from` option names.
 
 use std::collections::HashMap;
 
@@ -7,9 +7,9 @@ use screentone::ErrorKind;
 use super::block::Block;
 use super::{Document, Report};
 
-/// Where an id may stand only once.
+/// The scope within which each id must be unique.
 #[derive(Clone, Copy, PartialEq)]
-pub enum IdsAre {
+pub enum IdScope {
     /// The lessons of a site may each have their own `hello`.
     PerPage,
     /// A book has a page for printing, with every chapter on it.
@@ -23,15 +23,15 @@ pub struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    /// Reports each id that is repeated.
-    pub fn new(documents: &'a [Document], ids: IdsAre, report: &mut Report) -> Self {
+    /// Indexes every block's id, and reports each id that is repeated.
+    pub fn new(documents: &'a [Document], ids: IdScope, report: &mut Report) -> Self {
         let mut homes: HashMap<&str, Vec<(usize, &Block)>> = HashMap::new();
         for (index, document) in documents.iter().enumerate() {
             for block in document.blocks() {
                 let Some(id) = &block.id else { continue };
                 let known = homes.entry(id).or_default();
                 match known.last() {
-                    Some(&(home, first)) if home == index || ids == IdsAre::PerBook => {
+                    Some(&(home, first)) if home == index || ids == IdScope::PerBook => {
                         let place = format!("{}:{}", documents[home].path.display(), first.line);
                         let reason = format!("the id `{id}` is repeated; it is first at {place}");
                         report.errors.push(document.refuse(block.line, ErrorKind::Input, reason));
@@ -43,7 +43,7 @@ impl<'a> Names<'a> {
         Self { documents, homes }
     }
 
-    /// The index of the document that has the block which this one is a changeset from. Its own comes first.
+    /// Returns the index of the document that holds the block named `from`. A block in the same document is preferred.
     pub fn home_of_base(&self, document: usize, block: &Block, from: &str) -> Result<usize, String> {
         if block.id.as_deref() == Some(from) {
             return Err(format!("`{from}` cannot be a changeset from itself"));
@@ -58,7 +58,10 @@ impl<'a> Names<'a> {
             [] => {
                 let distances = self.homes.keys().map(|id| (strsim::osa_distance(id, from), id));
                 let nearest = distances.min().filter(|&(edits, _)| edits <= 2);
-                let advice = nearest.map(|(_, id)| format!("; did you mean `{id}`?")).unwrap_or_default();
+                let advice = match nearest {
+                    Some((_, id)) => format!("; did you mean `{id}`?"),
+                    None => String::new(),
+                };
                 Err(format!("no shader has the id `{from}`{advice}"))
             }
         }

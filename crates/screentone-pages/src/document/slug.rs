@@ -1,8 +1,8 @@
-//! The ids of headings.
+//! Makes the ids of headings.
 
 use std::collections::HashMap;
 
-/// As GitHub makes them, so that links within a document hold in both places.
+/// Makes an id from a title as GitHub does, so that links within a document work in both places.
 pub fn slug(title: &str) -> String {
     let kept =
         title.trim().chars().filter(|&character| character.is_alphanumeric() || "-_ ".contains(character));

@@ -2,24 +2,23 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use screentone::Setting;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use screentone::{Setting, Texture};
+use serde::{Deserialize, Serialize};
 use tokio_util::io::ReaderStream;
 
-use super::{MAX_LARGE_REQUEST_BYTES, Named, Shared, Studio, With};
+use super::{IdQuery, MAX_LARGE_REQUEST_BYTES, Shared, Studio};
 use crate::compile::{Report, Settings, Text};
+use crate::error::{Error, Result};
 use crate::export::{Made, Order};
 use crate::folder::Folder;
-use crate::refusal::{Refusal, Result};
-use crate::{picture, seams, thumbnail, trial};
+use crate::{picture, seams, store, thumbnail, trial};
 
 pub fn routes() -> Router<Arc<Studio>> {
     let large = DefaultBodyLimit::max(MAX_LARGE_REQUEST_BYTES);
@@ -29,6 +28,7 @@ pub fn routes() -> Router<Arc<Studio>> {
         .route("/sample", post(sample))
         .route("/seams", post(find_seams).layer(large))
         .route("/values", post(read_values).layer(large))
+        .route("/decode", post(decode).layer(DefaultBodyLimit::max(store::MAX_BYTES)))
         .route("/thumbnail", get(thumbnail))
         .route("/export", post(export).layer(large))
         .route("/progress", get(progress))
@@ -39,15 +39,28 @@ async fn check(State(studio): Shared, Json(text): Json<Text>) -> Result<Json<Rep
     studio.compute(move |folder, _| Ok(text.check(folder)?.0)).await.map(Json)
 }
 
-async fn run(
-    State(studio): Shared,
-    Json(With { text, more }): Json<With<Settings>>,
-) -> Result<Json<trial::Run>> {
-    studio.compute(move |folder, cancel| trial::run(folder, &text, &more, cancel)).await.map(Json)
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RunRequest {
+    #[serde(flatten)]
+    text: Text,
+    #[serde(flatten)]
+    settings: Settings,
 }
 
+async fn run(
+    State(studio): Shared,
+    Json(RunRequest { text, settings }): Json<RunRequest>,
+) -> Result<Json<trial::Run>> {
+    studio.compute(move |folder, cancel| trial::run(folder, &text, &settings, cancel)).await.map(Json)
+}
+
+/// A point of a material's picture, whose exact colour the page asks for.
 #[derive(Deserialize)]
-struct Point {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SampleRequest {
+    #[serde(flatten)]
+    text: Text,
     #[serde(flatten)]
     settings: Settings,
     uv: (f64, f64),
@@ -55,11 +68,8 @@ struct Point {
     picture: Option<(u32, u32)>,
 }
 
-async fn sample(
-    State(studio): Shared,
-    Json(With { text, more }): Json<With<Point>>,
-) -> Result<Json<[f64; 3]>> {
-    let Point { settings, uv: (u, v), picture } = more;
+async fn sample(State(studio): Shared, Json(request): Json<SampleRequest>) -> Result<Json<[f64; 3]>> {
+    let SampleRequest { text, settings, uv: (u, v), picture } = request;
     let evaluate = move |folder: &Folder| {
         let mut inputs = settings.inputs(&text.compile(folder)?)?;
         let (width, height) = picture.unwrap_or((1, 1));
@@ -75,27 +85,52 @@ async fn find_seams(
     studio.compute(move |folder, cancel| seams::find(folder, &shown, cancel)).await.map(Json)
 }
 
+/// The content of a values file, and the shader that it is for.
 #[derive(Deserialize)]
-struct ValuesFile {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ValuesRequest {
+    #[serde(flatten)]
+    text: Text,
     json: String,
 }
 
+/// The numbers that a values file gives each control that it names.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Values(Vec<(String, Vec<f64>)>);
+
 async fn read_values(
     State(studio): Shared,
-    Json(With { text, more }): Json<With<ValuesFile>>,
-) -> Result<Json<Value>> {
+    Json(ValuesRequest { text, json }): Json<ValuesRequest>,
+) -> Result<Json<Values>> {
     let read = move |folder: &Folder| {
         let mut inputs = text.compile(folder)?.inputs();
         let mut values = Vec::new();
-        for (name, setting) in Setting::from_json(&more.json)? {
-            values.extend(inputs.set(&name, setting)?.get(&name).map(|numbers| json!([name, numbers])));
+        for (name, setting) in Setting::from_json(&json)? {
+            if let Some(numbers) = inputs.set(&name, setting)?.get(&name) {
+                values.push((name, numbers.to_vec()));
+            }
         }
-        Ok(values.into())
+        Ok(Values(values))
     };
     studio.compute(move |folder, _| read(folder)).await.map(Json)
 }
 
-async fn thumbnail(State(studio): Shared, Query(Named { id }): Query<Named>) -> Result<Response> {
+#[derive(Deserialize)]
+struct NameQuery {
+    name: String,
+}
+
+/// Reads an image of a kind that browsers do not, and gives it as a bundle would hold it.
+async fn decode(
+    State(studio): Shared,
+    Query(NameQuery { name }): Query<NameQuery>,
+    file: Bytes,
+) -> Result<Response> {
+    studio.compute(move |_, _| Ok(Json(Texture::read(&name, &file[..])?.bundled()?).into_response())).await
+}
+
+async fn thumbnail(State(studio): Shared, Query(IdQuery { id }): Query<IdQuery>) -> Result<Response> {
     let _turn = studio.thumbnails.lock().await;
     let png = studio.compute(move |folder, cancel| thumbnail::draw(folder, id, cancel)).await?;
     Ok(match png {
@@ -104,30 +139,37 @@ async fn thumbnail(State(studio): Shared, Query(Named { id }): Query<Named>) -> 
     })
 }
 
-async fn export(State(studio): Shared, Json(order): Json<Order>) -> Result<Json<Value>> {
+/// An export that is ready: the name to save it under, and what the user should know of it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Exported {
+    name: String,
+    notices: Vec<String>,
+}
+
+async fn export(State(studio): Shared, Json(order): Json<Order>) -> Result<Json<Exported>> {
     let job = order.job.clone();
     let progress = studio.exports.start(&order.job);
     let gauge = progress.clone();
     let Made { file, name, notices } =
         studio.compute(move |folder, cancel| order.make(folder, cancel, &gauge)).await?;
     studio.exports.finish(job, progress, file);
-    Ok(Json(json!({"name": name, "notices": notices})))
+    Ok(Json(Exported { name, notices }))
 }
 
 #[derive(Deserialize)]
-struct OfJob {
+struct JobQuery {
     job: String,
 }
 
-async fn progress(State(studio): Shared, Query(OfJob { job }): Query<OfJob>) -> Json<f64> {
+async fn progress(State(studio): Shared, Query(JobQuery { job }): Query<JobQuery>) -> Json<f64> {
     Json(studio.exports.fraction(&job))
 }
 
-/// The browser saves it straight to disk, so no size need fit in memory.
-async fn exported(State(studio): Shared, Query(OfJob { job }): Query<OfJob>) -> Result<Response> {
-    let file =
-        studio.exports.take(&job).ok_or_else(|| Refusal::new("That export is gone; make it again."))?;
-    let length = file.metadata().map_err(|error| Refusal::new(error.to_string()))?.len();
+/// Streams an export, which the browser saves straight to disk, so that none need fit in memory.
+async fn exported(State(studio): Shared, Query(JobQuery { job }): Query<JobQuery>) -> Result<Response> {
+    let file = studio.exports.take(&job).ok_or_else(|| Error::new("That export is gone; make it again."))?;
+    let length = file.metadata().map_err(|error| Error::new(error.to_string()))?.len();
     let body = Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 20));
     Ok(([(CONTENT_TYPE, "application/octet-stream".to_owned()), (CONTENT_LENGTH, length.to_string())], body)
         .into_response())

@@ -9,15 +9,15 @@ use axum::response::sse::{KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
 use axum::{Json, Router};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::{MAX_LARGE_REQUEST_BYTES, Named, Shared, Studio, With};
-use crate::document::{Document, Id};
+use super::{IdQuery, MAX_LARGE_REQUEST_BYTES, Shared, Studio};
+use crate::document::{Document, Entry, Id};
 use crate::drafts::{self, Draft};
-use crate::folder::Folder;
+use crate::error::{Error, Result};
+use crate::export::{self, MenuItem};
+use crate::folder::{Folder, Saved, is_vertex_shader};
 use crate::kept::{self, Aside, Origin};
-use crate::refusal::{Refusal, Result};
 use crate::{save_as, shadertoy, store, watch};
 
 pub fn routes() -> Router<Arc<Studio>> {
@@ -37,19 +37,43 @@ pub fn routes() -> Router<Arc<Studio>> {
         .route("/kept/aside", post(set_aside).put(restore_aside).delete(discard_aside))
 }
 
-async fn library(State(studio): Shared) -> Result<Json<Value>> {
-    let ((mut files, is_complete), mut drafted) =
-        studio.on_thread(|folder| Ok((folder.shaders(), drafts::files(folder)))).await?;
-    drafted.retain(|name| !files.contains(name));
-    files.append(&mut drafted);
-    Ok(Json(json!({
-        "folder": studio.folder.identity(),
-        "media": studio.folder.media.iter().map(|media| media.to_string_lossy()).collect::<Vec<_>>(),
-        "start": studio.start.to_string(),
-        "presets": screentone::presets().map(|preset| Id::Preset(preset).entry()).collect::<Vec<_>>(),
-        "files": files.into_iter().map(|name| Id::File(name).entry()).collect::<Vec<_>>(),
-        "isComplete": is_complete,
-    })))
+/// What the page can open and export.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Library {
+    /// A word that no other folder has, under which the page keeps what it could not yet send.
+    folder: String,
+    /// The folders of `--media`.
+    media: Vec<String>,
+    /// The id of the document to open first.
+    start: String,
+    presets: Vec<Entry>,
+    files: Vec<Entry>,
+    /// Whether the folder is small enough for all of its shaders to be listed.
+    is_complete: bool,
+    targets: Vec<MenuItem>,
+}
+
+async fn library(State(studio): Shared) -> Result<Json<Library>> {
+    let start = studio.start.to_string();
+    let list = move |folder: &Folder| {
+        let (mut files, is_complete) = folder.shaders();
+        // A file that has been deleted is still listed while it has a draft, or the draft could not be reached.
+        let mut drafted = drafts::files(folder);
+        drafted.retain(|name| !files.contains(name) && !is_vertex_shader(name));
+        files.append(&mut drafted);
+        Ok(Library {
+            folder: folder.identity(),
+            media: folder.media.iter().map(|media| media.to_string_lossy().into_owned()).collect(),
+            start,
+            presets: screentone::presets().map(|preset| Id::Preset(preset).entry()).collect(),
+            files: files.into_iter().map(|name| Id::File(name).entry()).collect(),
+            is_complete,
+            targets: export::menu(),
+        })
+    };
+    studio.on_thread(list).await.map(Json)
 }
 
 async fn changes(State(studio): Shared, Query(ids): Query<Vec<(String, Id)>>) -> Result<Response> {
@@ -57,32 +81,48 @@ async fn changes(State(studio): Shared, Query(ids): Query<Vec<(String, Id)>>) ->
     Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
 }
 
-async fn open(State(studio): Shared, Query(Named { id }): Query<Named>) -> Result<Json<Document>> {
+async fn open(State(studio): Shared, Query(IdQuery { id }): Query<IdQuery>) -> Result<Json<Document>> {
     studio.with_files(move |folder| id.open(folder)).await.map(Json)
 }
 
 #[derive(Deserialize)]
-struct Saving {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SaveRequest {
+    id: Id,
+    source: String,
+    /// The revision that the text was edited from. Nothing is written if the file has another.
     base: Option<String>,
     /// Whether `base` is someone else's change, which the user has chosen to write over.
     #[serde(default)]
     overwrites: bool,
 }
 
-async fn save(State(studio): Shared, Json(With { text, more }): Json<With<Saving>>) -> Result<Json<Value>> {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct SaveOutcome {
+    is_written: bool,
+    /// What the file now holds, whether or not it was written.
+    saved: Saved,
+    /// The change that was written over, which is set aside so that it is not lost.
+    aside: Option<Aside>,
+}
+
+async fn save(State(studio): Shared, Json(request): Json<SaveRequest>) -> Result<Json<SaveOutcome>> {
+    let SaveRequest { id, source, base, overwrites } = request;
     let write = move |folder: &Folder| {
-        let Id::File(name) = &text.id else {
-            return Err(Refusal::new("a preset or an export is saved as files"));
+        let Id::File(name) = &id else {
+            return Err(Error::new("a preset or an export is saved as files"));
         };
         let mut aside = None;
-        if more.overwrites {
+        if overwrites {
             let theirs = folder.read(name)?;
-            if theirs.revision.is_some() && theirs.revision == more.base && theirs.source != text.source {
-                aside = Some(kept::set_aside_saved(folder, &text.id, theirs)?);
+            if theirs.revision.is_some() && theirs.revision == base && theirs.source != source {
+                aside = Some(kept::set_aside_saved(folder, &id, theirs)?);
             }
         }
-        let (is_written, saved) = folder.save(name, &text.source, more.base.as_deref())?;
-        Ok(json!({"isWritten": is_written, "saved": saved, "aside": aside}))
+        let (is_written, saved) = folder.save(name, &source, base.as_deref())?;
+        Ok(SaveOutcome { is_written, saved, aside })
     };
     studio.with_files(write).await.map(Json)
 }
@@ -96,7 +136,7 @@ async fn save_as(
 
 #[derive(Deserialize)]
 struct Dropped {
-    /// `None` for an export that was pasted.
+    /// The name of the file that was dropped. An export that was pasted has none.
     name: Option<String>,
 }
 
@@ -117,7 +157,7 @@ async fn keep_draft(
 
 async fn keep_values(
     State(studio): Shared,
-    Query(Named { id }): Query<Named>,
+    Query(IdQuery { id }): Query<IdQuery>,
     Json(values): Json<Vec<(String, Option<kept::Chosen>)>>,
 ) -> Result<()> {
     studio.with_files(move |folder| kept::set_values(folder, &id, values)).await
@@ -125,34 +165,37 @@ async fn keep_values(
 
 async fn keep_accepted(
     State(studio): Shared,
-    Query(Named { id }): Query<Named>,
+    Query(IdQuery { id }): Query<IdQuery>,
     Json(accepted): Json<Option<kept::Accepted>>,
 ) -> Result<()> {
     studio.with_files(move |folder| kept::set_accepted(folder, &id, accepted)).await
 }
 
 #[derive(Deserialize)]
-struct OfChannel {
+struct ChannelQuery {
     id: Id,
     channel: String,
 }
 
 #[derive(Deserialize)]
-struct OfKey {
+struct KeyQuery {
     key: kept::Key,
 }
 
-async fn image(State(studio): Shared, Query(OfKey { key }): Query<OfKey>) -> Result<Vec<u8>> {
+async fn image(State(studio): Shared, Query(KeyQuery { key }): Query<KeyQuery>) -> Result<Vec<u8>> {
     studio.with_files(move |folder| kept::image(folder, &key)).await
 }
 
-async fn image_path(State(studio): Shared, Query(OfKey { key }): Query<OfKey>) -> Result<Json<PathBuf>> {
+async fn image_path(
+    State(studio): Shared,
+    Query(KeyQuery { key }): Query<KeyQuery>,
+) -> Result<Json<PathBuf>> {
     studio.with_files(move |folder| kept::image_path(folder, &key)).await.map(Json)
 }
 
 async fn keep_image(
     State(studio): Shared,
-    Query(OfChannel { id, channel }): Query<OfChannel>,
+    Query(ChannelQuery { id, channel }): Query<ChannelQuery>,
     Query(image): Query<kept::Image>,
     bytes: Bytes,
 ) -> Result<Json<kept::Key>> {
@@ -161,14 +204,14 @@ async fn keep_image(
 
 async fn remove_image(
     State(studio): Shared,
-    Query(OfChannel { id, channel }): Query<OfChannel>,
+    Query(ChannelQuery { id, channel }): Query<ChannelQuery>,
 ) -> Result<()> {
     studio.with_files(move |folder| kept::remove_image(folder, &id, &channel)).await
 }
 
 async fn set_aside(
     State(studio): Shared,
-    Query(Named { id }): Query<Named>,
+    Query(IdQuery { id }): Query<IdQuery>,
     Json(draft): Json<Draft>,
 ) -> Result<Json<Aside>> {
     studio.with_files(move |folder| kept::set_aside(folder, &id, draft, Origin::Editor)).await.map(Json)
@@ -184,7 +227,7 @@ struct Discarded {
 
 async fn restore_aside(
     State(studio): Shared,
-    Query(Named { id }): Query<Named>,
+    Query(IdQuery { id }): Query<IdQuery>,
     Json(Discarded { draft, origin, time }): Json<Discarded>,
 ) -> Result<Json<Aside>> {
     studio.with_files(move |folder| kept::set_aside_at(folder, &id, draft, origin, time)).await.map(Json)
@@ -192,8 +235,8 @@ async fn restore_aside(
 
 async fn discard_aside(
     State(studio): Shared,
-    Query(Named { id }): Query<Named>,
-    Query(OfKey { key }): Query<OfKey>,
+    Query(IdQuery { id }): Query<IdQuery>,
+    Query(KeyQuery { key }): Query<KeyQuery>,
 ) -> Result<()> {
     studio.with_files(move |folder| kept::discard_aside(folder, &id, &key)).await
 }

@@ -1,7 +1,7 @@
-//! The routes. `studio/api.ts` in the web crate has the other side.
+//! The routes. `studio/api.ts` in the web crate calls them, with types that `typescript.rs` generates from ours.
 
-mod drawing;
-mod keeping;
+pub mod drawing;
+pub mod keeping;
 
 use std::sync::Arc;
 
@@ -14,20 +14,19 @@ use serde::Deserialize;
 use tokio::sync::{Mutex, Semaphore};
 
 use crate::access::Access;
-use crate::compile::Text;
 use crate::document::Id;
+use crate::error::{Error, Result};
 use crate::folder::Folder;
 use crate::guard;
 use crate::jobs::Jobs;
-use crate::refusal::{Refusal, Result};
 
 const MAX_REQUEST_BYTES: usize = 4 << 20;
-/// For a request that carries images, a whole export, or every source of a shader.
+/// This larger limit is for a request that carries images, a whole export, or every source of a shader.
 const MAX_LARGE_REQUEST_BYTES: usize = 64 << 20;
-/// Each may take a worker of 1 GiB.
+/// How many compiles and renders run at once. There is a limit because each may take a worker of 1 GiB.
 const MAX_JOBS: usize = 8;
 
-struct Studio {
+pub struct Studio {
     folder: Folder,
     start: Id,
     jobs: Arc<Semaphore>,
@@ -40,7 +39,7 @@ struct Studio {
 
 type Shared = State<Arc<Studio>>;
 
-pub fn router(folder: Folder, start: Id, access: Access) -> std::result::Result<Router, &'static str> {
+pub fn router(folder: Folder, start: Id, access: Access) -> Router {
     let studio = Studio {
         folder,
         start,
@@ -50,25 +49,27 @@ pub fn router(folder: Folder, start: Id, access: Access) -> std::result::Result<
         exports: Jobs::default(),
     };
     let mut router = Router::new();
-    for asset in screentone_web::assets()? {
+    // A build without the page still has its routes to test, though `Server::bind` will not serve it.
+    for asset in screentone_web::assets().unwrap_or_default() {
         let serve = async || ([(CONTENT_TYPE, asset.media_type)], asset.text);
         router = router.route(&format!("{}{}", access.home, asset.route), get(serve));
     }
-    Ok(router
+    router
         .nest(&format!("{}/api", access.home), keeping::routes().merge(drawing::routes()))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(access), guard::guard))
-        .with_state(Arc::new(studio)))
+        .with_state(Arc::new(studio))
 }
 
 impl Studio {
+    /// Runs a job that blocks, off the thread that answers requests.
     async fn on_thread<T: Send + 'static>(
         self: &Arc<Self>,
         job: impl FnOnce(&Folder) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let studio = self.clone();
         let task = tokio::task::spawn_blocking(move || job(&studio.folder));
-        task.await.map_err(|error| Refusal::new(format!("the server failed: {error}")))?
+        task.await.map_err(|error| Error::new(format!("the server failed: {error}")))?
     }
 
     /// Compiles or draws, once there is room, and cancels the job if the browser stops waiting.
@@ -107,15 +108,6 @@ impl Studio {
 }
 
 #[derive(Deserialize)]
-struct Named {
+struct IdQuery {
     id: Id,
-}
-
-/// A text, and more.
-#[derive(Deserialize)]
-struct With<T> {
-    #[serde(flatten)]
-    text: Text,
-    #[serde(flatten)]
-    more: T,
 }

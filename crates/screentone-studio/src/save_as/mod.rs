@@ -3,20 +3,20 @@
 mod copy;
 mod name;
 
-use screentone::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::compile::Text;
 use crate::document::{Id, apparent_language};
+use crate::error::{Error, Result};
 use crate::folder::{self, Folder, Saved, digest};
-use crate::refusal::{Refusal, Result};
 use crate::{drafts, kept, shadertoy, store};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SaveAsRequest"))]
 pub struct Request {
     #[serde(flatten)]
     text: Text,
-    /// As the user typed it. For an export it names a folder.
+    /// The new name, as the user typed it. For an export it names a folder.
     name: String,
     /// The files that the user has agreed to overwrite.
     agreed: Vec<Taken>,
@@ -24,22 +24,28 @@ pub struct Request {
 
 /// A file that holds something else than it would be given.
 #[derive(Deserialize, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Taken {
     name: String,
     revision: String,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SaveAsOutcome"))]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     /// Nothing is written until the user agrees to all of these.
     Taken(Vec<Taken>),
-    Saved {
-        /// That of the file which draws the picture.
-        id: String,
-        /// The ids of the texts whose edits are now in the new files.
-        moved: Vec<String>,
-    },
+    Saved(SavedAs),
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SavedAs {
+    /// The id of the file that draws the picture.
+    id: String,
+    /// The ids of the texts whose edits are now in the new files.
+    moved: Vec<String>,
 }
 
 pub fn save(folder: &Folder, Request { text, name, agreed }: Request) -> Result<Outcome> {
@@ -68,13 +74,13 @@ pub fn save(folder: &Folder, Request { text, name, agreed }: Request) -> Result<
             let (is_written, _) =
                 folder.save(name, &String::from_utf8_lossy(new), old.map(digest).as_deref())?;
             if !is_written {
-                return Err(Refusal::new(format!("`{name}` changed as it was being saved; try again.")));
+                return Err(Error::new(format!("`{name}` changed as it was being saved; try again.")));
             }
         } else if !old.is_some_and(|old| is_same(&old, new)) {
             folder::replace(&folder.resolve(name)?, new)?;
         }
     }
-    Ok(Outcome::Saved { id: Id::File(target).to_string(), moved })
+    Ok(Outcome::Saved(SavedAs { id: Id::File(target).to_string(), moved }))
 }
 
 /// Texts that differ only in their line ends are the same to the editor.
@@ -87,7 +93,7 @@ fn is_same(old: &[u8], new: &[u8]) -> bool {
 
 /// Sets aside a shader that is about to be overwritten, and its draft.
 fn make_way(folder: &Folder, name: &str, new: &[u8], old: Option<&[u8]>) -> Result<()> {
-    if Language::of_file(name).is_none() {
+    if !folder::is_source(name) {
         return Ok(());
     }
     let id = Id::File(name.to_owned());

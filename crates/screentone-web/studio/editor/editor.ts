@@ -26,7 +26,7 @@ import {
 import { drawSelection, EditorView, highlightActiveLine, hoverTooltip, keymap, lineNumbers } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 import type { Language } from "../../player/bundle.ts";
-import type { Draft, Problem, Report, Span } from "../api.ts";
+import type { Diagnostic, Draft, Report, Span } from "../api.ts";
 import { make, prose } from "../dom.ts";
 import { LANGUAGES } from "./languages.ts";
 
@@ -78,7 +78,7 @@ const rangeTooltip = hoverTooltip((view, position, side) => {
   return { pos: position, above: true, create: () => ({ dom }) };
 });
 
-export function describe({ message, hints }: Problem): HTMLElement {
+export function describe({ message, hints }: Diagnostic): HTMLElement {
   const lines = hints.map((hint) => make("span", { className: "hint" }, ...prose(hint)));
   return make("span", { className: "description" }, make("span", {}, ...prose(message)), ...lines);
 }
@@ -223,13 +223,13 @@ export class Editor {
     const language = LANGUAGES[report.language];
     this.#change(id, (state) => {
       // A file may have changed on disk since the server read it.
-      const diagnostics = report.problems.flatMap((problem) => {
-        const { tab, span, severity, message } = problem;
+      const marks = report.diagnostics.flatMap((diagnostic) => {
+        const { tab, span, severity, message } = diagnostic;
         const isHere = span && tab === id && span.to <= state.doc.length;
-        return isHere ? [{ ...span, severity, message, renderMessage: () => describe(problem) }] : [];
+        return isHere ? [{ ...span, severity, message, renderMessage: () => describe(diagnostic) }] : [];
       });
       const change = this.#language.get(state) === language ? [] : [this.#language.reconfigure(language)];
-      return [setDiagnostics(state, diagnostics), { effects: [setRanges.of(report.ranges), ...change] }];
+      return [setDiagnostics(state, marks), { effects: [setRanges.of(report.ranges), ...change] }];
     });
   }
 

@@ -1,5 +1,7 @@
 // The words of each language. `#{name}` in a template is a place to fill in.
 
+import { PROVIDED } from "./provided.ts";
+
 export interface Vocabulary {
   keywords: string[];
   types: string[];
@@ -69,15 +71,18 @@ export const GLSL: Vocabulary = {
       [2, 3, 4].map((n) => stem + n),
     ),
   ],
-  inputs: table(
-    ["float", "iTime iTimeDelta iFrameRate iSampleRate"],
-    ["int", "iFrame"],
-    ["vec3", "iResolution iAccent iBackground"],
-    ["vec4", "iMouse iDate gl_FragCoord gl_FragColor"],
-    ["sampler2D", "iChannel0 iChannel1 iChannel2 iChannel3"],
-    ["vec3[4]", "iChannelResolution"],
-    ["float[4]", "iChannelTime"],
-  ),
+  inputs: {
+    ...PROVIDED,
+    ...table(
+      ["vec4", "gl_FragCoord gl_FragColor"],
+      ["ISF: float", "TIME TIMEDELTA"],
+      ["ISF: int", "FRAMEINDEX PASSINDEX"],
+      ["ISF: vec2", "RENDERSIZE isf_FragNormCoord"],
+      ["ISF: vec4", "DATE"],
+      ["Ghostty: float", "iTimeCursorChange"],
+      ["Ghostty: vec4", "iCurrentCursor iPreviousCursor iCurrentCursorColor iPreviousCursorColor"],
+    ),
+  },
   functions: table(
     ["x", "radians degrees sin cos tan asin acos sinh cosh tanh asinh acosh atanh exp log exp2 log2 sqrt inversesqrt"],
     ["x", "abs sign floor trunc round roundEven ceil fract isnan isinf length normalize dFdx dFdy fwidth any all not"],
@@ -102,6 +107,14 @@ export const GLSL: Vocabulary = {
     ["sampler, uv, dx, dy", "textureGrad"],
     ["sampler, xy, level", "texelFetch"],
     ["sampler, level", "textureSize"],
+    // Those of ISF, gl-transitions and twigl.
+    ["image", "IMG_THIS_PIXEL IMG_THIS_NORM_PIXEL IMG_SIZE"],
+    ["image, xy", "IMG_PIXEL"],
+    ["image, uv", "IMG_NORM_PIXEL"],
+    ["uv", "getFromColor getToColor"],
+    ["p", "fsnoise snoise2D snoise3D snoise4D"],
+    ["angle", "rotate2D"],
+    ["angle, axis", "rotate3D"],
   ),
   declarations: ["mainImage (out vec4 fragColor, in vec2 fragCoord) {\n\t#{}\n}"],
   directives: [

@@ -5,29 +5,26 @@ use std::collections::HashSet;
 use screentone_export::Engine;
 use screentone_export::glsl::{Image, Source, Uniform, write};
 use screentone_ir::{Channel, Code, Shape, Texels, Type};
+use screentone_load::glsl::Unit;
+use screentone_load::{Binding, Formula, Signal};
 
 use super::Export;
-use crate::glsl::{Glsl, Part};
 use crate::texels::write_png;
 use crate::{Error, ErrorKind, Inputs};
 
-pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Result<Export, Error> {
+/// Exports a shader of one pass, with its images as PNG files. `unit` is that of the main source.
+pub fn export(inputs: &Inputs, unit: &Unit, engine: Engine, stem: &str) -> Result<Export, Error> {
     if inputs.shader.has_buffers() {
         let name = inputs.shader.name();
         let engine = engine.title();
-        let advice =
-            "`html` and `bundle` hold them all, and `import` writes each pass of an export as a file";
-        return Err(Error::new(
-            ErrorKind::Input,
-            format!("`{name}` draws to buffers, and an export to {engine} holds one pass; {advice}"),
-        ));
+        let hint = "`html` and `bundle` hold them all, and `import` writes each pass of an export as a file";
+        let message = format!("`{name}` draws to buffers, and an export to {engine} holds one pass; {hint}");
+        return Err(Error::new(ErrorKind::Input, message));
     }
-    let period = glsl.period;
-    let glsl = glsl.main();
-    let mut pass = inputs.shader.0.pipeline.image.clone();
-    let mut taken = HashSet::new();
+    let samplers = &inputs.shader.project().passes[0].samplers;
+    let mut pass = inputs.moment().pipeline.image.clone();
     let mut notes = Vec::new();
-    for (sampler, channel) in glsl.samplers.iter().zip(&mut pass.channels) {
+    for (sampler, channel) in samplers.iter().zip(&mut pass.channels) {
         let is_flat =
             |channel: &mut Channel| channel.texture().is_some_and(|texture| texture.shape() == Shape::Flat);
         if channel.take_if(|channel| !is_flat(channel)).is_some() && sampler.is_read {
@@ -37,28 +34,40 @@ pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Resul
             ));
         }
     }
-    let images = glsl.samplers.iter().zip(&pass.channels).map(|(sampler, channel)| {
-        let read = channel.as_ref().filter(|_| sampler.is_read);
-        Image { sampler, bound: read.map(|channel| (file_name(stem, &sampler.name, &mut taken), channel)) }
+    let mut taken = HashSet::new();
+    let images = samplers.iter().zip(&pass.channels).map(|(sampler, channel)| {
+        let bound = match channel {
+            Some(channel) if sampler.is_read => Some((file_name(stem, &sampler.name, &mut taken), channel)),
+            _ => None,
+        };
+        Image { sampler, bound }
     });
     let source = Source {
-        files: &glsl.files,
-        anatomy: &glsl.anatomy,
+        files: &unit.files,
+        anatomy: &unit.anatomy,
+        given: &unit.given,
+        inputs: inputs.shader.free_inputs().collect(),
         pass: &pass,
-        uniforms: uniforms(inputs, glsl)?,
+        uniforms: uniforms(inputs)?,
         images: images.collect(),
-        period,
+        period: inputs.shader.period(),
         size: inputs.size().into(),
     };
     let refuse = |(code, message)| {
         Error::new(if code == Code::Budget { ErrorKind::Budget } else { ErrorKind::Input }, message)
     };
-    let mut export = Export::of(write(&source, engine).map_err(refuse)?);
+    let mut export = Export::from_written(write(&source, engine).map_err(refuse)?);
     export.notes.append(&mut notes);
     let bound = source.images.into_iter().filter_map(|image| image.bound);
     for (name, texture) in bound.filter_map(|(name, channel)| Some((name, channel.texture()?))) {
-        if matches!(texture.texels(), Texels::Rgba16(_)) {
-            export.notes.push(format!("`{name}` has 8 bits a channel, where the texture had 16"));
+        match texture.texels() {
+            Texels::Rgba16(_) => {
+                export.notes.push(format!("`{name}` has 8 bits a channel, where the texture had 16"))
+            }
+            Texels::Rgba32(_) => {
+                export.notes.push(format!("`{name}` has 8 bits a channel, where the texture had floats"))
+            }
+            Texels::Alpha8(_) | Texels::Rgba8(_) => {}
         }
         let mut png = Vec::new();
         write_png(texture, &mut png)?;
@@ -67,7 +76,8 @@ pub fn export(inputs: &Inputs, glsl: &Glsl, engine: Engine, stem: &str) -> Resul
     Ok(export)
 }
 
-/// Some file systems ignore case, so two samplers may not share a name in any case.
+/// Names the file of a sampler's image. Some file systems ignore case, so two samplers may not share a name in any
+/// case.
 fn file_name(stem: &str, sampler: &str, taken: &mut HashSet<String>) -> String {
     let mut name = sampler.replace(['[', '.'], "-").replace(']', "");
     while !taken.insert(name.to_lowercase()) {
@@ -76,30 +86,44 @@ fn file_name(stem: &str, sampler: &str, taken: &mut HashSet<String>) -> String {
     format!("{stem}-{name}.png")
 }
 
-fn uniforms<'a>(inputs: &Inputs, glsl: &'a Part) -> Result<Vec<Uniform<'a>>, Error> {
+fn uniforms(inputs: &Inputs) -> Result<Vec<Uniform<'_>>, Error> {
+    // A uniform counts as set if it differs from what it would be at the same size and time.
     let mut unset = inputs.shader.inputs();
     let (width, height) = inputs.size();
-    let words = inputs.words();
-    let usual = unset.set_size(width, height)?.set_time(inputs.time())?.words();
-    let mut end = 0;
-    let mut own = inputs.values.iter();
-    let uniforms = glsl.uniforms.iter().map(|uniform| {
-        let control = &uniform.control;
-        let start = end;
-        end += control.default.len();
-        let number = |&word: &u32| match control.scalar {
-            // The shortest decimal that gives the same float.
-            Type::F32 => f32::from_bits(word).to_string().parse().unwrap_or_default(),
-            Type::I32 => f64::from(word as i32),
-            Type::U32 | Type::Bool => f64::from(word),
+    let usual = unset.set_size(width, height)?.set_time(inputs.time())?.moment();
+    let moment = inputs.moment();
+    let unless_live = |term: &Formula| match term {
+        Formula::Read { signal: Signal::Size | Signal::Time | Signal::Date, .. } => None,
+        _ => moment.known(0, term).map(Formula::from),
+    };
+
+    let mut uniforms = Vec::new();
+    for uniform in &inputs.shader.project().passes[0].uniforms {
+        let control = &uniform.declared;
+        let as_seen = |numbers: Vec<f64>| {
+            Vec::from_iter(numbers.into_iter().map(|number| narrowed(number, control.scalar)))
         };
-        let exact = uniform.is_control().then(|| own.next()).flatten().cloned();
-        Uniform {
+        let exact = moment.numbers(0, uniform);
+        let seen = as_seen(exact.clone());
+        let provided = uniform.provided();
+        uniforms.push(Uniform {
             control,
-            provided: uniform.provided.as_ref(),
-            numbers: exact.unwrap_or_else(|| words[start..end].iter().map(number).collect()),
-            is_set: words[start..end] != usual[start..end],
-        }
-    });
-    Ok(uniforms.collect())
+            provided,
+            formulas: provided
+                .map_or(Vec::new(), |provided| moment.formulas(provided, exact.len(), &unless_live)),
+            is_set: seen != as_seen(usual.numbers(0, uniform)),
+            numbers: if matches!(uniform.binding, Binding::Control(_)) { exact } else { seen },
+        });
+    }
+    Ok(uniforms)
+}
+
+/// The number that a shader sees. For a float it is the shortest decimal that gives the same bits.
+fn narrowed(number: f64, scalar: Type) -> f64 {
+    match scalar {
+        Type::F32 => (number as f32 + 0.0).to_string().parse().unwrap_or_default(),
+        Type::I32 => f64::from(number as i32),
+        Type::U32 => f64::from(number as u32),
+        Type::Bool => f64::from(number != 0.0),
+    }
 }

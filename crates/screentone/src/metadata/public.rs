@@ -17,7 +17,9 @@ pub fn open_without_metadata(path: &Path) -> io::Result<Box<dyn Read>> {
     let mut file = File::open(path)?;
     let mut bytes = Vec::new();
     file.by_ref().take(12).read_to_end(&mut bytes)?;
-    let Some(container) = Container::of(&bytes) else { return Ok(Box::new(Cursor::new(bytes).chain(file))) };
+    let Some(container) = Container::recognise(&bytes) else {
+        return Ok(Box::new(Cursor::new(bytes).chain(file)));
+    };
     file.read_to_end(&mut bytes)?;
     let kept = match container {
         Container::Jpeg => jpeg(&bytes),

@@ -5,9 +5,9 @@ use std::sync::PoisonError;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
-use screentone_cpu::{Cancel, Frame, Keys, Nans, Resolve, Resolver};
+use screentone_cpu::{self as cpu, Cancel, Frame, Keys, Nans, Resolve, Resolver};
 use screentone_gpu::{self as gpu, Format, Watch};
-use screentone_ir::{Encoding, Pipeline};
+use screentone_ir::{Encoding, Pass, Pipeline};
 
 use super::engine::Engine;
 use crate::{Error, ErrorKind};
@@ -19,10 +19,10 @@ const PART_PIXELS: usize = 1 << 14;
 
 pub struct Gpu {
     renderer: gpu::Renderer,
-    /// For plain bytes.
+    /// What the picture is stored as when it is not resolved from floats.
     format: Format,
     encoding: Encoding,
-    nan_channels: usize,
+    options: gpu::Options,
 }
 
 impl Gpu {
@@ -33,11 +33,42 @@ impl Gpu {
             renderer: renderer.map_err(explain)?,
             format: if keeps_alpha { Format::Rgba8WithAlpha } else { Format::Rgba8 },
             encoding: pipeline.image.program.encoding,
-            nan_channels: options.nan_channels,
+            options,
         })
     }
 
-    /// Each sample is gathered while the next is drawn.
+    /// Draws one sample of each pixel in some rows of the picture.
+    fn draw_sample(
+        &mut self,
+        frame: gpu::Frame,
+        rows: Range<u32>,
+        out: &mut [u8],
+        rows_drawn: Option<&AtomicU64>,
+        stop: &Cancel,
+    ) -> Result<Option<gpu::Nans>, Error> {
+        let watch = Watch { is_cancelled: &|| stop.is_cancelled(), rows_drawn };
+        let drawn = self.renderer.draw(frame, rows, out, watch);
+        drawn.map_err(|error| self.explain_drawing(error, &self.renderer.pipeline().image, frame, stop))
+    }
+
+    /// The GPU reports only which pixel ran out of steps, so the CPU runs that pixel again to find the loop. It cannot
+    /// if the pass reads a buffer or the keyboard, whose contents are on the GPU.
+    fn explain_drawing(&self, error: gpu::Error, pass: &Pass, frame: gpu::Frame, stop: &Cancel) -> Error {
+        let reads_only_textures = pass.channels.iter().flatten().all(|channel| channel.texture().is_some());
+        let location = match error {
+            // A loop that the driver cut short may well be endless too.
+            gpu::Error::Steps { x, y, .. } | gpu::Error::CutShort { x, y } if reads_only_textures => {
+                let options = cpu::Options { max_steps: self.options.max_steps, ..cpu::Options::default() };
+                let [width, height] = frame.size;
+                let on_cpu = Frame { apparent: frame.apparent, ..Frame::new(width, height, frame.uniforms) };
+                cpu::blame(pass, options, &on_cpu, cpu::Sample { x, y, offset: frame.offset }, stop)
+            }
+            _ => None,
+        };
+        explain(error).at_location(location)
+    }
+
+    /// Draws rows once for each sample, and averages them. The CPU gathers one sample while the GPU draws the next.
     fn draw_resolved(
         &mut self,
         frame: gpu::Frame,
@@ -45,27 +76,32 @@ impl Gpu {
         rows: Range<u32>,
         out: &mut [u8],
         stop: &Cancel,
-    ) -> Result<Nans, gpu::Error> {
+    ) -> Result<Nans, Error> {
         let width = frame.size[0] as usize;
-        let nan_channels = self.nan_channels;
+        let nan_channels = self.options.nan_channels;
         let part_rows = PART_PIXELS.div_ceil(width);
         let sample_bytes = Format::Float.bytes();
         let resolver = |_| Resolver::new(resolve, self.encoding, width);
         let mut resolvers: Vec<_> = (0..rows.len().div_ceil(part_rows)).map(resolver).collect();
         let mut marks = vec![false; rows.len() * width];
-        let [mut drawn, mut next] = [(); 2].map(|()| vec![0; marks.len() * sample_bytes]);
+        let mut drawn = vec![0; marks.len() * sample_bytes];
+        let mut next = vec![0; drawn.len()];
 
-        let renderer = &mut self.renderer;
         let mut draw = |offset, floats: &mut [u8]| {
-            let watch = Watch { is_cancelled: &|| stop.is_cancelled(), rows_drawn: None };
-            renderer.draw(gpu::Frame { offset, format: Format::Float, ..frame }, rows.clone(), floats, watch)
+            let frame = gpu::Frame { offset, format: Format::Float, ..frame };
+            self.draw_sample(frame, rows.clone(), floats, None, stop)
         };
         let mut gather = |floats: &[u8]| {
             let parts = floats.par_chunks(part_rows * width * sample_bytes);
             resolvers.par_iter_mut().zip(parts).for_each(|(resolver, part)| resolver.gather(part));
         };
         for (index, offset) in resolve.offsets().enumerate() {
-            let (found, _) = rayon::join(|| draw(offset, &mut next), || (index > 0).then(|| gather(&drawn)));
+            let gather_last = || {
+                if index > 0 {
+                    gather(&drawn);
+                }
+            };
+            let (found, ()) = rayon::join(|| draw(offset, &mut next), gather_last);
             std::mem::swap(&mut drawn, &mut next);
             if found?.is_some() {
                 for (mark, sample) in marks.iter_mut().zip(drawn.chunks_exact(sample_bytes)) {
@@ -92,8 +128,16 @@ impl Engine for Gpu {
         Some(self.renderer.device().name())
     }
 
-    fn reset(&mut self, size: [u32; 2]) -> Result<(), Error> {
-        self.renderer.reset(size).map_err(explain)
+    fn reset(&mut self, sizes: &[[u32; 2]]) -> Result<(), Error> {
+        self.renderer.reset(sizes).map_err(explain)
+    }
+
+    fn bind(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
+        self.renderer.bind(pipeline).map_err(explain)
+    }
+
+    fn kernels_compiled(&self) -> u64 {
+        self.renderer.kernels_compiled()
     }
 
     fn press(&mut self, keys: &Keys) -> Result<(), Error> {
@@ -108,7 +152,10 @@ impl Engine for Gpu {
         stop: &Cancel,
     ) -> Result<(), Error> {
         let watch = Watch { is_cancelled: &|| stop.is_cancelled(), rows_drawn: Some(rows_drawn) };
-        self.renderer.draw_buffer(buffer, uniforms, watch).map_err(explain)
+        self.renderer.draw_buffer(buffer, uniforms, watch).map_err(|error| {
+            let frame = gpu::Frame::new(self.renderer.buffer_size(buffer), Format::Float, uniforms);
+            self.explain_drawing(error, &self.renderer.pipeline().buffers[buffer].pass, frame, stop)
+        })
     }
 
     fn draw(&mut self, frame: Frame, rows: Range<u32>, out: &mut [u8], stop: &Cancel) -> Result<(), Error> {
@@ -120,8 +167,7 @@ impl Engine for Gpu {
             }
         };
         let Some(resolve) = frame.resolve else {
-            let watch = Watch { is_cancelled: &|| stop.is_cancelled(), rows_drawn };
-            if let Some(nans) = self.renderer.draw(plain, rows, out, watch).map_err(explain)? {
+            if let Some(nans) = self.draw_sample(plain, rows, out, rows_drawn, stop)? {
                 note(nans.count, Some(nans.first));
             }
             return Ok(());
@@ -130,9 +176,11 @@ impl Engine for Gpu {
         let strips = out.chunks_mut(strip_rows * width as usize * resolve.pixel.bytes());
         for (top, bytes) in rows.clone().step_by(strip_rows).zip(strips) {
             let strip = top..rows.end.min(top + strip_rows as u32);
-            let nans = self.draw_resolved(plain, resolve, strip.clone(), bytes, stop).map_err(explain)?;
+            let nans = self.draw_resolved(plain, resolve, strip.clone(), bytes, stop)?;
             note(nans.count, nans.first);
-            rows_drawn.map(|rows| rows.fetch_add(strip.len() as u64, Ordering::Relaxed));
+            if let Some(rows_drawn) = rows_drawn {
+                rows_drawn.fetch_add(strip.len() as u64, Ordering::Relaxed);
+            }
         }
         Ok(())
     }

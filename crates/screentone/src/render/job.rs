@@ -9,8 +9,8 @@ use screentone_cpu as cpu;
 use screentone_encode::{Bands, Canvas};
 
 use super::history::History;
-use super::{NanPixels, Renderer};
-use crate::{Error, ErrorKind, Inputs, error};
+use super::{NanPixels, Renderer, cpu_error};
+use crate::{Error, ErrorKind, Inputs};
 
 /// One is drawn, one waits and one is encoded.
 const BANDS_IN_FLIGHT: usize = 3;
@@ -20,21 +20,17 @@ pub struct Job<'a> {
     /// The inputs of the first frame.
     pub inputs: &'a Inputs,
     pub resolve: Option<cpu::Resolve>,
-    /// Thrown by the user's switch or at the deadline.
+    /// This is thrown by the user's switch, or at the deadline.
     pub stop: &'a cpu::Cancel,
 }
 
 impl Job<'_> {
     /// Fails once the job is cancelled or out of time.
     pub fn check(&self) -> Result<(), Error> {
-        if self.stop.is_cancelled() {
-            Err(self.explain(error::of_cpu(&cpu::Error::Cancelled)))
-        } else {
-            Ok(())
-        }
+        if self.stop.is_cancelled() { Err(self.explain(cpu_error(&cpu::Error::Cancelled))) } else { Ok(()) }
     }
 
-    /// `number` is the frame that the rows are shown in; `None` if they are only surveyed.
+    /// Draws some rows of a picture. `number` is the frame that they are shown in, or `None` if they are only surveyed.
     pub fn draw(
         &self,
         number: Option<u32>,
@@ -45,7 +41,9 @@ impl Job<'_> {
         let nans = Mutex::default();
         let Renderer { pool, settings, .. } = self.renderer;
         let (width, height) = inputs.pixel_size();
-        let uniforms = &inputs.words();
+        let moment = inputs.moment();
+        let pass = moment.pipeline.buffers.len();
+        let uniforms = &moment.words(pass);
         let frame = cpu::Frame {
             apparent: inputs.size().into(),
             resolve: self.resolve,
@@ -55,31 +53,38 @@ impl Job<'_> {
         };
         let draw = || {
             let mut history = self.history();
-            history.reach(inputs, settings.progress.rows_drawn(), self.stop)?;
-            history.engine.draw(frame, rows, bytes, self.stop)
+            history.reach(&moment, settings.progress.rows_drawn(), self.stop)?;
+            let drawn = history.engine.draw(frame, rows, bytes, self.stop);
+            drawn.map_err(|error| moment.project.place_error(pass, error))
         };
         let drawn = if let Some(pool) = pool { pool.install(draw) } else { draw() };
         if let Some(number) = number {
             let mut total = self.renderer.nans.lock().unwrap_or_else(PoisonError::into_inner);
             NanPixels::add(&mut total, number, nans.into_inner().unwrap_or_else(PoisonError::into_inner));
         }
-        drawn.map_err(|fault| self.explain(fault))
+        drawn.map_err(|error| self.explain(error))
     }
 
-    pub fn history(&self) -> MutexGuard<'_, History> {
+    /// How many rows of buffers are drawn for this many pictures, in order, from `first` to `last`.
+    pub fn buffer_rows(&self, first: &Inputs, last: &Inputs, pictures: u64, may_resume: bool) -> u64 {
+        self.history().rows(&first.moment(), &last.moment(), pictures, may_resume)
+    }
+
+    fn history(&self) -> MutexGuard<'_, History> {
         self.renderer.history.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn explain(&self, fault: Error) -> Error {
+    /// Tells a timeout from the user's own cancelling, which look alike to an engine.
+    fn explain(&self, error: Error) -> Error {
         let settings = &self.renderer.settings;
         match settings.timeout {
-            Some(limit) if fault.kind() == ErrorKind::Cancelled && !settings.cancel.is_cancelled() => {
+            Some(limit) if error.kind() == ErrorKind::Cancelled && !settings.cancel.is_cancelled() => {
                 Error::new(
                     ErrorKind::Timeout,
                     format!("the render passed its timeout of {} s", limit.as_secs_f64()),
                 )
             }
-            _ => fault,
+            _ => error,
         }
     }
 
@@ -112,7 +117,11 @@ impl Job<'_> {
             let (give, drawn) = channel();
             let fresh = std::iter::repeat_n(Vec::new(), BANDS_IN_FLIGHT - 1);
             scope.spawn(move || {
-                fresh.chain(spent).map_while(&mut draw_next).try_for_each(|band| give.send(band).ok())
+                for band in fresh.chain(spent).map_while(&mut draw_next) {
+                    if give.send(band).is_err() {
+                        break;
+                    }
+                }
             });
             let trade = move |band| {
                 // The drawing thread ends with its last band.

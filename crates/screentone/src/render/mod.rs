@@ -5,17 +5,19 @@ mod engine;
 mod gpu;
 mod history;
 mod job;
+mod memory;
 mod nans;
 mod write;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use screentone_cpu as cpu;
 
-use crate::{Error, ErrorKind, Image, Inputs, Language, Progress, Shader, error};
+use crate::{Error, ErrorKind, Inputs, Language, Progress, Shader};
 use engine::Engine;
+pub(crate) use engine::cpu_error;
 use history::History;
 use job::Job;
 pub use nans::NanPixels;
@@ -186,7 +188,7 @@ impl RendererBuilder {
     fn gpu_engine(&self) -> Result<Box<dyn Engine>, Error> {
         let options =
             screentone_gpu::Options { max_steps: self.max_steps, nan_channels: self.nan_channels() };
-        Ok(Box::new(gpu::Gpu::new(&self.shader.0.pipeline, options, self.alpha)?))
+        Ok(Box::new(gpu::Gpu::new(&self.shader.project().pipeline, options, self.alpha)?))
     }
 
     #[cfg(not(feature = "gpu"))]
@@ -197,7 +199,8 @@ impl RendererBuilder {
         ))
     }
 
-    /// With the back end that it uses.
+    /// Compiles for the CPU, and says which back end it used. `Auto` takes the interpreter where the system allows no
+    /// machine code.
     fn cpu_engine(&self, backend: cpu::Backend) -> Result<(Box<dyn Engine>, Backend), Error> {
         let compile = |backend: cpu::Backend| self.compile(backend).map(|cpu| (cpu, backend));
         let compiled = match compile(backend) {
@@ -206,7 +209,7 @@ impl RendererBuilder {
             }
             compiled => compiled,
         };
-        let (cpu, backend) = compiled.map_err(|fault| error::of_cpu(&fault))?;
+        let (cpu, backend) = compiled.map_err(|error| cpu_error(&error))?;
         let backend = match backend {
             cpu::Backend::Avx512 => Backend::Avx512,
             cpu::Backend::Avx2 => Backend::Avx2,
@@ -220,13 +223,23 @@ impl RendererBuilder {
     fn nan_channels(&self) -> usize {
         // A material cannot give NaN.
         let watches = self.counts_nans && self.shader.language() != Language::Material;
-        if watches { 3 + usize::from(self.alpha) } else { 0 }
+        if !watches {
+            0
+        } else if self.alpha {
+            4
+        } else {
+            3
+        }
     }
 
-    /// `None` for plain bytes, which a back end makes itself.
+    /// Says how samples become such pixels. It is `None` for plain bytes, which a back end makes itself.
     fn resolve(&self, pixel: cpu::Pixel) -> Option<cpu::Resolve> {
         let Self { samples, alpha, .. } = *self;
-        (pixel != cpu::Pixel::Rounded8 || samples > 1).then_some(cpu::Resolve { samples, alpha, pixel })
+        if pixel != cpu::Pixel::Rounded8 || samples > 1 {
+            Some(cpu::Resolve { samples, alpha, pixel })
+        } else {
+            None
+        }
     }
 
     fn compile(&self, backend: cpu::Backend) -> Result<engine::Cpu, cpu::Error> {
@@ -238,7 +251,7 @@ impl RendererBuilder {
             max_steps: self.max_steps,
             ..cpu::Options::default()
         };
-        engine::Cpu::new(&self.shader.0.pipeline, options, self.samples > 1)
+        engine::Cpu::new(&self.shader.project().pipeline, options, self.samples > 1)
     }
 }
 
@@ -259,8 +272,8 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
 
 /// A shader, compiled for a back end. Keep it to draw many pictures.
 ///
-/// It keeps the buffers of the last frame that it drew, so a later frame with the same values carries on from there.
-/// The picture is the same either way.
+/// It keeps the buffers of the last frame that it drew. A later frame carries on from there, if its [`Inputs`] agree on
+/// the steps that are already drawn. The picture is the same either way.
 pub struct Renderer {
     history: Mutex<History>,
     adapter: Option<String>,
@@ -307,36 +320,10 @@ impl Renderer {
         *self.nans.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Draws a picture in memory.
-    pub fn render(&mut self, inputs: &Inputs) -> Result<Image, Error> {
-        history::admit(inputs)?;
-        let (width, height) = inputs.pixel_size();
-        let mut rgba = Vec::new();
-        let bytes = usize::try_from(u64::from(width) * u64::from(height) * 4).unwrap_or(usize::MAX);
-        let no_room = |_| {
-            Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} pixels"))
-        };
-        rgba.try_reserve_exact(bytes).map_err(no_room)?;
-        rgba.resize(bytes, 0);
-        self.render_into(inputs, &mut rgba)?;
-        Image::from_rgba(width, height, rgba)
-    }
-
-    /// Draws into a buffer of exactly four bytes a pixel, laid out as [`Image::rgba`].
-    pub fn render_into(&mut self, inputs: &Inputs, rgba: &mut [u8]) -> Result<(), Error> {
-        let (width, height) = inputs.pixel_size();
-        let needed = u64::from(width) * u64::from(height) * 4;
-        if rgba.len() as u64 != needed {
-            return Err(Error::new(
-                ErrorKind::Input,
-                format!("{width}x{height} pixels take {needed} bytes, not {}", rgba.len()),
-            ));
-        }
-        self.run(inputs, cpu::Pixel::Rounded8, |job| {
-            let of_buffers = job.history().rows(inputs, inputs, 1, true);
-            job.renderer.settings.progress.start(of_buffers + u64::from(height));
-            job.draw(Some(0), inputs, 0..height, rgba)
-        })
+    /// How many kernels it has compiled, by which a test can tell an upload from a compile without timing either.
+    #[doc(hidden)]
+    pub fn kernels_compiled(&self) -> u64 {
+        self.history.lock().unwrap_or_else(PoisonError::into_inner).engine.kernels_compiled()
     }
 
     /// Gives `work` a job that draws such pixels, within the timeout.
@@ -346,7 +333,7 @@ impl Renderer {
         pixel: cpu::Pixel,
         work: impl FnOnce(&Job) -> Result<(), E>,
     ) -> Result<(), E> {
-        if !Arc::ptr_eq(&inputs.shader.0, &self.settings.shader.0) {
+        if !inputs.shader.project().shares_programs(self.settings.shader.project()) {
             return Err(Error::new(
                 ErrorKind::Input,
                 "the inputs were made for another shader than the renderer's",
@@ -354,7 +341,7 @@ impl Renderer {
             .into());
         }
         self.nans = Mutex::default();
-        history::admit(inputs)?;
+        history::validate(&inputs.moment())?;
         let resolve = self.settings.resolve(pixel);
         let RendererBuilder { timeout, cancel, .. } = &self.settings;
         let run = |stop: &cpu::Cancel| work(&Job { renderer: self, inputs, resolve, stop });

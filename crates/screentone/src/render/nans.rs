@@ -24,7 +24,7 @@ impl NanPixels {
         self.first
     }
 
-    /// Bands must be added in the order that they are shown.
+    /// Adds a band's NaN pixels to the total. Bands must be added in the order that they are shown.
     pub(super) fn add(total: &mut Option<Self>, frame: u32, band: screentone_cpu::Nans) {
         if let Some((row, column)) = band.first {
             total.get_or_insert(Self { count: 0, frame, first: (column, row) }).count += band.count;

@@ -26,8 +26,8 @@ impl Renderer {
         animation: Option<&Animation>,
         output: &Output,
     ) -> Result<Vec<String>, Error> {
-        history::admit(inputs)?;
-        output.admit(inputs, self.settings.alpha, animation)
+        history::validate(&inputs.moment())?;
+        output.validate(inputs, self.settings.alpha, animation)
     }
 
     /// Draws a picture and writes it as a file, a few megabytes at a time. On failure `out` may hold part
@@ -80,7 +80,8 @@ impl Renderer {
     /// use screentone::{Animation, Error, Format, Renderer, Shader};
     ///
     /// let shader = Shader::preset("halftone_dots")?;
-    /// let (film, mut files) = (Animation::looping(&shader, 25.0)?, Vec::new());
+    /// let film = Animation::looping(&shader, 25.0)?;
+    /// let mut files = Vec::new();
     /// Renderer::new(&shader)?.write_frames(&shader.inputs(), &film, &[0, 7], Format::Png, |frame, fill| {
     ///     let mut file = Vec::new();
     ///     fill(&mut file)?;
@@ -107,10 +108,13 @@ impl Renderer {
         self.notices(inputs, None, &output)?;
         self.run(inputs, output.pixel(), |job| {
             let canvas = job.canvas(&output);
-            let [first, last] = [frames.first(), frames.last()]
-                .map(|frame| animation.inputs(inputs, frame.map_or(0, |&frame| frame)));
-            let of_buffers = job.history().rows(&first, &last, frames.len() as u64, true);
-            job.renderer.settings.progress.start(of_buffers + frames.len() as u64 * u64::from(canvas.height));
+            let first = animation.inputs(inputs, frames.first().copied().unwrap_or(0));
+            let last = animation.inputs(inputs, frames.last().copied().unwrap_or(0));
+            let buffer_rows = job.buffer_rows(&first, &last, frames.len() as u64, true);
+            job.renderer
+                .settings
+                .progress
+                .start(buffer_rows + frames.len() as u64 * u64::from(canvas.height));
             let frames_inputs = frames.iter().map(|&frame| (frame, animation.inputs(inputs, frame)));
             job.stream(&canvas, frames_inputs, |bands| {
                 frames.iter().try_for_each(|&frame| {
@@ -143,11 +147,14 @@ impl Renderer {
         self.run(inputs, output.pixel(), |job| {
             let canvas = job.canvas(output);
             // The whole film is surveyed, so that every part of it has the same palette.
-            let survey = (output.format == Format::Gif)
-                .then(|| Survey::new(&canvas, animation.map_or(0..1, Animation::whole)));
+            let survey = if output.format == Format::Gif {
+                Some(Survey::new(&canvas, animation.map_or(0..1, Animation::whole)))
+            } else {
+                None
+            };
             let rows = timing.frames.len() as u64 * u64::from(canvas.height);
-            let of_buffers = |frames: &Range<u32>, may_resume| {
-                job.history().rows(
+            let buffer_rows = |frames: &Range<u32>, may_resume| {
+                job.buffer_rows(
                     &inputs_of(frames.start),
                     &inputs_of(frames.end - 1),
                     frames.len() as u64,
@@ -155,11 +162,9 @@ impl Renderer {
                 )
             };
             let surveyed =
-                survey.as_ref().map_or(0, |survey| survey.rows() + of_buffers(&survey.frames, true));
-            job.renderer
-                .settings
-                .progress
-                .start(rows + surveyed + of_buffers(&timing.frames, survey.is_none()));
+                survey.as_ref().map_or(0, |survey| survey.rows() + buffer_rows(&survey.frames, true));
+            let total = rows + surveyed + buffer_rows(&timing.frames, survey.is_none());
+            job.renderer.settings.progress.start(total);
             let palette = survey.map(|survey| survey.palette(job, inputs_of)).transpose()?;
             let encode = |bands: &mut dyn Bands| job.encode(out, output, &timing, palette.as_ref(), bands);
             Ok(job.stream(&canvas, timing.frames.clone().map(|frame| (frame, inputs_of(frame))), encode)?)

@@ -2,9 +2,8 @@
 
 use fastrand::Rng;
 use screentone::{Image, Inputs, Renderer, Shader};
+use screentone_testkit::random::{random_extended, random_material};
 
-use crate::random_extended::random_extended;
-use crate::random_material::random_material;
 use crate::support::{BACKENDS, distance, draw, exact, extended_presets, grey, material_presets, sized};
 
 /// A move of u or v of some 16 steps of a 32-bit float near 1, and far less than a pixel.

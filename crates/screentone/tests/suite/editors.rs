@@ -25,9 +25,20 @@ fn a_function_shows_its_declared_range_and_a_call_its_own() {
 fn a_bundle_has_its_version_controls_and_clock_and_none_of_the_users_words_as_code() {
     let bundle = Shader::preset("halftone_dots").unwrap().export(Target::Bundle).unwrap();
     let bundle: Value = serde_json::from_str(&bundle).unwrap();
-    assert_eq!(bundle["version"], 3);
+    assert_eq!(bundle["version"], 4);
     assert_eq!(bundle["clock"], json!({"kind": "control", "name": "phase", "rate": 0.8}));
     assert_eq!(bundle["controls"][0]["slider"], json!({"min": 2.0, "max": 12.0, "step": 0.25}));
     let fragment = bundle["image"]["fragment"].as_str().unwrap();
     assert!(fragment.starts_with("#version 300 es\n") && !fragment.contains("density"));
+}
+
+#[cfg(feature = "glsl")]
+#[test]
+fn each_target_takes_what_its_description_says() {
+    let material = Shader::preset("woven").unwrap();
+    let glsl = Shader::preset("rings").unwrap();
+    for target in Target::all() {
+        assert!(material.export(target).is_ok(), "{target:?}");
+        assert_eq!(glsl.export(target).is_ok(), target.info().takes_glsl, "{target:?}");
+    }
 }

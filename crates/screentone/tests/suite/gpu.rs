@@ -1,18 +1,16 @@
 //! The GPU's pictures against the CPU's: presets, passes, and each way to finish a pixel.
 
-#[path = "../../../screentone-gpu/tests/suite/presence.rs"]
-mod presence;
-
 use std::time::Duration;
 
 use screentone::{
     Backend, Cancel, Format, Inputs, Loader, Output, Progress, Renderer, RendererBuilder, Shader,
 };
+use screentone_testkit::needs;
 
 use crate::support::sized;
 
 fn can_run() -> bool {
-    presence::can_test(Backend::Gpu.is_available())
+    needs::has("a GPU", Backend::Gpu.is_available())
 }
 
 /// Each pass is its name, its wiring and the body of its `mainImage`. The last is the picture's.
@@ -192,7 +190,7 @@ fn a_budget_a_timeout_or_a_switch_ends_a_render() {
     let cancel = Cancel::new();
     cancel.cancel();
     for (builder, inputs, code, words) in [
-        (Renderer::builder(&endless), endless.inputs(), "BUDGET", "a.glsl`, the pixel in column"),
+        (Renderer::builder(&endless), endless.inputs(), "BUDGET", "a.glsl:2:81: the pixel in column"),
         (Renderer::builder(&slow).cancel(&cancel), slow.inputs(), "CANCELLED", "cancelled"),
         (
             Renderer::builder(&slow).samples(32).timeout(Duration::from_millis(50)),

@@ -10,10 +10,6 @@ mod gpu;
 mod inputs;
 mod loading;
 mod presets;
-#[path = "../../../screentone-material/tests/support/random_extended.rs"]
-mod random_extended;
-#[path = "../../../screentone-material/tests/support/random_material.rs"]
-mod random_material;
 mod rendering;
 #[cfg(feature = "text")]
 mod snapshots;

@@ -1,16 +1,15 @@
 //! What the tests share.
 
-use std::io::Write;
 use std::sync::LazyLock;
 
 use screentone::{Backend, Image, Inputs, Language, Renderer, Shader};
+use screentone_testkit::needs::report_skip;
 
 /// Every back end that this CPU can run.
 pub static BACKENDS: LazyLock<Vec<Backend>> = LazyLock::new(|| {
     let all = [Backend::Portable, Backend::Neon, Backend::Avx2, Backend::Avx512];
     for backend in all.iter().filter(|backend| !backend.is_available()) {
-        // Not `eprintln!`, which the harness hides when a test passes.
-        writeln!(std::io::stderr().lock(), "this CPU cannot run {backend}, so it is not tested").unwrap();
+        report_skip(&format!("the {backend} back end, which this CPU cannot run"));
     }
     all.into_iter().filter(|backend| backend.is_available()).collect()
 });

@@ -3,7 +3,8 @@
 use screentone::{Checker, Error, Join, Language, Seam, Shader, Verdict};
 use serde_json::{Value, json};
 
-use super::{Check, number};
+use super::Check;
+use super::json::number;
 
 #[derive(Default)]
 pub struct Joins {
@@ -14,7 +15,7 @@ pub struct Joins {
 }
 
 impl Joins {
-    /// What was found before a failure is kept.
+    /// What was found before an error is kept.
     pub fn find(&mut self, args: &Check, shader: &Shader) -> Result<(), Error> {
         let mut inputs = args.values.inputs(shader)?;
         if let Some((width, height)) = args.size {

@@ -1,19 +1,19 @@
 //! The `check` command.
 
 mod joins;
+mod json;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Args, ValueHint};
-use screentone::{Control, Cost, Diagnostic, Error, Severity, Shader};
-use serde_json::{Value, json};
+use clap::{Args, ValueEnum, ValueHint};
+use screentone::{Cost, Shader};
 
 use crate::controls::describe;
 use crate::options::parse::{duration, size};
 use crate::options::{Loading, Values};
 use crate::output;
-use crate::report::{self, Failure, printable};
+use crate::report::{self, Error, printable};
 use joins::Joins;
 
 #[derive(Args)]
@@ -30,6 +30,9 @@ pub struct Check {
     /// Check that the end of the period joins its start
     #[arg(long = "loop")]
     looping: bool,
+    /// Print a stage of the compiler, in place of the report
+    #[arg(long, value_name = "STAGE", conflicts_with_all = ["json", "tile", "looping"])]
+    dump: Option<Stage>,
     /// The size to check at [default: 1024x1024 for a material, 1280x720 for GLSL]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
@@ -42,39 +45,76 @@ pub struct Check {
     loading: Loading,
 }
 
-pub fn run(args: &Check) -> Result<(), Failure> {
-    let mut all_accepted = true;
+/// A stage of the compiler.
+#[derive(Clone, Copy, ValueEnum)]
+enum Stage {
+    /// The program that either language compiles to
+    Ir,
+    /// The steps that the CPU back end makes of it
+    Tape,
+}
+
+/// What there is to say of one shader.
+struct Outcome {
+    is_ok: bool,
+    /// What goes to standard output. Errors and warnings have been shown already.
+    text: String,
+}
+
+pub fn run(args: &Check) -> Result<(), Error> {
+    let mut are_all_ok = true;
     for path in &args.shaders {
-        let file = path.to_string_lossy();
-        let result = args.loading.load(path);
-        let mut joins = Joins::default();
-        let failure = result.as_ref().ok().and_then(|shader| joins.find(args, shader).err());
-        let is_ok = result.is_ok() && failure.is_none() && joins.are_seamless();
-        all_accepted &= is_ok;
-        let text = match &result {
-            _ if args.json => {
-                let mut line = json_line(&file, &result, failure.as_ref());
-                line["ok"] = is_ok.into();
-                result.iter().for_each(|shader| joins.add_to(&mut line, shader));
-                format!("{line}\n")
-            }
-            Ok(shader) => {
-                report::diagnostics(shader.warnings());
-                failure.iter().for_each(report::error);
-                printable(&summary(&file, shader, is_ok, &joins))
-            }
-            Err(error) => {
-                report::error(error);
-                continue;
-            }
+        let outcome = match args.dump {
+            Some(stage) => dump(args, path, stage),
+            None => check(args, path),
         };
+        let Outcome { is_ok, text } = outcome.unwrap_or_else(|error| {
+            report::error(&error);
+            Outcome { is_ok: false, text: String::new() }
+        });
+        are_all_ok &= is_ok;
         // The exit status covers every file, even once nothing reads the reports.
         match output::print(&text) {
-            Ok(()) | Err(Failure::PipeClosed) => {}
-            Err(failure) => return Err(failure),
+            Ok(()) | Err(Error::PipeClosed) => {}
+            Err(error) => return Err(error),
         }
     }
-    if all_accepted { Ok(()) } else { Err(Failure::Reported) }
+    if are_all_ok { Ok(()) } else { Err(Error::Reported) }
+}
+
+fn dump(args: &Check, path: &Path, stage: Stage) -> Result<Outcome, screentone::Error> {
+    let shader = args.loading.load(path)?;
+    report::diagnostics(shader.warnings());
+    let text = match stage {
+        Stage::Ir => shader.dump_ir(),
+        Stage::Tape => shader.dump_tape()?,
+    };
+    Ok(Outcome { is_ok: true, text: printable(&text) })
+}
+
+fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
+    let file = path.to_string_lossy();
+    let loaded = args.loading.load(path);
+    let mut joins = Joins::default();
+    let check_error = loaded.as_ref().ok().and_then(|shader| joins.find(args, shader).err());
+    let is_ok = loaded.is_ok() && check_error.is_none() && joins.are_seamless();
+    let warnings = loaded.as_ref().map_or(Vec::new(), |shader| {
+        args.values.inputs(shader).unwrap_or_else(|_| shader.inputs()).warnings()
+    });
+    if args.json {
+        let mut line = json::line(&file, &loaded, &warnings, check_error.as_ref());
+        line["ok"] = is_ok.into();
+        if let Ok(shader) = &loaded {
+            joins.add_to(&mut line, shader);
+        }
+        return Ok(Outcome { is_ok, text: format!("{line}\n") });
+    }
+    let shader = loaded?;
+    report::diagnostics(&warnings);
+    if let Some(error) = &check_error {
+        report::error(error);
+    }
+    Ok(Outcome { is_ok, text: printable(&summary(&file, &shader, is_ok, &joins)) })
 }
 
 fn meters(cost: Cost) -> [(&'static str, u32); 3] {
@@ -84,12 +124,15 @@ fn meters(cost: Cost) -> [(&'static str, u32); 3] {
 fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
     let outcome = if is_ok { "ok" } else { "failed" };
     let mut lines = vec![format!("{file}: {outcome} ({})", shader.language())];
+    lines.extend(shader.host().map(|host| format!("  host: {} ({host})", host.name())));
+    let inputs: Vec<&str> = shader.free_inputs().collect();
+    if !inputs.is_empty() {
+        lines.push(format!("  inputs: {}", inputs.join(", ")));
+    }
     if let Some(cost) = shader.cost() {
         let meter = |((name, used), (_, limit))| format!("{name} {used}/{limit}");
-        lines.push(format!(
-            "  {}",
-            meters(cost).into_iter().zip(meters(cost.limits())).map(meter).collect::<Vec<_>>().join(", ")
-        ));
+        let shown: Vec<String> = meters(cost).into_iter().zip(meters(cost.limits())).map(meter).collect();
+        lines.push(format!("  {}", shown.join(", ")));
     }
     let width = shader.controls().iter().map(|control| control.name().len()).max().unwrap_or(0);
     for control in shader.controls() {
@@ -97,69 +140,4 @@ fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
     }
     lines.extend(joins.lines(shader));
     lines.join("\n") + "\n"
-}
-
-/// `failure` is why a shader that compiled could not be checked.
-fn json_line(file: &str, result: &Result<Shader, Error>, failure: Option<&Error>) -> Value {
-    let (language, diagnostics) = match result {
-        Ok(shader) => (Some(shader.language()), shader.warnings()),
-        Err(error) => (error.language(), error.diagnostics()),
-    };
-    let mut diagnostics: Vec<Value> = diagnostics.iter().map(diagnostic).collect();
-    if let Some(error) = result.as_ref().err().filter(|_| diagnostics.is_empty()).or(failure) {
-        // A fault of the whole file is placed at its start.
-        diagnostics.push(json!({
-            "file": file, "severity": "error", "code": error.code(), "message": error.to_string(),
-            "start": 0, "end": 0, "line": 1, "column": 1, "hints": [],
-        }));
-    }
-    let language = language.map(|language| language.to_string());
-    let mut line =
-        json!({"file": file, "ok": result.is_ok(), "language": language, "diagnostics": diagnostics});
-    if let Ok(shader) = result {
-        line["uniforms"] = shader.controls().iter().map(uniform).collect();
-        for (name, used) in shader.cost().into_iter().flat_map(meters) {
-            line[name] = used.into();
-        }
-        line["operations"] = shader.operations().into();
-    }
-    line
-}
-
-fn diagnostic(diagnostic: &Diagnostic) -> Value {
-    json!({
-        "file": diagnostic.file(),
-        "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
-        "code": diagnostic.code(),
-        "message": diagnostic.message(),
-        "start": diagnostic.utf16_range().start,
-        "end": diagnostic.utf16_range().end,
-        "line": diagnostic.line(),
-        "column": diagnostic.column(),
-        "hints": diagnostic.hints(),
-    })
-}
-
-fn uniform(control: &Control) -> Value {
-    let component =
-        |&value: &f64| if control.type_name().starts_with('b') { json!(value != 0.0) } else { number(value) };
-    let default = match control.default() {
-        [only] => component(only),
-        several => several.iter().map(component).collect(),
-    };
-    let mut uniform = json!({"name": control.name(), "type": control.type_name(), "default": default});
-    if let Some((range, step)) = control.range().zip(control.step()) {
-        for (key, value) in [("min", *range.start()), ("max", *range.end()), ("step", step)] {
-            uniform[key] = number(value);
-        }
-    }
-    if !control.options().is_empty() {
-        uniform["options"] = control.options().into();
-    }
-    uniform
-}
-
-/// A whole number is written without `.0`.
-fn number(value: f64) -> Value {
-    if value as i64 as f64 == value { json!(value as i64) } else { json!(value) }
 }

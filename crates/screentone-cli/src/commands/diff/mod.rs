@@ -8,14 +8,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
-use screentone::{Error, Image, Shader};
+use screentone::{Image, Shader};
 
 use crate::options::{Drawing, Loading, Values};
 use crate::output::{self, Sources, is_standard_stream};
-use crate::report::{self, Failure};
+use crate::report::{self, Error};
 use pictures::Comparison;
 
-/// For each picture, unless `--timeout` says otherwise.
+/// Each picture gets this long, unless `--timeout` says otherwise.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
@@ -46,9 +46,9 @@ enum Side {
 }
 
 impl Side {
-    fn open(path: &Path, loading: &Loading) -> Result<Self, Error> {
+    fn open(path: &Path, loading: &Loading) -> Result<Self, screentone::Error> {
         let is_image = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-        if ["png", "jpg", "jpeg", "webp"].into_iter().any(is_image) {
+        if ["png", "jpg", "jpeg", "webp", "gif", "tif", "tiff", "tga", "bmp"].into_iter().any(is_image) {
             Image::open(path).map(Self::Picture)
         } else {
             loading.compile(path).map(Self::Shader)
@@ -60,13 +60,13 @@ impl Side {
     }
 }
 
-pub fn run(args: &Diff) -> Result<ExitCode, Failure> {
+pub fn run(args: &Diff) -> Result<ExitCode, Error> {
     if is_standard_stream(&args.old) && is_standard_stream(&args.new) {
-        return Err(Failure::Message("only one side can be standard input".into()));
+        return Err(Error::Message("only one side can be standard input".into()));
     }
     let is_png = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
     if args.output.as_ref().is_some_and(|path| !is_png(path)) {
-        return Err(Failure::Message(
+        return Err(Error::Message(
             "the comparison goes to a .png file, and the report to standard output".into(),
         ));
     }
@@ -78,7 +78,10 @@ pub fn run(args: &Diff) -> Result<ExitCode, Failure> {
         .with(named_by_shaders)
         .with(&args.values.file)
         .with(args.loading.texture_files());
-    let destination = args.output.as_deref().map(|path| sources.destination(path)).transpose()?;
+    let destination = match &args.output {
+        Some(path) => Some(sources.destination(path)?),
+        None => None,
+    };
 
     let size = [&new, &old].into_iter().find_map(|side| Some(side.shader()?.inputs().size()));
     let before = picture(args, &old, &new, size)?;
@@ -87,18 +90,25 @@ pub fn run(args: &Diff) -> Result<ExitCode, Failure> {
     if let Some(destination) = destination {
         destination.write(|out| comparison.side_by_side()?.write_png(out))?;
     }
-    let changes =
-        old.shader().zip(new.shader()).map(|(old, new)| sources::changes(old, new, [&args.old, &args.new]));
+    let changes = match (&old, &new) {
+        (Side::Shader(old), Side::Shader(new)) => sources::changes(old, new, [&args.old, &args.new]),
+        _ => String::new(),
+    };
     // The verdict stands whether or not anyone reads the report.
-    match output::print(&(changes.unwrap_or_default() + &comparison.summary())) {
-        Ok(()) | Err(Failure::PipeClosed) => Ok(u8::from(!comparison.is_same()).into()),
-        Err(failure) => Err(failure),
+    match output::print(&(changes + &comparison.summary())) {
+        Ok(()) | Err(Error::PipeClosed) => Ok(u8::from(!comparison.is_same()).into()),
+        Err(error) => Err(error),
     }
 }
 
 /// A shader beside a PNG is drawn as that was: at its size, and with alpha if it has any. A value or a texture
 /// that only the other side has a place for is left out.
-fn picture(args: &Diff, side: &Side, other: &Side, size: Option<(u32, u32)>) -> Result<Image, Error> {
+fn picture(
+    args: &Diff,
+    side: &Side,
+    other: &Side,
+    size: Option<(u32, u32)>,
+) -> Result<Image, screentone::Error> {
     let shader = match side {
         Side::Picture(image) => return Ok(image.clone()),
         Side::Shader(shader) => shader,
@@ -108,7 +118,8 @@ fn picture(args: &Diff, side: &Side, other: &Side, size: Option<(u32, u32)>) -> 
     };
     let applies = |name: &str| takes(shader, name) || !other.shader().is_some_and(|other| takes(other, name));
     let shader = args.loading.bind(shader.clone(), applies)?;
-    report::diagnostics(shader.warnings());
+    let inputs = args.values.inputs_where(&shader, applies)?;
+    report::diagnostics(&inputs.warnings());
 
     let mut drawing = args.drawing.clone();
     drawing.timeout.get_or_insert(TIMEOUT);
@@ -117,7 +128,8 @@ fn picture(args: &Diff, side: &Side, other: &Side, size: Option<(u32, u32)>) -> 
         drawing.size.get_or_insert((side(image.width()), side(image.height())));
         drawing.alpha |= image.rgba().as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);
     }
-    drawing.size = drawing.size.or(size);
-    let (builder, inputs) = drawing.prepare(args.values.inputs_where(&shader, applies)?)?;
+    // A picture that is given to both sides decides their size.
+    drawing.size = drawing.size.or(size.filter(|_| !args.loading.has_inputs()));
+    let (builder, inputs) = drawing.prepare(inputs)?;
     builder.build()?.render(&inputs)
 }

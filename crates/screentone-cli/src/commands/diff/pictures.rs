@@ -33,7 +33,8 @@ impl<'a> Comparison<'a> {
             let gap = gap(old, new);
             counts[usize::from(gap)] += 1;
             if gap > greatest {
-                (greatest, worst) = (gap, at);
+                greatest = gap;
+                worst = at;
             }
         }
         let width = new.width() as usize;
@@ -67,13 +68,16 @@ impl<'a> Comparison<'a> {
             self.counts.iter().zip(0..).map(|(count, gap)| count * gap).sum::<u64>() as f64 / total as f64;
         let share =
             |count: u64| format!("{count} of {total} pixels ({:.2}%)", 100.0 * count as f64 / total as f64);
-        let verdict = match (self.count_above(tolerance), tolerance) {
-            (0, _) => format!(
+        let beyond = self.count_above(tolerance);
+        let verdict = if beyond == 0 {
+            format!(
                 "The pictures are within the tolerance of {tolerance}; {} differ",
                 share(self.count_above(0))
-            ),
-            (count, 0) => format!("The pictures differ in {}", share(count)),
-            (count, _) => format!("The pictures differ by more than {tolerance} in {}", share(count)),
+            )
+        } else if tolerance == 0 {
+            format!("The pictures differ in {}", share(beyond))
+        } else {
+            format!("The pictures differ by more than {tolerance} in {}", share(beyond))
         };
         let (x, y) = self.worst;
         format!(
@@ -81,18 +85,23 @@ impl<'a> Comparison<'a> {
         )
     }
 
-    /// The middle is black where they are equal, blue within the tolerance, and red to yellow beyond it.
+    /// The old picture, the difference and the new picture. The difference is black where they are equal, blue within
+    /// the tolerance, and red to yellow beyond it.
     pub fn side_by_side(&self) -> Result<Image, Error> {
         let [(old_width, old_height), (new_width, new_height)] = self.sizes();
         let width = old_width.max(new_width);
         let height = old_height.max(new_height);
-        let shade =
-            |[old, new]: [Option<[u8; 4]>; 2]| match old.zip(new).map_or(u8::MAX, |(old, new)| gap(old, new))
-            {
-                0 => [0, 0, 0, 255],
-                gap if gap <= self.tolerance => [24, 56, 128, 255],
-                gap => [255, gap, 0, 255],
-            };
+        let shade = |pair: [Option<[u8; 4]>; 2]| {
+            // A pixel that only one picture has is as different as can be.
+            let gap = if let [Some(old), Some(new)] = pair { gap(old, new) } else { u8::MAX };
+            if gap == 0 {
+                [0, 0, 0, 255]
+            } else if gap <= self.tolerance {
+                [24, 56, 128, 255]
+            } else {
+                [255, gap, 0, 255]
+            }
+        };
         let mut rgba = Vec::new();
         for y in 0..height {
             let pairs = (0..width).map(|x| {

@@ -34,7 +34,8 @@ pub fn changes(old: &Shader, new: &Shader, names: [&Path; 2]) -> String {
         .collect()
 }
 
-/// Its source; or if it has passes, or is an export, each of its texts under a heading.
+/// The text to compare. That is a shader's source, or if it has passes or is an export, each of its texts under a
+/// heading.
 fn text_of(shader: &Shader) -> String {
     let plain = |text: &str| text.trim_start_matches('\u{feff}').to_owned();
     if shader.passes().all(|pass| pass == shader.name()) {
@@ -51,7 +52,7 @@ fn text_of(shader: &Shader) -> String {
     shader.sources().map(section).collect()
 }
 
-/// How a file was saved is no change.
+/// The lines of a unified diff. Line ends and a byte-order mark are left out, since how a file was saved is no change.
 fn unified(old: &Shader, new: &Shader, names: [&Path; 2]) -> Vec<(Style, String)> {
     let texts = [old, new].map(text_of);
     let [old, new] =
@@ -60,12 +61,8 @@ fn unified(old: &Shader, new: &Shader, names: [&Path; 2]) -> Vec<(Style, String)
     let mut lines = Vec::new();
     for hunk in diff.unified_diff().iter_hunks() {
         if lines.is_empty() {
-            lines.extend(
-                ["---", "+++"]
-                    .iter()
-                    .zip(names)
-                    .map(|(mark, name)| (HEADING, format!("{mark} {}", name.display()))),
-            );
+            lines.push((HEADING, format!("--- {}", names[0].display())));
+            lines.push((HEADING, format!("+++ {}", names[1].display())));
         }
         lines.push((PLACE, hunk.header().to_string()));
         lines.extend(hunk.iter_changes().map(|change| {
@@ -81,20 +78,25 @@ fn unified(old: &Shader, new: &Shader, names: [&Path; 2]) -> Vec<(Style, String)
 }
 
 fn controls(old: &[Control], new: &[Control]) -> Vec<(Style, String)> {
-    let find = |among: &[Control], control: &Control| {
-        among.iter().find(|other| other.name() == control.name()).cloned()
-    };
     let line =
         |word: &str, control: &Control| format!("  {word:7}  {}  {}", control.name(), describe(control));
-    let removed = old
-        .iter()
-        .filter(|control| find(new, control).is_none())
-        .map(|control| (REMOVED, line("removed", control)));
-    let others = new.iter().filter_map(|control| match find(old, control) {
-        None => Some((ADDED, line("added", control))),
-        Some(before) => (before != *control)
-            .then(|| (CHANGED, format!("{}; was {}", line("changed", control), describe(&before)))),
-    });
-    let lines: Vec<_> = removed.chain(others).collect();
-    (!lines.is_empty()).then(|| (HEADING, "Controls:".to_owned())).into_iter().chain(lines).collect()
+    let mut lines = Vec::new();
+    for control in old {
+        if new.iter().all(|other| other.name() != control.name()) {
+            lines.push((REMOVED, line("removed", control)));
+        }
+    }
+    for control in new {
+        match old.iter().find(|before| before.name() == control.name()) {
+            None => lines.push((ADDED, line("added", control))),
+            Some(before) if before != control => {
+                lines.push((CHANGED, format!("{}; was {}", line("changed", control), describe(before))))
+            }
+            Some(_) => {}
+        }
+    }
+    if !lines.is_empty() {
+        lines.insert(0, (HEADING, "Controls:".to_owned()));
+    }
+    lines
 }

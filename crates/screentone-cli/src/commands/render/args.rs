@@ -93,48 +93,65 @@ impl Film {
 
     pub fn animation(&self, shader: &Shader) -> Result<Animation, Error> {
         let fps = self.fps.unwrap_or(DEFAULT_FPS);
-        let whole = match (self.duration, &self.frames) {
-            (Some(duration), _) => Animation::lasting(duration.as_secs_f64(), fps),
-            (None, Some(frames)) if !self.looping => Animation::of_frames(frames.end, fps),
-            _ => Animation::looping(shader, fps),
+        let whole = if let Some(duration) = self.duration {
+            Animation::lasting(duration.as_secs_f64(), fps)?
+        } else if !self.looping
+            && let Some(frames) = &self.frames
+        {
+            Animation::of_frames(frames.end, fps)?
+        } else {
+            Animation::looping(shader, fps)?
         };
-        self.frames.clone().into_iter().try_fold(whole?, Animation::part)
+        match &self.frames {
+            Some(frames) => whole.part(frames.clone()),
+            None => Ok(whole),
+        }
     }
 }
 
 impl Storing {
     pub fn output(&self, format: Format) -> Output {
-        let compression = self.compression.map(|name| match name {
-            CompressionName::None => Compression::None,
-            CompressionName::Fast => Compression::Fast,
-            CompressionName::Balanced => Compression::Balanced,
-            CompressionName::Best => Compression::Best,
-        });
-        let output = Output::from(format).dither(self.dither);
-        let output = self.depth.into_iter().fold(output, Output::depth);
-        let output = self.dpi.into_iter().fold(output, Output::dpi);
-        let output = compression.into_iter().fold(output, Output::compression);
-        let output = self.quality.into_iter().fold(output, Output::quality);
-        self.ffmpeg.iter().fold(output, Output::ffmpeg)
+        let mut output = Output::from(format).dither(self.dither);
+        if let Some(depth) = self.depth {
+            output = output.depth(depth);
+        }
+        if let Some(dpi) = self.dpi {
+            output = output.dpi(dpi);
+        }
+        if let Some(name) = self.compression {
+            output = output.compression(match name {
+                CompressionName::None => Compression::None,
+                CompressionName::Fast => Compression::Fast,
+                CompressionName::Balanced => Compression::Balanced,
+                CompressionName::Best => Compression::Best,
+            });
+        }
+        if let Some(quality) = self.quality {
+            output = output.quality(quality);
+        }
+        if let Some(program) = &self.ffmpeg {
+            output = output.ffmpeg(program);
+        }
+        output
     }
 }
 
 fn format() -> impl TypedValueParser<Value = Format> {
     let name = |format: Format| {
-        PossibleValue::new(format.ending()).aliases((format == Format::Jpeg).then_some("jpeg"))
+        let value = PossibleValue::new(format.ending());
+        if format == Format::Jpeg { value.alias("jpeg") } else { value }
     };
     PossibleValuesParser::new(Format::all().map(name))
         .try_map(|name| Format::of_ending(&name).ok_or("it is no format"))
 }
 
 fn frames(text: &str) -> Result<Range<u32>, String> {
-    let range = text
-        .split_once("..")
-        .and_then(|(start, end)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?));
-    match range {
-        Some(range) if range.is_empty() => Err("B is left out, so it must be greater than A".into()),
-        range => {
-            range.ok_or_else(|| "write the first frame and the one after the last, such as 0..100".into())
-        }
+    let advice = "write the first frame and the one after the last, such as 0..100";
+    let (start, end) = text.split_once("..").ok_or(advice)?;
+    let start: u32 = start.trim().parse().map_err(|_| advice)?;
+    let end: u32 = end.trim().parse().map_err(|_| advice)?;
+    if end <= start {
+        return Err("B is left out, so it must be greater than A".into());
     }
+    Ok(start..end)
 }

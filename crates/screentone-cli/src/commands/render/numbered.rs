@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use screentone::Format;
 
-use crate::report::Failure;
+use crate::report::Error;
 
 const MAX_DIGITS: usize = 99;
 
@@ -58,7 +58,7 @@ impl Numbered {
 
     /// Refuses to carry on a film whose frames have another size. The frame on each side counts too, since a share
     /// of a film may be all new.
-    pub fn check_sizes(&self, frames: Range<u32>, format: Format, size: (u32, u32)) -> Result<(), Failure> {
+    pub fn check_sizes(&self, frames: Range<u32>, format: Format, size: (u32, u32)) -> Result<(), Error> {
         let (width, height) = size;
         for frame in frames.start.saturating_sub(1)..=frames.end {
             let path = self.path(frame);
@@ -72,7 +72,7 @@ impl Numbered {
                 other.map(|other| format!("{}x{}", other.width, other.height))
             };
             if let Some(found) = found {
-                return Err(Failure::Message(format!(
+                return Err(Error::Message(format!(
                     "`{}` is {found}, and this film is {width}x{height}; choose another folder, or leave out \
                      --skip-existing to draw every frame again",
                     path.display()
@@ -83,7 +83,7 @@ impl Numbered {
     }
 }
 
-/// Files are renamed into place, so one that has anything in it is whole.
+/// The length of a frame that is done. Files are renamed into place, so one that has anything in it is whole.
 pub fn finished_length(path: &Path) -> Option<u64> {
     let file = path.metadata().ok()?;
     (file.is_file() && file.len() > 0).then_some(file.len())

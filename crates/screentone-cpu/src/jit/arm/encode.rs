@@ -1,4 +1,4 @@
-//! The words of the AArch64 instructions that kernels use.
+//! Encodes the AArch64 instructions that kernels use.
 
 use crate::jit::assemble::Label;
 
@@ -6,7 +6,7 @@ use crate::jit::assemble::Label;
 #[derive(Clone, Copy, Debug)]
 pub struct Gpr(pub u8);
 
-/// Holds an offset that is too large for its instruction.
+/// The register that holds an offset which is too large for its instruction.
 const LONG_OFFSET: Gpr = Gpr(16);
 
 /// A vector instruction, with zeros for its registers.
@@ -42,7 +42,7 @@ impl Assembler {
         Self { words: Vec::new(), labels: Vec::new(), jumps: Vec::new(), is_far }
     }
 
-    /// `None` if a jump does not reach.
+    /// Resolves the jumps and returns the code, or `None` if some jump does not reach.
     pub fn finish(mut self) -> Option<Vec<u8>> {
         for &(at, is_conditional, Label(label)) in &self.jumps {
             let (bits, shift) = if is_conditional { (19, 5) } else { (26, 0) };
@@ -55,7 +55,7 @@ impl Assembler {
         Some(self.words.iter().flat_map(|word| word.to_le_bytes()).collect())
     }
 
-    /// An instruction with its destination and up to two sources in their usual fields.
+    /// Writes an instruction with its destination and up to two sources in their usual fields.
     pub fn op(&mut self, Opcode(opcode): Opcode, to: u8, first: u8, second: u8) {
         self.words.push(opcode | u32::from(second) << 16 | u32::from(first) << 5 | u32::from(to));
     }
@@ -130,18 +130,18 @@ impl Assembler {
         }
     }
 
-    /// `to = base + (index << shift)`.
+    /// Computes `to = base + (index << shift)`.
     pub fn add_shifted(&mut self, to: Gpr, base: Gpr, index: Gpr, shift: u32) {
         self.op(Opcode(0x8b00_0000 | shift << 10), to.0, base.0, index.0);
     }
 
-    /// `to = base + index * factor`.
+    /// Computes `to = base + index * factor`.
     pub fn add_product(&mut self, to: Gpr, base: Gpr, index: Gpr, factor: u32) {
         self.set(LONG_OFFSET, factor.into());
         self.op(Opcode(0x9b00_0000 | u32::from(base.0) << 10), to.0, index.0, LONG_OFFSET.0);
     }
 
-    /// Sets the flags.
+    /// Subtracts a constant, and sets the flags.
     pub fn subtract(&mut self, from: Gpr, value: u32) {
         if value < 4096 {
             self.op(Opcode(0xf100_0000 | value << 10), from.0, from.0, 0);
@@ -158,7 +158,7 @@ impl Assembler {
         }
     }
 
-    /// Pops them, and returns.
+    /// Pops the registers that [`Self::enter`] pushed, and returns.
     pub fn leave(&mut self) {
         for pair in [14, 12, 10, 8] {
             self.op(Opcode(0x6cc1_0000 | u32::from(pair + 1) << 10), pair, 31, 0);

@@ -1,4 +1,4 @@
-//! The instructions for each operation. A vector is one quad, its upper row first.
+//! Writes the NEON instructions for each operation. A vector is one quad of pixels, with its upper row first.
 //!
 //! Every gather and array access clamps its own index, as on x86.
 
@@ -12,6 +12,7 @@ use crate::jit::Arguments;
 use crate::jit::allocate::{Allocator, Class, Memory, Register};
 use crate::jit::select::Operation;
 use crate::kernel::{Array, Gathered, Neighbour};
+use crate::memory::Words;
 use crate::tape::{Action, Val};
 
 const AND: Opcode = Opcode(0x4e20_1c00);
@@ -23,28 +24,28 @@ const MUL_ADD: Opcode = Opcode(0x4e20_cc00);
 const INT_ADD: Opcode = Opcode(0x4ea0_8400);
 const INT_MUL: Opcode = Opcode(0x4ea0_9c00);
 const MIN_UNSIGNED: Opcode = Opcode(0x6ea0_6c00);
-/// `bsl`: the destination is the mask.
+/// The instruction `bsl`, whose destination starts as the mask.
 const SELECT: Opcode = Opcode(0x6e60_1c00);
-/// `bit` and `bif`: the first source goes in where the second is set, or clear.
+/// The instructions `bit` and `bif`, which insert the first source where the second is set, or where it is clear.
 const INSERT_IF: Opcode = Opcode(0x6ea0_1c00);
 const INSERT_UNLESS: Opcode = Opcode(0x6ee0_1c00);
 
 type Emitter<'a, 'w> = Allocator<'a, Writer<'w>>;
 
-pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, operands: &[Val]) {
+pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<Val>, operands: &[Val]) {
     let a = operands[0];
     let result = || result.expect("the operation has a result");
     let (action, copy, uniform, constant) = match operation {
         Operation::Plain { action, copy, uniform, constant } => (action, copy, uniform, constant),
         Operation::Shift(prim, count) => {
-            let from = e.register(a);
-            let to = e.result(result());
-            return e.out.shift(prim, to, from, count.into());
+            let from = emitter.register(a);
+            let to = emitter.result(result());
+            return emitter.out.shift(prim, to, from, count.into());
         }
         _ => unreachable!("{operation:?} is selected only for AVX-512"),
     };
     match action {
-        Action::Prim(prim) => primitive(e, prim, result(), operands),
+        Action::Prim(prim) => primitive(emitter, prim, result(), operands),
         Action::Quad(neighbour) => {
             let opcode = match neighbour {
                 Neighbour::Left => 0x4e80_2800,  // trn1
@@ -52,48 +53,52 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
                 Neighbour::Upper => 0x4ec0_3800, // zip1, of halves
                 Neighbour::Lower => 0x4ec0_7800, // zip2
             };
-            binary(e, Opcode(opcode), result(), [a, a]);
+            binary(emitter, Opcode(opcode), result(), [a, a]);
         }
-        Action::Pick(table) => pick(e, table, result(), a),
-        Action::Gather(from) => gather(e, from, result(), a, uniform),
+        Action::Pick(table) => pick(emitter, table, result(), a),
+        Action::Gather(from) => gather(emitter, from, result(), a, uniform),
         Action::Recall { table, column } => {
-            let last = e.out.constants.home(e.out.plan.tables[table as usize].last_row());
-            clamp_index(e, a, last);
-            e.out.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, surfaces));
-            e.out.asm.add(BUFFER, BUFFER, 8 * (e.out.plan.data.surfaces + table) as i32);
-            e.out.asm.load(BUFFER, BUFFER, 0);
-            e.out.point_at_lane(0, 2);
-            e.out.asm.add(POINTER, POINTER, 4 * column as i32);
-            let to = e.result(result());
-            e.out.asm.broadcast(to, POINTER);
+            let last = emitter.out.constants.home(emitter.out.plan.tables[table as usize].last_row());
+            clamp_index(emitter, a, last);
+            emitter.out.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, addresses));
+            emitter.out.asm.add(
+                BUFFER,
+                BUFFER,
+                8 * (emitter.out.plan.data.planes.len() as u32 + table) as i32,
+            );
+            emitter.out.asm.load(BUFFER, BUFFER, 0);
+            emitter.out.point_at_lane(0, 2);
+            emitter.out.asm.add(POINTER, POINTER, 4 * column as i32);
+            let to = emitter.result(result());
+            emitter.out.asm.broadcast(to, POINTER);
         }
         Action::Load(array) => {
-            let is_whole = element(e, array, a, copy, uniform, constant);
-            let to = e.result(result());
-            e.out.element(Direction::Load, to, is_whole);
+            let is_whole = element(emitter, array, a, copy, uniform, constant);
+            let to = emitter.result(result());
+            emitter.out.element(Direction::Load, to, is_whole);
         }
         Action::Store(array) => {
-            let value = e.register(operands[1]);
-            let is_whole = element(e, array, a, copy, uniform, constant);
-            e.out.element(Direction::Store, value, is_whole);
+            let value = emitter.register(operands[1]);
+            let is_whole = element(emitter, array, a, copy, uniform, constant);
+            emitter.out.element(Direction::Store, value, is_whole);
         }
         Action::Output(_) => unreachable!("`assemble` writes the outputs"),
     }
 }
 
-fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
+fn primitive(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
     use Prim::*;
     let a = operands[0];
     let b = operands[operands.len().min(2) - 1];
     let opcode = match prim {
-        MulAdd | MulSub | NegMulAdd => return fused(e, prim, result, operands),
-        Select => return select(e, result, operands),
-        Lesser | Greater => return extreme(e, prim, result, [a, b]),
-        Shl | ShrSigned | ShrUnsigned => return shift(e, prim, result, [a, b]),
-        ToInt => return to_int(e, result, a),
+        MulAdd | MulSub | NegMulAdd => return fused(emitter, prim, result, operands),
+        Select => return select(emitter, result, operands),
+        Lesser | Greater => return extreme(emitter, prim, result, [a, b]),
+        Shl | ShrSigned | ShrUnsigned => return shift(emitter, prim, result, [a, b]),
+        ToInt => return to_int(emitter, result, a),
         Ne => {
-            let to = binary(e, EQUAL, result, [a, b]);
-            return e.out.asm.op(NOT, to, to, 0);
+            let to = binary(emitter, EQUAL, result, [a, b]);
+            return emitter.out.asm.op(NOT, to, to, 0);
         }
         Neg => NEGATE,
         Abs => Opcode(0x4ea0_f800),
@@ -125,89 +130,98 @@ fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
         IntLt => Opcode(0x4ea0_3400), // cmgt
     };
     if prim.arity() == 1 {
-        let from = e.register(a);
-        let to = e.result(result);
-        e.out.asm.op(opcode, to, from, 0);
+        let from = emitter.register(a);
+        let to = emitter.result(result);
+        emitter.out.asm.op(opcode, to, from, 0);
     } else {
-        binary(e, opcode, result, if matches!(prim, Lt | Le | IntLt) { [b, a] } else { [a, b] });
+        binary(emitter, opcode, result, if matches!(prim, Lt | Le | IntLt) { [b, a] } else { [a, b] });
     }
 }
 
-fn binary(e: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2]) -> Register {
-    let a = e.register(a);
-    let b = e.register(b);
-    let to = e.result(result);
-    e.out.asm.op(opcode, to, a, b);
+fn binary(emitter: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2]) -> Register {
+    let a = emitter.register(a);
+    let b = emitter.register(b);
+    let to = emitter.result(result);
+    emitter.out.asm.op(opcode, to, a, b);
     to
 }
 
-fn fused(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
-    let a = e.register(operands[0]);
-    let b = e.register(operands[1]);
+fn fused(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
+    let a = emitter.register(operands[0]);
+    let b = emitter.register(operands[1]);
     let to = if prim == Prim::MulSub {
-        let subtrahend = e.register(operands[2]);
-        let to = e.separate_result(result);
-        e.out.asm.op(NEGATE, to, subtrahend, 0);
+        let subtrahend = emitter.register(operands[2]);
+        let to = emitter.separate_result(result);
+        emitter.out.asm.op(NEGATE, to, subtrahend, 0);
         to
     } else {
-        e.result_over(result, operands[2])
+        emitter.result_over(result, operands[2])
     };
-    e.out.asm.op(if prim == Prim::NegMulAdd { Opcode(0x4ea0_cc00) } else { MUL_ADD }, to, a, b);
+    emitter.out.asm.op(if prim == Prim::NegMulAdd { Opcode(0x4ea0_cc00) } else { MUL_ADD }, to, a, b);
 }
 
 /// There is an instruction to overwrite each operand, so one that is not needed again is chosen.
-fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
-    let [mask, yes, no] = [0, 1, 2].map(|at| operands[at]);
+fn select(emitter: &mut Emitter, result: Val, operands: &[Val]) {
+    let mask = operands[0];
+    let yes = operands[1];
+    let no = operands[2];
     let forms = [(INSERT_IF, [no, yes, mask]), (INSERT_UNLESS, [yes, no, mask]), (SELECT, [mask, yes, no])];
-    let cheapest = forms.into_iter().min_by_key(|&(_, [target, ..])| e.overwriting_cost(target));
+    let cheapest = forms.into_iter().min_by_key(|&(_, [target, ..])| emitter.overwriting_cost(target));
     let (opcode, [target, first, second]) = cheapest.expect("there are forms");
-    let first = e.register(first);
-    let second = e.register(second);
-    let to = e.result_over(result, target);
-    e.out.asm.op(opcode, to, first, second);
+    let first = emitter.register(first);
+    let second = emitter.register(second);
+    let to = emitter.result_over(result, target);
+    emitter.out.asm.op(opcode, to, first, second);
 }
 
-/// `fmin` and `fminnm` each treat a NaN or a zero otherwise than the primitive does.
-fn extreme(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
-    let a = e.register(a);
-    let b = e.register(b);
-    let to = e.separate_result(result);
+/// Writes a minimum or a maximum as a comparison and a select. `fmin` and `fminnm` will not do, because each treats a
+/// NaN or a zero differently from the primitive.
+fn extreme(emitter: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
+    let a = emitter.register(a);
+    let b = emitter.register(b);
+    let to = emitter.separate_result(result);
     let [high, low] = if prim == Prim::Lesser { [b, a] } else { [a, b] };
-    e.out.asm.op(GREATER, to, high, low);
-    e.out.asm.op(SELECT, to, a, b);
+    emitter.out.asm.op(GREATER, to, high, low);
+    emitter.out.asm.op(SELECT, to, a, b);
 }
 
-/// `fcvtzs` saturates, and gives 0 for NaN.
-fn to_int(e: &mut Emitter, result: Val, value: Val) {
-    let from = e.register(value);
-    let to = e.separate_result(result);
-    e.out.constant(to, 2_147_483_648f32.to_bits());
-    e.out.asm.op(GREATER, to, to, from);
-    e.out.asm.op(Opcode(0x4ea1_b800), SCRATCH, from, 0); // fcvtzs
-    let least = e.temporary(Class::Vector);
-    e.out.constant(least, i32::MIN as u32);
-    e.out.asm.op(SELECT, to, SCRATCH, least);
+/// Converts to an integer. `fcvtzs` saturates and gives 0 for NaN, so those lanes are set to `i32::MIN` as on x86.
+fn to_int(emitter: &mut Emitter, result: Val, value: Val) {
+    let from = emitter.register(value);
+    let to = emitter.separate_result(result);
+    emitter.out.constant(to, 2_147_483_648f32.to_bits());
+    emitter.out.asm.op(GREATER, to, to, from);
+    emitter.out.asm.op(Opcode(0x4ea1_b800), SCRATCH, from, 0); // fcvtzs
+    let least = emitter.temporary(Class::Vector);
+    emitter.out.constant(least, i32::MIN as u32);
+    emitter.out.asm.op(SELECT, to, SCRATCH, least);
 }
 
-/// A negative count shifts right.
-fn shift(e: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
-    let value = e.register(value);
-    let count = e.register(count);
-    let to = e.result(result);
-    e.out.constant(SCRATCH, 31);
-    e.out.asm.op(AND, SCRATCH, SCRATCH, count);
+/// Shifts each lane by its own count. NEON has only a left shift for this, where a negative count shifts right.
+fn shift(emitter: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
+    let value = emitter.register(value);
+    let count = emitter.register(count);
+    let to = emitter.result(result);
+    emitter.out.constant(SCRATCH, 31);
+    emitter.out.asm.op(AND, SCRATCH, SCRATCH, count);
     if prim != Prim::Shl {
-        e.out.asm.op(Opcode(0x6ea0_b800), SCRATCH, SCRATCH, 0); // neg
+        emitter.out.asm.op(Opcode(0x6ea0_b800), SCRATCH, SCRATCH, 0); // neg
     }
-    e.out.asm.op(Opcode(if prim == Prim::ShrSigned { 0x4ea0_4400 } else { 0x6ea0_4400 }), to, value, SCRATCH);
+    emitter.out.asm.op(
+        Opcode(if prim == Prim::ShrSigned { 0x4ea0_4400 } else { 0x6ea0_4400 }),
+        to,
+        value,
+        SCRATCH,
+    );
 }
 
-/// Looks up bytes in each half of the table. An index past a half leaves the result as it is.
-fn pick(e: &mut Emitter, table: u32, result: Val, index: Val) {
-    let index = e.register(index);
-    let to = e.separate_result(result);
-    let bytes = e.temporary(Class::Vector);
-    let out = &mut *e.out;
+/// Picks from a table of eight words, by looking up bytes in each half of it. The second lookup leaves the result as
+/// it is wherever the index is outside its half.
+fn pick(emitter: &mut Emitter, table: u32, result: Val, index: Val) {
+    let index = emitter.register(index);
+    let to = emitter.separate_result(result);
+    let bytes = emitter.temporary(Class::Vector);
+    let out = &mut *emitter.out;
     let mut apply = |opcode, from, constant| {
         out.constant(SCRATCH, constant);
         out.asm.op(opcode, bytes, from, SCRATCH);
@@ -225,62 +239,64 @@ fn pick(e: &mut Emitter, table: u32, result: Val, index: Val) {
     out.asm.op(Opcode(0x4e00_1000), to, SCRATCH, bytes); // tbx
 }
 
-/// Puts the index, no greater than the word at `last`, in the scratch register.
-fn clamp_index(e: &mut Emitter, index: Val, last: Memory) {
-    let index = e.register(index);
-    e.out.access(Direction::Load, SCRATCH, last);
-    e.out.asm.op(MIN_UNSIGNED, SCRATCH, SCRATCH, index);
+/// Clamps the index to at most the word at `last`, and puts it in the scratch register.
+fn clamp_index(emitter: &mut Emitter, index: Val, last: Memory) {
+    let index = emitter.register(index);
+    emitter.out.access(Direction::Load, SCRATCH, last);
+    emitter.out.asm.op(MIN_UNSIGNED, SCRATCH, SCRATCH, index);
 }
 
-fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
+fn gather(emitter: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
     let (stride, last) = match from {
-        Gathered::Buffer(buffer) => {
-            let (start, stride, last) = e.out.plan.data.buffers[buffer as usize].layout();
-            e.out.asm.set(BUFFER, start as u64);
-            (stride, e.out.constants.home(last))
+        Gathered::Constant(table) => {
+            let (start, stride, last) =
+                Words::whole(&emitter.out.plan.data.constants[table as usize]).layout();
+            emitter.out.asm.set(BUFFER, start as u64);
+            (stride, emitter.out.constants.home(last))
         }
-        Gathered::Surface(surface) => {
-            e.out.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, surfaces));
-            e.out.asm.load(BUFFER, BUFFER, 8 * surface as usize);
-            (4, Memory::Word(e.out.plan.frame_slots.len() as u32 + surface))
+        Gathered::Plane(plane) => {
+            emitter.out.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, addresses));
+            emitter.out.asm.load(BUFFER, BUFFER, 8 * plane as usize);
+            let last = Memory::Word(emitter.out.plan.frame_slots.len() as u32 + plane);
+            (emitter.out.plan.data.planes[plane as usize].stride(), last)
         }
     };
-    clamp_index(e, index, last);
-    let to = e.result(result);
+    clamp_index(emitter, index, last);
+    let to = emitter.result(result);
     if uniform {
-        e.out.point_at_lane(0, stride.ilog2());
-        e.out.asm.broadcast(to, POINTER);
+        emitter.out.point_at_lane(0, stride.ilog2());
+        emitter.out.asm.broadcast(to, POINTER);
     } else {
-        e.out.each_lane(Direction::Load, to, stride.ilog2());
+        emitter.out.each_lane(Direction::Load, to, stride.ilog2());
     }
 }
 
-/// Prepares for [`Writer::element`], and says whether the lanes agree on the index.
+/// Computes the address of an array's element for [`Writer::element`], and returns whether the lanes agree on it.
 fn element(
-    e: &mut Emitter,
+    emitter: &mut Emitter,
     array: Array,
     index: Val,
     copy: u32,
     uniform: bool,
     constant: Option<u32>,
 ) -> bool {
-    let layout = e.out.layout;
+    let layout = emitter.out.layout;
     let first = layout.offset(layout.element(array.start + constant.unwrap_or(0).min(array.last), copy));
     if constant.is_some() {
-        e.out.asm.add(POINTER, VECTORS, first);
+        emitter.out.asm.add(POINTER, VECTORS, first);
         return true;
     }
-    let last = e.out.constants.home(array.last);
-    clamp_index(e, index, last);
-    e.out.asm.add(BUFFER, VECTORS, first);
+    let last = emitter.out.constants.home(array.last);
+    clamp_index(emitter, index, last);
+    emitter.out.asm.add(BUFFER, VECTORS, first);
     if uniform {
-        e.out.point_at_lane(0, layout.bytes(layout.copies).ilog2());
+        emitter.out.point_at_lane(0, layout.bytes(layout.copies).ilog2());
         return true;
     }
-    let numbers = e.temporary(Class::Vector);
-    e.out.asm.vector(Direction::Load, numbers, VECTORS, 0);
-    e.out.shift(Prim::Shl, SCRATCH, SCRATCH, (layout.copies * layout.lanes()).ilog2());
-    e.out.asm.op(INT_ADD, SCRATCH, SCRATCH, numbers);
+    let numbers = emitter.temporary(Class::Vector);
+    emitter.out.asm.vector(Direction::Load, numbers, VECTORS, 0);
+    emitter.out.shift(Prim::Shl, SCRATCH, SCRATCH, (layout.copies * layout.lanes()).ilog2());
+    emitter.out.asm.op(INT_ADD, SCRATCH, SCRATCH, numbers);
     false
 }
 
@@ -291,8 +307,11 @@ impl Writer<'_> {
     }
 
     fn shift(&mut self, prim: Prim, to: Register, from: Register, count: u32) {
+        // A right shift by zero has no encoding.
+        if count == 0 {
+            return self.asm.op(OR, to, from, from);
+        }
         let opcode = match prim {
-            _ if count == 0 => return self.asm.op(OR, to, from, from),
             Prim::ShrUnsigned => 0x6f00_0400 | (64 - count) << 16,
             Prim::ShrSigned => 0x4f00_0400 | (64 - count) << 16,
             _ => 0x4f00_5400 | (32 + count) << 16,
@@ -306,11 +325,11 @@ impl Writer<'_> {
         self.asm.add_shifted(POINTER, BUFFER, POINTER, shift);
     }
 
-    /// A gather or a scatter.
+    /// Writes a gather or a scatter, one lane at a time.
     fn each_lane(&mut self, direction: Direction, register: Register, shift: u32) {
         for lane in 0..4 {
             self.point_at_lane(lane, shift);
-            // Loading one lane would wait for whatever the others held.
+            // Loading into a single lane would wait for the register's old value, so the first load clears the rest.
             if lane == 0 && direction == Direction::Load {
                 self.asm.load_first_lane(register, POINTER);
             } else {

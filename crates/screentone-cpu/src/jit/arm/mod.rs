@@ -1,4 +1,4 @@
-//! Kernels for NEON: the frame of a function, its branches, and where its memory lies.
+//! Writes kernels for NEON. This module has a function's entry and exit, its branches and its addressing.
 //!
 //! A kernel is a leaf function by Arm's own convention. It leaves alone x18, which Apple and Windows reserve.
 
@@ -43,7 +43,7 @@ struct Writer<'a> {
     constants: &'a mut Constants,
 }
 
-/// The machine code of a stage, and how many spill slots it uses. `None` if it is too long for any jump.
+/// Returns the machine code of a stage and how many spill slots it uses, or `None` if it is too long for any jump.
 pub fn stage(
     plan: &Plan,
     layout: Layout,
@@ -51,11 +51,15 @@ pub fn stage(
     code: &Code,
     constants: &mut Constants,
 ) -> Option<(Vec<u8>, u32)> {
-    [false, true].into_iter().find_map(|is_far| {
+    // Short jumps are tried first, since nearly every kernel is small enough for them.
+    for is_far in [false, true] {
         let mut writer = Writer { asm: Assembler::new(is_far), plan, layout, constants };
         let spills = assemble(&mut writer, layout, stage, code);
-        Some((writer.asm.finish()?, spills))
-    })
+        if let Some(bytes) = writer.asm.finish() {
+            return Some((bytes, spills));
+        }
+    }
+    None
 }
 
 impl Target for Writer<'_> {

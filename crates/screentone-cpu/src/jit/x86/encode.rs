@@ -1,27 +1,32 @@
-//! The bytes of the x86-64 instructions that kernels use.
+//! Encodes the x86-64 instructions that kernels use.
 
 use crate::jit::assemble::Label;
 
-/// A general register, by its number in an encoding.
+/// A general register, by its number in an encoding. `rsp` and `r12` are left out, since as a base each needs a longer
+/// form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gpr {
     Rax = 0,
     Rcx = 1,
     Rdx = 2,
+    Rbx = 3,
     Rsi = 6,
     Rdi = 7,
     R8 = 8,
     R9 = 9,
     R10 = 10,
     R11 = 11,
+    R13 = 13,
+    R14 = 14,
+    R15 = 15,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Index {
     None,
-    /// A general register, and the bytes that one step is.
+    /// A general register, and its scale in bytes.
     Gpr(Gpr, u8),
-    /// A vector register of signed indices, and the bytes that one step is.
+    /// A vector register of signed indices, and their scale in bytes.
     Vector(u8, u8),
 }
 
@@ -38,13 +43,13 @@ impl Gpr {
     }
 }
 
-/// The operand that may be in memory.
+/// The ModR/M operand, which is the only one that may be in memory.
 #[derive(Clone, Copy, Debug)]
 pub enum Rm {
     Register(u8),
-    /// This many bytes, which is also the unit of an EVEX short offset.
+    /// An address, and the size in bytes of what is there. That size is also the unit of an EVEX short offset.
     Memory(Address, u8),
-    /// One word for every lane. EVEX only.
+    /// The address of one word that is broadcast to every lane. Only EVEX can encode it.
     Broadcast(Address),
 }
 
@@ -59,7 +64,7 @@ pub enum Form {
     Vex256,
     Evex128,
     Evex256,
-    /// With a mask register that limits the lanes written; 0 for none.
+    /// The 512-bit form, with the mask register that limits the lanes written, or 0 for none.
     Evex512(u8),
 }
 
@@ -79,7 +84,7 @@ pub struct Assembler {
 }
 
 impl Rm {
-    /// The extension bits X and B, and bit 4 of a vector index.
+    /// Returns the extension bits X and B, and bit 4 of a vector index.
     fn extensions(self) -> (u8, u8, u8) {
         match self {
             Self::Register(register) => (register >> 4 & 1, register >> 3 & 1, 0),
@@ -108,7 +113,7 @@ impl Assembler {
         self.bytes.push(byte);
     }
 
-    /// A vector or mask instruction. `source` is the `vvvv` operand, 0 if there is none.
+    /// Writes a vector or mask instruction. `source` is the `vvvv` operand, or 0 if there is none.
     pub fn vector(
         &mut self,
         form: Form,
@@ -146,7 +151,7 @@ impl Assembler {
         self.mod_rm(register, rm, unit);
     }
 
-    /// An instruction on general registers. `register` is one of them, or the rest of the opcode.
+    /// Writes an instruction on general registers. `register` is one of them, or else an extension of the opcode.
     fn scalar(&mut self, wide: bool, opcode: u8, register: u8, rm: Rm) {
         let (x, b, _) = rm.extensions();
         self.bytes.extend([0x40 | u8::from(wide) << 3 | (register >> 3) << 2 | x << 1 | b, opcode]);
@@ -159,7 +164,7 @@ impl Assembler {
             Rm::Register(other) => return self.byte(0xc0 | register | other & 7),
             Rm::Memory(address, _) | Rm::Broadcast(address) => address,
         };
-        let short = i8::try_from(address.offset / unit).ok().filter(|_| address.offset % unit == 0);
+        let short = if address.offset % unit == 0 { i8::try_from(address.offset / unit).ok() } else { None };
         let mode = if short.is_some() { 0x40 } else { 0x80 };
         let base = address.base as u8 & 7;
         let scaled = |index: u8, scale: u8| {
@@ -178,6 +183,10 @@ impl Assembler {
 
     pub fn load(&mut self, to: Gpr, from: Address) {
         self.scalar(true, 0x8b, to as u8, Rm::Memory(from, 8));
+    }
+
+    pub fn store(&mut self, to: Address, from: Gpr) {
+        self.scalar(true, 0x89, from as u8, Rm::Memory(to, 8));
     }
 
     pub fn copy(&mut self, to: Gpr, from: Gpr) {
@@ -303,6 +312,16 @@ mod tests {
             asm.vector(Form::Evex512(7), Opcode(2, 1, 0x90), 9, 0, at(15, 4));
         });
         assert_eq!(found, "vpgatherdd zmm17,k2,[rax+zmm31*2+8]; vpgatherdd zmm9,k7,[rax+zmm15*4+8]");
+    }
+
+    #[test]
+    fn a_borrowed_register_is_saved_and_is_the_base_of_a_gather() {
+        for (register, name) in super::super::PLANES.into_iter().zip(["rbx", "r13", "r14", "r15"]) {
+            assert_eq!(text(|asm| asm.store(Gpr::Rdi.at(8), register)), format!("mov [rdi+8],{name}"));
+            let words = Rm::Memory(Address { index: Index::Vector(31, 2), ..register.at(0) }, 4);
+            let gather = text(|asm| asm.vector(Form::Evex512(1), Opcode(2, 1, 0x90), 3, 0, words));
+            assert_eq!(gather, format!("vpgatherdd zmm3,k1,[{name}+zmm31*2]"));
+        }
     }
 
     #[test]

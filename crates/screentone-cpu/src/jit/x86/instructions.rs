@@ -1,4 +1,4 @@
-//! The instructions for each operation.
+//! Writes the AVX2 or AVX-512 instructions for each operation.
 //!
 //! Every gather and array access clamps its own index, so no shader can reach other memory, whatever the
 //! optimiser believes.
@@ -14,6 +14,7 @@ use crate::jit::allocate::{Allocator, Class, FIRST_MASK, Memory, Place, Register
 use crate::jit::isa::BYTE_SHIFTS;
 use crate::jit::select::Operation;
 use crate::kernel::{Array, Gathered, Neighbour};
+use crate::memory::Words;
 use crate::tape::{Action, Val};
 
 const AND: Opcode = Opcode(1, 0, 0x54);
@@ -25,54 +26,55 @@ const SHIFT_BY_CONSTANT: Opcode = Opcode(1, 1, 0x72);
 
 type Emitter<'a, 'w> = Allocator<'a, Writer<'w>>;
 
-pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, operands: &[Val]) {
+pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<Val>, operands: &[Val]) {
     let a = operands[0];
     let result = || result.expect("the operation has a result");
     match operation {
         Operation::Shift(prim, count) => {
-            let from = e.register(a);
-            let to = e.result(result());
-            e.out.shift(prim, to, from, count);
+            let from = emitter.register(a);
+            let to = emitter.result(result());
+            emitter.out.shift(prim, to, from, count);
         }
         Operation::CompareWithin(prim, negated) => {
-            let within = e.register(operands[2]) % FIRST_MASK;
-            compare(e, prim, result(), [a, operands[1]], negated, within);
+            let within = emitter.register(operands[2]) % FIRST_MASK;
+            compare(emitter, prim, result(), [a, operands[1]], negated, within);
         }
         Operation::Ternary(table) => {
-            let (order, [to, source], rm) = overwriting(e, result(), operands);
-            // Bit 2 of a row's number is the destination's bit, and bit 0 that of the last operand.
+            let (order, [to, source], rm) = overwriting(emitter, result(), operands);
+            // The operands have been reordered, so the truth table is permuted to match. In the number of a row,
+            // bit 2 is the destination's bit and bit 0 is the last operand's.
             let original = |row: u8| (0..3).fold(0, |sum, at| sum | (row >> (2 - at) & 1) << (2 - order[at]));
-            e.out.op(Opcode(3, 1, 0x25), to, source, rm); // vpternlogd
-            e.out.asm.byte((0..8).fold(0, |sum, row| sum | (table >> original(row) & 1) << row));
+            emitter.out.op(Opcode(3, 1, 0x25), to, source, rm); // vpternlogd
+            emitter.out.asm.byte((0..8).fold(0, |sum, row| sum | (table >> original(row) & 1) << row));
         }
-        Operation::Saturate => saturate(e, result(), operands),
+        Operation::Saturate => saturate(emitter, result(), operands),
         Operation::Plain { action, copy, uniform, constant } => match action {
-            Action::Prim(prim) => primitive(e, prim, result(), operands),
+            Action::Prim(prim) => primitive(emitter, prim, result(), operands),
             Action::Quad(neighbour) => {
-                let from = e.register(a);
-                let to = e.result(result());
-                e.out.quad(neighbour, to, from);
+                let from = emitter.register(a);
+                let to = emitter.result(result());
+                emitter.out.quad(neighbour, to, from);
             }
             Action::Pick(table) => {
-                let index = e.register(a);
-                let to = e.result(result());
-                let table = e.out.pattern(e.out.layout.pick(table));
-                e.out.op(Opcode(2, 1, 0x16), to, index, table); // vpermps
+                let index = emitter.register(a);
+                let to = emitter.result(result());
+                let table = emitter.out.pattern(emitter.out.layout.pick(table));
+                emitter.out.op(Opcode(2, 1, 0x16), to, index, table); // vpermps
             }
-            Action::Gather(buffer) => gather(e, buffer, result(), a, uniform),
-            Action::Recall { table, column } => recall(e, table, column, result(), a),
-            Action::Load(array) => match element(e, array, a, copy, uniform, constant) {
+            Action::Gather(from) => gather(emitter, from, result(), a, uniform),
+            Action::Recall { table, column } => recall(emitter, table, column, result(), a),
+            Action::Load(array) => match element(emitter, array, a, copy, uniform, constant) {
                 Element::Whole(address) => {
-                    let to = e.result(result());
-                    e.out.op(LOAD, to, 0, e.out.whole(address));
+                    let to = emitter.result(result());
+                    emitter.out.op(LOAD, to, 0, emitter.out.whole(address));
                 }
-                Element::PerLane(start) => gather_from(e, result(), start, 4),
+                Element::PerLane(start) => gather_from(emitter, result(), start, 4),
             },
             Action::Store(array) => {
-                let value = e.register(operands[1]);
-                match element(e, array, a, copy, uniform, constant) {
-                    Element::Whole(address) => e.out.op(STORE, value, 0, e.out.whole(address)),
-                    Element::PerLane(start) => scatter(e, value, start),
+                let value = emitter.register(operands[1]);
+                match element(emitter, array, a, copy, uniform, constant) {
+                    Element::Whole(address) => emitter.out.op(STORE, value, 0, emitter.out.whole(address)),
+                    Element::PerLane(start) => scatter(emitter, value, start),
                 }
             }
             Action::Output(_) => unreachable!("`assemble` writes the outputs"),
@@ -80,89 +82,92 @@ pub(super) fn write(e: &mut Emitter, operation: Operation, result: Option<Val>, 
     }
 }
 
-fn primitive(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
+fn primitive(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
     use Prim::*;
     let a = operands[0];
     let b = operands[operands.len().min(2) - 1];
+    // These are `vroundps` on AVX2 and `vrndscaleps` on AVX-512. Bit 3 suppresses the inexact exception.
     let rounding = |mode: u8| (Opcode(3, 1, 0x08), Some(8 | mode));
     let (opcode, immediate) = match prim {
-        Eq | Ne | Lt | Le | IntEq | IntLt => return compare(e, prim, result, [a, b], false, 0),
-        MulAdd | MulSub | NegMulAdd => return fused(e, prim, result, operands),
-        MaskAnd | MaskOr | MaskXor | MaskAndNot if e.out.is_avx512() => {
-            return mask_logic(e, prim, result, [a, b]);
+        Eq | Ne | Lt | Le | IntEq | IntLt => return compare(emitter, prim, result, [a, b], false, 0),
+        MulAdd | MulSub | NegMulAdd => return fused(emitter, prim, result, operands),
+        MaskAnd | MaskOr | MaskXor | MaskAndNot if emitter.out.is_avx512() => {
+            return mask_logic(emitter, prim, result, [a, b]);
         }
-        MaskAndNot => return binary(e, Opcode(1, 0, 0x55), result, [b, a], false),
-        Select => return select(e, result, operands),
-        Shl | ShrSigned | ShrUnsigned => return shift(e, prim, result, [a, b]),
+        MaskAndNot => return binary(emitter, Opcode(1, 0, 0x55), result, [b, a], false),
+        Select => return select(emitter, result, operands),
+        Shl | ShrSigned | ShrUnsigned => return shift(emitter, prim, result, [a, b]),
         Neg | Abs => unreachable!("selection turns {prim:?} into logic"),
         Round => rounding(0),
         Floor => rounding(1),
         Ceil => rounding(2),
         Trunc => rounding(3),
-        Sqrt => (Opcode(1, 0, 0x51), None),
-        ToFloat => (Opcode(1, 0, 0x5b), None),
-        ToInt => (Opcode(1, 2, 0x5b), None),
-        Add => (Opcode(1, 0, 0x58), None),
-        Mul => (Opcode(1, 0, 0x59), None),
-        Sub => (Opcode(1, 0, 0x5c), None),
-        Lesser => (Opcode(1, 0, 0x5d), None),
-        Div => (Opcode(1, 0, 0x5e), None),
-        Greater => (Opcode(1, 0, 0x5f), None),
+        Sqrt => (Opcode(1, 0, 0x51), None),    // vsqrtps
+        ToFloat => (Opcode(1, 0, 0x5b), None), // vcvtdq2ps
+        ToInt => (Opcode(1, 2, 0x5b), None),   // vcvttps2dq
+        Add => (Opcode(1, 0, 0x58), None),     // vaddps
+        Mul => (Opcode(1, 0, 0x59), None),     // vmulps
+        Sub => (Opcode(1, 0, 0x5c), None),     // vsubps
+        Lesser => (Opcode(1, 0, 0x5d), None),  // vminps
+        Div => (Opcode(1, 0, 0x5e), None),     // vdivps
+        Greater => (Opcode(1, 0, 0x5f), None), // vmaxps
         IntAdd => (INT_ADD, None),
-        IntSub => (Opcode(1, 1, 0xfa), None),
-        IntMul => (Opcode(2, 1, 0x40), None),
+        IntSub => (Opcode(1, 1, 0xfa), None), // vpsubd
+        IntMul => (Opcode(2, 1, 0x40), None), // vpmulld
         And | MaskAnd => (AND, None),
         Or | MaskOr => (OR, None),
         Xor | MaskXor => (XOR, None),
-        MinSigned => (Opcode(2, 1, 0x39), None),
+        MinSigned => (Opcode(2, 1, 0x39), None), // vpminsd
         MinUnsigned => (MIN_UNSIGNED, None),
-        MaxSigned => (Opcode(2, 1, 0x3d), None),
-        MaxUnsigned => (Opcode(2, 1, 0x3f), None),
+        MaxSigned => (Opcode(2, 1, 0x3d), None),   // vpmaxsd
+        MaxUnsigned => (Opcode(2, 1, 0x3f), None), // vpmaxud
     };
     if prim.arity() == 2 {
-        return binary(e, opcode, result, [a, b], prim.commutes());
+        return binary(emitter, opcode, result, [a, b], prim.commutes());
     }
-    let from = e.operand(a);
-    let to = e.result(result);
-    e.out.op(opcode, to, 0, e.out.rm(from));
-    immediate.into_iter().for_each(|byte| e.out.asm.byte(byte));
+    let from = emitter.operand(a);
+    let to = emitter.result(result);
+    emitter.out.op(opcode, to, 0, emitter.out.rm(from));
+    if let Some(byte) = immediate {
+        emitter.out.asm.byte(byte);
+    }
 }
 
-/// Only the second operand can be in memory, so they change places if that saves a load.
-fn should_swap(e: &Emitter, [a, b]: [Val; 2]) -> bool {
-    !e.is_in_register(a) && e.is_in_register(b)
+/// Returns whether swapping two operands would save a load, since only the second can be in memory.
+fn should_swap(emitter: &Emitter, [a, b]: [Val; 2]) -> bool {
+    !emitter.is_in_register(a) && emitter.is_in_register(b)
 }
 
-fn binary(e: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2], commutes: bool) {
-    let [a, b] = if commutes && should_swap(e, [a, b]) { [b, a] } else { [a, b] };
-    let a = e.register(a);
-    let b = e.operand(b);
-    let to = e.result(result);
-    e.out.op(opcode, to, a, e.out.rm(b));
+fn binary(emitter: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2], commutes: bool) {
+    let [a, b] = if commutes && should_swap(emitter, [a, b]) { [b, a] } else { [a, b] };
+    let a = emitter.register(a);
+    let b = emitter.operand(b);
+    let to = emitter.result(result);
+    emitter.out.op(opcode, to, a, emitter.out.rm(b));
 }
 
-fn shift(e: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
-    let value = e.register(value);
-    let count = e.register(count);
-    let to = e.result(result);
-    let scratch = e.out.scratch_vector();
-    let low_bits = e.out.constant(31);
-    e.out.op(AND, scratch, count, low_bits);
+fn shift(emitter: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
+    let value = emitter.register(value);
+    let count = emitter.register(count);
+    let to = emitter.result(result);
+    let scratch = emitter.out.scratch_vector();
+    let low_bits = emitter.out.constant(31);
+    emitter.out.op(AND, scratch, count, low_bits);
     let opcode = match prim {
         Prim::ShrUnsigned => 0x45,
         Prim::ShrSigned => 0x46,
         _ => 0x47,
     };
-    e.out.op(Opcode(2, 1, opcode), to, value, Rm::Register(scratch));
+    emitter.out.op(Opcode(2, 1, opcode), to, value, Rm::Register(scratch));
 }
 
-/// `negated` and `within`, a mask register, are for AVX-512 only.
-fn compare(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2], negated: bool, within: u8) {
-    let avx512 = e.out.is_avx512();
-    // Each predicate, and the one for swapped operands. Bit 2 negates it.
+/// Writes a comparison. Only AVX-512 can use `negated`, and `within`, which is a mask register or 0.
+fn compare(emitter: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2], negated: bool, within: u8) {
+    let avx512 = emitter.out.is_avx512();
+    // Each entry has the predicate, and then the one for swapped operands. Flipping bit 2 negates a predicate.
     let (opcode, predicates) = match prim {
-        Prim::IntEq if !avx512 => return binary(e, INT_EQ, result, [a, b], true),
-        Prim::IntLt if !avx512 => return binary(e, Opcode(1, 1, 0x66), result, [b, a], false), // vpcmpgtd
+        Prim::IntEq if !avx512 => return binary(emitter, INT_EQ, result, [a, b], true),
+        Prim::IntLt if !avx512 => return binary(emitter, Opcode(1, 1, 0x66), result, [b, a], false), // vpcmpgtd
         Prim::IntEq => (Opcode(3, 1, 0x1f), [0, 0]),
         Prim::IntLt => (Opcode(3, 1, 0x1f), [1, 6]),
         Prim::Eq => (Opcode(1, 0, 0xc2), [0, 0]),
@@ -170,72 +175,76 @@ fn compare(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2], negated: 
         Prim::Lt => (Opcode(1, 0, 0xc2), [1, 14]),
         _ => (Opcode(1, 0, 0xc2), [2, 13]),
     };
-    let swap = should_swap(e, [a, b]);
+    let swap = should_swap(emitter, [a, b]);
     let [a, b] = if swap { [b, a] } else { [a, b] };
-    let a = e.register(a);
-    let b = e.operand(b);
-    let to = e.result(result);
+    let a = emitter.register(a);
+    let b = emitter.operand(b);
+    let to = emitter.result(result);
     let form = if avx512 { Form::Evex512(within) } else { Form::Vex256 };
-    e.out.asm.vector(form, opcode, to % FIRST_MASK, a, e.out.rm(b));
-    e.out.asm.byte(predicates[usize::from(swap)] ^ u8::from(negated) << 2);
+    emitter.out.asm.vector(form, opcode, to % FIRST_MASK, a, emitter.out.rm(b));
+    emitter.out.asm.byte(predicates[usize::from(swap)] ^ u8::from(negated) << 2);
 }
 
-fn mask_logic(e: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
-    let [a, b, to] = [e.register(a), e.register(b), e.result(result)].map(|register| register % FIRST_MASK);
+fn mask_logic(emitter: &mut Emitter, prim: Prim, result: Val, [a, b]: [Val; 2]) {
+    let [a, b, to] = [emitter.register(a), emitter.register(b), emitter.result(result)]
+        .map(|register| register % FIRST_MASK);
     let opcode = match prim {
         Prim::MaskAnd => 0x41,
         Prim::MaskAndNot => 0x42,
         Prim::MaskOr => 0x45,
         _ => 0x47,
     };
-    e.out.asm.vector(Form::Vex256, Opcode(1, 0, opcode), to, b, Rm::Register(a));
+    emitter.out.asm.vector(Form::Vex256, Opcode(1, 0, opcode), to, b, Rm::Register(a));
 }
 
-fn select(e: &mut Emitter, result: Val, operands: &[Val]) {
-    let mask = e.register(operands[0]);
-    let no = e.register(operands[2]);
-    let yes = e.operand(operands[1]);
-    let to = e.result(result);
-    let yes = e.out.rm(yes);
-    if e.out.is_avx512() {
-        e.out.asm.vector(Form::Evex512(mask % FIRST_MASK), Opcode(2, 1, 0x65), to, no, yes); // vblendmps
+fn select(emitter: &mut Emitter, result: Val, operands: &[Val]) {
+    let mask = emitter.register(operands[0]);
+    let no = emitter.register(operands[2]);
+    let yes = emitter.operand(operands[1]);
+    let to = emitter.result(result);
+    let yes = emitter.out.rm(yes);
+    if emitter.out.is_avx512() {
+        emitter.out.asm.vector(Form::Evex512(mask % FIRST_MASK), Opcode(2, 1, 0x65), to, no, yes); // vblendmps
     } else {
-        e.out.op(Opcode(3, 1, 0x4a), to, no, yes); // vblendvps
-        e.out.asm.byte(mask << 4);
+        emitter.out.op(Opcode(3, 1, 0x4a), to, no, yes); // vblendvps
+        emitter.out.asm.byte(mask << 4);
     }
 }
 
-/// For AVX-512 only. Lanes start as `i32::MAX`, NaNs are cleared, and those below 2^31 are converted.
-fn saturate(e: &mut Emitter, result: Val, operands: &[Val]) {
-    let float = e.register(operands[0]);
-    let limit = e.operand(operands[1]);
-    let fits = e.temporary(Class::Mask) % FIRST_MASK;
-    e.out.asm.vector(Form::Evex512(0), Opcode(1, 0, 0xc2), fits, float, e.out.rm(limit)); // vcmpltps
-    e.out.asm.byte(1);
-    // Four bits for each class of float, the two of NaN first: 8 gives zero, and 0 keeps the destination.
-    let to = e.result_over(result, operands[2]);
-    let responses = e.out.constant(0x88);
-    e.out.op(Opcode(3, 1, 0x54), to, float, responses); // vfixupimmps
-    e.out.asm.byte(0);
-    e.out.asm.vector(Form::Evex512(fits), Opcode(1, 2, 0x5b), to, 0, Rm::Register(float)); // vcvttps2dq
+/// Writes a saturating conversion, for AVX-512 only. Every lane starts as `i32::MAX`. Then the lanes with a NaN are
+/// cleared, and those below 2^31 are converted.
+fn saturate(emitter: &mut Emitter, result: Val, operands: &[Val]) {
+    let float = emitter.register(operands[0]);
+    let limit = emitter.operand(operands[1]);
+    let fits = emitter.temporary(Class::Mask) % FIRST_MASK;
+    emitter.out.asm.vector(Form::Evex512(0), Opcode(1, 0, 0xc2), fits, float, emitter.out.rm(limit)); // vcmpltps
+    emitter.out.asm.byte(1);
+    // The table has four bits for each class of float, and starts with the two kinds of NaN. An 8 gives zero, and
+    // a 0 keeps the destination.
+    let to = emitter.result_over(result, operands[2]);
+    let responses = emitter.out.constant(0x88);
+    emitter.out.op(Opcode(3, 1, 0x54), to, float, responses); // vfixupimmps
+    emitter.out.asm.byte(0);
+    emitter.out.asm.vector(Form::Evex512(fits), Opcode(1, 2, 0x5b), to, 0, Rm::Register(float)); // vcvttps2dq
 }
 
-/// Places three operands for an instruction that overwrites one of them. Returns which operand is the
-/// destination, which the source register and which the last, and then those three.
-fn overwriting(e: &mut Emitter, result: Val, operands: &[Val]) -> ([usize; 3], [Register; 2], Rm) {
-    let target = [2, 0, 1].into_iter().min_by_key(|&at| e.overwriting_cost(operands[at])).unwrap_or(2);
-    let source = (target + 1) % 3;
-    let last = (target + 2) % 3;
-    let (source, last) =
-        if should_swap(e, [operands[source], operands[last]]) { (last, source) } else { (source, last) };
-    let register = e.register(operands[source]);
-    let place = e.operand(operands[last]);
-    ([target, source, last], [e.result_over(result, operands[target]), register], e.out.rm(place))
+/// Places three operands for an instruction that overwrites one of them. Returns the indices of the operands that
+/// became the destination, the source register and the last operand, followed by where those three are.
+fn overwriting(emitter: &mut Emitter, result: Val, operands: &[Val]) -> ([usize; 3], [Register; 2], Rm) {
+    let target = [2, 0, 1].into_iter().min_by_key(|&at| emitter.overwriting_cost(operands[at])).unwrap_or(2);
+    let mut source = (target + 1) % 3;
+    let mut last = (target + 2) % 3;
+    if should_swap(emitter, [operands[source], operands[last]]) {
+        std::mem::swap(&mut source, &mut last);
+    }
+    let register = emitter.register(operands[source]);
+    let place = emitter.operand(operands[last]);
+    ([target, source, last], [emitter.result_over(result, operands[target]), register], emitter.out.rm(place))
 }
 
-fn fused(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
-    let (order, [to, source], rm) = overwriting(e, result, operands);
-    // The forms 231, 132 and 213 add the destination, the source register and the last operand.
+fn fused(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
+    let (order, [to, source], rm) = overwriting(emitter, result, operands);
+    // The addend decides the form: 231 adds the destination, 132 the source register, and 213 the last operand.
     let form = match order {
         [2, _, _] => 0xb8,
         [_, 2, _] => 0x98,
@@ -246,77 +255,82 @@ fn fused(e: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
         Prim::MulSub => 2,
         _ => 4,
     };
-    e.out.op(Opcode(2, 1, form + variant), to, source, rm);
+    emitter.out.op(Opcode(2, 1, form + variant), to, source, rm);
 }
 
-/// Puts the index, no greater than `last`, in the scratch register.
-fn clamp_index(e: &mut Emitter, index: Val, last: Rm) -> Register {
-    let index = e.register(index);
-    let scratch = e.out.scratch_vector();
-    e.out.op(MIN_UNSIGNED, scratch, index, last);
+/// Clamps the index to at most `last`, and puts it in the scratch register.
+fn clamp_index(emitter: &mut Emitter, index: Val, last: Rm) -> Register {
+    let index = emitter.register(index);
+    let scratch = emitter.out.scratch_vector();
+    emitter.out.op(MIN_UNSIGNED, scratch, index, last);
     scratch
 }
 
-fn gather(e: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
-    e.out.row = None;
-    let (stride, last) = match from {
-        Gathered::Buffer(buffer) => {
-            let (start, stride, last) = e.out.plan.data.buffers[buffer as usize].layout();
-            e.out.asm.set(BUFFER, start as u64);
-            (stride, e.out.constant(last))
+fn gather(emitter: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
+    let (start, stride, last) = match from {
+        Gathered::Constant(table) => {
+            let (address, stride, last) =
+                Words::whole(&emitter.out.plan.data.constants[table as usize]).layout();
+            emitter.out.row = None;
+            emitter.out.asm.set(BUFFER, address as u64);
+            (BUFFER, stride, emitter.out.constant(last))
         }
-        Gathered::Surface(surface) => {
-            e.out.asm.load(BUFFER, argument(offset_of!(Arguments, surfaces)));
-            e.out.asm.load(BUFFER, BUFFER.at(8 * surface as i32));
-            (4, e.out.rm(Place::Memory(Memory::Word(e.out.plan.frame_slots.len() as u32 + surface))))
+        Gathered::Plane(plane) => {
+            let stride = emitter.out.plan.data.planes[plane as usize].stride();
+            let last = Memory::Word(emitter.out.plan.frame_slots.len() as u32 + plane);
+            (emitter.out.plane_start(plane), stride, emitter.out.rm(Place::Memory(last)))
         }
     };
-    clamp_index(e, index, last);
+    clamp_index(emitter, index, last);
     if uniform {
-        // Lane 0 speaks for all, and one load is far cheaper than a gather.
-        e.out.first_lane_times(stride.into());
-        let word = Address { index: Index::Gpr(Gpr::Rax, 1), ..BUFFER.at(0) };
-        let to = e.result(result);
-        e.out.op(BROADCAST, to, 0, Rm::Memory(word, 4));
+        // Every lane has the same index, and one load is far cheaper than a gather.
+        emitter.out.first_lane_times(stride.into());
+        let word = Address { index: Index::Gpr(Gpr::Rax, 1), ..start.at(0) };
+        let to = emitter.result(result);
+        emitter.out.op(BROADCAST, to, 0, Rm::Memory(word, 4));
     } else {
-        gather_from(e, result, BUFFER.at(0), stride);
+        gather_from(emitter, result, start.at(0), stride);
     }
 }
 
-fn recall(e: &mut Emitter, table: u32, column: u32, result: Val, row: Val) {
-    if e.out.row.replace(row) != Some(row) {
-        let last = e.out.constant(e.out.plan.tables[table as usize].last_row());
-        clamp_index(e, row, last);
-        e.out.first_lane_times(4);
-        e.out.asm.load(BUFFER, argument(offset_of!(Arguments, surfaces)));
-        e.out.asm.add_from(Gpr::Rax, BUFFER.at(8 * (e.out.plan.data.surfaces + table) as i32));
-        e.out.asm.copy(BUFFER, Gpr::Rax);
+/// Loads a column of a table's row. The row's address stays in [`BUFFER`] for the next column.
+fn recall(emitter: &mut Emitter, table: u32, column: u32, result: Val, row: Val) {
+    if emitter.out.row.replace(row) != Some(row) {
+        let last = emitter.out.constant(emitter.out.plan.tables[table as usize].last_row());
+        clamp_index(emitter, row, last);
+        emitter.out.first_lane_times(4);
+        emitter.out.asm.load(BUFFER, argument(offset_of!(Arguments, addresses)));
+        emitter
+            .out
+            .asm
+            .add_from(Gpr::Rax, BUFFER.at(8 * (emitter.out.plan.data.planes.len() as u32 + table) as i32));
+        emitter.out.asm.copy(BUFFER, Gpr::Rax);
     }
-    let to = e.result(result);
-    e.out.op(BROADCAST, to, 0, Rm::Memory(BUFFER.at(4 * column as i32), 4));
+    let to = emitter.result(result);
+    emitter.out.op(BROADCAST, to, 0, Rm::Memory(BUFFER.at(4 * column as i32), 4));
 }
 
-/// A mask register with every lane set, which a gather or a scatter uses up.
-fn all_lanes(e: &mut Emitter) -> Form {
-    let mask = e.temporary(Class::Mask) % FIRST_MASK;
-    e.out.asm.vector(Form::Vex256, Opcode(1, 0, 0x46), mask, 0, Rm::Register(0)); // kxnorw
+/// Returns the form for a gather or a scatter of every lane. Each needs a fresh mask, because it clears its own.
+fn all_lanes(emitter: &mut Emitter) -> Form {
+    let mask = emitter.temporary(Class::Mask) % FIRST_MASK;
+    emitter.out.asm.vector(Form::Vex256, Opcode(1, 0, 0x46), mask, 0, Rm::Register(0)); // kxnorw
     Form::Evex512(mask)
 }
 
-/// The words at `start` and the indices in the scratch register, times `scale` bytes.
-fn gather_from(e: &mut Emitter, result: Val, start: Address, scale: u8) {
-    let scratch = e.out.scratch_vector();
-    if e.out.is_avx512() {
-        let form = all_lanes(e);
-        let to = e.separate_result(result);
+/// Loads each lane's word from `start` plus its index in the scratch register, times `scale` bytes.
+fn gather_from(emitter: &mut Emitter, result: Val, start: Address, scale: u8) {
+    let scratch = emitter.out.scratch_vector();
+    if emitter.out.is_avx512() {
+        let form = all_lanes(emitter);
+        let to = emitter.separate_result(result);
         // A gather merges into its destination, and would otherwise wait for whatever was there.
-        e.out.op(XOR, to, to, Rm::Register(to));
+        emitter.out.op(XOR, to, to, Rm::Register(to));
         let words = Rm::Memory(Address { index: Index::Vector(scratch, scale), ..start }, 4);
-        return e.out.asm.vector(form, Opcode(2, 1, 0x90), to, 0, words); // vpgatherdd
+        return emitter.out.asm.vector(form, Opcode(2, 1, 0x90), to, 0, words); // vpgatherdd
     }
     // Many of the CPUs that stop at AVX2 take longer over their own gather than over eight loads.
-    let to = e.result(result);
-    let writer = &mut *e.out;
+    let to = emitter.result(result);
+    let writer = &mut *emitter.out;
     let indices = writer.address(Memory::Spill(0));
     writer.op(STORE, scratch, 0, writer.whole(indices));
     let word = Rm::Memory(Address { index: Index::Gpr(Gpr::Rax, scale), ..start }, 4);
@@ -338,21 +352,16 @@ fn in_lane(vector: Address, lane: u8) -> Address {
     Address { offset: vector.offset + 4 * i32::from(lane), ..vector }
 }
 
-/// To the words at `start` and the indices in the scratch register.
-fn scatter(e: &mut Emitter, value: Register, start: Address) {
-    if e.out.is_avx512() {
-        let form = all_lanes(e);
-        let index = Index::Vector(e.out.scratch_vector(), 4);
-        return e.out.asm.vector(
-            form,
-            Opcode(2, 1, 0xa0),
-            value,
-            0,
-            Rm::Memory(Address { index, ..start }, 4),
-        ); // vpscatterdd
+/// Stores each lane's word at `start` plus its index in the scratch register.
+fn scatter(emitter: &mut Emitter, value: Register, start: Address) {
+    if emitter.out.is_avx512() {
+        let form = all_lanes(emitter);
+        let index = Index::Vector(emitter.out.scratch_vector(), 4);
+        let words = Rm::Memory(Address { index, ..start }, 4);
+        return emitter.out.asm.vector(form, Opcode(2, 1, 0xa0), value, 0, words); // vpscatterdd
     }
-    let scratch = e.out.scratch_vector();
-    let writer = &mut *e.out;
+    let scratch = emitter.out.scratch_vector();
+    let writer = &mut *emitter.out;
     let [indices, values] = [0, 1].map(|spill| writer.address(Memory::Spill(spill)));
     writer.op(STORE, scratch, 0, writer.whole(indices));
     writer.op(STORE, value, 0, writer.whole(values));
@@ -368,33 +377,33 @@ fn scatter(e: &mut Emitter, value: Register, start: Address) {
 enum Element {
     /// The lanes agree on the index, so it is one vector.
     Whole(Address),
-    /// Each lane's word is past here by its index in the scratch register.
+    /// Each lane has its own word, which lies past this address by its index in the scratch register.
     PerLane(Address),
 }
 
 fn element(
-    e: &mut Emitter,
+    emitter: &mut Emitter,
     array: Array,
     index: Val,
     copy: u32,
     uniform: bool,
     constant: Option<u32>,
 ) -> Element {
-    let layout = e.out.layout;
+    let layout = emitter.out.layout;
     let first =
-        e.out.vector_address(layout.element(array.start + constant.unwrap_or(0).min(array.last), copy));
+        emitter.out.vector_address(layout.element(array.start + constant.unwrap_or(0).min(array.last), copy));
     if constant.is_some() {
         return Element::Whole(first);
     }
-    let last = e.out.constant(array.last);
-    let index = clamp_index(e, index, last);
+    let last = emitter.out.constant(array.last);
+    let index = clamp_index(emitter, index, last);
     if uniform {
-        e.out.first_lane_times(layout.bytes(layout.copies));
+        emitter.out.first_lane_times(layout.bytes(layout.copies));
         return Element::Whole(Address { index: Index::Gpr(Gpr::Rax, 1), ..first });
     }
-    e.out.shift(Prim::Shl, index, index, (layout.copies * layout.lanes()).ilog2() as u8);
-    let lane_numbers = e.out.pattern(layout.lane_numbers());
-    e.out.op(INT_ADD, index, index, lane_numbers);
+    emitter.out.shift(Prim::Shl, index, index, (layout.copies * layout.lanes()).ilog2() as u8);
+    let lane_numbers = emitter.out.pattern(layout.lane_numbers());
+    emitter.out.op(INT_ADD, index, index, lane_numbers);
     Element::PerLane(first)
 }
 
@@ -430,7 +439,8 @@ impl Writer<'_> {
         self.asm.multiply(Gpr::Rax, Rm::Register(Gpr::Rax as u8), factor);
     }
 
-    /// A vector is two rows of pixels, the upper in its low half.
+    /// Gives each lane the value of a neighbour in its quad. A vector is two rows of pixels, with the upper row in its
+    /// low half.
     fn quad(&mut self, neighbour: Neighbour, to: Register, from: Register) {
         let (opcode, halves) = if self.is_avx512() { (0x23, [0x44, 0xee]) } else { (0x06, [0x00, 0x11]) };
         match neighbour {

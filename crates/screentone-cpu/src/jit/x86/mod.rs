@@ -1,11 +1,12 @@
-//! Kernels for AVX2 and AVX-512: the frame of a function, its branches, and where its memory lies.
+//! Writes kernels for AVX2 and AVX-512. This module has a function's entry and exit, its branches and its addressing.
 //!
-//! A kernel is a System V leaf function on every system, Windows too. It touches no stack and only
-//! registers that its caller saves.
+//! A kernel is a System V leaf function on every system, Windows too. It touches no stack. The only registers that it
+//! must preserve are [`PLANES`], which it saves among its arguments.
 
 mod encode;
 mod instructions;
 
+use std::cmp::Reverse;
 use std::mem::offset_of;
 
 use super::Arguments;
@@ -14,7 +15,8 @@ use super::assemble::{Label, Target, assemble};
 use super::isa::{Isa, Layout};
 use super::moves::Mover;
 use super::select::{Code, Constants, Operation};
-use crate::tape::{Plan, Stage, Val};
+use crate::kernel::Gathered;
+use crate::tape::{Action, Plan, Stage, Step, Val};
 use encode::{Address, Assembler, Condition, Form, Gpr, Index, Opcode, Rm};
 
 const ARGUMENTS: Gpr = Gpr::Rdi;
@@ -24,8 +26,11 @@ const COLUMNS: Gpr = Gpr::Rcx;
 const OUT: Gpr = Gpr::R8;
 const FUEL: Gpr = Gpr::R9;
 const TILES: Gpr = Gpr::R10;
-/// The start of what a gather reads, or a row of a table.
+/// This register holds the start of the buffer that a gather reads, or of a row of a table.
 const BUFFER: Gpr = Gpr::R11;
+/// These hold the starts of the planes that a stage gathers from most. Loading the start for each gather made a blur
+/// a tenth slower with AVX2.
+pub const PLANES: [Gpr; 4] = [Gpr::Rbx, Gpr::R13, Gpr::R14, Gpr::R15];
 
 /// How far past the start of the words and of the vectors their registers point, so that short offsets
 /// reach both ways.
@@ -46,6 +51,8 @@ struct Writer<'a> {
     constants: &'a mut Constants,
     /// The value that names the row of a table, if `BUFFER` points at that row.
     row: Option<Val>,
+    /// The plane that each of the first few [`PLANES`] points at.
+    pinned: Vec<u32>,
 }
 
 fn argument(offset: usize) -> Address {
@@ -58,7 +65,7 @@ fn test_stop(asm: &mut Assembler) {
     asm.test_byte(Gpr::Rax.at(0));
 }
 
-/// The machine code of a stage, and how many spill slots it uses.
+/// Returns the machine code of a stage, and how many spill slots it uses.
 pub fn stage(
     plan: &Plan,
     layout: Layout,
@@ -66,9 +73,46 @@ pub fn stage(
     code: &Code,
     constants: &mut Constants,
 ) -> (Vec<u8>, u32) {
-    let mut writer = Writer { asm: Assembler::default(), plan, layout, constants, row: None };
+    let mut writer = Writer {
+        asm: Assembler::default(),
+        plan,
+        layout,
+        constants,
+        row: None,
+        pinned: busiest_planes(plan, code),
+    };
     let spills = assemble(&mut writer, layout, stage, code);
     (writer.asm.finish(), spills)
+}
+
+/// The planes that the code gathers from in the most places, up to as many as there are registers for.
+fn busiest_planes(plan: &Plan, code: &Code) -> Vec<u32> {
+    let mut gathers = vec![0; plan.data.planes.len()];
+    for step in &code.steps {
+        if let Step::Do {
+            action: Operation::Plain { action: Action::Gather(Gathered::Plane(plane)), .. },
+            ..
+        } = step
+        {
+            gathers[*plane as usize] += 1;
+        }
+    }
+    let mut planes: Vec<u32> =
+        (0..gathers.len() as u32).filter(|&plane| gathers[plane as usize] > 0).collect();
+    planes.sort_by_key(|&plane| Reverse(gathers[plane as usize]));
+    planes.truncate(PLANES.len());
+    planes
+}
+
+/// Where the caller's value of one of [`PLANES`] is kept.
+fn saved(index: usize) -> Address {
+    argument(offset_of!(Arguments, saved) + 8 * index)
+}
+
+/// Points a register at the first word of a plane.
+fn load_plane(asm: &mut Assembler, to: Gpr, plane: u32) {
+    asm.load(to, argument(offset_of!(Arguments, addresses)));
+    asm.load(to, to.at(8 * plane as i32));
 }
 
 impl Target for Writer<'_> {
@@ -95,6 +139,10 @@ impl Target for Writer<'_> {
         asm.load(COLUMNS, argument(offset_of!(Arguments, columns)));
         asm.load(OUT, argument(offset_of!(Arguments, out)));
         asm.load(TILES, argument(offset_of!(Arguments, tiles)));
+        for (index, &plane) in self.pinned.iter().enumerate() {
+            asm.store(saved(index), PLANES[index]);
+            load_plane(asm, PLANES[index], plane);
+        }
     }
 
     fn start_tile(&mut self, stopped: Label) {
@@ -111,6 +159,9 @@ impl Target for Writer<'_> {
     }
 
     fn leave(&mut self, status: u64) {
+        for (index, &register) in PLANES[..self.pinned.len()].iter().enumerate() {
+            self.asm.load(register, saved(index));
+        }
         self.asm.set(Gpr::Rax, status);
         self.asm.leave();
     }
@@ -124,7 +175,7 @@ impl Target for Writer<'_> {
                 scratch
             })
         };
-        if let ([.., last], true) = (masks, avx512) {
+        if avx512 && let [.., last] = masks {
             let others = union(&masks[..(masks.len() - 1).max(1)]);
             self.asm.vector(Form::Vex128, Opcode(1, 0, 0x98), others, 0, Rm::Register(*last)); // kortestw
         } else {
@@ -164,6 +215,16 @@ impl Target for Writer<'_> {
 }
 
 impl Writer<'_> {
+    /// Returns a register that points at the first word of a plane.
+    fn plane_start(&mut self, plane: u32) -> Gpr {
+        if let Some(index) = self.pinned.iter().position(|&pinned| pinned == plane) {
+            return PLANES[index];
+        }
+        self.row = None;
+        load_plane(&mut self.asm, BUFFER, plane);
+        BUFFER
+    }
+
     fn is_avx512(&self) -> bool {
         self.layout.isa == Isa::Avx512
     }
@@ -172,12 +233,12 @@ impl Writer<'_> {
         if self.is_avx512() { Form::Evex512(0) } else { Form::Vex256 }
     }
 
-    /// The last vector register.
+    /// Returns the last vector register, which the allocator never uses.
     fn scratch_vector(&self) -> Register {
         self.layout.isa.registers()
     }
 
-    /// A vector of the worker's memory, by its number in the [`Layout`].
+    /// Returns the address of a vector of the worker's memory, given its number in the [`Layout`].
     fn vector_address(&self, number: u32) -> Address {
         VECTORS.at(self.layout.offset(number) - VECTOR_BIAS)
     }
@@ -205,7 +266,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A full-width instruction with no mask.
+    /// Writes a full-width instruction with no write mask.
     fn op(&mut self, opcode: Opcode, register: Register, source: Register, rm: Rm) {
         self.asm.vector(self.form(), opcode, register, source, rm);
     }
@@ -223,7 +284,7 @@ impl Mover for Writer<'_> {
                 from => self.op(LOAD, to, 0, from),
             },
             (_, Place::Register(from), Class::Vector) => self.op(STORE, from, 0, self.rm(to)),
-            // A frame's mask is a word of equal bits, so its low half serves as well as a stored mask.
+            // A mask in a frame slot is a word of equal bits, so its low half can be loaded like a spilled mask.
             (Place::Register(to), _, Class::Mask) => {
                 self.asm.vector(Form::Vex128, Opcode(1, 0, 0x90), to % FIRST_MASK, 0, self.rm(from)); // kmovw
             }

@@ -1,9 +1,9 @@
-//! Babel's `:exports`, which says whether a block's code and its results are published. No code is ever run.
+//! Reads Org Babel's `:exports`, which says whether a block's code and its results are published. No code is ever run.
 
 use std::collections::HashMap;
 
 use super::lines::{Lines, Start, after, first_word};
-use super::shader::options_of;
+use super::shader::parse_options;
 use super::survey::Survey;
 
 /// Org exports the results of these without being asked, since they are pictures.
@@ -37,9 +37,9 @@ impl Exports {
         matches!(self, Self::Results | Self::Both)
     }
 
-    /// What a line of header arguments chooses, if it does. Switches such as `-n` may come first.
+    /// Returns the `:exports` in a line of header arguments, if there is one. Switches such as `-n` may come first.
     pub fn chosen_in(arguments: &str) -> Option<Choice> {
-        let options = options_of(&format!(":switches - {arguments}")).ok()?;
+        let options = parse_options(&format!(":switches - {arguments}")).ok()?;
         let (_, value) = options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("exports"))?;
         Some(match value.to_ascii_lowercase().as_str() {
             "code" => Ok(Self::Code),
@@ -51,10 +51,10 @@ impl Exports {
     }
 }
 
-/// What the `header-args` properties choose, at every line.
+/// The `:exports` that `header-args` properties put in force at each line of a document.
 #[derive(Default)]
 pub struct Babel {
-    /// By language, or by the empty name for all, each line from which the choice is another.
+    /// For each language, the lines at which the choice changes, in order. The empty name stands for all languages.
     changes: HashMap<String, Vec<(usize, Option<Choice>)>>,
 }
 
@@ -64,14 +64,17 @@ impl Babel {
         for (name, arguments) in survey.values("property").map(first_word) {
             babel.set(0, name, arguments);
         }
-        // For each property of a subtree that is open: its level, its language and the choice that it replaced.
+        // A subtree's properties end with it. So for each that is in force, this stack keeps the subtree's level, the
+        // language, and the choice to restore.
         let mut replaced: Vec<(usize, String, Option<Choice>)> = Vec::new();
         let mut level = 0;
         let mut at = 0;
         loop {
             let end = lines.next_headline(at);
             for (name, arguments) in lines.properties(at..end) {
-                replaced.extend(babel.set(at, name, arguments).map(|(language, old)| (level, language, old)));
+                if let Some((language, old)) = babel.set(at, name, arguments) {
+                    replaced.push((level, language, old));
+                }
             }
             if end == lines.count() {
                 return babel;
@@ -84,30 +87,33 @@ impl Babel {
         }
     }
 
-    /// Takes in a property, if it is `header-args`, and gives its language and the choice before it.
+    /// Applies a property if it is `header-args`, and then returns its language and the choice that it replaced.
     fn set(&mut self, at: usize, name: &str, arguments: &str) -> Option<(String, Option<Choice>)> {
         let suffix = after(name, "header-args")?;
         let language = suffix.trim_start_matches(':');
-        let (language, is_added) = language.strip_suffix('+').map_or((language, false), |bare| (bare, true));
-        let language = language.to_ascii_lowercase();
+        // With a `+`, the arguments add to the inherited ones instead of replacing them.
+        let is_added = language.ends_with('+');
+        let language = language.strip_suffix('+').unwrap_or(language).to_ascii_lowercase();
         let changes = self.changes.entry(language.clone()).or_default();
         let old = changes.last().and_then(|&(_, choice)| choice);
-        changes.push((at, Exports::chosen_in(arguments).or(old.filter(|_| is_added))));
+        let inherited = if is_added { old } else { None };
+        changes.push((at, Exports::chosen_in(arguments).or(inherited)));
         Some((language, old))
     }
 
     pub fn inherited(&self, at: usize, language: &str) -> Option<Choice> {
-        let of_language = |language: &str| {
+        let for_language = |language: &str| {
             let changes = self.changes.get(language)?;
             changes[..changes.partition_point(|&(line, _)| line <= at)].last()?.1
         };
-        of_language(&language.to_ascii_lowercase()).or_else(|| of_language(""))
+        for_language(&language.to_ascii_lowercase()).or_else(|| for_language(""))
     }
 
-    /// That of the source block, the shader or the `#+CALL:` at this line. A `#+HEADER:` wins over the line itself.
+    /// Returns the `:exports` of the source block, shader or `#+CALL:` at this line. A `#+HEADER:` above it wins over
+    /// the line itself.
     pub fn exports(&self, lines: &Lines, at: usize) -> Choice {
         let (own, fallback) = match lines.start(at, lines.count()) {
-            // To Org this is no source block, so the properties of those are not meant for it.
+            // To Org, `#+begin_shader` is not a source block, so it does not inherit `header-args`.
             Start::Block { name, parameters, .. } if name == "shader" => (parameters, Ok(Exports::Both)),
             Start::Block { parameters, .. } => {
                 let (language, own) = first_word(parameters);

@@ -1,4 +1,4 @@
-//! What a section is made of: paragraphs, lists, tables, blocks and keywords.
+//! Writes the elements of a section as HTML: paragraphs, lists, tables, blocks and keywords.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use super::babel::Unknown;
 use super::lines::{Item, Line, Start, first_word, is_name};
 use super::link::MAX_PREFIX;
-use super::{Keyword, Reader, shader, with_room};
+use super::{Keyword, Reader, shader, with_stack_room};
 use crate::document::Piece;
 
 impl<'t> Reader<'t> {
@@ -26,7 +26,7 @@ impl<'t> Reader<'t> {
             if is_outside {
                 return;
             }
-            with_room(|| self.element(end, margin));
+            with_stack_room(|| self.element(end, margin));
         }
     }
 
@@ -41,7 +41,7 @@ impl<'t> Reader<'t> {
             self.keywords.clear();
         }
         if !matches!(start, Start::Blank | Start::Hidden | Start::Keyword { .. } | Start::Block { .. }) {
-            self.place_keywords();
+            self.flush_keywords();
         }
         match start {
             Start::Blank | Start::Hidden => self.at += 1,
@@ -80,13 +80,13 @@ impl<'t> Reader<'t> {
             Start::Drawer { last } => {
                 self.at = last + 1;
                 if let Some(at) = (first..last).find(|&at| self.lines[at].opens_shader()) {
-                    self.page.push_piece(Piece::Fault(at + 1, shader::UNENDED.into()));
+                    self.page.push_piece(Piece::Error(at + 1, shader::UNENDED.into()));
                 }
             }
             Start::Block { last: None, .. } => {
                 self.at += 1;
                 self.keywords.clear();
-                self.page.push_piece(Piece::Fault(first + 1, shader::UNENDED.into()));
+                self.page.push_piece(Piece::Error(first + 1, shader::UNENDED.into()));
             }
             Start::Block { name, parameters, last: Some(last) } => {
                 self.block(&name, parameters, first + 1..last);
@@ -95,14 +95,14 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// Moves past the lines of one kind, and gives their indices.
+    /// Moves past the consecutive lines that satisfy `is_one`, and returns their indices.
     pub(super) fn take_while(&mut self, end: usize, is_one: impl Fn(&Line) -> bool) -> Range<usize> {
         let first = self.at;
         self.at += self.lines.within(first..end).iter().take_while(|line| is_one(line)).count();
         first..self.at
     }
 
-    /// `text` is what the paragraph has on the next line.
+    /// Writes a paragraph that starts on the current line. `text` is the part of that line which belongs to it.
     pub(super) fn paragraph(&mut self, opening: &str, text: &str, end: usize, margin: Option<usize>) {
         let mut text = text.to_owned();
         self.at += 1;
@@ -126,22 +126,22 @@ impl<'t> Reader<'t> {
             "html" => self.page.html.extend([value, "\n"]),
             "link" if value.len() > MAX_PREFIX => {
                 let reason = format!("this `#+LINK:` is longer than the limit of {MAX_PREFIX} bytes");
-                self.page.push_piece(Piece::Fault(keyword.line, reason));
+                self.page.push_piece(Piece::Error(keyword.line, reason));
             }
             _ => self.keywords.push(keyword),
         }
     }
 
-    /// The attributes in the waiting `#+ATTR_HTML:` keywords.
+    /// Returns the attributes that the pending `#+ATTR_HTML:` keywords give, as HTML.
     fn html_attributes(&self) -> String {
         let keywords = self.keywords.iter().filter(|keyword| keyword.key == "attr_html");
-        let options = keywords.flat_map(|keyword| shader::options_of(keyword.value).unwrap_or_default());
+        let options = keywords.flat_map(|keyword| shader::parse_options(keyword.value).unwrap_or_default());
         let options = options.filter(|(name, value)| is_name(name) && value != "nil");
         options.map(|(name, value)| format!(" {name}=\"{}\"", attribute(&value))).collect()
     }
 
-    /// Uses the waiting keywords for something that is no shader.
-    pub(super) fn place_keywords(&mut self) {
+    /// Writes out the pending keywords, for an element that is not a shader.
+    pub(super) fn flush_keywords(&mut self) {
         for Keyword { line, key, value } in std::mem::take(&mut self.keywords) {
             match key.as_str() {
                 "name" => self.page.anchor(value),
@@ -152,7 +152,7 @@ impl<'t> Reader<'t> {
                 }
                 "attr_diff" | "attr_shader" => {
                     self.page
-                        .push_piece(Piece::Fault(line, format!("no shader block follows this `#+{key}:`")));
+                        .push_piece(Piece::Error(line, format!("no shader block follows this `#+{key}:`")));
                 }
                 _ => {}
             }
@@ -165,7 +165,7 @@ impl<'t> Reader<'t> {
             let exports = match self.page.babel.exports(&self.lines, self.at) {
                 Ok(exports) => exports,
                 Err(Unknown) => {
-                    return self.page.push_piece(Piece::Fault(inside.start, Unknown::REASON.into()));
+                    return self.page.push_piece(Piece::Error(inside.start, Unknown::REASON.into()));
                 }
             };
             if name == "shader" {
@@ -177,10 +177,10 @@ impl<'t> Reader<'t> {
             if !exports.has_code() {
                 // Its name may still be the place that a link leads to.
                 self.keywords.retain(|keyword| keyword.key != "caption");
-                return self.place_keywords();
+                return self.flush_keywords();
             }
         }
-        self.place_keywords();
+        self.flush_keywords();
         let (opening, closing) = match name {
             "src" | "example" => return self.listing(&self.content(inside)),
             "export" if language.eq_ignore_ascii_case("html") => {
@@ -201,11 +201,11 @@ impl<'t> Reader<'t> {
         self.page.html += opening;
         self.at = inside.start;
         self.elements(inside.end, None);
-        self.place_keywords();
+        self.flush_keywords();
         self.page.html += closing;
     }
 
-    /// Lines as they were written, less their common margin and the commas that guard them.
+    /// Returns lines as they were written, without their common margin or the commas that escape them.
     pub(super) fn content(&self, range: Range<usize>) -> String {
         let lines = self.lines.within(range);
         let margin =
@@ -227,10 +227,12 @@ impl<'t> Reader<'t> {
     fn list(&mut self, first: &Item, end: usize) {
         let indent = self.lines[self.at].indent;
         let has_terms = !first.is_ordered && term_of(first.text).is_some();
-        let tag = match first {
-            Item { is_ordered: true, .. } => "ol",
-            _ if has_terms => "dl",
-            _ => "ul",
+        let tag = if first.is_ordered {
+            "ol"
+        } else if has_terms {
+            "dl"
+        } else {
+            "ul"
         };
         self.page.html += &format!("<{tag}>");
         while self.at < end
@@ -274,7 +276,7 @@ impl<'t> Reader<'t> {
     }
 }
 
-/// The two sides of `term :: description`.
+/// Splits `term :: description` into its two sides.
 fn term_of(text: &str) -> Option<(&str, &str)> {
     text.split_once(" :: ").or_else(|| Some((text.strip_suffix(" ::")?, "")))
 }

@@ -1,4 +1,6 @@
-//! Where each construct within a paragraph could end. Each kind is listed once, when it is first asked for.
+//! Finds where each construct within a paragraph ends.
+//!
+//! The possible ends of each kind are indexed when they are first asked for, so later searches need not scan the text.
 
 use std::collections::HashMap;
 
@@ -8,9 +10,9 @@ const AFTER_EMPHASIS: &[u8] = b" \t\n-.,;:!?'\")}[\\";
 pub struct Ends<'t> {
     text: &'t [u8],
     occurrences: HashMap<&'static str, Vec<usize>>,
-    /// By marker.
+    /// For each emphasis marker, the offsets at which it can close emphasis.
     emphases: HashMap<u8, Vec<usize>>,
-    /// By opening bracket, the offset of the one that matches each.
+    /// For each kind of opening bracket, a map from the offset of each to the offset of its match.
     partners: HashMap<u8, HashMap<usize, usize>>,
 }
 
@@ -24,19 +26,19 @@ impl<'t> Ends<'t> {
         }
     }
 
-    /// The first offset of a pattern at or after `from`.
+    /// Returns the first offset of a pattern at or after `from`.
     pub fn next(&mut self, pattern: &'static str, from: usize) -> Option<usize> {
         let text = self.text;
         let list = || (0..text.len()).filter(|&at| text[at..].starts_with(pattern.as_bytes())).collect();
         first_from(self.occurrences.entry(pattern).or_insert_with(list), from)
     }
 
-    /// Whether none of the patterns starts from `from` to just before `to`.
+    /// Returns whether none of the patterns starts in `from..to`.
     pub fn is_clear(&mut self, patterns: &[&'static str], from: usize, to: usize) -> bool {
         patterns.iter().all(|pattern| self.next(pattern, from).is_none_or(|at| at >= to))
     }
 
-    /// The marker that closes the one at `opening`, before `limit`. Emphasis may run over one line's end.
+    /// Finds the marker before `limit` that closes the one at `opening`. Emphasis may cross at most one line end.
     pub fn emphasis(&mut self, opening: usize, limit: usize) -> Option<usize> {
         let text = self.text;
         let marker = text[opening];
@@ -51,10 +53,10 @@ impl<'t> Ends<'t> {
             _ => return None,
         };
         let second_line = self.next("\n", opening).map_or(closing, |at| at + 1);
-        self.is_clear(&["\n"], second_line, closing).then_some(closing)
+        if self.is_clear(&["\n"], second_line, closing) { Some(closing) } else { None }
     }
 
-    /// The bracket or the brace that matches the one at `opening`.
+    /// Finds the bracket or the brace that matches the one at `opening`.
     pub fn partner(&mut self, opening: usize) -> Option<usize> {
         let text = self.text;
         let (open, close) = match text.get(opening)? {
@@ -68,8 +70,10 @@ impl<'t> Ends<'t> {
             for (at, &byte) in text.iter().enumerate() {
                 if byte == open {
                     unclosed.push(at);
-                } else if byte == close {
-                    partners.extend(unclosed.pop().map(|opening| (opening, at)));
+                } else if byte == close
+                    && let Some(opening) = unclosed.pop()
+                {
+                    partners.insert(opening, at);
                 }
             }
             partners

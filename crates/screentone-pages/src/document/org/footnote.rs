@@ -1,4 +1,4 @@
-//! Footnotes. Only those that published text refers to are written, at the end, in the order of their numbers.
+//! Collects Org footnotes. Only those that published text refers to are written, at the end and in numbered order.
 
 use std::collections::HashMap;
 
@@ -17,15 +17,15 @@ pub struct Footnotes {
 
 struct Note {
     label: String,
-    /// That of one which is defined where it is referred to.
+    /// The HTML of an inline footnote, which is defined where it is referred to.
     html: Option<String>,
 }
 
 impl Footnotes {
-    /// The index of a footnote, and the HTML that refers to it. An empty label stands for a new one.
+    /// Returns the index of a footnote, and the HTML that refers to it. An empty label makes a new footnote.
     pub fn refer(&mut self, label: &str) -> (usize, String) {
         let count = self.notes.len();
-        // No label that is written has a dot.
+        // A label in the source cannot have a dot, so this one collides with none.
         let label = if label.is_empty() { format!("inline.{}", count + 1) } else { label.to_owned() };
         let index = *self.indices.entry(label.clone()).or_insert(count);
         let html = format!("<sup><a href=\"#fn-{}\">{}</a></sup>", attribute(&label), index + 1);

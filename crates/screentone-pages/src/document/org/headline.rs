@@ -1,4 +1,4 @@
-//! Headlines, which divide an Org text into sections.
+//! Walks the headlines that divide an Org text into sections, and writes the title and the headings.
 
 use std::ops::Range;
 
@@ -44,14 +44,14 @@ impl<'t> Reader<'t> {
 
     pub(super) fn section(&mut self, end: usize) {
         self.elements(end, None);
-        self.place_keywords();
+        self.flush_keywords();
     }
 
-    /// Only the keywords in these sections count, which are in order.
+    /// Writes the title and the subtitles. Only keywords inside `sections` count, and those must be in order.
     fn title(&mut self, sections: &[Range<usize>]) {
         let published = |(at, value): (usize, &'t str)| {
             let section = sections.get(sections.partition_point(|section| section.end <= at))?;
-            section.contains(&at).then_some(value)
+            if section.contains(&at) { Some(value) } else { None }
         };
         let title = self.survey.placed_values("title").filter_map(published).collect::<Vec<_>>().join(" ");
         if !title.is_empty() {
@@ -79,7 +79,9 @@ impl<'t> Reader<'t> {
         }
         let level = (level + usize::from(self.page.outline.title.is_some())).min(6);
         self.page.html += &format!("\n<h{level} id=\"{}\">", attribute(&id));
-        self.page.html.extend(state.iter().flat_map(|state| [*state, " "]));
+        if let Some(state) = state {
+            self.page.html.extend([*state, " "]);
+        }
         self.page.inline(title);
         self.page.html += &format!("</h{level}>\n");
     }

@@ -1,4 +1,4 @@
-//! What stands within a paragraph: emphasis, links, footnotes, maths and the like.
+//! Writes the inline objects of a paragraph as HTML: emphasis, links, footnotes, maths and the like.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::babel::Exports;
 use super::ends::Ends;
 use super::lines::is_name;
 use super::link::{address, is_image};
-use super::{Page, with_room};
+use super::{Page, with_stack_room};
 
 /// What may come before the marker that opens emphasis.
 const BEFORE_EMPHASIS: &[u8] = b" \t\n-({'\"";
@@ -19,11 +19,11 @@ const BEFORE_EMPHASIS: &[u8] = b" \t\n-({'\"";
 const LINK_TYPES: [&str; 8] = ["http", "https", "ftp", "mailto", "news", "file", "attachment", "id"];
 /// The most bytes in the name of an entity, a language or a footnote.
 const MAX_NAME: usize = 128;
-/// A longer word is not searched for an address.
+/// The most bytes in a word that is searched for a bare URL.
 const MAX_BARE_URL: usize = 2048;
 
 enum Object<'t> {
-    /// More Org, between these two pieces of HTML.
+    /// More Org text, to be written between these two pieces of HTML.
     Nested(&'static str, Range<usize>, &'static str),
     Literal(&'t str),
     Code(&'t str),
@@ -47,7 +47,7 @@ impl Page {
         Inline { text, ends: Ends::new(text), page: self, is_in_link: false }.write(0..text.len());
     }
 
-    /// The table of Org's entities is orgize's.
+    /// Returns the HTML for an entity such as `alpha`. It asks the orgize crate, which has Org's table of them.
     fn entity(&mut self, name: &str) -> Option<String> {
         let look_up = || Some(Org::parse(format!("\\{name}")).first_node::<Entity>()?.html().to_owned());
         self.entities.entry(name.to_owned()).or_insert_with(look_up).clone()
@@ -74,14 +74,14 @@ impl<'t> Inline<'t, '_> {
                 continue;
             };
             self.write_plain(&self.text[plain..at]);
-            with_room(|| self.write_object(object));
+            with_stack_room(|| self.write_object(object));
             plain = end;
             at = end;
         }
         self.write_plain(&self.text[plain..range.end]);
     }
 
-    /// The object that starts at an offset. It must take no longer for a long text than for a short one.
+    /// Parses the object that starts at an offset, if one does. This runs at every byte, so it must not scan the text.
     fn find(&mut self, at: usize, limit: usize, starts_word: bool) -> Found<'t> {
         let bytes = self.text.as_bytes();
         let follows_text = at > 0 && !bytes[at - 1].is_ascii_whitespace();
@@ -114,7 +114,7 @@ impl<'t> Inline<'t, '_> {
                     && bytes
                         .get(closing + 1)
                         .is_none_or(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
-                is_closed.then(|| (Object::Literal(&self.text[at..=closing]), closing + 1))
+                if is_closed { Some((Object::Literal(&self.text[at..=closing]), closing + 1)) } else { None }
             }
             [b'\\', b'(', ..] => self.literal(at, "\\)"),
             [b'\\', b'[', ..] => self.literal(at, "\\]"),
@@ -162,7 +162,7 @@ impl<'t> Inline<'t, '_> {
         Some((object, closing + 1))
     }
 
-    /// `[[path]]` or `[[path][description]]`.
+    /// Parses `[[path]]` or `[[path][description]]`.
     fn link(&mut self, at: usize) -> Found<'t> {
         let path_end = self.ends.next("]", at + 2)?;
         if path_end == at + 2 || !self.ends.is_clear(&["[", "\n"], at + 2, path_end) {
@@ -174,14 +174,16 @@ impl<'t> Inline<'t, '_> {
             b'[' => {
                 let description = path_end + 2..self.ends.next("]]", path_end + 2)?;
                 let end = description.end + 2;
-                let is_one_link = self.ends.is_clear(&["[["], description.start, description.end);
-                is_one_link.then_some((Object::Link { path, description: Some(description) }, end))
+                if !self.ends.is_clear(&["[["], description.start, description.end) {
+                    return None;
+                }
+                Some((Object::Link { path, description: Some(description) }, end))
             }
             _ => None,
         }
     }
 
-    /// `<https://example.org>`.
+    /// Parses a link such as `<https://example.org>`.
     fn angle_link(&mut self, at: usize) -> Found<'t> {
         let kind = self.name(at + 1, |character| character.is_ascii_lowercase());
         if !LINK_TYPES.contains(&kind) || !self.text[at + 1 + kind.len()..].starts_with(':') {
@@ -191,7 +193,7 @@ impl<'t> Inline<'t, '_> {
         Some((Object::Link { path: &self.text[at + 1..closing], description: None }, closing + 1))
     }
 
-    /// `[fn:label]`, or `[fn:label:text]` with or without its label.
+    /// Parses `[fn:label]`, or `[fn:label:text]` with or without its label.
     fn footnote(&mut self, at: usize) -> Found<'t> {
         let label = self.name(at + 4, |character| !":]".contains(character));
         let label_end = at + 4 + label.len();
@@ -213,10 +215,10 @@ impl<'t> Inline<'t, '_> {
         let closing = self.ends.next(closer, from)?;
         let name = &self.text[from..closing];
         let is_tight = !name.is_empty() && !name.starts_with(' ') && !name.ends_with(' ');
-        (is_tight && self.ends.is_clear(&["<", ">", "\n"], from, closing)).then_some(closing)
+        if is_tight && self.ends.is_clear(&["<", ">", "\n"], from, closing) { Some(closing) } else { None }
     }
 
-    /// `@@html:<kbd>@@`. One for another format is left out.
+    /// Parses an export snippet such as `@@html:<kbd>@@`. One for another format is left out.
     fn snippet(&mut self, at: usize, limit: usize) -> Found<'t> {
         let format = self.name(at + 2, |character| character.is_ascii_alphanumeric() || character == '-');
         let colon = at + 2 + format.len();
@@ -228,7 +230,7 @@ impl<'t> Inline<'t, '_> {
         Some((Object::Html(html.to_owned()), closing + 2))
     }
 
-    /// `src_glsl{code}`, perhaps with options in brackets before the code and its results after it.
+    /// Parses `src_glsl{code}`, which may have options in brackets before the code, and its results after it.
     fn source(&mut self, at: usize, limit: usize) -> Found<'t> {
         let language = self.name(at + 4, |character| !character.is_whitespace() && !"[{".contains(character));
         let bracket = at + 4 + language.len();
@@ -242,7 +244,12 @@ impl<'t> Inline<'t, '_> {
         let closing = self.ends.partner(brace).filter(|&closing| closing < limit)?;
         let own = Exports::chosen_in(self.text[bracket..brace].trim_matches(['[', ']']));
         let chosen = own.or_else(|| self.page.babel.inherited(self.page.line, language));
-        let exports = chosen.unwrap_or(Ok(Exports::Both)).unwrap_or(Exports::None);
+        let exports = match chosen {
+            Some(Ok(exports)) => exports,
+            // An `:exports` that cannot be read might have hidden the code, so nothing is published.
+            Some(Err(_)) => Exports::None,
+            None => Exports::Both,
+        };
         let mut end = closing + 1;
         let gap = self.name(end, |character| character.is_ascii_whitespace()).len();
         if !exports.has_results() && self.text[end + gap..].starts_with("{{{results(") {

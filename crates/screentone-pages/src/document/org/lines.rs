@@ -1,4 +1,4 @@
-//! The lines of an Org text, and what each can start.
+//! Splits an Org text into lines, and classifies each by the element that it starts.
 
 use std::collections::HashMap;
 use std::ops::{Index, Range};
@@ -8,7 +8,7 @@ pub struct Line<'t> {
     pub text: &'t str,
     /// The bytes of space before the body.
     pub indent: usize,
-    /// With no space at either end.
+    /// The text without space at either end.
     pub body: &'t str,
 }
 
@@ -16,7 +16,7 @@ pub struct Line<'t> {
 pub enum Start<'t> {
     Blank,
     Text,
-    /// A comment, or a line of the clock.
+    /// A comment or a `CLOCK:` line.
     Hidden,
     Rule,
     TableRow,
@@ -32,7 +32,7 @@ pub enum Start<'t> {
         label: &'t str,
         text: &'t str,
     },
-    /// `last` is `None` only for a shader, since any other block that is not closed is text.
+    /// A `#+begin_` block. `last` is `None` only for a shader, since any other block that is not closed is text.
     Block {
         name: String,
         parameters: &'t str,
@@ -54,7 +54,7 @@ pub struct Item<'t> {
 
 pub struct Lines<'t> {
     all: Vec<Line<'t>>,
-    /// By their bodies in lower case, the indices of the lines that can close something.
+    /// The indices of the lines that can close something, keyed by their bodies in lower case.
     closers: HashMap<String, Vec<usize>>,
 }
 
@@ -86,12 +86,12 @@ impl<'t> Lines<'t> {
         &self.all[range]
     }
 
-    /// The index of the first headline from this line on, or of the end.
+    /// Returns the index of the first headline from this line on, or the number of lines if there is none.
     pub fn next_headline(&self, from: usize) -> usize {
         (from..self.count()).find(|&at| self.all[at].headline().is_some()).unwrap_or(self.count())
     }
 
-    /// The first line of a section that is not the dates of its headline.
+    /// Returns the first line of a section after its planning line, which holds the headline's dates.
     pub fn after_plan(&self, section: Range<usize>) -> usize {
         let is_plan =
             |body: &str| ["SCHEDULED:", "DEADLINE:", "CLOSED:"].iter().any(|word| body.starts_with(word));
@@ -99,7 +99,7 @@ impl<'t> Lines<'t> {
         section.start + usize::from(has_plan)
     }
 
-    /// The names and the values in the drawer that starts a section. Comments may come before that of a file.
+    /// Returns the names and values in the drawer that starts a section. Comments may come before a file's drawer.
     pub fn properties(&self, section: Range<usize>) -> impl Iterator<Item = (&'t str, &'t str)> {
         let mut starts =
             (self.after_plan(section.clone())..section.end).map(|at| (at, self.start(at, section.end)));
@@ -113,7 +113,7 @@ impl<'t> Lines<'t> {
         })
     }
 
-    /// The keys and the values of the keywords that belong to the element at this line, the nearest first.
+    /// Returns the keys and values of the keywords that belong to the element at this line, the nearest first.
     pub fn keywords_above(&self, at: usize) -> impl Iterator<Item = (String, &'t str)> {
         self.all[..at].iter().rev().map_while(|line| match line.start_alone() {
             Start::Keyword { key, value } if key != "call" => Some((key, value)),
@@ -121,14 +121,14 @@ impl<'t> Lines<'t> {
         })
     }
 
-    /// Where the footnote that starts at this line ends: at the next one, or at two blank lines.
+    /// Returns where the footnote that starts at this line ends: at the next footnote, or at two blank lines.
     pub fn footnote_end(&self, first: usize, end: usize) -> usize {
         self.first_outside_blocks(first + 1..end, |at| {
             matches!(self.all[at].start_alone(), Start::Footnote { .. }) || self.is_gap(at, end)
         })
     }
 
-    /// Where the results end that follow a `#+RESULTS:`. They are one element, and a blank line means none.
+    /// Returns the end of the results after a `#+RESULTS:`. They are one element, or nothing if a blank line follows.
     pub fn results_end(&self, from: usize, end: usize) -> usize {
         let is_affiliated = |at: usize| match self.start(at, end) {
             Start::Keyword { key, .. } => key == "name" || key == "caption" || key.starts_with("attr_"),
@@ -159,7 +159,7 @@ impl<'t> Lines<'t> {
         }
     }
 
-    /// Whether two blank lines start here.
+    /// Returns whether two blank lines start here.
     fn is_gap(&self, at: usize, end: usize) -> bool {
         at + 1 < end && self.all[at].body.is_empty() && self.all[at + 1].body.is_empty()
     }
@@ -177,13 +177,13 @@ impl<'t> Lines<'t> {
         at
     }
 
-    /// What the line at this index starts, in a container that ends before the index `end`.
+    /// Returns what the line at this index starts, in a container that ends before the index `end`.
     pub fn start(&self, at: usize, end: usize) -> Start<'t> {
         let line = self.all[at];
         let closer = |body: &str| {
             let indices = self.closers.get(&body.to_ascii_lowercase())?;
             let next = indices.get(indices.partition_point(|&index| index <= at))?;
-            (*next < end).then_some(*next)
+            if *next < end { Some(*next) } else { None }
         };
         let body = line.body;
         if let Some((name, parameters)) = line.block() {
@@ -212,14 +212,14 @@ impl<'t> Line<'t> {
         Self { text, indent: text.len() - rest.len(), body: rest.trim_ascii_end() }
     }
 
-    /// The level of a headline, and what follows its stars.
+    /// If the line is a headline, returns its level and what follows its stars.
     pub fn headline(self) -> Option<(usize, &'t str)> {
         let rest = self.text.trim_start_matches('*');
         let level = self.text.len() - rest.len();
-        (level > 0 && rest.starts_with([' ', '\t'])).then_some((level, rest.trim()))
+        if level > 0 && rest.starts_with([' ', '\t']) { Some((level, rest.trim())) } else { None }
     }
 
-    /// The name after `#+begin_`, in lower case, and the rest of the line.
+    /// If the line opens a block, returns the name after `#+begin_` in lower case, and the rest of the line.
     pub fn block(self) -> Option<(String, &'t str)> {
         let (name, parameters) = first_word(after(self.body, "#+begin_")?);
         Some((name.to_ascii_lowercase(), parameters))
@@ -229,7 +229,7 @@ impl<'t> Line<'t> {
         self.block().is_some_and(|(name, _)| name == "shader")
     }
 
-    /// What needs no other line to close it.
+    /// Classifies the line by itself, leaving aside the elements that need a later line to close them.
     fn start_alone(self) -> Start<'t> {
         let body = self.body;
         let (word, rest) = first_word(body);
@@ -269,19 +269,19 @@ impl<'t> Line<'t> {
     }
 }
 
-/// What follows a prefix that may be in any letter case.
+/// Strips a prefix that may be in any letter case.
 pub fn after<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then_some(rest)
+    if start.eq_ignore_ascii_case(prefix) { Some(rest) } else { None }
 }
 
-/// The first word, and the rest.
+/// Splits a text into its first word and the rest.
 pub fn first_word(text: &str) -> (&str, &str) {
     let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
     (word, rest.trim_start())
 }
 
-/// Whether it can name a drawer or a footnote.
+/// Returns whether the text can be the name of a drawer or a footnote.
 pub fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|character| character.is_alphanumeric() || "-_".contains(character))
 }

@@ -1,4 +1,4 @@
-//! From the path of an Org link to a URL.
+//! Converts the path of an Org link to a URL.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,8 @@ use super::survey::Survey;
 use crate::html::url_of;
 
 const IMAGE_ENDINGS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "tif", "tiff"];
-/// The most bytes in what is put into each of many links: an abbreviation's text, or the folder of attachments.
+/// The most bytes in an abbreviation's text or a folder of attachments. Each is copied into every link that uses it,
+/// so without a limit a small document could make a huge page.
 pub const MAX_PREFIX: usize = 512;
 
 #[derive(Default)]
@@ -24,14 +25,19 @@ impl Links {
         Self { abbreviations, attachments: String::new() }
     }
 
-    /// Takes the `DIR` and the `ID` of a section. With neither, its attachments are beside the document.
+    /// Starts a section, given its `DIR` and `ID` properties. With neither, its attachments are beside the document.
     pub fn enter(&mut self, folder: Option<&str>, id: Option<&str>) {
-        let of_id = || id?.split_at_checked(2).map(|(start, rest)| format!("data/{start}/{rest}/"));
-        let folder = folder.map(|folder| format!("{}/", folder.trim_end_matches('/'))).or_else(of_id);
-        self.attachments = folder.filter(|folder| folder.len() <= MAX_PREFIX).unwrap_or_default();
+        let folder = if let Some(folder) = folder {
+            format!("{}/", folder.trim_end_matches('/'))
+        } else if let Some((start, rest)) = id.and_then(|id| id.split_at_checked(2)) {
+            format!("data/{start}/{rest}/")
+        } else {
+            String::new()
+        };
+        self.attachments = if folder.len() <= MAX_PREFIX { folder } else { String::new() };
     }
 
-    /// The path with its abbreviation or its `attachment:` spelled out.
+    /// Returns the path with its abbreviation or its `attachment:` spelled out.
     pub fn expanded(&self, path: &str) -> String {
         let (name, tag) = path.split_once(':').unwrap_or((path, ""));
         let tag = tag.strip_prefix(':').unwrap_or(tag);
@@ -53,7 +59,7 @@ pub fn is_image(path: &str) -> bool {
         .is_some_and(|(_, ending)| IMAGE_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
-/// An expanded path as a URL. What Org would search another file for becomes the fragment.
+/// Converts an expanded path to a URL. What Org would search for in another file becomes the fragment.
 pub fn address(path: &str) -> String {
     let is_file = ["file:", "./", "../", "/"].iter().any(|start| path.starts_with(start));
     let path = path.strip_prefix("file:").unwrap_or(path);

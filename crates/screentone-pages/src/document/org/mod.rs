@@ -1,4 +1,4 @@
-//! Org: finding its `#+begin_shader` blocks, and writing the rest as HTML.
+//! Reads Org: it finds the `#+begin_shader` blocks, and writes the rest as HTML.
 //!
 //! Org's constructs count only if they are closed, and a parser that looks for each end by reading ahead takes
 //! quadratic time or worse when many are not. This reader indexes every possible end once, and looks them up.
@@ -29,11 +29,13 @@ use lines::Lines;
 use link::Links;
 use survey::Survey;
 
-/// Lists, blocks and emphasis nest to any depth. When less than the first is left, the stack grows by the second.
-const STACK_BYTES: (usize, usize) = (64 << 10, 4 << 20);
+/// Lists, blocks and emphasis nest to any depth, so the stack is grown when less than this much of it is left.
+const STACK_RED_ZONE: usize = 64 << 10;
+const STACK_GROWTH: usize = 4 << 20;
 
-/// Its text pieces are HTML. A link to a heading or a name keeps Org's words as its address, and the outline has the
-/// id that they stand for.
+/// Splits Org at its shader blocks. The text pieces are HTML.
+///
+/// A link to a heading or a name keeps Org's words as its address. The outline maps those words to an id.
 pub fn split(text: &str) -> (Vec<Piece>, Outline) {
     let lines = Lines::new(text);
     let survey = Survey::new(&lines);
@@ -56,7 +58,7 @@ struct Reader<'t> {
     hidden_results: HashSet<usize>,
     /// The index of the next line.
     at: usize,
-    /// The keywords that wait for their element.
+    /// The keywords that have been read, and belong to an element that has not yet been reached.
     keywords: Vec<Keyword<'t>>,
     slugs: Slugs,
     page: Page,
@@ -64,9 +66,9 @@ struct Reader<'t> {
 
 /// A line such as `#+NAME: dots`.
 struct Keyword<'t> {
-    /// From 1.
+    /// The number of its line, counting from 1.
     line: usize,
-    /// In lower case.
+    /// The key, in lower case.
     key: String,
     value: &'t str,
 }
@@ -74,7 +76,7 @@ struct Keyword<'t> {
 /// What has been written, and what the text within a paragraph depends on.
 #[derive(Default)]
 struct Page {
-    /// That since the last of the pieces.
+    /// The HTML that has been written since the last of the pieces.
     html: String,
     pieces: Vec<Piece>,
     outline: Outline,
@@ -83,7 +85,7 @@ struct Page {
     babel: Babel,
     /// The index of the first line of the element that is being written.
     line: usize,
-    /// Those of `#+ATTR_HTML:`, as HTML, which wait for the paragraph's first image.
+    /// The attributes from `#+ATTR_HTML:`, as HTML, which go on the paragraph's first image.
     image_attributes: String,
     /// The HTML of each entity that has been asked for, such as `alpha`.
     entities: HashMap<String, Option<String>>,
@@ -106,6 +108,6 @@ impl Page {
     }
 }
 
-fn with_room(nested: impl FnOnce()) {
-    stacker::maybe_grow(STACK_BYTES.0, STACK_BYTES.1, nested);
+fn with_stack_room(nested: impl FnOnce()) {
+    stacker::maybe_grow(STACK_RED_ZONE, STACK_GROWTH, nested);
 }

@@ -1,4 +1,4 @@
-//! Reading a headline, and choosing those that are published.
+//! Parses headlines, and chooses those that are published.
 
 use std::collections::HashSet;
 
@@ -9,10 +9,10 @@ pub struct Headline<'t> {
     /// The index of its line.
     pub at: usize,
     pub level: usize,
-    /// Such as `TODO`.
+    /// Its task keyword, such as `TODO`.
     pub state: Option<&'t str>,
     pub title: &'t str,
-    /// Between colons.
+    /// Its tags, separated by colons.
     tags: &'t str,
     /// Whether what is under it is left out.
     pub is_folded: bool,
@@ -140,8 +140,13 @@ fn keep_selected(headlines: &mut Vec<Headline>, tags: &HashSet<&str>) {
     for headline in headlines.iter() {
         while ancestors.pop_if(|ancestor| ancestor.level >= headline.level).is_some() {}
         ancestors.push(headline);
-        root_level = root_level.filter(|&level| level < headline.level);
-        root_level = root_level.or(headline.has_any(tags).then_some(headline.level));
+        // The selected subtree ends at the next headline that is no deeper than its root.
+        if root_level.is_some_and(|level| headline.level <= level) {
+            root_level = None;
+        }
+        if root_level.is_none() && headline.has_any(tags) {
+            root_level = Some(headline.level);
+        }
         if root_level.is_some() {
             selected.extend(ancestors.drain(..).map(|ancestor| ancestor.at));
         }

@@ -1,4 +1,4 @@
-//! A shader block, with the options on it and before it.
+//! Reads an Org shader block, with the options on its first line and in the keywords above it.
 
 use std::ops::Range;
 
@@ -15,7 +15,8 @@ const BABEL_ARGUMENTS: [&str; 10] =
     ["exports", "results", "eval", "cache", "session", "tangle", "mkdirp", "comments", "padline", "noweb"];
 
 impl Reader<'_> {
-    /// `inside` has the indices of the source's lines, so it starts at the number of the line that opens the block.
+    /// Adds a shader block. `inside` has the indices of the source's lines. They count from 0, so the first is also the
+    /// number, counting from 1, of the line that opens the block.
     pub(super) fn shader(&mut self, own_options: &str, inside: Range<usize>, exports: Exports) {
         let line = inside.start;
         let runs_into_next = self.lines.within(inside.clone()).iter().any(|line| line.opens_shader());
@@ -26,16 +27,15 @@ impl Reader<'_> {
             _ => Shows::Both,
         };
         let mut options = Vec::new();
-        self.keywords.retain(|keyword| {
-            options.push(match keyword.key.as_str() {
-                "name" => Ok(vec![("id".to_owned(), keyword.value.to_owned())]),
-                "attr_diff" | "attr_shader" => options_of(keyword.value),
-                _ => return true,
-            });
-            false
-        });
-        self.place_keywords();
-        options.push(if runs_into_next { Err(UNENDED.into()) } else { options_of(own_options) });
+        for keyword in std::mem::take(&mut self.keywords) {
+            match keyword.key.as_str() {
+                "name" => options.push(Ok(vec![("id".to_owned(), keyword.value.to_owned())])),
+                "attr_diff" | "attr_shader" => options.push(parse_options(keyword.value)),
+                _ => self.keywords.push(keyword),
+            }
+        }
+        self.flush_keywords();
+        options.push(if runs_into_next { Err(UNENDED.into()) } else { parse_options(own_options) });
         let options: Result<Vec<_>, _> = options.into_iter().collect();
         let block = options.and_then(|all| {
             let mut all = all.concat();
@@ -45,12 +45,12 @@ impl Reader<'_> {
         if let Ok(Block { id: Some(id), .. }) = &block {
             self.page.name(id);
         }
-        self.page.push_piece(Piece::of_block(line, block));
+        self.page.push_piece(Piece::from_block(line, block));
     }
 }
 
 /// Reads `:name some words :other "a :value"`.
-pub fn options_of(text: &str) -> Result<Vec<(String, String)>, String> {
+pub fn parse_options(text: &str) -> Result<Vec<(String, String)>, String> {
     let mut options = Vec::<(String, String)>::new();
     let mut is_quoted = false;
     for word in text.split_whitespace() {

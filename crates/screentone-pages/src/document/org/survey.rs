@@ -1,4 +1,4 @@
-//! What holds for a whole Org text, wherever in it that is written: its settings, its footnotes and its results.
+//! A first pass over an Org text, which finds what applies wherever it is written: settings, footnotes and results.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -6,14 +6,14 @@ use std::ops::Range;
 use super::babel::{Babel, Exports};
 use super::lines::{Lines, Start, after};
 
-/// What Org does not read as Org.
+/// The blocks whose contents are not parsed as Org.
 const VERBATIM_BLOCKS: [&str; 6] = ["src", "example", "export", "comment", "verse", "shader"];
 
 #[derive(Default)]
 pub struct Survey<'t> {
-    /// By key in lower case, the line and the value of each keyword, in order.
+    /// The line and the value of each keyword, in order, under its key in lower case.
     keywords: HashMap<String, Vec<(usize, &'t str)>>,
-    /// By label, the lines of each footnote's definition.
+    /// The lines of each footnote's definition, under its label.
     pub footnotes: HashMap<&'t str, Range<usize>>,
     /// The lines of the source blocks, the shaders and the `#+CALL:`s.
     sources: Vec<usize>,
@@ -34,16 +34,22 @@ impl<'t> Survey<'t> {
     }
 
     fn section(&mut self, lines: &Lines<'t>, section: Range<usize>) {
-        // The closing line of each block that is open.
+        // This stack holds the closing line of each block that is open.
         let mut ends = Vec::new();
         let mut at = section.start;
         while at < section.end {
             let end = ends.last().copied().unwrap_or(section.end);
+            if at == end {
+                ends.pop();
+                at += 1;
+                continue;
+            }
             match lines.start(at, end) {
-                _ if at == end => drop(ends.pop()),
                 Start::Keyword { key, value } => match key.as_str() {
                     "call" => self.sources.push(at),
-                    "results" => drop(self.results.insert(at, value)),
+                    "results" => {
+                        self.results.insert(at, value);
+                    }
                     _ => self.keywords.entry(key).or_default().push((at, value)),
                 },
                 Start::Footnote { label, .. } => {
@@ -75,12 +81,12 @@ impl<'t> Survey<'t> {
         self.values(key).flat_map(str::split_whitespace)
     }
 
-    /// A setting of `#+OPTIONS:`, by a name such as `arch:`.
+    /// Returns a setting of `#+OPTIONS:`, given a name such as `arch:`.
     pub fn option(&self, name: &str) -> Option<&'t str> {
         self.words("options").filter_map(|word| after(word, name)).last()
     }
 
-    /// The lines of the `#+RESULTS:` that their sources do not export. One with a name may be far from its source.
+    /// Returns the lines of the `#+RESULTS:` that their sources do not export. A named one may be far from its source.
     pub fn hidden_results(&self, lines: &Lines, babel: &Babel) -> HashSet<usize> {
         let mut hidden = HashSet::new();
         let mut hidden_names = HashSet::new();
@@ -100,7 +106,11 @@ impl<'t> Survey<'t> {
                 start => matches!(start, Start::Blank),
             };
             let next = (last + 1..lines.count()).find(|next| !is_between(next));
-            hidden.extend(next.filter(|next| self.results.get(next) == Some(&"")));
+            if let Some(next) = next
+                && self.results.get(&next) == Some(&"")
+            {
+                hidden.insert(next);
+            }
         }
         let named = self.results.iter().filter(|(_, name)| hidden_names.contains(&name.to_lowercase()));
         hidden.extend(named.map(|(&at, _)| at));

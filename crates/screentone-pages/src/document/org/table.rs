@@ -1,4 +1,4 @@
-//! Tables, less the rows and the column that only instruct Org.
+//! Writes Org tables, without the rows and the column that only instruct Org.
 
 use super::Reader;
 use super::lines::Line;
@@ -7,7 +7,7 @@ use super::lines::Line;
 const HIDING_MARKS: [&str; 5] = ["/", "!", "^", "_", "$"];
 
 impl Reader<'_> {
-    /// The rows above a rule are its head, if any row is below.
+    /// Writes a table. The rows above its first rule are its head, if there is any row below that rule.
     pub(super) fn table(&mut self, end: usize) {
         let range = self.take_while(end, |line| line.body.starts_with('|'));
         let groups = self.lines.within(range).split(|line| line.body.starts_with("|-"));
@@ -59,7 +59,7 @@ fn cells<'t>(row: &Line<'t>) -> Vec<&'t str> {
     row.body[1..].split_terminator('|').map(str::trim).collect()
 }
 
-/// The attribute that a cell such as `<r>` or `<c10>` asks for. A width alone asks for none.
+/// Returns the attribute that an alignment cookie such as `<r>` or `<c10>` asks for. It is empty for a width alone.
 fn cookie(cell: &str) -> Option<&'static str> {
     let inside = cell.strip_prefix('<')?.strip_suffix('>')?;
     match inside.trim_end_matches(|character: char| character.is_ascii_digit()) {

@@ -1,4 +1,4 @@
-//! Finding the documents of a site, and where the page of each goes.
+//! Finds the documents of a site, and decides where the page of each goes.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::document::Report;
 use crate::document::scope::{Scope, is_hidden, real_folder};
 
 pub struct Lesson {
-    /// As the user would name it.
+    /// Its path, as the user would write it.
     pub path: PathBuf,
     /// Its absolute path, which its links start from.
     pub place: PathBuf,
@@ -20,14 +20,14 @@ pub struct Lesson {
 }
 
 pub struct Plan {
-    /// In the order that they are read in. The index is the first, if one of them is that.
+    /// The lessons in reading order. If one of them is the index, it comes first.
     pub lessons: Vec<Lesson>,
     /// The folder that the pages mirror.
     pub top: PathBuf,
     /// The folder that the copied files mirror.
     pub files_top: PathBuf,
     pub scope: Scope,
-    /// Whether it is one file, which is then the whole site.
+    /// Whether the source is one file, which is then the whole site.
     pub is_single: bool,
 }
 
@@ -54,9 +54,9 @@ impl Plan {
             }
             for inner in documents_in(source, request.output)? {
                 let path = if source == Path::new(".") { inner.clone() } else { source.join(&inner) };
-                match scope.admit(&path) {
+                match scope.validate(&path) {
                     Ok(()) => add(path, &inner),
-                    Err(denial) => report.notices.push(format!("`{}` {denial}", path.display())),
+                    Err(error) => report.notices.push(format!("`{}` {error}", path.display())),
                 }
             }
         }
@@ -64,7 +64,7 @@ impl Plan {
         lessons.retain(|lesson| seen.insert(lesson.place.clone()));
         if lessons.is_empty() {
             let message = format!("`{}` has no file that ends in .md or .org", request.sources[0].display());
-            return Err(Error::of_publishing(ErrorKind::Input, message));
+            return Err(Error::new(ErrorKind::Input, message));
         }
 
         let is_single = matches!(request.sources, [source] if !source.is_dir());
@@ -95,7 +95,7 @@ fn common_folder(folders: &[PathBuf]) -> PathBuf {
     folders[0].ancestors().find(holds_all).unwrap_or(Path::new("")).to_owned()
 }
 
-/// Their paths from the folder, at any depth. The site itself and installed packages are passed over.
+/// Returns the paths of the documents under a folder, relative to it. The site itself and `node_modules` are skipped.
 fn documents_in(folder: &Path, output: &Path) -> Result<Vec<PathBuf>, Error> {
     let output = output.canonicalize().ok();
     let is_output =
@@ -108,7 +108,7 @@ fn documents_in(folder: &Path, output: &Path) -> Result<Vec<PathBuf>, Error> {
     let walk = WalkDir::new(folder).min_depth(1).sort_by_key(order);
     let mut documents = Vec::new();
     for entry in walk.into_iter().filter_entry(is_searched) {
-        let entry = entry.map_err(|error| Error::of_publishing(ErrorKind::Input, error.to_string()))?;
+        let entry = entry.map_err(|error| Error::new(ErrorKind::Input, error.to_string()))?;
         if !entry.file_type().is_dir() && is_document(entry.path()) {
             documents.extend(entry.path().strip_prefix(folder).map(Path::to_owned));
         }
@@ -116,7 +116,7 @@ fn documents_in(folder: &Path, output: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(documents)
 }
 
-/// A key by which `2.md` comes before `10.md`.
+/// Returns a sort key by which `2.md` comes before `10.md`.
 fn natural(name: &str) -> (String, String) {
     let characters: Vec<char> = name.to_lowercase().chars().collect();
     let runs = characters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
@@ -142,7 +142,7 @@ fn name_indexes(lessons: &mut [Lesson]) -> Result<(), Error> {
         if let Some(other) = owners.insert(key(&lesson.page), &lesson.path) {
             let [first, second, page] = [other, &lesson.path, &lesson.page].map(Path::display);
             let message = format!("`{first}` and `{second}` would both be `{page}`; rename one");
-            return Err(Error::of_publishing(ErrorKind::Input, message));
+            return Err(Error::new(ErrorKind::Input, message));
         }
     }
     Ok(())

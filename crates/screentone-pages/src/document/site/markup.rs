@@ -1,4 +1,4 @@
-//! The addresses and the ids in a page's HTML, whether Markdown, Org or the author wrote them.
+//! Finds the addresses and the ids in a page's HTML, whether they came from Markdown, Org or the author's own tags.
 
 use std::collections::HashSet;
 
@@ -21,7 +21,7 @@ fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// What a URL's fragment can name.
+/// Returns the ids and names in a page, which are what a URL's fragment can refer to.
 pub fn ids(html: &str) -> HashSet<String> {
     let attributes = start_tags(html).flat_map(|tag| tag.attributes);
     attributes
@@ -30,7 +30,7 @@ pub fn ids(html: &str) -> HashSet<String> {
         .collect()
 }
 
-/// The HTML with each address replaced by what `rewrite` gives for it. A tag in which none changes stays as written.
+/// Replaces each address by what `rewrite` gives for it. A tag in which no address changes stays as it was written.
 pub fn with_addresses(html: &str, mut rewrite: impl FnMut(&str) -> String) -> String {
     let mut result = String::with_capacity(html.len());
     let mut copied = 0;

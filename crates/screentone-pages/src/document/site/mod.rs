@@ -1,4 +1,4 @@
-//! Lessons in Markdown and Org as a site: a page for each, and the files that they link to.
+//! Builds a site from lessons in Markdown and Org: a page for each, and copies of the files that they link to.
 
 mod lessons;
 mod links;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use screentone::Error;
 
 use super::prose::{self, Outline};
-use super::{Document, IdsAre, Report, assemble, footnotes, markdown, org, scripts};
+use super::{Document, IdScope, Report, assemble, footnotes, markdown, org, scripts};
 use crate::html;
 use lessons::{Lesson, Plan, is_org};
 use links::Linker;
@@ -20,7 +20,8 @@ const INDEX: &str = "index.html";
 
 /// What a site is built from.
 pub struct Request<'a> {
-    /// At least one file or folder. A file that ends in `.org` is Org, and any other is Markdown.
+    /// The files and folders, of which there must be at least one. A file that ends in `.org` is read as Org, and any
+    /// other as Markdown.
     pub sources: &'a [PathBuf],
     /// A folder whose files may be published, besides those of the sources.
     pub root: Option<&'a Path>,
@@ -30,7 +31,7 @@ pub struct Request<'a> {
 
 /// A site that is ready to be written.
 pub struct Website {
-    /// Its copies, and then the pages that link to them.
+    /// The copied files, followed by the pages that link to them.
     pub files: Vec<SiteFile>,
     /// Every file that it was made from.
     pub inputs: Vec<PathBuf>,
@@ -38,30 +39,31 @@ pub struct Website {
 
 /// A page, or the copy of a file.
 pub struct SiteFile {
-    /// From the top of the site.
+    /// Its path from the top of the site.
     pub path: PathBuf,
     /// The lesson or the file that it is made from. For the index of a folder it is that folder, whichever lesson
     /// gives the index, if any does.
     pub source: PathBuf,
     /// Other sources whose page it may replace. A lesson that was built alone is an index until its folder is built.
     pub predecessors: Vec<PathBuf>,
-    /// A page, with its shaders, posters and scripts inside. `None` for a copy.
+    /// The HTML of a page, with its shaders, posters and scripts inside, or `None` for a copied file.
     pub html: Option<String>,
 }
 
 struct Page {
-    /// From the top of the site.
+    /// Its path from the top of the site.
     path: PathBuf,
     title: String,
     /// Its body, with addresses as they were written.
     html: String,
-    /// As in [`Outline`].
+    /// The ids that Org links can lead to, as in [`Outline`].
     places: HashMap<String, String>,
 }
 
-/// `None` once `report` has an error.
+/// Builds a site in memory. Returns `None` if it has put an error in `report`.
 pub fn website(request: &Request, report: &mut Report) -> Option<Website> {
-    let plan = Plan::new(request, report).map_err(|error| report.errors.push(error)).ok()?;
+    let plan = Plan::new(request, report);
+    let plan = report.record(plan)?;
     let mut documents = Vec::new();
     let mut outlines = Vec::new();
     for lesson in &plan.lessons {
@@ -73,7 +75,7 @@ pub fn website(request: &Request, report: &mut Report) -> Option<Website> {
             Err(error) => report.errors.push(error),
         }
     }
-    let assembled = assemble(&documents, &plan.scope, IdsAre::PerPage, report)?;
+    let assembled = assemble(&documents, &plan.scope, IdScope::PerPage, report)?;
     let texts = assembled.texts.into_iter().zip(outlines);
     let mut pages: Vec<Page> = plan
         .lessons
@@ -94,10 +96,12 @@ pub fn website(request: &Request, report: &mut Report) -> Option<Website> {
         if !plan.is_single {
             body = navigation::around(&body, at, &pages[..count], index);
         }
-        let scripts = scripts(document).map_err(|error| report.errors.push(error)).ok()?;
+        let scripts = report.record(scripts(document))?;
         files.push(finished(&plan, &pages[at], Some(lesson), &body, &scripts));
     }
-    files.extend(pages.get(count).map(|contents| finished(&plan, contents, None, &contents.html, "")));
+    if let Some(contents) = pages.get(count) {
+        files.push(finished(&plan, contents, None, &contents.html, ""));
+    }
 
     let mut inputs = assembled.inputs;
     inputs.extend(documents.into_iter().map(|document| document.path));
@@ -121,7 +125,7 @@ fn read(lesson: &Lesson) -> Result<(Document, Outline), Error> {
     Ok((Document { path: lesson.path.clone(), page: lesson.page.clone(), pieces }, outline))
 }
 
-/// `text` has its figures. Org is HTML by now, and Markdown is not yet.
+/// Makes a lesson's page from its text, which has its figures in place. Org is HTML by now, and Markdown is not yet.
 fn page_of(lesson: &Lesson, text: String, outline: Outline) -> Page {
     let (html, Outline { title, places }) =
         if is_org(&lesson.path) { (text, outline) } else { markdown::to_html(&text) };
@@ -148,13 +152,14 @@ fn finished(plan: &Plan, page: &Page, lesson: Option<&Lesson>, body: &str, scrip
     SiteFile { path: page.path.clone(), source, predecessors, html: Some(html) }
 }
 
-/// The source of a page and its predecessors, as in [`SiteFile`].
+/// Returns the source of a page and its predecessors, as [`SiteFile`] describes them.
 fn sources_of(plan: &Plan, page: &Page, lesson: Option<&Lesson>) -> (PathBuf, Vec<PathBuf>) {
     match lesson {
         Some(lesson) if plan.is_single => {
             let stem = lesson.path.file_stem().unwrap_or_default();
             let is_index = ["index", "readme"].iter().any(|name| stem.eq_ignore_ascii_case(name));
-            (lesson.path.clone(), Vec::from_iter(is_index.then(|| plan.top.clone())))
+            let predecessors = if is_index { vec![plan.top.clone()] } else { Vec::new() };
+            (lesson.path.clone(), predecessors)
         }
         Some(lesson) if !page.path.ends_with(INDEX) => (lesson.path.clone(), Vec::new()),
         Some(lesson) if page.path != Path::new(INDEX) => {

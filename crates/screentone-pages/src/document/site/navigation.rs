@@ -1,4 +1,4 @@
-//! The ways from one page of a site to the others.
+//! Writes the links that lead from one page of a site to the others.
 
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 
@@ -10,14 +10,14 @@ fn link(from: &Page, to: &Page, relation: &str) -> String {
     format!("<a href=\"{}\"{relation}>{}</a>", attribute(&url), encode_text(&to.title))
 }
 
-/// The body of an index that no lesson gives.
+/// Writes a table of contents, for a site in which no lesson is the index.
 pub fn contents(index: &Page, lessons: &[Page]) -> String {
     let items: String =
         lessons.iter().map(|lesson| format!("<li>{}</li>\n", link(index, lesson, ""))).collect();
     format!("<h1>{}</h1>\n<ol class=\"st-contents\">\n{items}</ol>\n", encode_text(&index.title))
 }
 
-/// The body of the lesson at `at`, below a link to the index and above links to its neighbours.
+/// Puts the body of the lesson at `at` below a link to the index and above links to its neighbours.
 pub fn around(body: &str, at: usize, lessons: &[Page], index: &Page) -> String {
     let page = &lessons[at];
     let mut html = String::new();

@@ -17,7 +17,7 @@ const SCRAPS: [&str; 40] = [
 fn damaged_shaders_draw_or_are_diagnosed() {
     let whole = Preset::named("raymarch").unwrap().source();
     let words: Vec<&str> = whole.split_inclusive([' ', '(', ')', ';', ',', '\n']).collect();
-    let rounds = std::env::var("SCREENTONE_TEST_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+    let rounds = screentone_testkit::random::seeds(300).end;
     let mut random = fastrand::Rng::with_seed(3);
     let mut drawn = 0;
     for _ in 0..rounds {

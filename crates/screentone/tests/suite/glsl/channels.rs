@@ -135,7 +135,6 @@ fn what_cannot_be_had_gets_a_stand_in_and_a_warning() {
             "vec3(p - 32., 9)",
             "cannot find `media/a/b.png`",
         ),
-        ("\"c.glsl\"\n#iChannel0::Type \"CubeMap\"", "vec3(p - 32., 9)", "cube-map passes are not supported"),
         ("\"file://media/a/b.webm\"", "p / 64.", "`media/a/b.webm` is a video, which is not supported"),
         ("\"webcam\"", "p / 64.", "a webcam is not supported"),
         ("\"file://media/a/b.mp3\"", "p / 64.", "sound is not supported, so `iChannel0` reads silence"),
@@ -166,7 +165,7 @@ fn the_authors_own_media_get_no_stand_in() {
         (
             "\"b_{}.png\"\n#iChannel0::Type \"CubeMap\"",
             "p.xyx",
-            "cannot find the six faces of `b_{}.png` in ",
+            "the cube `b_{}.png` lacks a face: cannot find `b_e.png` in ",
         ),
         ("\"file://b.webm\"", "p", "`b.webm` is a video or a sound"),
         ("\"file://b.mp3\"", "p", "`b.mp3` is a video or a sound"),
@@ -228,7 +227,6 @@ fn a_malformed_line_is_refused_where_it_goes_wrong() {
         ("#iUniform int k = 1.5", 19, "expected a whole number"),
         ("#iUniform vec3 k = vec3(1, 2)", 29, "the value has 2 numbers"),
         ("#iUniform float k = 1 step 0", 28, "the step must be above 0"),
-        ("#iKeyboard", 2, "`#iKeyboard` is not supported"),
     ];
     for (line, column, words) in cases {
         let fault = refusal(&with_body(line, ""));

@@ -1,6 +1,6 @@
 //! Entries, versions and macros, and files as people save them.
 
-use super::{agreed, colour, compile, holds, refusal, try_compile, with_body};
+use super::{agreed, colour, compile, holds, try_compile, with_body};
 use crate::support::sized;
 
 const TINT: [u8; 3] = [51, 102, 153];
@@ -171,10 +171,4 @@ fn a_function_may_have_the_name_of_one_from_an_extension() {
         "",
         &["average(z, 3.) == 1.5", "countLeadingZeros(n) == 0"],
     );
-}
-
-#[test]
-fn a_literal_of_the_later_version_is_not_blamed_for_another_fault() {
-    let fault = refusal(&with_body("", "o.x = mod(p.x);\no.y = 1.0f;"));
-    assert_eq!((fault.line(), fault.message()), (2, "`mod` does not take these arguments"));
 }

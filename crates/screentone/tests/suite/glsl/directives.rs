@@ -40,45 +40,15 @@ fn controls_come_in_the_order_declared() {
 }
 
 #[test]
-fn a_malformed_directive_is_an_error_at_its_fault() {
+fn text_that_cannot_be_baked_is_an_error_at_its_directive() {
     for (directive, code, words) in [
-        ("«@slider k 0 1»", "SYNTAX", "lacks the default"),
-        ("@slider k 0 1 «0,5»", "SYNTAX", "decimal comma"),
-        ("@slider k «–1» 1 0", "SYNTAX", "long dash"),
-        ("@slider k 0 «1e99» 0", "SYNTAX", "finite"),
-        ("@slider k 1 «1» 1", "RANGE", "above the minimum"),
-        ("@slider k 0 1 0 «0»", "RANGE", "above 0"),
-        ("@slider k 0 1 0 .1 «more»", "SYNTAX", "unexpected `more`"),
-        ("@slider «0» 1 0", "SYNTAX", "not the name"),
-        ("@slider k 0 1 0\n// @slider «k» 0 1 0", "SYNTAX", "two directives"),
-        ("@select «k» 0 a b", "TYPE", "`uniform int k;`"),
-        ("@select m «2» a b", "RANGE", "from 0 to 1"),
-        ("@select m 0 a «a»", "SYNTAX", "twice"),
-        ("«@select m 0»", "SYNTAX", "lacks an option"),
-        ("@loop «-1»", "RANGE", "above 0"),
-        ("@sdf t «“»Hi”", "SYNTAX", "curly quote"),
-        ("@sdf t «\"Hi\\\"»", "SYNTAX", "no closing quote"),
-        ("@sdf t Hello «world»", "SYNTAX", "in double quotes"),
-        ("@sdf t \"Hi\" «0»", "RANGE", "above 0"),
-        ("@glyph t \"Hi\" «8»", "SYNTAX", "unexpected `8`"),
-        ("@tileset t ab «colour»=red", "SYNTAX", "no option `colour`"),
-        ("@tileset t ab rows=«up»", "SYNTAX", "`top` or `bottom`"),
         ("«@sdf t \"\"»", "INPUT", "empty"),
         ("«@sdf t Hi font=missing.ttf»", "INPUT", "cannot find `missing.ttf`"),
         ("«@sdf t Hi font=\"No Such Family\"»", "INPUT", "No Such Family"),
     ] {
-        let source = with_body(
-            &format!("uniform float k; uniform int m; uniform sampler2D t;\n// {directive}"),
-            "o++;",
-        );
+        let source = with_body(&format!("uniform sampler2D t;\n// {directive}"), "o++;");
         assert_marked(&source, code, words, refusal);
     }
-}
-
-#[test]
-fn a_directive_with_no_uniform_is_a_warning() {
-    let source = with_body("// @slider «gian» 0 1 0\nuniform float gain;", "o += gain;");
-    assert_marked(&source, "TYPE", "did you mean `gain`?", |source| compile(source).warnings()[0].clone());
 }
 
 #[test]

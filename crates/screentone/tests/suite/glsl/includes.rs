@@ -40,7 +40,7 @@ fn an_include_is_beside_its_file_or_else_in_an_include_folder() {
 fn an_error_names_its_own_file_and_line() {
     let folder = folder(&[
         ("art/good.glsl", "\n\n\nfloat A, B;\n"),
-        ("art/bad.glsl", "#include \"good.glsl\"\n\nfloat C = 1;"),
+        ("art/bad.glsl", "#include \"good.glsl\"\n\nfloat C = true;"),
     ]);
     for (head, file, line, words) in [
         ("#include \"bad.glsl\"", "bad.glsl", 3, "expected `float`"),
@@ -113,9 +113,19 @@ fn a_macro_given_as_an_option_stays_a_macro() {
 }
 
 #[test]
-fn without_a_worker_glsl_is_refused_with_the_choices() {
-    let error = Shader::compile("a.glsl", &with_body("", "o++;")).unwrap_err();
-    assert!(error.to_string().contains("serve_as_worker"), "{error}");
+fn a_test_is_its_own_capped_worker_with_no_setting_up() {
+    let shader = Shader::compile("a.glsl", &with_body("", "o++;")).unwrap();
+    assert_eq!(crate::support::draw(&shader, &crate::support::sized(&shader, 1, 1)).rgba(), [255; 4]);
+
+    // Each macro doubles the one before, so in this process the last would take all the machine's memory.
+    let doubling: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
+    let error =
+        Shader::compile("a.glsl", &with_body(&format!("#define M0 o++;\n{doubling}"), "M40")).unwrap_err();
+    assert_eq!(error.code(), "BUDGET", "{error}");
+}
+
+#[test]
+fn a_worker_that_is_named_must_exist() {
     let error =
         Loader::new().worker("no-such-program").compile("a.glsl", &with_body("", "o++;")).unwrap_err();
     assert!(error.to_string().contains("cannot use `no-such-program` as a worker"), "{error}");

@@ -3,15 +3,22 @@
 mod any_text;
 mod channels;
 mod defined;
+mod desktop;
 mod dialects;
 mod directives;
 mod errors;
+mod floats;
+mod formats;
+mod hosts;
 mod includes;
+mod isf;
 mod language;
 mod passes;
 mod provided;
 mod shadertoy;
 mod textures;
+mod timeline;
+mod transitions;
 
 use std::fs;
 
@@ -74,6 +81,11 @@ fn agreed(shader: &Shader, inputs: &Inputs) -> Image {
     images.swap_remove(0)
 }
 
+#[track_caller]
+fn top_left(shader: &Shader, inputs: &Inputs) -> [u8; 4] {
+    *agreed(shader, inputs).rgba().first_chunk().unwrap()
+}
+
 /// The red, green and blue of a picture of one pixel.
 #[track_caller]
 fn colour(source: &str) -> [u8; 3] {
@@ -91,7 +103,7 @@ fn claiming(globals: &str, statements: &str, claims: &[&str]) -> String {
         .enumerate()
         .map(|(column, claim)| format!("if (int(p.x) == {column} && ({claim})) o = vec4(1);\n"));
     let globals = format!(
-        "uniform float nought; float z; int n;\n#define near(a, b) (distance(a, b) < 1e-5)\n{globals}"
+        "// @slider nought 0 1 0\nuniform float nought; float z; int n;\n#define near(a, b) (distance(a, b) < 1e-5)\n{globals}"
     );
     with_body(
         &globals,

@@ -109,7 +109,7 @@ fn imported_files_credit_the_author_and_draw_the_same_picture() {
         ("filter", "mipmap"),
         ("vflip", "false"),
     ] {
-        let mut photo = input(2, "texture", "XsBSR3", "/media/a/photo.jpg");
+        let mut photo = input(2, "texture", "aB3xYz", "/media/a/photo.jpg");
         photo["sampler"][key] = value.into();
         let json = single("Photo", &[photo], "o = texture(iChannel2, p / 11.);");
         let picture = frame_5(&load(&json));
@@ -148,8 +148,7 @@ fn what_is_not_supported_is_named_and_the_rest_is_drawn() {
     ];
     let shader = load(&export("Noisy", &tabs));
     let said = warnings(&shader).join("\n");
-    for words in ["Sound pass", "Cube A pass", "reads silence", "`media/a/film.webm` is a video", "a webcam"]
-    {
+    for words in ["Sound pass", "reads silence", "`media/a/film.webm` is a video", "a webcam"] {
         assert!(said.contains(words), "{words}: {said}");
     }
     assert_eq!(frame_5(&shader).rgba()[2], 51);
@@ -194,4 +193,80 @@ fn a_title_stays_a_comment_and_a_path_stays_below_its_folder() {
     assert_eq!(import.title(), "One #error two  three");
     assert_eq!(import.media(), ["media/a/___error b.png"]);
     assert_eq!(frame_5(&shader).rgba()[0], 255);
+}
+
+/// A shader that reads the site's image of this id, which is nowhere to be found.
+fn reading_stock(id: &str, body: &str) -> Shader {
+    let mut image = input(0, "texture", id, "/media/a/absent.png");
+    image["sampler"]["srgb"] = "true".into();
+    load(&single("Stock", &[image], body))
+}
+
+#[test]
+fn a_stand_in_has_the_size_and_the_channels_of_the_sites_image() {
+    for (id, side, has_one_channel) in [
+        ("Xdf3zn", 8, true),
+        ("4sf3Rn", 64, true),
+        ("4dXGzn", 256, true),
+        ("4sf3Rr", 512, true),
+        ("XdXGzn", 64, false),
+        ("4dXGzr", 1024, false),
+        ("4dfGRn", 512, false),
+    ] {
+        let body = "vec4 texel = textureLod(iChannel0, p / 8., 0.);
+                    o = vec4(log2(iChannelResolution[0].xy) / 255., texel.gba != vec3(0, 0, 1), texel.r);";
+        let shader = reading_stock(id, body);
+        let image = frame_5(&shader);
+        let pixels = || image.rgba().chunks(4);
+        assert_eq!(image.rgba()[..2], [u32::ilog2(side) as u8; 2], "{id}");
+        assert_eq!(pixels().all(|pixel| pixel[2] == 0), has_one_channel, "{id}");
+        assert!(
+            matches!(warnings(&shader)[..], [only] if only.contains("a stand-in for Shadertoy's")),
+            "{id}"
+        );
+    }
+}
+
+#[test]
+fn the_font_sheet_has_each_glyph_in_the_cell_of_its_code() {
+    let cell = |character: char| {
+        let code = u32::from(character);
+        let body =
+            format!("o = texture(iChannel0, (p / 64. + vec2({}, {})) / 16.);", code % 16, 15 - code / 16);
+        let shader = reading_stock("4dXGzr", &body);
+        agreed(&shader, &sized(&shader, 64, 64))
+    };
+    let ink = |image: &Image, rows: std::ops::Range<usize>| {
+        image.rgba()[rows.start * 256..rows.end * 256].iter().step_by(4).filter(|&&red| red > 127).count()
+    };
+    assert_eq!(ink(&cell(' '), 0..64), 0);
+    let [t, l] = ['T', 'L'].map(cell);
+    assert!(ink(&t, 0..32) > ink(&t, 32..64) && ink(&l, 0..32) < ink(&l, 32..64));
+    // Alpha is the distance, which is below a half inside.
+    assert!(t.rgba().chunks(4).all(|texel| texel[0] < 250 || texel[3] < 128));
+    assert!(t.rgba()[3] > 160);
+}
+
+#[test]
+fn cube_a_draws_each_direction_and_reads_its_frame_before() {
+    let mut cube = input(0, "cubemap", "4dX3Rr", "/media/previz/cubemap00.png");
+    cube["sampler"]["filter"] = "linear".into();
+    let faces = "void mainCubemap(out vec4 o, vec2 p, vec3 from, vec3 to) {
+        o = vec4(to, texture(iChannel0, to).a + iResolution.x / 1024.);
+    }";
+    let body = "vec3 to = normalize(vec3(cos(p.x), sin(p.y), sin(p.x)));
+                vec4 seen = texture(iChannel0, 3. * to);
+                o = vec4(distance(seen.xyz, to) < .003, seen.a / 255., iChannelResolution[0].x == 1024., 1);";
+    let json = export(
+        "Cube",
+        &[
+            tab("image", "4dfGRr", &[cube.clone()], &with_body("", body)),
+            tab("cubemap", "4dX3Rr", &[cube], faces),
+        ],
+    );
+    for shader in [load(&json), imported(&json).1] {
+        assert_eq!(warnings(&shader), [""; 0]);
+        let image = crate::support::draw(&shader, sized(&shader, 16, 16).set_time(1.0 / 60.0).unwrap());
+        assert!(image.rgba().chunks(4).all(|pixel| pixel == [255, 2, 255, 255]), "{:?}", image.rgba());
+    }
 }

@@ -142,8 +142,8 @@ fn a_bad_image_is_refused_by_name() {
         .unwrap();
     let wide = png([16_385, 1], png::ColorType::Grayscale, png::BitDepth::Eight, &[0; 16_385]);
     for (file, code, words) in [
-        (&b""[..], "INPUT", "not a PNG, JPEG or WebP"),
-        (b"GIF89a......", "INPUT", "not a PNG, JPEG or WebP"),
+        (&b""[..], "INPUT", "not a PNG, JPEG, WebP, GIF"),
+        (b"qoif........", "INPUT", "not a PNG, JPEG, WebP, GIF"),
         (&whole.get_ref()[..300], "INPUT", "damaged"),
         (&wide, "BUDGET", "16384 texels a side"),
     ] {

@@ -1,0 +1,92 @@
+//! What `check --json` says of a shader.
+
+use screentone::{Control, Diagnostic, Error, Severity, Shader};
+use serde_json::{Value, json};
+
+use super::meters;
+
+/// `check_error` is why a shader that compiled could not be checked.
+pub fn line(
+    file: &str,
+    loaded: &Result<Shader, Error>,
+    warnings: &[Diagnostic],
+    check_error: Option<&Error>,
+) -> Value {
+    let (language, error) = match loaded {
+        Ok(shader) => (Some(shader.language()), check_error),
+        Err(error) => (error.language(), Some(error)),
+    };
+    let mut diagnostics: Vec<Value> = warnings.iter().map(diagnostic).collect();
+    match error {
+        Some(error) if error.diagnostics().is_empty() => diagnostics.push(at_start(file, error)),
+        Some(error) => diagnostics.extend(error.diagnostics().iter().map(diagnostic)),
+        None => {}
+    }
+    let language = language.map(|language| language.to_string());
+    let mut line =
+        json!({"file": file, "ok": loaded.is_ok(), "language": language, "diagnostics": diagnostics});
+    if let Ok(shader) = loaded {
+        if let Some(host) = shader.host() {
+            line["host"] = host.name().into();
+            line["inputs"] = shader.free_inputs().collect();
+        }
+        line["uniforms"] = shader.controls().iter().map(uniform).collect();
+        for (name, used) in shader.cost().into_iter().flat_map(meters) {
+            line[name] = used.into();
+        }
+        line["operations"] = shader.operations().into();
+    }
+    line
+}
+
+/// An error about the whole file is placed at its start.
+fn at_start(file: &str, error: &Error) -> Value {
+    json!({
+        "file": file, "severity": "error", "code": error.code(), "message": error.to_string(),
+        "start": 0, "end": 0, "line": 1, "column": 1, "hints": [],
+    })
+}
+
+fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    json!({
+        "file": diagnostic.file(),
+        "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
+        "code": diagnostic.code(),
+        "message": diagnostic.message(),
+        "start": diagnostic.utf16_range().start,
+        "end": diagnostic.utf16_range().end,
+        "line": diagnostic.line(),
+        "column": diagnostic.column(),
+        "hints": diagnostic.hints(),
+    })
+}
+
+fn uniform(control: &Control) -> Value {
+    let component =
+        |&value: &f64| if control.type_name().starts_with('b') { json!(value != 0.0) } else { number(value) };
+    let default = match control.default() {
+        [only] => component(only),
+        several => several.iter().map(component).collect(),
+    };
+    let mut uniform = json!({"name": control.name(), "type": control.type_name(), "default": default});
+    if let Some((range, step)) = control.range().zip(control.step()) {
+        for (key, value) in [("min", *range.start()), ("max", *range.end()), ("step", step)] {
+            uniform[key] = number(value);
+        }
+    }
+    if !control.options().is_empty() {
+        uniform["options"] = control.options().into();
+    }
+    if !crate::controls::is_counted(control) {
+        uniform["values"] = control.option_values().iter().copied().map(number).collect();
+    }
+    if control.is_event() {
+        uniform["event"] = true.into();
+    }
+    uniform
+}
+
+/// A whole number is written without `.0`.
+pub fn number(value: f64) -> Value {
+    if value as i64 as f64 == value { json!(value as i64) } else { json!(value) }
+}

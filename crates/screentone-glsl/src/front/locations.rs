@@ -1,0 +1,140 @@
+//! From SPIR-V's `OpLine` instructions to a list of tokens, in a form that is small enough for the worker's pipe.
+//!
+//! The text that glslang compiles has one token a line, so each `OpLine` names a token. They would be over a third of
+//! the module, so the worker takes them out, and sends one number for each instruction in their place.
+
+use rspirv::spirv::Op;
+use rustc_hash::FxHashMap;
+use screentone_ir::Location;
+use serde::{Deserialize, Serialize};
+
+use super::rewrite::token_of_line;
+use super::tokens::Tokens;
+use crate::Place;
+
+/// The words of a module before its first instruction.
+const HEADER_WORDS: usize = 5;
+/// Macros can make far more tokens than a source holds. Past this many, only those of loops are given locations.
+const MAX_LOCATIONS: usize = 1 << 18;
+
+/// Which token each instruction of a module comes from.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Locations {
+    /// For each instruction in a block of a function, in order, one more than its location, or 0 if it has none.
+    instructions: Vec<u32>,
+    /// For each location, its token's file and line, an index into `spellings`, and how many tokens of that spelling
+    /// come earlier on the line.
+    tokens: Vec<[usize; 4]>,
+    spellings: Vec<String>,
+}
+
+impl Locations {
+    /// The location of each instruction that is in a block of a function, in order. Labels do not count.
+    pub fn for_instructions(&self) -> Vec<Option<Location>> {
+        self.instructions.iter().map(|number| number.checked_sub(1).map(Location)).collect()
+    }
+
+    /// Where each location is.
+    pub fn places(&self) -> Vec<Place> {
+        let place = |&[file, line, spelling, nth]: &[usize; 4]| {
+            Place::token(file, line, &self.spellings[spelling], nth)
+        };
+        self.tokens.iter().map(place).collect()
+    }
+}
+
+/// Returns the module without its `OpLine` instructions, and what they said.
+pub fn extract(words: Vec<u32>, tokens: &Tokens) -> (Vec<u32>, Locations) {
+    let Some((header, mut rest)) = words.split_at_checked(HEADER_WORDS) else {
+        return (words, Locations::default());
+    };
+    let mut kept = header.to_vec();
+    let mut numbering = Numbering::new(tokens);
+    let mut is_in_block = false;
+    let mut token = None;
+    while let Some(&first) = rest.first() {
+        let length = first as usize >> 16;
+        // glslang lets the length of a very long instruction wrap round. The parent explains that, from all the words.
+        let Some(instruction) = rest.split_off(..length).filter(|_| length > 0) else {
+            return (words, Locations::default());
+        };
+        match (Op::from_u32(first & 0xffff), instruction) {
+            (Some(Op::Line), &[_, _file, line, _column]) => {
+                token = Some(token_of_line(line as usize));
+                continue;
+            }
+            // A line holds until the end of its block.
+            (Some(Op::Label), _) => {
+                is_in_block = true;
+                token = None;
+            }
+            (Some(Op::FunctionEnd), _) => is_in_block = false,
+            (opcode, _) if is_in_block => numbering.add(token, opcode == Some(Op::LoopMerge)),
+            _ => {}
+        }
+        kept.extend_from_slice(instruction);
+    }
+    (kept, numbering.locations)
+}
+
+/// Gives locations to the tokens that instructions come from, in the order that they are met.
+struct Numbering<'a> {
+    tokens: &'a Tokens<'a>,
+    /// For each token, how many of the same spelling come earlier on its line.
+    earlier_alike: Vec<usize>,
+    /// For each token, what [`Locations::instructions`] holds for it.
+    numbers: Vec<u32>,
+    spellings: FxHashMap<&'a str, usize>,
+    locations: Locations,
+}
+
+impl<'a> Numbering<'a> {
+    fn new(tokens: &'a Tokens<'a>) -> Self {
+        // `Tokens::place` counts for one token. Asking it about each would take quadratic time on a long line.
+        let mut earlier_alike = Vec::with_capacity(tokens.len());
+        for line in tokens.list.chunk_by(|a, b| a.origin == b.origin) {
+            let mut counts = FxHashMap::<&str, usize>::default();
+            for token in line {
+                let count = counts.entry(token.text).or_default();
+                earlier_alike.push(*count);
+                *count += 1;
+            }
+        }
+        let numbers = vec![0; tokens.len()];
+        Self {
+            tokens,
+            earlier_alike,
+            numbers,
+            spellings: FxHashMap::default(),
+            locations: Locations::default(),
+        }
+    }
+
+    /// Adds an instruction that glslang says is at this token.
+    fn add(&mut self, token: Option<usize>, is_loop: bool) {
+        let number = token.and_then(|at| self.number(self.head_of(at), is_loop));
+        self.locations.instructions.push(number.unwrap_or(0));
+    }
+
+    /// glslang puts a call at its closing bracket, but a reader looks for the function's name.
+    fn head_of(&self, at: usize) -> usize {
+        let name = self.tokens.partner(at).wrapping_sub(1);
+        if self.tokens.text(at) == ")" && self.tokens.is_word(name) { name } else { at }
+    }
+
+    /// A token that was added to the source has no number.
+    fn number(&mut self, at: usize, is_loop: bool) -> Option<u32> {
+        let token = self.tokens.list.get(at)?;
+        let (file, line) = token.origin?;
+        let Locations { tokens, spellings, .. } = &mut self.locations;
+        if self.numbers[at] == 0 && (is_loop || tokens.len() < MAX_LOCATIONS) {
+            let spelling = *self.spellings.entry(token.text).or_insert_with(|| {
+                spellings.push(token.text.to_owned());
+                spellings.len() - 1
+            });
+            tokens.push([file, line, spelling, self.earlier_alike[at]]);
+            self.numbers[at] = tokens.len() as u32;
+        }
+        Some(self.numbers[at])
+    }
+}

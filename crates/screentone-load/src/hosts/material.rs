@@ -1,0 +1,89 @@
+//! The material language, from its source or from its stored IR.
+
+use std::sync::Arc;
+
+use screentone_ir::{self as ir, Control, Type};
+use screentone_material::Material;
+use serde_json::{Value, json};
+
+use super::Provided;
+use crate::{Binding, Clock, Diagnostic, Error, Formula, Origin, Outline, Pass, Project, Sampling, Uniform};
+
+/// The project of a compiled material, which has one pass and no images.
+pub fn project(name: &str, material: Material) -> Project {
+    let source = Arc::from(material.source());
+    let controls = material.controls();
+    let mut uniforms: Vec<Uniform> = Vec::new();
+    for (index, control) in controls.iter().enumerate() {
+        uniforms.push(Uniform { declared: control.clone(), binding: Binding::Control(index) });
+    }
+    let clock = match material.period() {
+        Some(period) => {
+            // The program of a material that loops takes the time after its own uniforms.
+            let time = Provided::new("time", "float", [Formula::TIME]);
+            let declared = Control::plain(&time.name, time.type_name, Type::F32, 1);
+            uniforms.push(Uniform { declared, binding: Binding::Provided(time) });
+            Some(Clock::Time { period: Some(period) })
+        }
+        None => material.clock().and_then(|(moved, rate)| {
+            let index = controls.iter().position(|control| control.name == moved)?;
+            Some(Clock::Control { index, rate })
+        }),
+    };
+    let pass = Pass {
+        name: name.to_owned(),
+        title: String::new(),
+        size: Pass::FULL_SIZE,
+        uniforms,
+        samplers: Vec::new(),
+        atlases: Vec::new(),
+    };
+    let warnings = material.warnings().iter().map(|warning| Diagnostic::new(name, &source, warning.clone()));
+    Project {
+        name: name.to_owned(),
+        host: None,
+        inputs: Vec::new(),
+        sampling: Sampling::MIPMAP_REPEATING,
+        mouse: [0.0; 2],
+        pipeline: ir::Pass { program: Arc::new(material.program()), channels: Vec::new() }.into(),
+        passes: vec![pass],
+        controls,
+        settable: Vec::new(),
+        clock,
+        default_size: Material::DEFAULT_SIZE,
+        compiler_warnings: warnings.collect(),
+        outline: Outline::default(),
+        source,
+        origin: Origin::Material(material),
+    }
+}
+
+pub(crate) fn load(name: &str, source: &str) -> Result<Project, Error> {
+    match Material::compile_all(source) {
+        Ok(material) => Ok(project(name, material)),
+        Err(errors) => {
+            let source = Arc::from(source);
+            Err(Error::diagnosed(
+                errors.into_iter().map(|error| Diagnostic::new(name, &source, error)).collect(),
+            ))
+        }
+    }
+}
+
+pub(crate) fn is_ir(json: &Value) -> bool {
+    json.get("shaderId").is_some()
+}
+
+pub(crate) fn load_ir(name: &str, ir: Value) -> Result<Project, Error> {
+    let invalid = match Material::from_ir(&ir) {
+        Ok(material) => return Ok(project(name, material)),
+        Err(invalid) => invalid,
+    };
+    // Only the evaluator tells another profile, or an oversized file, from an edit.
+    let request = Value::from_iter([("material", ir), ("uniforms", json!({})), ("uv", json!([0, 0]))]);
+    let error = match screentone_material::evaluate(&request) {
+        Err(error) if error.cause() != Some("IR") => Error::specified(error.code(), error.cause(), &error),
+        _ => Error::specified(invalid.code(), invalid.cause(), &invalid),
+    };
+    Err(error.in_file(name))
+}

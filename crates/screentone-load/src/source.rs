@@ -1,0 +1,98 @@
+//! Telling what a source is, and handing it to its host.
+
+use crate::hosts::material;
+use crate::{Error, ErrorKind, Files, Language, Project, text};
+
+/// How GLSL is loaded. A material needs none of this.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Where glslang runs.
+    #[cfg(feature = "glsl")]
+    pub worker: screentone_glsl::Worker,
+    /// The name of the host to read GLSL as written for. With none, it is recognised from the source.
+    pub host: Option<String>,
+    /// The name or the location of the output to draw, if that is not the first.
+    pub output: Option<String>,
+    /// The names and values of macros for every pass.
+    pub defines: Vec<(String, String)>,
+    /// The id, the position or the title of the shader to take from a list of Shadertoy exports.
+    pub pick: Option<String>,
+    /// The samplers that will be given an image afterwards, so that the one which the source names may be missing.
+    pub bound_later: Vec<String>,
+}
+
+enum Form {
+    Material,
+    Glsl,
+    /// It is a Shadertoy export, or a material's IR.
+    Json,
+}
+
+impl Form {
+    /// The ending of the name decides, and failing that the first token.
+    fn recognise(name: &str, source: &str) -> Self {
+        match Language::of_file(name) {
+            Some(Language::Material) => Self::Material,
+            Some(Language::Glsl) => Self::Glsl,
+            None if text::ending(name) == "json" => Self::Json,
+            None => match first_character(source) {
+                Some('@') => Self::Material,
+                Some('{' | '[') => Self::Json,
+                _ => Self::Glsl,
+            },
+        }
+    }
+}
+
+/// The first character that is neither a space nor part of a comment.
+fn first_character(mut text: &str) -> Option<char> {
+    loop {
+        text =
+            text.trim_start_matches(|character: char| character.is_whitespace() || character == '\u{feff}');
+        let around_comment_end = match text.get(..2) {
+            Some("//") => text.split_once(['\n', '\r', '\u{2028}', '\u{2029}']),
+            Some("/*") => text[2..].split_once("*/"),
+            _ => None,
+        };
+        match around_comment_end {
+            Some((_, rest)) => text = rest,
+            None => return text.chars().next(),
+        }
+    }
+}
+
+/// Loads a source of any kind. Diagnostics call it `name`, and `files` finds what it names relative to that.
+#[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material names no files"))]
+pub fn load(name: &str, source: &str, files: &mut dyn Files, options: &Options) -> Result<Project, Error> {
+    match Form::recognise(name, source) {
+        Form::Material => material::load(name, source).map_err(|error| error.in_language(Language::Material)),
+        Form::Glsl => {
+            #[cfg(feature = "glsl")]
+            let loaded = crate::glsl::load_file(name, source, files, options);
+            #[cfg(not(feature = "glsl"))]
+            let loaded = Err(Error::new(
+                ErrorKind::Input,
+                format!("`{name}` is GLSL, which needs the `glsl` feature"),
+            ));
+            loaded.map_err(|error| error.in_language(Language::Glsl))
+        }
+        Form::Json => {
+            let json = text::parse_json(name, source)?;
+            #[cfg(feature = "glsl")]
+            if crate::hosts::shadertoy::is_export(&json) {
+                let loaded = crate::hosts::shadertoy::load(name, source, &json, files, options);
+                return loaded.map_err(|error| error.in_language(Language::Glsl));
+            }
+            if material::is_ir(&json) {
+                return material::load_ir(name, json).map_err(|error| error.in_language(Language::Material));
+            }
+            let export = if cfg!(feature = "glsl") {
+                "or a Shadertoy export"
+            } else {
+                "and a Shadertoy export needs the `glsl` feature"
+            };
+            let message = format!("`{name}` is JSON, but not the IR of a material, {export}");
+            Err(Error::new(ErrorKind::Input, message))
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! What each uniform and input of a project holds at each step.
+//!
+//! A [`Timeline`] is a record of what the user has asked for, and a [`Moment`] reads it at one time. A shader with
+//! feedback is drawn by replaying the timeline from step 0, so any frame is the same however it is reached.
+
+#[cfg(feature = "glsl")]
+mod calendar;
+mod moment;
+mod past;
+mod track;
+
+use std::ops::Range;
+
+use screentone_ir::Channel;
+
+use crate::hosts::Provided;
+use crate::{Error, ErrorKind, Formula, Project, Theme};
+pub use moment::{Keys, Moment};
+pub use past::Past;
+use track::Track;
+
+/// The steps a second of a still, of a page and of Shadertoy.
+pub const DEFAULT_STEP_RATE: f64 = 60.0;
+
+/// What is added to a time in steps before it is rounded down. It is a little over a half, so that times which all lie
+/// half way between steps round in the same direction, whatever their last bits.
+pub const HALF_STEP: f64 = 0.500_001;
+
+/// The values, images and keys that one project is given over time.
+///
+/// Methods that take `from` change something from the step nearest to that time, or with `None` from the start.
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    /// The width and height that the picture's pass sees.
+    pub size: [u32; 2],
+    /// The steps a second, unless a provided uniform has been set to another rate.
+    pub rate: f64,
+    /// The colours that a shader may borrow.
+    pub theme: Theme,
+    /// What the wall clock shows at time 0. With none, the date is fixed so that a render repeats.
+    #[cfg(feature = "glsl")]
+    pub date: Option<jiff::civil::DateTime>,
+    /// The time of the first picture that is wanted. An event that is set with no time happens then.
+    pub first_seconds: f64,
+    /// The time that a provided uniform has been set to.
+    start_time: Option<f64>,
+    /// There is one for each of the project's controls.
+    controls: Vec<Track<Vec<f64>>>,
+    overrides: Vec<(Overridden, Track<Option<f64>>)>,
+    /// Each sampler that is named reads the project's own image until its first change.
+    images: Vec<(String, Track<Option<Channel>>)>,
+    /// Each is a key's code, and the seconds for which it is held.
+    presses: Vec<(u8, Range<f64>)>,
+}
+
+/// What the user has given a value by setting a provided uniform.
+#[derive(Clone, Debug, PartialEq)]
+enum Overridden {
+    /// It is a term, wherever that occurs. So `iMouse` also sets `u_mouse`, and `iFrameRate` changes `iTimeDelta`.
+    Term(Formula),
+    /// It is a component that was a constant, which must change in that uniform alone.
+    Constant { uniform: String, component: usize },
+}
+
+impl Timeline {
+    /// The timeline in which each control of a project keeps its default.
+    pub fn new(project: &Project) -> Self {
+        Self {
+            size: project.default_size,
+            rate: DEFAULT_STEP_RATE,
+            theme: Theme::default(),
+            #[cfg(feature = "glsl")]
+            date: None,
+            first_seconds: 0.0,
+            start_time: None,
+            controls: project.controls.iter().map(|control| Track::new(control.default.clone())).collect(),
+            overrides: Vec::new(),
+            images: Vec::new(),
+            presses: Vec::new(),
+        }
+    }
+
+    /// The steps a second that the shader sees.
+    pub fn step_rate(&self) -> f64 {
+        let rate = Overridden::Term(Formula::RATE);
+        let set = self.overrides.iter().find(|(overridden, _)| *overridden == rate);
+        set.and_then(|(_, track)| track.first).unwrap_or(self.rate)
+    }
+
+    /// The number of the step that is nearest to a time.
+    pub fn step_at(&self, seconds: f64) -> f64 {
+        (seconds * self.step_rate() + HALF_STEP).floor()
+    }
+
+    /// The time that the user has set through a provided uniform, which takes the place of any other.
+    pub fn start_time(&self) -> Option<f64> {
+        self.start_time
+    }
+
+    /// The numbers that the control of this index starts with.
+    pub fn control(&self, index: usize) -> &[f64] {
+        &self.controls[index].first
+    }
+
+    /// Sets the control of this index. The numbers must suit it.
+    pub fn set_control(&mut self, index: usize, from: Option<f64>, numbers: Vec<f64>) {
+        self.controls[index].set(from, numbers);
+    }
+
+    /// Sets a provided uniform, with a number for each component that it is declared with.
+    pub fn set_provided(
+        &mut self,
+        provided: &Provided,
+        from: Option<f64>,
+        numbers: &[f64],
+    ) -> Result<(), Error> {
+        let is_clock = |term: &Formula| [Formula::TIME, Formula::RATE].contains(term);
+        if from.is_some() && provided.value.iter().any(is_clock) {
+            let message = format!("`{}` is part of the clock, so it cannot change at a time", provided.name);
+            return Err(Error::uniform(message));
+        }
+        for (component, &number) in numbers.iter().enumerate() {
+            let overridden = match provided.value.get(component) {
+                Some(term) if *term == Formula::TIME => {
+                    self.start_time = Some(number);
+                    continue;
+                }
+                Some(Formula::Number(_)) | None => {
+                    Overridden::Constant { uniform: provided.name.clone(), component }
+                }
+                Some(term) => Overridden::Term(term.clone()),
+            };
+            track_of(&mut self.overrides, overridden).set(from, Some(number));
+        }
+        Ok(())
+    }
+
+    /// Leaves the time and the step's number to the clock again, if the user had set them.
+    pub fn release_clock(&mut self) {
+        self.start_time = None;
+        self.overrides.retain(|(overridden, _)| *overridden != Overridden::Term(Formula::step()));
+    }
+
+    /// Makes a sampler read an image from a time on. [`Project::validate_sampler`] must have accepted its name.
+    pub fn change_image(&mut self, sampler: &str, seconds: f64, channel: Channel) {
+        track_of(&mut self.images, sampler.to_owned()).set(Some(seconds), Some(channel));
+    }
+
+    /// Holds a key down for these seconds, and for at least one step.
+    pub fn press_key(&mut self, code: u8, seconds: Range<f64>) -> Result<(), Error> {
+        if !(0.0 <= seconds.start && seconds.start < seconds.end) {
+            let message =
+                format!("a key must go down at 0 s or later and come up after that, not at {seconds:?}");
+            return Err(Error::new(ErrorKind::Input, message));
+        }
+        self.presses.push((code, seconds));
+        Ok(())
+    }
+}
+
+/// The track that is kept under a key. One is added if there is none.
+fn track_of<K: PartialEq, T: Clone>(
+    tracks: &mut Vec<(K, Track<Option<T>>)>,
+    key: K,
+) -> &mut Track<Option<T>> {
+    let position = tracks.iter().position(|(known, _)| *known == key).unwrap_or(tracks.len());
+    if position == tracks.len() {
+        tracks.push((key, Track::new(None)));
+    }
+    &mut tracks[position].1
+}

@@ -1,0 +1,9 @@
+//! The studio's routes, called in process with no port and no browser. The web crate's tests cover the page.
+
+mod access;
+mod client;
+mod compiling;
+mod exporting;
+mod hosts;
+mod saving;
+mod stored;

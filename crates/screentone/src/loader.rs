@@ -1,0 +1,210 @@
+//! From a name and some text to a [`Shader`].
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+#[cfg(feature = "glsl")]
+use screentone_glsl::Worker;
+use screentone_load::text::MAX_JSON_BYTES;
+use screentone_material::Material;
+
+use crate::disk::{Disk, Search};
+use crate::{Error, ErrorKind, Language, Preset, Shader, presets, read};
+
+/// No more than this is read of a GLSL file, since the compiler would refuse it.
+pub(crate) const MAX_GLSL_BYTES: usize = 1 << 20;
+
+/// Compiles shaders. [`Shader::compile`], [`Shader::open`] and [`Shader::preset`] use a new one.
+#[derive(Clone, Debug, Default)]
+pub struct Loader {
+    options: screentone_load::Options,
+    pub(crate) search: Search,
+}
+
+impl Loader {
+    /// A loader with the default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Compiles a source. Diagnostics call it `name`.
+    ///
+    /// The ending of `name` gives the language, in any letter case: `.tone` is a material, `.glsl`, `.frag`
+    /// and `.fs` are GLSL, and `.json` is a Shadertoy export or a material's IR. Otherwise the first token decides.
+    /// Includes, passes, images and fonts are found relative to `name`.
+    pub fn compile(&self, name: &str, source: &str) -> Result<Shader, Error> {
+        self.compile_at(Path::new(name), source)
+    }
+
+    fn compile_at(&self, path: &Path, source: &str) -> Result<Shader, Error> {
+        let mut disk = Disk::new(&self.search, path, source);
+        let project = screentone_load::load(&path.to_string_lossy(), source, &mut disk, &self.options)?;
+        Ok(Shader::new(project, Vec::from_iter(disk.sources_read), Vec::from_iter(disk.media_read)))
+    }
+
+    /// Reads UTF-8 text, no more of it than its language allows, and compiles it.
+    pub fn read(&self, name: &str, reader: impl Read) -> Result<Shader, Error> {
+        self.read_at(Path::new(name), Ok(reader))
+    }
+
+    /// Reads a file and compiles it.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Shader, Error> {
+        self.read_at(path.as_ref(), read::open(path.as_ref()))
+    }
+
+    fn read_at(&self, path: &Path, reader: Result<impl Read, Error>) -> Result<Shader, Error> {
+        let language = Language::of_file(path);
+        let limit = match language {
+            Some(Language::Material) => Material::MAX_SOURCE_BYTES,
+            Some(_) => MAX_GLSL_BYTES,
+            None => MAX_JSON_BYTES,
+        };
+        #[cfg(feature = "glsl")]
+        let reader = reader.and_then(|reader| refuse_picture(path, reader));
+        match (reader.and_then(|reader| read::text(&path.to_string_lossy(), reader, limit)), language) {
+            (Ok(source), _) => self.compile_at(path, &source),
+            (Err(error), Some(language)) => Err(error.in_language(language)),
+            (Err(error), None) => Err(error),
+        }
+    }
+
+    /// Compiles a built-in shader.
+    pub fn preset(&self, name: &str) -> Result<Shader, Error> {
+        let preset = Preset::named(name)?;
+        // A preset cannot crash the compiler unless macros change it, so it is spared the start of a worker.
+        #[cfg(feature = "glsl")]
+        if self.options.defines.is_empty() {
+            return self.clone().trust_glsl().compile(preset.file_name(), preset.source());
+        }
+        self.compile(preset.file_name(), preset.source())
+    }
+
+    /// Opens the file of this name or, if there is none, the preset.
+    pub fn file_or_preset(&self, name: impl AsRef<Path>) -> Result<Shader, Error> {
+        let path = name.as_ref();
+        let name = path.to_string_lossy();
+        let preset = Preset::named(&name);
+        if preset.is_ok() && !path.is_file() {
+            return self.preset(&name);
+        }
+        let error = match self.open(path) {
+            Err(error) if error.io_kind() == Some(io::ErrorKind::NotFound) => error,
+            opened => return opened,
+        };
+        let hint = match (preset, presets().find(|preset| preset.file_name() == name)) {
+            (_, Some(meant)) => format!("; did you mean the preset `{}`?", meant.name()),
+            (Err(unknown), None) if !name.contains(['.', '/', '\\']) => format!(", and {unknown}"),
+            _ => return Err(error),
+        };
+        Err(Error::new(ErrorKind::Input, format!("there is no file `{name}`{hint}")))
+    }
+}
+
+/// Passes a reader on, unless it starts as an image does.
+#[cfg(feature = "glsl")]
+fn refuse_picture(path: &Path, mut reader: impl Read) -> Result<impl Read, Error> {
+    use crate::texture::{SIGNATURE_BYTES, format_of};
+
+    let name = &path.to_string_lossy();
+    let start = read::bytes(name, reader.by_ref().take(SIGNATURE_BYTES), MAX_GLSL_BYTES)?;
+    // A shader may well start with the letters of a bitmap, but it has no zero bytes.
+    if format_of(name, &start).is_some_and(|format| format != image::ImageFormat::Bmp || start.contains(&0)) {
+        let message = format!(
+            "`{name}` is a picture, and not a shader; name a shader, and give it the picture with `-i`"
+        );
+        return Err(Error::new(ErrorKind::Input, message));
+    }
+    Ok(io::Cursor::new(start).chain(reader))
+}
+
+/// Options for GLSL.
+impl Loader {
+    /// Reads GLSL as written for this host, whatever it seems to be written for.
+    #[cfg(feature = "glsl")]
+    #[must_use]
+    pub fn host(mut self, host: crate::Host) -> Self {
+        self.options.host = Some(host.name().to_owned());
+        self
+    }
+
+    /// Draws the `out` variable of this name or location, in a shader that has several. Otherwise the first is drawn.
+    #[must_use]
+    pub fn map(mut self, output: &str) -> Self {
+        self.options.output = Some(output.to_owned());
+        self
+    }
+
+    /// Compiles GLSL in this other program, such as the `screentone` command of the same release.
+    ///
+    /// The GLSL compiler is C++, and an oversized source can crash it or keep it running. So it runs in another
+    /// process, which gets 5 s and 1 GiB. By default that is a second copy of your own program, which never reaches
+    /// its `main`. Name another only if Screentone is inside a shared library.
+    #[cfg(feature = "glsl")]
+    #[must_use]
+    pub fn worker(mut self, program: impl Into<PathBuf>) -> Self {
+        self.options.worker = Worker::Program(program.into());
+        self
+    }
+
+    /// Compiles GLSL in this process, with no cap on time or memory. An oversized source can then crash it.
+    #[cfg(feature = "glsl")]
+    #[must_use]
+    pub fn trust_glsl(mut self) -> Self {
+        self.options.worker = Worker::None;
+        self
+    }
+
+    /// Defines a macro before the source. The value is one line of GLSL, and may be empty.
+    #[must_use]
+    pub fn define(mut self, name: &str, value: &str) -> Self {
+        self.options.defines.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Adds a folder to search for an `#include` or a font that is not beside the file that names it.
+    #[must_use]
+    pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.search.include_folders.push(folder.into());
+        self
+    }
+
+    /// Adds a folder to search for the image of a channel, by its path or by any last part of that. One of
+    /// Shadertoy's own that is missing gets stand-in noise and a warning, and any other is an error.
+    #[must_use]
+    pub fn media_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.search.media_folders.push(folder.into());
+        self
+    }
+
+    /// Says that a texture will be bound to this sampler afterwards, so that the image which the source names for it
+    /// may be missing.
+    #[must_use]
+    pub fn bound_later(mut self, sampler: &str) -> Self {
+        self.options.bound_later.push(sampler.to_owned());
+        self
+    }
+
+    /// Chooses from a list of Shadertoy exports by id, by position from 1, or by title. Otherwise the first is taken.
+    #[must_use]
+    pub fn pick(mut self, shader: &str) -> Self {
+        self.options.pick = Some(shader.to_owned());
+        self
+    }
+
+    /// Takes this text for an include or a pass in place of what its file holds, as an editor needs. If there is
+    /// no such file, `path` must be the folder of the source that names it, joined to that name.
+    #[must_use]
+    pub fn unsaved(mut self, path: impl Into<PathBuf>, text: &str) -> Self {
+        self.search.unsaved.push((path.into(), text.to_owned()));
+        self
+    }
+
+    /// Refuses a file that is outside this folder and the include and media folders, once links are followed. Use it
+    /// for sources that you do not trust to read your files. A Shadertoy export is always kept to its own folder in
+    /// this way.
+    #[must_use]
+    pub fn confine_to(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.search.root = Some(folder.into());
+        self
+    }
+}
