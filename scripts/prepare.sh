@@ -37,6 +37,22 @@ need_rust() {
   need build-essential c++ --version
 }
 
+# Gives the fuzzers' workspace the versions that the main one has locked.
+lock_fuzz() {
+  cp Cargo.lock fuzz/Cargo.lock
+}
+
+# cargo_in_fuzz COMMAND ARGUMENT...: runs Cargo in the fuzzers' workspace, for what needs no fuzzing. With the main
+# workspace's target folder and its settings for dependencies, glslang is not built again.
+cargo_in_fuzz() {
+  local command=$1
+  shift
+  lock_fuzz
+  cargo "$command" --manifest-path fuzz/Cargo.toml --no-default-features --target-dir "$(dirname "$tools")" \
+    --config 'profile.dev.package."*".opt-level=2' --config 'profile.dev.package."*".debug=false' \
+    --config 'profile.dev.package.glslang-sys.opt-level=2' "$@"
+}
+
 # Puts the packages of bench/requirements.txt on PATH, in an environment of their own.
 use_python() {
   need python3-venv python3 -c 'import ensurepip, venv'
