@@ -1,17 +1,14 @@
 """Render a folder of shaders on each back end and on Mesa's llvmpipe, and sort the differences by cause.
 
 It takes GLSL files, and those Shadertoy exports that have no buffer or cube map pass. With --passes it takes the
-exports that have buffers, and compares their tenth frames.
+exports that have buffers, and compares their tenth frames. With --collection it takes another host's public collection,
+and compares with that host's way of drawing it. The outside pictures are kept in --out.
 """
 
 from __future__ import annotations
 
 import argparse
 import os
-import re
-import subprocess
-import sys
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -19,40 +16,36 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
-
+import collection_ghostty
+import collection_glslviewer
+import collection_isf
+import collection_lygia
+import collection_transitions
+from collection import Run
 from machine import CORES, available_backends
-from subjects import HERE, Subject, read_project, read_single, sample
+from subjects import Subject, read_project, read_single, sample
+from verdicts import (
+    MESA,
+    NUDGES,
+    NoPictureError,
+    Picture,
+    alike,
+    describe,
+    draw,
+    load,
+    report,
+    with_defined_behaviour,
+    with_nudges,
+    within_noise,
+)
 
-SECONDS = 60
-# Two pictures are the same if this share of their pixels differ by at most this many levels in each channel.
-SHARE, LEVELS = 0.99, 3
-# How far apart the mean colours of two noisy pictures may be, beyond twice what a nudge moves them.
-MEAN_LEVELS = 8
-# Each changes only the last bits of some results.
-NUDGED = ("sin", "cos", "fract", "floor", "sqrt", "length", "normalize")
-NUDGES = ("1.0000002", "0.9999997")
-# The built-ins that defined.glsl replaces.
-DEFINED = ("pow", "mod", "tanh", "min", "max", "clamp", "smoothstep")
-# As in a browser, variables start at zero. Textures are sampled without llvmpipe's short cuts.
-MESA = {"LP_NUM_THREADS": "0", "glsl_zero_init": "true", "GALLIVM_PERF": "no_aos_sampling,no_quad_lod,no_rho_approx"}
-
-Picture = NDArray[np.int16]
-
-
-def differing(a: Picture, b: Picture) -> float:
-    return float((np.abs(a - b).max(axis=2) > LEVELS).mean())
-
-
-def mean_gap(a: Picture, b: Picture) -> float:
-    return float(np.abs((a - b).mean(axis=(0, 1))).max())
-
-
-class NoPictureError(Exception):
-    def __init__(self, verdict: str, detail: str) -> None:
-        self.verdict, self.detail = verdict, detail
+COLLECTIONS = {
+    "isf": collection_isf.verdicts,
+    "transitions": collection_transitions.verdicts,
+    "ghostty": collection_ghostty.verdicts,
+    "glslviewer": collection_glslviewer.verdicts,
+    "lygia": collection_lygia.verdicts,
+}
 
 
 @dataclass
@@ -62,22 +55,10 @@ class Judge:
     out: Path
     second_mesa: Path | None
 
-    def draw(self, command: list[str], picture: Path, env: dict[str, str] | None = None) -> Picture:
-        try:
-            run = subprocess.run(command, capture_output=True, timeout=SECONDS, env=env, check=False)
-        except subprocess.TimeoutExpired:
-            raise NoPictureError("too slow", f"over {SECONDS} s") from None
-        if run.returncode != 0:
-            lines = [
-                line for line in run.stderr.decode(errors="replace").splitlines() if "error" in line or "panic" in line
-            ]
-            raise NoPictureError("refused" if run.returncode == 1 else "crashed", " ".join(lines[:2]))
-        return load(picture)
-
     def ours(self, shader: Subject, suffix: str, *options: str) -> Picture:
         picture = self.out / f"{shader.name}.{suffix}.png"
         options = options or (f"--backend={self.backends[0]}",)
-        return self.draw([self.screentone, "render", "--threads=1", *shader.for_screentone(picture), *options], picture)
+        return draw([self.screentone, "render", "--threads=1", *shader.for_screentone(picture), *options], picture)
 
     def mesa(self, shader: Subject, suffix: str, libraries: Path | None = None) -> Picture:
         """Mesa's pictures are kept between runs."""
@@ -85,7 +66,7 @@ class Judge:
         if picture.exists():
             return load(picture)
         env = os.environ | MESA | ({"LD_LIBRARY_PATH": str(libraries)} if libraries else {})
-        return self.draw(shader.for_mesa(picture), picture, env)
+        return draw(shader.for_mesa(picture), picture, env)
 
     def verdict(self, shader: Subject, with_mesa: bool) -> tuple[str, str]:
         try:
@@ -102,8 +83,7 @@ class Judge:
             theirs = self.mesa(shader, "mesa")
         except NoPictureError as failure:
             return "no picture from Mesa", failure.detail
-        detail = f"{differing(ours, theirs):.1%} of pixels differ, and the means by {mean_gap(ours, theirs):.1f}"
-        return "same" if differing(ours, theirs) <= 1 - SHARE else self.cause(shader, ours, theirs), detail
+        return "same" if alike(ours, theirs) else self.cause(shader, ours, theirs), describe(ours, theirs)
 
     def cause(self, shader: Subject, ours: Picture, theirs: Picture) -> str:
         """Take away one more source of difference at each step, and name the step at which the pictures meet."""
@@ -111,8 +91,6 @@ class Judge:
         for factor in NUDGES:
             with suppress(NoPictureError):
                 nudged.append(self.ours(shader.edited(partial(with_nudges, factor)), "nudged"))
-        noise = max((differing(ours, other) for other in nudged), default=0)
-        drift = max((mean_gap(ours, other) for other in nudged), default=0)
 
         defined = shader.edited(with_defined_behaviour)
         flat, flat_defined = shader.without_mipmaps() or shader, defined.without_mipmaps() or defined
@@ -129,41 +107,9 @@ class Judge:
             )
         for cause, pictures in steps.items():
             with suppress(NoPictureError):
-                a, b = pictures()
-                if differing(a, b) <= 2 * noise + 1 - SHARE and mean_gap(a, b) <= 2 * drift + MEAN_LEVELS:
+                if within_noise(*pictures(), ours, nudged):
                     return cause
         return "differs"
-
-
-def with_nudges(factor: str, source: str) -> str:
-    # A macro would break an array's `.length()`, and a shader's own function or macro.
-    names = [name for name in NUDGED if not re.search(rf"(\.|(define|float|int|vec\d)\s+){name}\b", source)]
-    return "".join(f"#define {name}(x) ({name}((x) * {factor}) * {factor})\n" for name in names) + source
-
-
-def with_defined_behaviour(source: str) -> str:
-    """Rewrite a shader so that Mesa gives the results that Screentone defines."""
-
-    def zero_outputs(function: re.Match[str]) -> str:
-        outputs = re.findall(r"\bout\s+(float|int|bool|[iub]?vec\d|mat\d)\s+(\w+)\s*[,)]", function[0])
-        return function[0] + "".join(f"{name} = {kind}(0);" for kind, name in outputs)
-
-    source = re.sub(r"\([^(){};]*\)(?:\s|//.*\n)*\{", zero_outputs, source)
-    # A constant's value cannot call the replacements, and a shader's own function or macro must stay.
-    constants = " ".join(re.findall(r"\bconst\b[^;(]*=[^;]*", source))
-    macros = [
-        f"#define {name} defined_{name}\n"
-        for name in DEFINED
-        if not re.search(rf"\b{name}\b", constants) and not re.search(rf"(define|float|int|vec\d)\s+{name}\b", source)
-    ]
-    return "".join([(HERE / "defined.glsl").read_text(), *macros, source])
-
-
-def load(picture: Path) -> Picture:
-    """Of an animation, the last frame."""
-    image = Image.open(picture)
-    image.seek(getattr(image, "n_frames", 1) - 1)
-    return np.asarray(image.convert("RGB"), dtype=np.int16)
 
 
 def main() -> None:
@@ -178,29 +124,27 @@ def main() -> None:
     parser.add_argument("--no-mesa", action="store_true", help="only render, on the fastest back end")
     parser.add_argument("--gpu", action="store_true", help="render on the GPU alone")
     parser.add_argument("--passes", action="store_true", help="take the exports that have buffers")
+    parser.add_argument("--collection", choices=COLLECTIONS, help="the folder is this public collection")
+    parser.add_argument("--only", default="", metavar="TEXT", help="of a collection, the files with this in their name")
+    parser.add_argument("--vvisf", type=Path, help="for isf: a copy of mrRay/VVISF-GL, to build and compare with")
+    parser.add_argument("--glslcanvas", type=Path, help="for glslviewer: a copy of glslCanvas, for its examples too")
+    parser.add_argument("-I", dest="include", type=Path, help="for glslviewer: the folder that holds lygia")
     args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    if args.collection:
+        run = Run(args.folder, args.screentone, args.out, args.only, args.vvisf, args.glslcanvas, args.include)
+        report(args.out, COLLECTIONS[args.collection](run))
+        return
+
     read: Callable[[Path], Subject | None] = read_project if args.passes else read_single
     shaders = sample(args.folder, read, args.count)
-    args.out.mkdir(parents=True, exist_ok=True)
     for shader in shaders:
         shader.write_media(args.out)
 
     backends = ["gpu"] if args.gpu else ["auto"] if args.no_mesa else available_backends(args.screentone)
     judge = Judge(args.screentone, backends, args.out, args.mesa)
-    counts: Counter[str] = Counter()
-    with ThreadPoolExecutor(CORES) as pool, (args.out / "verdicts.tsv").open("w", buffering=1) as table:
-        for shader, (verdict, detail) in zip(
-            shaders, pool.map(lambda s: judge.verdict(s, not args.no_mesa), shaders), strict=True
-        ):
-            print(shader.name, verdict, detail, sep="\t", file=table)
-            counts[verdict] += 1
-    print(
-        "| Verdict | Shaders |",
-        "|---|--:|",
-        *(f"| {name} | {count} |" for name, count in counts.most_common()),
-        sep="\n",
-    )
-    sys.exit(counts["crashed"] + counts["back ends differ"] > 0)
+    with ThreadPoolExecutor(CORES) as pool:
+        report(args.out, pool.map(lambda shader: (shader.name, *judge.verdict(shader, not args.no_mesa)), shaders))
 
 
 if __name__ == "__main__":
