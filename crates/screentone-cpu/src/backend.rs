@@ -5,7 +5,7 @@ use std::fmt;
 /// A way to run shaders on the CPU. All give the same bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
-    /// Machine code for AVX-512 F, DQ and VL.
+    /// Machine code for AVX-512 F, BW, DQ and VL.
     Avx512,
     /// Machine code for AVX2 with FMA.
     Avx2,
@@ -24,6 +24,11 @@ impl Backend {
         Self::ALL.into_iter().find(|backend| backend.is_available()).unwrap_or(Self::Portable)
     }
 
+    /// How many pixels of a row share a [window](crate::kernel::Leaf::Window): those in 16 bytes of a vector.
+    pub(crate) fn window_lanes(self) -> u32 {
+        if self == Self::Neon { 2 } else { 4 }
+    }
+
     /// Whether this CPU can run it.
     pub fn is_available(self) -> bool {
         match self {
@@ -36,6 +41,7 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => {
                 is_x86_feature_detected!("avx512f")
+                    && is_x86_feature_detected!("avx512bw")
                     && is_x86_feature_detected!("avx512dq")
                     && is_x86_feature_detected!("avx512vl")
             }

@@ -7,7 +7,7 @@ use screentone_ir::{Location, Pass};
 use crate::channels::Channels;
 use crate::compile::Compiled;
 use crate::lower::Purpose;
-use crate::machine::Canvas;
+use crate::machine::{Canvas, Halt};
 use crate::tiles::coordinate;
 use crate::{Cancel, Frame, Options};
 
@@ -49,11 +49,9 @@ pub fn find_loop(
     cancel: &Cancel,
 ) -> Option<Location> {
     let options = Options { interleave: Some(1), ..options };
-    let compiled = Compiled::new(&channels.pass.program, &channels.images, options, Purpose::Blame).ok()?;
+    let compiled = Compiled::new(channels.recipe(options, Purpose::Blame)).ok()?;
     let words = channels.frame_words(frame);
-    let inputs = compiled.plan.run_frame(&words, |plane| channels.words(plane, frame.surfaces));
     let stop = cancel.flag();
-    let mut worker = compiled.machine.worker(&inputs, compiled.fuel?, &stop);
 
     // The pixel's derivatives need its quad. Copies of that quad fill the tile, so that no other pixel can delay it.
     let tile = compiled.machine.tile();
@@ -66,9 +64,17 @@ pub fn find_loop(
     let xs: Vec<f32> = (0..tile.width).map(|lane| along(0, (column & !1) + lane % 2)).collect();
     let ys: Vec<f32> = (0..tile.height).map(|lane| along(1, (row | 1) - lane % 2)).collect();
     let mut verdicts = vec![[0; 4]; tile.width * tile.height];
-    worker.set_columns(&xs).ok()?;
-    worker.set_rows(&ys).ok()?;
-    worker.draw(0..1, Canvas { bytes: verdicts.as_flattened_mut(), stride: 4 * tile.width }).ok()?;
+    loop {
+        let inputs = channels.inputs(&compiled.plan, &words, frame.surfaces);
+        let mut worker = compiled.machine.worker(&inputs, compiled.fuel?, &stop);
+        worker.set_columns(&xs).ok()?;
+        worker.set_rows(&ys).ok()?;
+        match worker.draw(0..1, Canvas { bytes: verdicts.as_flattened_mut(), stride: 4 * tile.width }) {
+            Ok(()) => break,
+            Err(Halt::Lacks(plane)) => channels.lay_out(&compiled.plan, plane),
+            Err(Halt::Stopped | Halt::OutOfFuel) => return None,
+        }
+    }
 
     // A tile's first row is the upper one of its quads.
     let verdict = u32::from_le_bytes(verdicts[(1 - row % 2) * tile.width + column % 2]);

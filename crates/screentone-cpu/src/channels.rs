@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use screentone_ir::{Pass, SamplerId, Type};
 
-use crate::kernel::Plane;
-use crate::lower::{Content, Header, Image, Store};
-use crate::memory::Words;
-use crate::tape::Plan;
+use crate::lower::{Header, Image, Purpose, Recipe, Store};
+use crate::memory::Records;
+use crate::plane::Plane;
+use crate::tape::{Inputs, Plan};
 use crate::texture::Upload;
-use crate::{Frame, Surface};
+use crate::{Frame, Options, Surface};
 
 /// A pass with its textures uploaded. Each list has an entry for each sampler.
 pub struct Channels {
@@ -36,27 +36,9 @@ impl Channels {
         Self { pass: pass.clone(), images, uploads }
     }
 
-    /// The images, with what is known of each colour channel that `plan` reads from the textures that are bound now.
-    /// It is `None` unless knowing that would save a gather.
-    pub fn specialised(&self, plan: &Plan) -> Option<Vec<Option<Image>>> {
-        let mut images = self.images.clone();
-        let mut needed = Vec::new();
-        let mut saves = false;
-        for plane in plan.planes_read() {
-            let Plane::Pairs(sampler, channel) = plane else { continue };
-            let content = self.upload(sampler).content(channel);
-            images[sampler.index()].as_mut()?.contents[usize::from(channel)] = content;
-            saves |= matches!(content, Content::Flat(_)) || needed.contains(&(sampler, content));
-            needed.push((sampler, content));
-        }
-        saves.then_some(images)
-    }
-
-    /// Lays out now what `plan` reads, so that the first frame takes no longer than any other.
-    pub fn lay_out(&self, plan: &Plan) {
-        for plane in plan.planes_read().filter(|plane| !matches!(plane, Plane::Surface(_))) {
-            self.words(plane, &[]);
-        }
+    /// What a kernel for these channels is made from.
+    pub fn recipe(&self, options: Options, purpose: Purpose) -> Recipe<'_> {
+        Recipe::new(&self.pass.program, &self.images, options, purpose)
     }
 
     /// The frame's inputs, as [`Leaf::Word`](crate::kernel::Leaf::Word) numbers them. Uniforms are held to the bounds
@@ -87,14 +69,30 @@ impl Channels {
         self.images.iter().zip(&self.uploads).map(header).flat_map(Header::words)
     }
 
-    /// The contents of a plane.
-    pub fn words<'a>(&'a self, plane: Plane, surfaces: &'a [Surface]) -> Words<'a> {
+    /// Runs a plan's frame stage on the [frame's inputs](Self::frame_words), and gives it the planes that are laid out.
+    pub fn inputs<'a>(&'a self, plan: &'a Plan, words: &[u32], surfaces: &'a [Surface]) -> Inputs<'a> {
+        plan.run_frame(words, |plane, is_needed| self.records(plane, surfaces, is_needed))
+    }
+
+    /// The contents of a plane, if it is laid out. It is laid out now if it `is_needed`.
+    pub fn records<'a>(
+        &'a self,
+        plane: Plane,
+        surfaces: &'a [Surface],
+        is_needed: bool,
+    ) -> Option<Records<'a>> {
         let bytes = match plane {
             Plane::Surface(surface) => surfaces[surface as usize].bytes(),
-            Plane::Texels(sampler) => self.upload(sampler).texels(),
-            Plane::Pairs(sampler, channel) => self.upload(sampler).pairs(channel),
+            Plane::Texture { sampler, levels, packing } => {
+                self.upload(sampler).plane(levels, packing, is_needed)?
+            }
         };
-        Words::new(bytes, plane.stride())
+        Some(Records::new(bytes, plane.packing()))
+    }
+
+    /// Lays out one of a plan's planes, which a tile lacked. That is never a surface.
+    pub fn lay_out(&self, plan: &Plan, plane: u32) {
+        self.records(plan.data.planes[plane as usize], &[], true);
     }
 
     fn upload(&self, sampler: SamplerId) -> &Upload {

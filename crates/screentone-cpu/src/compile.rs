@@ -6,25 +6,29 @@ use screentone_ir::Valid;
 
 use crate::channels::Channels;
 use crate::interpreter::Interpreter;
-use crate::lower::{Image, Purpose, lower};
+use crate::kernel::Kernel;
+use crate::lower::{Purpose, Recipe, lower};
 use crate::machine::Machine;
 use crate::schedule::schedule;
 use crate::tape::Plan;
-use crate::{Backend, Error, Format, Options};
+use crate::tuning::Tuner;
+use crate::{Backend, Error, Format, Frame, Options};
 
-/// Lowers and schedules a program. This is all of compiling that does not depend on the back end.
-pub fn plan(
-    program: &Valid,
-    images: &[Option<Image>],
-    options: Options,
-    purpose: Purpose,
-) -> Result<Plan, Error> {
-    let is_buffer = matches!(options.format, Format::Buffer | Format::ByteBuffer);
-    assert!(!(is_buffer && options.all_outputs), "a buffer holds one output");
-    stacker::grow(Valid::STACK_BYTES, || {
-        let kernel = lower(program, images, options, purpose).ok_or(Error::TooLarge)?;
-        Ok(schedule(&kernel))
-    })
+fn lowered(recipe: Recipe) -> Result<Kernel, Error> {
+    let is_buffer = matches!(recipe.options.format, Format::Buffer | Format::ByteBuffer);
+    assert!(!(is_buffer && recipe.options.all_outputs), "a buffer holds one output");
+    with_stack(|| lower(recipe)).ok_or(Error::TooLarge)
+}
+
+/// Runs a stage of compiling, which recurses as deeply as the program nests.
+fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(Valid::STACK_BYTES, work)
+}
+
+/// Lowers and schedules a program, but writes no code for it.
+pub fn plan(recipe: Recipe) -> Result<Plan, Error> {
+    let kernel = lowered(recipe)?;
+    Ok(with_stack(|| schedule(&kernel)))
 }
 
 /// One kernel, ready to run.
@@ -36,18 +40,17 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(
-        program: &Valid,
-        images: &[Option<Image>],
-        options: Options,
-        purpose: Purpose,
-    ) -> Result<Self, Error> {
-        let plan = Arc::new(plan(program, images, options, purpose)?);
+    pub fn new(recipe: Recipe) -> Result<Self, Error> {
+        Self::from_kernel(&lowered(recipe)?, recipe.options, recipe.purpose)
+    }
+
+    pub fn from_kernel(kernel: &Kernel, options: Options, purpose: Purpose) -> Result<Self, Error> {
+        let plan = Arc::new(with_stack(|| schedule(kernel)));
         let fuel = match purpose {
             Purpose::Draw => options.max_steps.checked_sub(plan.steps).map(u64::from),
             Purpose::Count | Purpose::Blame => Some(u64::MAX),
         };
-        let machine = stacker::grow(Valid::STACK_BYTES, || machine(plan.clone(), options))?;
+        let machine = with_stack(|| machine(plan.clone(), options))?;
         Ok(Self { plan, machine, fuel })
     }
 }
@@ -64,61 +67,43 @@ fn machine(plan: Arc<Plan>, options: Options) -> Result<Box<dyn Machine>, Error>
 
 /// The kernels of a pass. All of them give the same bytes.
 pub struct Kernels {
-    /// This one can draw with any textures of the right types.
-    general: Compiled,
-    /// If the first textures are grey or opaque, this one takes fewer gathers from any that are like them. A blur of a
-    /// grey image is three times as fast. The general kernel is compiled all the same, so that binding never has to.
-    special: Option<Special>,
-    /// Counting each pixel's steps would slow every loop. So the other kernels count only the iterations of a whole
+    /// This one can draw any frame.
+    usual: Arc<Compiled>,
+    /// It is there if a kernel that is tuned to a frame could be faster.
+    tuner: Option<Tuner>,
+    /// Counting each pixel's steps would slow every loop. So the usual kernel counts only the iterations of a whole
     /// tile, which no pixel in it can exceed, and this one is compiled if a tile ever runs past the budget.
     counting: OnceLock<Result<Compiled, Error>>,
 }
 
-struct Special {
-    /// What it takes for granted.
-    images: Vec<Option<Image>>,
-    compiled: Compiled,
-    /// Whether that holds for the textures that are bound now.
-    applies: bool,
-}
-
 impl Kernels {
-    /// Compiles a pass. Call [`Self::prepare`] before anything is drawn.
     pub fn new(channels: &Channels, options: Options) -> Result<Self, Error> {
-        let program = &channels.pass.program;
-        let general = Compiled::new(program, &channels.images, options, Purpose::Draw)?;
-        let mut special = None;
-        if let Some(images) = channels.specialised(&general.plan) {
-            let compiled = Compiled::new(program, &images, options, Purpose::Draw)?;
-            special = Some(Special { images, compiled, applies: true });
-        }
-        Ok(Self { general, special, counting: OnceLock::new() })
+        let kernel = lowered(channels.recipe(options, Purpose::Draw))?;
+        let usual = Arc::new(Compiled::from_kernel(&kernel, options, Purpose::Draw)?);
+        let tuner = Tuner::new(kernel, &usual.plan, options)?;
+        Ok(Self { usual, tuner, counting: OnceLock::new() })
     }
 
-    /// Chooses the kernel for these channels, and has them lay out what it reads.
-    pub fn prepare(&mut self, channels: &Channels) {
-        if let Some(special) = &mut self.special {
-            special.applies = channels.specialised(&self.general.plan).as_ref() == Some(&special.images);
-        }
-        channels.lay_out(&self.usual().plan);
-    }
-
-    /// The kernel that a frame is started with.
-    pub fn usual(&self) -> &Compiled {
-        match &self.special {
-            Some(special) if special.applies => &special.compiled,
-            _ => &self.general,
-        }
+    /// The kernel that a frame is started with. `words` are the [frame's inputs](Channels::frame_words).
+    pub fn for_frame(
+        &self,
+        channels: &Channels,
+        options: Options,
+        frame: &Frame,
+        words: &[u32],
+    ) -> Arc<Compiled> {
+        let tuned = self.tuner.as_ref().and_then(|tuner| tuner.kernel(channels, options, frame, words));
+        tuned.unwrap_or_else(|| self.usual.clone())
     }
 
     /// The kernel that counts each pixel's steps.
     pub fn counting(&self, channels: &Channels, options: Options) -> Result<&Compiled, Error> {
-        let compile = || Compiled::new(&channels.pass.program, &channels.images, options, Purpose::Count);
+        let compile = || Compiled::new(channels.recipe(options, Purpose::Count));
         self.counting.get_or_init(compile).as_ref().map_err(Error::clone)
     }
 
     /// How many have been compiled.
     pub fn count(&self) -> u64 {
-        1 + u64::from(self.special.is_some()) + u64::from(self.counting.get().is_some())
+        1 + self.tuner.as_ref().map_or(0, Tuner::count) + u64::from(self.counting.get().is_some())
     }
 }

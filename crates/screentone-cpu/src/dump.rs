@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use screentone_ir::{Pass, SamplerId, Valid};
+use screentone_ir::{Pass, Valid};
 
 use crate::compile::plan;
-use crate::kernel::{Array, Choices, Gathered, Plane};
-use crate::lower::{Header, Image, Purpose};
+use crate::kernel::{Array, Choices, Gathered};
+use crate::lower::{Header, Image, Purpose, Recipe};
+use crate::plane::{Levels, Packing, Plane};
 use crate::table::Table;
 use crate::tape::{Action, Plan, Scalar, Source, Stage, Step, Tape, Val};
 use crate::{Error, Options};
@@ -20,7 +21,7 @@ const MAX_INDENT: usize = 32;
 /// for each pixel. A value of the frame stage is `f7`, one of a table is `t7`, and one of another stage is `v7`. A
 /// constant has no type, so it is written as whichever of an integer, a float and a bit pattern it looks like.
 pub fn dump_tape(pass: &Pass, options: Options) -> Result<String, Error> {
-    let plan = plan(&pass.program, &Image::for_pass(pass), options, Purpose::Draw)?;
+    let plan = plan(Recipe::new(&pass.program, &Image::for_pass(pass), options, Purpose::Draw))?;
     Ok(Dump { program: &pass.program, plan: &plan, inputs: input_names(&pass.program) }.to_string())
 }
 
@@ -52,6 +53,9 @@ impl Display for Dump<'_> {
             if !matches!(step, Scalar::Const(_) | Scalar::Word(_)) {
                 writeln!(out, "    f{index} = {}", self.scalar(step, |operand| self.frame_value(operand)))?;
             }
+        }
+        for (index, steps) in self.plan.lists.iter().enumerate() {
+            writeln!(out, "list {index}: {}", list(steps.iter().map(|&step| self.frame_value(step))))?;
         }
         for (index, table) in self.plan.tables.iter().enumerate() {
             writeln!(out, "table {index}:")?;
@@ -99,19 +103,27 @@ impl Dump<'_> {
     }
 
     fn gather(&self, from: Gathered, index: &str) -> String {
-        let name = |sampler: SamplerId| &self.program.samplers[sampler.index()].name;
-        let memory = match from {
-            Gathered::Constant(table) => format!("constants#{table}"),
-            Gathered::Plane(plane) => match self.plan.data.planes[plane as usize] {
-                Plane::Surface(0) => "keyboard".to_owned(),
-                Plane::Surface(surface) => format!("buffer#{}", surface - 1),
-                Plane::Texels(sampler) => format!("{}.texels", name(sampler)),
-                Plane::Pairs(sampler, channel) => {
-                    format!("{}.{}", name(sampler), ["red", "green", "blue", "alpha"][usize::from(channel)])
-                }
-            },
-        };
-        format!("gather {memory}[{index}]")
+        match from {
+            Gathered::Constant(table) => format!("gather constants#{table}[{index}]"),
+            Gathered::List(list) => format!("gather list {list}[{index}]"),
+            Gathered::Plane { plane, word } => format!("gather {}[{index}].{word}", self.plane(plane)),
+        }
+    }
+
+    fn plane(&self, plane: u32) -> String {
+        match self.plan.data.planes[plane as usize] {
+            Plane::Surface(0) => "keyboard".to_owned(),
+            Plane::Surface(surface) => format!("buffer#{}", surface - 1),
+            Plane::Texture { sampler, levels, packing } => {
+                let levels = if levels == Levels::Smaller { ".smaller" } else { "" };
+                let packing = match packing {
+                    Packing::Pairs(channel) => ["red", "green", "blue", "alpha"][usize::from(channel)],
+                    Packing::Stacks => "stacks",
+                    Packing::Bytes | Packing::Shorts | Packing::Floats => "texels",
+                };
+                format!("{}{levels}.{packing}", self.program.samplers[sampler.index()].name)
+            }
+        }
     }
 
     fn table(&self, out: &mut Formatter<'_>, table: &Table) -> fmt::Result {
@@ -202,6 +214,9 @@ impl Dump<'_> {
             Action::Quad(neighbour) => format!("{first} of the quad's {neighbour:?}"),
             Action::Pick(table) => self.pick(table, first),
             Action::Gather(from) => self.gather(from, first),
+            Action::Window(plane) => format!("window {}[{first}]", self.plane(plane)),
+            Action::Take => format!("bytes {} of {first}", operands[1]),
+            Action::Demand(plane) => format!("demand {}", self.plane(plane)),
             Action::Recall { table, column } => format!("table {table}[{first} + {column}]"),
             Action::Load(array) => element(array),
             Action::Store(array) => format!("{} = {}", element(array), operands[1]),

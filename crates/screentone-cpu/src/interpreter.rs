@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use screentone_ir::graph::Prim;
 use screentone_ir::with_every_prim;
 
-use crate::kernel::{Array, Neighbour};
+use crate::kernel::{Array, Leaf, Neighbour};
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::tape::{Action, Inputs, Lifetimes, Plan, Source, Stage, Step, Tape};
 
@@ -58,6 +58,7 @@ enum Instruction {
     },
     Jump(usize),
     Spend(u32),
+    Demand(u32),
 }
 
 /// Blocks start with the frame slots, then the column slots and the row slots.
@@ -111,6 +112,7 @@ fn translate(plan: &Plan, tape: &Tape) -> (Vec<Instruction>, usize) {
         step.for_each_result(|value| blocks[value as usize] = allocate(&mut free));
         let block = |value: u32| blocks[value as usize];
         match step {
+            Step::Do { action: Action::Demand(plane), .. } => code.push(Instruction::Demand(*plane)),
             Step::Do { action, result, operands } => code.push(Instruction::Do {
                 action: *action,
                 result: result.map_or(0, block),
@@ -251,6 +253,8 @@ impl State<'_> {
                 Instruction::JumpIfNone { mask, target } if !self.blocks[mask].any() => next = target,
                 Instruction::JumpIfNone { .. } => {}
                 Instruction::Jump(target) => next = target,
+                Instruction::Demand(plane) if self.inputs.contents.is_laid_out[plane as usize] => {}
+                Instruction::Demand(plane) => return Err(Halt::Lacks(plane)),
                 Instruction::Spend(steps) => {
                     self.check_stop()?;
                     fuel = fuel.checked_sub(steps.into()).ok_or(Halt::OutOfFuel)?;
@@ -280,6 +284,7 @@ impl State<'_> {
                     Neighbour::Right => (0, 1),
                     Neighbour::Upper => (TILE.width, 0),
                     Neighbour::Lower => (0, TILE.width),
+                    Neighbour::First => (3, 0),
                 };
                 blocks[result] = Block::from_fn(|lane| blocks[a].lane((lane & !clear | set) % LANES));
             }
@@ -295,9 +300,27 @@ impl State<'_> {
                 });
             }
             Action::Gather(from) => {
-                let words = self.inputs.contents.words(from);
-                blocks[result] = Block::from_fn(|lane| words.read(blocks[a].lane(lane)));
+                let (records, word) = self.inputs.contents.source(from);
+                blocks[result] = Block::from_fn(|lane| records.read(blocks[a].lane(lane), word));
             }
+            Action::Window(plane) => {
+                let records = self.inputs.contents.planes[plane as usize];
+                let mut block = blocks[a];
+                for group in block.0.as_flattened_mut().as_chunks_mut().0 {
+                    *group = records.window(group[0]);
+                }
+                blocks[result] = block;
+            }
+            Action::Take => {
+                blocks[result] = Block::from_fn(|lane| {
+                    let byte = |place: u8| {
+                        let word = blocks[a].lane(lane & !3 | usize::from(place / 4 % 4));
+                        if place >= Leaf::NO_BYTE { 0 } else { (word >> (8 * (place % 4))) as u8 }
+                    };
+                    u32::from_le_bytes(blocks[b].lane(lane).to_le_bytes().map(byte))
+                });
+            }
+            Action::Demand(_) => unreachable!("it is an instruction of its own"),
             Action::Recall { table, column } => {
                 let row = blocks[a].lane(0).min(plan.tables[table as usize].last_row());
                 let word = self.inputs.tables[table as usize][(row + column) as usize];

@@ -5,8 +5,10 @@
 
 use std::sync::Arc;
 
-use screentone_ir::SamplerId;
 use screentone_ir::graph::{Graph, Node};
+
+use crate::lower::Claims;
+use crate::plane::Plane;
 
 /// Indexes [`Kernel::regions`].
 pub type RegionId = u32;
@@ -27,6 +29,12 @@ pub enum Leaf {
     After(RegionId, Node),
     /// The word at an index, or the last one.
     Gather(Gathered, Node),
+    /// Words that follow one another in one of [`Data::planes`], with one load in place of a gather. A row's pixels
+    /// are taken in groups of [`Backend::window_lanes`](crate::Backend::window_lanes), and the words for a group begin
+    /// at the index of its first lane.
+    Window(u32, Node),
+    /// Four bytes from a group's window. The second node has a byte for each: its place, or [`Leaf::NO_BYTE`].
+    Take(Node, Node),
     /// The entry of one of [`Data::picks`] at the low three bits of a node.
     Pick(u32, Node),
     Quad(Neighbour, Node),
@@ -36,13 +44,20 @@ pub enum Leaf {
     Unknown(u32),
 }
 
+impl Leaf {
+    /// A place from this on gives a byte of 0.
+    pub const NO_BYTE: u8 = 0x80;
+}
+
 /// Memory that is read at a different place in each lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gathered {
     /// Indexes [`Data::constants`].
     Constant(u32),
-    /// Indexes [`Data::planes`].
-    Plane(u32),
+    /// Indexes [`Kernel::lists`].
+    List(u32),
+    /// One word of each record of one of [`Data::planes`].
+    Plane { plane: u32, word: u8 },
 }
 
 /// Whose value a lane takes, within its 2×2 quad.
@@ -52,6 +67,8 @@ pub enum Neighbour {
     Right,
     Upper,
     Lower,
+    /// The first lane of its group for a [window](Leaf::Window), which may be in the quad before.
+    First,
 }
 
 /// A value that goes round a loop.
@@ -102,25 +119,6 @@ pub enum RegionKind {
     },
 }
 
-/// Part of an image, which a kernel is given anew for each frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Plane {
-    /// The floats of one of [`Frame::surfaces`](crate::Frame::surfaces).
-    Surface(u32),
-    /// The texels of a sampler's texture, each with all its channels together.
-    Texels(SamplerId),
-    /// One channel of an 8-bit texture, as two bytes a texel: its own, then that of the texel above. The word at a
-    /// texel runs on into the next texel's pair, so one gather fetches all four values of a linear sample.
-    Pairs(SamplerId, u8),
-}
-
-impl Plane {
-    /// The bytes from one word to the next.
-    pub fn stride(self) -> u8 {
-        if matches!(self, Self::Pairs(..)) { 2 } else { 4 }
-    }
-}
-
 /// Eight words, of which a pick takes one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choices {
@@ -140,6 +138,21 @@ pub struct Data {
     pub elements: u32,
 }
 
+impl Data {
+    /// The index of a plane among [`Self::planes`], to which it is added if it is new.
+    pub fn plane_number(&mut self, plane: Plane) -> u32 {
+        position_or_push(&mut self.planes, &plane, PartialEq::eq)
+    }
+}
+
+/// The index of an item in a list, to which it is added if it is new.
+pub fn position_or_push<T: Clone>(list: &mut Vec<T>, item: &T, same: impl Fn(&T, &T) -> bool) -> u32 {
+    list.iter().position(|other| same(other, item)).unwrap_or_else(|| {
+        list.push(item.clone());
+        list.len() - 1
+    }) as u32
+}
+
 #[derive(Debug)]
 pub struct Kernel {
     pub graph: Graph<Leaf>,
@@ -147,9 +160,33 @@ pub struct Kernel {
     pub regions: Vec<Region>,
     pub phis: Vec<Phi>,
     pub accesses: Vec<Access>,
+    /// The contents of arrays that are the same in every pixel. Each node is at the frame's rate.
+    pub lists: Vec<Vec<Node>>,
     pub data: Data,
     /// The words that each pixel yields.
     pub outputs: Vec<Node>,
     /// The most steps that a lane takes in unrolled loops, outside every real one.
     pub steps: u32,
+    pub survey: Survey,
+}
+
+/// How to find out what a tuned kernel could take for granted.
+#[derive(Debug)]
+pub struct Survey {
+    /// The claims that can be tested.
+    pub claims: Claims,
+    /// The word for [`Claims::without`]. Each of its bits is set by a column or by a row.
+    pub doubts: Node,
+    /// How many samples could gain.
+    pub samples: u32,
+}
+
+impl Kernel {
+    /// The kernel that yields the survey's word, and does nothing else.
+    pub fn into_survey(mut self) -> Self {
+        self.regions.truncate(1);
+        self.accesses.iter_mut().for_each(|access| access.value = None);
+        self.data.elements = 0;
+        Self { outputs: vec![self.survey.doubts], steps: 0, ..self }
+    }
 }

@@ -26,6 +26,7 @@ mod lower;
 mod machine;
 mod memory;
 mod nans;
+mod plane;
 mod render;
 mod resolve;
 mod schedule;
@@ -34,6 +35,7 @@ mod table;
 mod tape;
 mod texture;
 mod tiles;
+mod tuning;
 
 pub use backend::Backend;
 pub use blame::{Sample, blame};

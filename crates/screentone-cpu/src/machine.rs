@@ -18,6 +18,8 @@ pub enum Halt {
     Stopped,
     /// A tile's loops ran so long that one of its pixels may be past its budget.
     OutOfFuel,
+    /// A tile needs this one of the plan's planes, which is not laid out yet.
+    Lacks(u32),
 }
 
 /// Where a run of tiles goes: one word a pixel, in `tile.height` rows for each plane, `stride` bytes apart.

@@ -2,9 +2,13 @@
 
 use std::collections::TryReserveError;
 
+use rayon::prelude::*;
 use screentone_ir::{Halving, Precision, Shape};
 
 use crate::lower::Header;
+
+/// Fewer texels of a mip level than this do not repay handing them to another thread.
+const MIN_SHARED_TEXELS: usize = 4096;
 
 /// Four floats a texel, top row first, and any mip levels after them.
 #[derive(Debug)]
@@ -17,12 +21,10 @@ pub struct Surface {
 impl Surface {
     /// A surface of zeros. No side may be over [`Texture::MAX_SIDE`](screentone_ir::Texture::MAX_SIDE).
     pub fn new([width, height]: [u32; 2], has_mipmaps: bool) -> Result<Self, TryReserveError> {
-        let halved = |&size: &[u32; 3]| {
-            if has_mipmaps { Halving::new(Shape::Flat, size).map(|next| next.size()) } else { None }
-        };
+        let most = if has_mipmaps { usize::MAX } else { 1 };
         let mut levels = Vec::new();
         let mut count = 0;
-        for size in std::iter::successors(Some([width, height, 1]), halved) {
+        for size in Halving::sizes(Shape::Flat, [width, height, 1]).take(most) {
             levels.push((count, size));
             count += size[0] as usize * size[1] as usize;
         }
@@ -44,7 +46,7 @@ impl Surface {
         &mut self.texels[..end]
     }
 
-    /// Makes the other levels from the first.
+    /// Makes the other levels from the first, on the present rayon pool.
     pub fn update_mipmaps(&mut self, precision: Precision) {
         match precision {
             Precision::Float => self.halve_levels(Halving::canonical),
@@ -52,12 +54,17 @@ impl Surface {
         }
     }
 
-    fn halve_levels(&mut self, narrow: impl Fn(f32) -> f32) {
+    fn halve_levels(&mut self, narrow: impl Fn(f32) -> f32 + Sync) {
         for [(start, size), (next, _)] in self.levels.array_windows() {
             let (before, after) = self.texels.split_at_mut(*next);
             let halving = Halving::new(Shape::Flat, *size).expect("only the last level has no next");
-            let halved = halving.texels(&before[*start..], &narrow);
-            after.iter_mut().zip(halved).for_each(|(to, texel)| *to = texel);
+            let [width, height, _] = halving.size().map(|side| side as usize);
+            let rows = after[..width * height].par_chunks_exact_mut(width).enumerate();
+            rows.with_min_len(MIN_SHARED_TEXELS.div_ceil(width)).for_each(|(y, row)| {
+                for (to, texel) in row.iter_mut().zip(halving.row(&before[*start..], y, &narrow)) {
+                    *to = texel;
+                }
+            });
         }
     }
 

@@ -2,8 +2,9 @@
 
 use screentone_ir::graph::Prim;
 
-use crate::kernel::{Array, Choices, Data, Gathered, Neighbour, Plane};
-use crate::memory::{Contents, Words};
+use crate::kernel::{Array, Choices, Data, Gathered, Neighbour};
+use crate::memory::{Contents, Records};
+use crate::plane::Plane;
 use crate::table::Table;
 
 /// Indexes [`Tape::values`]. Each value is set once.
@@ -28,9 +29,18 @@ pub struct ValueInfo {
     pub is_mask: bool,
     /// Whether all lanes of a tile agree.
     pub uniform: bool,
+    /// Whether the lanes in each column of a tile agree.
+    pub columnar: bool,
     /// Where it is read from. It is `None` if a step of this tape sets it.
     pub source: Option<Source>,
     pub constant: Option<u32>,
+}
+
+impl ValueInfo {
+    /// A word that is the same in all lanes.
+    pub fn uniform_word(source: Option<Source>, constant: Option<u32>) -> Self {
+        Self { is_mask: false, uniform: true, columnar: true, source, constant }
+    }
 }
 
 /// What an instruction does with its operands; the leaves of a kernel explain each.
@@ -40,6 +50,10 @@ pub enum Action {
     Quad(Neighbour),
     Pick(u32),
     Gather(Gathered),
+    Window(u32),
+    Take,
+    /// Halts the tile unless this plane is laid out. The operand is unused.
+    Demand(u32),
     /// A column of one of [`Plan::tables`]. The operand, the same in all lanes, is the first word of the row.
     Recall {
         table: u32,
@@ -51,6 +65,16 @@ pub enum Action {
     Store(Array),
     /// Stores the operand: to a slot in the column and row stages, to a plane in the pixel stage.
     Output(u32),
+}
+
+impl Action {
+    /// The plane that it reads, if any.
+    pub fn plane(self) -> Option<u32> {
+        match self {
+            Self::Gather(Gathered::Plane { plane, .. }) | Self::Window(plane) => Some(plane),
+            _ => None,
+        }
+    }
 }
 
 /// One to three values.
@@ -138,8 +162,9 @@ impl Tape {
     /// Appends a step, and returns its result.
     pub fn compute(&mut self, prim: Prim, operands: &[Val]) -> Val {
         let uniform = operands.iter().all(|&operand| self.values[operand as usize].uniform);
+        let columnar = operands.iter().all(|&operand| self.values[operand as usize].columnar);
         let is_mask = prim.compares() || prim.combines_masks();
-        let result = self.add_value(ValueInfo { is_mask, uniform, source: None, constant: None });
+        let result = self.add_value(ValueInfo { is_mask, uniform, columnar, source: None, constant: None });
         let operands = operands.iter().copied().collect();
         self.steps.push(Step::Do { action: Action::Prim(prim), result: Some(result), operands });
         result
@@ -228,6 +253,8 @@ pub struct Plan {
     pub frame: Vec<Scalar>,
     /// Which step of `frame` fills each frame slot.
     pub frame_slots: Vec<u32>,
+    /// Which step gives each word of each list.
+    pub lists: Vec<Vec<u32>>,
     pub column: Tape,
     pub column_slots: u32,
     pub row: Tape,
@@ -239,8 +266,8 @@ pub struct Plan {
     pub steps: u32,
     pub tables: Vec<Table>,
     pub data: Data,
-    /// For each of [`Data::planes`], whether a live gather reads it. The others need not be laid out.
-    pub reads_plane: Vec<bool>,
+    /// For each of [`Data::planes`], whether every frame reads it. The others wait for an [`Action::Demand`].
+    pub always_reads: Vec<bool>,
 }
 
 /// What the frame stage leaves for the others.
@@ -273,30 +300,36 @@ impl Scalar {
             Self::Word(index) => words[index as usize],
             Self::Prim(prim, [a, b, c]) => prim.apply(value(a), value(b), value(c)),
             Self::Pick(table, index) => contents.picks[table as usize][value(index) as usize % 8],
-            Self::Gather(from, index) => contents.words(from).read(value(index)),
+            Self::Gather(from, index) => {
+                let (records, word) = contents.source(from);
+                records.read(value(index), word)
+            }
         }
     }
 }
 
 impl Plan {
-    /// The planes that it needs the contents of.
-    pub fn planes_read(&self) -> impl Iterator<Item = Plane> {
-        let planes = self.data.planes.iter().zip(&self.reads_plane);
-        planes.filter(|&(_, &is_read)| is_read).map(|(&plane, _)| plane)
-    }
-
-    /// Runs the frame stage on the frame's inputs. `words_of` is asked for each of [`Self::planes_read`].
-    pub fn run_frame<'a>(&'a self, words: &[u32], words_of: impl Fn(Plane) -> Words<'a>) -> Inputs<'a> {
-        let plane = |(&plane, &is_read): (&Plane, &bool)| {
-            if is_read { words_of(plane) } else { Words::new(&[0; 4], plane.stride()) }
+    /// Runs the frame stage on the frame's inputs. `records_of` gives a plane if it is laid out, which it must be if
+    /// the flag is set.
+    pub fn run_frame<'a>(
+        &'a self,
+        words: &[u32],
+        records_of: impl Fn(Plane, bool) -> Option<Records<'a>>,
+    ) -> Inputs<'a> {
+        let plane = |(&plane, &is_needed): (&Plane, &bool)| match records_of(plane, is_needed) {
+            Some(records) => (records, true),
+            None => (Records::blank(plane.packing()), false),
         };
+        let (planes, is_laid_out) = self.data.planes.iter().zip(&self.always_reads).map(plane).unzip();
         let pick = |choices: &Choices| match *choices {
             Choices::Constant(table) => table,
             Choices::Words(first) => std::array::from_fn(|at| words[first as usize + at]),
         };
-        let contents = Contents {
+        let mut contents = Contents {
             constants: &self.data.constants,
-            planes: self.data.planes.iter().zip(&self.reads_plane).map(plane).collect(),
+            planes,
+            is_laid_out,
+            lists: Vec::new(),
             picks: self.data.picks.iter().map(pick).collect(),
         };
 
@@ -304,7 +337,10 @@ impl Plan {
         for step in &self.frame {
             values.push(step.evaluate(&values, words, &contents));
         }
-        let slots: Vec<u32> = self.frame_slots.iter().map(|&step| values[step as usize]).collect();
+        let results =
+            |steps: &Vec<u32>| steps.iter().map(|&step| values[step as usize]).collect::<Vec<u32>>();
+        let slots = results(&self.frame_slots);
+        contents.lists = self.lists.iter().map(results).collect();
         let tables = self.tables.iter().map(|table| table.fill(&slots, &contents)).collect();
         Inputs { slots, contents, tables }
     }

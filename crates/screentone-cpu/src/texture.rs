@@ -2,135 +2,134 @@
 
 use std::sync::{Arc, OnceLock};
 
-use screentone_ir::{Shape, Texels, Texture, Wrap};
+use screentone_ir::{Halving, Shape, Texels, Texture, Wrap};
 
-use crate::lower::{Content, Header, Image};
+use crate::lower::{Header, Image};
+use crate::plane::{BORDER_COLUMNS, BORDER_ROWS, Levels, Packing};
 
-/// A texture's mip levels, one after another, in each of the [planes](crate::kernel::Plane) that a kernel may read.
+/// The texels in one of their own packings, the pairs of each channel, and the stacks.
+const PACKINGS: usize = 6;
+
+/// A texture in each of the [planes](crate::plane::Plane) that a kernel may read.
 ///
-/// A plane is laid out when it is first asked for, so a shader that reads only red takes memory for only that.
+/// A plane is laid out when a tile first needs it. So a shader that reads only red takes memory for only that, and one
+/// that reads a picture at its own size takes none.
 pub struct Upload {
     texture: Arc<Texture>,
-    /// The mip levels after the first, if the filter reads them.
-    smaller: Vec<Texture>,
     image: Image,
-    texels: OnceLock<Vec<u8>>,
-    pairs: [OnceLock<Vec<u8>>; 4],
-    contents: [OnceLock<Content>; 4],
+    /// The mip levels after the first.
+    smaller: OnceLock<Vec<Texture>>,
+    /// For the first level and then for the smaller ones, the bytes of each packing.
+    planes: [[OnceLock<Vec<u8>>; PACKINGS]; 2],
 }
 
 impl Upload {
     pub fn new(texture: &Arc<Texture>, image: Image) -> Self {
-        let smaller =
-            if image.filter.levels.is_some() { texture.smaller_levels().collect() } else { Vec::new() };
-        Self {
-            texture: texture.clone(),
-            smaller,
-            image,
-            texels: OnceLock::new(),
-            pairs: Default::default(),
-            contents: Default::default(),
-        }
+        Self { texture: texture.clone(), image, smaller: OnceLock::new(), planes: Default::default() }
     }
 
     pub fn header(&self) -> Header {
-        Header::new(self.texture.size(), self.level_texels())
+        let size = self.texture.size();
+        let count = if self.image.filter.levels.is_some() { usize::MAX } else { 0 };
+        let smaller = Halving::sizes(self.image.shape, size).skip(1).take(count);
+        // The first level is in a plane of its own, so it takes no room before the second.
+        Header::new(size, [0].into_iter().chain(smaller.map(bordered_texels)))
     }
 
-    /// The bytes of [`Plane::Texels`](crate::kernel::Plane::Texels).
-    pub fn texels(&self) -> &[u8] {
-        self.texels.get_or_init(|| match self.texture.texels() {
-            Texels::Alpha8(_) => unreachable!("an alpha is always read from its pair"),
-            Texels::Rgba8(_) => self.lay_out_texels::<4>(),
-            Texels::Rgba16(_) => self.lay_out_texels::<8>(),
-            Texels::Rgba32(_) => self.lay_out_texels::<16>(),
-        })
-    }
-
-    /// The bytes of [`Plane::Pairs`](crate::kernel::Plane::Pairs).
-    pub fn pairs(&self, channel: u8) -> &[u8] {
-        let lay_out = || match (self.content(channel), self.texture.texels()) {
-            // A gather clamps its index, so one word serves for a channel that is the same everywhere.
-            (Content::Flat(value), _) => vec![value; 4],
-            (_, Texels::Alpha8(_)) => self.lay_out_pairs::<1>(0),
-            _ => self.lay_out_pairs::<4>(channel.into()),
-        };
-        match self.content(channel) {
-            Content::Channel(twin) if twin != channel => self.pairs(twin),
-            _ => self.pairs[usize::from(channel)].get_or_init(lay_out),
+    /// The bytes of a plane, if it is laid out. It is laid out now if it `is_needed`.
+    pub fn plane(&self, levels: Levels, packing: Packing, is_needed: bool) -> Option<&[u8]> {
+        if !self.image.has_border(levels, packing) {
+            return Some(bytes(self.texture.texels()));
         }
+        let number = match packing {
+            Packing::Pairs(channel) => usize::from(channel),
+            Packing::Stacks => 4,
+            Packing::Bytes | Packing::Shorts | Packing::Floats => 5,
+        };
+        let plane = &self.planes[levels as usize][number];
+        if is_needed {
+            plane.get_or_init(|| self.lay_out(levels, packing));
+        }
+        plane.get().map(Vec::as_slice)
     }
 
-    /// What a colour channel of an 8-bit texture holds. Mip levels are means, so it is true of them too.
-    pub fn content(&self, channel: u8) -> Content {
-        *self.contents[usize::from(channel)].get_or_init(|| {
-            let Texels::Rgba8(texels) = self.texture.texels() else { return Content::Channel(channel) };
-            let own = usize::from(channel);
-            let first = texels[0][own];
-            if texels.iter().all(|texel| texel[own] == first) {
-                return Content::Flat(first);
-            }
-            let is_twin = |&other: &u8| texels.iter().all(|texel| texel[usize::from(other)] == texel[own]);
-            Content::Channel((0..channel).find(is_twin).unwrap_or(channel))
-        })
-    }
-
-    fn levels(&self) -> impl Iterator<Item = &Texture> {
-        [&*self.texture].into_iter().chain(&self.smaller)
-    }
-
-    /// The texels that each level takes up, with its borders or margins.
-    fn level_texels(&self) -> impl Iterator<Item = u32> {
-        let border = if self.image.shape == Shape::Cube { 2 } else { 0 };
-        let margin = u32::from(self.image.has_margin());
-        self.levels().map(move |level| {
-            let [width, height, layers] = level.size();
-            (width + border + margin) * (height + border) * layers
-        })
-    }
-
-    fn lay_out_texels<const BYTES: usize>(&self) -> Vec<u8> {
-        let mut texels = Vec::with_capacity(self.level_texels().sum::<u32>() as usize);
-        self.for_each_run::<BYTES>(|run, _| texels.extend_from_slice(run));
-        texels.into_flattened()
-    }
-
-    fn lay_out_pairs<const BYTES: usize>(&self, channel: usize) -> Vec<u8> {
-        let mut pairs = Vec::with_capacity(self.level_texels().sum::<u32>() as usize + 1);
-        self.for_each_run::<BYTES>(|run, above| {
-            pairs.extend(run.iter().zip(above).map(|(texel, above)| [texel[channel], above[channel]]));
-        });
-        // The last texel's word runs two bytes past its pair.
-        pairs.push([0; 2]);
+    fn lay_out(&self, levels: Levels, packing: Packing) -> Vec<u8> {
+        let levels = match levels {
+            Levels::First => std::slice::from_ref(&*self.texture),
+            Levels::Smaller => self.smaller.get_or_init(|| self.texture.smaller_levels().collect()),
+        };
+        let texels: usize = levels.iter().map(|level| bordered_texels(level.size()) as usize).sum();
+        let length = (texels * packing.stride()).max(packing.span());
+        let mut pairs: Vec<[u8; 2]> = Vec::with_capacity(length / 2);
+        for level in levels {
+            self.for_each_row(level, |row, above| match (packing, level.texels()) {
+                (Packing::Stacks, _) | (_, Texels::Alpha8(_)) => {
+                    pairs.extend(row.iter().zip(above).map(|(&own, &above)| [own, above]));
+                }
+                (Packing::Pairs(channel), _) => {
+                    // Whole words are shifted, because the compiler does not vectorise a load of every fourth byte.
+                    let byte = |texel: &[u8; 4]| (u32::from_le_bytes(*texel) >> (8 * channel)) as u8;
+                    let texels = row.as_chunks().0.iter().zip(above.as_chunks().0);
+                    pairs.extend(texels.map(|(own, above)| [byte(own), byte(above)]));
+                }
+                _ => pairs.extend_from_slice(row.as_chunks().0),
+            });
+        }
+        // A texture of one texel has no smaller levels, but every plane has a record.
+        pairs.resize(length / 2, [0; 2]);
         pairs.into_flattened()
     }
 
-    /// Calls `visit` on each row and each margin in the order that they are laid out, with the texels above them.
-    fn for_each_run<const BYTES: usize>(&self, mut visit: impl FnMut(&[[u8; BYTES]], &[[u8; BYTES]])) {
-        for level in self.levels() {
-            let mut texels = bytes(level.texels()).as_chunks::<BYTES>().0;
-            let mut width = level.width() as usize;
-            let mut height = level.height() as usize;
-            let faces: Vec<_>;
-            if self.image.shape == Shape::Cube {
-                faces = bordered(level.width()).map(|at| texels[at]).collect();
-                texels = &faces;
-                width += 2;
-                height += 2;
+    /// Calls `visit` on the bytes of each row of a level with its border, and on those of the row above.
+    fn for_each_row(&self, level: &Texture, mut visit: impl FnMut(&[u8], &[u8])) {
+        let [_, height, layers] = level.size().map(i64::from);
+        let mut row = Vec::new();
+        let mut above = Vec::new();
+        for layer in 0..layers {
+            self.copy_row(level, layer, -1, &mut row);
+            for y in 0..=height {
+                self.copy_row(level, layer, y, &mut above);
+                visit(&row, &above);
+                std::mem::swap(&mut row, &mut above);
             }
-            let above_top = if self.image.wrap == Wrap::Repeat { 0 } else { height - 1 };
-            for layer in texels.chunks_exact(width * height) {
-                let row = |y: usize| &layer[y * width..][..width];
-                for y in 0..height {
-                    let above = row(if y + 1 < height { y + 1 } else { above_top });
-                    visit(row(y), above);
-                    if self.image.has_margin() {
-                        visit(&row(y)[..1], &above[..1]);
-                    }
-                }
-            }
+            // Nothing reads above the top of the border.
+            visit(&row, &row);
         }
     }
+
+    /// Replaces `out` with a row and the border at its ends. The row may itself be in the border.
+    fn copy_row(&self, level: &Texture, layer: i64, y: i64, out: &mut Vec<u8>) {
+        let [width, height, layers] = level.size().map(i64::from);
+        let all = bytes(level.texels());
+        let texel_bytes = all.len() / (width * height * layers) as usize;
+        let index = |x: i64| {
+            let wrapped = |at: i64, side: i64| {
+                if self.image.wrap == Wrap::Repeat { at.rem_euclid(side) } else { at.clamp(0, side - 1) }
+            };
+            let [x, y, layer] = match self.image.shape {
+                Shape::Cube => on_cube(width, [x.min(width), y, layer]),
+                _ => [wrapped(x, width), wrapped(y, height), layer],
+            };
+            ((layer * height + y) * width + x) as usize
+        };
+        out.clear();
+        let mut copy = |x: i64, count: i64| {
+            out.extend_from_slice(&all[index(x) * texel_bytes..][..count as usize * texel_bytes]);
+        };
+        copy(-1, 1);
+        if self.image.shape == Shape::Cube && !(0..height).contains(&y) {
+            // The edge of the next face may run in any direction.
+            (0..width).for_each(|x| copy(x, 1));
+        } else {
+            copy(0, width);
+        }
+        (width..).take(BORDER_COLUMNS as usize - 1).for_each(|x| copy(x, 1));
+    }
+}
+
+/// The texels that a level takes up with its border.
+fn bordered_texels([width, height, layers]: [u32; 3]) -> u32 {
+    (width + BORDER_COLUMNS) * (height + BORDER_ROWS) * layers
 }
 
 fn bytes(texels: &Texels) -> &[u8] {
@@ -142,19 +141,15 @@ fn bytes(texels: &Texels) -> &[u8] {
     }
 }
 
-/// The texels of a cube's faces, each with a border of those that adjoin it, so that filtering crosses an edge.
-fn bordered(side: u32) -> impl Iterator<Item = usize> {
-    let side = i64::from(side);
+/// The texel of a cube that is seen through a place on a face, or just beyond its edge.
+fn on_cube(side: i64, [x, y, face]: [i64; 3]) -> [i64; 3] {
     let faces = Shape::CUBE_FACES.map(|face| face.map(|axis| axis.map(i64::from)));
-    let places =
-        (0..6).flat_map(move |face| (-1..=side).flat_map(move |y| (-1..=side).map(move |x| (face, x, y))));
-    places.map(move |(face, x, y): (usize, i64, i64)| {
-        // In half texels from the middle of the cube.
-        let place = [2 * x + 1 - side, 2 * y + 1 - side, side];
-        let direction = [0, 1, 2].map(|axis| (0..3).map(|at| faces[face][at][axis] * place[at]).sum::<i64>());
-        let along = |vector: [i64; 3]| (0..3).map(|axis| vector[axis] * direction[axis]).sum::<i64>();
-        let face = (0..6).max_by_key(|&face| along(faces[face][2])).unwrap_or(face);
-        let [x, y] = [0, 1].map(|axis| ((along(faces[face][axis]) + side - 1) / 2).clamp(0, side - 1));
-        ((face as i64 * side + y) * side + x) as usize
-    })
+    // The place is measured in half texels from the middle of the cube.
+    let place = [2 * x + 1 - side, 2 * y + 1 - side, side];
+    let axes = faces[face as usize];
+    let direction = [0, 1, 2].map(|axis| (0..3).map(|at| axes[at][axis] * place[at]).sum::<i64>());
+    let along = |vector: [i64; 3]| (0..3).map(|axis| vector[axis] * direction[axis]).sum::<i64>();
+    let face = (0..6).max_by_key(|&face| along(faces[face][2])).expect("a cube has faces");
+    let [x, y] = [0, 1].map(|axis| ((along(faces[face][axis]) + side - 1) / 2).clamp(0, side - 1));
+    [x, y, face as i64]
 }

@@ -6,8 +6,9 @@ use crate::lower::DISCARDED;
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::{Format, Frame, Nans, Options, Resolve, Resolver, Sample};
 
-/// The column stage's results for one run of tiles should stay in the first-level cache.
-const COLUMN_BYTES: usize = 16 << 10;
+/// The column stage's results for one run of tiles should stay in the second-level cache. Runs short enough for the
+/// first level made a colour grade a tenth slower, since a CPU fetches ahead only along a long row.
+const COLUMN_BYTES: usize = 128 << 10;
 /// Fewer tiles than this would not repay the row stage.
 const MIN_RUN: usize = 16;
 
@@ -124,6 +125,7 @@ impl<'a> Tiler<'a> {
         let y_of = |row| coordinate(height as isize - 1 - row, offset[1], height, apparent[1]);
         // Quads start at even rows from the bottom, so a tile may begin one row above the strip.
         let top = strip.rows.start as isize - ((height - strip.rows.start) % 2) as isize;
+        let mut ys = Vec::new();
         for left in (0..width).step_by(self.run * tile.width) {
             let pixels = (width - left).min(self.run * tile.width);
             let tiles = pixels.div_ceil(tile.width);
@@ -131,7 +133,8 @@ impl<'a> Tiler<'a> {
 
             for top in (top..strip.rows.end as isize).step_by(tile.height) {
                 let rows = top..top + tile.height as isize;
-                let ys: Vec<f32> = rows.clone().map(y_of).collect();
+                ys.clear();
+                ys.extend(rows.clone().map(y_of));
                 self.worker.set_rows(&ys)?;
 
                 let inside = rows.start >= strip.rows.start as isize && rows.end <= strip.rows.end as isize;

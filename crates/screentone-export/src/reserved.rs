@@ -37,8 +37,9 @@ const GLSL_FAMILIES: &str =
 const SHADERTOY: &str = "iCh0 iCh1 iCh2 iCh3 iChannel0 iChannel1 iChannel2 iChannel3 \
     iChannelResolution iChannelTime iDate iFrame iFrameRate iMouse iResolution iSampleRate iTime \
     iTimeDelta shadertoy_out_color st_assert";
-/// The other names that some host gives a shader, apart from its uniforms.
-const HOSTED: &str = "HW_PERFORMANCE mainImage";
+/// The other names that glslViewer and Screentone give a shader. An export is the same without the GLSL compiler, as in
+/// the npm package, so this does not come from the hosts' tables.
+const HOSTED: &str = "HW_PERFORMANCE iAccent iBackground iGlobalTime mainImage u_date u_delta u_frame u_mouse u_resolution u_time";
 
 /// What three.js puts before a `ShaderMaterial`, and the uniforms that its renderer sets by name.
 const THREE: &str = "ACESFilmicToneMapping AgXToneMapping CineonToneMapping CustomToneMapping LinearToneMapping \
@@ -125,8 +126,7 @@ fn is_glsl_built_in(name: &str) -> bool {
 }
 
 pub fn glsl(name: &str) -> bool {
-    let is_provided = screentone_load::hosts::uniforms().any(|uniform| uniform.name == name);
-    is_provided || is_glsl_built_in(name) || is_in(&[GLSL_KEYWORDS, SHADERTOY, HOSTED], name)
+    is_glsl_built_in(name) || is_in(&[GLSL_KEYWORDS, SHADERTOY, HOSTED], name)
 }
 
 pub fn isf(name: &str) -> bool {

@@ -229,6 +229,9 @@ impl Texture {
                 let texels = halving.texels(alphas.as_chunks::<1>().0, |value| (value + 0.5) as u8);
                 Texels::Alpha8(texels.map(|[alpha]| alpha).collect())
             }
+            Texels::Rgba8(all) if halving.takes_squares() => {
+                Texels::Rgba8(mean_squares(all, self.width() as usize))
+            }
             Texels::Rgba8(all) => Texels::Rgba8(halving.texels(all, |value| (value + 0.5) as u8).collect()),
             Texels::Rgba16(all) => {
                 Texels::Rgba16(halving.texels(all, |value| (value + 0.5) as u16).collect())
@@ -237,6 +240,27 @@ impl Texture {
         };
         Some(Self { shape: self.shape, size: halving.size(), texels, originals: Vec::new() })
     }
+}
+
+/// The mean of each 2×2 square, rounded as [`Halving::texels`] would round it. A film's frames each need their levels,
+/// so this sums two channels at a time in the halves of a word.
+fn mean_squares(texels: &[[u8; 4]], width: usize) -> Vec<[u8; 4]> {
+    const EVEN_BYTES: u32 = 0x00ff_00ff;
+    let mut means = Vec::with_capacity(texels.len() / 4);
+    for rows in texels.chunks_exact(2 * width) {
+        let (lower, upper) = rows.split_at(width);
+        let squares = lower.as_chunks().0.iter().zip(upper.as_chunks().0);
+        means.extend(squares.map(|(&[a, b], &[c, d])| {
+            let [a, b, c, d] = [a, b, c, d].map(u32::from_le_bytes);
+            let mean = |shift: u32| {
+                let halves = |word: u32| word >> shift & EVEN_BYTES;
+                let sums = halves(a) + halves(b) + halves(c) + halves(d);
+                ((sums + 0x0002_0002) >> 2 & EVEN_BYTES) << shift
+            };
+            (mean(0) | mean(8)).to_le_bytes()
+        }));
+    }
+    means
 }
 
 /// Two neighbouring texels, and the weight of the second.
@@ -252,10 +276,10 @@ pub struct Halving {
 impl Halving {
     /// Prepares to halve a level of this size. It is `None` if that level is the last.
     pub fn new(shape: Shape, size: [u32; 3]) -> Option<Self> {
-        let halves = |axis: usize| size[axis] > 1 && (axis < 2 || shape == Shape::Volume);
+        let next = Self::sizes(shape, size).nth(1)?;
         let taps = |axis: usize| {
             let side = size[axis];
-            let count = if halves(axis) { size[axis] / 2 } else { size[axis] };
+            let count = next[axis];
             let tap = |index| {
                 // This is where the new texel's centre falls, counted in old texels from the centre of the first.
                 let centre = (f64::from(index) + 0.5) * f64::from(side) / f64::from(count) - 0.5;
@@ -263,10 +287,22 @@ impl Halving {
             };
             (0..count).map(tap).collect()
         };
-        if !(0..3).any(halves) {
-            return None;
-        }
         Some(Self { from: size.map(|side| side as usize), taps: [0, 1, 2].map(taps) })
+    }
+
+    /// The size of each mip level of an image, from the first.
+    pub fn sizes(shape: Shape, size: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+        std::iter::successors(Some(size), move |&[width, height, layers]| {
+            let layers_left = if shape == Shape::Volume { layers / 2 } else { layers };
+            let next = [width / 2, height / 2, layers_left].map(|side| side.max(1));
+            (next != [width, height, layers]).then_some(next)
+        })
+    }
+
+    /// Whether each new texel is the plain mean of a 2×2 square within one layer.
+    fn takes_squares(&self) -> bool {
+        let [width, height, layers] = self.taps.each_ref().map(Vec::len);
+        self.from == [2 * width, 2 * height, layers]
     }
 
     /// Narrows the mean of float texels. CPUs give different NaNs from arithmetic, so each becomes one pattern.
@@ -283,6 +319,17 @@ impl Halving {
     pub fn texels<T: Copy + Into<f32>, const N: usize>(
         &self,
         level: &[[T; N]],
+        narrow: impl Fn(f32) -> T + Copy,
+    ) -> impl Iterator<Item = [T; N]> {
+        let [_, rows, layers] = &self.taps;
+        (0..rows.len() * layers.len()).flat_map(move |row| self.row(level, row, narrow))
+    }
+
+    /// One row of those texels. Rows are counted on from one layer to the next.
+    pub fn row<T: Copy + Into<f32>, const N: usize>(
+        &self,
+        level: &[[T; N]],
+        row: usize,
         narrow: impl Fn(f32) -> T,
     ) -> impl Iterator<Item = [T; N]> {
         fn blend<const N: usize>((first, second, weight): Tap, at: impl Fn(usize) -> [f32; N]) -> [f32; N] {
@@ -295,9 +342,9 @@ impl Halving {
         }
         let [columns, rows, layers] = &self.taps;
         let [width, height, _] = self.from;
-        let lines = layers.iter().flat_map(|&layer| rows.iter().map(move |&row| (layer, row)));
-        let places = lines.flat_map(|(layer, row)| columns.iter().map(move |&column| (layer, row, column)));
-        places.map(move |(layer, row, column)| {
+        let layer = layers[row / rows.len()];
+        let row = rows[row % rows.len()];
+        columns.iter().map(move |&column| {
             let at = |x: usize, y: usize, z: usize| level[(z * height + y) * width + x].map(Into::into);
             blend(layer, |z| blend(row, |y| blend(column, |x| at(x, y, z)))).map(&narrow)
         })

@@ -25,6 +25,7 @@ fn reads_bits(prim: Prim) -> bool {
     use Prim::*;
     matches!(prim, ToFloat | IntAdd | IntSub | IntMul | And | Or | Xor | Shl | ShrSigned | ShrUnsigned)
         || matches!(prim, MinSigned | MaxSigned | MinUnsigned | MaxUnsigned | IntEq | IntLt)
+        || matches!(prim, OddBytes | DotHalves)
 }
 
 #[test]
@@ -130,4 +131,28 @@ fn a_halved_sum_is_one_step_with_the_same_bits() {
         }
     }
     assert!(fused > 5_000);
+}
+
+#[test]
+fn a_length_is_compared_without_its_root_and_turns_at_the_same_float() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for round in 0..4000 {
+        let bound = rng.f32() * 10f32.powi(rng.i32(-6..7)) + 1e-9;
+        let prim = [Prim::Lt, Prim::Le][round % 2];
+        let ordered = |root: u32, bound: u32| if round % 4 < 2 { [root, bound] } else { [bound, root] };
+        let mut graph = Graph::new(true);
+        let facts =
+            Facts { is_mask: false, rate: Rate::Pixel, range: Range::floats(0.0, f32::INFINITY, true) };
+        let square = graph.opaque(0, facts);
+        let operands = ordered(graph.prim(Prim::Sqrt, &[square]).0, graph.constant(bound.to_bits()).0);
+        let test = graph.prim(prim, &operands.map(Node));
+        let Def::Prim(simpler, [a, b, _]) = graph.def(test) else { panic!("{bound} is folded") };
+        assert!([a, b].contains(&square));
+        let near = (-6..=6).map(|ulps| (bound * bound).to_bits().wrapping_add_signed(ulps));
+        for bits in near.chain([0.0, f32::INFINITY, f32::NAN].map(f32::to_bits)) {
+            let [x, y] = ordered(Prim::Sqrt.apply(bits, 0, 0), bound.to_bits());
+            let [a, b] = [a, b].map(|node| graph.bits(node).unwrap_or(bits));
+            assert_eq!(simpler.apply(a, b, 0), prim.apply(x, y, 0), "{prim:?}, {bound}, {bits:x}");
+        }
+    }
 }

@@ -11,7 +11,7 @@
 //! Where two paths meet they must agree on where each value is, so one of them moves values to suit the other:
 //!
 //! - A guard jumps over steps that no lane needs. [`Allocator::snapshot`] records the state at the jump, and
-//!   [`Allocator::join`] gives the moves that bring it to the state after those steps.
+//!   [`Allocator::restore`] comes back to it after those steps.
 //! - [`Allocator::enter_loop`] chooses what stays in registers for a whole loop: its phis, and as many of the values
 //!   from outside as its own work leaves room for. [`Allocator::repeat`] gives the moves that restore that on the
 //!   back edge.
@@ -220,6 +220,12 @@ impl<'a, M: Mover> Allocator<'a, M> {
         self.place(value)
     }
 
+    /// Returns the memory that holds an operand whose lanes are read one by one, storing it if need be.
+    pub fn memory(&mut self, value: Val) -> Memory {
+        self.evict(value);
+        self.memory[value as usize].expect("an evicted value is in memory")
+    }
+
     /// Returns a register for the current step alone, distinct from every other that the step has been given.
     pub fn temporary(&mut self, class: Class) -> Register {
         let register = match bits(self.free(class)).next() {
@@ -340,38 +346,50 @@ impl<'a, M: Mover> Allocator<'a, M> {
         Snapshot { position: self.position, held: held.collect() }
     }
 
-    /// Returns the moves that bring the path which skipped a guard to the current state.
-    pub fn join(&mut self, skipped: &Snapshot) -> Vec<Move> {
+    /// Ends a guard by putting back the state that it began with, so that the path which skips it has nothing to do.
+    /// What the guard itself made takes the registers that are left.
+    pub fn restore(&mut self, skipped: &Snapshot) {
+        let outer = skipped.held.iter().filter(|&&(value, ..)| !self.dies(value));
+        let outer: Vec<(Val, Register, bool)> = outer.copied().collect();
+        let claimed = outer.iter().fold(0u64, |set, &(_, register, _)| set | 1 << register);
         let mut moves = Vec::new();
-        // A value that was spilled inside the guard must be stored on the skipping path too.
-        for &(value, register, was_stored) in &skipped.held {
-            if !was_stored
-                && !self.dies(value)
-                && let Some(spill) = self.memory[value as usize]
-            {
-                moves.push(Move {
-                    to: Place::Memory(spill),
-                    from: Place::Register(register),
-                    class: self.class(value),
-                });
-            }
+        for &(value, register, _) in &outer {
+            moves.push(Move {
+                to: Place::Register(register),
+                from: self.place(value),
+                class: self.class(value),
+            });
         }
+        let mut displaced = Vec::new();
         for (value, register) in self.held().collect::<Vec<_>>() {
-            match skipped.held.iter().find(|&&(held, ..)| held == value) {
-                Some(&(_, from, _)) => {
-                    moves.push(Move {
-                        to: Place::Register(register),
-                        from: Place::Register(from),
-                        class: self.class(value),
-                    });
-                }
-                // It was only loaded inside the guard, and can be loaded again if it is needed.
-                None if self.lifetimes.start[value as usize] < Some(skipped.position) => self.release(value),
-                None => {}
+            let is_inner = self.lifetimes.start[value as usize] > Some(skipped.position);
+            if is_inner && claimed >> register & 1 == 0 {
+                continue;
+            }
+            if is_inner {
+                displaced.push((value, register));
+            }
+            self.release(value);
+        }
+        for &(value, register, _) in &outer {
+            self.assign(value, register);
+        }
+        for (value, from) in displaced {
+            let class = self.class(value);
+            match bits(self.free(class)).next() {
+                Some(register) => self.assign(value, register),
+                None if self.memory[value as usize].is_some() => continue,
+                None => self.memory[value as usize] = Some(self.new_spill()),
+            }
+            moves.push(Move { to: self.place(value), from: Place::Register(from), class });
+        }
+        parallel_move(moves, self.out);
+        // A value that was spilled only inside the guard is not in memory on the other path.
+        for &(value, _, was_stored) in &outer {
+            if !was_stored && let Some(Memory::Spill(spill)) = self.memory[value as usize].take() {
+                self.free_spills.push(spill);
             }
         }
-        moves.retain(|step| step.to != step.from);
-        moves
     }
 
     /// Chooses what stays in registers through the loop that starts here, and puts it there.

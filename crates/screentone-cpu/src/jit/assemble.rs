@@ -1,11 +1,13 @@
 //! Generates the code for a stage. It walks the steps, handles control flow itself, and has a [`Target`] write the
 //! instructions for each operation.
 
+use std::collections::BTreeMap;
+
 use super::allocate::{Allocator, FIRST_MASK, Memory, Place, Register};
 use super::isa::Layout;
-use super::moves::{Move, Mover, parallel_move};
+use super::moves::{Mover, parallel_move};
 use super::select::{Code, Operation};
-use super::{OUT_OF_FUEL, STOPPED};
+use super::{FIRST_LACK, OUT_OF_FUEL, STOPPED};
 use crate::tape::{Action, Stage, Step, Val};
 
 /// A jump target, by its number.
@@ -29,18 +31,11 @@ pub trait Target: Mover + Sized {
     /// Takes some of the fuel, and jumps if there is not enough.
     fn spend(&mut self, steps: u32, out_of_fuel: Label);
     fn jump_unless_stopped(&mut self, to: Label);
+    fn jump_unless_laid_out(&mut self, plane: u32, to: Label);
     /// Stores a vector's two halves to `row` of the canvas and the row below.
     fn store_rows(&mut self, from: Register, row: u32);
-    /// Writes any operation other than an output.
+    /// Writes any operation other than an output or a demand.
     fn write(allocator: &mut Allocator<Self>, operation: Operation, result: Option<Val>, operands: &[Val]);
-}
-
-/// The moves that reconcile registers on the path that skips a guard. They are placed after the function's end, so
-/// that the path through the guard need not jump over them.
-struct Detour {
-    from: Label,
-    moves: Vec<Move>,
-    to: Label,
 }
 
 /// Writes a stage as a function, and returns how many spill slots it uses.
@@ -57,7 +52,7 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
     let mut allocator = Allocator::new(out, code, usable);
     let mut guards = Vec::new();
     let mut loops = Vec::new();
-    let mut detours = Vec::new();
+    let mut lacks = BTreeMap::new();
     for (position, step) in (0..).zip(&code.steps) {
         allocator.begin(position);
         match *step {
@@ -76,6 +71,11 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
                     Stage::Pixel => out.store_rows(from, 2 * (slot * layout.copies + copy)),
                 }
             }
+            Step::Do { action: Operation::Plain { action: Action::Demand(plane), .. }, .. } => {
+                let exit =
+                    *lacks.entry(FIRST_LACK + u64::from(plane)).or_insert_with(|| allocator.out.label());
+                allocator.out.jump_unless_laid_out(plane, exit);
+            }
             Step::Do { action, result, operands } => T::write(&mut allocator, action, result, &operands),
             Step::Guard(ref masks) => {
                 let skip = jump_if_none(&mut allocator, masks);
@@ -83,14 +83,8 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
             }
             Step::EndGuard => {
                 let (skip, snapshot) = guards.pop().expect("regions nest");
-                let moves = allocator.join(&snapshot);
-                if moves.is_empty() {
-                    allocator.out.bind(skip);
-                } else {
-                    let join = allocator.out.label();
-                    allocator.out.bind(join);
-                    detours.push(Detour { from: skip, moves, to: join });
-                }
+                allocator.restore(&snapshot);
+                allocator.out.bind(skip);
             }
             Step::Loop { ref phis, steps } => {
                 let head = allocator.enter_loop(phis);
@@ -114,14 +108,9 @@ pub fn assemble<T: Target>(out: &mut T, layout: Layout, stage: Stage, code: &Cod
 
     out.end_tile(tile);
     out.leave(0);
-    for (label, status) in [(stopped, STOPPED), (out_of_fuel, OUT_OF_FUEL)] {
+    for (status, label) in [(STOPPED, stopped), (OUT_OF_FUEL, out_of_fuel)].into_iter().chain(lacks) {
         out.bind(label);
         out.leave(status);
-    }
-    for Detour { from, moves, to } in detours {
-        out.bind(from);
-        parallel_move(moves, out);
-        out.jump(to);
     }
     spills
 }

@@ -3,12 +3,14 @@
 use super::allocate::{Class, Memory};
 use super::isa::Isa;
 use super::select::{Code, Operation, Virtual};
-use crate::tape::{Lifetimes, Step, Val};
+use crate::tape::{Action, Lifetimes, Step, Val};
 
 /// Past this many instructions, more copies cost more in compiling and fetching than they gain.
 const MAX_STEPS: usize = 100_000;
-/// Four narrow vectors beat two even when most values spill, until their code outgrows the caches.
-const MAX_STEPS_OF_FOUR: usize = 3_000;
+/// Four narrow vectors beat two even when most values spill, until the code that is repeated outgrows the CPU's cache
+/// of decoded instructions. These are the limits for a kernel with no loop, and for each loop of one that has any.
+const MAX_STEPS_OF_FOUR: usize = 400;
+const MAX_LOOP_STEPS_OF_FOUR: u32 = 250;
 /// How many steps a narrow vector runs before the next has its turn. Short-lived values then need registers for only
 /// one vector at a time.
 const NARROW_RUN: usize = 8;
@@ -22,10 +24,20 @@ impl Code {
             self.steps.len() * copies as usize <= MAX_STEPS
                 && match isa {
                     Isa::Avx512 => self.pressure() * f64::from(copies) <= 1.25 * f64::from(isa.registers()),
-                    Isa::Avx2 | Isa::Neon => copies == 2 || self.steps.len() <= MAX_STEPS_OF_FOUR,
+                    Isa::Avx2 | Isa::Neon => copies == 2 || self.is_compact(),
                 }
         };
         [4, 2].into_iter().find(fits).unwrap_or(1)
+    }
+
+    fn is_compact(&self) -> bool {
+        let closes = Lifetimes::new(&self.steps, self.values.len()).close;
+        let steps = (0..).zip(closes).zip(&self.steps);
+        let loops = steps.filter(|(_, step)| matches!(step, Step::Loop { .. }));
+        match loops.map(|((open, close), _)| close - open).max() {
+            Some(longest) => longest <= MAX_LOOP_STEPS_OF_FOUR,
+            None => self.steps.len() <= MAX_STEPS_OF_FOUR,
+        }
     }
 
     /// Returns the same work on `copies` vectors, in the order that suits the instruction set.
@@ -35,6 +47,7 @@ impl Code {
         }
         self.lower_pressure();
         self.hide_latency(copies, usize::from(isa.registers()) / copies as usize - RESERVED);
+        self.lead_with_offsets();
         self.repeat(copies, NARROW_RUN)
     }
 
@@ -92,8 +105,9 @@ impl Code {
         let all_copies = |value: Val| (0..count(value)).map(|copy| copy_of(value, copy)).collect();
         let instruction = |step: &Step<Operation>, copy: u32| {
             let &Step::Do { mut action, result, operands } = step else { return None };
-            // A shared result is computed only once.
-            if copy >= result.map_or(copies, count) {
+            // A shared result is computed only once, and one demand serves every vector.
+            let is_demand = matches!(action, Operation::Plain { action: Action::Demand(_), .. });
+            if copy >= result.map_or(copies, count) || (is_demand && copy > 0) {
                 return None;
             }
             if let Operation::Plain { copy: own, .. } = &mut action {

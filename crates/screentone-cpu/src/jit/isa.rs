@@ -50,7 +50,7 @@ impl Isa {
 }
 
 /// The layout of a worker's memory, which is counted in vectors. In order, it holds array elements, the lane numbers,
-/// byte shuffles, pick tables, row slots and spill slots.
+/// the places of windows, byte shuffles, pick tables, row slots and spill slots.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub isa: Isa,
@@ -83,9 +83,14 @@ impl Layout {
         self.element(self.elements, 0)
     }
 
+    /// Returns the vector that says at which byte each lane's window begins, where a vector holds two of 8 bytes.
+    pub fn window_places(self) -> u32 {
+        self.lane_numbers() + 1
+    }
+
     /// Returns the vector with the shuffle for the entry of [`BYTE_SHIFTS`] at this index.
     pub fn shuffle(self, number: usize) -> u32 {
-        self.lane_numbers() + 1 + number as u32
+        self.window_places() + 1 + number as u32
     }
 
     /// Returns the first vector of a pick table, which has eight words.

@@ -11,9 +11,11 @@ mod interleave;
 mod isa;
 mod moves;
 mod order;
+mod records;
 mod select;
 mod x86;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -22,13 +24,17 @@ use bytemuck::{Pod, Zeroable};
 use memmap2::{Mmap, MmapMut};
 
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
-use crate::tape::{Inputs, Plan, Stage};
+use crate::memory::Records;
+use crate::tape::{Action, Inputs, Plan, Stage, Step};
 use crate::{Backend, Error};
+use allocate::Memory;
 use isa::{BYTE_SHIFTS, Isa, Layout, byte_sources};
 use select::{Code, Constants};
 
 const STOPPED: u64 = 1;
 const OUT_OF_FUEL: u64 = 2;
+/// The status of a kernel that lacks plane 0. Those for the other planes follow it.
+const FIRST_LACK: u64 = 3;
 
 /// What a kernel is called with. It runs `tiles` tiles, at least one, from left to right.
 #[repr(C)]
@@ -41,9 +47,11 @@ struct Arguments {
     tiles: usize,
     fuel: u64,
     stop: *const AtomicBool,
-    /// The first word of each plane, then of each table. A plane's last index is among `words`, after the frame
-    /// slots.
+    /// The first word of each plane, then of each table, then of each list. The indices of a plane's last record and last window are
+    /// among `words`, after the frame slots.
     addresses: *const *const u8,
+    /// One flag for each plane.
+    is_laid_out: *const bool,
     /// Room for the caller's values of the registers that a kernel borrows.
     saved: [u64; x86::PLANES.len()],
 }
@@ -58,6 +66,9 @@ pub struct Jit {
     plan: Arc<Plan>,
     layout: Layout,
     constants: Vec<u32>,
+    /// The planes that the code reads windows of.
+    windowed: BTreeSet<u32>,
+    window_lanes: u32,
     spills: u32,
     code: Mmap,
     /// Where each stage starts in `code`.
@@ -69,9 +80,9 @@ impl Jit {
         let isa = Isa::from_backend(backend)
             .filter(|_| backend.is_available())
             .ok_or(Error::Unavailable(backend))?;
-        let mut constants = Constants::after(plan.frame_slots.len() + plan.data.planes.len());
-        let [column, row, pixel] =
-            [&plan.column, &plan.row, &plan.pixel].map(|tape| Code::select(tape, isa, &mut constants));
+        let mut constants = Constants::after(plan.frame_slots.len() + 2 * plan.data.planes.len());
+        let [column, row, pixel] = [&plan.column, &plan.row, &plan.pixel]
+            .map(|tape| Code::select(tape, &plan.data.planes, isa, &mut constants));
         let copies = interleave.map_or_else(|| pixel.choose_copies(isa), u32::from);
         assert!(matches!(copies, 1 | 2 | 4), "a tile is 1, 2 or 4 vectors");
         let elements = plan.data.elements;
@@ -95,8 +106,46 @@ impl Jit {
             bytes.extend_from_slice(&stage_bytes);
         }
         let code = executable(&bytes).map_err(|error| Error::NoExecutableMemory(error.to_string()))?;
-        Ok(Self { plan, layout, constants: constants.words, spills, code, entries })
+        let window = |step: &Step<Action>| match step {
+            Step::Do { action: Action::Window(plane), .. } => Some(*plane),
+            _ => None,
+        };
+        let windowed = plan.pixel.steps.iter().filter_map(window).collect();
+        Ok(Self {
+            plan,
+            layout,
+            constants: constants.words,
+            windowed,
+            window_lanes: backend.window_lanes(),
+            spills,
+            code,
+            entries,
+        })
     }
+
+    /// Returns the greatest index at which a window is safe in a plane, and in the others that share its clamping.
+    fn last_window(&self, contents: &[Records], plane: usize) -> u32 {
+        let kind = |plane: usize| self.plan.data.planes[plane].of_same_size();
+        let sharing =
+            self.windowed.iter().map(|&other| other as usize).filter(|&other| kind(other) == kind(plane));
+        sharing.map(|other| contents[other].last_window(self.window_lanes)).min().unwrap_or(0)
+    }
+}
+
+/// Returns a list's index among [`Arguments::addresses`], and the index of its last word.
+fn list_place(plan: &Plan, list: u32) -> (u32, u32) {
+    let before = plan.data.planes.len() + plan.tables.len();
+    (before as u32 + list, plan.lists[list as usize].len() as u32 - 1)
+}
+
+/// Returns where a kernel finds the index of a plane's last record.
+fn last_record(plan: &Plan, plane: u32) -> Memory {
+    Memory::Word(plan.frame_slots.len() as u32 + 2 * plane)
+}
+
+/// Returns where it finds that of the plane's last window.
+fn last_window(plan: &Plan, plane: u32) -> Memory {
+    Memory::Word(plan.frame_slots.len() as u32 + 2 * plane + 1)
 }
 
 fn executable(bytes: &[u8]) -> std::io::Result<Mmap> {
@@ -140,6 +189,7 @@ struct State<'a> {
     jit: &'a Jit,
     /// They last as long as `jit` is borrowed.
     addresses: Vec<*const u8>,
+    is_laid_out: &'a [bool],
     vectors: Aligned,
     words: Aligned,
     columns: Aligned,
@@ -163,12 +213,17 @@ impl Machine for Jit {
         assert_eq!(frame_slots.len(), self.plan.frame_slots.len());
         let sizes = self.plan.tables.iter().map(|table| table.last_row() as usize + table.columns.len());
         assert!(sizes.eq(tables.iter().map(Vec::len)), "the tables are whole");
-        let planes: Vec<_> = contents.planes.iter().map(|plane| plane.layout()).collect();
-        let strides = self.plan.data.planes.iter().map(|plane| plane.stride());
         assert!(
-            strides.eq(planes.iter().map(|&(_, stride, _)| stride)),
+            self.plan.lists.iter().map(Vec::len).eq(contents.lists.iter().map(Vec::len)),
+            "the lists are whole"
+        );
+        let planes = &contents.planes;
+        let packings = self.plan.data.planes.iter().map(|plane| plane.packing());
+        assert!(
+            packings.eq(planes.iter().map(|plane| plane.packing)),
             "the planes are as the code reads them"
         );
+        assert_eq!(contents.is_laid_out.len(), planes.len());
         let layout = self.layout;
         let lanes = self.layout.lanes() as usize;
         let mut vectors = Aligned::default();
@@ -180,19 +235,24 @@ impl Machine for Jit {
             room.zip(words.iter().cycle()).for_each(|(lane, &word)| *lane = word);
         };
         fill(layout.lane_numbers(), &Vec::from_iter(0..layout.lanes()));
+        fill(layout.window_places(), &[0, 0, 0x0808_0808, 0x0808_0808]);
         (0..).zip(BYTE_SHIFTS).for_each(|(number, shift)| fill(layout.shuffle(number), &byte_sources(shift)));
         (0..).zip(&contents.picks).for_each(|(number, table)| fill(layout.pick(number), table));
 
         let copies = layout.word_copies() as usize;
-        let last_indices: Vec<u32> = planes.iter().map(|&(_, _, last)| last).collect();
+        let last_indices: Vec<u32> = (0..planes.len())
+            .flat_map(|plane| [planes[plane].last, self.last_window(planes, plane)])
+            .collect();
         let all = [&frame_slots[..], &last_indices, &self.constants].concat();
         let slots = words.with_room_for(all.len() * copies).chunks_exact_mut(copies);
         slots.zip(all).for_each(|(slot, word)| slot.fill(word));
-        let plane_addresses = planes.iter().map(|&(start, _, _)| start);
-        let addresses = plane_addresses.chain(tables.iter().map(|table| table.as_ptr().cast())).collect();
+        let plane_addresses = planes.iter().map(|plane| plane.address());
+        let other_addresses = tables.iter().chain(&contents.lists).map(|words| words.as_ptr().cast());
+        let addresses = plane_addresses.chain(other_addresses).collect();
         Box::new(State {
             jit: self,
             addresses,
+            is_laid_out: &contents.is_laid_out,
             vectors,
             words,
             columns: Aligned::default(),
@@ -223,11 +283,12 @@ impl State<'_> {
             fuel: self.fuel,
             stop: self.stop,
             addresses: self.addresses.as_ptr(),
+            is_laid_out: self.is_laid_out.as_ptr(),
             saved: [0; _],
         };
         // SAFETY: `assemble` wrote a function of this type here, for instructions that `Jit::new` saw
         // this CPU has. It touches only what the arguments point to, which `worker` and the assertions
-        // above sized by the same layout, and the plan's constants, the planes and the tables, at indices that it
+        // above sized by the same layout, and the plan's constants, the planes, the tables and the lists, at indices that it
         // clamps. It restores each register that the calling convention requires.
         let status = unsafe {
             let entry = jit.code[jit.entries[stage as usize]..].as_ptr();
@@ -236,6 +297,7 @@ impl State<'_> {
         match status {
             STOPPED => Err(Halt::Stopped),
             OUT_OF_FUEL => Err(Halt::OutOfFuel),
+            FIRST_LACK.. => Err(Halt::Lacks((status - FIRST_LACK) as u32)),
             _ => Ok(()),
         }
     }

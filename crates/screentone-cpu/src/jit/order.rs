@@ -1,6 +1,6 @@
 //! Instruction scheduling within basic blocks, for instruction sets with few registers or narrow vectors.
 //!
-//! One pass reorders steps to lower register pressure, and a second reorders them to hide latency.
+//! One pass reorders steps to lower register pressure, a second to hide latency, and a third to start loads early.
 
 use screentone_ir::graph::Prim;
 
@@ -9,16 +9,19 @@ use crate::tape::{Action, Step, Val};
 
 /// How far ahead a step may be taken from.
 const WINDOW: usize = 64;
+/// How many steps ahead of their turn offsets are worked out.
+const LEAD: usize = 64;
 
 /// Returns about how long a result takes, in issue slots of half a cycle.
 fn latency(operation: Operation) -> u32 {
     use Prim::*;
     match operation {
         Operation::Plain { action: Action::Gather(_) | Action::Load(_), .. } => 40,
+        Operation::Record { .. } | Operation::Plain { action: Action::Window(_), .. } => 30,
         Operation::Plain { action: Action::Prim(prim), .. } => match prim {
             Sqrt => 30,
             Div => 22,
-            MulAdd | MulSub | NegMulAdd | IntMul => 10,
+            MulAdd | MulSub | NegMulAdd | IntMul | DotHalves => 10,
             Add | Sub | Mul | Floor | Ceil | Trunc | Round | ToFloat | ToInt => 6,
             _ => 2,
         },
@@ -98,6 +101,45 @@ impl Code {
             }
         }
         self.arrange(order);
+    }
+
+    /// Works out the offsets for each load from a plane ahead of their turn. They reach the load through memory and a
+    /// general register, which takes longer than a CPU looks ahead, and while they wait there they hold no register.
+    pub fn lead_with_offsets(&mut self) {
+        let mut is_needed = vec![false; self.values.len()];
+        let mut floor = 0;
+        for position in 0..self.steps.len() {
+            let (operation, offsets) = match self.steps[position] {
+                Step::Do { action, result: Some(result), .. } if movable(&self.steps[position]).is_some() => {
+                    (action, result)
+                }
+                _ => {
+                    floor = position + 1;
+                    continue;
+                }
+            };
+            if !matches!(operation, Operation::RecordOffsets(_) | Operation::WindowStarts(_)) {
+                continue;
+            }
+            let start = position.saturating_sub(LEAD).max(floor);
+            let mut leading = Vec::new();
+            let mut others = Vec::new();
+            is_needed[offsets as usize] = true;
+            for step in self.steps[start..=position].iter().rev().cloned() {
+                let mut leads = false;
+                step.for_each_result(|value| leads = is_needed[value as usize]);
+                if leads {
+                    step.for_each_use(|value| is_needed[value as usize] = true);
+                    leading.push(step);
+                } else {
+                    others.push(step);
+                }
+            }
+            floor = start + leading.len();
+            for (slot, step) in self.steps[start..].iter_mut().zip(others.into_iter().chain(leading).rev()) {
+                *slot = step;
+            }
+        }
     }
 
     /// Hides latency by list scheduling: while the next step must wait for an operand, a later one that need not is

@@ -5,6 +5,9 @@ use screentone_ir::graph::Prim;
 
 use super::allocate::{Class, Memory};
 use super::isa::Isa;
+use super::records::{Loaded, Zip};
+use crate::kernel::Gathered;
+use crate::plane::Plane;
 use crate::tape::{Action, Source, Step, Tape, Val, ValueInfo};
 
 const TWO_TO_31: u32 = 2_147_483_648f32.to_bits();
@@ -13,7 +16,12 @@ const TWO_TO_31: u32 = 2_147_483_648f32.to_bits();
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
     /// An action of the tape, for the interleaved vector `copy`. `uniform` and `constant` describe its first operand.
-    Plain { action: Action, copy: u32, uniform: bool, constant: Option<u32> },
+    Plain {
+        action: Action,
+        copy: u32,
+        uniform: bool,
+        constant: Option<u32>,
+    },
     /// A shift by a constant.
     Shift(Prim, u8),
     /// A comparison of two operands, negated if the flag is set, and masked by a third operand.
@@ -23,6 +31,27 @@ pub enum Operation {
     /// A saturating conversion from a float to an `i32`, which truncates and turns NaN into 0. The other two operands
     /// are the constants 2^31 and `i32::MAX`.
     Saturate,
+    /// Clamps indices to the records of this plane, and gives their offsets in units of 8 bytes.
+    RecordOffsets(u32),
+    /// Fills each 16 bytes of a vector with the record of one of the four lanes there. The operand has the offsets.
+    Record {
+        plane: u32,
+        lane: u8,
+    },
+    /// Clamps indices to the windows of this plane. The planes of a texture's pairs are all of one size, and share the result.
+    WindowStarts(u32),
+    Zip(Zip),
+}
+
+impl Operation {
+    /// The plane that it reads, if any.
+    pub fn plane(self) -> Option<u32> {
+        match self {
+            Self::Plain { action, .. } => action.plane(),
+            Self::Record { plane, .. } => Some(plane),
+            _ => None,
+        }
+    }
 }
 
 /// A virtual register.
@@ -44,6 +73,10 @@ pub struct Code {
     /// The definition of each conversion and each `<=`, as its primitive and its first and last operands. It is cleared
     /// at each branch, because a branch may skip those definitions.
     pub(super) definitions: FxHashMap<Val, (Prim, [Val; 2])>,
+    /// The records that have been loaded since the last branch, by their plane and their index.
+    pub(super) records: FxHashMap<(u32, Val), Loaded>,
+    /// The same for the clamped indices of windows.
+    pub(super) window_starts: FxHashMap<(Plane, Val), Val>,
 }
 
 /// Constants that the instructions need beyond the plan's, kept after its frame slots.
@@ -69,11 +102,11 @@ impl Constants {
 
 impl Code {
     /// Selects the operations for one vector. Interleaving makes the copies later.
-    pub fn select(tape: &Tape, isa: Isa, constants: &mut Constants) -> Self {
+    pub fn select(tape: &Tape, planes: &[Plane], isa: Isa, constants: &mut Constants) -> Self {
         let describe = |value: &ValueInfo| Virtual {
             class: if value.is_mask && isa == Isa::Avx512 { Class::Mask } else { Class::Vector },
             // The vectors of a tile lie above one another, so they share their columns.
-            shared: value.uniform || matches!(value.source, Some(Source::Column(_))),
+            shared: value.columnar,
             home: value.source.map(|source| match source {
                 Source::Frame(slot) => Memory::Word(slot),
                 Source::Column(slot) => Memory::Column(slot),
@@ -84,8 +117,20 @@ impl Code {
         for step in &tape.steps {
             if !matches!(step, Step::Do { .. }) {
                 code.definitions = FxHashMap::default();
+                code.records = FxHashMap::default();
+                code.window_starts = FxHashMap::default();
             }
             match step.clone() {
+                Step::Do {
+                    action: Action::Gather(Gathered::Plane { plane, word }),
+                    result: Some(result),
+                    operands,
+                } if planes[plane as usize].packing().span() == 16 => {
+                    code.gather_record(plane, planes[plane as usize].packing(), word, operands[0], result)
+                }
+                Step::Do { action: Action::Window(plane), result: Some(result), operands } => {
+                    code.window(planes, plane, operands[0], result)
+                }
                 Step::Do { action, result, operands } => {
                     code.instruction(tape, isa, action, result, &operands, constants)
                 }
@@ -175,7 +220,7 @@ impl Code {
         compared == converted && tape.values[limit as usize].constant == Some(TWO_TO_31)
     }
 
-    fn push(&mut self, action: Operation, result: Option<Val>, operands: &[Val]) {
+    pub(super) fn push(&mut self, action: Operation, result: Option<Val>, operands: &[Val]) {
         self.steps.push(Step::Do { action, result, operands: operands.iter().copied().collect() });
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use screentone_ir::{
     Element, Expr, Function, FunctionId, Level, Lookup, Op, SamplerId, Stmt, Type, Valid, Value, VariableId,
     walk,
@@ -40,6 +41,8 @@ pub struct Analysis<'p> {
     pub indexed: BTreeSet<VariableId>,
     /// Whether any pixel reads its neighbours.
     pub derives: bool,
+    /// The number of each statement that samples, by its function and its first result.
+    pub sites: FxHashMap<(FunctionId, Value), usize>,
     pub bits: Bits,
 }
 
@@ -47,9 +50,17 @@ impl<'p> Analysis<'p> {
     /// `needs_detail` says whether a sampler needs a level of detail.
     pub fn new(program: &'p Valid, bits: Bits, needs_detail: impl Fn(SamplerId) -> bool) -> Self {
         let indexed = BTreeSet::new();
-        let mut analysis =
-            Self { program, functions: Vec::new(), globals: Vec::new(), indexed, derives: false, bits };
-        for function in &program.functions {
+        let sites = FxHashMap::default();
+        let mut analysis = Self {
+            program,
+            functions: Vec::new(),
+            globals: Vec::new(),
+            indexed,
+            derives: false,
+            sites,
+            bits,
+        };
+        for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
             let mut effects = analysis.effects(&function.body);
             effects.stores.retain(|variable| program.variables[variable.index()].owner.is_none());
             let mut written = vec![None; function.types.len()];
@@ -60,7 +71,8 @@ impl<'p> Analysis<'p> {
                     analysis.indexed.insert(*variable);
                 }
                 Stmt::Let(_, Expr::Op(Op::DerivativeX | Op::DerivativeY, _)) => analysis.derives = true,
-                Stmt::Sample { sampler, lookup, .. } => {
+                Stmt::Sample { sampler, lookup, results } => {
+                    analysis.sites.insert((id, results[0]), analysis.sites.len());
                     let implicit = matches!(**lookup, Lookup::Filtered { level: Level::Implicit { .. }, .. });
                     analysis.derives |= implicit && needs_detail(*sampler);
                 }

@@ -5,6 +5,7 @@
 //! innermost scope, and takes over where lanes come together again. Most `full` values are never used,
 //! and vanish as dead code.
 
+use super::flow::MAX_TARGETS;
 use super::lane::Lane;
 
 /// The index of a cell, which holds one scalar variable.
@@ -71,7 +72,16 @@ impl<'k> Cells<'k> {
     pub fn update(&mut self, cell: Cell, lanes: Lane<'k>, new: State<'k>) {
         let all = self.scopes.last().and_then(|scope| scope.lanes).is_some_and(|all| all.is(lanes));
         let state = self.touch(cell);
-        let full = if all { new.full } else { choose(lanes, new.full, state.full) };
+        let full = match (new.full, state.active, state.full) {
+            _ if all => new.full,
+            // A running lane has not left, so its flag is clear.
+            (Some(left), _, Some(before)) if cell < MAX_TARGETS => Some(before | (lanes & left)),
+            // The two values agree in the running lanes. So if only some of those change, one select does.
+            (Some(new), Some(active), Some(full)) if let Some((changed, value)) = new.change_from(active) => {
+                Some((lanes & changed).select(value, full))
+            }
+            _ => choose(lanes, new.full, state.full),
+        };
         *state = State { active: new.active, full };
     }
 

@@ -65,7 +65,7 @@ impl<'k> Lowering<'k> {
             Stmt::Let(value, expr) => self.define(*value, expr),
             Stmt::Store { variable, element, value } => self.store(*variable, *element, self.value(*value)),
             Stmt::Sample { sampler, lookup, results } => {
-                for (result, channel) in results.iter().zip(self.sample(*sampler, lookup)) {
+                for (result, channel) in results.iter().zip(self.sample(*sampler, lookup, results[0])) {
                     self.call.values[result.index()] = channel;
                 }
             }

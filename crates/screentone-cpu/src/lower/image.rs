@@ -1,6 +1,8 @@
 //! What a kernel knows of a channel's image when it is compiled, and what it is told in each frame.
 
-use screentone_ir::{Blend, Filter, Pass, SamplerId, Shape, Source, Texels, Wrap};
+use screentone_ir::{Filter, Pass, SamplerId, Shape, Source, Texels, Wrap};
+
+use crate::plane::{Levels, Packing, Plane};
 
 /// Where an image's texels come from, and their type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,15 +13,6 @@ pub enum Store {
     Rgba32,
     /// Indexes [`Frame::surfaces`](crate::Frame::surfaces).
     Surface(u32),
-}
-
-/// What one colour channel of an 8-bit texture holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
-    /// The same as this channel: itself, or an earlier one as in a grey image.
-    Channel(u8),
-    /// This value everywhere, as the alpha of an opaque image does.
-    Flat(u8),
 }
 
 /// All of a channel that its kernel depends on. The size and the texels are arguments, so any texture that gives an
@@ -33,8 +26,6 @@ pub struct Image {
     pub shape: Shape,
     pub filter: Filter,
     pub wrap: Wrap,
-    /// What red, green, blue and alpha may be taken to hold, where it [has pairs](Self::has_pairs).
-    pub contents: [Content; 4],
 }
 
 impl Image {
@@ -62,10 +53,6 @@ impl Image {
                 shape,
                 filter: channel.filter,
                 wrap: if shape == Shape::Cube { Wrap::Clamp } else { channel.wrap },
-                contents: [0, 1, 2, 3].map(|channel| match store {
-                    Store::Alpha8 if channel < 3 => Content::Flat(u8::MAX),
-                    _ => Content::Channel(channel),
-                }),
             })
         });
         images.collect()
@@ -76,16 +63,33 @@ impl Image {
         matches!(self.store, Store::Rgba32 | Store::Surface(_))
     }
 
-    /// Whether its linear samples are read from [`Plane::Pairs`](crate::kernel::Plane::Pairs).
-    pub fn has_pairs(self) -> bool {
+    /// Whether its linear samples are read as [footprints](Packing::Pairs).
+    pub fn has_footprints(self) -> bool {
         matches!(self.store, Store::Alpha8 | Store::Rgba8)
     }
 
-    /// Whether each row ends with a copy of its first texel, so that a pair at the right edge has the neighbour that
-    /// repeating gives it. Under the other wraps that neighbour has no weight.
-    pub fn has_margin(self) -> bool {
-        let blends = [self.filter.magnify, self.filter.minify].contains(&Blend::Linear);
-        self.has_pairs() && blends && self.wrap == Wrap::Repeat
+    /// The packing from which single texels are read.
+    pub fn packing(self) -> Packing {
+        match self.store {
+            Store::Alpha8 => Packing::Pairs(3),
+            Store::Rgba8 => Packing::Bytes,
+            Store::Rgba16 => Packing::Shorts,
+            Store::Rgba32 | Store::Surface(_) => Packing::Floats,
+        }
+    }
+
+    /// Whether a plane has a border around each layer, which holds what lies beyond the edge. One without
+    /// is the image's own memory.
+    pub fn has_border(self, levels: Levels, packing: Packing) -> bool {
+        let is_copy = levels == Levels::Smaller || matches!(packing, Packing::Pairs(_) | Packing::Stacks);
+        !matches!(self.store, Store::Surface(_)) && (is_copy || self.shape == Shape::Cube)
+    }
+
+    pub fn plane(self, levels: Levels, packing: Packing) -> Plane {
+        match self.store {
+            Store::Surface(surface) => Plane::Surface(surface),
+            _ => Plane::Texture { sampler: self.sampler, levels, packing },
+        }
     }
 }
 
@@ -95,7 +99,7 @@ pub struct Header {
     /// The width, the height and the depth of the first level.
     size: [u32; 3],
     levels: u32,
-    /// The first texel of each level.
+    /// The first texel of each level, in the plane that holds it.
     starts: [u32; Self::MAX_LEVELS as usize],
 }
 

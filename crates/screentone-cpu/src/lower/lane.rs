@@ -4,13 +4,15 @@ use std::cell::{Cell, RefCell};
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 use std::sync::Arc;
 
-use screentone_ir::graph::{Facts, Graph, Node, Prim, Range, Rate};
+use screentone_ir::graph::{Def, Facts, Graph, Node, Prim, Range, Rate};
 
+use super::claims::Claims;
 use crate::kernel::{
-    Access, Array, Choices, Data, Gathered, Kernel, Leaf, Neighbour, Phi, Plane, ROOT, Region, RegionId,
-    RegionKind,
+    Access, Array, Choices, Data, Gathered, Kernel, Leaf, Neighbour, Phi, ROOT, Region, RegionId, RegionKind,
+    Survey, position_or_push,
 };
-use crate::memory::Words;
+use crate::memory::Records;
+use crate::plane::Plane;
 
 /// A kernel under construction.
 pub struct Builder {
@@ -68,15 +70,17 @@ impl Builder {
             regions: vec![root],
             phis: Vec::new(),
             accesses: Vec::new(),
+            lists: Vec::new(),
             data: Data::default(),
             outputs: Vec::new(),
             steps: 0,
+            survey: Survey { claims: Claims::default(), doubts: Node::ZERO, samples: 0 },
         };
         Self { kernel: RefCell::new(kernel), region: Cell::new(ROOT) }
     }
 
-    pub fn finish(self, outputs: Vec<Node>, steps: u32) -> Kernel {
-        Kernel { outputs, steps, ..self.kernel.into_inner() }
+    pub fn finish(self) -> Kernel {
+        self.kernel.into_inner()
     }
 
     pub fn optimises(&self) -> bool {
@@ -179,6 +183,7 @@ impl<'k> Lane<'k> {
         round() = Round;
         float() = ToFloat;
         int() = ToInt;
+        odd_bytes() = OddBytes;
         lesser(other) = Lesser;
         greater(other) = Greater;
         equals(other) = Eq;
@@ -188,6 +193,7 @@ impl<'k> Lane<'k> {
         int_add(other) = IntAdd;
         int_sub(other) = IntSub;
         int_mul(other) = IntMul;
+        dot_halves(other) = DotHalves;
         shr_signed(count) = ShrSigned;
         min_signed(other) = MinSigned;
         max_signed(other) = MaxSigned;
@@ -260,6 +266,15 @@ impl<'k> Lane<'k> {
         }
     }
 
+    /// If this selects between `before` and another value, returns where it takes the other, and that value.
+    pub fn change_from(self, before: Self) -> Option<(Self, Self)> {
+        let Def::Prim(Prim::Select, operands) = self.builder.kernel.borrow().graph.def(self.node) else {
+            return None;
+        };
+        let [mask, yes, no] = operands.map(|node| Self { node, ..self });
+        if no.is(before) { Some((mask, yes)) } else { yes.is(before).then(|| (!mask, no)) }
+    }
+
     /// The value once `region`, which is closed, has run.
     pub fn after(self, region: RegionId) -> Self {
         let start = self.builder.kernel.borrow().regions[region as usize].start;
@@ -273,7 +288,7 @@ impl<'k> Lane<'k> {
     /// The word that a neighbour in the quad has.
     pub fn of(self, neighbour: Neighbour) -> Self {
         let same_along = match neighbour {
-            Neighbour::Left | Neighbour::Right => Rate::Row,
+            Neighbour::Left | Neighbour::Right | Neighbour::First => Rate::Row,
             Neighbour::Upper | Neighbour::Lower => Rate::Column,
         };
         // A value that does not change in that direction is the same in the neighbour.
@@ -281,24 +296,44 @@ impl<'k> Lane<'k> {
             return self;
         }
         // No bounds carry over, since those of a guarded value hold only in the lanes that need it.
-        self.builder.word(Leaf::Quad(neighbour, self.node), Rate::Pixel, Range::ANY)
+        self.builder.word(Leaf::Quad(neighbour, self.node), self.facts().rate, Range::ANY)
     }
 
     /// The word of a constant table at this index, or its last one.
     pub fn gather(self, table: &Arc<[u32]>) -> Self {
         if let Some(index) = self.bits() {
-            return self.with(Words::whole(table).read(index));
+            return self.with(Records::words(table).read(index, 0));
         }
         let number =
             position_or_push(&mut self.builder.kernel.borrow_mut().data.constants, table, Arc::ptr_eq);
         self.builder.word(Leaf::Gather(Gathered::Constant(number), self.node), self.facts().rate, Range::ANY)
     }
 
-    /// The word of a plane at this index, or its last one.
-    pub fn gather_plane(self, plane: Plane) -> Self {
-        let number =
-            position_or_push(&mut self.builder.kernel.borrow_mut().data.planes, &plane, PartialEq::eq);
-        self.builder.word(Leaf::Gather(Gathered::Plane(number), self.node), self.facts().rate, Range::ANY)
+    /// The word at this index of a list that is the same in every pixel, or its last one. The index is not at the
+    /// frame's rate, because the list is made after that stage.
+    pub fn gather_list(self, words: &[Self]) -> Self {
+        let list = words.iter().map(|word| word.node).collect();
+        let number = position_or_push(&mut self.builder.kernel.borrow_mut().lists, &list, PartialEq::eq);
+        let range = words.iter().map(|word| word.range()).reduce(Range::hull).unwrap_or(Range::ANY);
+        self.builder.word(Leaf::Gather(Gathered::List(number), self.node), self.facts().rate, range)
+    }
+
+    /// A word of the plane's record at this index, or of its last one.
+    pub fn gather_plane(self, plane: Plane, word: u8) -> Self {
+        let plane = self.builder.kernel.borrow_mut().data.plane_number(plane);
+        let leaf = Leaf::Gather(Gathered::Plane { plane, word }, self.node);
+        self.builder.word(leaf, self.facts().rate, Range::ANY)
+    }
+
+    /// The [window](Leaf::Window) of a plane at this index.
+    pub fn window(self, plane: Plane) -> Self {
+        let plane = self.builder.kernel.borrow_mut().data.plane_number(plane);
+        self.builder.word(Leaf::Window(plane, self.node), Rate::Pixel, Range::ANY)
+    }
+
+    /// Bytes [taken](Leaf::Take) from this window.
+    pub fn take(self, places: Self, range: Range) -> Self {
+        self.builder.word(Leaf::Take(self.node, places.node), Rate::Pixel, range)
     }
 
     /// The entry of `table` at the low three bits of this index. It is far cheaper than a gather.
@@ -329,14 +364,6 @@ impl<'k> Lane<'k> {
         let low = self.pick(eight(0));
         if words.len() <= 8 { low } else { self.int_lt(8).select(low, self.pick(eight(8))) }
     }
-}
-
-/// The index of an item in a list, to which it is added if it is new.
-fn position_or_push<T: Clone>(list: &mut Vec<T>, item: &T, same: impl Fn(&T, &T) -> bool) -> u32 {
-    list.iter().position(|other| same(other, item)).unwrap_or_else(|| {
-        list.push(item.clone());
-        list.len() - 1
-    }) as u32
 }
 
 macro_rules! operators {

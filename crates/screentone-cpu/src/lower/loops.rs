@@ -235,12 +235,13 @@ impl<'k> Lowering<'k> {
         self.mask = if lockstep { entered } else { running };
         self.cells.open(lockstep.then_some(entered));
         let start = |&cell: &Cell| {
-            let first = self.cells.read(cell).unwrap_or_else(|| self.unset_result(cell));
+            let before = self.cells.read(cell);
+            let first = before.unwrap_or_else(|| self.unset_result(cell));
             let [(active, active_phi), (full, full_phi)] = [builder.phi(first), builder.phi(first)];
-            // A running lane has not left, so its flags are clear in every pass.
-            let active = if cell < super::flow::MAX_TARGETS { first } else { active };
-            *self.cells.touch(cell) =
-                State { active: Some(active), full: Some(if lockstep { active } else { full }) };
+            // A running lane has not left, so in every pass its flags are clear and it has no result yet.
+            let is_fixed = cell < super::flow::MAX_TARGETS || before.is_none();
+            let active = if is_fixed { before } else { Some(active) };
+            *self.cells.touch(cell) = State { active, full: if lockstep { active } else { Some(full) } };
             [active_phi, full_phi]
         };
         let phis: Vec<[u32; 2]> = cells.iter().map(start).collect();
@@ -271,7 +272,9 @@ impl<'k> Lowering<'k> {
         builder.close(RegionKind::Loop { again: again.node, steps });
         for ((_, state), phis) in changes.iter_mut().zip(phis) {
             for (phi, next) in phis.into_iter().zip([state.active, state.full]) {
-                builder.set_next(phi, next.expect("a loop gives each of its cells a value"));
+                if let Some(next) = next {
+                    builder.set_next(phi, next);
+                }
             }
             let last = state.full.map(|value| value.after(region));
             *state = State { active: last, full: last };

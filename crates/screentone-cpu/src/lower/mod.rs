@@ -3,7 +3,9 @@
 mod analysis;
 mod bits;
 mod cells;
+mod claims;
 mod cube;
+mod detail;
 mod flow;
 mod image;
 mod integer;
@@ -13,6 +15,7 @@ mod math;
 mod ops;
 mod output;
 mod sample;
+mod texels;
 mod values;
 
 use std::cell::RefCell;
@@ -24,19 +27,22 @@ use screentone_ir::{
     Filter, Function, FunctionId, Lookup, SamplerId, Type, Uniform, Valid, Value, Variable, VariableId,
 };
 
-use crate::kernel::{Array, Kernel};
+use crate::kernel::{Array, Kernel, Survey};
 use crate::{Format, Options};
 use analysis::{Analysis, FunctionFacts};
 use bits::Bits;
 use cells::{Cell, Cells};
+pub use claims::Claims;
+use claims::Ledger;
 use flow::Target;
-pub use image::{Content, Header, Image, Store};
+pub use image::{Header, Image, Store};
 use lane::{Builder, Lane};
 pub use output::DISCARDED;
 
 /// The most nodes in a kernel, which holds its memory to a few hundred megabytes.
 pub const MAX_NODES: u32 = 4_000_000;
-/// An array with more elements than this lives in memory, unless every index turns out to be a constant.
+/// An array with more elements than this lives in each lane's memory, unless it turns out to be written only at
+/// constant indices, and read at others only while it is the same in every pixel.
 const MAX_SELECTED_ELEMENTS: u32 = 8;
 /// With more than this, it does if it is ever indexed by a value.
 const MAX_HOPEFUL_ELEMENTS: u32 = 512;
@@ -53,13 +59,27 @@ pub enum Purpose {
     Blame,
 }
 
+/// All that a kernel is made from.
+#[derive(Clone, Copy)]
+pub struct Recipe<'a> {
+    pub program: &'a Valid,
+    pub images: &'a [Option<Image>],
+    pub options: Options,
+    pub purpose: Purpose,
+    /// What it may take for granted.
+    pub claims: &'a Claims,
+}
+
+impl<'a> Recipe<'a> {
+    /// One that takes nothing for granted.
+    pub fn new(program: &'a Valid, images: &'a [Option<Image>], options: Options, purpose: Purpose) -> Self {
+        Self { program, images, options, purpose, claims: Claims::none() }
+    }
+}
+
 /// Returns `None` if the kernel would have more than [`MAX_NODES`].
-pub fn lower(
-    program: &Valid,
-    images: &[Option<Image>],
-    options: Options,
-    purpose: Purpose,
-) -> Option<Kernel> {
+pub fn lower(recipe: Recipe) -> Option<Kernel> {
+    let Recipe { program, images, options, .. } = recipe;
     let needs_detail = |sampler: SamplerId| {
         images[sampler.index()].as_ref().is_some_and(|image| image.filter.needs_detail())
     };
@@ -84,28 +104,25 @@ pub fn lower(
         if in_memory == at_worst {
             break;
         }
-        match attempt(program, &analysis, images, options, purpose, &in_memory) {
+        match attempt(recipe, &analysis, &in_memory) {
             (Some(kernel), misplaced) if misplaced.is_empty() => return Some(kernel),
             (Some(_), misplaced) => in_memory.extend(misplaced),
             (None, _) => break,
         }
     }
-    attempt(program, &analysis, images, options, purpose, &at_worst).0
+    attempt(recipe, &analysis, &at_worst).0
 }
 
 /// Lowers the program with these arrays in memory. It also returns the arrays that turned out to belong there too, and
 /// the kernel is of no use if there are any.
 fn attempt(
-    program: &Valid,
+    recipe: Recipe,
     analysis: &Analysis,
-    images: &[Option<Image>],
-    options: Options,
-    purpose: Purpose,
     in_memory: &BTreeSet<VariableId>,
 ) -> (Option<Kernel>, BTreeSet<VariableId>) {
+    let Recipe { program, options, purpose, .. } = recipe;
     let builder = Builder::new(options.optimise);
-    let mut lowering =
-        Lowering::new(&builder, program, analysis, images, options.max_steps, purpose, in_memory);
+    let mut lowering = Lowering::new(&builder, recipe, analysis, in_memory);
     let (colours, halted) = lowering.pixel(if options.all_outputs { program.outputs().count() } else { 1 });
     let mut outputs = Vec::new();
     if let Some(blame) = lowering.blame {
@@ -124,7 +141,11 @@ fn attempt(
     let outputs = outputs.iter().map(|output| output.node).collect();
     let steps = lowering.unrolled_steps;
     let misplaced = lowering.misplaced.take();
-    let kernel = if builder.size() <= MAX_NODES { Some(builder.finish(outputs, steps)) } else { None };
+    let ledger = &lowering.ledger;
+    let survey =
+        Survey { claims: ledger.testable(), doubts: ledger.doubts().node, samples: ledger.samples.get() };
+    drop(lowering);
+    let kernel = (builder.size() <= MAX_NODES).then(|| Kernel { outputs, steps, survey, ..builder.finish() });
     (kernel, misplaced)
 }
 
@@ -157,6 +178,7 @@ struct Lowering<'k> {
     program: &'k Valid,
     analysis: &'k Analysis<'k>,
     images: &'k [Option<Image>],
+    ledger: Ledger<'k>,
     tables: Vec<Arc<[u32]>>,
     /// The first frame word of each uniform.
     uniform_words: Vec<u32>,
@@ -191,13 +213,11 @@ struct Lowering<'k> {
 impl<'k> Lowering<'k> {
     fn new(
         builder: &'k Builder,
-        program: &'k Valid,
+        recipe: Recipe<'k>,
         analysis: &'k Analysis<'k>,
-        images: &'k [Option<Image>],
-        max_steps: u32,
-        purpose: Purpose,
         in_memory: &BTreeSet<VariableId>,
     ) -> Self {
+        let Recipe { program, images, options, purpose, claims } = recipe;
         let mut cells = Cells::default();
         cells.add(flow::MAX_TARGETS, Some(builder.lane(false)));
         let mut storage = vec![Storage::Cells(0); program.variables.len()];
@@ -225,10 +245,11 @@ impl<'k> Lowering<'k> {
             program,
             analysis,
             images,
+            ledger: Ledger::new(builder, claims, analysis.sites.len(), options.backend.window_lanes()),
             tables: program.tables.iter().map(|table| table.words[..].into()).collect(),
             uniform_words: program.uniforms.iter().scan(2, first_word).collect(),
             // The counter must be able to pass the limit.
-            step_limit: (purpose != Purpose::Draw).then_some(max_steps.min(u32::MAX - 1)),
+            step_limit: (purpose != Purpose::Draw).then_some(options.max_steps.min(u32::MAX - 1)),
             storage,
             misplaced: RefCell::default(),
             function_cells,

@@ -1,269 +1,274 @@
-//! Texture sampling, as gathers and arithmetic.
+//! Texture sampling: choosing the mip levels and the texels in each, and blending them.
+//!
+//! Most samples need far less than a filter can do. So the common case comes first, and the rest is under guards that
+//! a tile skips unless one of its pixels needs them. A plane that only a skipped guard reads is never laid out.
 
 use std::array::from_fn;
 
-use screentone_ir::graph::{Range, Rate};
-use screentone_ir::{Blend, Shape, Texture, Wrap};
+use screentone_ir::{Blend, Shape, Wrap};
 
+use super::claims::{Claim, Site};
 use super::cube::Face;
-use super::image::{Content, Header, Image, Store};
+use super::detail::Detail;
+use super::image::Image;
 use super::lane::Lane;
-use crate::kernel::{Leaf, Plane, RegionKind};
+use super::texels::{Close, Colour, Mip, SUBTEXELS};
+use crate::kernel::RegionKind;
+use crate::plane::Levels;
 
-/// A GPU places a sample to this fraction of a texel. Shaders count on that when they read a buffer at the centres
-/// of its texels, frame after frame, and expect nothing of the neighbours.
-const SUBTEXELS: f32 = 256.0;
-
-type Colour<'k> = [Lane<'k>; 4];
-
-/// One mip level, which may differ from lane to lane.
-struct Mip<'k> {
-    start: Lane<'k>,
-    size: [Lane<'k>; 3],
-}
+/// Adding this to a float from 0 to 2^23 rounds it to a whole number, which lands in the low bits of the sum.
+const ROUNDER: f32 = 8_388_608.0;
 
 /// Where a filtered sample is taken.
-struct Point<'k> {
+struct Point<'a, 'k> {
+    site: Site<'a, 'k>,
     uv: Vec<Lane<'k>>,
     offset: [i32; 3],
     /// The face of a cube; otherwise 0.
     layer: Lane<'k>,
-    active: Lane<'k>,
 }
 
-/// Two neighbouring texels along an axis, and the weight of the second.
+/// Where a linear sample falls along an axis.
 #[derive(Clone, Copy)]
-struct Taps<'k> {
-    at: [Lane<'k>; 2],
+struct Between<'k> {
+    /// The texel before it, from -1 to the last.
+    before: Lane<'k>,
+    /// The weight of the texel after it, in [`SUBTEXELS`].
     weight: Lane<'k>,
+}
+
+impl<'k> Between<'k> {
+    fn fraction(self) -> Lane<'k> {
+        self.weight.float() / SUBTEXELS as f32
+    }
 }
 
 impl Image {
     /// The width (axis 0), height or depth of a level.
     pub fn side<'k>(&self, axis: usize, level: Lane<'k>) -> Lane<'k> {
-        self.mip(level).size[axis]
+        self.smaller_level(level).size[axis]
     }
 
-    /// The texel at whole coordinates; zeros if there is none.
-    pub fn fetch<'k>(&self, at: &[Lane<'k>], level: Lane<'k>) -> Colour<'k> {
-        let mip = self.mip(level);
+    /// The texel at whole coordinates; zeros if there is none. Only the `active` lanes need be right.
+    pub fn fetch<'k>(
+        &self,
+        site: Site<'_, 'k>,
+        at: &[Lane<'k>],
+        level: Lane<'k>,
+        active: Lane<'k>,
+    ) -> Colour<'k> {
+        let smaller = self.smaller_level(level);
         let is_inside = |all: Lane<'k>, (at, &side): (&Lane<'k>, &Lane<'k>)| all & at.unsigned_lt(side);
-        let exists = at.iter().zip(&mip.size).fold(level.unsigned_lt(self.levels(level)), is_inside);
-        let texel = self.texel(&mip, from_fn(|axis| at.get(axis).copied().unwrap_or(level.with(0))));
-        self.normalise(texel).map(|channel| exists.select(channel, 0.0))
+        let exists = at.iter().zip(&smaller.size).fold(level.unsigned_lt(self.level_count(level)), is_inside);
+        let at = from_fn(|axis| at.get(axis).copied().unwrap_or(level.with(0)));
+        let mut texel = self.texel(&self.first_level(level), at, self.close_texels(site, at[0]));
+        if self.filter.levels.is_some() {
+            texel =
+                where_needed(active, level.with(0).int_lt(level), texel, |_| self.texel(&smaller, at, None));
+        }
+        texel.map(|channel| exists.select(channel, 0.0))
     }
 
-    /// The level of detail at which the longer of a pixel's steps, in texture coordinates, is one texel.
-    pub fn detail<'k>(&self, uv: &[Lane<'k>], steps: [Vec<Lane<'k>>; 2]) -> Lane<'k> {
-        let size = self.mip(uv[0].with(0)).size;
-        let [dx, dy] = steps.map(|step| {
-            let step =
-                if self.shape == Shape::Cube { Face::facing(uv).movement(uv, &step).into() } else { step };
-            let texels: Vec<Lane> = step.iter().zip(size).map(|(&step, side)| step * side.float()).collect();
-            let (&last, others) = texels.split_last().expect("an image has axes");
-            others.iter().fold(last * last, |sum, &texels| texels.mul_add(texels, sum))
-        });
-        dx.greater(dy).log2() * 0.5
-    }
-
-    /// A filtered sample at a level of detail. Work that only lanes outside `active` would need may be skipped.
+    /// A filtered sample, at a level of detail if the filter needs one. Only the `active` lanes need be right.
     pub fn sample<'k>(
         &self,
+        site: Site<'_, 'k>,
         uv: &[Lane<'k>],
-        detail: Lane<'k>,
+        detail: Option<Detail<'k>>,
         offset: [i32; 3],
         active: Lane<'k>,
     ) -> Colour<'k> {
-        let (uv, layer) = match self.shape {
-            Shape::Cube => (Face::facing(uv).place(uv).into(), Face::facing(uv).index()),
-            _ => (uv.into(), detail.with(0)),
-        };
-        let point = Point { uv, offset, layer, active };
-        let minified = self.minified(&point, detail);
-        if self.filter.magnify == self.filter.minify {
-            return self.normalise(minified);
-        }
-        let magnified = self.within_level(&point, detail.with(0), self.filter.magnify);
-        self.normalise(from_fn(|i| detail.gt(0.0).select(minified[i], magnified[i])))
-    }
-
-    /// A sample by the minifying filter, from the mip level or the two levels that `detail` calls for.
-    fn minified<'k>(&self, point: &Point<'k>, detail: Lane<'k>) -> Colour<'k> {
-        let within = |level| self.within_level(point, level, self.filter.minify);
-        let Some(levels) = self.filter.levels else { return within(detail.with(0)) };
-        let detail = detail.greater(0.0).lesser(self.levels(detail).int_sub(1).float());
-        if levels == Blend::Nearest {
-            return within((detail - 0.5).ceil().int());
-        }
-        let level = detail.int();
-        let blend = detail.fract();
-        let sharper = within(level);
-        // A magnified image needs no second level, and that is half the work.
-        let lerp = if self.store == Store::Rgba32 { lerp_floats } else { lerp };
-        where_needed(point.active, blend.gt(0.0), sharper, || lerp(sharper, within(level.int_add(1)), blend))
-    }
-
-    /// A word of the image's [`Header`], which is from 1 to `most`. `any` is any value of the kernel.
-    fn header<'k>(&self, any: Lane<'k>, word: u32, most: u32) -> Lane<'k> {
-        any.builder.word(Leaf::Word(self.header + word), Rate::Frame, Range::integers(1, most.into()))
-    }
-
-    /// How many mip levels it has. `any` is any value of the kernel.
-    fn levels<'k>(&self, any: Lane<'k>) -> Lane<'k> {
-        match self.filter.levels {
-            Some(_) => self.header(any, Header::LEVELS, Header::MAX_LEVELS),
-            None => any.with(1),
-        }
-    }
-
-    /// The nearest level to `level` that the image has.
-    fn mip<'k>(&self, level: Lane<'k>) -> Mip<'k> {
-        let level = level.max_signed(0).min_signed(self.levels(level).int_sub(1));
-        let start = if self.filter.levels.is_none() || level.is(0) {
-            level.with(0)
-        } else {
-            level.pick_among_words(self.header + Header::STARTS)
-        };
-        let side = |axis: u32| {
-            let first = self.header(level, Header::SIZE + axis, Texture::MAX_SIDE);
-            (first >> level).max_signed(1)
-        };
-        let size = match self.shape {
-            Shape::Flat => [side(0), side(1), level.with(1)],
-            Shape::Cube => [side(0), side(0), level.with(6)],
-            Shape::Volume => [side(0), side(1), side(2)],
-        };
-        Mip { start, size }
-    }
-
-    fn within_level<'k>(&self, point: &Point<'k>, level: Lane<'k>, blend: Blend) -> Colour<'k> {
-        let mip = self.mip(level);
-        let whole = Taps { at: [point.layer; 2], weight: level.with(0.0) };
-        let taps: [Taps; 3] = from_fn(|axis| match point.uv.get(axis) {
-            Some(&coordinate) => self.taps(coordinate, point.offset[axis], mip.size[axis], blend),
-            None => whole,
-        });
-        let corner = |ends: [usize; 3]| self.texel(&mip, from_fn(|axis| taps[axis].at[ends[axis]]));
-        if blend == Blend::Nearest {
-            return corner([0; 3]);
-        }
-        let [across, up, deep] = taps.map(|taps| taps.weight);
-        let lerp = if self.holds_floats() { lerp_floats } else { lerp };
-        let square = |z: usize| {
-            let [a, b, c, d] = if self.has_pairs() {
-                self.footprint(self.index(&mip, [taps[0].at[0], taps[1].at[0], taps[2].at[z]]))
-            } else {
-                [[0, 0, z], [1, 0, z], [0, 1, z], [1, 1, z]].map(corner)
-            };
-            lerp(lerp(a, b, across), lerp(c, d, across), up)
-        };
-        match (self.store, self.shape) {
-            // A buffer is mostly read at the centres of its texels, where one of the four is enough.
-            (Store::Surface(_), _) => {
-                where_needed(point.active, (across + up).gt(0.0), corner([0; 3]), || square(0))
+        let point = match self.shape {
+            Shape::Cube => {
+                Point { site, uv: Face::facing(uv).place(uv).into(), offset, layer: Face::facing(uv).index() }
             }
-            (_, Shape::Volume) => lerp(square(0), square(1), deep),
-            _ => square(0),
+            _ => Point { site, uv: uv.into(), offset, layer: active.with(0) },
+        };
+        let first = self.first_level(active);
+        let enlarge = |active| self.within(&first, &point, self.filter.magnify, active);
+        let Some(detail) = detail.filter(|detail| !site.claim(Claim::Unshrunk, &detail.signs)) else {
+            return enlarge(active);
+        };
+        let is_past_first = detail.is_halved & active.with(1).int_lt(self.level_count(active));
+        let enlarged = guarded(active.and_not(is_past_first), enlarge);
+        where_needed(active, detail.may_shrink(), enlarged, |active| {
+            let at_first = if self.filter.minify == self.filter.magnify {
+                enlarged
+            } else {
+                self.within(&first, &point, self.filter.minify, active)
+            };
+            let shrunk = self.shrunk(&point, detail.level, at_first, active);
+            from_fn(|i| detail.is_shrunk().select(shrunk[i], enlarged[i]))
+        })
+    }
+
+    /// A sample by the minifying filter, from the mip level or the two levels that `detail` calls for. `at_first` is
+    /// that of the first level.
+    fn shrunk<'k>(
+        &self,
+        point: &Point<'_, 'k>,
+        detail: Lane<'k>,
+        at_first: Colour<'k>,
+        active: Lane<'k>,
+    ) -> Colour<'k> {
+        let Some(levels) = self.filter.levels else { return at_first };
+        let smaller =
+            |level, active| self.within(&self.smaller_level(level), point, self.filter.minify, active);
+        let detail = detail.greater(0.0).lesser(self.level_count(detail).int_sub(1).float());
+        let level = if levels == Blend::Nearest { (detail - 0.5).ceil().int() } else { detail.int() };
+        let sharper =
+            where_needed(active, level.with(0).int_lt(level), at_first, |active| smaller(level, active));
+        if levels == Blend::Nearest {
+            return sharper;
+        }
+        let blend = detail.fract();
+        where_needed(active, blend.gt(0.0), sharper, |active| {
+            self.lerp(sharper, smaller(level.int_add(1), active), blend)
+        })
+    }
+
+    /// A sample from one mip level.
+    fn within<'k>(&self, mip: &Mip<'k>, point: &Point<'_, 'k>, blend: Blend, active: Lane<'k>) -> Colour<'k> {
+        let wrapped =
+            |axis: usize| Some(self.wrapped(*point.uv.get(axis)?, point.offset[axis], mip.size[axis]));
+        // Claims are made only of the first level, and only for the filter that every sample begins with.
+        let site = (mip.levels == Levels::First && blend == self.filter.magnify).then_some(point.site);
+        if blend == Blend::Nearest {
+            let at =
+                from_fn(|axis| wrapped(axis).map_or(point.layer, |wrapped| nearest(wrapped, mip.size[axis])));
+            return self.texel(mip, at, site.and_then(|site| self.close_texels(site, at[0])));
+        }
+        let [across, up, deep] = from_fn(|axis| Some(self.between(wrapped(axis)?, mip.size[axis])));
+        let [across, up] = [across, up].map(|between| between.expect("an image has two axes"));
+        if let Some(deep) = deep {
+            let [near, far] =
+                self.neighbours(deep, mip.size[2]).map(|z| self.square(mip, [across, up], z, None));
+            return self.lerp(near, far, deep.fraction());
+        }
+
+        let blends = [across, up].map(|between| active.with(0).int_lt(between.weight));
+        let [xs, ys] = self.corners(mip, [across, up]);
+        let centre = self.texel(
+            mip,
+            [xs[0], ys[0], point.layer],
+            site.and_then(|site| self.close_texels(site, xs[0])),
+        );
+        let close = site.and_then(|site| self.close_footprints(site, across.before));
+        let square = |_| self.square(mip, [across, up], point.layer, close);
+        if site.is_some_and(|site| site.claim(Claim::Centred, &blends)) {
+            centre
+        } else if self.has_footprints() {
+            square(active)
+        } else {
+            // Buffers are mostly read at the centres of their texels, where one of the four is enough.
+            where_needed(active, blends[0] | blends[1], centre, square)
         }
     }
 
-    /// The 8-bit texel at `index`, the next in its row, and the two above those. It takes one gather for each channel
-    /// that is used.
-    fn footprint<'k>(&self, index: Lane<'k>) -> [Colour<'k>; 4] {
-        let words = self.contents.map(|content| match content {
-            Content::Flat(value) => index.with(u32::from_le_bytes([value; 4])),
-            Content::Channel(channel) => index.gather_plane(Plane::Pairs(self.sampler, channel)),
+    /// Blends the four texels around a point in one layer.
+    fn square<'k>(
+        &self,
+        mip: &Mip<'k>,
+        [across, up]: [Between<'k>; 2],
+        layer: Lane<'k>,
+        close: Option<Close<'k>>,
+    ) -> Colour<'k> {
+        if self.has_footprints() {
+            return self.blend_footprint(
+                mip,
+                [across.before, up.before, layer],
+                [across.weight, up.weight],
+                close,
+            );
+        }
+        let [xs, ys] = self.corners(mip, [across, up]);
+        let [lower, upper] = ys.map(|y| {
+            let [left, right] = xs.map(|x| self.texel(mip, [x, y, layer], None));
+            self.lerp(left, right, across.fraction())
         });
-        [0, 2, 1, 3].map(|byte| words.map(|word| field(word, byte, 8)))
+        self.lerp(lower, upper, up.fraction())
     }
 
-    /// Wraps a coordinate, and finds the texels on either side of it along an axis of `side` texels.
-    fn taps<'k>(&self, coordinate: Lane<'k>, offset: i32, side: Lane<'k>, blend: Blend) -> Taps<'k> {
-        let size = side.float();
-        let moved = if offset == 0 { coordinate } else { coordinate + side.with(offset as f32) / size };
-        let wrap = self.wrap;
-        let wrapped = match wrap {
+    /// The two columns and the two rows of the texels around a point.
+    fn corners<'k>(&self, mip: &Mip<'k>, point: [Between<'k>; 2]) -> [[Lane<'k>; 2]; 2] {
+        from_fn(|axis| {
+            if self.has_border(mip.levels, self.packing()) {
+                [point[axis].before, point[axis].before.int_add(1)]
+            } else {
+                self.neighbours(point[axis], mip.size[axis])
+            }
+        })
+    }
+
+    /// The texels on either side of a point, along an axis of `side` texels that has no border.
+    fn neighbours<'k>(&self, point: Between<'k>, side: Lane<'k>) -> [Lane<'k>; 2] {
+        let last = side.int_sub(1);
+        let after = point.before.int_add(1);
+        if self.wrap == Wrap::Repeat {
+            // Read as unsigned, -1 is past the end, and so becomes the last texel.
+            [point.before.min_unsigned(last), after.int_lt(side).select(after, 0)]
+        } else {
+            [point.before, after.min_signed(last)]
+        }
+    }
+
+    /// Moves a coordinate by whole texels, and applies any repeat or mirror. Clamping is left to the caller.
+    fn wrapped<'k>(&self, coordinate: Lane<'k>, offset: i32, side: Lane<'k>) -> Lane<'k> {
+        let moved =
+            if offset == 0 { coordinate } else { coordinate + side.with(offset as f32) / side.float() };
+        match self.wrap {
             Wrap::Clamp => moved,
             Wrap::Repeat => moved.fract(),
             Wrap::Mirror => side.with(1.0) - (moved * 0.5).fract().mul_add(2.0, -1.0).abs(),
-        };
-        let inside = |position: Lane<'k>| position.greater(0.0).lesser(size - 1.0);
-        if blend == Blend::Nearest {
-            return Taps { at: [inside(wrapped * size).int(); 2], weight: side.with(0.0) };
-        }
-        let position = wrapped.mul_add(size, -0.5);
-        let position = if let Store::Surface(_) = self.store {
-            (position * SUBTEXELS).round() * SUBTEXELS.recip()
-        } else {
-            position
-        };
-        // A cube's border holds the texels beyond each edge, so its taps may be one outside the face.
-        let has_border = self.shape == Shape::Cube;
-        let position = if has_border {
-            position.greater(-0.5).lesser(size - 0.5)
-        } else if wrap == Wrap::Repeat {
-            position.greater(-0.5)
-        } else {
-            inside(position)
-        };
-        let first = position.floor().int();
-        let second = first.int_add(1);
-        let at = if has_border {
-            [first, second]
-        } else if wrap == Wrap::Repeat {
-            // Read as unsigned, a first tap of -1 is past the end, and so becomes the last texel.
-            [first.min_unsigned(side.int_sub(1)), second.int_lt(side).select(second, 0)]
-        } else {
-            [first, second.min_signed(side.int_sub(1))]
-        };
-        Taps { at, weight: position.fract() }
-    }
-
-    /// How many texels come before this one in its plane.
-    fn index<'k>(&self, mip: &Mip<'k>, [x, y, z]: [Lane<'k>; 3]) -> Lane<'k> {
-        let [width, height, _] = mip.size;
-        let width = if self.has_margin() { width.int_add(1) } else { width };
-        let (row, width, x) = match (self.shape, self.store) {
-            (_, Store::Surface(_)) => (height.int_sub(1).int_sub(y), width, x),
-            (Shape::Flat, _) => (y, width, x),
-            (Shape::Volume, _) => (z.int_mul(height).int_add(y), width, x),
-            // Each face has a border, one texel wide.
-            (Shape::Cube, _) => {
-                (z.int_mul(height.int_add(2)).int_add(y.int_add(1)), width.int_add(2), x.int_add(1))
-            }
-        };
-        row.int_mul(width).int_add(mip.start).int_add(x)
-    }
-
-    /// Channels as they are stored: floats, or from 0 to 255 or 65,535.
-    fn texel<'k>(&self, mip: &Mip<'k>, at: [Lane<'k>; 3]) -> Colour<'k> {
-        let index = self.index(mip, at);
-        let texels = Plane::Texels(self.sampler);
-        let floats = |plane| [0, 1, 2, 3].map(|channel| (index << 2).int_add(channel).gather_plane(plane));
-        match self.store {
-            Store::Alpha8 => self.footprint(index)[0],
-            Store::Rgba8 => {
-                let word = index.gather_plane(texels);
-                [0, 1, 2, 3].map(|channel| field(word, channel, 8))
-            }
-            Store::Rgba16 => {
-                let words = [0, 1].map(|half| (index << 1).int_add(half).gather_plane(texels));
-                from_fn(|channel| field(words[channel / 2], channel as u32 % 2, 16))
-            }
-            Store::Rgba32 => floats(texels),
-            Store::Surface(surface) => floats(Plane::Surface(surface)),
         }
     }
 
-    /// Scales channels as they are stored to what the shader sees.
-    fn normalise<'k>(&self, stored: Colour<'k>) -> Colour<'k> {
-        let full: f32 = match self.store {
-            Store::Rgba32 | Store::Surface(_) => return stored,
-            Store::Rgba16 => 65_535.0,
-            Store::Alpha8 | Store::Rgba8 => 255.0,
+    /// Places a wrapped coordinate along an axis of `side` texels.
+    fn between<'k>(&self, coordinate: Lane<'k>, side: Lane<'k>) -> Between<'k> {
+        const TEXEL: f32 = SUBTEXELS as f32;
+        // The position is in subtexels from the centre of texel -1, so that it is never negative.
+        const EDGE: f32 = ROUNDER + TEXEL / 2.0;
+        let length = side.float() * TEXEL;
+        let position = coordinate.mul_add(length, EDGE);
+        let position = match (self.shape, self.wrap) {
+            (Shape::Cube, _) => position.greater(EDGE).lesser(length + EDGE),
+            // Only a NaN is out of range here.
+            (_, Wrap::Repeat) => position.greater(EDGE),
+            _ => position.greater(ROUNDER + TEXEL).lesser(length + ROUNDER),
         };
-        stored.map(|channel| channel * full.recip())
+        let whole = (position & 0x007f_ffff) >> SUBTEXELS.ilog2();
+        Between { before: whole.int_add(-1), weight: position & (SUBTEXELS - 1) }
     }
+
+    fn lerp<'k>(&self, from: Colour<'k>, to: Colour<'k>, t: Lane<'k>) -> Colour<'k> {
+        from_fn(|i| {
+            if self.holds_floats() {
+                // A texel with no weight changes nothing, even if it is infinite or NaN.
+                t.gt(0.0).select(t.mul_add(to[i], t.neg_mul_add(from[i], from[i])), from[i])
+            } else if from[i].is(to[i]) {
+                from[i]
+            } else {
+                (to[i] - from[i]).mul_add(t, from[i])
+            }
+        })
+    }
+}
+
+/// The texel that holds a wrapped coordinate, along an axis of `side` texels.
+fn nearest<'k>(coordinate: Lane<'k>, side: Lane<'k>) -> Lane<'k> {
+    let size = side.float();
+    (coordinate * size).greater(0.0).lesser(size - 1.0).int()
+}
+
+/// Gives what `work` gives in the lanes of `mask`, and anything in the others. It is skipped if there are none.
+fn guarded<'k>(mask: Lane<'k>, work: impl FnOnce(Lane<'k>) -> Colour<'k>) -> Colour<'k> {
+    if mask.is(true) {
+        return work(mask);
+    }
+    let region = mask.builder.open();
+    let worked = work(mask);
+    mask.builder.close(RegionKind::Guard(mask.node));
+    worked.map(|channel| channel.after(region))
 }
 
 /// Gives what `work` gives in the lanes of `needs`, and `plain` in the others. The work is skipped if no active lane
@@ -272,24 +277,11 @@ fn where_needed<'k>(
     active: Lane<'k>,
     needs: Lane<'k>,
     plain: Colour<'k>,
-    work: impl FnOnce() -> Colour<'k>,
+    work: impl FnOnce(Lane<'k>) -> Colour<'k>,
 ) -> Colour<'k> {
-    let region = needs.builder.open();
-    let worked = work();
-    needs.builder.close(RegionKind::Guard((active & needs).node));
-    from_fn(|i| needs.select(worked[i].after(region), plain[i]))
-}
-
-/// The field at `index` among those of this many bits in a word, as a float.
-fn field(word: Lane, index: u32, bits: u32) -> Lane {
-    ((word >> (index * bits)) & ((1u32 << bits) - 1)).float()
-}
-
-fn lerp<'k>(from: Colour<'k>, to: Colour<'k>, t: Lane<'k>) -> Colour<'k> {
-    from_fn(|i| if from[i].is(to[i]) { from[i] } else { (to[i] - from[i]).mul_add(t, from[i]) })
-}
-
-/// A texel with no weight changes nothing, even if it is infinite or NaN.
-fn lerp_floats<'k>(from: Colour<'k>, to: Colour<'k>, t: Lane<'k>) -> Colour<'k> {
-    from_fn(|i| t.gt(0.0).select(t.mul_add(to[i], t.neg_mul_add(from[i], from[i])), from[i]))
+    if needs.is(false) {
+        return plain;
+    }
+    let worked = guarded(active & needs, work);
+    from_fn(|i| needs.select(worked[i], plain[i]))
 }

@@ -3,6 +3,8 @@
 use screentone_ir::graph::{Range, Rate};
 use screentone_ir::{Element, Expr, Input, Level, Lookup, Op, SamplerId, Type, Value, VariableId};
 
+use super::claims::Site;
+use super::detail::{Detail, is_separable};
 use super::lane::Lane;
 use super::ops::{self, Argument};
 use super::{Lowering, MAX_SELECTED_ELEMENTS, Storage, zero};
@@ -101,17 +103,25 @@ impl<'k> Lowering<'k> {
         match (self.storage[id.index()], index.bits()) {
             (Storage::Memory(array), _) => from_word(self.builder.access(array, index, None), variable.ty),
             (Storage::Cells(first), Some(at)) => self.read(first + at as usize),
-            (Storage::Cells(first), None) if variable.len > MAX_SELECTED_ELEMENTS => {
-                // A chain of selects would be too long, so the program is lowered again with this array in memory.
-                self.misplaced.borrow_mut().insert(id);
-                self.builder.unknown(self.read(first), Rate::Pixel)
-            }
             (Storage::Cells(first), None) => {
-                let mut found = self.read(first);
-                for at in 1..variable.len {
-                    found = index.int_eq(at).select(self.read(first + at as usize), found);
+                let elements: Vec<Lane> =
+                    (first..).take(variable.len as usize).map(|cell| self.read(cell)).collect();
+                let is_fixed = |lane: &Lane| lane.facts().rate == Rate::Frame;
+                let is_shared = elements.iter().all(is_fixed);
+                // A chain of selects is short enough, or else is run only once a frame.
+                if variable.len <= MAX_SELECTED_ELEMENTS || (is_shared && is_fixed(&index)) {
+                    let later = (1u32..).zip(&elements[1..]);
+                    return later
+                        .fold(elements[0], |found, (at, &element)| index.int_eq(at).select(element, found));
                 }
-                found
+                if is_shared {
+                    let words: Vec<Lane> =
+                        elements.iter().map(|&element| to_word(element, variable.ty)).collect();
+                    return from_word(index.gather_list(&words), variable.ty);
+                }
+                // The program is lowered again with this array in memory.
+                self.misplaced.borrow_mut().insert(id);
+                self.builder.unknown(elements[0], Rate::Pixel)
             }
         }
     }
@@ -121,7 +131,7 @@ impl<'k> Lowering<'k> {
         let index = self.position(id, element);
         match (self.storage[id.index()], index.bits()) {
             (Storage::Memory(array), _) => {
-                let word = if variable.ty == Type::Bool { value.select(1, 0) } else { value };
+                let word = to_word(value, variable.ty);
                 let kept = self.builder.access(array, index, None);
                 self.builder.access(array, index, Some(self.mask.select(word, kept)));
             }
@@ -152,33 +162,36 @@ impl<'k> Lowering<'k> {
         image.map_or(self.builder.lane(1), |image| image.side(axis, self.value(level)))
     }
 
-    pub(super) fn sample(&self, sampler: SamplerId, lookup: &Lookup) -> [Lane<'k>; 4] {
+    /// `first_result` tells the statement from the others that sample.
+    pub(super) fn sample(&self, sampler: SamplerId, lookup: &Lookup, first_result: Value) -> [Lane<'k>; 4] {
         let Some(image) = &self.images[sampler.index()] else {
             return [0.0, 0.0, 0.0, 1.0].map(|channel: f32| self.builder.lane(channel));
         };
         let lanes = |values: &[Value]| values.iter().map(|&value| self.value(value)).collect::<Vec<_>>();
+        let site =
+            Site { ledger: &self.ledger, number: self.analysis.sites[&(self.call.function, first_result)] };
+        let (Lookup::Texel { xy: coordinates, .. } | Lookup::Filtered { uv: coordinates, .. }) = lookup;
+        let uv = lanes(coordinates);
+        self.ledger.samples.update(|count| count + u32::from(is_separable(&uv)));
         match lookup {
-            Lookup::Texel { xy, level } => image.fetch(&lanes(xy), self.value(*level)),
-            Lookup::Filtered { uv, level, offset } => {
-                let uv = lanes(uv);
-                if !image.filter.needs_detail() {
-                    return image.sample(&uv, self.builder.lane(0), *offset, self.mask);
-                }
-                let detail = match level {
-                    Level::Exact(level) => self.value(*level),
+            Lookup::Texel { level, .. } => image.fetch(site, &uv, self.value(*level), self.mask),
+            Lookup::Filtered { level, offset, .. } => {
+                let detail = image.filter.needs_detail().then(|| match level {
+                    Level::Exact(level) => Detail::exactly(self.value(*level)),
                     Level::Gradient { dx, dy } => image.detail(&uv, [lanes(dx), lanes(dy)]),
-                    Level::Implicit { bias } => {
-                        let steps = [Lane::derivative_x, Lane::derivative_y].map(|derive| {
-                            uv.iter().map(|&coordinate| derive(coordinate, self.mask)).collect()
-                        });
-                        let detail = image.detail(&uv, steps);
-                        bias.map_or(detail, |bias| detail + self.value(bias))
+                    Level::Implicit { bias: None } => image.implicit_detail(&uv, self.mask),
+                    Level::Implicit { bias: Some(bias) } => {
+                        image.implicit_detail(&uv, self.mask).biased(self.value(*bias))
                     }
-                };
-                image.sample(&uv, detail, *offset, self.mask)
+                });
+                image.sample(site, &uv, detail, *offset, self.mask)
             }
         }
     }
+}
+
+fn to_word(value: Lane, ty: Type) -> Lane {
+    if ty == Type::Bool { value.select(1, 0) } else { value }
 }
 
 fn from_word(word: Lane, ty: Type) -> Lane {

@@ -69,8 +69,7 @@ pub fn skip_flat_tiles(plan: &mut Plan) {
         if let Step::Do { operands, .. } = &mut output {
             let source = Some(Source::Frame(plan.frame_slots.len() as u32));
             plan.frame_slots.push(step_of(plan, &at_floor, operands[0]));
-            let flat =
-                plan.pixel.add_value(ValueInfo { is_mask: false, uniform: true, source, constant: None });
+            let flat = plan.pixel.add_value(ValueInfo::uniform_word(source, None));
             *operands = [plan.pixel.compute(Prim::Select, &[rises, operands[0], flat])].into_iter().collect();
         }
         plan.pixel.steps.push(output);

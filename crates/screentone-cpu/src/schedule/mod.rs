@@ -17,6 +17,7 @@
 mod flat;
 mod loops;
 mod place;
+mod planes;
 mod prune;
 mod tabulate;
 #[cfg(test)]
@@ -25,7 +26,7 @@ mod tests;
 use rustc_hash::FxHashMap;
 use screentone_ir::graph::{Def, Node, Rate};
 
-use crate::kernel::{Gathered, Kernel, Leaf, ROOT, RegionId, RegionKind};
+use crate::kernel::{Kernel, Leaf, ROOT, RegionId, RegionKind};
 use crate::tape::{Action, Plan, Scalar, Source, Step, Tape, Val, ValueInfo};
 use place::Placement;
 
@@ -50,14 +51,20 @@ pub fn schedule(kernel: &Kernel) -> Plan {
         writer.act(Action::Output(plane), None, [output]);
     }
     let mut pixel = writer.take();
+    let mut data = kernel.data.clone();
+    planes::stack_footprints(&mut pixel, &mut data);
     let mut steps = kernel.steps;
     let mut tables = Vec::new();
     if kernel.graph.optimises() && pixel.steps.iter().any(|step| matches!(step, Step::Loop { .. })) {
         steps = steps.saturating_add(prune::drop_idle_loops(&mut pixel));
         tables = tabulate::tabulate(&mut pixel);
     }
-    let [column, row] = [Rate::Column, Rate::Row].map(|rate| writer.hoisted(rate));
-    let (mut frame, mut frame_slots) = writer.frame();
+    let [column, row] = [Rate::Column, Rate::Row].map(|rate| {
+        let mut tape = writer.hoisted(rate);
+        planes::stack_footprints(&mut tape, &mut data);
+        tape
+    });
+    let (mut frame, mut frame_slots, lists) = writer.frame();
     // Tables bring constants of their own.
     for value in pixel.values.iter_mut().filter(|value| value.source.is_none()) {
         if let Some(bits) = value.constant {
@@ -71,6 +78,7 @@ pub fn schedule(kernel: &Kernel) -> Plan {
     let mut plan = Plan {
         frame,
         frame_slots,
+        lists,
         column,
         column_slots,
         row,
@@ -79,23 +87,14 @@ pub fn schedule(kernel: &Kernel) -> Plan {
         planes,
         steps,
         tables,
-        data: kernel.data.clone(),
-        reads_plane: planes_read(kernel, &placement),
+        data,
+        always_reads: Vec::new(),
     };
     if kernel.graph.optimises() {
         flat::skip_flat_tiles(&mut plan);
     }
+    planes::add_demands(&mut plan);
     plan
-}
-
-fn planes_read(kernel: &Kernel, placement: &Placement) -> Vec<bool> {
-    let mut is_read = vec![false; kernel.data.planes.len()];
-    for &node in &placement.live {
-        if let Def::Opaque(Leaf::Gather(Gathered::Plane(plane), _)) = kernel.graph.def(node) {
-            is_read[plane as usize] = true;
-        }
-    }
-    is_read
 }
 
 #[derive(Clone, Copy)]
@@ -148,9 +147,11 @@ impl Writer<'_> {
     fn add_value(&mut self, node: Node, source: Option<Source>) -> Val {
         let is_mask = self.kernel.graph.facts(node).is_mask;
         let constant = self.kernel.graph.bits(node);
+        let variation = self.placement.variation[node.index()];
         self.tape.values.push(ValueInfo {
             is_mask,
-            uniform: !self.placement.varies[node.index()],
+            uniform: variation == Rate::Frame,
+            columnar: matches!(variation, Rate::Frame | Rate::Column),
             source,
             constant,
         });
@@ -193,6 +194,8 @@ impl Writer<'_> {
             Def::Opaque(Leaf::Quad(neighbour, _)) => Action::Quad(neighbour),
             Def::Opaque(Leaf::Pick(table, _)) => Action::Pick(table),
             Def::Opaque(Leaf::Gather(from, _)) => Action::Gather(from),
+            Def::Opaque(Leaf::Window(plane, _)) => Action::Window(plane),
+            Def::Opaque(Leaf::Take(..)) => Action::Take,
             Def::Opaque(Leaf::Access(access)) => {
                 let access = self.kernel.accesses[access as usize];
                 if access.value.is_some() { Action::Store(access.array) } else { Action::Load(access.array) }
@@ -267,8 +270,8 @@ impl Writer<'_> {
         self.take()
     }
 
-    /// Writes the frame stage, and says which of its steps fills each frame slot.
-    fn frame(&self) -> (Vec<Scalar>, Vec<u32>) {
+    /// Writes the frame stage, and says which of its steps fills each frame slot, and each word of each list.
+    fn frame(&self) -> (Vec<Scalar>, Vec<u32>, Vec<Vec<u32>>) {
         let graph = &self.kernel.graph;
         // Step 0 stands in for the operands that a primitive does not have.
         let mut steps = vec![Scalar::Const(0)];
@@ -289,6 +292,8 @@ impl Writer<'_> {
                 slots[slot as usize] = step(node);
             }
         }
-        (steps, slots)
+        let lists =
+            self.kernel.lists.iter().map(|list| list.iter().map(|node| step_of[node.index()]).collect());
+        (steps, slots, lists.collect())
     }
 }

@@ -5,7 +5,7 @@
 
 use screentone_ir::graph::{Def, Node, Rate};
 
-use crate::kernel::{Kernel, Leaf, ROOT, RegionId, RegionKind};
+use crate::kernel::{Gathered, Kernel, Leaf, ROOT, RegionId, RegionKind};
 
 /// The most passes of the uniformity analysis, which needs one for each link in a chain of phis. After this many, every
 /// phi is taken to vary.
@@ -17,8 +17,9 @@ pub struct Placement {
     pub live_regions: Vec<bool>,
     /// The region in which each node runs. It is meaningful only for a live node at the pixel rate.
     pub region: Vec<RegionId>,
-    /// Whether each node may differ between the lanes of a tile.
-    pub varies: Vec<bool>,
+    /// How each node may differ between the lanes of a tile: not at all, which is written as the frame's rate, or from
+    /// column to column, row to row or pixel to pixel. In a loop this can be less than its rate.
+    pub variation: Vec<Rate>,
 }
 
 impl Kernel {
@@ -27,8 +28,13 @@ impl Kernel {
             Def::Prim(prim, args) => std::array::from_fn(|i| (i < prim.arity()).then_some(args[i])),
             Def::Const(_) | Def::Opaque(Leaf::X | Leaf::Y | Leaf::Word(_) | Leaf::Unknown(_)) => [None; 3],
             Def::Opaque(
-                Leaf::After(_, inner) | Leaf::Gather(_, inner) | Leaf::Pick(_, inner) | Leaf::Quad(_, inner),
+                Leaf::After(_, inner)
+                | Leaf::Gather(_, inner)
+                | Leaf::Window(_, inner)
+                | Leaf::Pick(_, inner)
+                | Leaf::Quad(_, inner),
             ) => [Some(inner), None, None],
+            Def::Opaque(Leaf::Take(window, places)) => [Some(window), Some(places), None],
             Def::Opaque(Leaf::Phi(phi)) => {
                 let phi = self.phis[phi as usize];
                 [Some(phi.first), Some(phi.next), None]
@@ -78,8 +84,8 @@ impl Placement {
     pub fn new(kernel: &Kernel) -> Self {
         let (live, live_regions) = liveness(kernel);
         let region = regions(kernel, &live, &live_regions);
-        let varies = varying_nodes(kernel, &live);
-        Self { live, live_regions, region, varies }
+        let variation = variations(kernel, &live);
+        Self { live, live_regions, region, variation }
     }
 }
 
@@ -113,6 +119,9 @@ fn liveness(kernel: &Kernel) -> (Vec<Node>, Vec<bool>) {
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut live[node.index()], true) {
             pending.extend(kernel.operands(node));
+            if let Def::Opaque(Leaf::Gather(Gathered::List(list), _)) = kernel.graph.def(node) {
+                pending.extend(&kernel.lists[list as usize]);
+            }
             if let Some((_, region)) = kernel.pinned(node) {
                 need_region(region, &mut pending);
             }
@@ -182,19 +191,21 @@ fn regions(kernel: &Kernel, live: &[Node], live_regions: &[bool]) -> Vec<RegionI
     places.into_iter().map(|place| place.unwrap_or(ROOT)).collect()
 }
 
-/// Finds the nodes that may differ between the lanes of a tile, by iterating to a fixed point.
-fn varying_nodes(kernel: &Kernel, live: &[Node]) -> Vec<bool> {
-    let mut varies = vec![false; kernel.graph.end().index()];
+/// Finds how each node may differ between the lanes of a tile, by iterating to a fixed point.
+fn variations(kernel: &Kernel, live: &[Node]) -> Vec<Rate> {
+    let mut variation = vec![Rate::Frame; kernel.graph.end().index()];
     for pass in 0..=MAX_UNIFORMITY_PASSES {
         let mut settled = true;
         for &node in live {
             let now = match kernel.graph.def(node) {
-                Def::Opaque(Leaf::X | Leaf::Y | Leaf::Access(_)) => true,
-                Def::Opaque(Leaf::Phi(_)) if pass == MAX_UNIFORMITY_PASSES => true,
-                _ => kernel.operands(node).any(|operand| varies[operand.index()]),
+                Def::Opaque(Leaf::X) => Rate::Column,
+                Def::Opaque(Leaf::Y) => Rate::Row,
+                Def::Opaque(Leaf::Access(_) | Leaf::Window(..)) => Rate::Pixel,
+                Def::Opaque(Leaf::Phi(_)) if pass == MAX_UNIFORMITY_PASSES => Rate::Pixel,
+                _ => kernel.operands(node).fold(Rate::Frame, |all, operand| all | variation[operand.index()]),
             };
-            if varies[node.index()] != now {
-                varies[node.index()] = now;
+            if variation[node.index()] != now {
+                variation[node.index()] = now;
                 settled = false;
             }
         }
@@ -202,5 +213,5 @@ fn varying_nodes(kernel: &Kernel, live: &[Node]) -> Vec<bool> {
             break;
         }
     }
-    varies
+    variation
 }

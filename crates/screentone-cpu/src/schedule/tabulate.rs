@@ -182,7 +182,7 @@ impl Rewriter {
     }
 
     fn word(&mut self, constant: Option<u32>) -> Val {
-        self.tape.add_value(ValueInfo { is_mask: false, uniform: true, source: None, constant })
+        self.tape.add_value(ValueInfo::uniform_word(None, constant))
     }
 
     fn recall(&mut self, value: Val, (table, column): (usize, u32)) {

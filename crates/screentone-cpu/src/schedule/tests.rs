@@ -9,7 +9,7 @@ use screentone_ir::{
 };
 
 use super::schedule;
-use crate::lower::{Purpose, lower};
+use crate::lower::{Purpose, Recipe, lower};
 use crate::tape::{Plan, Step};
 use crate::{Backend, Cancel, Frame, Options, Renderer};
 
@@ -48,7 +48,7 @@ fn plan(write: impl FnOnce(&mut FunctionBuilder) -> Value) -> Plan {
     for backend in Backend::ALL.into_iter().filter(|backend| backend.is_available()) {
         assert!(draw(backend, true) == plain, "{backend}");
     }
-    schedule(&lower(&pass.program, &[], Options::default(), Purpose::Draw).unwrap())
+    schedule(&lower(Recipe::new(&pass.program, &[], Options::default(), Purpose::Draw)).unwrap())
 }
 
 fn load(f: &mut FunctionBuilder, variable: VariableId, ty: Type) -> Value {
@@ -161,6 +161,34 @@ fn an_array_is_in_memory_only_if_an_index_varies() {
         });
         assert_eq!(plan.data.elements, elements);
     }
+}
+
+#[test]
+fn an_array_that_all_pixels_share_is_a_list() {
+    let plan = plan(|f| {
+        let trips = f.int(20);
+        let width = f.input(Input::Width);
+        count(f, OUTER, trips, |f, i| {
+            let number = f.op(Op::Convert(F32), &[i]);
+            let value = f.op(Op::Div, &[number, width]);
+            f.push(Stmt::Store { variable: ARRAY, element: Element::Indexed(i), value });
+        });
+        // It is read at each rate, and in a loop.
+        let trips = f.int(70);
+        let add = |f: &mut FunctionBuilder, index| {
+            let operands = [load(f, SUM, F32), f.define(F32, Expr::Load(ARRAY, Element::Indexed(index)))];
+            let sum = f.op(Op::Add, &operands);
+            store(f, SUM, sum);
+        };
+        count(f, OUTER, trips, add);
+        let [x, y, height] = [Input::X, Input::Y, Input::Height].map(|input| f.input(input));
+        for place in [x, y, height, f.op(Op::Sub, &[x, y])] {
+            let index = f.op(Op::Convert(I32), &[place]);
+            add(f, index);
+        }
+        shown_sum(f)
+    });
+    assert_eq!((plan.data.elements, plan.lists.len()), (0, 1));
 }
 
 #[test]

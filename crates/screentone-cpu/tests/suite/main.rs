@@ -3,6 +3,7 @@
 mod exactness;
 mod rendering;
 mod snapshots;
+mod tuning;
 
 mod conformance {
     screentone_testkit::conformance_tests!(crate::CPU);
@@ -45,6 +46,12 @@ fn configurations(format: Format) -> Vec<Options> {
     all
 }
 
+/// Those that optimise, with kernels that are tuned even to the smallest frame.
+fn tuned_configurations(format: Format) -> Vec<Options> {
+    let optimising = configurations(format).into_iter().filter(|options| options.optimise);
+    optimising.map(|options| Options { tune_from: 0, ..options }).collect()
+}
+
 fn draw(pass: &Pass, options: Options, frame: Frame) -> Result<Vec<u8>, Error> {
     let mut out = vec![0x55; (frame.width * frame.height) as usize * options.format.bytes()];
     Renderer::new(pass, options)?.draw(frame, 0..frame.height, &mut out, &Cancel::default())?;
@@ -61,7 +68,10 @@ fn attempts(pass: &Pass, format: Format, frame: Frame, max_steps: u32) -> Vec<Re
 
 /// The picture that every configuration gives.
 fn agreed(pass: &Pass, format: Format, frame: Frame, what: &str) -> Vec<u8> {
-    let all = configurations(format);
+    let mut all = configurations(format);
+    if !pass.channels.is_empty() {
+        all.extend(tuned_configurations(format));
+    }
     let first = draw(pass, all[0], frame).unwrap();
     for &options in &all[1..] {
         let other = draw(pass, options, frame).unwrap();

@@ -20,6 +20,8 @@ pub enum Prim {
     ToFloat,
     /// Converts to an `i32` by truncating. NaN and anything out of range give `i32::MIN`.
     ToInt,
+    /// Gives bytes 1 and 3 as two 16-bit halves.
+    OddBytes,
     Add,
     Sub,
     Mul,
@@ -35,6 +37,8 @@ pub enum Prim {
     IntAdd,
     IntSub,
     IntMul,
+    /// Multiplies the low halves of two words and the high halves, as signed 16-bit integers, and adds the products.
+    DotHalves,
     And,
     Or,
     Xor,
@@ -68,8 +72,8 @@ pub enum Prim {
 macro_rules! with_every_prim {
     ($callback:ident) => {
         $callback! {
-            Neg Abs Sqrt Floor Ceil Trunc Round ToFloat ToInt Add Sub Mul Div Lesser Greater Eq Ne Lt Le
-            IntAdd IntSub IntMul And Or Xor Shl ShrSigned ShrUnsigned MinSigned MaxSigned MinUnsigned
+            Neg Abs Sqrt Floor Ceil Trunc Round ToFloat ToInt OddBytes Add Sub Mul Div Lesser Greater Eq Ne Lt Le
+            IntAdd IntSub IntMul DotHalves And Or Xor Shl ShrSigned ShrUnsigned MinSigned MaxSigned MinUnsigned
             MaxUnsigned IntEq IntLt MaskAnd MaskOr MaskXor MaskAndNot MulAdd MulSub NegMulAdd Select
         }
     };
@@ -101,6 +105,7 @@ impl Prim {
             Self::Round => x.round_ties_even().to_bits(),
             Self::ToFloat => (a as i32 as f32).to_bits(),
             Self::ToInt => (if x.abs() < 2_147_483_648.0 { x as i32 } else { i32::MIN }) as u32,
+            Self::OddBytes => a >> 8 & 0x00ff_00ff,
             Self::Add => (x + y).to_bits(),
             Self::Sub => (x - y).to_bits(),
             Self::Mul => (x * y).to_bits(),
@@ -114,6 +119,10 @@ impl Prim {
             Self::IntAdd => a.wrapping_add(b),
             Self::IntSub => a.wrapping_sub(b),
             Self::IntMul => a.wrapping_mul(b),
+            Self::DotHalves => {
+                let product = |shift: u32| i32::from((a >> shift) as i16) * i32::from((b >> shift) as i16);
+                product(0).wrapping_add(product(16)) as u32
+            }
             Self::And | Self::MaskAnd => a & b,
             Self::Or | Self::MaskOr => a | b,
             Self::Xor | Self::MaskXor => a ^ b,
@@ -138,7 +147,7 @@ impl Prim {
     pub fn arity(self) -> usize {
         use Prim::*;
         match self {
-            Neg | Abs | Sqrt | Floor | Ceil | Trunc | Round | ToFloat | ToInt => 1,
+            Neg | Abs | Sqrt | Floor | Ceil | Trunc | Round | ToFloat | ToInt | OddBytes => 1,
             MulAdd | MulSub | NegMulAdd | Select => 3,
             _ => 2,
         }

@@ -13,12 +13,14 @@ impl<X: Copy + Eq + Hash> Graph<X> {
         let [a, b, _] = args;
         match prim {
             Neg | Abs | Floor | Ceil | Trunc | Round => self.unary(prim, a),
-            Sqrt | ToFloat | ToInt => None,
+            Sqrt | ToFloat | ToInt | OddBytes | DotHalves => None,
             Add | Sub | Mul | Div => self.arithmetic(prim, a, b),
             MulAdd | MulSub | NegMulAdd => self.fused(prim, args),
             Lesser | Greater => self.extreme(prim, a, b),
             Select => self.select(args),
-            _ if prim.compares() => self.comparison(prim, a, b).map(mask),
+            _ if prim.compares() => {
+                self.comparison(prim, a, b).map(mask).or_else(|| self.without_root(prim, a, b))
+            }
             _ if prim.combines_masks() => self.logic(prim, a, b),
             _ => self.integer(prim, a, b),
         }
@@ -162,6 +164,27 @@ impl<X: Copy + Eq + Hash> Graph<X> {
             _ => (x.max < y.min, a == b || x.min >= y.max),
         };
         if always || never { Some(always) } else { None }
+    }
+
+    /// Compares a square with a bound's, in place of its root with the bound, as in `length(z) > 2.0`.
+    fn without_root(&mut self, prim: Prim, a: Node, b: Node) -> Option<Node> {
+        let root_is_first = self.bits(b).is_some();
+        let (root, bound) = if root_is_first { (a, b) } else { (b, a) };
+        let [square, ..] = self.operands(root, Prim::Sqrt)?;
+        let bound = self.float(bound).filter(|bound| (1e-15..1e15).contains(bound))?;
+        // The root of a negative is NaN, which is not below anything.
+        if !matches!(prim, Prim::Lt | Prim::Le) || (root_is_first && self.range(square).low < 0.0) {
+            return None;
+        }
+        // A few squares round to the same root. The test turns at the least of them, or else at the greatest.
+        let turns_at_least = root_is_first == (prim == Prim::Lt);
+        let outwards = if turns_at_least { f32::next_down } else { f32::next_up };
+        let mut limit = bound * bound;
+        while outwards(limit).sqrt() == bound {
+            limit = outwards(limit);
+        }
+        let limit = self.constant(limit.to_bits());
+        Some(self.prim(prim, &if root_is_first { [square, limit] } else { [limit, square] }))
     }
 
     fn integer(&mut self, prim: Prim, a: Node, b: Node) -> Option<Node> {

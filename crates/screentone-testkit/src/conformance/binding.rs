@@ -112,8 +112,7 @@ pub fn a_sampler_can_be_bound_unbound_and_given_another_type_filter_or_wrap(subj
         None,
     ];
     for count in bind_in_turn(subject, None, &others) {
-        // The CPU may compile a second kernel, for textures that are grey or opaque.
-        assert!((3..=2 * others.len() as u64).contains(&count), "{count}");
+        assert!((3..=others.len() as u64).contains(&count), "{count}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Texture sampling against the formulas of OpenGL ES, in binary64.
+//! Texture sampling against the formulas of OpenGL ES, in binary64 and with weights of 8 bits.
 
 use std::sync::Arc;
 
@@ -87,7 +87,9 @@ fn texel(values: &[[f64; 4]], level: u32, xy: [i64; 2], wrap: Wrap, channel: usi
 }
 
 fn linear(values: &[[f64; 4]], level: u32, uv: [f64; 2], wrap: Wrap, channel: usize) -> f64 {
-    let [x, y] = [0, 1].map(|axis| uv[axis] * (SIZE[axis] >> level).max(1) as f64 - 0.5);
+    // A sample is placed to the nearest 256th of a texel.
+    let position = |axis: usize| uv[axis] * (SIZE[axis] >> level).max(1) as f64 - 0.5;
+    let [x, y] = [0, 1].map(|axis| (position(axis) * 256.0).round() / 256.0);
     let corner = |[dx, dy]: [f64; 2]| {
         let cx = x.floor() + dx;
         let cy = y.floor() + dy;

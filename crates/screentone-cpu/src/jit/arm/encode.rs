@@ -87,6 +87,11 @@ impl Assembler {
         self.op(Opcode(0x4d40_c800), register, at.0, 0);
     }
 
+    /// Loads the low (0) or high (1) half of a vector. Loading the low half clears the high.
+    pub fn load_half(&mut self, register: u8, half: u32, at: Gpr) {
+        self.op(Opcode(if half == 0 { 0xfd40_0000 } else { 0x4d40_8400 }), register, at.0, 0);
+    }
+
     /// Stores the low (0) or high (1) half of a vector.
     pub fn store_half(&mut self, register: u8, half: u32, at: Gpr) {
         self.op(Opcode(0x0d00_8400 | half << 30), register, at.0, 0);

@@ -8,11 +8,12 @@ use screentone_ir::graph::Prim;
 
 use super::encode::{Direction, Opcode};
 use super::{ARGUMENTS, BUFFER, OR, POINTER, SCRATCH, VECTORS, Writer};
-use crate::jit::Arguments;
 use crate::jit::allocate::{Allocator, Class, Memory, Register};
+use crate::jit::records::Zip;
 use crate::jit::select::Operation;
+use crate::jit::{Arguments, last_record, last_window, list_place};
 use crate::kernel::{Array, Gathered, Neighbour};
-use crate::memory::Words;
+use crate::memory::Records;
 use crate::tape::{Action, Val};
 
 const AND: Opcode = Opcode(0x4e20_1c00);
@@ -42,31 +43,38 @@ pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<
             let to = emitter.result(result());
             return emitter.out.shift(prim, to, from, count.into());
         }
+        Operation::RecordOffsets(plane) => return record_offsets(emitter, plane, result(), a),
+        Operation::Record { plane, lane } => return record(emitter, plane, lane, result(), a),
+        Operation::WindowStarts(plane) => {
+            clamp(emitter, last_window(emitter.out.plan, plane), result(), a);
+            return;
+        }
+        Operation::Zip(Zip { bytes, is_upper }) => {
+            let opcode = 0x4e00_3800 | bytes.ilog2() << 22 | u32::from(is_upper) << 14; // zip1, zip2
+            binary(emitter, Opcode(opcode), result(), [a, operands[1]]);
+            return;
+        }
         _ => unreachable!("{operation:?} is selected only for AVX-512"),
     };
     match action {
         Action::Prim(prim) => primitive(emitter, prim, result(), operands),
         Action::Quad(neighbour) => {
             let opcode = match neighbour {
-                Neighbour::Left => 0x4e80_2800,  // trn1
-                Neighbour::Right => 0x4e80_6800, // trn2
-                Neighbour::Upper => 0x4ec0_3800, // zip1, of halves
-                Neighbour::Lower => 0x4ec0_7800, // zip2
+                Neighbour::Left | Neighbour::First => 0x4e80_2800, // trn1
+                Neighbour::Right => 0x4e80_6800,                   // trn2
+                Neighbour::Upper => 0x4ec0_3800,                   // zip1, of halves
+                Neighbour::Lower => 0x4ec0_7800,                   // zip2
             };
             binary(emitter, Opcode(opcode), result(), [a, a]);
         }
         Action::Pick(table) => pick(emitter, table, result(), a),
         Action::Gather(from) => gather(emitter, from, result(), a, uniform),
+        Action::Window(plane) => window(emitter, plane, result(), a),
+        Action::Take => take(emitter, result(), [a, operands[1]]),
         Action::Recall { table, column } => {
             let last = emitter.out.constants.home(emitter.out.plan.tables[table as usize].last_row());
             clamp_index(emitter, a, last);
-            emitter.out.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, addresses));
-            emitter.out.asm.add(
-                BUFFER,
-                BUFFER,
-                8 * (emitter.out.plan.data.planes.len() as u32 + table) as i32,
-            );
-            emitter.out.asm.load(BUFFER, BUFFER, 0);
+            emitter.out.point_at_start(emitter.out.plan.data.planes.len() as u32 + table);
             emitter.out.point_at_lane(0, 2);
             emitter.out.asm.add(POINTER, POINTER, 4 * column as i32);
             let to = emitter.result(result());
@@ -82,7 +90,7 @@ pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<
             let is_whole = element(emitter, array, a, copy, uniform, constant);
             emitter.out.element(Direction::Store, value, is_whole);
         }
-        Action::Output(_) => unreachable!("`assemble` writes the outputs"),
+        Action::Output(_) | Action::Demand(_) => unreachable!("`assemble` writes {action:?}"),
     }
 }
 
@@ -96,6 +104,7 @@ fn primitive(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
         Lesser | Greater => return extreme(emitter, prim, result, [a, b]),
         Shl | ShrSigned | ShrUnsigned => return shift(emitter, prim, result, [a, b]),
         ToInt => return to_int(emitter, result, a),
+        DotHalves => return dot_halves(emitter, result, [a, b]),
         Ne => {
             let to = binary(emitter, EQUAL, result, [a, b]);
             return emitter.out.asm.op(NOT, to, to, 0);
@@ -108,6 +117,7 @@ fn primitive(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
         Trunc => Opcode(0x4ea1_9800),
         Round => Opcode(0x4e21_8800),
         ToFloat => Opcode(0x4e21_d800),
+        OddBytes => Opcode(0x6f18_0400), // ushr, of halves
         Add => Opcode(0x4e20_d400),
         Sub => Opcode(0x4ea0_d400),
         Mul => Opcode(0x6e20_dc00),
@@ -158,6 +168,15 @@ fn fused(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
         emitter.result_over(result, operands[2])
     };
     emitter.out.asm.op(if prim == Prim::NegMulAdd { Opcode(0x4ea0_cc00) } else { MUL_ADD }, to, a, b);
+}
+
+fn dot_halves(emitter: &mut Emitter, result: Val, [a, b]: [Val; 2]) {
+    let a = emitter.register(a);
+    let b = emitter.register(b);
+    let to = emitter.result(result);
+    emitter.out.asm.op(Opcode(0x0e60_c000), SCRATCH, a, b); // smull
+    emitter.out.asm.op(Opcode(0x4e60_c000), to, a, b); // smull2
+    emitter.out.asm.op(Opcode(0x4ea0_bc00), to, SCRATCH, to); // addp
 }
 
 /// There is an instruction to overwrite each operand, so one that is not needed again is chosen.
@@ -246,19 +265,82 @@ fn clamp_index(emitter: &mut Emitter, index: Val, last: Memory) {
     emitter.out.asm.op(MIN_UNSIGNED, SCRATCH, SCRATCH, index);
 }
 
+/// Clamps each index to at most the word at `last`, and returns the result's register.
+fn clamp(emitter: &mut Emitter, last: Memory, result: Val, index: Val) -> Register {
+    let index = emitter.register(index);
+    let to = emitter.result(result);
+    emitter.out.access(Direction::Load, SCRATCH, last);
+    emitter.out.asm.op(MIN_UNSIGNED, to, SCRATCH, index);
+    to
+}
+
+fn record_offsets(emitter: &mut Emitter, plane: u32, result: Val, index: Val) {
+    let to = clamp(emitter, last_record(emitter.out.plan, plane), result, index);
+    if emitter.out.plan.data.planes[plane as usize].packing().stride() == 16 {
+        emitter.out.asm.op(INT_ADD, to, to, to);
+    }
+}
+
+/// Loads a window of 8 bytes for each of the quad's two rows.
+fn window(emitter: &mut Emitter, plane: u32, result: Val, starts: Val) {
+    let starts = emitter.register(starts);
+    let to = emitter.separate_result(result);
+    let out = &mut *emitter.out;
+    out.point_at_start(plane);
+    for half in 0..2 {
+        out.asm.take_lane(POINTER, starts, 2 * half);
+        out.asm.add_shifted(
+            POINTER,
+            BUFFER,
+            POINTER,
+            out.plan.data.planes[plane as usize].packing().stride().ilog2(),
+        );
+        out.asm.load_half(to, half, POINTER);
+    }
+}
+
+fn take(emitter: &mut Emitter, result: Val, [windows, places]: [Val; 2]) {
+    let windows = emitter.register(windows);
+    let places = emitter.register(places);
+    let to = emitter.result(result);
+    let out = &mut *emitter.out;
+    out.asm.vector(Direction::Load, SCRATCH, VECTORS, out.layout.offset(out.layout.window_places()));
+    out.asm.op(INT_ADD, SCRATCH, SCRATCH, places);
+    out.asm.op(Opcode(0x4e00_0000), to, windows, SCRATCH); // tbl
+}
+
+fn record(emitter: &mut Emitter, plane: u32, lane: u8, result: Val, offsets: Val) {
+    let offsets = emitter.register(offsets);
+    let to = emitter.result(result);
+    let out = &mut *emitter.out;
+    out.point_at_start(plane);
+    out.asm.take_lane(POINTER, offsets, lane.into());
+    out.asm.add_shifted(POINTER, BUFFER, POINTER, 3);
+    out.asm.vector(Direction::Load, to, POINTER, 0);
+}
+
+/// Gathers from records of up to 8 bytes.
 fn gather(emitter: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
     let (stride, last) = match from {
         Gathered::Constant(table) => {
-            let (start, stride, last) =
-                Words::whole(&emitter.out.plan.data.constants[table as usize]).layout();
-            emitter.out.asm.set(BUFFER, start as u64);
-            (stride, emitter.out.constants.home(last))
+            let records = Records::words(&emitter.out.plan.data.constants[table as usize]);
+            emitter.out.asm.set(BUFFER, records.address() as u64);
+            (4, emitter.out.constants.home(records.last))
         }
-        Gathered::Plane(plane) => {
-            emitter.out.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, addresses));
-            emitter.out.asm.load(BUFFER, BUFFER, 8 * plane as usize);
-            let last = Memory::Word(emitter.out.plan.frame_slots.len() as u32 + plane);
-            (emitter.out.plan.data.planes[plane as usize].stride(), last)
+        Gathered::List(list) => {
+            let (address, last) = list_place(emitter.out.plan, list);
+            emitter.out.point_at_start(address);
+            (4, emitter.out.constants.home(last))
+        }
+        Gathered::Plane { plane, word } => {
+            emitter.out.point_at_start(plane);
+            if word > 0 {
+                emitter.out.asm.add(BUFFER, BUFFER, 4 * i32::from(word));
+            }
+            (
+                emitter.out.plan.data.planes[plane as usize].packing().stride(),
+                last_record(emitter.out.plan, plane),
+            )
         }
     };
     clamp_index(emitter, index, last);
@@ -317,6 +399,13 @@ impl Writer<'_> {
             _ => 0x4f00_5400 | (32 + count) << 16,
         };
         self.asm.op(Opcode(opcode), to, from, 0);
+    }
+
+    /// Points the buffer register at the plane, the table or the list with this index among the arguments' addresses.
+    fn point_at_start(&mut self, index: u32) {
+        self.asm.load(BUFFER, ARGUMENTS, offset_of!(Arguments, addresses));
+        self.asm.add(BUFFER, BUFFER, 8 * index as i32);
+        self.asm.load(BUFFER, BUFFER, 0);
     }
 
     /// Points into the buffer at the index in one lane of the scratch register, shifted left.

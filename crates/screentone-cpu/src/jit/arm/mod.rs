@@ -129,6 +129,13 @@ impl Target for Writer<'_> {
         self.asm.jump_if(Condition::Zero(POINTER), to);
     }
 
+    fn jump_unless_laid_out(&mut self, plane: u32, to: Label) {
+        self.asm.load(POINTER, ARGUMENTS, offset_of!(Arguments, is_laid_out));
+        self.asm.add(POINTER, POINTER, plane as i32);
+        self.asm.load_byte(POINTER, POINTER);
+        self.asm.jump_if(Condition::Zero(POINTER), to);
+    }
+
     fn store_rows(&mut self, from: Register, row: u32) {
         self.asm.add_product(POINTER, OUT, STRIDE, row);
         self.asm.store_half(from, 0, POINTER);

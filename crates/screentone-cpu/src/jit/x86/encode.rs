@@ -154,7 +154,11 @@ impl Assembler {
     /// Writes an instruction on general registers. `register` is one of them, or else an extension of the opcode.
     fn scalar(&mut self, wide: bool, opcode: u8, register: u8, rm: Rm) {
         let (x, b, _) = rm.extensions();
-        self.bytes.extend([0x40 | u8::from(wide) << 3 | (register >> 3) << 2 | x << 1 | b, opcode]);
+        let extensions = u8::from(wide) << 3 | (register >> 3) << 2 | x << 1 | b;
+        if extensions != 0 {
+            self.byte(0x40 | extensions);
+        }
+        self.byte(opcode);
         self.mod_rm(register, rm, 1);
     }
 

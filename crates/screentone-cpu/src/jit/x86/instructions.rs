@@ -1,30 +1,29 @@
 //! Writes the AVX2 or AVX-512 instructions for each operation.
-//!
-//! Every gather and array access clamps its own index, so no shader can reach other memory, whatever the
-//! optimiser believes.
-
-use std::mem::offset_of;
 
 use screentone_ir::graph::Prim;
 
-use super::encode::{Address, Form, Gpr, Index, Opcode, Rm};
-use super::{BROADCAST, BUFFER, LOAD, OR, STORE, Writer, argument};
-use crate::jit::Arguments;
-use crate::jit::allocate::{Allocator, Class, FIRST_MASK, Memory, Place, Register};
+use super::encode::{Form, Gpr, Opcode, Rm};
+use super::loads::{
+    Element, clamp, element, gather, gather_from, load_parts, recall, record_offsets, scatter,
+};
+use super::{LOAD, OR, STORE, Writer};
+use crate::jit::allocate::{Allocator, Class, FIRST_MASK, Place, Register};
 use crate::jit::isa::BYTE_SHIFTS;
+use crate::jit::last_window;
+use crate::jit::records::Zip;
 use crate::jit::select::Operation;
-use crate::kernel::{Array, Gathered, Neighbour};
-use crate::memory::Words;
+use crate::kernel::Neighbour;
 use crate::tape::{Action, Val};
 
 const AND: Opcode = Opcode(1, 0, 0x54);
-const XOR: Opcode = Opcode(1, 0, 0x57);
-const INT_ADD: Opcode = Opcode(1, 1, 0xfe);
+pub const XOR: Opcode = Opcode(1, 0, 0x57);
+pub const INT_ADD: Opcode = Opcode(1, 1, 0xfe);
 const INT_EQ: Opcode = Opcode(1, 1, 0x76);
-const MIN_UNSIGNED: Opcode = Opcode(2, 1, 0x3b);
+pub const MIN_UNSIGNED: Opcode = Opcode(2, 1, 0x3b);
+const SHUFFLE_BYTES: Opcode = Opcode(2, 1, 0x00);
 const SHIFT_BY_CONSTANT: Opcode = Opcode(1, 1, 0x72);
 
-type Emitter<'a, 'w> = Allocator<'a, Writer<'w>>;
+pub type Emitter<'a, 'w> = Allocator<'a, Writer<'w>>;
 
 pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<Val>, operands: &[Val]) {
     let a = operands[0];
@@ -48,6 +47,16 @@ pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<
             emitter.out.asm.byte((0..8).fold(0, |sum, row| sum | (table >> original(row) & 1) << row));
         }
         Operation::Saturate => saturate(emitter, result(), operands),
+        Operation::RecordOffsets(plane) => {
+            record_offsets(emitter, plane, result(), a);
+            emitter.memory(result());
+        }
+        Operation::Record { plane, lane } => load_parts(emitter, plane, 8, lane, result(), a),
+        Operation::WindowStarts(plane) => {
+            clamp(emitter, last_window(emitter.out.plan, plane), result(), a);
+            emitter.memory(result());
+        }
+        Operation::Zip(order) => zip(emitter, order, result(), [a, operands[1]]),
         Operation::Plain { action, copy, uniform, constant } => match action {
             Action::Prim(prim) => primitive(emitter, prim, result(), operands),
             Action::Quad(neighbour) => {
@@ -62,6 +71,11 @@ pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<
                 emitter.out.op(Opcode(2, 1, 0x16), to, index, table); // vpermps
             }
             Action::Gather(from) => gather(emitter, from, result(), a, uniform),
+            Action::Window(plane) => {
+                let stride = emitter.out.plan.data.planes[plane as usize].packing().stride();
+                load_parts(emitter, plane, stride as u8, 0, result(), a);
+            }
+            Action::Take => on_parts(emitter, SHUFFLE_BYTES, result(), [a, operands[1]]),
             Action::Recall { table, column } => recall(emitter, table, column, result(), a),
             Action::Load(array) => match element(emitter, array, a, copy, uniform, constant) {
                 Element::Whole(address) => {
@@ -77,7 +91,7 @@ pub(super) fn write(emitter: &mut Emitter, operation: Operation, result: Option<
                     Element::PerLane(start) => scatter(emitter, value, start),
                 }
             }
-            Action::Output(_) => unreachable!("`assemble` writes the outputs"),
+            Action::Output(_) | Action::Demand(_) => unreachable!("`assemble` writes {action:?}"),
         },
     }
 }
@@ -97,6 +111,13 @@ fn primitive(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
         MaskAndNot => return binary(emitter, Opcode(1, 0, 0x55), result, [b, a], false),
         Select => return select(emitter, result, operands),
         Shl | ShrSigned | ShrUnsigned => return shift(emitter, prim, result, [a, b]),
+        OddBytes => {
+            let from = emitter.register(a);
+            let to = emitter.result(result);
+            emitter.out.op(Opcode(1, 1, 0x71), 2, to, Rm::Register(from)); // vpsrlw
+            return emitter.out.asm.byte(8);
+        }
+        DotHalves => return on_parts(emitter, Opcode(1, 1, 0xf5), result, [a, b]), // vpmaddwd
         Neg | Abs => unreachable!("selection turns {prim:?} into logic"),
         Round => rounding(0),
         Floor => rounding(1),
@@ -144,6 +165,26 @@ fn binary(emitter: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2], 
     let b = emitter.operand(b);
     let to = emitter.result(result);
     emitter.out.op(opcode, to, a, emitter.out.rm(b));
+}
+
+/// Writes an instruction that works on bytes or 16-bit halves. AVX-512 cannot broadcast a word to one of those.
+fn on_parts(emitter: &mut Emitter, opcode: Opcode, result: Val, [a, b]: [Val; 2]) {
+    if emitter.out.is_avx512() {
+        emitter.register(b);
+    }
+    binary(emitter, opcode, result, [a, b], false);
+}
+
+fn zip(emitter: &mut Emitter, Zip { bytes, is_upper }: Zip, result: Val, operands: [Val; 2]) {
+    let upper = if is_upper { 8 } else { 0 };
+    match bytes {
+        2 => on_parts(emitter, Opcode(1, 1, 0x61 + upper), result, operands), // vpunpcklwd, vpunpckhwd
+        4 => binary(emitter, Opcode(1, 1, 0x62 + upper), result, operands, false), // vpunpckldq, vpunpckhdq
+        _ => {
+            binary(emitter, Opcode(1, 0, 0xc6), result, operands, false); // vshufps
+            emitter.out.asm.byte(if is_upper { 0xee } else { 0x44 });
+        }
+    }
 }
 
 fn shift(emitter: &mut Emitter, prim: Prim, result: Val, [value, count]: [Val; 2]) {
@@ -258,170 +299,21 @@ fn fused(emitter: &mut Emitter, prim: Prim, result: Val, operands: &[Val]) {
     emitter.out.op(Opcode(2, 1, form + variant), to, source, rm);
 }
 
-/// Clamps the index to at most `last`, and puts it in the scratch register.
-fn clamp_index(emitter: &mut Emitter, index: Val, last: Rm) -> Register {
-    let index = emitter.register(index);
-    let scratch = emitter.out.scratch_vector();
-    emitter.out.op(MIN_UNSIGNED, scratch, index, last);
-    scratch
-}
-
-fn gather(emitter: &mut Emitter, from: Gathered, result: Val, index: Val, uniform: bool) {
-    let (start, stride, last) = match from {
-        Gathered::Constant(table) => {
-            let (address, stride, last) =
-                Words::whole(&emitter.out.plan.data.constants[table as usize]).layout();
-            emitter.out.row = None;
-            emitter.out.asm.set(BUFFER, address as u64);
-            (BUFFER, stride, emitter.out.constant(last))
-        }
-        Gathered::Plane(plane) => {
-            let stride = emitter.out.plan.data.planes[plane as usize].stride();
-            let last = Memory::Word(emitter.out.plan.frame_slots.len() as u32 + plane);
-            (emitter.out.plane_start(plane), stride, emitter.out.rm(Place::Memory(last)))
-        }
-    };
-    clamp_index(emitter, index, last);
-    if uniform {
-        // Every lane has the same index, and one load is far cheaper than a gather.
-        emitter.out.first_lane_times(stride.into());
-        let word = Address { index: Index::Gpr(Gpr::Rax, 1), ..start.at(0) };
-        let to = emitter.result(result);
-        emitter.out.op(BROADCAST, to, 0, Rm::Memory(word, 4));
-    } else {
-        gather_from(emitter, result, start.at(0), stride);
-    }
-}
-
-/// Loads a column of a table's row. The row's address stays in [`BUFFER`] for the next column.
-fn recall(emitter: &mut Emitter, table: u32, column: u32, result: Val, row: Val) {
-    if emitter.out.row.replace(row) != Some(row) {
-        let last = emitter.out.constant(emitter.out.plan.tables[table as usize].last_row());
-        clamp_index(emitter, row, last);
-        emitter.out.first_lane_times(4);
-        emitter.out.asm.load(BUFFER, argument(offset_of!(Arguments, addresses)));
-        emitter
-            .out
-            .asm
-            .add_from(Gpr::Rax, BUFFER.at(8 * (emitter.out.plan.data.planes.len() as u32 + table) as i32));
-        emitter.out.asm.copy(BUFFER, Gpr::Rax);
-    }
-    let to = emitter.result(result);
-    emitter.out.op(BROADCAST, to, 0, Rm::Memory(BUFFER.at(4 * column as i32), 4));
-}
-
-/// Returns the form for a gather or a scatter of every lane. Each needs a fresh mask, because it clears its own.
-fn all_lanes(emitter: &mut Emitter) -> Form {
-    let mask = emitter.temporary(Class::Mask) % FIRST_MASK;
-    emitter.out.asm.vector(Form::Vex256, Opcode(1, 0, 0x46), mask, 0, Rm::Register(0)); // kxnorw
-    Form::Evex512(mask)
-}
-
-/// Loads each lane's word from `start` plus its index in the scratch register, times `scale` bytes.
-fn gather_from(emitter: &mut Emitter, result: Val, start: Address, scale: u8) {
-    let scratch = emitter.out.scratch_vector();
-    if emitter.out.is_avx512() {
-        let form = all_lanes(emitter);
-        let to = emitter.separate_result(result);
-        // A gather merges into its destination, and would otherwise wait for whatever was there.
-        emitter.out.op(XOR, to, to, Rm::Register(to));
-        let words = Rm::Memory(Address { index: Index::Vector(scratch, scale), ..start }, 4);
-        return emitter.out.asm.vector(form, Opcode(2, 1, 0x90), to, 0, words); // vpgatherdd
-    }
-    // Many of the CPUs that stop at AVX2 take longer over their own gather than over eight loads.
-    let to = emitter.result(result);
-    let writer = &mut *emitter.out;
-    let indices = writer.address(Memory::Spill(0));
-    writer.op(STORE, scratch, 0, writer.whole(indices));
-    let word = Rm::Memory(Address { index: Index::Gpr(Gpr::Rax, scale), ..start }, 4);
-    for lane in 0..8 {
-        let half = if lane < 4 { to } else { scratch };
-        writer.asm.load_word(Gpr::Rax, in_lane(indices, lane));
-        if lane % 4 == 0 {
-            writer.asm.vector(Form::Vex128, Opcode(1, 1, 0x6e), half, 0, word); // vmovd
-        } else {
-            writer.asm.vector(Form::Vex128, Opcode(3, 1, 0x22), half, half, word); // vpinsrd
-            writer.asm.byte(lane % 4);
-        }
-    }
-    writer.op(Opcode(3, 1, 0x38), to, to, Rm::Register(scratch)); // vinserti128
-    writer.asm.byte(1);
-}
-
-fn in_lane(vector: Address, lane: u8) -> Address {
-    Address { offset: vector.offset + 4 * i32::from(lane), ..vector }
-}
-
-/// Stores each lane's word at `start` plus its index in the scratch register.
-fn scatter(emitter: &mut Emitter, value: Register, start: Address) {
-    if emitter.out.is_avx512() {
-        let form = all_lanes(emitter);
-        let index = Index::Vector(emitter.out.scratch_vector(), 4);
-        let words = Rm::Memory(Address { index, ..start }, 4);
-        return emitter.out.asm.vector(form, Opcode(2, 1, 0xa0), value, 0, words); // vpscatterdd
-    }
-    let scratch = emitter.out.scratch_vector();
-    let writer = &mut *emitter.out;
-    let [indices, values] = [0, 1].map(|spill| writer.address(Memory::Spill(spill)));
-    writer.op(STORE, scratch, 0, writer.whole(indices));
-    writer.op(STORE, value, 0, writer.whole(values));
-    let target = Rm::Memory(Address { index: Index::Gpr(Gpr::Rax, 4), ..start }, 4);
-    for lane in 0..8 {
-        writer.asm.load_word(Gpr::Rax, in_lane(indices, lane));
-        writer.asm.vector(Form::Vex128, Opcode(1, 2, 0x10), scratch, 0, Rm::Memory(in_lane(values, lane), 4)); // vmovss
-        writer.asm.vector(Form::Vex128, Opcode(1, 2, 0x11), scratch, 0, target);
-    }
-}
-
-/// Where an array's element is.
-enum Element {
-    /// The lanes agree on the index, so it is one vector.
-    Whole(Address),
-    /// Each lane has its own word, which lies past this address by its index in the scratch register.
-    PerLane(Address),
-}
-
-fn element(
-    emitter: &mut Emitter,
-    array: Array,
-    index: Val,
-    copy: u32,
-    uniform: bool,
-    constant: Option<u32>,
-) -> Element {
-    let layout = emitter.out.layout;
-    let first =
-        emitter.out.vector_address(layout.element(array.start + constant.unwrap_or(0).min(array.last), copy));
-    if constant.is_some() {
-        return Element::Whole(first);
-    }
-    let last = emitter.out.constant(array.last);
-    let index = clamp_index(emitter, index, last);
-    if uniform {
-        emitter.out.first_lane_times(layout.bytes(layout.copies));
-        return Element::Whole(Address { index: Index::Gpr(Gpr::Rax, 1), ..first });
-    }
-    emitter.out.shift(Prim::Shl, index, index, (layout.copies * layout.lanes()).ilog2() as u8);
-    let lane_numbers = emitter.out.pattern(layout.lane_numbers());
-    emitter.out.op(INT_ADD, index, index, lane_numbers);
-    Element::PerLane(first)
-}
-
 impl Writer<'_> {
-    fn constant(&mut self, bits: u32) -> Rm {
+    pub(super) fn constant(&mut self, bits: u32) -> Rm {
         let home = self.constants.home(bits);
         self.rm(Place::Memory(home))
     }
 
-    fn pattern(&self, number: u32) -> Rm {
+    pub(super) fn pattern(&self, number: u32) -> Rm {
         self.whole(self.vector_address(number))
     }
 
-    fn shift(&mut self, prim: Prim, to: Register, from: Register, count: u8) {
+    pub(super) fn shift(&mut self, prim: Prim, to: Register, from: Register, count: u8) {
         if let Some(number) = BYTE_SHIFTS.iter().position(|&shift| shift == (prim, count))
             && !self.is_avx512()
         {
-            return self.op(Opcode(2, 1, 0x00), to, from, self.pattern(self.layout.shuffle(number))); // vpshufb
+            return self.op(SHUFFLE_BYTES, to, from, self.pattern(self.layout.shuffle(number)));
         }
         let extension = match prim {
             Prim::ShrUnsigned => 2,
@@ -433,7 +325,7 @@ impl Writer<'_> {
     }
 
     /// Sets `rax` to lane 0 of the scratch register, times `factor`.
-    fn first_lane_times(&mut self, factor: i32) {
+    pub(super) fn first_lane_times(&mut self, factor: i32) {
         let form = if self.is_avx512() { Form::Evex128 } else { Form::Vex128 };
         self.asm.vector(form, Opcode(1, 1, 0x7e), self.scratch_vector(), 0, Rm::Register(Gpr::Rax as u8)); // vmovd
         self.asm.multiply(Gpr::Rax, Rm::Register(Gpr::Rax as u8), factor);
@@ -446,6 +338,10 @@ impl Writer<'_> {
         match neighbour {
             Neighbour::Left => self.op(Opcode(1, 2, 0x12), to, 0, Rm::Register(from)), // vmovsldup
             Neighbour::Right => self.op(Opcode(1, 2, 0x16), to, 0, Rm::Register(from)), // vmovshdup
+            Neighbour::First => {
+                self.op(Opcode(1, 0, 0xc6), to, from, Rm::Register(from)); // vshufps
+                self.asm.byte(0);
+            }
             Neighbour::Upper | Neighbour::Lower => {
                 self.op(Opcode(3, 1, opcode), to, from, Rm::Register(from)); // vshuff32x4, vperm2f128
                 self.asm.byte(halves[usize::from(neighbour == Neighbour::Lower)]);

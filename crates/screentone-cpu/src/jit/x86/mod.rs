@@ -5,6 +5,9 @@
 
 mod encode;
 mod instructions;
+mod loads;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 use std::mem::offset_of;
@@ -15,8 +18,7 @@ use super::assemble::{Label, Target, assemble};
 use super::isa::{Isa, Layout};
 use super::moves::Mover;
 use super::select::{Code, Constants, Operation};
-use crate::kernel::Gathered;
-use crate::tape::{Action, Plan, Stage, Step, Val};
+use crate::tape::{Plan, Stage, Step, Val};
 use encode::{Address, Assembler, Condition, Form, Gpr, Index, Opcode, Rm};
 
 const ARGUMENTS: Gpr = Gpr::Rdi;
@@ -89,12 +91,10 @@ pub fn stage(
 fn busiest_planes(plan: &Plan, code: &Code) -> Vec<u32> {
     let mut gathers = vec![0; plan.data.planes.len()];
     for step in &code.steps {
-        if let Step::Do {
-            action: Operation::Plain { action: Action::Gather(Gathered::Plane(plane)), .. },
-            ..
-        } = step
+        if let Step::Do { action, .. } = step
+            && let Some(plane) = action.plane()
         {
-            gathers[*plane as usize] += 1;
+            gathers[plane as usize] += 1;
         }
     }
     let mut planes: Vec<u32> =
@@ -109,10 +109,10 @@ fn saved(index: usize) -> Address {
     argument(offset_of!(Arguments, saved) + 8 * index)
 }
 
-/// Points a register at the first word of a plane.
-fn load_plane(asm: &mut Assembler, to: Gpr, plane: u32) {
+/// Loads one of the arguments' addresses.
+fn load_address(asm: &mut Assembler, to: Gpr, index: u32) {
     asm.load(to, argument(offset_of!(Arguments, addresses)));
-    asm.load(to, to.at(8 * plane as i32));
+    asm.load(to, to.at(8 * index as i32));
 }
 
 impl Target for Writer<'_> {
@@ -141,7 +141,7 @@ impl Target for Writer<'_> {
         asm.load(TILES, argument(offset_of!(Arguments, tiles)));
         for (index, &plane) in self.pinned.iter().enumerate() {
             asm.store(saved(index), PLANES[index]);
-            load_plane(asm, PLANES[index], plane);
+            load_address(asm, PLANES[index], plane);
         }
     }
 
@@ -195,6 +195,12 @@ impl Target for Writer<'_> {
         self.asm.jump(Some(Condition::Zero), to);
     }
 
+    fn jump_unless_laid_out(&mut self, plane: u32, to: Label) {
+        self.asm.load(Gpr::Rax, argument(offset_of!(Arguments, is_laid_out)));
+        self.asm.test_byte(Gpr::Rax.at(plane as i32));
+        self.asm.jump(Some(Condition::Zero), to);
+    }
+
     fn store_rows(&mut self, from: Register, row: u32) {
         let stride = argument(offset_of!(Arguments, stride));
         let target = Rm::Memory(
@@ -221,7 +227,7 @@ impl Writer<'_> {
             return PLANES[index];
         }
         self.row = None;
-        load_plane(&mut self.asm, BUFFER, plane);
+        load_address(&mut self.asm, BUFFER, plane);
         BUFFER
     }
 

@@ -1,5 +1,8 @@
 //! Drawing rows of a pass on many threads.
 
+#[cfg(test)]
+pub mod tests;
+
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -8,7 +11,7 @@ use screentone_ir::Pass;
 
 use crate::blame::find_loop;
 use crate::channels::Channels;
-use crate::compile::Kernels;
+use crate::compile::{Compiled, Kernels};
 use crate::machine::Halt;
 use crate::resolve::Resolver;
 use crate::tiles::{Strip, Tiler, Unfinished};
@@ -58,6 +61,8 @@ pub struct Options {
     pub optimise: bool,
     /// How many vectors the JIT works on at once: 1, 2 or 4. `None` chooses from the code.
     pub interleave: Option<u8>,
+    /// The fewest pixels in a frame that repay compiling a kernel which is tuned to how it reads its images.
+    pub tune_from: u64,
     /// How many channels, from red on, are watched for [`Frame::nans`].
     pub nan_channels: usize,
 }
@@ -71,6 +76,7 @@ impl Default for Options {
             max_steps: 1_000_000,
             optimise: true,
             interleave: None,
+            tune_from: 1 << 17,
             nan_channels: 0,
         }
     }
@@ -138,8 +144,7 @@ impl Renderer {
     /// Unless the pass has a channel entry for each sampler.
     pub fn new(pass: &Pass, options: Options) -> Result<Self, Error> {
         let channels = Channels::new(pass, None);
-        let mut kernels = Kernels::new(&channels, options)?;
-        kernels.prepare(&channels);
+        let kernels = Kernels::new(&channels, options)?;
         Ok(Self { channels, options, kernels, kernels_replaced: 0 })
     }
 
@@ -159,9 +164,7 @@ impl Renderer {
         if channels.images != self.channels.images {
             self.replace_kernels(Kernels::new(&channels, self.options)?);
         }
-        // The old textures are freed before the new ones are laid out.
         self.channels = channels;
-        self.kernels.prepare(&self.channels);
         Ok(())
     }
 
@@ -171,7 +174,6 @@ impl Renderer {
             let options = Options { format, ..self.options };
             self.replace_kernels(Kernels::new(&self.channels, options)?);
             self.options = options;
-            self.kernels.prepare(&self.channels);
         }
         Ok(())
     }
@@ -206,14 +208,15 @@ impl Renderer {
         assert!(frame.resolve.is_none() || can_resolve, "only the floats of one output are resolved");
         assert!(rows.end <= frame.height && out.len() == rows.len() * row_bytes, "the buffer fits the rows");
 
-        let (tasks, strips) = self.strips(&frame, rows, row_bytes, out);
+        let words = self.channels.frame_words(&frame);
+        let kernel = self.kernels.for_frame(&self.channels, self.options, &frame, &words);
+        let (tasks, strips) = Self::strips(&frame, kernel.machine.tile().height, rows, row_bytes, out);
         let strips = Mutex::new(strips);
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let words = self.channels.frame_words(&frame);
         let stop = cancel.flag();
         let cause = OnceLock::new();
         let work = || {
-            if let Err(reason) = self.work(&frame, &words, &stop, std::iter::from_fn(next_strip)) {
+            if let Err(reason) = self.work(&kernel, &frame, &words, &stop, std::iter::from_fn(next_strip)) {
                 // The cause is recorded before the other threads are stopped and report that.
                 cause.get_or_init(|| reason);
                 stop.store(true, Ordering::Relaxed);
@@ -238,8 +241,8 @@ impl Renderer {
 
     /// Cuts the rows into strips for threads to take in turn, and says how many threads there is work for.
     fn strips<'s>(
-        &self,
         frame: &Frame,
+        tile_rows: usize,
         rows: Range<u32>,
         row_bytes: usize,
         mut out: &'s mut [u8],
@@ -249,7 +252,6 @@ impl Renderer {
         if frame.resolve.is_some() {
             share = share.min(RESOLVED_STRIP_BYTES / (frame.width as usize * Resolver::PIXEL_BYTES));
         }
-        let tile_rows = self.kernels.usual().machine.tile().height;
         let strip_rows = move |left: usize| {
             // The last strips get ever shorter, so that the threads finish together.
             let share = if threads == 1 { share } else { share.min(left / (2 * threads)) };
@@ -270,10 +272,11 @@ impl Renderer {
         (tasks, strips)
     }
 
-    /// Draws strips on one thread. It starts with the usual kernel, and changes to the counting one for good if a tile
-    /// runs out of fuel.
+    /// Draws strips on one thread. It starts with `kernel`, and changes to the counting one for good if a tile
+    /// runs out of fuel. A strip is begun again after that, and after a plane that it lacked has been laid out.
     fn work<'s>(
         &self,
+        kernel: &Compiled,
         frame: &Frame,
         words: &[u32],
         stop: &AtomicBool,
@@ -283,14 +286,18 @@ impl Renderer {
         let encoding = self.channels.pass.program.encoding;
         let mut resolver =
             frame.resolve.map(|resolve| (resolve, Resolver::new(resolve, encoding, frame.width as usize)));
-        for counts_steps in [false, true] {
+        let mut counts_steps = false;
+        loop {
             let compiled = if counts_steps {
                 self.kernels.counting(&self.channels, self.options).map_err(Stop::Failed)?
             } else {
-                self.kernels.usual()
+                kernel
             };
-            let Some(fuel) = compiled.fuel else { continue };
-            let inputs = compiled.plan.run_frame(words, |plane| self.channels.words(plane, frame.surfaces));
+            let Some(fuel) = compiled.fuel else {
+                counts_steps = true;
+                continue;
+            };
+            let inputs = self.channels.inputs(&compiled.plan, words, frame.surfaces);
             let worker = compiled.machine.worker(&inputs, fuel, stop);
             let mut tiler = Tiler::new(
                 &*compiled.machine,
@@ -308,7 +315,15 @@ impl Renderer {
                 };
                 match drawn {
                     Ok(()) => {}
-                    Err(Unfinished::Halted(Halt::OutOfFuel)) => break,
+                    Err(Unfinished::Halted(Halt::OutOfFuel)) => {
+                        assert!(!counts_steps, "the counting kernel has endless fuel");
+                        counts_steps = true;
+                        break;
+                    }
+                    Err(Unfinished::Halted(Halt::Lacks(plane))) => {
+                        self.channels.lay_out(&compiled.plan, plane);
+                        break;
+                    }
                     Err(Unfinished::Halted(Halt::Stopped)) => return Err(Stop::Failed(Error::Cancelled)),
                     Err(Unfinished::OutOfSteps(sample)) => return Err(Stop::OutOfSteps(sample)),
                 }
@@ -321,6 +336,5 @@ impl Renderer {
                 strips.next();
             }
         }
-        unreachable!("the counting kernel has endless fuel")
     }
 }
