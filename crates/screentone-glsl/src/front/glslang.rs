@@ -7,7 +7,7 @@ use glslang::{
     Target,
 };
 
-use super::generate;
+use super::{Tables, generate};
 use crate::names;
 
 /// One error from the log.
@@ -56,7 +56,17 @@ pub fn compile_desktop(source: &str) -> Outcome<Vec<u32>> {
     to_spirv(&format!("#version 460\n#line 1\n{source}"))
 }
 
+/// Has glslang build the tables for a `#version` line. Their contents depend on whether SPIR-V is the target, so this
+/// takes the way that a shader of the version will.
+pub fn start(version: &str) {
+    // The error ends the run as soon as the tables are there.
+    let source = format!("{version}#error\n");
+    let is_es = matches!(version, "#version 100\n" | "#version 300 es\n");
+    let _ = if is_es { check(&source) } else { to_spirv(&source).map(drop) };
+}
+
 fn to_spirv(source: &str) -> Outcome<Vec<u32>> {
+    Tables::note(source);
     generate::spirv(source).map_err(|log| {
         let mut errors = read_log(&log);
         for error in &mut errors {
@@ -73,6 +83,7 @@ fn run<T>(
     includes: Option<&mut dyn IncludeHandler>,
     finish: impl FnOnce(&Shader) -> T,
 ) -> Outcome<T> {
+    Tables::note(source);
     let compiler = Compiler::acquire().ok_or_else(|| failed("glslang did not start".into()))?;
     let options = CompilerOptions {
         target: Target::None(None),

@@ -13,6 +13,8 @@ mod outline;
 mod preprocess;
 mod rewrite;
 mod switches;
+#[cfg_attr(not(unix), expect(dead_code, reason = "only a worker that forks builds tables ahead"))]
+mod tables;
 mod tokens;
 mod unit;
 mod vertex;
@@ -29,6 +31,7 @@ use glslang::LoggedError;
 use locations::Locations;
 use outline::Declared;
 use preprocess::{Files, Preprocessed};
+pub use tables::Tables;
 use unit::Unit;
 
 /// glslang recurses once for each term of a sum. The pages are touched only if it needs them.

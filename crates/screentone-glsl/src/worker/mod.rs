@@ -1,10 +1,15 @@
 //! Running the front end in a process of its own, under caps on time and memory.
 //!
 //! The two take turns, one line of JSON each: the worker says that it is ready and is given a job, asks
-//! for each include and is answered, and ends with its result.
+//! for each include and is answered, and gives its result. On Unix it then says that it is idle, and any answer makes
+//! it ready again.
 
 mod child;
+#[cfg(unix)]
+mod fork_server;
 mod parent;
+mod pool;
+mod process;
 mod startup;
 
 use std::io::{self, Write};
@@ -25,6 +30,8 @@ const MAX_SECONDS: u64 = 5;
 /// This cap is for a worker that is stuck without working, and for systems that cannot cap processor time.
 const MAX_WALL_SECONDS: u32 = 120;
 const MAX_GIB: u64 = 1;
+/// The exit code of a worker whose job used up its processor time.
+const OUT_OF_TIME: i32 = 3;
 
 /// Where glslang runs.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +71,7 @@ enum Message {
     Ready,
     Include(String, Place),
     Done(Result<Module, Vec<Diagnostic>>),
+    Idle,
 }
 
 fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
