@@ -8,9 +8,12 @@
 
 #![forbid(unsafe_code)]
 
+mod bits;
+mod deflate;
 mod exr;
 mod gif;
 mod jpeg;
+mod lzw;
 mod palette;
 mod png;
 mod sink;
@@ -86,11 +89,7 @@ impl Canvas<'_> {
     /// Returns the number of rows in each band but a frame's last. It is a whole number of a PNG's strips and of an
     /// EXR's blocks, so that the file does not depend on where bands end.
     pub fn band_rows(&self) -> u32 {
-        let threads = match self.pool {
-            Some(pool) => pool.current_num_threads(),
-            None => rayon::current_num_threads(),
-        };
-        let bytes = (threads * BAND_BYTES_PER_THREAD).clamp(*BAND_BYTES.start(), *BAND_BYTES.end());
+        let bytes = (self.threads() * BAND_BYTES_PER_THREAD).clamp(*BAND_BYTES.start(), *BAND_BYTES.end());
         let unit = self::png::strip_rows(self).max(self::exr::BLOCK_ROWS);
         (bytes / self.row_bytes()).max(1).next_multiple_of(unit) as u32
     }
@@ -105,6 +104,13 @@ impl Canvas<'_> {
             take(top, bands.next()?)?;
         }
         Ok(())
+    }
+
+    fn threads(&self) -> usize {
+        match self.pool {
+            Some(pool) => pool.current_num_threads(),
+            None => rayon::current_num_threads(),
+        }
     }
 
     fn on_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {

@@ -37,13 +37,22 @@ impl Default for Census {
 impl Census {
     /// Adds RGBA pixels to the histogram, leaving out transparent ones.
     pub fn count(&mut self, pixels: &[u8]) {
-        for run in pixels.as_chunks::<4>().0.chunk_by(|a, b| a == b) {
-            let [colour @ .., alpha] = run[0];
+        let mut add = |[colour @ .., alpha]: [u8; 4], times: u32| {
             if alpha >= OPAQUE {
                 let count = &mut self.0[key_of(colour)];
-                *count = count.saturating_add(run.len() as u32);
+                *count = count.saturating_add(times);
+            }
+        };
+        // Flat areas are counted in groups. Looking for the end of each run would be slower in a gradient.
+        let (groups, rest) = pixels.as_chunks::<4>().0.as_chunks::<8>();
+        for group in groups {
+            if *group == [group[0]; 8] {
+                add(group[0], 8);
+            } else {
+                group.iter().for_each(|&pixel| add(pixel, 1));
             }
         }
+        rest.iter().for_each(|&pixel| add(pixel, 1));
     }
 
     /// Chooses the palette. If the colours all fit, they are used as they are. Otherwise those that cover large areas
@@ -116,13 +125,18 @@ impl Palette {
         [self.colours.as_flattened(), &[0; 3]].concat()
     }
 
+    #[inline]
     pub(crate) fn nearest(&self, colour: [u8; 3]) -> u8 {
-        let known = &self.nearest[key_of(colour)];
-        if let Some(index) = known.load(Ordering::Relaxed).checked_sub(1) {
-            return index;
-        }
+        let key = key_of(colour);
+        self.nearest[key].load(Ordering::Relaxed).checked_sub(1).unwrap_or_else(|| self.learn(key))
+    }
+
+    /// Fills in one entry of the cache, and returns its index.
+    #[cold]
+    fn learn(&self, key: usize) -> u8 {
+        let [_, colour @ ..] = (key as u32).to_be_bytes();
         let index = self.search(oklab(colour));
-        known.store(index + 1, Ordering::Relaxed);
+        self.nearest[key].store(index + 1, Ordering::Relaxed);
         index
     }
 

@@ -7,17 +7,11 @@ use std::io::{self, Write};
 use png::chunk::{IDAT, fcTL, fdAT};
 use rayon::prelude::*;
 use zlib_rs::adler32::{adler32, adler32_combine};
-use zlib_rs::{Deflate, DeflateFlush};
 
 use crate::sink::{self, Encoded, Sink};
-use crate::{Bands, Canvas, Effort, Timing};
+use crate::{Bands, Canvas, Effort, Timing, deflate};
 
 const STRIP_BYTES: usize = 256 << 10;
-const WINDOW_BITS: u8 = 15;
-/// The zlib header for deflate with a window of that size.
-const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
-/// An empty block that is marked as the last.
-const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
 const METRES_PER_INCH: f64 = 0.0254;
 
 /// Returns the number of rows that are compressed together, which is a power of two.
@@ -111,7 +105,7 @@ impl File<'_, '_> {
                 checksum = adler32_combine(checksum, strip.checksum, strip.filtered_bytes);
                 strips_left -= 1;
                 if strips_left == 0 {
-                    strip.deflated.extend(LAST_BLOCK.into_iter().chain(checksum.to_be_bytes()));
+                    deflate::finish(checksum, &mut strip.deflated);
                 }
                 if is_first {
                     self.chunks.write_chunk(IDAT, &strip.deflated)?;
@@ -133,34 +127,36 @@ struct Strip {
 
 /// The buffers that a thread reuses from strip to strip.
 struct Scratch {
-    deflate: Deflate,
     /// The previous row and the current one, as the file stores them, each after one pixel of zeros.
     lines: [Vec<u8>; 2],
     trial: Vec<u8>,
     filtered: Vec<u8>,
-    deflated: Vec<u8>,
 }
 
 impl Scratch {
     fn new(canvas: &Canvas) -> Self {
-        // Level 1 has no Huffman tables of its own: it is a little faster than 2, and its files up to twice as large.
-        let level = match canvas.effort {
-            Effort::None => 0,
-            Effort::Fast => 2,
-            Effort::Balanced => 6,
-            Effort::Best => 9,
-        };
         let line = vec![0; canvas.row_bytes() + 8];
-        Self {
-            deflate: Deflate::new(level, false, WINDOW_BITS),
-            lines: [line.clone(), line],
-            trial: Vec::new(),
-            filtered: Vec::new(),
-            deflated: Vec::new(),
-        }
+        let filtered = Vec::with_capacity((canvas.row_bytes() + 1) * strip_rows(canvas));
+        Self { lines: [line.clone(), line], trial: Vec::new(), filtered }
     }
 
     fn compress(&mut self, canvas: &Canvas, above: &[u8], rows: &[u8], is_first: bool) -> io::Result<Strip> {
+        let strip = self.compress_with(canvas, above, rows, is_first)?;
+        if matches!(canvas.effort, Effort::None | Effort::Fast) {
+            return Ok(strip);
+        }
+        // The fast way now and then beats the others, and takes a small part of their time.
+        let fast = self.compress_with(&Canvas { effort: Effort::Fast, ..*canvas }, above, rows, is_first)?;
+        Ok(std::cmp::min_by_key(strip, fast, |strip| strip.deflated.len()))
+    }
+
+    fn compress_with(
+        &mut self,
+        canvas: &Canvas,
+        above: &[u8],
+        rows: &[u8],
+        is_first: bool,
+    ) -> io::Result<Strip> {
         let pixel = canvas.channel_bytes * if canvas.alpha { 4 } else { 3 };
         let stored = pixel * (canvas.width as usize + 1);
         let filters: &[Filter] = match canvas.effort {
@@ -188,14 +184,10 @@ impl Scratch {
             filter.apply(above, line, pixel, &mut self.filtered);
         }
 
-        // The bound is for a finished stream, whose header and checksum are longer than a flush's marker.
-        self.deflated.resize(zlib_rs::compress_bound(self.filtered.len()) + 16, 0);
-        self.deflate.reset();
-        let flushed = self.deflate.compress(&self.filtered, &mut self.deflated, DeflateFlush::SyncFlush);
-        flushed.map_err(|error| io::Error::other(error.as_str()))?;
-        let header = if is_first { &ZLIB_HEADER[..] } else { &[] };
+        let mut deflated = if is_first { deflate::HEADER.to_vec() } else { Vec::new() };
+        deflate::compress(&self.filtered, canvas.effort.into(), &mut deflated)?;
         Ok(Strip {
-            deflated: [header, &self.deflated[..self.deflate.total_out() as usize]].concat(),
+            deflated,
             checksum: adler32(1, &self.filtered),
             filtered_bytes: self.filtered.len() as u64,
         })

@@ -71,6 +71,8 @@ fn a_file_is_the_same_on_any_threads_and_back_end() {
         "exr",
         "jpg",
         "gif --frames 2..4",
+        "gif --frames 0..11",
+        "apng --frames 2..4",
     ] {
         let size = if options.contains("--size") { "" } else { "--size 333x77" };
         let file = |how: &str| {
@@ -118,6 +120,28 @@ fn sixteen_bits_hold_the_exact_value() {
             .chain(b[4 * x..].iter().zip([grey, grey, grey, 1.0]))
         {
             assert!((f64::from(*got) - wanted * 65535.0).abs() < 0.55, "column {x}: {got} for {wanted}");
+        }
+    }
+}
+
+/// The top of the picture is smooth, and the bottom is noise.
+#[test]
+fn a_compressed_exr_holds_the_same_floats_at_every_effort() {
+    if !has_ffmpeg() {
+        return;
+    }
+    let folder =
+        with("o = uv.y > .5 ? vec4(uv, .5, 1) : vec4(exp2(fract(sin(p.xyx * p.yxx + 1.) * 4e4) * 9.), 1);");
+    for size in ["1x1", "701x67"] {
+        for depth in [32, 16] {
+            let [none, fast, balanced] = ["none", "fast", "balanced"].map(|effort| {
+                let options = format!("--size {size} --depth {depth} --compression {effort}");
+                folder.run(&format!("render a.glsl {options} -o a.exr")).ok();
+                (floats(&folder, "a.exr", "gbrpf32le"), folder.read("a.exr").len())
+            });
+            assert!(fast.0 == none.0 && balanced.0 == none.0, "{size} {depth}");
+            // A block too small to shrink is stored as it is.
+            assert!(if size == "1x1" { fast.1 == none.1 } else { fast.1 < none.1 * 3 / 4 }, "{size} {depth}");
         }
     }
 }
