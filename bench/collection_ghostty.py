@@ -20,7 +20,7 @@ CURSOR: Values = {
 }
 UNIFORMS = PROVIDED_UNIFORMS | {name: "vec4" if len(value) == 4 else "float" for name, value in CURSOR.items()}
 VERSION = "#version 430 core\n"
-VERTEX = VERSION + "in vec2 corner; void main() { gl_Position = vec4(corner, 0, 1); }"
+VERTEX = VERSION + "in vec2 hostCorner; void main() { gl_Position = vec4(hostCorner, 0, 1); }"
 PRELUDE = (
     "".join(f"uniform {kind} {name};\n" for name, kind in UNIFORMS.items())
     + """

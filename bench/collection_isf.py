@@ -14,6 +14,7 @@ from PIL import Image
 
 import vvisf
 from collection import FRAME, HEIGHT, WIDTH, Edit, Run, read
+from subjects import Json
 from verdicts import MESA, NoPictureError, Row, execute, explained
 
 FRACTIONAL = "a buffer's size is not whole, and VVISF rounds its texture but truncates its viewport"
@@ -35,9 +36,13 @@ EXPLAINED = {
 LENIENT = {"force_glsl_extensions_warn": "true"}
 
 
-def image_inputs(header: str) -> list[str]:
+def parsed_header(header: str) -> Json:
     without_trailing_commas = re.sub(r",(\s*[]}])", r"\1", header)
-    inputs = json.loads(without_trailing_commas, strict=False).get("INPUTS", [])
+    return dict(json.loads(without_trailing_commas, strict=False))
+
+
+def image_inputs(header: str) -> list[str]:
+    inputs = parsed_header(header).get("INPUTS", [])
     return [port["NAME"] for port in inputs if port.get("TYPE") == "image"]
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import gl_host
 from collection import HEIGHT, WIDTH, Edit, Run, edited, read
@@ -21,11 +23,11 @@ EXPLAINED = {"ButterflyWaveScrawler": "the error of Mesa's acos is multiplied by
 
 WEB, DESKTOP = "#version 100\nprecision highp float;\n", "#version 330\n"
 VERTEX = """
-attribute vec2 corner;
+attribute vec2 hostCorner;
 varying vec2 hostPlace;
 void main() {
-    hostPlace = 0.5 * (corner + 1.0);
-    gl_Position = vec4(corner, 0.0, 1.0);
+    hostPlace = 0.5 * (hostCorner + 1.0);
+    gl_Position = vec4(hostCorner, 0.0, 1.0);
 }
 """
 PRELUDE = """
@@ -40,6 +42,8 @@ vec4 getFromColor(vec2 place) { return texture2D(hostFrom, (place - 0.5) * hostF
 vec4 getToColor(vec2 place) { return texture2D(hostTo, (place - 0.5) * hostToShown + 0.5); }
 """
 MAIN = "\nvoid main() { gl_FragColor = transition(hostPlace); }"
+
+T = TypeVar("T")
 
 
 def shown(width: int, height: int) -> list[float]:
@@ -64,10 +68,24 @@ def defaults(source: str) -> Values:
     return values
 
 
+def own_images(source: str) -> list[str]:
+    return re.findall(r"(?m)^\s*uniform\s+sampler2D\s+(\w+)", source)
+
+
+def in_either_dialect(source: str, use: Callable[[str, str], T]) -> T:
+    """Pass on the host's vertex and fragment shaders for a transition, in a dialect that Mesa takes."""
+    fragment = PRELUDE + source + MAIN
+    # The host is WebGL 1. Browsers let a global start from a uniform, which Mesa allows only in desktop GLSL.
+    try:
+        return use(WEB + VERTEX, WEB + fragment)
+    except NoPictureError:
+        return use(DESKTOP + VERTEX, DESKTOP + fragment)
+
+
 def verdict(run: Run, shader: Path, progress: float) -> tuple[str, str]:
     source = read(shader)
     images = {"hostFrom": run.test_picture(0, *FROM_SIZE), "hostTo": run.test_picture(1, *TO_SIZE)}
-    images |= {name: run.test_picture(2) for name in re.findall(r"(?m)^\s*uniform\s+sampler2D\s+(\w+)", source)}
+    images |= {name: run.test_picture(2) for name in own_images(source)}
 
     def ours(picture: Path, edit: Edit | None) -> None:
         inputs = [part for image in images.values() for part in ("-i", str(image))]
@@ -76,12 +94,8 @@ def verdict(run: Run, shader: Path, progress: float) -> tuple[str, str]:
     def theirs(picture: Path, edit: Edit | None) -> None:
         values = defaults(source) | {"progress": [progress], "ratio": [WIDTH / HEIGHT]}
         values |= {"hostFromShown": shown(*FROM_SIZE), "hostToShown": shown(*TO_SIZE)}
-        fragment = PRELUDE + (edit(source) if edit else source) + MAIN
-        # The host is WebGL 1. Browsers let a global start from a uniform, which Mesa allows only in desktop GLSL.
-        try:
-            gl_host.draw(WEB + VERTEX, WEB + fragment, values, images, picture)
-        except NoPictureError:
-            gl_host.draw(DESKTOP + VERTEX, DESKTOP + fragment, values, images, picture)
+        draw = partial(gl_host.draw, values=values, images=images, picture=picture)
+        in_either_dialect(edit(source) if edit else source, draw)
 
     found, detail = run.judge(f"{shader.stem}.{progress}", ours, theirs)
     return found, f"at {progress}: {detail}"

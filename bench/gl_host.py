@@ -5,18 +5,19 @@ from __future__ import annotations
 import ctypes
 import os
 import re
+from array import array
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 import moderngl
-from PIL import Image
 
 from collection import HEIGHT, WIDTH, keep, read
-from gl_render import Values, bind_texture, llvmpipe_context, set_channel_sizes, set_uniforms
+from gl_render import Values, bind_texture, llvmpipe_context, picture_of, set_channel_sizes, set_uniforms
 from verdicts import MESA, NoPictureError
 
 FRAGMENT_SHADER, LINK_STATUS = 0x8B30, 0x8B82
+COVERING_TRIANGLE = (-1, -1, 3, -1, -1, 3)
 # What a shader with no #version may be, with what a host puts before it.
 DIALECTS = {
     "100": "#extension GL_OES_standard_derivatives : enable\nprecision highp float;",
@@ -104,25 +105,35 @@ def compile_verdict(
     return (failure.verdict, f"{failure.detail} ({mesa})") if failure else ("taken", mesa)
 
 
-def draw(vertex: str, fragment: str, values: Values, images: Mapping[str, Path], picture: Path) -> None:
-    """Draw a triangle that covers the picture, whose attribute is `corner`. Images are linear and clamped."""
-    ctx = context()
+def corners_of(
+    ctx: moderngl.Context,
+    vertex: str,
+    fragment: str,
+    values: Values,
+    images: Mapping[str, Path],
+    corners: tuple[float, ...] = COVERING_TRIANGLE,
+) -> moderngl.VertexArray:
+    """Prepare the corners for drawing, as the attribute `hostCorner`. Images are linear and clamped."""
     try:
         program = ctx.program(vertex_shader=vertex, fragment_shader=fragment)
     except moderngl.Error as error:
         raise NoPictureError("refused", first_error(str(error))) from None
     sizes = {}
     for unit, (name, path) in enumerate(images.items(), start=1):
-        sizes[name] = bind_texture(ctx, str(path), unit, is_atlas=True, mipmaps=False)
+        sizes[name] = bind_texture(ctx, str(path), unit, repeats=False, mipmaps=False)
         set_uniforms(program, {name: [unit]})
     set_channel_sizes(program, sizes)
     set_uniforms(program, values)
+    return ctx.vertex_array(program, ctx.buffer(array("f", corners)), "hostCorner")
 
+
+def draw(vertex: str, fragment: str, values: Values, images: Mapping[str, Path], picture: Path) -> None:
+    """Draw a triangle that covers the picture, and save it."""
+    ctx = context()
+    triangle = corners_of(ctx, vertex, fragment, values, images)
     target = ctx.framebuffer(ctx.renderbuffer((WIDTH, HEIGHT), 4))
     target.use()
     target.clear()
-    corners = ctx.buffer(bytes((ctypes.c_float * 6)(-1, -1, 3, -1, -1, 3)))
-    ctx.vertex_array(program, corners, "corner").render()
-    image = Image.frombytes("RGBA", (WIDTH, HEIGHT), target.read(components=4))
-    image.transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(picture)
-    program.release()
+    triangle.render()
+    picture_of(target, "RGBA").save(picture)
+    triangle.program.release()

@@ -20,6 +20,7 @@ from gl_render import (
     first_program,
     fragment_sources,
     llvmpipe_context,
+    picture_of,
     provided_values,
     set_channel_sizes,
     set_uniforms,
@@ -81,7 +82,7 @@ def load(ctx: moderngl.Context, port: Json, media: Path) -> ANY_TEXTURE | None:
     return texture
 
 
-def prepare(ctx: moderngl.Context, tab: Json, common: str, args: argparse.Namespace) -> Pass:
+def prepare(ctx: moderngl.Context, tab: Json, common: str, media: Path, extent: tuple[int, int]) -> Pass:
     ports = {port["channel"]: port for port in tab["inputs"]}.values()
     declared = "".join(
         f"uniform highp {SAMPLERS[kind_of(port)]} iChannel{port['channel']};"
@@ -94,10 +95,8 @@ def prepare(ctx: moderngl.Context, tab: Json, common: str, args: argparse.Namesp
         settings = {"filter": "nearest", "wrap": "clamp"} if kind_of(port) == "keyboard" else port["sampler"]
         repeats = settings.get("wrap") == "repeat"
         sampler = ctx.sampler(repeats, repeats, repeats, FILTERS[settings.get("filter", "linear")])
-        inputs.append((port, sampler, load(ctx, port, args.media)))
-    targets = [
-        ctx.framebuffer(ctx.texture(args.size, 4, dtype="f4" if tab["type"] == "buffer" else "f1")) for _ in "12"
-    ]
+        inputs.append((port, sampler, load(ctx, port, media)))
+    targets = [ctx.framebuffer(ctx.texture(extent, 4, dtype="f4" if tab["type"] == "buffer" else "f1")) for _ in "12"]
     for target in targets:
         target.clear()
     return Pass(program, ctx.vertex_array(program, []), inputs, targets)
@@ -125,21 +124,40 @@ def draw(current: Pass, buffers: dict[int, Pass], extent: tuple[int, int], frame
     current.triangle.render(vertices=3)
 
 
-def render(args: argparse.Namespace) -> None:
-    ctx = llvmpipe_context()
-    tabs = tabs_of(json.loads(args.export.read_text(encoding="utf-8-sig")))
-    common = next((tab["code"] for tab in tabs if tab["type"] == "common"), "")
-    buffers = {
-        buffer_number(tab["outputs"][0]): prepare(ctx, tab, common, args) for tab in tabs if tab["type"] == "buffer"
-    }
-    image = prepare(ctx, next(tab for tab in tabs if tab["type"] == "image"), common, args)
-    for frame in range(args.frames):
+class Passes:
+    """An export's buffers and its image."""
+
+    def __init__(self, ctx: moderngl.Context, export: Path, media: Path, extent: tuple[int, int]) -> None:
+        tabs = tabs_of(json.loads(export.read_text(encoding="utf-8-sig")))
+        common = next((tab["code"] for tab in tabs if tab["type"] == "common"), "")
+        self.extent = extent
+        self.buffers = {
+            buffer_number(tab["outputs"][0]): prepare(ctx, tab, common, media, extent)
+            for tab in tabs
+            if tab["type"] == "buffer"
+        }
+        self.image = prepare(ctx, next(tab for tab in tabs if tab["type"] == "image"), common, media, extent)
+
+    def clear(self) -> None:
+        for buffer in self.buffers.values():
+            for target in buffer.targets:
+                target.clear()
+
+    def draw_buffers(self, frame: int) -> None:
         # The site runs them in the export's order, whatever their letters.
-        for buffer in buffers.values():
-            draw(buffer, buffers, args.size, frame)
-    draw(image, buffers, args.size, args.frames - 1)
-    picture = Image.frombytes("RGB", args.size, image.targets[0].read())
-    picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(args.output, "PNG")
+        for buffer in self.buffers.values():
+            draw(buffer, self.buffers, self.extent, frame)
+
+    def draw_image(self, frame: int) -> moderngl.Framebuffer:
+        draw(self.image, self.buffers, self.extent, frame)
+        return self.image.targets[0]
+
+
+def render(args: argparse.Namespace) -> None:
+    passes = Passes(llvmpipe_context(), args.export, args.media, args.size)
+    for frame in range(args.frames):
+        passes.draw_buffers(frame)
+    picture_of(passes.draw_image(args.frames - 1), "RGB").save(args.output, "PNG")
 
 
 def main() -> None:

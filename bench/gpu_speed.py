@@ -27,6 +27,9 @@ def main() -> None:
     print(adapter, "", "| Shader | OpenGL, ms | `gpu`, ms | speed |", "|---|--:|--:|--:|", sep="\n")
     with tempfile.TemporaryDirectory() as folder:
         for workload in WORKLOADS:
+            # The two sides would sample a photo differently.
+            if workload.reads_photo:
+                continue
             atlas = atlas_options(args.screentone, workload, Path(folder))
             commands = [[*opengl, str(HERE / "workloads" / f"{workload.name}.glsl"), *atlas], [*bench, workload.shader]]
             # Rounds take turns, so that a busy spell does not fall on one side alone.

@@ -1,117 +1,193 @@
-"""Time a folder of real shaders beside Mesa's llvmpipe, on one thread, and print the ratios.
+"""Time sets of real shaders beside Mesa's llvmpipe, on one thread, and print the ratios.
 
-It takes GLSL files, and those Shadertoy exports that have one pass. Tune on one sample, and report on another that
---skip chooses.
+The sets `image` and `no-image` are a folder's GLSL files and Shadertoy exports of one pass, by whether they read an
+image. `passes` is its exports that have buffers, `isf` its ISF filters, and `transitions` its gl-transitions. Tune on
+one sample, and report on another that --skip chooses.
+
+Each renderer first has a trial, in which it compiles the shader and draws two frames. The slowest trial sets how many
+frames all of them then draw in each round. They take turns, and the least time of each counts. llvmpipe's time is that
+of the faster Mesa, in CPU time and without read-back.
 """
 
 from __future__ import annotations
 
 import argparse
-import json
-import os
+import itertools
 import statistics
-import subprocess
-import time
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from gl_render import size
 from machine import available_backends
-from subjects import Shader, read_single, sample
+from real_sets import SETS, Case, Sampling
+from real_timers import Llvmpipe, Ours, OverCapError, Timing, UntimedError, llvmpipe
+from verdicts import MEAN_LEVELS, describe, differing, load, mean_gap
 
-SECONDS = 60
-FRAMES = 3
+ROUNDS = 2
+# A round has as many frames as the slowest renderer draws in this time, within these bounds.
+ROUND_MS = 200
+LEAST_FRAMES, MOST_FRAMES = 2, 60
 # The least geometric mean that is wanted of each back end, and the greatest share of shaders that may be slower.
-FLOORS = {"avx512": 3.0, "avx2": 2.0}
-SLOWER = 0.05
-# As in a browser, variables start at zero. llvmpipe keeps its short cuts in sampling.
-MESA = {"LP_NUM_THREADS": "0", "glsl_zero_init": "true"}
+FLOORS = {"avx512": 4.3, "avx2": 3.3}
+SLOWER = 0.01
+# Two pictures differ widely if more than this share of their pixels differ, and their mean colours differ too.
+WIDELY = 0.25
 
 
 @dataclass
-class Timing:
-    frame_ms: float
-    # From the source to the first frame.
-    first_ms: float
+class Result:
+    name: str
+    # By back end, llvmpipe's timing and then ours. It is empty if the shader is left out.
+    pairs: dict[str, tuple[Timing, Timing]] = field(default_factory=dict)
+    frames: int = 0
+    # The back ends that are slower than llvmpipe. One that is over the cap when llvmpipe is not is among them.
+    slower: list[str] = field(default_factory=list)
+    # How the pictures differ, if that shows that llvmpipe drops a loop or cuts it short.
+    lost_loop: str | None = None
+    # Why it is left out, if it is.
+    problems: list[str] = field(default_factory=list)
 
 
-def report_of(command: list[str], env: dict[str, str] | None = None) -> dict[str, float] | None:
-    """None if it fails or takes too long."""
+def lost_loop(case: Case, ours: Ours, theirs: Llvmpipe, count: int, out: Path) -> str | None:
+    """Say how the pictures of a slower shader differ, if it has a loop and they differ widely.
+
+    A renderer that runs less of a loop is quicker, and draws another picture. Rounding can change every pixel of a
+    noisy picture too, but it leaves the mean colour alone. Both pictures are kept, so that the verdict can be checked.
+    """
+    if not case.has_loop():
+        return None
+    our_path, their_path = (out / f"{case.name}.{side}.png" for side in ("ours", "mesa"))
     try:
-        run = subprocess.run(command, capture_output=True, timeout=SECONDS, env=env, check=True)
-    except subprocess.SubprocessError:
+        theirs.round(count, their_path)
+        ours.draw(count, our_path)
+    except UntimedError:
         return None
-    return dict(json.loads(run.stdout))
+    pictures = load(our_path), load(their_path)
+    return describe(*pictures) if differing(*pictures) > WIDELY and mean_gap(*pictures) > MEAN_LEVELS else None
 
 
-def time_mesa(command: list[str], libraries: Path | None) -> Timing | None:
-    env = os.environ | MESA | ({"LD_LIBRARY_PATH": str(libraries)} if libraries else {})
-    # Each round is a frame with read-back and one without.
-    report = report_of([*command, f"--bench={(FRAMES + 1) // 2}"], env)
-    if report is None:
-        return None
-    return Timing(min(report["cpu_min_ms"], report["no_readback_cpu_min_ms"]), report["compile_first_frame_ms"])
+def take_turns(timers: Mapping[str, Ours | Llvmpipe], count: int) -> tuple[dict[str, Timing], dict[str, UntimedError]]:
+    """Give each renderer one round, and return the timings and the failures."""
+    timings, failures = {}, {}
+    for name, timer in timers.items():
+        try:
+            timings[name] = timer.round(count)
+        except UntimedError as failure:
+            failures[name] = failure
+    return timings, failures
 
 
-def time_ours(command: list[str]) -> Timing | None:
-    """The first frame's time is that of a whole process, less the one frame that it draws afterwards."""
-    start = time.perf_counter()
-    once = report_of([*command, "--runs=1"])
-    process_ms = (time.perf_counter() - start) * 1e3
-    again = once and report_of([*command, f"--runs={FRAMES}"])
-    return Timing(min(once["min_ms"], again["min_ms"]), process_ms - once["min_ms"]) if once and again else None
+def measure(case: Case, ours: dict[str, Ours], mesas: dict[str, Llvmpipe], out: Path) -> Result:
+    timers: dict[str, Ours | Llvmpipe] = {**mesas, **ours}
+    trials, failures = take_turns(timers, 1)
+    slowest = max((trial.frame_ms for trial in trials.values()), default=ROUND_MS)
+    count = max(LEAST_FRAMES, min(MOST_FRAMES, int(ROUND_MS / slowest)))
+
+    def can_compare() -> bool:
+        """One Mesa is enough, since only the faster counts."""
+        return not failures.keys() & ours.keys() and bool(mesas.keys() - failures.keys())
+
+    rounds: list[dict[str, Timing]] = []
+    while can_compare() and len(rounds) < ROUNDS:
+        timings, failed = take_turns({name: timer for name, timer in timers.items() if name not in failures}, count)
+        rounds.append(timings)
+        failures |= failed
+
+    def least(names: list[str]) -> Timing:
+        frame_ms = min(timings[name].frame_ms for timings in rounds for name in names)
+        return Timing(frame_ms, min(trials[name].first_ms for name in names))
+
+    result = Result(case.name, frames=count)
+    finished = [name for name in mesas if name not in failures]
+    if can_compare():
+        result.pairs = {backend: (least(finished), least([backend])) for backend in ours}
+        result.slower = [backend for backend, (theirs, our) in result.pairs.items() if our.frame_ms > theirs.frame_ms]
+    else:
+        result.problems = [f"{name} {failure}" for name, failure in failures.items()]
+        result.slower = [backend for backend in ours if finished and isinstance(failures.get(backend), OverCapError)]
+    if result.slower:
+        fastest = min(finished, key=lambda name: trials[name].frame_ms)
+        result.lost_loop = lost_loop(case, ours[result.slower[0]], mesas[fastest], count, out)
+    return result
 
 
-def summarise(backend: str, pairs: dict[str, tuple[Timing, Timing]]) -> None:
-    """Each pair is llvmpipe's timing, then ours."""
+def summarise(title: str, backend: str, results: list[Result]) -> None:
+    results = [result for result in results if not result.lost_loop]
+    pairs = {result.name: result.pairs[backend] for result in results if result.pairs}
+    print(f"\n{title} on {backend}: {len(pairs)} shaders")
+    if len(pairs) < 2:
+        print("That is too few to summarise.")
+        return
     ratios = {name: theirs.frame_ms / ours.frame_ms for name, (theirs, ours) in pairs.items()}
     mean = statistics.geometric_mean(ratios.values())
-    slower = sum(ratio < 1 for ratio in ratios.values())
-    quartiles = ", ".join(f"{ratio:.2f}" for ratio in statistics.quantiles(ratios.values()))
-    print(f"\n{backend}, on {len(ratios)} shaders")
-    print(f"geometric mean {mean:.2f}{' MISSED' * (mean < FLOORS[backend])}; quartiles {quartiles}")
-    print(f"slower than llvmpipe: {slower}{' MISSED' * (slower > SLOWER * len(ratios))}")
+    quartiles = ", ".join(f"{ratio:.2f}" for ratio in statistics.quantiles(ratios.values(), method="inclusive"))
+    print(f"geometric mean {mean:.2f} ({FLOORS[backend]}){' MISSED' * (mean < FLOORS[backend])}; quartiles {quartiles}")
+    slower = [result.name for result in results if backend in result.slower]
+    judged = len(ratios.keys() | set(slower))
+    miss = " MISSED" * (len(slower) > SLOWER * judged)
+    print(f"slower than llvmpipe: {len(slower)} of {judged} (at most {SLOWER:.0%}){miss}", *slower, sep="; ")
     print("slowest:", ", ".join(f"{name} {ratios[name]:.2f}" for name in sorted(ratios, key=ratios.__getitem__)[:10]))
-    theirs, ours = (statistics.quantiles([pair[side].first_ms for pair in pairs.values()], n=20) for side in (0, 1))
+    theirs, ours = (
+        statistics.quantiles([pair[side].first_ms for pair in pairs.values()], n=20, method="inclusive")
+        for side in (0, 1)
+    )
     for name, at in (("median", 9), ("95th percentile", 18)):
         miss = " MISSED" * (ours[at] >= theirs[at])
         print(f"first frame, {name}: {ours[at]:.0f} ms, and llvmpipe {theirs[at]:.0f} ms{miss}")
 
 
+def time_set(title: str, cases: Iterable[Case], backends: list[str], args: argparse.Namespace) -> list[Result]:
+    """Time each case, write its row to the set's table, and name it if it is left out."""
+    folders = {"llvmpipe": None} | ({"the second llvmpipe": args.mesa} if args.mesa else {})
+    results = []
+    with (args.out / f"{title}.tsv").open("w", buffering=1) as table:
+        columns = ("shader", "back end", "frames a round", "llvmpipe frame", "first", "our frame", "first")
+        print(*columns, sep="\t", file=table)
+        for case in cases:
+            ours = {backend: Ours(args.screentone, backend, case, args.size, args.seconds) for backend in backends}
+            with ExitStack() as stack:
+                mesas = {
+                    name: stack.enter_context(llvmpipe(case, libraries, args.size, args.seconds))
+                    for name, libraries in folders.items()
+                }
+                result = measure(case, ours, mesas, args.out)
+            results.append(result)
+            if result.problems:
+                print(f"{case.name} is left out: {'; '.join(result.problems)}", flush=True)
+            if result.lost_loop:
+                print(f"{case.name} is left out: llvmpipe seems to lose a loop, as {result.lost_loop}", flush=True)
+            for backend, (theirs, our) in result.pairs.items():
+                times = (theirs.frame_ms, theirs.first_ms, our.frame_ms, our.first_ms)
+                print(case.name, backend, result.frames, *(f"{ms:.3f}" for ms in times), sep="\t", file=table)
+    return results
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--screentone", required=True, help="the binary to time")
-    parser.add_argument("--out", type=Path, required=True, help="a folder for the sources and times.tsv")
-    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--out", type=Path, required=True, help="a folder for the sources, and for each set's times")
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=["image", "no-image"])
+    parser.add_argument("--count", type=int, default=100, help="how many to take of each set")
     parser.add_argument("--skip", type=int, default=0, help="leave out this many first")
-    parser.add_argument("--size", default="640x360")
+    parser.add_argument("--size", type=size, default=(640, 360), metavar="WxH")
     parser.add_argument("--mesa", type=Path, help="the library folder of a second Mesa")
+    parser.add_argument("--backend", choices=FLOORS, help="time only this one")
+    parser.add_argument("--seconds", type=float, default=5, help="the cap on any renderer's trial, and on its round")
     args = parser.parse_args()
-    shaders: list[Shader] = sample(args.folder, read_single, args.skip + args.count)[args.skip :]
-    backends = [backend for backend in available_backends(args.screentone) if backend in FLOORS]
-    pairs: dict[str, dict[str, tuple[Timing, Timing]]] = {backend: {} for backend in backends}
+    wanted = [args.backend] if args.backend else FLOORS
+    backends = [backend for backend in available_backends(args.screentone) if backend in wanted]
+    if not backends:
+        parser.error(f"this CPU cannot run {' or '.join(wanted)}")
     args.out.mkdir(parents=True, exist_ok=True)
-    with (args.out / "times.tsv").open("w", buffering=1) as table:
-        print("shader", "back end", "llvmpipe frame", "first", "our frame", "first", sep="\t", file=table)
-        for shader in shaders:
-            shader.write_media(args.out)
-            size, saved = f"--size={args.size}", args.out / shader.name
-            command = [*shader.mesa_command(saved.with_suffix(".mesa.glsl")), size]
-            mesas = list(filter(None, (time_mesa(command, mesa) for mesa in {None, args.mesa})))
-            if not mesas:
-                print(f"{shader.name} is left out: llvmpipe refuses it, or takes over {SECONDS} s")
-                continue
-            theirs = Timing(min(mesa.frame_ms for mesa in mesas), min(mesa.first_ms for mesa in mesas))
-            options = [*shader.saved(saved.with_suffix(".glsl")), size, "--threads=1", "--json"]
-            for backend in backends:
-                if (ours := time_ours([args.screentone, "bench", *options, f"--backend={backend}"])) is None:
-                    print(f"{shader.name} is left out: {backend} refuses it, or takes over {SECONDS} s")
-                    continue
-                pairs[backend][shader.name] = theirs, ours
-                times = (theirs.frame_ms, theirs.first_ms, ours.frame_ms, ours.first_ms)
-                print(shader.name, backend, *(f"{ms:.3f}" for ms in times), sep="\t", file=table)
-    for backend in backends:
-        summarise(backend, pairs[backend])
+    sampling = Sampling(args.folder, args.out, args.size, args.skip)
+    for title in args.sets:
+        print()
+        results = time_set(title, itertools.islice(SETS[title](sampling), args.count), backends, args)
+        for backend in backends:
+            summarise(title, backend, results)
 
 
 if __name__ == "__main__":

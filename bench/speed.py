@@ -1,19 +1,24 @@
-"""Time Screentone beside Mesa's llvmpipe, at 1920x1080 on one thread, and print the ratios."""
+"""Time Screentone beside Mesa's llvmpipe and SwiftShader, at 1920x1080 on one thread, and print the ratios."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import gl_render
 from machine import available_backends
+from subjects import photo
+from swiftshader import CHROMIUM, SwiftShader, swiftshader
 
 HERE = Path(__file__).parent
 SIZE = "1920x1080"
@@ -22,24 +27,40 @@ TENFOLD = "6072x3415"
 TWO_THREADS = 1.8
 BACKENDS = ("avx512", "avx2")
 FRAMES = 5
+LINEAR_CLAMPED = ("--filter=linear", "--wrap=clamp")
 
 
 @dataclass(frozen=True)
 class Workload:
-    """A picture that both renderers draw. Mesa reads `workloads/NAME.glsl`."""
+    """A picture that each renderer draws. The others read `workloads/NAME.glsl`."""
 
     name: str
     shader: str
-    # The least speed-up wanted of each of BACKENDS.
-    floors: tuple[float, float]
+    # The least speed-up over llvmpipe that is wanted of each of BACKENDS. With none, only Screentone draws it.
+    floors: tuple[float, ...]
     values: dict[str, float] = field(default_factory=dict)
     seconds: float = 0.0
     # The name of its text directive, whose texture Mesa is given.
     atlas: str | None = None
+    # Whether iChannel0 is a photo of the picture's size.
+    reads_photo: bool = False
+    # How Screentone samples the photo, if not in its default way. The others always sample it linear and clamped.
+    sampling: tuple[str, ...] = ()
 
     def options(self, size: str = SIZE) -> list[str]:
         settings = [f"--set={name}={value}" for name, value in self.values.items()]
         return ["--size", size, "--time", str(self.seconds), *settings]
+
+    def photo_options(self, folder: Path, size: str = SIZE) -> list[str]:
+        return [f"--texture=iChannel0={photo(folder, gl_render.size(size))}"] if self.reads_photo else []
+
+    def our_arguments(self, folder: Path, size: str = SIZE) -> list[str]:
+        return [self.shader, *self.options(size), *self.photo_options(folder, size), *self.sampling]
+
+    def their_arguments(self, screentone: str, folder: Path) -> list[str]:
+        """Return the arguments of gl_render.py and swiftshader.py."""
+        images = [*self.photo_options(folder), *atlas_options(screentone, self, folder), *LINEAR_CLAMPED]
+        return [str(HERE / "workloads" / f"{self.name}.glsl"), *self.options(), *images]
 
 
 WORKLOADS = (
@@ -50,7 +71,12 @@ WORKLOADS = (
     Workload("mandelbrot", str(HERE / "workloads/mandelbrot.glsl"), (4.5, 3), seconds=1),
     Workload("raymarch", str(HERE / "workloads/raymarch.glsl"), (2.7, 2), seconds=1),
     Workload("fbm", str(HERE / "workloads/fbm.glsl"), (2.2, 1.6), seconds=1),
+    Workload("grade", str(HERE / "workloads/grade.glsl"), (9, 8), seconds=1, reads_photo=True),
+    Workload("blur", str(HERE / "workloads/blur.glsl"), (4, 3.3), seconds=1, reads_photo=True),
+    Workload("tube", str(HERE / "workloads/tube.glsl"), (2.4, 2), seconds=1, reads_photo=True, sampling=LINEAR_CLAMPED),
 )
+# It has a feedback buffer, and is timed only in the table of threads.
+FEEDBACK = Workload("reaction", str(HERE / "workloads/reaction.glsl"), ())
 
 
 def output_of(command: list[str], env: dict[str, str] | None = None) -> str:
@@ -70,26 +96,25 @@ def atlas_options(screentone: str, workload: Workload, folder: Path) -> list[str
     ]
 
 
-def time_mesa(workload: Workload, libraries: Path | None, atlas: list[str]) -> tuple[str, float, float]:
+def time_mesa(arguments: list[str], libraries: Path | None) -> tuple[str, float, float]:
     """Return Mesa's version, its time for a frame without read-back, and for compiling and a first frame."""
     env = os.environ | {"LP_NUM_THREADS": "0"} | ({"LD_LIBRARY_PATH": str(libraries)} if libraries else {})
-    shader = HERE / "workloads" / f"{workload.name}.glsl"
-    command = [sys.executable, str(HERE / "gl_render.py"), str(shader), *workload.options(), "--bench", str(FRAMES)]
-    result = json.loads(output_of([*command, *atlas], env))
+    result = json.loads(output_of([sys.executable, str(HERE / "gl_render.py"), *arguments, f"--bench={FRAMES}"], env))
     return result["version"].split()[-1], result["no_readback_cpu_min_ms"], result["compile_first_frame_ms"]
 
 
 def time_frames(
-    screentone: str, workload: Workload, backend: str = "auto", threads: int = 1, size: str = SIZE
+    screentone: str, workload: Workload, folder: Path, backend: str = "auto", threads: int = 1, size: str = SIZE
 ) -> float:
     runs = 2 * FRAMES if size == SIZE else 2
-    options = [*workload.options(size), f"--threads={threads}", f"--backend={backend}", f"--runs={runs}", "--json"]
-    return float(json.loads(output_of([screentone, "bench", workload.shader, *options]))["min_ms"])
+    options = [f"--threads={threads}", f"--backend={backend}", f"--runs={runs}", "--json"]
+    report = output_of([screentone, "bench", *workload.our_arguments(folder, size), *options])
+    return float(json.loads(report)["min_ms"])
 
 
 def time_command(screentone: str, workload: Workload, folder: Path) -> tuple[float, float]:
     """Return the milliseconds from starting `render` until it has written a PNG and ended, and its peak MiB."""
-    command = [screentone, "render", workload.shader, *workload.options(), "-o", str(folder / "picture.png")]
+    command = [screentone, "render", *workload.our_arguments(folder), "-o", str(folder / "picture.png")]
     start = time.perf_counter()
     output_of(command)
     elapsed = (time.perf_counter() - start) * 1e3
@@ -98,25 +123,43 @@ def time_command(screentone: str, workload: Workload, folder: Path) -> tuple[flo
     return elapsed, int((folder / "memory").read_text()) / 1024
 
 
-def compare(screentone: str, mesas: list[Path | None], workloads: list[Workload], rounds: int, folder: Path) -> None:
+def compare(
+    screentone: str,
+    mesas: list[Path | None],
+    browser: SwiftShader | None,
+    workloads: list[Workload],
+    rounds: int,
+    folder: Path,
+) -> None:
     backends = [backend for backend in available_backends(screentone) if backend in BACKENDS]
-    print("| Shader | llvmpipe ms (Mesa) |" + "".join(f" {backend} ms | speed-up (floor) |" for backend in backends))
-    print("|---|--:|" + "--:|--:|" * len(backends))
+    columns = ["llvmpipe ms (Mesa)"]
+    for backend in backends:
+        columns += [f"{backend} ms", "speed-up (floor)"]
+    if browser:
+        columns += ["SwiftShader ms", *(f"{backend} speed-up" for backend in backends)]
+    print("| Shader |" + "".join(f" {column} |" for column in columns))
+    print("|---|" + "--:|" * len(columns))
     commands = []
     for workload in workloads:
-        theirs, whole, ours = [], [], defaultdict(list)
-        atlas = atlas_options(screentone, workload, folder)
+        theirs, swift, whole, ours = [], [], [], defaultdict(list)
+        arguments = workload.their_arguments(screentone, folder)
+        if browser:
+            browser.load(gl_render.argument_parser().parse_args(arguments))
         # Rounds take turns, so that a busy spell does not fall on one side alone.
         for _ in range(rounds):
-            theirs += [time_mesa(workload, mesa, atlas) for mesa in mesas]
+            theirs += [time_mesa(arguments, mesa) for mesa in mesas]
             for backend in backends:
-                ours[backend].append(time_frames(screentone, workload, backend))
+                ours[backend].append(time_frames(screentone, workload, folder, backend))
+            if browser:
+                swift += [browser.time_frame() for _ in range(FRAMES)]
             whole.append(time_command(screentone, workload, folder))
         version, frame, _ = min(theirs, key=lambda timing: timing[1])
         row = f"| {workload.name} | {frame:.1f} ({version}) |"
         for backend in backends:
             least, floor = min(ours[backend]), workload.floors[BACKENDS.index(backend)]
             row += f" {least:.2f} | {frame / least:.1f} ({floor:g}){'' if frame / least >= floor else ' MISSED'} |"
+        if browser:
+            row += f" {min(swift):.1f} |" + "".join(f" {min(swift) / min(ours[backend]):.1f} |" for backend in backends)
         print(row, flush=True)
         first, command = min(timing[2] for timing in theirs), min(elapsed for elapsed, _ in whole)
         memory = max(peak for _, peak in whole)
@@ -125,11 +168,11 @@ def compare(screentone: str, mesas: list[Path | None], workloads: list[Workload]
     print("|---|--:|--:|--:|--:|", *commands, sep="\n")
 
 
-def scale(screentone: str, workloads: list[Workload], rounds: int) -> None:
+def scale(screentone: str, workloads: list[Workload], rounds: int, folder: Path) -> None:
     print("\n| Shader | two threads' speed-up | time a pixel at ten times the area |", "|---|--:|--:|", sep="\n")
     for workload in workloads:
         cases = ((1, SIZE), (2, SIZE), (1, TENFOLD))
-        turns = [[time_frames(screentone, workload, "auto", *case) for case in cases] for _ in range(rounds)]
+        turns = [[time_frames(screentone, workload, folder, "auto", *case) for case in cases] for _ in range(rounds)]
         one, two, large = map(min, zip(*turns, strict=True))
         miss = " MISSED" * (one / two < TWO_THREADS)
         print(f"| {workload.name} | {one / two:.2f}{miss} | {large / one / 10:.2f} |", flush=True)
@@ -141,14 +184,23 @@ def main() -> None:
     parser.add_argument("--screentone", required=True, help="the binary to time")
     parser.add_argument("--mesa", type=Path, help="the library folder of a second Mesa")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--table", choices=["frames", "threads"], help="print only this one")
     args = parser.parse_args()
-    known = [workload.name for workload in WORKLOADS]
+    known = [workload.name for workload in (*WORKLOADS, FEEDBACK)]
     if unknown := set(args.names) - set(known):
         parser.error(f"no workload {', '.join(sorted(unknown))}; the choices are {', '.join(known)}")
-    workloads = [workload for workload in WORKLOADS if workload.name in (args.names or known)]
+    workloads = [workload for workload in (*WORKLOADS, FEEDBACK) if workload.name in (args.names or known)]
+    compared = [workload for workload in workloads if workload.floors]
+    mesas: list[Path | None] = [None, args.mesa] if args.mesa else [None]
     with tempfile.TemporaryDirectory() as folder:
-        compare(args.screentone, [None, args.mesa] if args.mesa else [None], workloads, args.rounds, Path(folder))
-    scale(args.screentone, workloads, args.rounds)
+        if compared and args.table != "threads":
+            has_chromium = shutil.which(CHROMIUM) is not None
+            if not has_chromium:
+                print(f"There is no {CHROMIUM} on the PATH, so SwiftShader is left out.")
+            with swiftshader() if has_chromium else nullcontext() as browser:
+                compare(args.screentone, mesas, browser, compared, args.rounds, Path(folder))
+        if args.table != "frames":
+            scale(args.screentone, workloads, args.rounds, Path(folder))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ from PIL import Image
 HERE = Path(__file__).parent
 SIZE = "--size=192x108"
 FRAMES = 10
+# The second at which a single pass is drawn.
+SINGLE_TIME = 1.3
 SAMPLERS = {"cubemap": "samplerCube", "volume": "sampler3D"}
 # Of Buffers A to D: the site's, then the API's.
 BUFFER_IDS = ["4dXGR8", "XsXGR8", "4sXGR8", "XdfGR8", "257", "258", "259", "260"]
@@ -51,6 +53,25 @@ def waves(side: int, phase: float = 0) -> NDArray[np.uint8]:
     return np.asarray(127.5 + 120 * np.sin(np.dstack(angles) + phase), dtype=np.uint8)
 
 
+def photo(folder: Path, size: tuple[int, int], seed: int = 0) -> Path:
+    """Return a PNG that has a photograph's mix of broad colours, hard edges and grain. It is written only once."""
+    width, height = size
+    path = folder / f"photo-{seed}-{width}x{height}.png"
+    if path.exists():
+        return path
+    generator = np.random.default_rng(seed)
+
+    def noise(cells: int, resampling: Image.Resampling) -> Image.Image:
+        texels = generator.integers(256, size=(max(1, cells * height // width), cells, 3), dtype=np.uint8)
+        return Image.fromarray(texels).resize(size, resampling)
+
+    image = Image.blend(noise(6, Image.Resampling.BICUBIC), noise(23, Image.Resampling.NEAREST), 0.25)
+    for cells, share in ((70, 0.12), (300, 0.07), (width, 0.04)):
+        image = Image.blend(image, noise(cells, Image.Resampling.BICUBIC), share)
+    image.save(path, compress_level=1)
+    return path
+
+
 @dataclass
 class Shader:
     name: str
@@ -79,11 +100,12 @@ class Shader:
         path.write_text(prelude + self.source, encoding="utf-8")
         flat = [name for name, kind in self.channels.items() if kind == "sampler2D"]
         images = [f"--texture={name}={path.parent / 'texture.png'}" for name in flat]
-        return [str(path), "--time=1.3", *images, *([f"--filter={self.filter}"] if images else [])]
+        return [str(path), f"--time={SINGLE_TIME}", *images, *([f"--filter={self.filter}"] if images else [])]
 
-    def mesa_command(self, path: Path) -> list[str]:
+    def mesa_arguments(self, path: Path) -> list[str]:
+        """Save it with the declarations that Mesa needs, and return the arguments of gl_render.py."""
         others = "".join(f"uniform highp {kind} {name};" for name, kind in self.channels.items() if kind != "sampler2D")
-        return [sys.executable, str(HERE / "gl_render.py"), *self.saved(path, others + "\n")]
+        return self.saved(path, others + "\n")
 
     def for_screentone(self, picture: Path) -> list[str]:
         """The arguments that draw it."""
@@ -91,7 +113,8 @@ class Shader:
 
     def for_mesa(self, picture: Path) -> list[str]:
         """The same, as a whole command."""
-        return [*self.mesa_command(picture.with_suffix(".glsl")), SIZE, "-o", str(picture)]
+        arguments = self.mesa_arguments(picture.with_suffix(".glsl"))
+        return [sys.executable, str(HERE / "gl_render.py"), *arguments, SIZE, "-o", str(picture)]
 
 
 @dataclass
