@@ -61,7 +61,7 @@ impl Image {
         let is_inside = |all: Lane<'k>, (at, &side): (&Lane<'k>, &Lane<'k>)| all & at.unsigned_lt(side);
         let exists = at.iter().zip(&smaller.size).fold(level.unsigned_lt(self.level_count(level)), is_inside);
         let at = from_fn(|axis| at.get(axis).copied().unwrap_or(level.with(0)));
-        let mut texel = self.texel(&self.first_level(level), at, self.close_texels(site, at[0]));
+        let mut texel = self.texel(&self.first_level(level), at, self.close_texels(site, [at[0], at[1]]));
         if self.filter.levels.is_some() {
             texel =
                 where_needed(active, level.with(0).int_lt(level), texel, |_| self.texel(&smaller, at, None));
@@ -136,7 +136,7 @@ impl Image {
         if blend == Blend::Nearest {
             let at =
                 from_fn(|axis| wrapped(axis).map_or(point.layer, |wrapped| nearest(wrapped, mip.size[axis])));
-            return self.texel(mip, at, site.and_then(|site| self.close_texels(site, at[0])));
+            return self.texel(mip, at, site.and_then(|site| self.close_texels(site, [at[0], at[1]])));
         }
         let [across, up, deep] = from_fn(|axis| Some(self.between(wrapped(axis)?, mip.size[axis])));
         let [across, up] = [across, up].map(|between| between.expect("an image has two axes"));
@@ -151,9 +151,9 @@ impl Image {
         let centre = self.texel(
             mip,
             [xs[0], ys[0], point.layer],
-            site.and_then(|site| self.close_texels(site, xs[0])),
+            site.and_then(|site| self.close_texels(site, [xs[0], ys[0]])),
         );
-        let close = site.and_then(|site| self.close_footprints(site, across.before));
+        let close = site.and_then(|site| self.close_footprints(site, [across.before, up.before]));
         let square = |_| self.square(mip, [across, up], point.layer, close);
         if site.is_some_and(|site| site.claim(Claim::Centred, &blends)) {
             centre

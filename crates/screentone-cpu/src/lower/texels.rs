@@ -95,8 +95,8 @@ impl Image {
         row.int_mul(width).int_add(mip.start).int_add(x.int_add(border))
     }
 
-    /// Claims that the texels in the columns `x` of the first level can be read through windows.
-    pub fn close_texels<'k>(&self, site: Site<'_, 'k>, x: Lane<'k>) -> Option<Close<'k>> {
+    /// Claims that the texels at these places in the first level can be read through windows.
+    pub fn close_texels<'k>(&self, site: Site<'_, 'k>, [x, y]: [Lane<'k>; 2]) -> Option<Close<'k>> {
         if self.store != Store::Rgba8 || self.shape != Shape::Flat {
             return None;
         }
@@ -104,12 +104,12 @@ impl Image {
         let start =
             x.of(Neighbour::First).min_signed(self.first_level(x).size[0].int_sub(site.ledger.window_lanes));
         let offset = x.int_sub(start);
-        let doubts = [start.int_lt(0), !offset.unsigned_lt(site.ledger.window_lanes)];
+        let doubts = [start.int_lt(0), !offset.unsigned_lt(site.ledger.window_lanes), leaves_row(y)];
         site.claim(Claim::CloseTexels, &doubts).then_some(Close { start, offset })
     }
 
-    /// Claims the same for the footprints that begin in those columns.
-    pub fn close_footprints<'k>(&self, site: Site<'_, 'k>, x: Lane<'k>) -> Option<Close<'k>> {
+    /// Claims the same for the footprints that begin there.
+    pub fn close_footprints<'k>(&self, site: Site<'_, 'k>, [x, y]: [Lane<'k>; 2]) -> Option<Close<'k>> {
         if !self.has_footprints() || self.shape != Shape::Flat {
             return None;
         }
@@ -119,7 +119,7 @@ impl Image {
             // A lane that has come round to the left edge finds its texels again in the border on the right.
             offset = offset.int_lt(0).select(offset.int_add(self.first_level(x).size[0]), offset);
         }
-        let doubts = [!offset.unsigned_lt(site.ledger.window_lanes)];
+        let doubts = [!offset.unsigned_lt(site.ledger.window_lanes), leaves_row(y)];
         site.claim(Claim::CloseFootprints, &doubts).then_some(Close { start, offset })
     }
 
@@ -182,6 +182,11 @@ impl Image {
             (blended * scale).assume(Range::floats(0.0, 1.0, false))
         })
     }
+}
+
+/// The lanes that read another row than the first of their group does.
+fn leaves_row(y: Lane) -> Lane {
+    !y.int_eq(y.of(Neighbour::First))
 }
 
 /// Whether a place varies over both axes of the picture. Any other is read once a column, a row or a frame, and needs

@@ -80,7 +80,7 @@ fn half_floats_round_to_even() {
 fn floats_derivatives_and_samples_are_the_same_everywhere() {
     // After as many programs as `scripts/test-arm` runs, and after the usual number.
     const DIGESTS: [(u64, u64); 2] =
-        [(60, 8_572_098_629_147_523_692), (RANDOM_PROGRAMS, 14_643_933_012_168_018_701)];
+        [(60, 5_586_474_899_363_253_712), (RANDOM_PROGRAMS, 13_534_685_174_066_585_506)];
     let mut digest = 0u64;
     for seed in seeds(RANDOM_PROGRAMS) {
         let mut rng = Rng::with_seed(seed);

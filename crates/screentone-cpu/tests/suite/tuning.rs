@@ -24,10 +24,18 @@ fn noise(rng: &mut Rng, [width, height]: [u32; 2], kind: u8) -> Source {
     Source::Texture(Arc::new(Texture::new(width, height, texels).unwrap()))
 }
 
-/// A lookup that moves along each axis by a step of texels for each pixel, from a random start.
-fn separable_lookup(f: &mut FunctionBuilder, rng: &mut Rng, size: [u32; 2]) -> Lookup {
+/// A lookup that moves along each axis by a step of texels for each pixel, from a random start. Now and then
+/// it is turned on its side or slanted.
+fn random_lookup(f: &mut FunctionBuilder, rng: &mut Rng, size: [u32; 2]) -> Lookup {
     let is_plain = rng.bool();
-    let texels = coordinates(f).map(|centre| {
+    let [x, y] = coordinates(f);
+    let slanted = f.op(Op::Add, &[x, y]);
+    let centres = if rng.u8(..5) > 0 {
+        [x, y]
+    } else {
+        rng.choice([[y, x], [x, slanted], [slanted, y], [x, x]]).unwrap()
+    };
+    let texels = centres.map(|centre| {
         let step =
             if is_plain { 1.0 } else { rng.choice([1.0, 0.5, 0.37, 0.999, 1.01, 1.3, 2.5, -1.0]).unwrap() };
         let start = rng.choice([0.0, 0.0, 0.0, 1.0, -2.0, 0.5, -7.25]).unwrap();
@@ -69,7 +77,7 @@ fn a_tuned_kernel_gives_the_same_bytes() {
             let mut colour = [f.float(0.0); 4];
             // Ten sites are more than have bits of their own in a survey.
             for _ in 0..rng.choice([1, 1, 2, 3, 10]).unwrap() {
-                let lookup = separable_lookup(f, rng, size);
+                let lookup = random_lookup(f, rng, size);
                 let texel = sample(f, 0, lookup);
                 for channel in rng.choice([0..4, 0..3, 1..2, 3..4]).unwrap() {
                     colour[channel] = f.op(Op::Add, &[colour[channel], texel[channel]]);
