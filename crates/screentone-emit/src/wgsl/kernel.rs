@@ -156,7 +156,7 @@ pub fn storage_format(precision: Precision) -> &'static str {
     }
 }
 
-/// Whether [`write`] gives the same text for one program with either list of channels.
+/// Whether [`write()`] gives the same text for one program with either list of channels.
 pub fn is_same_for(a: &[Option<Channel>], b: &[Option<Channel>]) -> bool {
     let detail = |channel: &Option<Channel>| channel.as_ref().map(|channel| channel.filter.needs_detail());
     a.iter().map(detail).eq(b.iter().map(detail))
