@@ -154,6 +154,9 @@ impl Texture {
     /// The most texels on a side.
     pub const MAX_SIDE: u32 = 16_384;
 
+    /// The most rows in all the layers of a texture. A back end pads each row, so this bounds a very thin volume.
+    pub const MAX_ROWS: u32 = 1 << 24;
+
     /// A flat texture. It is `None` unless each side is from 1 to [`Self::MAX_SIDE`] and there are `width * height`
     /// texels.
     pub fn new(width: u32, height: u32, texels: Texels) -> Option<Self> {
@@ -161,7 +164,7 @@ impl Texture {
     }
 
     /// A texture of any shape, with the same limits as [`Self::new`]. `size` ends with the number of layers, and all
-    /// together have no more texels than the largest flat image.
+    /// together have no more texels than the largest flat image, and no more than [`Self::MAX_ROWS`].
     pub fn shaped(shape: Shape, size: [u32; 3], texels: Texels) -> Option<Self> {
         let count = match &texels {
             Texels::Alpha8(texels) => texels.len(),
@@ -175,6 +178,7 @@ impl Texture {
             Shape::Volume => true,
         };
         let fits = size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side))
+            && size[1] * size[2] <= Self::MAX_ROWS
             && count <= Self::MAX_SIDE.pow(2) as usize
             && count as u64 == size.iter().map(|&side| u64::from(side)).product();
         (is_shaped && fits).then_some(Self { shape, size, texels, originals: Vec::new() })

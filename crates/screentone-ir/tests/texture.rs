@@ -18,3 +18,11 @@ fn bytes_are_halved_as_their_floats_are_at_any_size() {
         }
     }
 }
+
+#[test]
+fn a_sliver_of_a_volume_with_too_many_rows_is_refused() {
+    let sliver = |depth: u32| {
+        Texture::shaped(Shape::Volume, [1, 4096, depth], Texels::Alpha8(vec![0; 4096 * depth as usize]))
+    };
+    assert!(sliver(4096).is_some() && sliver(4097).is_none());
+}

@@ -48,6 +48,10 @@ pub fn read_volume(name: &str, bytes: &[u8]) -> Result<Texture, Error> {
     if data.is_empty() || data.len() as u128 != texel_count * u128::from(channels) {
         return Err(refuse("its length does not fit its size"));
     }
+    if u64::from(size[1]) * u64::from(size[2]) > Texture::MAX_ROWS.into() {
+        let message = format!("`{name}` has more than {} rows in all its slices", Texture::MAX_ROWS);
+        return Err(Error::new(ErrorKind::Budget, message));
+    }
     let widened = |given: &[u8]| {
         let mut texel = [0, 0, 0, 255];
         texel[..given.len()].copy_from_slice(given);
