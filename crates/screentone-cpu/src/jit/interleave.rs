@@ -30,6 +30,7 @@ impl Code {
         [4, 2].into_iter().find(fits).unwrap_or(1)
     }
 
+    /// Returns whether the code that is repeated is short enough for four narrow vectors.
     fn is_compact(&self) -> bool {
         let closes = Lifetimes::new(&self.steps, self.values.len()).close;
         let steps = (0..).zip(closes).zip(&self.steps);

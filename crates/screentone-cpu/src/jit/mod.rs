@@ -47,8 +47,8 @@ struct Arguments {
     tiles: usize,
     fuel: u64,
     stop: *const AtomicBool,
-    /// The first word of each plane, then of each table, then of each list. The indices of a plane's last record and last window are
-    /// among `words`, after the frame slots.
+    /// The first word of each plane, then of each table, then of each list. The indices of a plane's last record and
+    /// last window are among `words`, after the frame slots.
     addresses: *const *const u8,
     /// One flag for each plane.
     is_laid_out: *const bool,
@@ -286,10 +286,10 @@ impl State<'_> {
             is_laid_out: self.is_laid_out.as_ptr(),
             saved: [0; _],
         };
-        // SAFETY: `assemble` wrote a function of this type here, for instructions that `Jit::new` saw
-        // this CPU has. It touches only what the arguments point to, which `worker` and the assertions
-        // above sized by the same layout, and the plan's constants, the planes, the tables and the lists, at indices that it
-        // clamps. It restores each register that the calling convention requires.
+        // SAFETY: `assemble` wrote a function of this type here, for instructions that `Jit::new` saw this CPU has. It
+        // touches only what the arguments point to, which `worker` and the assertions above sized by the same layout,
+        // and the plan's constants, the planes, the tables and the lists, at indices that it clamps. It restores each
+        // register that the calling convention requires.
         let status = unsafe {
             let entry = jit.code[jit.entries[stage as usize]..].as_ptr();
             std::mem::transmute::<*const u8, Entry>(entry)(&mut arguments)

@@ -107,6 +107,7 @@ impl Code {
     /// general register, which takes longer than a CPU looks ahead, and while they wait there they hold no register.
     pub fn lead_with_offsets(&mut self) {
         let mut is_needed = vec![false; self.values.len()];
+        // No step moves before this position, which is past the last fixed step and the last offsets that were led.
         let mut floor = 0;
         for position in 0..self.steps.len() {
             let (operation, offsets) = match self.steps[position] {
@@ -121,6 +122,7 @@ impl Code {
             if !matches!(operation, Operation::RecordOffsets(_) | Operation::WindowStarts(_)) {
                 continue;
             }
+            // The steps that the offsets depend on go first, and each of the two groups keeps its own order.
             let start = position.saturating_sub(LEAD).max(floor);
             let mut leading = Vec::new();
             let mut others = Vec::new();

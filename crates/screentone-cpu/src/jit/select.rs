@@ -38,7 +38,8 @@ pub enum Operation {
         plane: u32,
         lane: u8,
     },
-    /// Clamps indices to the windows of this plane. The planes of a texture's pairs are all of one size, and share the result.
+    /// Clamps indices to the windows of this plane. The planes of a texture's pairs are all of one size, and share the
+    /// result.
     WindowStarts(u32),
     Zip(Zip),
 }

@@ -2,7 +2,8 @@
 //!
 //! A smooth picture filters to small noise. That is full of short matches, which take most of zlib's time and cost as
 //! many bits as the bytes that they replace. So here a match must be longer the cheaper literals are. On such pictures
-//! this is three times as fast as zlib-rs at level 2, for about the same size; its level 1 and fdeflate make larger files.
+//! this is three times as fast as zlib-rs at level 2, for about the same size; its level 1 and fdeflate make larger
+//! files.
 
 use super::block::Block;
 use super::matches::Matcher;

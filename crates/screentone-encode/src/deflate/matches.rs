@@ -7,7 +7,8 @@ const MAX_LENGTH: usize = 258;
 const HASH_BITS: u32 = 15;
 /// Bytes are compared a word at a time.
 const WORD: usize = 8;
-/// The longest stride of a search that finds nothing. A match that it lands in is then extended backwards, by up to a word.
+/// The longest stride of a search that finds nothing. A match that it lands in is then extended backwards, by up to a
+/// word.
 const MAX_STRIDE: usize = 16;
 /// How many of the last positions in a match are remembered. The earlier ones are known from what it copies.
 const REMEMBERED: usize = 3;
