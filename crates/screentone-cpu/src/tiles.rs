@@ -11,6 +11,8 @@ use crate::{Format, Frame, Nans, Options, Resolve, Resolver, Sample};
 const COLUMN_BYTES: usize = 128 << 10;
 /// Fewer tiles than this would not repay the row stage.
 const MIN_RUN: usize = 16;
+/// The column stage's results for a whole row are kept from strip to strip if they take no more than this.
+const KEPT_COLUMN_BYTES: usize = 4 << 20;
 
 /// Rows of a picture, counted from the top, and the bytes that they go to.
 pub struct Strip<'a> {
@@ -36,6 +38,8 @@ pub struct Tiler<'a> {
     tile: Tile,
     /// How many tiles side by side share one run of the column stage.
     run: usize,
+    /// Whether the worker holds the columns of every run at once.
+    keeps_columns: bool,
     width: usize,
     height: usize,
     /// The size that the shader sees.
@@ -67,10 +71,12 @@ impl<'a> Tiler<'a> {
         pixel_bytes: usize,
         counts_steps: bool,
     ) -> Self {
+        let tiles = (frame.width as usize).div_ceil(machine.tile().width);
         Self {
             worker,
             tile: machine.tile(),
             run: (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN),
+            keeps_columns: tiles * machine.column_bytes() <= KEPT_COLUMN_BYTES,
             width: frame.width as usize,
             height: frame.height as usize,
             apparent: frame.apparent,
@@ -118,10 +124,14 @@ impl<'a> Tiler<'a> {
     /// Draws one sample of a strip. `offset` is where each pixel is sampled, from 0 to 1 across and up.
     pub fn draw(&mut self, strip: &mut Strip, offset: [f64; 2]) -> Result<(), Unfinished> {
         let Self { tile, width, height, apparent, .. } = *self;
-        if self.xs_offset.replace(offset[0]) != Some(offset[0]) {
+        if self.xs_offset.take() != Some(offset[0]) {
             let x_of = |column| coordinate(column as isize, offset[0], width, apparent[0]);
             self.xs = (0..width.next_multiple_of(tile.width)).map(x_of).collect();
+            if self.keeps_columns {
+                self.worker.set_columns(&self.xs)?;
+            }
         }
+        self.xs_offset = Some(offset[0]);
         let y_of = |row| coordinate(height as isize - 1 - row, offset[1], height, apparent[1]);
         // Quads start at even rows from the bottom, so a tile may begin one row above the strip.
         let top = strip.rows.start as isize - ((height - strip.rows.start) % 2) as isize;
@@ -129,7 +139,11 @@ impl<'a> Tiler<'a> {
         for left in (0..width).step_by(self.run * tile.width) {
             let pixels = (width - left).min(self.run * tile.width);
             let tiles = pixels.div_ceil(tile.width);
-            self.worker.set_columns(&self.xs[left..][..tiles * tile.width])?;
+            // This is the worker's number for the run's first tile.
+            let origin = if self.keeps_columns { left / tile.width } else { 0 };
+            if !self.keeps_columns {
+                self.worker.set_columns(&self.xs[left..][..tiles * tile.width])?;
+            }
 
             for top in (top..strip.rows.end as isize).step_by(tile.height) {
                 let rows = top..top + tile.height as isize;
@@ -141,14 +155,14 @@ impl<'a> Tiler<'a> {
                 let direct = if inside && self.planes() == 1 { pixels / tile.width } else { 0 };
                 if direct > 0 {
                     let start = ((top as usize - strip.rows.start) * width + left) * 4;
-                    self.worker
-                        .draw(0..direct, Canvas { bytes: &mut strip.bytes[start..], stride: width * 4 })?;
+                    let canvas = Canvas { bytes: &mut strip.bytes[start..], stride: width * 4 };
+                    self.worker.draw(origin..origin + direct, canvas)?;
                 }
                 // A pixel out of steps must end the render before other tiles spend theirs.
                 let batch = if self.counts_steps { 1 } else { tiles };
                 for first in (direct..tiles).step_by(batch) {
                     self.draw_staged(
-                        first..tiles.min(first + batch),
+                        origin + first..origin + tiles.min(first + batch),
                         left + first * tile.width,
                         top,
                         offset,
@@ -189,10 +203,7 @@ impl<'a> Tiler<'a> {
                 return Err(Unfinished::OutOfSteps(Sample { x: (left + x) as u32, y: row as u32, offset }));
             }
             let start = (row - strip.rows.start) * self.width + left;
-            // A fold has no early exit, so it is vectorised.
-            if self.finds_nans
-                && plane(words).iter().fold(0, |any, &word| any | u32::from_ne_bytes(word)) != 0
-            {
+            if self.finds_nans && any_word(plane(words), |word| word != 0) {
                 self.nans.resize(strip.rows.len() * self.width, false);
                 self.nans[start..]
                     .iter_mut()
@@ -212,14 +223,30 @@ impl<'a> Tiler<'a> {
                 continue;
             }
             let keeps = matches!(self.format, Format::Buffer | Format::ByteBuffer);
-            let colours = plane(0).iter().zip(plane(1)).zip(plane(2).iter().zip(plane(3)));
-            for (to, ((&red, &green), (&blue, &alpha))) in out.as_chunks_mut().0.iter_mut().zip(colours) {
-                if !keeps || red != DISCARDED.to_le_bytes() {
-                    *to = [red, green, blue, alpha];
-                }
-            }
+            let has_discards = keeps && any_word(plane(0), |red| red == DISCARDED);
+            interleave([0, 1, 2, 3].map(plane), out.as_chunks_mut().0, has_discards);
         }
         Ok(())
+    }
+}
+
+type Word = [u8; 4];
+
+/// A fold has no early exit, so unlike `any` it is vectorised.
+fn any_word(words: &[Word], test: impl Fn(u32) -> bool) -> bool {
+    words.iter().fold(0, |any, &word| any | u32::from(test(u32::from_le_bytes(word)))) != 0
+}
+
+/// Makes pixels of a row of four planes. Those that are discarded are left as they are.
+fn interleave([reds, greens, blues, alphas]: [&[Word]; 4], out: &mut [[Word; 4]], has_discards: bool) {
+    let colours = reds.iter().zip(greens).zip(blues.iter().zip(alphas));
+    let colours = colours.map(|((&red, &green), (&blue, &alpha))| [red, green, blue, alpha]);
+    let pixels = out.iter_mut().zip(colours);
+    // Only the loop without a test is vectorised.
+    if has_discards {
+        pixels.filter(|(_, [red, ..])| *red != DISCARDED.to_le_bytes()).for_each(|(to, colour)| *to = colour);
+    } else {
+        pixels.for_each(|(to, colour)| *to = colour);
     }
 }
 
