@@ -1,5 +1,5 @@
-//! Writes rows of pixels to image and video files, holding only a band of them at a time where the format
-//! allows.
+//! Writes pixels and samples to image, video and sound files, holding only a band of them at a time where the
+//! format allows.
 //!
 //! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
 //!
@@ -20,19 +20,21 @@ mod sink;
 mod spool;
 mod timing;
 mod video;
+mod wav;
 mod webp;
 
 use std::io::{self, Write};
 
 pub use palette::{Census, Palette};
 pub use timing::Timing;
-pub use video::{Container, Ffmpeg};
+pub use video::{Container, Ffmpeg, SoundFile, Soundtrack};
 
 pub use self::exr::write_exr;
 pub use self::gif::write_gif;
 pub use self::jpeg::write_jpeg;
 pub use self::png::write_png;
 pub use self::video::write_video;
+pub use self::wav::write_wav;
 pub use self::webp::write_webp;
 
 /// A thread's share of a band. It is enough to be worth a task, and small enough to stay in cache between being
@@ -44,6 +46,18 @@ const BAND_BYTES: std::ops::RangeInclusive<usize> = 4 << 20..=16 << 20;
 pub trait Bands {
     /// Returns the next [`Canvas::band_rows`] rows, or those that are left of the frame.
     fn next(&mut self) -> io::Result<&[u8]>;
+}
+
+/// A source of stereo sound, in blocks.
+pub trait Samples {
+    /// Returns the samples a second.
+    fn rate(&self) -> u32;
+
+    /// Returns how many samples it has in all.
+    fn count(&self) -> u64;
+
+    /// Returns the next samples, each as left and right from -1 to 1, or `None` after the last.
+    fn next(&mut self) -> io::Result<Option<&[[f32; 2]]>>;
 }
 
 /// How hard to work for a small file.

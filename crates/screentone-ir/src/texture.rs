@@ -220,6 +220,11 @@ impl Texture {
         &self.texels
     }
 
+    /// The texels, for their memory to be used again.
+    pub fn into_texels(self) -> Texels {
+        self.texels
+    }
+
     /// The mip levels after this one, from the largest to that of one texel.
     pub fn smaller_levels(&self) -> impl Iterator<Item = Self> + use<> {
         std::iter::successors(self.halved(), Self::halved)

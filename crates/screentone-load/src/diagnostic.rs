@@ -68,6 +68,15 @@ impl Diagnostic {
         Self { unset_uniform: Some(name.to_owned()), ..self }
     }
 
+    /// An error of a Sound pass, as the warning that it is to someone who wants only the picture.
+    #[cfg(feature = "glsl")]
+    pub(crate) fn in_sound_pass(&self) -> Self {
+        let mut warning = self.clone();
+        warning.inner.severity = ir::Severity::Warning;
+        warning.inner.message.insert_str(0, "the Sound pass cannot be played: ");
+        warning
+    }
+
     /// If it only warns that nothing sets a uniform, the name of that. It no longer holds once you set that.
     pub fn unset_uniform(&self) -> Option<&str> {
         self.unset_uniform.as_deref()

@@ -13,8 +13,18 @@ pub enum Purpose {
     Source,
     /// It is the font of a text directive.
     Font,
-    /// It is an image or a volume, which may also be in a folder of media.
+    /// It is an image, a volume, a clip or a sound, which may also be in a folder of media.
     Media,
+}
+
+/// What the file of a flat channel holds.
+pub enum FileKind {
+    /// It is this image, with its top row at v = 1.
+    Still(Texture),
+    /// It is a clip. Whoever draws gives its frames, which have the same type of texel as this image.
+    Clip(Texture),
+    /// It is a sound.
+    Sound,
 }
 
 /// Gives text, bytes, images and fonts by name. The `screentone` crate has the one that reads the disk.
@@ -33,6 +43,11 @@ pub trait Files {
 
     /// Decodes an image, with its top row at v = 1.
     fn image(&mut self, name: &str) -> Result<Texture, Error>;
+
+    /// Opens the file of a flat channel.
+    fn medium(&mut self, name: &str) -> Result<FileKind, Error> {
+        self.image(name).map(FileKind::Still)
+    }
 
     /// The installed fonts.
     #[cfg(feature = "text")]

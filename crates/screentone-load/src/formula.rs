@@ -17,6 +17,7 @@ pub enum Formula {
     /// It is one part of a signal, counted from 0.
     Read { signal: Signal, part: usize },
     /// It is the width (part 0), the height or the depth of what a sampler reads. An unbound one is 0 by 0 by 1.
+    /// Part 3 is the seconds into the clip or the sound that it plays, or else 0.
     Image { sampler: String, part: usize },
     /// It is the number that the control of this name starts with.
     Control(String),
@@ -116,6 +117,14 @@ impl Formula {
     pub const TIME: Self = Signal::Time.part(0);
     /// The steps a second.
     pub const RATE: Self = Signal::Rate.part(0);
+
+    /// The part of [`Self::Image`] that is a time.
+    pub const POSITION: usize = 3;
+
+    /// The seconds into the clip or the sound that a sampler plays.
+    pub fn position(sampler: &str) -> Self {
+        Self::Image { sampler: sampler.to_owned(), part: Self::POSITION }
+    }
 
     /// The number of the step that is nearest to the time.
     pub fn step() -> Self {

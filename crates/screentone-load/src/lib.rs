@@ -23,6 +23,7 @@ pub mod glsl;
 pub mod hosts;
 mod language;
 mod project;
+mod sound;
 mod source;
 pub mod text;
 mod theme;
@@ -32,12 +33,17 @@ mod typescript;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use error::{Error, ErrorKind};
-pub use files::{Files, Purpose};
+pub use files::{FileKind, Files, Purpose};
 pub use formula::{Formula, Operator, Signal};
 pub use language::Language;
 pub use project::{
-    Atlas, Binding, Clock, Origin, Outline, Pass, Project, Role, Sampler, Sampling, SourceText, Uniform,
+    Atlas, Binding, Clock, Origin, Outline, Pass, Playing, Project, Role, Sampler, Sampling, SourceText,
+    Transition, Uniform,
 };
+pub use sound::{SAMPLE_RATE, SoundLayout};
 pub use source::{Options, load};
 pub use theme::Theme;
-pub use timeline::{DEFAULT_STEP_RATE, HALF_STEP, Keys, Moment, Past, Timeline};
+pub use timeline::{
+    Cadence, Curve, DEFAULT_STEP_RATE, Ease, FRAME_SLACK, HALF_STEP, Joins, Keyframe, Keys, Moment,
+    MousePath, MousePoint, Past, Timeline,
+};

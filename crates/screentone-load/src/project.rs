@@ -8,7 +8,7 @@ use screentone_material::Material;
 
 use crate::hosts::Provided;
 use crate::text::suggestion;
-use crate::{Diagnostic, Error, ErrorKind, Formula, Language};
+use crate::{Diagnostic, Error, ErrorKind, Formula, Language, SoundLayout};
 
 /// The most samplers of a pass that get a warning each.
 pub(crate) const MAX_WARNINGS: usize = 10;
@@ -26,6 +26,9 @@ pub struct Project {
     pub pipeline: Pipeline,
     /// What else is known of each of the pipeline's passes, in the order that they run.
     pub passes: Vec<Pass>,
+    /// Its Sound pass, or what is wrong with that. It is a project of one pass with the same controls, whose pixels are
+    /// samples from its time on, in rows from the bottom, with left in red and right in green.
+    pub sound: Option<Result<Arc<Project>, Vec<Diagnostic>>>,
     /// The values that its user sets.
     pub controls: Vec<Control>,
     /// The provided uniforms that a user may set too. Those that it declares come before those that it could use.
@@ -150,8 +153,30 @@ pub struct Sampler {
     pub role: Role,
     /// If it waits for a picture of the user's, this is how that would be sampled.
     pub vacancy: Option<Sampling>,
+    /// If it listens to a sound, or waits for one, this is how that is laid out.
+    pub layout: Option<SoundLayout>,
+    /// The clip or the sound that its source names for it.
+    pub playing: Option<Playing>,
     /// If it is read and has no image, or only a stand-in, this is the warning that says so.
     pub warning: Option<Diagnostic>,
+}
+
+/// A file that a sampler plays.
+#[derive(Clone, Debug)]
+pub struct Playing {
+    /// Its name, as [`Files::find`](crate::Files::find) gave it.
+    pub name: String,
+    /// Whether a frame's top row lies at v = 1.
+    pub is_upright: bool,
+}
+
+/// What makes a shader a transition.
+#[derive(Clone, Copy, Debug)]
+pub struct Transition {
+    /// The samplers of the picture that it leaves, and of the one that it comes to.
+    pub samplers: [&'static str; 2],
+    /// The index of the control that runs from 0 to 1.
+    pub progress: usize,
 }
 
 /// How an image is filtered and wrapped.
@@ -203,6 +228,11 @@ impl Sampler {
     pub fn takes_image(&self) -> bool {
         self.is_flat() && matches!(self.role, Role::Image | Role::Atlas)
     }
+
+    /// Whether it listens, and has been given no sound.
+    pub fn awaits_sound(&self) -> bool {
+        self.layout.is_some() && self.playing.is_none()
+    }
 }
 
 /// What a text directive baked.
@@ -247,6 +277,19 @@ impl Project {
         }
     }
 
+    /// Its pictures and its position, if it is a transition of gl-transitions or of ISF.
+    pub fn transition(&self) -> Option<Transition> {
+        let samplers = match self.host? {
+            "transition" => ["from", "to"],
+            "isf" => ["startImage", "endImage"],
+            _ => return None,
+        };
+        let is_progress = |control: &Control| control.name == "progress" && control.type_name == "float";
+        let progress = self.controls.iter().position(is_progress)?;
+        let has_both = samplers.iter().all(|name| self.free_samplers().any(|known| known == *name));
+        has_both.then_some(Transition { samplers, progress })
+    }
+
     /// Whether a renderer that was compiled for one can draw the other. They may differ in their images.
     pub fn shares_programs(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.pipeline.image.program, &other.pipeline.image.program)
@@ -258,6 +301,9 @@ impl Project {
         for pass in &self.passes {
             let lacking = pass.samplers.iter().filter_map(|sampler| sampler.warning.clone());
             warnings.extend(lacking.take(MAX_WARNINGS));
+        }
+        if let Some(Ok(sound)) = &self.sound {
+            warnings.extend(sound.warnings());
         }
         // Each pass that includes a file finds the same things in it.
         let mut seen = HashSet::new();
@@ -316,6 +362,14 @@ impl Project {
         })
     }
 
+    /// The names of the samplers that wait for a sound, each once.
+    pub fn vacant_listeners(&self) -> impl Iterator<Item = &str> {
+        let mut seen = HashSet::new();
+        let samplers = self.passes.iter().rev().flat_map(|pass| &pass.samplers);
+        let vacant = samplers.filter(|sampler| sampler.awaits_sound());
+        vacant.map(|sampler| sampler.name.as_str()).filter(move |&name| seen.insert(name))
+    }
+
     /// Checks that an image can be bound to a sampler of this name. Any that a host declares is accepted in GLSL, even
     /// if the shader does not use it.
     pub fn validate_sampler(&self, name: &str) -> Result<(), Error> {
@@ -343,14 +397,34 @@ impl Project {
     pub fn with_image(&self, name: &str, channel: &Channel) -> Result<Self, Error> {
         self.validate_sampler(name)?;
         let mut project = self.clone();
-        self.bind(&mut project.pipeline, name, channel);
-        for sampler in project.passes.iter_mut().flat_map(|pass| &mut pass.samplers) {
-            if sampler.name == name && sampler.takes_image() {
-                sampler.warning = None;
-                sampler.vacancy = None;
-            }
+        for (pass, sampler) in self.places(|sampler| sampler.name == name) {
+            project.rewire(pass, sampler, channel.clone());
+        }
+        if let Some(Ok(sound)) = &mut project.sound
+            && sound.free_samplers().any(|sampler| sampler == name)
+        {
+            *sound = Arc::new(sound.with_image(name, channel)?);
         }
         Ok(project)
+    }
+
+    /// The index of the pass and of the sampler, for each that takes an image and that `is_wanted`.
+    pub fn places(&self, is_wanted: impl Fn(&Sampler) -> bool) -> Vec<(usize, usize)> {
+        let mut places = Vec::new();
+        for (index, pass) in self.passes.iter().enumerate() {
+            let samplers = pass.samplers.iter().enumerate();
+            let wanted = samplers.filter(|(_, sampler)| sampler.takes_image() && is_wanted(sampler));
+            places.extend(wanted.map(|(sampler, _)| (index, sampler)));
+        }
+        places
+    }
+
+    /// Makes the sampler at one of those places read an image of the user's, and forget what it read before.
+    pub fn rewire(&mut self, pass: usize, sampler: usize, channel: Channel) -> &mut Sampler {
+        self.pipeline.passes_mut().nth(pass).expect("the pass exists").channels[sampler] = Some(channel);
+        let sampler = &mut self.passes[pass].samplers[sampler];
+        *sampler = Sampler { warning: None, vacancy: None, layout: None, playing: None, ..sampler.clone() };
+        sampler
     }
 
     /// Binds an image in a copy of its pipeline.

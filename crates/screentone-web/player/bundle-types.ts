@@ -50,6 +50,11 @@ image: Pass,
  */
 halving?: Pass | null,
 /**
+ * The Sound pass, if there is one. Its pixels are the samples from its time on, at 44,100 a second, in rows from
+ * the bottom. It writes floats, as a buffer's pass does, with left in red and right in green.
+ */
+sound?: Pass,
+/**
  * The images that channels are bound to, each once.
  */
 images: Array<Image>,
@@ -93,7 +98,11 @@ sampling: [number, number, number] | null,
 /**
  * If it reads an image or an atlas, this is the index of that among the bundle's images.
  */
-image: number | null, };
+image: number | null,
+/**
+ * If it listens to a sound, this is how its host lays that out. Its image is then that of the first picture.
+ */
+sound?: SoundLayout, };
 
 /**
  * What playing moves: a control, by `rate` a second and within its range, or the time, which wraps at `period`.
@@ -207,6 +216,11 @@ export type Shape = "flat" | "cube" | "volume";
 export type Signal = "size" | "time" | "rate" | "mouse" | "date" | "accent" | "background";
 
 export type Slider = { min: number, max: number, step: number, };
+
+/**
+ * What a sampler that listens to a sound reads.
+ */
+export type SoundLayout = { "layout": "analyser" } | { "layout": "wave", width: number, } | { "layout": "spectrum", width: number, } | { "layout": "fft" } | { "layout": "smoothed" } | { "layout": "integrated" };
 
 /**
  * The state in which a published shader starts.

@@ -1,22 +1,31 @@
 //! Which frames a film has, and the time of each.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use screentone_encode::Timing;
+use screentone_load::Cadence;
 
 use crate::{Error, ErrorKind, Inputs, Shader};
 
-/// Evenly spaced frames, counted from 0. A frame is the same whichever others it is drawn with, so a film
+/// The frames of a film, counted from 0. A frame is the same whichever others it is drawn with, so a film
 /// can be shared among machines.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Animation {
     /// The frames of the whole film.
     count: u32,
     seconds: f64,
+    /// The length that it was made for, before any rounding to frames.
+    asked_seconds: f64,
     /// Frames a second as it is played, as a numerator and a denominator.
     rate: (u32, u32),
     /// Frames a second as the shader sees them. A loop's differs a little from `rate`.
     shader_rate: f64,
+    /// If it follows a clip of variable rate, these are that clip's cadence, and the seconds from the film's start to
+    /// that of each frame and then to its end.
+    uneven: Option<(Cadence, Arc<[f64]>)>,
+    /// Whether its length was asked for, so that a slide show should fill it.
+    has_chosen_length: bool,
     part: Range<u32>,
     /// Whether it was meant as a loop, though each of its frames builds on the last.
     has_loose_ends: bool,
@@ -25,10 +34,15 @@ pub struct Animation {
 impl Animation {
     /// The most frames in a film.
     pub const MAX_FRAMES: u32 = 10_000_000;
+    /// The frames a second of a film that is given no rate, and follows no clip.
+    pub const DEFAULT_FPS: f64 = 30.0;
 
     /// The nearest whole number of frames to this length, and at least one. `fps` is from 0.1 to 1000.
     pub fn lasting(seconds: f64, fps: f64) -> Result<Self, Error> {
-        let rate = fraction(fps)?;
+        Self::at_rate(seconds, fraction(fps)?)
+    }
+
+    fn at_rate(seconds: f64, rate: (u32, u32)) -> Result<Self, Error> {
         if seconds.is_nan() || seconds <= 0.0 {
             return Err(Error::new(
                 ErrorKind::Input,
@@ -46,11 +60,56 @@ impl Animation {
         Ok(Self {
             count: count as u32,
             seconds,
+            asked_seconds: seconds,
             rate,
             shader_rate,
+            uneven: None,
+            has_chosen_length: true,
             part: 0..count as u32,
             has_loose_ends: false,
         })
+    }
+
+    /// The film of some inputs' clips and sounds, from their time on.
+    ///
+    /// With no `seconds` it runs to the [end](Inputs::length) of those. With no `fps` it has a frame for each of the
+    /// first clip's, at that frame's own time, or else [`Self::DEFAULT_FPS`].
+    #[cfg(feature = "glsl")]
+    pub fn following(inputs: &Inputs, seconds: Option<f64>, fps: Option<f64>) -> Result<Self, Error> {
+        let start = inputs.seconds();
+        inputs.schedule()?;
+        let message = match (seconds, inputs.length()) {
+            (None, None) => {
+                Some("an animation needs a length, and there is no clip or sound to give one".to_owned())
+            }
+            (None, Some(end)) if end <= start => {
+                Some(format!("the inputs end at {end:.3} s, before the time {start} s"))
+            }
+            _ => None,
+        };
+        if let Some(message) = message {
+            return Err(Error::new(ErrorKind::Input, message));
+        }
+        let length = seconds.or(inputs.length().map(|end| end - start)).unwrap_or_default();
+        let clip = inputs.leading_clip(seconds.is_some()).filter(|_| fps.is_none());
+        let rate = clip.map_or(fraction(fps.unwrap_or(Self::DEFAULT_FPS)), |clip| Ok(clip.rate()))?;
+        let mut film = Self { has_chosen_length: seconds.is_some(), ..Self::at_rate(length, rate)? };
+        if clip.is_some() || seconds.is_none() {
+            // Each frame lasts as long as the rate says, so that the sound stays in step.
+            film.seconds = f64::from(film.count) / film.shader_rate;
+        }
+        let cadence =
+            clip.and_then(|clip| clip.cadence()).filter(|_| inputs.shader.programme().reel.is_none());
+        if let Some(cadence) = cadence {
+            let first = cadence.frame_at(start);
+            let last = cadence.frame_at(start + length - 1.5 * screentone_load::FRAME_SLACK).max(first);
+            film.count = (last - first) as u32 + 1;
+            film.seconds = length;
+            film.part = 0..film.count;
+            let starts = (1..film.count).map(|frame| cadence.start_of(first + f64::from(frame)) - start);
+            film.uneven = Some((cadence.clone(), [0.0].into_iter().chain(starts).chain([length]).collect()));
+        }
+        Ok(film)
     }
 
     /// This many frames.
@@ -114,9 +173,24 @@ impl Animation {
     /// [`Inputs::set_step_rate`] has fixed that.
     pub fn inputs(&self, start: &Inputs, frame: u32) -> Inputs {
         let mut inputs = start.clone();
-        inputs.elapsed += f64::from(frame) / self.shader_rate;
-        inputs.follow_rate(self.shader_rate);
+        inputs.elapsed += self.start_of(frame);
+        inputs.follow_rate(self.shader_rate, self.uneven.as_ref().map(|(cadence, _)| cadence));
+        inputs.timeline.film = Some([0, self.count - 1].map(|frame| start.seconds() + self.start_of(frame)));
+        inputs.timeline.joins.length =
+            Some(start.seconds() + self.seconds).filter(|_| self.has_chosen_length);
         inputs
+    }
+
+    /// The seconds from the film's start to that of a frame, or with one past the last to its end.
+    pub fn start_of(&self, frame: u32) -> f64 {
+        let own = self.uneven.as_ref().and_then(|(_, starts)| starts.get(frame as usize).copied());
+        own.unwrap_or(f64::from(frame) / self.shader_rate)
+    }
+
+    /// The seconds from the film's start to the end of its sound alone, which need not end with a whole frame.
+    #[cfg(feature = "glsl")]
+    pub(crate) fn sound_end(&self) -> f64 {
+        if self.part.end == self.count { self.asked_seconds } else { self.start_of(self.part.end) }
     }
 
     pub(crate) fn whole(&self) -> Range<u32> {
@@ -124,7 +198,12 @@ impl Animation {
     }
 
     pub(crate) fn timing(&self) -> Timing {
-        Timing { frames: self.frames(), rate: self.rate, frame_seconds: self.seconds / f64::from(self.count) }
+        Timing {
+            frames: self.frames(),
+            rate: self.rate,
+            frame_seconds: self.seconds / f64::from(self.count),
+            starts: self.uneven.as_ref().map(|(_, starts)| starts.clone()),
+        }
     }
 }
 

@@ -151,7 +151,7 @@ impl Checker {
     /// hides the image's edge, and sees whether that edge lies on the join.
     fn seam_of_an_image(&self, inputs: &Inputs, span: Span) -> Result<Option<check::Seam>, Error> {
         let axis = if span == Span::Height { 1 } else { 0 };
-        let moment = inputs.moment();
+        let moment = inputs.shown()?;
         let channels = moment.pipeline.passes().flat_map(|pass| pass.channels.iter().flatten());
         let images = channels.filter(|channel| channel.wrap == Wrap::Repeat).filter_map(Channel::texture);
         let sides = images.filter(|image| image.shape() == Shape::Flat).filter_map(|image| {
@@ -268,6 +268,10 @@ impl Checker {
 
 /// The one pass of a shader that can be drawn at any place and time. Others are checked by their pixels and frames.
 fn lone_pass(inputs: &Inputs) -> Option<Pass> {
+    #[cfg(feature = "glsl")]
+    if inputs.shader.programme().plays() {
+        return None;
+    }
     let pass = inputs.moment().pipeline.image.clone();
     let reads_only_textures = pass.channels.iter().flatten().all(|channel| channel.texture().is_some());
     if reads_only_textures { Some(pass) } else { None }

@@ -18,6 +18,8 @@ pub(crate) struct Search {
     pub root: Option<PathBuf>,
     /// The last text for a path counts.
     pub unsaved: Vec<(PathBuf, String)>,
+    #[cfg(feature = "glsl")]
+    pub decoding: screentone_media::Options,
 }
 
 /// The files of one load.
@@ -33,8 +35,11 @@ pub(crate) struct Disk<'a> {
     texts: HashMap<String, Arc<str>>,
     /// The sources and fonts that were read, as they were reached.
     pub sources_read: BTreeSet<PathBuf>,
-    /// The same for images and volumes.
+    /// The same for images, volumes, clips and sounds.
     pub media_read: BTreeSet<PathBuf>,
+    /// The clips and sounds among those, by name.
+    #[cfg(feature = "glsl")]
+    pub played: HashMap<String, screentone_media::Medium>,
     #[cfg(feature = "text")]
     fonts: screentone_atlas::SystemFonts,
 }
@@ -61,6 +66,8 @@ impl<'a> Disk<'a> {
             texts: HashMap::new(),
             sources_read: BTreeSet::new(),
             media_read: BTreeSet::new(),
+            #[cfg(feature = "glsl")]
+            played: HashMap::new(),
             #[cfg(feature = "text")]
             fonts: Default::default(),
         };
@@ -215,8 +222,25 @@ impl Files for Disk<'_> {
 
     #[cfg(feature = "glsl")]
     fn image(&mut self, name: &str) -> Result<screentone_ir::Texture, Error> {
-        let decoded = crate::Texture::read(name, read::open(&self.record(name))?)?;
-        Ok(Arc::unwrap_or_clone(decoded.texture))
+        screentone_media::image::read(name, read::open(&self.record(name))?)
+    }
+
+    #[cfg(feature = "glsl")]
+    fn medium(&mut self, name: &str) -> Result<screentone_load::FileKind, Error> {
+        use screentone_load::FileKind;
+        use screentone_media::Medium;
+
+        let medium = match self.played.get(name) {
+            Some(medium) => medium.clone(),
+            None => screentone_media::open(name, &self.record(name), &self.search.decoding)?,
+        };
+        let kind = match &medium {
+            Medium::Picture(file) => return file.picture().map(FileKind::Still),
+            Medium::Clip(clip) => FileKind::Clip(clip.blank()),
+            Medium::Sound(_) => FileKind::Sound,
+        };
+        self.played.insert(name.to_owned(), medium);
+        Ok(kind)
     }
 
     #[cfg(not(feature = "glsl"))]

@@ -78,8 +78,8 @@ impl Inputs {
         }
         let material = self.shader.material("exported in this form")?;
         let moment = self.moment();
-        let values =
-            Vec::from_iter((0..self.shader.controls().len()).map(|index| moment.setting(index).to_vec()));
+        let value = |index| moment.moved(index).unwrap_or_else(|| moment.setting(index).to_vec());
+        let values = Vec::from_iter((0..self.shader.controls().len()).map(value));
         let written =
             screentone_export::material::write(material, engine, &values, self.time(), self.aspect());
         Ok(Export::from_written(written))

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use screentone_cpu::Frame;
 use screentone_load::text::suggestion;
-use screentone_load::{Moment, Timeline};
+use screentone_load::{Cadence, Curve, Moment, MousePath, Timeline};
 use screentone_material::EvaluationError;
 
-use crate::{Control, Diagnostic, Error, ErrorKind, Setting, Shader, Theme};
+use crate::{Control, Diagnostic, Error, ErrorKind, MousePoint, Setting, Shader, Theme};
 
 /// The size, the time and the values of one picture. [`Shader::inputs`] makes them.
 ///
@@ -17,14 +17,12 @@ use crate::{Control, Diagnostic, Error, ErrorKind, Setting, Shader, Theme};
 pub struct Inputs {
     pub(crate) shader: Shader,
     pub(crate) timeline: Timeline,
-    scale: f64,
+    pub(crate) scale: f64,
     time: f64,
     /// In an animation this is the seconds since its first frame, which `time` leaves out.
     pub(crate) elapsed: f64,
     /// Whether the timeline's rate holds in an animation too, whatever that one's own is.
     is_rate_fixed: bool,
-    /// Whether each control has been given a value.
-    is_set: Vec<bool>,
 }
 
 /// A material's colour at one point, worked out in binary64.
@@ -50,16 +48,18 @@ impl Inputs {
 
     pub(crate) fn new(shader: &Shader) -> Self {
         let timeline = Timeline::new(shader.project());
-        let is_set = vec![false; shader.controls().len()];
-        Self {
+        #[cfg_attr(not(feature = "glsl"), expect(unused_mut, reason = "a material has no clip"))]
+        let mut inputs = Self {
             shader: shader.clone(),
             timeline,
             scale: 1.0,
             time: 0.0,
             elapsed: 0.0,
             is_rate_fixed: false,
-            is_set,
-        }
+        };
+        #[cfg(feature = "glsl")]
+        inputs.follow_lead();
+        inputs
     }
 
     /// The shader that they are for.
@@ -130,10 +130,10 @@ impl Inputs {
         self.timeline.step_rate()
     }
 
-    /// Sets the frames a second, from 0.1 to 1000. They start at 60, and an [`Animation`](crate::Animation) has its
-    /// own.
+    /// Sets the frames a second, from 0.1 to 1000. They start at 60, or at the rate of the first clip among the
+    /// shader's inputs. An [`Animation`](crate::Animation) has its own.
     pub fn set_frame_rate(&mut self, fps: f64) -> Result<&mut Self, Error> {
-        self.follow_rate(exact_rate(fps)?);
+        self.follow_rate(exact_rate(fps)?, None);
         Ok(self)
     }
 
@@ -141,21 +141,34 @@ impl Inputs {
     /// frames a second then shows every other step of 60, and agrees with a still at each moment.
     pub fn set_step_rate(&mut self, steps: f64) -> Result<&mut Self, Error> {
         self.timeline.rate = exact_rate(steps)?;
+        self.timeline.cadence = None;
         self.is_rate_fixed = true;
         Ok(self)
     }
 
     /// Takes the rate of a film, unless [`Self::set_step_rate`] has fixed another.
-    pub(crate) fn follow_rate(&mut self, fps: f64) {
+    pub(crate) fn follow_rate(&mut self, fps: f64, cadence: Option<&Cadence>) {
         if !self.is_rate_fixed {
             self.timeline.rate = fps;
+            self.timeline.cadence = cadence.cloned();
         }
     }
 
-    /// What the shader is given at their time.
+    /// Their time, or the one that a provided uniform has been set to.
+    pub(crate) fn seconds(&self) -> f64 {
+        self.timeline.start_time().unwrap_or(self.time) + self.elapsed
+    }
+
+    /// What the shader is given at their time. A clip or a sound has only a blank in its place.
     pub(crate) fn moment(&self) -> Moment<'_> {
-        let start = self.timeline.start_time().unwrap_or(self.time);
-        self.timeline.at(self.shader.project(), start + self.elapsed)
+        self.timeline.at(self.shader.project(), self.seconds())
+    }
+
+    /// The same with the images that clips and sounds have then, which this decodes.
+    pub(crate) fn shown(&self) -> Result<Moment<'_>, Error> {
+        let mut moment = self.moment();
+        crate::render::Player::default().play(self, &mut moment, &|| false)?;
+        Ok(moment)
     }
 
     /// The bits of each uniform of the pass that draws the picture.
@@ -166,9 +179,32 @@ impl Inputs {
 
 /// Values.
 impl Inputs {
-    /// The numbers that a control is set to at their time, before the clock moves them.
+    /// The numbers that a control is set to at their time, before the clock moves them. Of one that has keys or a
+    /// sweep, this gives the first.
     pub fn get(&self, name: &str) -> Option<&[f64]> {
         Some(self.moment().setting(self.position(name)?))
+    }
+
+    /// The numbers that the shader sees for a control at their time, wherever keys or the clock have moved it.
+    pub fn current(&self, name: &str) -> Option<Vec<f64>> {
+        Some(self.moment().control(self.position(name)?))
+    }
+
+    /// Whether any value is a [sweep](Setting::sweep), and so depends on where a film ends.
+    pub fn has_sweeps(&self) -> bool {
+        self.timeline.curves().any(|curve| curve.spans_film)
+    }
+
+    /// Whether any value moves, by keys or as a sweep.
+    pub fn has_moving_values(&self) -> bool {
+        self.timeline.curves().next().is_some()
+    }
+
+    /// Moves the mouse evenly from point to point. Each host sees it by its own rules: Shadertoy's `iMouse` follows it
+    /// only while the button is down. A uniform that is [set](Self::set) keeps that value.
+    pub fn move_mouse(&mut self, path: &[MousePoint]) -> Result<&mut Self, Error> {
+        self.timeline.mouse = MousePath::new(path)?;
+        Ok(self)
     }
 
     /// Sets a control, or a uniform that GLSL is provided with, such as `iMouse`. An unknown name or a value
@@ -212,25 +248,51 @@ impl Inputs {
     }
 
     fn assign(&mut self, name: &str, from: Option<f64>, value: &Setting) -> Result<(), Error> {
-        let project = self.shader.project();
+        if let Some(path) = value.mouse_path() {
+            return self.move_mouse(path).map(drop);
+        }
+        let shader = self.shader.clone();
+        let project = shader.project();
+        if value.moves() && from.is_some() {
+            return Err(Error::uniform(format!(
+                "`{name}` cannot change to keys or a sweep; set those from the start"
+            )));
+        }
         if let Some(index) = self.position(name) {
-            let numbers = value.resolve(&project.controls[index]).map_err(Error::uniform)?;
-            // A material's colour has a range, though no slider.
-            if let Some(material) = project.material() {
-                material
-                    .evaluator_of([(name, numbers.clone())])
-                    .map_err(|error| Error::uniform(error.to_string()))?;
+            let control = &project.controls[index];
+            let resolve = |value: &Setting| {
+                let numbers = value.resolve(control).map_err(Error::uniform)?;
+                // A material's colour has a range, though no slider.
+                if let Some(material) = project.material() {
+                    material
+                        .evaluator_of([(name, numbers.clone())])
+                        .map_err(|error| Error::uniform(error.to_string()))?;
+                }
+                Ok(numbers)
+            };
+            match value.keyframes(control, resolve)? {
+                // An event has no values between its keys: it happens at each that is true.
+                Some((keys, false)) if control.is_event => {
+                    keys.into_iter()
+                        .for_each(|key| self.timeline.set_control(index, Some(key.time), key.numbers));
+                }
+                Some((keys, spans_film)) => self.timeline.move_control(index, Curve::new(keys, spans_film)),
+                None => self.timeline.set_control(index, from, resolve(value)?),
             }
-            self.timeline.set_control(index, from, numbers);
-            self.is_set[index] = true;
             return Ok(());
         }
         let uniform = project.settable.iter().find(|uniform| uniform.declared.name == name);
         if let Some(uniform) = uniform
             && let Some(provided) = uniform.provided()
         {
-            let numbers = value.resolve(&uniform.declared).map_err(Error::uniform)?;
-            return self.timeline.set_provided(provided, from, &numbers);
+            let declared = &uniform.declared;
+            let resolve = |value: &Setting| value.resolve(declared).map_err(Error::uniform);
+            return match value.keyframes(declared, resolve)? {
+                Some((keys, spans_film)) => {
+                    self.timeline.move_provided(provided, declared, Curve::new(keys, spans_film))
+                }
+                None => self.timeline.set_provided(provided, from, &resolve(value)?),
+            };
         }
         if name == "__proto__" {
             return Err(evaluation_error(EvaluationError::ReservedName));
@@ -250,7 +312,7 @@ impl Inputs {
 
     /// The shader's [warnings](Shader::warnings), less those about a uniform that has since been given a value.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let is_set = |name: &str| self.position(name).is_some_and(|index| self.is_set[index]);
+        let is_set = |name: &str| self.position(name).is_some_and(|index| self.timeline.is_given(index));
         let warnings = self.shader.warnings().iter();
         warnings.filter(|warning| !warning.unset_uniform().is_some_and(is_set)).cloned().collect()
     }

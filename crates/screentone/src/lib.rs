@@ -140,7 +140,6 @@ mod animation;
 mod atlas;
 mod bundle;
 mod check;
-mod container;
 mod control;
 #[cfg(feature = "glsl")]
 mod date;
@@ -155,6 +154,9 @@ mod image;
 mod import;
 mod inputs;
 mod loader;
+#[cfg(feature = "glsl")]
+mod media;
+#[cfg(feature = "glsl")]
 mod metadata;
 mod output;
 mod preset;
@@ -171,6 +173,7 @@ mod texels;
 #[cfg(feature = "glsl")]
 mod texture;
 mod trial;
+mod values;
 
 pub use animation::Animation;
 #[cfg(feature = "text")]
@@ -189,6 +192,8 @@ pub use import::Import;
 pub use inputs::{Inputs, Sample};
 pub use loader::Loader;
 #[cfg(feature = "glsl")]
+pub use media::Media;
+#[cfg(feature = "glsl")]
 #[doc(hidden)]
 pub use metadata::public::open_without_metadata;
 pub use output::{Compression, Format, JPEG_NOTICE, Output};
@@ -202,8 +207,11 @@ pub use scene::{bind, bind_files};
 #[doc(hidden)]
 pub use screentone_load::Outline;
 #[doc(inline)]
-pub use screentone_load::{Diagnostic, Error, ErrorKind, Label, Language, Severity, Theme};
-pub use setting::Setting;
+pub use screentone_load::{Diagnostic, Ease, Error, ErrorKind, Label, Language, MousePoint, Severity, Theme};
+#[cfg(feature = "glsl")]
+#[doc(hidden)]
+pub use screentone_media::Pattern;
+pub use setting::{Key, Setting};
 pub use shader::{Cost, Shader};
 pub use target::Target;
 #[doc(hidden)]

@@ -39,7 +39,7 @@ impl Loader {
     fn compile_at(&self, path: &Path, source: &str) -> Result<Shader, Error> {
         let mut disk = Disk::new(&self.search, path, source);
         let project = screentone_load::load(&path.to_string_lossy(), source, &mut disk, &self.options)?;
-        Ok(Shader::new(project, Vec::from_iter(disk.sources_read), Vec::from_iter(disk.media_read)))
+        Ok(Shader::loaded(project, disk))
     }
 
     /// Reads UTF-8 text, no more of it than its language allows, and compiles it.
@@ -68,14 +68,17 @@ impl Loader {
         }
     }
 
-    /// Compiles a built-in shader.
+    /// Compiles a built-in shader. A filter or a transition shows test cards until it is given pictures.
     pub fn preset(&self, name: &str) -> Result<Shader, Error> {
         let preset = Preset::named(name)?;
-        // A preset cannot crash the compiler unless macros change it, so it is spared the start of a worker.
         #[cfg(feature = "glsl")]
-        if self.options.defines.is_empty() {
-            return self.clone().trust_glsl().compile(preset.file_name(), preset.source());
+        {
+            // A preset cannot crash the compiler unless macros change it, so it is spared the start of a worker.
+            let loader =
+                if self.options.defines.is_empty() { self.clone().trust_glsl() } else { self.clone() };
+            Ok(loader.compile(preset.file_name(), preset.source())?.with_test_cards())
         }
+        #[cfg(not(feature = "glsl"))]
         self.compile(preset.file_name(), preset.source())
     }
 
@@ -103,12 +106,11 @@ impl Loader {
 /// Passes a reader on, unless it starts as an image does.
 #[cfg(feature = "glsl")]
 fn refuse_picture(path: &Path, mut reader: impl Read) -> Result<impl Read, Error> {
-    use crate::texture::{SIGNATURE_BYTES, format_of};
+    use screentone_media::image::{SIGNATURE_BYTES, is_image};
 
     let name = &path.to_string_lossy();
     let start = read::bytes(name, reader.by_ref().take(SIGNATURE_BYTES), MAX_GLSL_BYTES)?;
-    // A shader may well start with the letters of a bitmap, but it has no zero bytes.
-    if format_of(name, &start).is_some_and(|format| format != image::ImageFormat::Bmp || start.contains(&0)) {
+    if is_image(name, &start) {
         let message = format!(
             "`{name}` is a picture, and not a shader; name a shader, and give it the picture with `-i`"
         );

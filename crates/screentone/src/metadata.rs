@@ -3,10 +3,12 @@
 //! Each format has a list of the parts to keep. Libraries that edit these containers pass on whatever follows a
 //! JPEG's first scan, where phones put second pictures and video, each with metadata of its own.
 
-#[cfg(feature = "glsl")]
+pub(crate) mod originals;
 pub(crate) mod public;
 
-use crate::container::{self, Container, END_OF_IMAGE, JPEG_SIGNATURE, PNG_SIGNATURE, START_OF_SCAN};
+use screentone_media::container::{
+    self, Container, END_OF_IMAGE, JPEG_SIGNATURE, PNG_SIGNATURE, START_OF_SCAN,
+};
 
 /// The file with nothing but its picture, which a bundle can hold in place of the texels. A browser might act on a
 /// colour profile or a rotation otherwise than we did, so those go too. `None` if a browser might not decode it to

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use screentone_cpu::Pixel;
-use screentone_encode::Effort;
+use screentone_encode::{Container, Effort};
 
 use crate::{Animation, Error, ErrorKind, Inputs};
 
@@ -40,6 +40,10 @@ pub enum Format {
     Mp4,
     /// VP9 video, through ffmpeg.
     Webm,
+    /// ProRes video, through ffmpeg: 422 HQ, or 4444 with alpha.
+    Mov,
+    /// The sound of an animation, and none of its pictures.
+    Wav,
 }
 
 /// What a format is called, and what it can hold.
@@ -57,7 +61,7 @@ impl Format {
     /// Every format.
     pub fn all() -> impl Iterator<Item = Self> {
         use Format::*;
-        [Png, Jpeg, Webp, Exr, Gif, Apng, Mp4, Webm, Rgba].into_iter()
+        [Png, Jpeg, Webp, Exr, Gif, Apng, Mp4, Webm, Mov, Wav, Rgba].into_iter()
     }
 
     /// The format of files with this ending, in any letter case and without its dot.
@@ -87,11 +91,22 @@ impl Format {
 
     /// Whether one file can hold many frames.
     pub fn holds_animation(self) -> bool {
-        matches!(self, Self::Rgba | Self::Gif | Self::Apng | Self::Mp4 | Self::Webm)
+        matches!(self, Self::Rgba | Self::Gif | Self::Apng | Self::Mp4 | Self::Webm | Self::Mov | Self::Wav)
     }
 
-    fn is_video(self) -> bool {
-        matches!(self, Self::Mp4 | Self::Webm)
+    /// Whether it can hold sound.
+    pub fn holds_sound(self) -> bool {
+        self == Self::Wav || self.container().is_some()
+    }
+
+    /// What ffmpeg writes for it, if it is a video.
+    pub(crate) fn container(self) -> Option<Container> {
+        match self {
+            Self::Mp4 => Some(Container::Mp4),
+            Self::Webm => Some(Container::Webm),
+            Self::Mov => Some(Container::Mov),
+            _ => None,
+        }
     }
 
     fn facts(self) -> Facts {
@@ -106,6 +121,9 @@ impl Format {
             Self::Gif => ("GIF", &["gif"], 65_535, &[8], &[]),
             Self::Mp4 => ("MP4", &["mp4"], 16_384, &[8], &["compression", "quality"]),
             Self::Webm => ("WebM", &["webm"], 16_384, &[8], &["compression", "quality"]),
+            // It is drawn with 16 bits, of which ProRes keeps ten.
+            Self::Mov => ("MOV", &["mov"], 16_384, &[16], &[]),
+            Self::Wav => ("WAV", &["wav"], any, &[16, 32], &[]),
         };
         Facts { name, endings, max_side, depths, uses }
     }
@@ -142,6 +160,7 @@ pub struct Output {
     compression: Option<Compression>,
     pub(crate) quality: Option<u8>,
     pub(crate) ffmpeg: PathBuf,
+    pub(crate) is_muted: bool,
 }
 
 impl From<Format> for Output {
@@ -154,12 +173,14 @@ impl From<Format> for Output {
             compression: None,
             quality: None,
             ffmpeg: "ffmpeg".into(),
+            is_muted: false,
         }
     }
 }
 
 impl Output {
-    /// Sets the bits a channel: 8 by default or 16 for PNG and APNG, and 32 by default or 16 for EXR.
+    /// Sets the bits a channel: 8 by default or 16 for PNG and APNG, 32 by default or 16 for EXR, and 16 by default or
+    /// 32 for WAV.
     pub fn depth(self, bits: u32) -> Self {
         Self { depth: Some(bits), ..self }
     }
@@ -187,6 +208,11 @@ impl Output {
     /// The program that makes video. The default is `ffmpeg`, found in `PATH`.
     pub fn ffmpeg(self, program: impl Into<PathBuf>) -> Self {
         Self { ffmpeg: program.into(), ..self }
+    }
+
+    /// Whether to leave the sound out of a video. By default it has that of its inputs and of the Sound pass.
+    pub fn mute(self, mute: bool) -> Self {
+        Self { is_muted: mute, ..self }
     }
 
     pub(crate) fn bits(&self) -> u32 {
@@ -230,9 +256,8 @@ impl Output {
         if width.max(height) > max_side {
             return too_large(format!("{max_side} pixels a side"));
         }
-        if format.is_video()
-            && u64::from(width.next_multiple_of(2)) * u64::from(height.next_multiple_of(2)) > MAX_VIDEO_PIXELS
-        {
+        let stored = format.container().map(|container| container.stored_size([width, height]));
+        if stored.is_some_and(|[width, height]| u64::from(width) * u64::from(height) > MAX_VIDEO_PIXELS) {
             return too_large(format!("{MAX_VIDEO_PIXELS} pixels a frame, as in 8192x4352"));
         }
         let is_fast = |(frames, seconds): (u32, u32)| frames > MAX_GIF_FPS * seconds;
@@ -242,16 +267,19 @@ impl Output {
                 Some(format!("{format} has {} bits a channel, not {}", depths.join(" or "), self.bits()))
             }
             _ if alpha && format == Format::Jpeg => Some("JPEG cannot keep alpha; PNG and WebP can".into()),
-            _ if alpha && format == Format::Mp4 => Some("MP4 cannot keep alpha; WebM and APNG can".into()),
+            _ if alpha && format == Format::Mp4 => {
+                Some("MP4 cannot keep alpha; MOV, WebM and APNG can".into())
+            }
             (Some(dpi), ..) if !(1.0..=65_535.0).contains(&dpi) => {
                 Some(format!("the dpi must be from 1 to 65535, not {dpi}"))
             }
             (_, Some(quality @ (0 | 101..)), _) => {
                 Some(format!("the quality must be from 1 to 100, not {quality}"))
             }
-            (.., Some(_)) if !format.holds_animation() => {
-                Some(format!("{format} holds one picture; write numbered frames, or GIF, APNG, MP4 or WebM"))
-            }
+            (.., None) if format == Format::Wav => Some("WAV holds sound, which needs a length".into()),
+            (.., Some(_)) if !format.holds_animation() => Some(format!(
+                "{format} holds one picture; write numbered frames, or GIF, APNG, MP4, WebM or MOV"
+            )),
             (.., Some(animation)) if format == Format::Gif && is_fast(animation.timing().rate) => {
                 Some(format!(
                     "browsers play a GIF at no more than {MAX_GIF_FPS} frames a second; ask for fewer, or for APNG or video"
@@ -274,8 +302,7 @@ impl Output {
         if self.dither && self.bits() != 8 {
             notices.push(format!("dithering changes nothing at {} bits a channel", self.bits()));
         }
-        if format.is_video() && (width | height) % 2 == 1 {
-            let [even_width, even_height] = [width, height].map(|side| side.next_multiple_of(2));
+        if let Some([even_width, even_height]) = stored.filter(|&stored| stored != [width, height]) {
             notices.push(format!("video needs even sides, so {width}x{height} is padded to {even_width}x{even_height} by repeating its edge"));
         }
         Ok(notices)

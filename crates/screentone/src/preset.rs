@@ -28,6 +28,24 @@ const EXTENDED: &[Preset] = presets![
     "lava.tone",
 ];
 const GLSL: &[Preset] = if cfg!(feature = "glsl") { presets!["raymarch.glsl"] } else { &[] };
+const FOR_MEDIA: &[Preset] = if cfg!(feature = "glsl") {
+    presets![
+        "crt.glsl",
+        "vhs.glsl",
+        "halftone.glsl",
+        "dither.glsl",
+        "bloom.glsl",
+        "cube.glsl",
+        "burn.glsl",
+        "dot_wipe.glsl",
+        "whip.glsl",
+        "bars.glsl",
+        "scope.glsl",
+    ]
+} else {
+    &[]
+};
+const FOR_MEDIA_WITH_TEXT: &[Preset] = if cfg!(feature = "text") { presets!["letters.glsl"] } else { &[] };
 const TEXT: &[Preset] = if cfg!(feature = "text") {
     presets!["hello_world.glsl", "tileset.glsl", "shuffle.glsl", "drift.glsl", "rings.glsl", "rain.glsl"]
 } else {
@@ -36,7 +54,7 @@ const TEXT: &[Preset] = if cfg!(feature = "text") {
 
 /// Every built-in shader that the enabled features can compile.
 pub fn presets() -> impl Iterator<Item = Preset> {
-    [MATERIALS, EXTENDED, TEXT, GLSL].into_iter().flatten().copied()
+    [MATERIALS, EXTENDED, TEXT, GLSL, FOR_MEDIA_WITH_TEXT, FOR_MEDIA].into_iter().flatten().copied()
 }
 
 impl Preset {

@@ -1,19 +1,14 @@
 //! A value for a control, as a person or a file gives it.
 
-use std::path::Path;
-
 use screentone_ir::{Control, Type};
-use screentone_load::text;
-use serde_json::Value;
+use screentone_load::{Keyframe, text};
 
-use crate::{Error, ErrorKind, read};
-
-/// The newest version of the values file, which it may state under `$version`.
-const VALUES_VERSION: f64 = 1.0;
+use crate::{Ease, Error, MousePoint};
 
 /// A value for [`Inputs::set`](crate::Inputs::set), made from a number, a boolean, several numbers or text.
 ///
-/// Text is a number, numbers between commas, `#RRGGBB`, `true`, `false`, or the name of an option.
+/// Text is a number, numbers between commas, `#RRGGBB`, `true`, `false`, or the name of an option. Two of
+/// those with `..` between them are a [sweep](Self::sweep).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting(Given);
 
@@ -21,6 +16,30 @@ pub struct Setting(Given);
 enum Given {
     Numbers(Vec<f64>),
     Text(String),
+    Sweep(Box<[Setting; 2]>),
+    Keys(Vec<Key>),
+    Mouse(Vec<MousePoint>),
+}
+
+/// The value that a uniform has at one time, for [`Setting::keys`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Key {
+    time: f64,
+    value: Setting,
+    ease: Ease,
+}
+
+impl Key {
+    /// A key at this many seconds, which is reached evenly from the one before.
+    pub fn new(seconds: f64, value: impl Into<Setting>) -> Self {
+        Self { time: seconds, value: value.into(), ease: Ease::default() }
+    }
+
+    /// The same key, reached in another way.
+    #[must_use]
+    pub fn ease(self, ease: Ease) -> Self {
+        Self { ease, ..self }
+    }
 }
 
 impl From<f64> for Setting {
@@ -80,14 +99,72 @@ impl From<&str> for Setting {
 }
 
 impl Setting {
-    /// The names and values in a JSON object, such as `{"density": 9, "tint": [1, 0.5, 0]}`.
-    pub fn from_json(json: &str) -> Result<Vec<(String, Self)>, Error> {
-        members("values", text::parse_json("values", json)?)
+    /// A value that goes evenly from one in a film's first frame to another in its last. A still has the first.
+    pub fn sweep(first: impl Into<Self>, last: impl Into<Self>) -> Self {
+        Self(Given::Sweep(Box::new([first.into(), last.into()])))
     }
 
-    /// As [`Self::from_json`], from a file.
-    pub fn from_json_file(path: impl AsRef<Path>) -> Result<Vec<(String, Self)>, Error> {
-        members(&path.as_ref().to_string_lossy(), read::json_file(path.as_ref())?)
+    /// A value that moves from key to key. Before the first and after the last it stays.
+    ///
+    /// ```
+    /// use screentone::{Key, Setting, Shader};
+    ///
+    /// let mut inputs = Shader::preset("halftone_dots")?.inputs();
+    /// let keys = [Key::new(0.0, 4), Key::new(2.0, 8).ease("ease-in-out".parse()?)];
+    /// inputs.set("density", Setting::keys(keys))?.set_time(5.0)?;
+    /// assert_eq!(inputs.current("density"), Some(vec![8.0]));
+    /// # Ok::<(), screentone::Error>(())
+    /// ```
+    pub fn keys(keys: impl IntoIterator<Item = Key>) -> Self {
+        Self(Given::Keys(keys.into_iter().collect()))
+    }
+
+    /// What a values file gives for `$mouse`.
+    pub(crate) fn mouse(path: Vec<MousePoint>) -> Self {
+        Self(Given::Mouse(path))
+    }
+
+    pub(crate) fn mouse_path(&self) -> Option<&[MousePoint]> {
+        if let Given::Mouse(path) = &self.0 { Some(path) } else { None }
+    }
+
+    pub(crate) fn moves(&self) -> bool {
+        matches!(&self.0, Given::Keys(_) | Given::Sweep(_))
+            || matches!(&self.0, Given::Text(text) if text.contains(".."))
+    }
+
+    /// If it moves, its keys as `resolve` reads them, and whether their times are shares of a film.
+    pub(crate) fn keyframes(
+        &self,
+        control: &Control,
+        resolve: impl Fn(&Self) -> Result<Vec<f64>, Error>,
+    ) -> Result<Option<(Vec<Keyframe>, bool)>, Error> {
+        let name = &control.name;
+        let ends = |[first, last]: [Self; 2]| vec![Key::new(0.0, first), Key::new(1.0, last)];
+        let (keys, spans_film) = match &self.0 {
+            Given::Keys(keys) => (keys.clone(), false),
+            Given::Sweep(values) => (ends(*values.clone()), true),
+            // The name of an option may have dots of its own.
+            Given::Text(text) if !control.options.contains(text) => match text.split_once("..") {
+                // In `0...5` the third dot could belong to either number.
+                Some((_, last)) if last.starts_with('.') => {
+                    return Err(Error::uniform(format!(
+                        "`{name}` cannot be `{text}`; write two dots, as in `0..0.5`"
+                    )));
+                }
+                Some((first, last)) => (ends([first.into(), last.into()]), true),
+                None => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        if keys.is_empty() || keys.iter().any(|key| !key.time.is_finite()) {
+            return Err(Error::uniform(format!(
+                "`{name}` needs at least one key, and a finite time for each"
+            )));
+        }
+        let resolved =
+            |key: &Key| Ok(Keyframe { time: key.time, numbers: resolve(&key.value)?, ease: key.ease });
+        Ok(Some((keys.iter().map(resolved).collect::<Result<_, Error>>()?, spans_film)))
     }
 
     /// The numbers that this gives `control`, or what is wrong with it.
@@ -96,6 +173,9 @@ impl Setting {
         let numbers = match &self.0 {
             Given::Numbers(numbers) => numbers.clone(),
             Given::Text(text) => parse(text, control)?,
+            Given::Sweep(_) | Given::Keys(_) | Given::Mouse(_) => {
+                return Err(format!("a key of `{name}` must have one value"));
+            }
         };
         if numbers.len() != default.len() {
             let split = matches!(&self.0, Given::Text(text) if !text.contains('.'))
@@ -174,38 +254,4 @@ fn colour(digits: &str) -> Option<Vec<f64>> {
         _ => return None,
     };
     Some(bytes.into_iter().map(|byte| f64::from(byte) / 255.0).collect())
-}
-
-/// Reads the names and values of a values file, which errors call `file`.
-fn members(file: &str, json: Value) -> Result<Vec<(String, Setting)>, Error> {
-    let Value::Object(mut members) = json else {
-        return Err(Error::new(
-            ErrorKind::Input,
-            format!("`{file}` must hold a JSON object of names and values"),
-        ));
-    };
-    if let Some(version) =
-        members.shift_remove("$version").filter(|version| version.as_f64() != Some(VALUES_VERSION))
-    {
-        return Err(Error::new(
-            ErrorKind::Version,
-            format!("`{file}` is of version {version}; this release reads {VALUES_VERSION}"),
-        ));
-    }
-    let number = |value: &Value| value.as_f64().or(value.as_bool().map(f64::from));
-    let setting = |(name, value): (String, Value)| {
-        let setting = match &value {
-            Value::String(text) => Some(text.as_str().into()),
-            Value::Bool(flag) => Some((*flag).into()),
-            Value::Array(items) => {
-                items.iter().map(number).collect::<Option<Vec<_>>>().map(|numbers| numbers[..].into())
-            }
-            other => other.as_f64().map(Setting::from),
-        };
-        let refuse =
-            || Error::uniform(format!("in `{file}`, `{name}` must be a number, numbers, text or a boolean"));
-        let setting = setting.ok_or_else(refuse)?;
-        Ok((name, setting))
-    };
-    members.into_iter().map(setting).collect()
 }

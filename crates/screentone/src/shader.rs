@@ -7,6 +7,8 @@ use std::sync::Arc;
 use screentone_load::Project;
 use screentone_material::{Limits, Material, Profile};
 
+#[cfg(feature = "glsl")]
+use crate::media::Programme;
 use crate::{Control, Diagnostic, Error, ErrorKind, Inputs, Language, Loader};
 
 /// A source that compiled. Clones are cheap, and it can be shared between threads.
@@ -24,7 +26,13 @@ pub(crate) struct Loaded {
     /// The includes, passes and fonts that were read.
     source_files: Vec<PathBuf>,
     image_files: Vec<PathBuf>,
+    #[cfg_attr(not(feature = "glsl"), expect(dead_code, reason = "it is empty"))]
+    programme: Programme,
 }
+
+/// Only GLSL plays anything.
+#[cfg(not(feature = "glsl"))]
+type Programme = ();
 
 /// How much of its budgets a material uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +82,32 @@ impl Shader {
         Loader::new().preset(name)
     }
 
-    pub(crate) fn new(project: Project, source_files: Vec<PathBuf>, image_files: Vec<PathBuf>) -> Self {
+    /// The shader of a project that was loaded from this disk.
+    pub(crate) fn loaded(project: Project, disk: crate::disk::Disk) -> Self {
+        #[cfg(feature = "glsl")]
+        let programme = Programme::of_source(&project, &disk.played);
+        #[cfg(not(feature = "glsl"))]
+        let programme = ();
+        Self::new(project, Vec::from_iter(disk.sources_read), Vec::from_iter(disk.media_read), programme)
+    }
+
+    /// The same source with other inputs.
+    #[cfg(feature = "glsl")]
+    pub(crate) fn rebound(&self, project: Project, programme: Programme) -> Self {
+        Self::new(project, self.0.source_files.clone(), self.0.image_files.clone(), programme)
+    }
+
+    #[cfg(feature = "glsl")]
+    pub(crate) fn programme(&self) -> &Programme {
+        &self.0.programme
+    }
+
+    fn new(
+        project: Project,
+        source_files: Vec<PathBuf>,
+        image_files: Vec<PathBuf>,
+        programme: Programme,
+    ) -> Self {
         Self(Arc::new(Loaded {
             warnings: project.warnings(),
             controls: project.controls.iter().cloned().map(Control).collect(),
@@ -90,6 +123,7 @@ impl Shader {
             project,
             source_files,
             image_files,
+            programme,
         }))
     }
 
@@ -175,45 +209,9 @@ impl Shader {
         self.project().free_samplers()
     }
 
-    /// The same shader with an image bound to a sampler, in each pass where that does not read a buffer or the
-    /// keyboard. Nothing is compiled again, and a renderer of either shader can draw the other.
-    ///
-    /// Any of `iChannel0` to `iChannel3` is accepted, even if the shader does not use it.
-    #[cfg(feature = "glsl")]
-    pub fn with_texture(&self, sampler: &str, texture: &crate::Texture) -> Result<Self, Error> {
-        let project = self.project().with_image(sampler, &texture.channel(self.project().sampling))?;
-        Ok(Self::new(project, self.0.source_files.clone(), self.0.image_files.clone()))
-    }
-
     /// The names of the samplers that still wait for a picture, in its host's order.
     pub fn free_inputs(&self) -> impl Iterator<Item = &str> {
         self.project().vacant_inputs().map(|(name, _)| name)
-    }
-
-    /// The same shader with a picture for each of its first [free inputs](Self::free_inputs), such as a filter's one or
-    /// a transition's two. The first picture's size becomes its default size.
-    #[cfg(feature = "glsl")]
-    pub fn with_inputs(&self, pictures: &[crate::Texture]) -> Result<Self, Error> {
-        let vacant: Vec<_> = self.project().vacant_inputs().collect();
-        if pictures.len() > vacant.len() {
-            let names: Vec<String> = vacant.iter().map(|(name, _)| format!("`{name}`")).collect();
-            let room = match names.len() {
-                0 => "has no free input for a picture".to_owned(),
-                1 => format!("takes one picture, for {}, and not {}", names[0], pictures.len()),
-                most => {
-                    format!("takes {most} pictures, for {}, and not {}", names.join(", "), pictures.len())
-                }
-            };
-            return Err(Error::uniform(format!("`{}` {room}", self.name())));
-        }
-        let mut project = self.project().clone();
-        for ((sampler, sampling), picture) in vacant.into_iter().zip(pictures) {
-            project = project.with_image(sampler, &picture.channel(sampling))?;
-        }
-        if let Some(first) = pictures.first() {
-            project.default_size = first.size().into();
-        }
-        Ok(Self::new(project, self.0.source_files.clone(), self.0.image_files.clone()))
     }
 
     /// The other sources that it was compiled from, includes and passes, by the names that diagnostics give them.
@@ -245,9 +243,17 @@ impl Shader {
         self.0.image_files.iter().map(PathBuf::as_path)
     }
 
-    /// Every other file that it was made from: its includes, passes, fonts and images.
+    /// Every other file that it was made from: its includes, passes, fonts, images, clips and sounds.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.0.source_files.iter().map(PathBuf::as_path).chain(self.images())
+        let named = self.0.source_files.iter().map(PathBuf::as_path).chain(self.images());
+        #[cfg(feature = "glsl")]
+        let named = {
+            let is_new = |file: &&Path| {
+                !self.images().any(|image| std::path::absolute(image).is_ok_and(|image| image == *file))
+            };
+            named.chain(self.programme().files().filter(is_new))
+        };
+        named
     }
 }
 

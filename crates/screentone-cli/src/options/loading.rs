@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
-use screentone::{Error, ErrorKind, Filter, Host, Loader, Shader, Texture, Wrap};
+use screentone::{Error, ErrorKind, Filter, Host, Loader, Media, Shader, Wrap};
 
 use super::parse::{assignment, folder};
 use crate::output::is_standard_stream;
@@ -14,10 +14,10 @@ use crate::report;
 #[derive(Args, Default)]
 #[command(next_help_heading = "GLSL", group = ArgGroup::new("pictures").multiple(true))]
 pub struct Loading {
-    /// Give a picture, or - for standard input, to the shader's next free input; the first sets the default size; repeatable
+    /// Give a picture, a clip, a sound, a folder or - for standard input to the shader's next free input; the first sets the default size, rate and length; repeatable
     #[arg(short = 'i', long = "input", value_name = "FILE", value_hint = ValueHint::FilePath, group = "pictures")]
     inputs: Vec<PathBuf>,
-    /// Bind a picture to the sampler of this name, such as iChannel0; repeatable
+    /// Bind a picture, a clip, a sound or frames such as in/%04d.png to the sampler of this name, such as iChannel0; repeatable
     #[arg(long = "texture", value_name = "NAME=FILE", value_parser = assignment, group = "pictures")]
     textures: Vec<(String, String)>,
     /// How one texture, or each, is read between texels: nearest, linear or mipmap [default: the host's, or mipmap]
@@ -44,9 +44,15 @@ pub struct Loading {
     /// Define a macro, as 1 if no value is given; repeatable
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
-    /// The picture from standard input, which can be read only once and may serve several shaders.
+    /// The program that reads and writes video and compressed sound [default: ffmpeg]
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+    pub ffmpeg: Option<PathBuf>,
+    /// The rate at which numbered frames play, if the command has one.
     #[arg(skip)]
-    piped: OnceLock<Texture>,
+    frame_rate: OnceLock<Option<f64>>,
+    /// What standard input holds, which can be read only once and may serve several shaders.
+    #[arg(skip)]
+    piped: OnceLock<Media>,
 }
 
 fn host() -> impl TypedValueParser<Value = Host> {
@@ -87,6 +93,11 @@ fn mode_for<T: Copy>(sampler: &str, modes: &[(Option<String>, T)]) -> Option<T> 
 }
 
 impl Loading {
+    /// Sets the rate of numbered frames, before anything is loaded.
+    pub fn play_frames_at(&self, fps: Option<f64>) {
+        self.frame_rate.get_or_init(|| fps);
+    }
+
     pub fn has_inputs(&self) -> bool {
         !self.inputs.is_empty()
     }
@@ -99,6 +110,11 @@ impl Loading {
         self.bind(self.compile(path)?, |_| true)
     }
 
+    fn loader(&self) -> Result<Loader, Error> {
+        let loader = self.ffmpeg.iter().fold(Loader::new(), Loader::ffmpeg);
+        self.frame_rate.get().copied().flatten().into_iter().try_fold(loader, Loader::frame_rate)
+    }
+
     /// Compiles a shader, but binds none of its textures yet.
     pub fn compile(&self, path: &Path) -> Result<Shader, Error> {
         if is_standard_stream(path) && self.inputs.iter().any(|file| is_standard_stream(file)) {
@@ -107,7 +123,7 @@ impl Loading {
                 "standard input can hold the shader or a picture, but not both",
             ));
         }
-        let mut loader = self.host.into_iter().fold(Loader::new(), Loader::host);
+        let mut loader = self.host.into_iter().fold(self.loader()?, Loader::host);
         if let Some(output) = &self.map {
             loader = loader.map(output);
         }
@@ -136,15 +152,22 @@ impl Loading {
 
     /// Binds the textures of the samplers that `applies` takes, and then gives the inputs to those that are left.
     pub fn bind(&self, mut shader: Shader, applies: impl Fn(&str) -> bool) -> Result<Shader, Error> {
+        let loader = self.loader()?;
         for (sampler, file) in &self.textures {
             if applies(sampler) {
-                shader = shader.with_texture(sampler, &self.sampled(sampler, Texture::open(file)?))?;
+                shader = shader.with_media(sampler, &self.sampled(sampler, loader.media(file)?))?;
             }
         }
-        let free: Vec<&str> = shader.free_inputs().take(self.inputs.len()).collect();
-        let mut pictures = Vec::new();
-        for (index, file) in self.inputs.iter().enumerate() {
-            pictures.push(self.sampled(free.get(index).unwrap_or(&""), self.input(file)?));
+        let mut opened = Vec::new();
+        for file in &self.inputs {
+            opened.extend(self.input(&loader, file)?);
+        }
+        let free: Vec<&str> = shader.free_inputs().take(opened.len()).collect();
+        let mut names = free.iter();
+        let mut inputs = Vec::new();
+        for media in opened {
+            let name = if media.is_sound() && shader.awaits_sound() { None } else { names.next() };
+            inputs.push(self.sampled(name.unwrap_or(&""), media));
         }
         let is_bound =
             |name: &str| free.contains(&name) || self.textures.iter().any(|(sampler, _)| sampler == name);
@@ -154,22 +177,22 @@ impl Loading {
                 "--filter and --wrap change nothing for `{name}`, which no --texture binds"
             ));
         }
-        shader.with_inputs(&pictures)
+        shader.with_media_inputs(&inputs)
     }
 
-    fn input(&self, file: &Path) -> Result<Texture, Error> {
+    fn input(&self, loader: &Loader, file: &Path) -> Result<Vec<Media>, Error> {
         if !is_standard_stream(file) {
-            return Texture::open(file);
+            return loader.media_in(file);
         }
-        if let Some(picture) = self.piped.get() {
-            return Ok(picture.clone());
+        if let Some(media) = self.piped.get() {
+            return Ok(vec![media.clone()]);
         }
-        let picture = Texture::read("-", std::io::stdin().lock())?;
-        Ok(self.piped.get_or_init(|| picture).clone())
+        let media = loader.read_media("-", std::io::stdin().lock())?;
+        Ok(vec![self.piped.get_or_init(|| media).clone()])
     }
 
-    /// The texture with whichever modes are given for this sampler.
-    fn sampled(&self, sampler: &str, texture: Texture) -> Texture {
+    /// The same with whichever modes are given for this sampler.
+    fn sampled(&self, sampler: &str, media: Media) -> Media {
         let filter = mode_for(sampler, &self.filters).map(|name| match name {
             FilterName::Nearest => Filter::Nearest,
             FilterName::Linear => Filter::Linear,
@@ -180,7 +203,7 @@ impl Loading {
             WrapName::Repeat => Wrap::Repeat,
             WrapName::Mirror => Wrap::Mirror,
         });
-        let filtered = filter.into_iter().fold(texture, Texture::with_filter);
-        wrap.into_iter().fold(filtered, Texture::with_wrap)
+        let filtered = filter.into_iter().fold(media, Media::with_filter);
+        wrap.into_iter().fold(filtered, Media::with_wrap)
     }
 }

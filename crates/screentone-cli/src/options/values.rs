@@ -13,16 +13,16 @@ use crate::report;
 #[derive(Args)]
 #[command(next_help_heading = "Values")]
 pub struct Values {
-    /// Set a uniform to a number, a,b,c, #RRGGBB, true, false or an option's name; repeatable
+    /// Set a uniform to a number, a,b,c, #RRGGBB, true, false or an option's name, or to A..B over a film; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
-    /// Set uniforms from a JSON object; --set wins
+    /// Set uniforms, their keys and a path for the mouse from a JSON object; --set wins
     #[arg(long = "values", value_name = "FILE.json")]
     pub file: Option<PathBuf>,
     /// The time in seconds; it is GLSL's iTime, and advances a material's `phase`
     #[arg(long, value_name = "S", default_value_t = 0.0, allow_hyphen_values = true, value_parser = number)]
     time: f64,
-    /// The steps a second that GLSL sees, in iFrame, iTimeDelta and feedback [default: --fps if given, or else 60]
+    /// The steps a second that GLSL sees, in iFrame, iTimeDelta and feedback [default: --fps, or the input clip's, or 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
     pub step_rate: Option<f64>,
     /// Where GLSL's iDate starts: a local time such as 2026-01-31T10:09:00, or now [default: 1 January 2000]
@@ -31,6 +31,12 @@ pub struct Values {
     /// The colours of GLSL's iAccent and iBackground
     #[arg(long, value_name = "NAME", default_value = "amber", ignore_case = true, value_parser = theme())]
     theme: Theme,
+    /// The seconds by which a transition's clips overlap [default: 1]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = number)]
+    pub transition: Option<f64>,
+    /// The seconds for which a transition shows each picture alone [default: 3, or what fills the film]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = number)]
+    pub hold: Option<f64>,
     /// Hold a key of GLSL's keyboard, by its letter, name or code: always, or from second A until B; repeatable
     #[arg(long = "key", value_name = "KEY[=A..B]", value_parser = press)]
     presses: Vec<(u8, Range<f64>)>,
@@ -64,6 +70,12 @@ impl Values {
         }
         if let Some(rate) = self.step_rate {
             inputs.set_step_rate(rate)?;
+        }
+        if let Some(seconds) = self.hold {
+            inputs.set_hold(seconds)?;
+        }
+        if let Some(seconds) = self.transition {
+            inputs.set_transition(seconds)?;
         }
         if let Some(date) = self.date {
             inputs.set_date(date);

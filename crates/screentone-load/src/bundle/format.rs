@@ -6,7 +6,7 @@
 use screentone_ir as ir;
 use serde::{Serialize, Serializer};
 
-use crate::{Language, Operator, Role, Signal};
+use crate::{Language, Operator, Role, Signal, SoundLayout};
 
 /// The version that is written.
 pub const VERSION: u32 = 4;
@@ -42,6 +42,11 @@ pub struct Bundle {
     /// buffer was just drawn.
     #[cfg_attr(test, ts(optional = nullable))]
     pub(super) halving: Option<Pass>,
+    /// The Sound pass, if there is one. Its pixels are the samples from its time on, at 44,100 a second, in rows from
+    /// the bottom. It writes floats, as a buffer's pass does, with left in red and right in green.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub(super) sound: Option<Pass>,
     /// The images that channels are bound to, each once.
     pub(super) images: Vec<Image>,
     /// The first picture.
@@ -272,6 +277,10 @@ pub struct Channel {
     pub sampling: Option<[u32; 3]>,
     /// If it reads an image or an atlas, this is the index of that among the bundle's images.
     pub image: Option<usize>,
+    /// If it listens to a sound, this is how its host lays that out. Its image is then that of the first picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub sound: Option<SoundLayout>,
 }
 
 #[derive(Debug, Serialize)]

@@ -19,6 +19,11 @@ pub fn write(moment: &Moment, encode: &dyn Fn(&Texture) -> Result<Image, Error>)
         buffers.push(write_pass(moment, index, pass, &mut textures));
     }
     let image = buffers.pop().expect("the last pass draws the picture");
+    let sound = project.sound.iter().flatten().next().map(|sound| {
+        let pass = &sound.pipeline.image;
+        let written = write_pass(&moment.timeline.at(sound, 0.0), 0, pass, &mut textures);
+        format::Pass { fragment: glsl::write(&pass.program, &pass.channels, true), ..written }
+    });
 
     let mut provided = project.settable.iter().filter_map(crate::Uniform::provided);
     let has_themes =
@@ -49,6 +54,7 @@ pub fn write(moment: &Moment, encode: &dyn Fn(&Texture) -> Result<Image, Error>)
         fixed: moment.fixed_texels(),
         image,
         halving: if has_levels { Some(halving_pass()) } else { None },
+        sound,
         images: textures.into_iter().map(encode).collect::<Result<_, _>>()?,
         start: start(moment, has_themes),
         budget: None,
@@ -119,6 +125,7 @@ fn write_pass<'p>(
         pass.program.samplers.iter().zip(&described.samplers).zip(&pass.channels)
     {
         let mut written = unbound_channel(&sampler.name, sampler.shape, described.role);
+        written.sound = described.layout;
         if let Some(channel) = channel {
             written.sampling = Some(sampling(channel.filter, channel.wrap));
             match &channel.source {
@@ -185,6 +192,7 @@ fn unbound_channel(name: &str, shape: Shape, kind: Role) -> format::Channel {
         buffer: None,
         sampling: None,
         image: None,
+        sound: None,
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use screentone_glsl::{self as compiler, File, Place};
 use screentone_ir::{Channel, Code, Shape, Source};
 
-use super::media::{Library, StandIn};
+use super::media::{Library, Loaded};
 use super::pass::{Compiled, open};
 use super::{Generated, Input, Wire, at, locate};
 use crate::{Diagnostic, Files, Formula, Options, Role, Sampler, Sampling};
@@ -28,7 +28,7 @@ pub enum Feed {
     /// It is unbound. If a picture was named for it, this says why that is missing.
     Nothing(Option<String>),
     Atlas(Channel),
-    Image(Channel, Option<StandIn>),
+    Image(Loaded, Sampling),
     Generated(Channel, Generated),
     Keyboard,
     Pass(Named, Sampling),
@@ -108,7 +108,7 @@ fn follow(
         compiler::Diagnostic::error(Code::Type, place.clone(), format!("`{name}` is a {kind}, {reason}"))
     };
     let shape = Shape::of_sampler(kind).ok_or_else(|| mismatch("which cannot be wired".into()))?;
-    let is_flat = matches!(input, Input::Keyboard | Input::Generated(_) | Input::Buffer(_));
+    let is_flat = matches!(input, Input::Keyboard | Input::Generated(_) | Input::Buffer(_) | Input::Sound(_));
     let is_pass = matches!(input, Input::Itself | Input::Pass(_));
     if (is_flat && shape != Shape::Flat) || (is_pass && shape == Shape::Volume) {
         return Err(mismatch(format!("and `{input}` is flat")));
@@ -124,7 +124,7 @@ fn follow(
             Ok(Feed::Generated(library.generated(*generated, *sampling), *generated))
         }
         _ => match library.load(wire, shape, files, pass.file_at(place)) {
-            Ok((texture, stand_in)) => Ok(Feed::Image(sampling.of(Source::Texture(texture)), stand_in)),
+            Ok(loaded) => Ok(Feed::Image(loaded, *sampling)),
             Err(_) if shape == Shape::Flat && options.bound_later.contains(name) => Ok(Feed::Nothing(None)),
             Err(error) if wire.may_be_missing => Ok(Feed::Nothing(Some(error.to_string()))),
             Err(error) => Err(at(place, &error)),
@@ -133,13 +133,21 @@ fn follow(
 }
 
 impl Feed {
+    /// Whether what it reads may differ from one step to the next.
+    pub fn changes(&self) -> bool {
+        match self {
+            Self::Keyboard | Self::Pass(..) => true,
+            Self::Image(loaded, _) => loaded.layout.is_some() || loaded.playing.is_some(),
+            Self::Nothing(_) | Self::Atlas(_) | Self::Generated(..) => false,
+        }
+    }
+
     /// Makes the channel that a back end takes. `number_of` gives the number of a pass's buffer from its name.
     pub fn channel(&self, number_of: impl Fn(&str) -> usize) -> Option<Channel> {
         match self {
             Self::Nothing(_) => None,
-            Self::Atlas(channel) | Self::Image(channel, _) | Self::Generated(channel, _) => {
-                Some(channel.clone())
-            }
+            Self::Atlas(channel) | Self::Generated(channel, _) => Some(channel.clone()),
+            Self::Image(loaded, sampling) => Some(sampling.of(Source::Texture(loaded.texture.clone()))),
             // Shadertoy reads it so whatever the settings say. A blend would let one key press its neighbour.
             Self::Keyboard => Some(Sampling::NEAREST_CLAMPED.of(Source::Keyboard)),
             Self::Pass(named, sampling) => Some(sampling.of(Source::Buffer(number_of(&named.name)))),
@@ -164,11 +172,10 @@ pub fn describe(pass: &Compiled, feeds: &[Feed]) -> Vec<Sampler> {
         let vacancy = match feed {
             Feed::Nothing(_) => Some(host.sampling),
             Feed::Generated(_, generated) if generated.is_stand_in() => Some(host.sampling),
-            Feed::Image(channel, Some(stand_in)) if stand_in.is_for_picture => {
-                Some(Sampling { filter: channel.filter, wrap: channel.wrap })
-            }
+            Feed::Image(Loaded { stand_in: Some(_), layout: None, .. }, sampling) => Some(*sampling),
             _ => None,
         };
+        let loaded = if let Feed::Image(loaded, _) = feed { Some(loaded) } else { None };
         let warning =
             if sampler.is_read && warned < MAX_LOCATED { warning(sampler, feed, pass.files()) } else { None };
         warned += usize::from(warning.is_some());
@@ -179,6 +186,8 @@ pub fn describe(pass: &Compiled, feeds: &[Feed]) -> Vec<Sampler> {
             is_read: sampler.is_read,
             role,
             vacancy,
+            layout: loaded.and_then(|loaded| loaded.layout),
+            playing: loaded.and_then(|loaded| loaded.playing.clone()),
             warning,
         });
     }
@@ -206,7 +215,9 @@ fn warning(sampler: &compiler::Sampler, feed: &Feed, files: &[File]) -> Option<D
                     .about_unbound_sampler(),
             )
         }
-        Feed::Image(_, Some(stand_in)) => Some(warn(stand_in.reason.clone(), stand_in.hint)),
+        Feed::Image(Loaded { stand_in: Some(stand_in), .. }, _) => {
+            Some(warn(stand_in.reason.clone(), stand_in.hint))
+        }
         Feed::Generated(_, generated) => Some(warn(generated.warning(name)?, None)),
         _ => None,
     }

@@ -8,10 +8,6 @@ use crate::hosts::shadertoy::stand_in;
 /// An image that needs no file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Generated {
-    /// The spectrum of silence.
-    Spectrum,
-    /// The wave of silence, which rests at a half.
-    Wave,
     /// The curve that changes nothing.
     Ramp,
     /// Transparent black, as a buffer is before anything draws to it.
@@ -29,11 +25,6 @@ impl Generated {
             Texture::new(width, height, Texels::Rgba8(texels)).expect("it fits its size")
         };
         match self {
-            Self::Spectrum => image(512, 1, |_, _| [0, 0, 0, 255]),
-            Self::Wave => {
-                let half = Texels::Rgba32(vec![[0.5, 0.5, 0.5, 1.0]; 512]);
-                Texture::new(512, 1, half).expect("it fits its size")
-            }
             Self::Ramp => image(256, 1, |x, _| [x as u8, 0, 0, 255]),
             Self::Clear => image(1, 1, |_, _| [0; 4]),
             Self::Clouds => stand_in::noise(Shape::Flat, false),
@@ -56,9 +47,6 @@ impl Generated {
     /// What the user should know about a sampler that reads it.
     pub(super) fn warning(self, sampler: &str) -> Option<String> {
         match self {
-            Self::Spectrum | Self::Wave => {
-                Some(format!("sound is not supported, so `{sampler}` reads silence"))
-            }
             Self::Clouds | Self::Chequers => {
                 Some(format!("no texture is bound to `{sampler}`, so it reads a stand-in"))
             }

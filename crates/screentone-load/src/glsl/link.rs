@@ -1,6 +1,7 @@
 //! Finding every pass that a picture needs, and putting them in order.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use screentone_glsl::{self as compiler, File, Place};
 use screentone_ir::{self as ir, Buffer, Code, Pipeline};
@@ -10,10 +11,10 @@ use super::controls::{self, Controls};
 use super::media::Library;
 use super::pass::{self, Compiled, Compiler};
 use super::showing::showing;
-use super::source::is_host_text;
+use super::source::{HOST_TEXT, is_host_text};
 use super::{PassSource, to_error, unset};
-use crate::hosts::Host;
-use crate::{Clock, Error, Files, Language, Options, Origin, Outline, Pass, Project, SourceText};
+use crate::hosts::{Host, shadertoy};
+use crate::{Clock, Diagnostic, Error, Files, Language, Options, Origin, Outline, Pass, Project, SourceText};
 
 /// The most passes of one shader that are compiled apart. Each may take the compiler 5 s.
 pub const MAX_PASSES: usize = 16;
@@ -48,8 +49,9 @@ pub fn load(
     };
     match linker.visit(main) {
         Ok(()) => {
-            let outline = linker.outline();
-            finish(linker.ordered, outline.clone()).map_err(|error| error.with_outline(outline))
+            let sound = linker.sound();
+            let outline = linker.outline(sound.iter().flatten().next());
+            finish(linker.ordered, sound, outline.clone()).map_err(|error| error.with_outline(outline))
         }
         Err(error) => Err(error.with_outline(linker.guess_outline())),
     }
@@ -62,6 +64,21 @@ struct Wired {
 }
 
 impl Wired {
+    /// The pass as a back end takes it, and what else is known of it. `number_of` numbers a buffer by its name.
+    fn linked(&self, controls: &Controls, number_of: impl Fn(&str) -> usize + Copy) -> (ir::Pass, Pass) {
+        let Self { pass, feeds } = self;
+        let channels = feeds.iter().map(|feed| feed.channel(number_of)).collect();
+        let described = Pass {
+            name: pass.name().to_owned(),
+            title: pass.source.title.clone(),
+            size: pass.source.size.clone(),
+            uniforms: controls.bind(pass),
+            samplers: channels::describe(pass, feeds),
+            atlases: pass.code.atlases.clone(),
+        };
+        (ir::Pass { program: pass.code.program.clone(), channels }, described)
+    }
+
     fn passes_read(&self) -> impl Iterator<Item = &Named> {
         self.feeds.iter().filter_map(|feed| if let Feed::Pass(named, _) = feed { Some(named) } else { None })
     }
@@ -133,15 +150,37 @@ impl Linker<'_> {
         self.visit(self.described[position].clone())
     }
 
+    /// Compiles the Sound pass, if any text has one. The picture does not need it, so its errors are kept for later.
+    fn sound(&mut self) -> Option<Result<Wired, Vec<Diagnostic>>> {
+        let [form, older_form] =
+            shadertoy::sound::forms(self.described.iter().rfind(|source| source.is_sound)?);
+        let mut compiled = self.compiler.compile(form, self.files, self.options);
+        // Macros and includes may hide which form the author wrote, but the wrong one fails in the host's own text.
+        let is_of_host = |error: &Error| error.diagnostics().iter().any(|found| found.file() == HOST_TEXT);
+        if compiled.as_ref().is_err_and(is_of_host) {
+            compiled = self.compiler.compile(older_form, self.files, self.options);
+        }
+        let wired = compiled.and_then(|pass| {
+            let connected = channels::connect(&pass, self.files, &mut self.library, self.options);
+            let mut feeds = connected.map_err(|error| to_error([error], pass.files()))?;
+            for feed in feeds.iter_mut().filter(|feed| feed.changes()) {
+                *feed = Feed::Nothing(Some("a Sound pass reads only still images".to_owned()));
+            }
+            Ok(Wired { pass, feeds })
+        });
+        Some(wired.map_err(|error| error.diagnostics().to_vec()))
+    }
+
     /// The outline of a project whose passes have all compiled. Its texts follow the order of its passes.
-    fn outline(&self) -> Outline {
+    fn outline(&self, sound: Option<&Wired>) -> Outline {
+        let all = sound.into_iter().chain(&self.ordered);
         let mut texts = Vec::new();
-        for Wired { pass, .. } in &self.ordered {
+        for Wired { pass, .. } in all.clone() {
             let (own, included) = pass.files().split_at(1 + pass.code.unit.anatomy.preludes);
             texts.extend(own[1..].iter().chain(&own[..1]).chain(included));
         }
         // A text that several passes share is listed where the last of them runs, so the main source comes last.
-        let mut passes = self.distinct(self.ordered.iter().rev().map(|wired| &wired.pass.source.code));
+        let mut passes = self.distinct(all.rev().map(|wired| &wired.pass.source.code));
         passes.reverse();
         Outline { sources: self.distinct(texts), passes: passes.into_iter().map(|text| text.name).collect() }
     }
@@ -189,7 +228,11 @@ impl Linker<'_> {
 }
 
 /// Puts the compiled passes together, with their controls shared and their buffers numbered.
-fn finish(ordered: Vec<Wired>, outline: Outline) -> Result<Project, Error> {
+fn finish(
+    ordered: Vec<Wired>,
+    sound: Option<Result<Wired, Vec<Diagnostic>>>,
+    outline: Outline,
+) -> Result<Project, Error> {
     let mut warnings: Vec<_> =
         ordered.iter().rev().flat_map(|wired| wired.pass.code.warnings.clone()).collect();
     let wired = needed(ordered);
@@ -197,7 +240,8 @@ fn finish(ordered: Vec<Wired>, outline: Outline) -> Result<Project, Error> {
     let main = &wired[main_index].pass.source;
 
     // The main source's controls come first, since they are the ones that its author sees.
-    let main_first = wired[main_index..].iter().chain(&wired[..main_index]).map(|wired| &wired.pass);
+    let main_first = wired[main_index..].iter().chain(&wired[..main_index]);
+    let main_first = main_first.chain(sound.iter().flatten()).map(|wired| &wired.pass);
     let mut controls = Controls::default();
     for pass in main_first.clone() {
         controls.add(pass)?;
@@ -209,19 +253,11 @@ fn finish(ordered: Vec<Wired>, outline: Outline) -> Result<Project, Error> {
     };
     let mut buffers = Vec::new();
     let mut passes = Vec::new();
-    for reader @ Wired { pass, feeds } in &wired {
+    for reader in &wired {
         validate_shapes(reader, |name| wired[number_of(name)].pass.source.is_cube)?;
-        let channels = feeds.iter().map(|feed| feed.channel(number_of)).collect();
-        let program = pass.code.program.clone();
-        buffers.push(Buffer { pass: ir::Pass { program, channels }, precision: pass.source.precision });
-        passes.push(Pass {
-            name: pass.name().to_owned(),
-            title: pass.source.title.clone(),
-            size: pass.source.size.clone(),
-            uniforms: controls.bind(pass),
-            samplers: channels::describe(pass, feeds),
-            atlases: pass.code.atlases.clone(),
-        });
+        let (pass, described) = reader.linked(&controls, number_of);
+        buffers.push(Buffer { pass, precision: reader.pass.source.precision });
+        passes.push(described);
     }
     let settable = controls::settable(&passes);
 
@@ -234,7 +270,7 @@ fn finish(ordered: Vec<Wired>, outline: Outline) -> Result<Project, Error> {
     } else {
         buffers.remove(main_index).pass
     };
-    Ok(Project {
+    let mut project = Project {
         name: main.code.name.clone(),
         source: main.code.text.clone(),
         host: Some(main.host.name),
@@ -243,14 +279,34 @@ fn finish(ordered: Vec<Wired>, outline: Outline) -> Result<Project, Error> {
         sampling: main.host.sampling,
         mouse: main.host.mouse,
         passes,
-        controls: controls.list,
+        sound: None,
+        controls: controls.list.clone(),
         settable,
         clock: Some(Clock::Time { period: wired.iter().rev().find_map(|wired| wired.pass.code.period) }),
         default_size: DEFAULT_SIZE,
         compiler_warnings: warnings,
         outline,
         origin: Origin::Glsl(wired.iter().map(|wired| wired.pass.code.unit.clone()).collect()),
-    })
+    };
+    if let Some(Err(errors)) = &sound {
+        project.compiler_warnings.extend(errors.iter().take(1).map(Diagnostic::in_sound_pass));
+    }
+    project.sound = sound.map(|sound| Ok(Arc::new(sound_project(&sound?, &controls, &project))));
+    Ok(project)
+}
+
+/// Makes a project of a Sound pass, which the timeline of the picture's project can be read for.
+fn sound_project(sound: &Wired, controls: &Controls, picture: &Project) -> Project {
+    let (image, pass) = sound.linked(controls, |_| unreachable!("a Sound pass reads no buffer"));
+    Project {
+        pipeline: image.into(),
+        passes: vec![pass],
+        // Its samples go on through a loop of the picture.
+        clock: Some(Clock::Time { period: None }),
+        compiler_warnings: sound.pass.code.warnings.clone(),
+        origin: Origin::Glsl(vec![sound.pass.code.unit.clone()]),
+        ..picture.clone()
+    }
 }
 
 /// Checks that each sampler which reads a pass is a cube just if that pass draws one.

@@ -1,4 +1,4 @@
-//! The images, cubes and volumes that wires name.
+//! The images, cubes, volumes, clips and sounds that wires name.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -8,7 +8,7 @@ use screentone_ir::{Channel, Original, Shape, Source, Texels, Texture};
 
 use super::{Generated, Input, Wire};
 use crate::hosts::shadertoy::{Stock, media as site, stand_in};
-use crate::{Error, ErrorKind, Files, Purpose, Sampling, text};
+use crate::{Error, ErrorKind, FileKind, Files, Playing, Purpose, Sampling, SoundLayout, text};
 
 /// What may stand for the `{}` in the path of a cube.
 const FACE_NAMES: [[&str; 6]; 4] = [
@@ -18,21 +18,49 @@ const FACE_NAMES: [[&str; 6]; 4] = [
     ["posx", "negx", "posy", "negy", "posz", "negz"],
 ];
 const SOUND_ENDINGS: [&str; 4] = ["mp3", "ogg", "wav", "flac"];
-const VIDEO_ENDINGS: [&str; 4] = ["webm", "ogv", "mp4", "mov"];
 
 /// Why a channel has a generated image in place of its own, and what the user can do about it.
+#[derive(Clone)]
 pub struct StandIn {
     pub reason: String,
     pub hint: Option<&'static str>,
-    /// Whether a picture of the user's could take its place.
-    pub is_for_picture: bool,
+}
+
+/// What a wire leads to.
+#[derive(Clone)]
+pub struct Loaded {
+    /// For a clip or a sound this only keeps the place of what is played.
+    pub texture: Arc<Texture>,
+    pub stand_in: Option<StandIn>,
+    pub layout: Option<SoundLayout>,
+    pub playing: Option<Playing>,
+}
+
+impl Loaded {
+    fn still(texture: impl Into<Arc<Texture>>) -> Self {
+        Self { texture: texture.into(), stand_in: None, layout: None, playing: None }
+    }
+
+    fn standing_in(self, reason: String, hint: Option<&'static str>) -> Self {
+        Self { stand_in: Some(StandIn { reason, hint }), ..self }
+    }
+
+    fn listening(layout: SoundLayout) -> Self {
+        Self { layout: Some(layout), ..Self::still(layout.without_sound(0.0)) }
+    }
+
+    fn awaiting_sound(layout: SoundLayout, sampler: &str) -> Self {
+        let heard = if layout.has_stand_in() { "a stand-in for music" } else { "silence" };
+        let reason = format!("no sound is given, so `{sampler}` reads {heard}");
+        Self::listening(layout).standing_in(reason, Some("`-i FILE` gives it a sound"))
+    }
 }
 
 /// The textures of one project, which its passes share.
 #[derive(Default)]
 pub struct Library {
     /// Each is kept under the names of its files, its shape, and whether it is flipped.
-    loaded: HashMap<(Vec<String>, Shape, bool), Arc<Texture>>,
+    loaded: HashMap<(Vec<String>, Shape, bool), Loaded>,
     /// The same for the stand-ins of Shadertoy's media, by title.
     stock: HashMap<(&'static str, Shape, bool), Option<Arc<Texture>>>,
     generated: HashMap<Generated, Arc<Texture>>,
@@ -61,7 +89,7 @@ impl Library {
         shape: Shape,
         files: &mut dyn Files,
         from: &str,
-    ) -> Result<(Arc<Texture>, Option<StandIn>), Error> {
+    ) -> Result<Loaded, Error> {
         let sampler = &wire.sampler;
         let path = wire.input.to_string();
         let ending = text::ending(&path);
@@ -70,42 +98,31 @@ impl Library {
             let texture = stand_in::noise(shape, ending == "png");
             let texture = if is_flipped { flipped(texture) } else { texture };
             let reason = format!("{cause}, so `{sampler}` reads stand-in noise");
-            Ok((Arc::new(texture), Some(StandIn { reason, hint, is_for_picture: true })))
+            Ok(Loaded::still(texture).standing_in(reason, hint))
         };
 
-        let is_sound_file = SOUND_ENDINGS.contains(&ending.as_str());
-        let is_video_file = VIDEO_ENDINGS.contains(&ending.as_str());
-        if (is_sound_file || is_video_file) && !site::is_on_the_site(&path) {
-            return Err(Error::new(
-                ErrorKind::Input,
-                format!("`{path}` is a video or a sound, which is not supported"),
-            ));
-        }
-        if (is_sound_file || wire.input == Input::Sound) && shape == Shape::Flat {
-            let reason = format!("sound is not supported, so `{sampler}` reads silence");
-            return Ok((
-                Arc::new(stand_in::silence()),
-                Some(StandIn { reason, hint: None, is_for_picture: false }),
-            ));
-        }
-        if is_video_file {
-            return noise(&format!("`{path}` is a video, which is not supported"), None);
-        }
-        if wire.input == Input::Webcam {
-            return noise("a webcam is not supported", None);
+        match wire.input {
+            Input::Sound(layout) => return Ok(Loaded::awaiting_sound(layout, sampler)),
+            Input::Webcam => {
+                return noise("there is no webcam", Some("`-i FILE` gives it a clip or a picture"));
+            }
+            _ => {}
         }
 
         let stock = Stock::at_path(&path).or(wire.stock);
         let names = match find(&wire.input, shape, files, from) {
             Ok(names) => names,
             Err(Missing { path: missing, .. }) if site::is_on_the_site(&path) => {
+                if SOUND_ENDINGS.contains(&ending.as_str()) && shape == Shape::Flat {
+                    return Ok(Loaded::awaiting_sound(SoundLayout::Analyser, sampler));
+                }
                 let cause = format!("cannot find `{missing}`");
                 let hint = Some("`--media DIR` names a folder to look in");
                 let known =
                     stock.and_then(|stock| Some((stock.title, self.stand_in(&stock, shape, is_flipped)?)));
                 let Some((title, texture)) = known else { return noise(&cause, hint) };
                 let reason = format!("{cause}, so `{sampler}` reads a stand-in for Shadertoy's {title}");
-                return Ok((texture, Some(StandIn { reason, hint, is_for_picture: true })));
+                return Ok(Loaded::still(texture).standing_in(reason, hint));
             }
             Err(Missing { error, .. }) if path.contains("{}") && shape == Shape::Cube => {
                 return Err(Error::new(ErrorKind::Input, format!("the cube `{path}` lacks a face: {error}")));
@@ -114,13 +131,17 @@ impl Library {
         };
         let key = (names, shape, is_flipped);
         if !self.loaded.contains_key(&key) {
-            let mut texture = read(&key.0, shape, is_flipped, files)?;
-            if shape == Shape::Flat && stock.is_some_and(|stock| stock.has_one_channel()) {
-                texture = only_red(&texture);
-            }
-            self.loaded.insert(key.clone(), Arc::new(texture));
+            let loaded = match shape {
+                Shape::Flat => read_flat(&key.0[0], is_flipped, stock, files)?,
+                Shape::Cube => Loaded::still(read_cube(&key.0, is_flipped, files)?),
+                Shape::Volume => {
+                    let bytes = files.bytes(&key.0[0], site::MAX_VOLUME_BYTES)?;
+                    Loaded::still(site::read_volume(&key.0[0], &bytes)?)
+                }
+            };
+            self.loaded.insert(key.clone(), loaded);
         }
-        Ok((self.loaded[&key].clone(), None))
+        Ok(self.loaded[&key].clone())
     }
 }
 
@@ -161,17 +182,29 @@ fn find(input: &Input, shape: Shape, files: &mut dyn Files, from: &str) -> Resul
     Err(furthest.expect("faces have several namings"))
 }
 
-fn read(names: &[String], shape: Shape, is_flipped: bool, files: &mut dyn Files) -> Result<Texture, Error> {
-    if shape == Shape::Volume {
-        return site::read_volume(&names[0], &files.bytes(&names[0], site::MAX_VOLUME_BYTES)?);
-    }
+fn read_flat(
+    name: &str,
+    is_upright: bool,
+    stock: Option<Stock>,
+    files: &mut dyn Files,
+) -> Result<Loaded, Error> {
+    let playing = Some(Playing { name: name.to_owned(), is_upright });
+    Ok(match files.medium(name)? {
+        FileKind::Clip(blank) => Loaded { playing, ..Loaded::still(blank) },
+        FileKind::Sound => Loaded { playing, ..Loaded::listening(SoundLayout::Analyser) },
+        FileKind::Still(upright) => {
+            let texture = if is_upright { upright } else { flipped(upright) };
+            let has_one_channel = stock.is_some_and(|stock| stock.has_one_channel());
+            Loaded::still(if has_one_channel { only_red(&texture) } else { texture })
+        }
+    })
+}
+
+fn read_cube(names: &[String], is_flipped: bool, files: &mut dyn Files) -> Result<Texture, Error> {
     let mut layers = Vec::new();
     for name in names {
         let upright = files.image(name)?;
         layers.push(if is_flipped { upright } else { flipped(upright) });
-    }
-    if shape == Shape::Flat {
-        return Ok(layers.remove(0));
     }
     let side = layers[0].width();
     if let Some((name, face)) = names.iter().zip(&layers).find(|(_, face)| face.size() != [side, side, 1]) {
@@ -186,13 +219,13 @@ fn read(names: &[String], shape: Shape, is_flipped: bool, files: &mut dyn Files)
     }
     let texels =
         layers.iter().flat_map(|face| (0..side.pow(2) as usize).map(|index| face.texels().rgba8(index)));
-    let cube = Texture::shaped(shape, [side, side, 6], Texels::Rgba8(texels.collect()));
+    let cube = Texture::shaped(Shape::Cube, [side, side, 6], Texels::Rgba8(texels.collect()));
     let originals = layers.iter().flat_map(Texture::originals).cloned().collect();
     Ok(cube.ok_or_else(|| too_many_texels(&names[0]))?.with_originals(originals))
 }
 
 /// Reverses the order of a flat image's rows. A cube or a volume is left as it is.
-fn flipped(texture: Texture) -> Texture {
+pub fn flipped(texture: Texture) -> Texture {
     fn rows<T: Copy>(texels: &[T], width: u32) -> Vec<T> {
         texels.rchunks(width as usize).flatten().copied().collect()
     }

@@ -21,6 +21,7 @@ use crate::hosts::{self, Survey, vscode};
 use crate::{Diagnostic, Error, Files, Options, Project, text};
 pub use generated::Generated;
 pub use link::{MAX_DRAWS, MAX_PASSES, load};
+pub use media::flipped;
 pub(crate) use media::too_many_texels;
 pub use source::{Input, PassSource, Wire, host_text};
 

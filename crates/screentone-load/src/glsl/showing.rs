@@ -38,6 +38,8 @@ pub fn showing(buffer: usize, drawn_by: &Pass) -> (ir::Pass, Pass) {
         is_read: true,
         role: Role::Buffer,
         vacancy: None,
+        layout: None,
+        playing: None,
         warning: None,
     };
     let pass = Pass {

@@ -8,10 +8,10 @@ use screentone_ir::{Control, Precision, Shape};
 use super::{Generated, to_error};
 use crate::hosts::shadertoy::{self, Stock};
 use crate::hosts::{Host, Provided};
-use crate::{Error, Formula, Pass, Sampling};
+use crate::{Error, Formula, Pass, Sampling, SoundLayout};
 
 /// What diagnostics call the text that a host puts around an author's.
-const HOST_TEXT: &str = "<host>";
+pub(super) const HOST_TEXT: &str = "<host>";
 
 /// Makes a file of some text of a host's.
 pub fn host_text(text: &str) -> File {
@@ -65,6 +65,8 @@ pub struct PassSource {
     pub precision: Precision,
     /// Whether its buffer holds the faces of a cube.
     pub is_cube: bool,
+    /// Whether it makes sound, with `mainSound`, and no picture.
+    pub is_sound: bool,
 }
 
 impl PassSource {
@@ -91,6 +93,7 @@ impl PassSource {
             size: Pass::FULL_SIZE,
             precision: Precision::Float,
             is_cube: false,
+            is_sound: false,
         }
     }
 
@@ -204,8 +207,8 @@ pub enum Input {
     Generated(Generated),
     /// It reads the keyboard.
     Keyboard,
-    /// It reads music or a microphone.
-    Sound,
+    /// It listens to music or a microphone.
+    Sound(SoundLayout),
     /// It reads a camera.
     Webcam,
 }
@@ -218,7 +221,7 @@ impl fmt::Display for Input {
             Self::Faces(paths) => &paths[0],
             Self::Generated(_) => "generated",
             Self::Keyboard => "keyboard",
-            Self::Sound => "sound",
+            Self::Sound(_) => "sound",
             Self::Webcam => "webcam",
         })
     }

@@ -5,7 +5,7 @@ use screentone_ir::{Filter, Precision, Wrap};
 
 use super::{Host, Provided, Survey};
 use crate::glsl::{Generated, Input, PassSource, Wire};
-use crate::{Error, Files, Formula, Sampling};
+use crate::{Error, Files, Formula, Sampling, SoundLayout};
 
 const SAMPLING: Sampling = Sampling { filter: Filter::LINEAR, wrap: Wrap::Repeat };
 
@@ -31,14 +31,13 @@ fn uniforms() -> Vec<Provided> {
 
 fn describe(mut pass: PassSource, survey: &Survey, _: &mut dyn Files) -> Result<Vec<PassSource>, Error> {
     pass.precision = Precision::Byte;
-    let spectrum = Input::Generated(Generated::Spectrum);
     let plain = Reading::default();
     // The last six come with the program, and its template declares them all.
     for (name, input, reading) in [
         ("texPreviousFrame", Input::Itself, Reading { is_opaque: true, ..plain }),
-        ("texFFT", spectrum.clone(), plain),
-        ("texFFTSmoothed", spectrum.clone(), plain),
-        ("texFFTIntegrated", spectrum, plain),
+        ("texFFT", Input::Sound(SoundLayout::Fft), plain),
+        ("texFFTSmoothed", Input::Sound(SoundLayout::Smoothed), plain),
+        ("texFFTIntegrated", Input::Sound(SoundLayout::Integrated), plain),
         ("texChecker", Input::Generated(Generated::Chequers), HOST.reading),
         ("texNoise", Input::Generated(Generated::Clouds), HOST.reading),
         ("texTex1", Input::Generated(Generated::Clouds), HOST.reading),

@@ -40,6 +40,7 @@ pub fn project(name: &str, material: Material) -> Project {
     };
     let warnings = material.warnings().iter().map(|warning| Diagnostic::new(name, &source, warning.clone()));
     Project {
+        sound: None,
         name: name.to_owned(),
         host: None,
         inputs: Vec::new(),

@@ -8,7 +8,7 @@ use screentone_ir::{Blend, Filter, Shape, Wrap};
 
 use super::{Host, Provided, Survey};
 use crate::glsl::{Input, PassSource, Wire};
-use crate::{Formula, Operator, Sampling, Signal};
+use crate::{Formula, Operator, Sampling, Signal, SoundLayout};
 
 /// The uniforms that it has beyond Shadertoy's, which every shader may use.
 pub const HOST: Host = Host { declares_uniforms: true, uniforms, ..Host::BARE };
@@ -134,7 +134,7 @@ pub fn read(lines: screentone_glsl::Wire) -> Wire {
     let input = match target.as_str() {
         "self" => Input::Itself,
         "keyboard" => Input::Keyboard,
-        "sound" => Input::Sound,
+        "sound" => Input::Sound(SoundLayout::Analyser),
         "webcam" => Input::Webcam,
         _ if reads_pass => Input::Pass(target),
         _ => Input::Media(target),

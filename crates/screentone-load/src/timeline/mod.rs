@@ -3,20 +3,26 @@
 //! A [`Timeline`] is a record of what the user has asked for, and a [`Moment`] reads it at one time. A shader with
 //! feedback is drawn by replaying the timeline from step 0, so any frame is the same however it is reached.
 
+mod cadence;
 #[cfg(feature = "glsl")]
 mod calendar;
+mod curve;
 mod moment;
 mod past;
+mod pointer;
 mod track;
 
 use std::ops::Range;
 
-use screentone_ir::Channel;
+use screentone_ir::{Channel, Control};
 
 use crate::hosts::Provided;
 use crate::{Error, ErrorKind, Formula, Project, Theme};
+pub use cadence::{Cadence, FRAME_SLACK};
+pub use curve::{Curve, Ease, Keyframe};
 pub use moment::{Keys, Moment};
 pub use past::Past;
+pub use pointer::{MousePath, MousePoint};
 use track::Track;
 
 /// The steps a second of a still, of a page and of Shadertoy.
@@ -35,6 +41,14 @@ pub struct Timeline {
     pub size: [u32; 2],
     /// The steps a second, unless a provided uniform has been set to another rate.
     pub rate: f64,
+    /// If steps follow the frames of a clip of variable rate, this says when each is. `rate` is then their mean.
+    pub cadence: Option<Cadence>,
+    /// The times of the first and the last frame of the film that is being drawn, if one is.
+    pub film: Option<[f64; 2]>,
+    /// How a transition joins its clips.
+    pub joins: Joins,
+    /// Where the mouse goes, unless a provided uniform has been set to another place.
+    pub mouse: Option<MousePath>,
     /// The colours that a shader may borrow.
     pub theme: Theme,
     /// What the wall clock shows at time 0. With none, the date is fixed so that a render repeats.
@@ -45,12 +59,34 @@ pub struct Timeline {
     /// The time that a provided uniform has been set to.
     start_time: Option<f64>,
     /// There is one for each of the project's controls.
-    controls: Vec<Track<Vec<f64>>>,
+    controls: Vec<Setting>,
     overrides: Vec<(Overridden, Track<Option<f64>>)>,
+    /// The provided uniforms that move, as they are declared. Each component is for one of `overrides`.
+    moving: Vec<(Control, Vec<Overridden>, Curve)>,
     /// Each sampler that is named reads the project's own image until its first change.
     images: Vec<(String, Track<Option<Channel>>)>,
     /// Each is a key's code, and the seconds for which it is held.
     presses: Vec<(u8, Range<f64>)>,
+}
+
+/// The seconds that the user has chosen for a row of clips and pictures.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Joins {
+    /// How long each transition takes.
+    pub overlap: Option<f64>,
+    /// How long a picture is shown alone.
+    pub hold: Option<f64>,
+    /// How long the whole row lasts, which decides the hold if that is not chosen.
+    pub length: Option<f64>,
+}
+
+/// What a control is set to.
+#[derive(Clone, Debug)]
+struct Setting {
+    track: Track<Vec<f64>>,
+    /// It takes the place of the track's first value.
+    curve: Option<Curve>,
+    is_given: bool,
 }
 
 /// What the user has given a value by setting a provided uniform.
@@ -65,16 +101,26 @@ enum Overridden {
 impl Timeline {
     /// The timeline in which each control of a project keeps its default.
     pub fn new(project: &Project) -> Self {
+        let setting = |control: &Control| Setting {
+            track: Track::new(control.default.clone()),
+            curve: None,
+            is_given: false,
+        };
         Self {
             size: project.default_size,
             rate: DEFAULT_STEP_RATE,
+            cadence: None,
+            film: None,
+            joins: Joins::default(),
+            mouse: None,
             theme: Theme::default(),
             #[cfg(feature = "glsl")]
             date: None,
             first_seconds: 0.0,
             start_time: None,
-            controls: project.controls.iter().map(|control| Track::new(control.default.clone())).collect(),
+            controls: project.controls.iter().map(setting).collect(),
             overrides: Vec::new(),
+            moving: Vec::new(),
             images: Vec::new(),
             presses: Vec::new(),
         }
@@ -87,9 +133,22 @@ impl Timeline {
         set.and_then(|(_, track)| track.first).unwrap_or(self.rate)
     }
 
-    /// The number of the step that is nearest to a time.
+    /// The cadence that steps follow. They follow none once the shader has been told another rate.
+    fn uneven_steps(&self) -> Option<&Cadence> {
+        self.cadence.as_ref().filter(|_| self.step_rate() == self.rate)
+    }
+
+    /// The number of the step that is nearest to a time, or with a cadence of the one that has begun by then.
     pub fn step_at(&self, seconds: f64) -> f64 {
-        (seconds * self.step_rate() + HALF_STEP).floor()
+        match self.uneven_steps() {
+            Some(cadence) => cadence.frame_at(seconds),
+            None => (seconds * self.step_rate() + HALF_STEP).floor(),
+        }
+    }
+
+    /// The time of a step.
+    fn time_of(&self, step: f64) -> f64 {
+        self.uneven_steps().map_or(step / self.step_rate(), |cadence| cadence.start_of(step))
     }
 
     /// The time that the user has set through a provided uniform, which takes the place of any other.
@@ -99,12 +158,34 @@ impl Timeline {
 
     /// The numbers that the control of this index starts with.
     pub fn control(&self, index: usize) -> &[f64] {
-        &self.controls[index].first
+        &self.controls[index].track.first
+    }
+
+    /// Whether the user has given the control of this index a value, at any time.
+    pub fn is_given(&self, index: usize) -> bool {
+        self.controls[index].is_given
+    }
+
+    /// The curve of each uniform that moves.
+    pub fn curves(&self) -> impl Iterator<Item = &Curve> {
+        let of_controls = self.controls.iter().filter_map(|setting| setting.curve.as_ref());
+        of_controls.chain(self.moving.iter().map(|(.., curve)| curve))
     }
 
     /// Sets the control of this index. The numbers must suit it.
     pub fn set_control(&mut self, index: usize, from: Option<f64>, numbers: Vec<f64>) {
-        self.controls[index].set(from, numbers);
+        let setting = &mut self.controls[index];
+        setting.track.set(from, numbers);
+        setting.is_given = true;
+        if from.is_none() {
+            setting.curve = None;
+        }
+    }
+
+    /// Makes the control of this index follow a curve until its first change. Each key must suit it.
+    pub fn move_control(&mut self, index: usize, curve: Curve) {
+        self.set_control(index, None, curve.first().to_vec());
+        self.controls[index].curve = Some(curve);
     }
 
     /// Sets a provided uniform, with a number for each component that it is declared with.
@@ -114,24 +195,34 @@ impl Timeline {
         from: Option<f64>,
         numbers: &[f64],
     ) -> Result<(), Error> {
-        let is_clock = |term: &Formula| [Formula::TIME, Formula::RATE].contains(term);
-        if from.is_some() && provided.value.iter().any(is_clock) {
-            let message = format!("`{}` is part of the clock, so it cannot change at a time", provided.name);
-            return Err(Error::uniform(message));
+        if from.is_some() {
+            refuse_clock(provided)?;
         }
         for (component, &number) in numbers.iter().enumerate() {
-            let overridden = match provided.value.get(component) {
-                Some(term) if *term == Formula::TIME => {
-                    self.start_time = Some(number);
-                    continue;
-                }
-                Some(Formula::Number(_)) | None => {
-                    Overridden::Constant { uniform: provided.name.clone(), component }
-                }
-                Some(term) => Overridden::Term(term.clone()),
-            };
+            if provided.value.get(component) == Some(&Formula::TIME) {
+                self.start_time = Some(number);
+                continue;
+            }
+            let overridden = Overridden::new(provided, component);
+            if from.is_none() {
+                self.moving.retain(|(_, components, _)| !components.contains(&overridden));
+            }
             track_of(&mut self.overrides, overridden).set(from, Some(number));
         }
+        Ok(())
+    }
+
+    /// Makes a provided uniform follow a curve until its first change.
+    pub fn move_provided(
+        &mut self,
+        provided: &Provided,
+        declared: &Control,
+        curve: Curve,
+    ) -> Result<(), Error> {
+        refuse_clock(provided)?;
+        self.set_provided(provided, None, curve.first())?;
+        let components = (0..curve.first().len()).map(|component| Overridden::new(provided, component));
+        self.moving.push((declared.clone(), components.collect(), curve));
         Ok(())
     }
 
@@ -156,6 +247,23 @@ impl Timeline {
         self.presses.push((code, seconds));
         Ok(())
     }
+}
+
+impl Overridden {
+    fn new(provided: &Provided, component: usize) -> Self {
+        match provided.value.get(component) {
+            Some(Formula::Number(_)) | None => Self::Constant { uniform: provided.name.clone(), component },
+            Some(term) => Self::Term(term.clone()),
+        }
+    }
+}
+
+fn refuse_clock(provided: &Provided) -> Result<(), Error> {
+    if provided.value.iter().any(|term| [Formula::TIME, Formula::RATE].contains(term)) {
+        let message = format!("`{}` is part of the clock, so it cannot change at a time", provided.name);
+        return Err(Error::uniform(message));
+    }
+    Ok(())
 }
 
 /// The track that is kept under a key. One is added if there is none.

@@ -1,12 +1,13 @@
 //! Reading a timeline at one time.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use screentone_ir::{Pipeline, Shape, Source, Type};
+use screentone_ir::{Control, Pipeline, Shape, Source, Texture, Type};
 use screentone_material::advance_phase;
 
 use super::track::Track;
-use super::{Overridden, Timeline};
+use super::{Curve, Overridden, Timeline};
 use crate::hosts::Provided;
 use crate::{Binding, Clock, Formula, Project, Signal, Uniform};
 
@@ -23,14 +24,24 @@ pub struct Moment<'a> {
     pub pipeline: Cow<'a, Pipeline>,
     seconds: f64,
     step: f64,
+    /// For each pass and sampler that plays a clip or a sound, how many seconds into that it is.
+    positions: Vec<(usize, usize, f64)>,
+    /// A control that a transition's place in its film decides, and its number.
+    driven: Option<(usize, f64)>,
 }
 
 impl Timeline {
     /// The moment at a time. With buffers it is that of the nearest step, so that time moves in whole steps.
     pub fn at<'a>(&'a self, project: &'a Project, seconds: f64) -> Moment<'a> {
-        let step = self.step_at(seconds).max(0.0);
-        let seconds = if project.pipeline.buffers.is_empty() { seconds } else { step / self.step_rate() };
-        Moment::new(project, self, seconds, step)
+        Moment::new(project, self, self.drawn_time(project, seconds), self.step_at(seconds).max(0.0))
+    }
+
+    fn drawn_time(&self, project: &Project, seconds: f64) -> f64 {
+        if project.pipeline.buffers.is_empty() {
+            seconds
+        } else {
+            self.time_of(self.step_at(seconds).max(0.0))
+        }
     }
 }
 
@@ -44,8 +55,9 @@ impl<'a> Moment<'a> {
     }
 
     fn new(project: &'a Project, timeline: &'a Timeline, seconds: f64, step: f64) -> Self {
+        let pipeline = Cow::Borrowed(&project.pipeline);
         let mut moment =
-            Self { project, timeline, pipeline: Cow::Borrowed(&project.pipeline), seconds, step };
+            Self { project, timeline, pipeline, seconds, step, positions: Vec::new(), driven: None };
         for (sampler, track) in &timeline.images {
             if let Some(channel) = moment.value(track) {
                 project.bind(moment.pipeline.to_mut(), sampler, channel);
@@ -57,7 +69,40 @@ impl<'a> Moment<'a> {
     /// Another step of the same timeline.
     pub fn at_step(&self, step: u32) -> Self {
         let step = f64::from(step);
-        Self::new(self.project, self.timeline, step / self.timeline.step_rate(), step)
+        Self::new(self.project, self.timeline, self.timeline.time_of(step), step)
+    }
+
+    /// Whether a sampler of a pass reads what its project gives it, and not an image that the timeline has changed to.
+    pub fn is_unchanged(&self, pass: usize, sampler: usize) -> bool {
+        let name = &self.project.passes[pass].samplers[sampler].name;
+        !self.timeline.images.iter().any(|(changed, track)| changed == name && self.value(track).is_some())
+    }
+
+    /// Gives a sampler of a pass the image that a clip or a sound has, this many seconds into it.
+    pub fn play(&mut self, pass: usize, sampler: usize, image: Arc<Texture>, position: f64) {
+        let channels = self.pipeline.to_mut().passes_mut().nth(pass).map(|pass| &mut pass.channels);
+        if let Some(channel) = channels.and_then(|channels| channels[sampler].as_mut()) {
+            channel.source = Source::Texture(image);
+        }
+        self.positions.push((pass, sampler, position));
+    }
+
+    /// Gives a control of one number another than the timeline has for it.
+    pub fn drive(&mut self, control: usize, number: f64) {
+        self.driven = Some((control, number));
+    }
+
+    /// How far its time may lie before that of the frame which it is drawn for, since buffers move in whole steps.
+    pub fn rounding(&self) -> f64 {
+        let is_exact = self.pipeline.buffers.is_empty() || self.timeline.uneven_steps().is_some();
+        if is_exact { 0.0 } else { 0.5 / self.timeline.step_rate() }
+    }
+
+    /// How far through its film it is, from 0 in the first frame to 1 in the last. A still is in no film.
+    pub fn share_of_film(&self) -> Option<f64> {
+        let [first, last] =
+            self.timeline.film?.map(|seconds| self.timeline.drawn_time(self.project, seconds));
+        Some(if last > first { ((self.seconds - first) / (last - first)).clamp(0.0, 1.0) } else { 0.0 })
     }
 
     /// The number of its step, as if time never wrapped. It is a whole number, and not negative.
@@ -87,13 +132,40 @@ impl<'a> Moment<'a> {
         track.value(|seconds| self.has_reached(seconds))
     }
 
-    /// The numbers that the control of this index is set to, before the clock moves them.
+    /// The numbers that the control of this index is set to, before the clock or a curve moves them.
     pub fn setting(&self, index: usize) -> &'a [f64] {
-        self.value(&self.timeline.controls[index]).as_slice()
+        self.value(&self.timeline.controls[index].track).as_slice()
+    }
+
+    fn has_changed<T: Clone>(&self, track: &Track<T>) -> bool {
+        track.changed_at(|seconds| self.has_reached(seconds)).is_some()
+    }
+
+    fn follow(&self, curve: &Curve, control: &Control) -> Vec<f64> {
+        curve.at(if curve.spans_film { self.share_of_film().unwrap_or(0.0) } else { self.seconds }, control)
+    }
+
+    /// The numbers of the control of this index, if a curve or a transition decides them.
+    pub fn moved(&self, index: usize) -> Option<Vec<f64>> {
+        if let Some((_, number)) = self.driven.filter(|&(control, _)| control == index) {
+            return Some(vec![number]);
+        }
+        let setting = &self.timeline.controls[index];
+        let curve = setting.curve.as_ref().filter(|_| !self.has_changed(&setting.track))?;
+        let control = &self.project.controls[index];
+        let mut numbers = self.follow(curve, control);
+        // A material's colour has no slider, but its proofs hold only from 0 to 1.
+        if self.project.material().is_some() && control.slider.is_none() {
+            numbers.iter_mut().for_each(|channel| *channel = channel.clamp(0.0, 1.0));
+        }
+        Some(numbers)
     }
 
     /// The numbers of the control of this index.
     pub fn control(&self, index: usize) -> Vec<f64> {
+        if let Some(numbers) = self.moved(index) {
+            return numbers;
+        }
         let numbers = self.setting(index);
         if self.project.controls[index].is_event {
             return vec![f64::from(self.event_step(index) == Some(self.step))];
@@ -108,7 +180,7 @@ impl<'a> Moment<'a> {
 
     /// The one step at which the event of this index is true, if it is set at this moment.
     pub(super) fn event_step(&self, index: usize) -> Option<f64> {
-        let changed_at = self.timeline.controls[index].changed_at(|seconds| self.has_reached(seconds));
+        let changed_at = self.timeline.controls[index].track.changed_at(|seconds| self.has_reached(seconds));
         let first = self.timeline.start_time.unwrap_or(self.timeline.first_seconds);
         Some(self.timeline.step_at(changed_at.unwrap_or(first)).max(0.0))
             .filter(|_| self.setting(index) == [1.0])
@@ -164,8 +236,11 @@ impl<'a> Moment<'a> {
         match &uniform.binding {
             Binding::Control(index) => self.control(*index),
             Binding::Provided(provided) => {
-                let formulas =
-                    self.formulas(provided, length, &|term| self.known(pass, term).map(Formula::from));
+                let known = |term: &Formula| {
+                    let hovering = if provided.follows_hover { self.hovering(term) } else { None };
+                    hovering.or_else(|| self.known(pass, term)).map(Formula::from)
+                };
+                let formulas = self.formulas(provided, length, &known);
                 formulas.iter().map(|formula| formula.number().expect("every term is known")).collect()
             }
             Binding::Unused => vec![0.0; length],
@@ -186,9 +261,10 @@ impl<'a> Moment<'a> {
         for (overridden, track) in &self.timeline.overrides {
             if let Overridden::Constant { uniform, component } = overridden
                 && *uniform == provided.name
-                && let (Some(formula), Some(number)) = (formulas.get_mut(*component), self.value(track))
+                && let (Some(formula), Some(number)) =
+                    (formulas.get_mut(*component), self.given(overridden, track))
             {
-                *formula = Formula::Number(*number);
+                *formula = Formula::Number(number);
             }
         }
         formulas
@@ -198,14 +274,37 @@ impl<'a> Moment<'a> {
     pub fn overridden(&self, term: &Formula) -> Option<f64> {
         let is_term =
             |overridden: &Overridden| matches!(overridden, Overridden::Term(known) if known == term);
-        let (_, track) = self.timeline.overrides.iter().find(|(overridden, _)| is_term(overridden))?;
-        *self.value(track)
+        let (overridden, track) =
+            self.timeline.overrides.iter().find(|(overridden, _)| is_term(overridden))?;
+        self.given(overridden, track)
+    }
+
+    fn given(&self, overridden: &Overridden, track: &'a Track<Option<f64>>) -> Option<f64> {
+        let moved = |(declared, components, curve): &(Control, Vec<Overridden>, Curve)| {
+            let component = components.iter().position(|known| known == overridden)?;
+            Some(self.follow(curve, declared)[component])
+        };
+        self.timeline
+            .moving
+            .iter()
+            .find_map(moved)
+            .filter(|_| !self.has_changed(track))
+            .or(*self.value(track))
+    }
+
+    /// The value of a term that is the pointer's x or y, for a host that follows a path while no button is held.
+    fn hovering(&self, term: &Formula) -> Option<f64> {
+        let &Formula::Read { signal: Signal::Mouse, part: axis @ (0 | 1) } = term else { return None };
+        let path = self.timeline.mouse.as_ref().filter(|_| self.overridden(term).is_none())?;
+        Some(path.place(self)[axis] * f64::from(self.timeline.size[axis]))
     }
 
     /// The value of a term in a pass, if it is overridden or takes no arithmetic.
     pub fn known(&self, pass: usize, term: &Formula) -> Option<f64> {
         self.overridden(term).or_else(|| match term {
+            _ if self.timeline.uneven_steps().is_some() && *term == Formula::step() => Some(self.step),
             Formula::Read { signal, part } => Some(self.signal(pass, *signal)[*part]),
+            Formula::Image { sampler, part: Formula::POSITION } => Some(self.position(pass, sampler)),
             Formula::Image { sampler, part } => Some(self.image_size(pass, sampler)[*part].into()),
             Formula::Control(name) => self.first_number(name),
             Formula::Number(_) | Formula::Apply { .. } => None,
@@ -225,11 +324,12 @@ impl<'a> Moment<'a> {
             }
             Signal::Time => [self.time(), 0.0, 0.0, 0.0],
             Signal::Rate => [self.timeline.step_rate(), 0.0, 0.0, 0.0],
-            // The pointer stays where its host starts it until it is set.
             Signal::Mouse => {
-                let [x, y] =
-                    [0, 1].map(|axis| self.project.mouse[axis] * f64::from(self.timeline.size[axis]));
-                [x, y, 0.0, 0.0]
+                // The pointer stays where its host starts it until it is pressed.
+                let [x, y] = self.project.mouse;
+                let dragged = self.timeline.mouse.as_ref().and_then(|path| path.dragged(self));
+                let shares = dragged.unwrap_or([x, y, 0.0, 0.0]);
+                std::array::from_fn(|part| shares[part] * f64::from(self.timeline.size[part % 2]))
             }
             Signal::Date => self.date(),
             Signal::Accent => colour(self.timeline.theme.accent()),
@@ -243,6 +343,13 @@ impl<'a> Moment<'a> {
             return super::calendar::date_after(start, self.seconds);
         }
         [2000.0, 0.0, 1.0, self.time()]
+    }
+
+    fn position(&self, pass: usize, sampler: &str) -> f64 {
+        let samplers = &self.project.passes[pass].samplers;
+        let mut playing = self.positions.iter();
+        let found = playing.find(|&&(reader, index, _)| reader == pass && samplers[index].name == sampler);
+        found.map_or(0.0, |&(.., position)| position)
     }
 
     fn image_size(&self, pass: usize, sampler: &str) -> [u32; 3] {

@@ -2,7 +2,7 @@
 
 use screentone_ir::Channel;
 
-use super::{Moment, Overridden};
+use super::{Cadence, Curve, Joins, Moment, MousePath, Overridden};
 use crate::Binding;
 
 /// A summary of all that has decided what a project's buffers hold at some step.
@@ -13,6 +13,12 @@ use crate::Binding;
 pub struct Past {
     sizes: Vec<[u32; 2]>,
     rate: f64,
+    cadence: Option<Cadence>,
+    /// These are the curves that buffers may follow, and the film if any value depends on where that ends.
+    curves: Vec<Curve>,
+    film: Option<[f64; 2]>,
+    joins: Joins,
+    mouse: Option<MousePath>,
     #[cfg(feature = "glsl")]
     date: Option<jiff::civil::DateTime>,
     /// These are each buffer's uniforms at step 0.
@@ -37,9 +43,11 @@ impl Moment<'_> {
 
         // What only the picture's own pass reads has left no mark on the buffers.
         let mut changes = Vec::new();
+        let mut curves = Vec::from_iter(timeline.moving.iter().map(|(.., curve)| curve.clone()));
         for uniform in buffers.iter().flat_map(|pass| &pass.uniforms) {
             if let Binding::Control(index) = uniform.binding {
-                changes.extend(timeline.controls[index].serial(has_come));
+                changes.extend(timeline.controls[index].track.serial(has_come));
+                curves.extend(timeline.controls[index].curve.clone());
             }
         }
         for (name, track) in &timeline.images {
@@ -54,9 +62,15 @@ impl Moment<'_> {
             timeline.overrides.iter().filter_map(|(what, track)| Some((what.clone(), track.first?)));
         let controls = &self.project.controls;
         let events = (0..controls.len()).filter(|&index| controls[index].is_event);
+        let spans_film = curves.iter().any(|curve| curve.spans_film) || self.project.transition().is_some();
         Past {
             sizes: self.buffer_sizes(),
             rate: timeline.step_rate(),
+            cadence: timeline.cadence.clone(),
+            curves,
+            film: timeline.film.filter(|_| spans_film),
+            joins: timeline.joins,
+            mouse: timeline.mouse.clone(),
             #[cfg(feature = "glsl")]
             date: timeline.date,
             first_words: (0..buffers.len()).map(|buffer| first.words(buffer)).collect(),

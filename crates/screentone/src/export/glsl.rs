@@ -22,7 +22,7 @@ pub fn export(inputs: &Inputs, unit: &Unit, engine: Engine, stem: &str) -> Resul
         return Err(Error::new(ErrorKind::Input, message));
     }
     let samplers = &inputs.shader.project().passes[0].samplers;
-    let mut pass = inputs.moment().pipeline.image.clone();
+    let mut pass = inputs.shown()?.pipeline.image.clone();
     let mut notes = Vec::new();
     for (sampler, channel) in samplers.iter().zip(&mut pass.channels) {
         let is_flat =
@@ -90,8 +90,8 @@ fn uniforms(inputs: &Inputs) -> Result<Vec<Uniform<'_>>, Error> {
     // A uniform counts as set if it differs from what it would be at the same size and time.
     let mut unset = inputs.shader.inputs();
     let (width, height) = inputs.size();
-    let usual = unset.set_size(width, height)?.set_time(inputs.time())?.moment();
-    let moment = inputs.moment();
+    let usual = unset.set_size(width, height)?.set_time(inputs.time())?.shown()?;
+    let moment = inputs.shown()?;
     let unless_live = |term: &Formula| match term {
         Formula::Read { signal: Signal::Size | Signal::Time | Signal::Date, .. } => None,
         _ => moment.known(0, term).map(Formula::from),

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use image::metadata::Orientation;
+use screentone_media::image::Orientation;
 
 use super::webp_header;
-use crate::container::{self, Container, JPEG_SIGNATURE, PNG_SIGNATURE};
+use screentone_media::container::{self, Container, JPEG_SIGNATURE, PNG_SIGNATURE};
 
 const EXIF_PREFIX: &[u8] = b"Exif\0\0";
 

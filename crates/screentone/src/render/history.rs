@@ -88,8 +88,15 @@ impl History {
         steps.saturating_mul(first.buffer_sizes().iter().map(|&[_, height]| u64::from(height)).sum())
     }
 
-    /// Makes the engine ready to draw the picture of this moment.
-    pub fn reach(&mut self, moment: &Moment, rows_drawn: &AtomicU64, stop: &Cancel) -> Result<(), Error> {
+    /// Makes the engine ready to draw the picture of this moment. `play` gives each step its clips and sounds, in order,
+    /// and this moment last.
+    pub fn reach(
+        &mut self,
+        moment: &mut Moment,
+        play: &mut dyn FnMut(&mut Moment) -> Result<(), Error>,
+        rows_drawn: &AtomicU64,
+        stop: &Cancel,
+    ) -> Result<(), Error> {
         validate(moment)?;
         let wanted = moment.step() as u32;
         let held = self.resumable(moment);
@@ -101,17 +108,21 @@ impl History {
                     self.engine.reset(&sizes)?;
                 }
                 for step in held.map_or(0, |step| step + 1)..=wanted {
-                    self.step(&moment.at_step(step), rows_drawn, stop)?;
+                    let mut earlier = moment.at_step(step);
+                    play(&mut earlier)?;
+                    self.step(&earlier, rows_drawn, stop)?;
                 }
             } else {
                 if !has_sizes {
                     self.engine.reset(&sizes)?;
                 }
+                play(moment)?;
                 self.step(moment, rows_drawn, stop)?;
             }
             self.reached = Some(Reached { step: wanted, sizes, past: moment.past() });
         }
         // The picture's own pass may have another image though the buffers have not changed.
+        play(moment)?;
         self.engine.bind(&moment.pipeline)
     }
 
@@ -158,8 +169,9 @@ mod tests {
             }";
         let search = Search { unsaved: vec![("a.glsl".into(), String::new())], ..Search::default() };
         let passes = vec![buffer, PassSource::new(file("main.glsl", image))];
-        let project = load(passes, &mut Disk::new(&search, "main.glsl".as_ref(), image), &Default::default());
-        let shader = Shader::new(project.unwrap(), Vec::new(), Vec::new());
+        let mut disk = Disk::new(&search, "main.glsl".as_ref(), image);
+        let project = load(passes, &mut disk, &Default::default());
+        let shader = Shader::loaded(project.unwrap(), disk);
 
         let mut renderer = Renderer::builder(&shader).alpha(true).build().unwrap();
         let pixels = renderer.render_floats(shader.inputs().set_size(9, 1).unwrap()).unwrap();

@@ -7,9 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use screentone_cpu as cpu;
 use screentone_encode::{Bands, Canvas};
+use screentone_load::Moment;
 
 use super::history::History;
-use super::{NanPixels, Renderer, cpu_error};
+use super::{NanPixels, Renderer, RendererBuilder, State, cpu_error};
 use crate::{Error, ErrorKind, Inputs};
 
 /// One is drawn, one waits and one is encoded.
@@ -41,19 +42,33 @@ impl Job<'_> {
         let nans = Mutex::default();
         let Renderer { pool, settings, .. } = self.renderer;
         let (width, height) = inputs.pixel_size();
-        let moment = inputs.moment();
-        let pass = moment.pipeline.buffers.len();
-        let uniforms = &moment.words(pass);
-        let frame = cpu::Frame {
-            apparent: inputs.size().into(),
-            resolve: self.resolve,
-            rows_drawn: Some(settings.progress.rows_drawn()),
-            nans: Some(&nans),
-            ..cpu::Frame::new(width, height, uniforms)
-        };
+        #[cfg(feature = "glsl")]
+        let resting = inputs.resting()?;
+        #[cfg(not(feature = "glsl"))]
+        let resting: Option<Inputs> = None;
         let draw = || {
-            let mut history = self.history();
-            history.reach(&moment, settings.progress.rows_drawn(), self.stop)?;
+            let State { history, resting: resting_history, player } = &mut *self.state();
+            let (inputs, history) = match (&resting, resting_history) {
+                (None, _) => (inputs, history),
+                (Some(inputs), Some(history)) => (inputs, history),
+                (Some(inputs), none) => {
+                    let (engine, _) =
+                        RendererBuilder { shader: inputs.shader.clone(), ..settings.clone() }.engine()?;
+                    (inputs, none.insert(History::new(engine)))
+                }
+            };
+            let mut moment = inputs.moment();
+            let play = &mut |moment: &mut Moment| player.play(inputs, moment, &|| self.stop.is_cancelled());
+            history.reach(&mut moment, play, settings.progress.rows_drawn(), self.stop)?;
+            let pass = moment.pipeline.buffers.len();
+            let uniforms = &moment.words(pass);
+            let frame = cpu::Frame {
+                apparent: inputs.size().into(),
+                resolve: self.resolve,
+                rows_drawn: Some(settings.progress.rows_drawn()),
+                nans: Some(&nans),
+                ..cpu::Frame::new(width, height, uniforms)
+            };
             let drawn = history.engine.draw(frame, rows, bytes, self.stop);
             drawn.map_err(|error| moment.project.place_error(pass, error))
         };
@@ -67,15 +82,15 @@ impl Job<'_> {
 
     /// How many rows of buffers are drawn for this many pictures, in order, from `first` to `last`.
     pub fn buffer_rows(&self, first: &Inputs, last: &Inputs, pictures: u64, may_resume: bool) -> u64 {
-        self.history().rows(&first.moment(), &last.moment(), pictures, may_resume)
+        self.state().history.rows(&first.moment(), &last.moment(), pictures, may_resume)
     }
 
-    fn history(&self) -> MutexGuard<'_, History> {
-        self.renderer.history.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.renderer.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Tells a timeout from the user's own cancelling, which look alike to an engine.
-    fn explain(&self, error: Error) -> Error {
+    pub fn explain(&self, error: Error) -> Error {
         let settings = &self.renderer.settings;
         match settings.timeout {
             Some(limit) if error.kind() == ErrorKind::Cancelled && !settings.cancel.is_cancelled() => {

@@ -7,6 +7,10 @@ mod history;
 mod job;
 mod memory;
 mod nans;
+#[cfg(feature = "glsl")]
+mod sound_pass;
+#[cfg(feature = "glsl")]
+mod soundtrack;
 mod write;
 
 use std::fmt;
@@ -15,12 +19,31 @@ use std::time::{Duration, Instant};
 
 use screentone_cpu as cpu;
 
+#[cfg(feature = "glsl")]
+pub(crate) use crate::media::Player;
 use crate::{Error, ErrorKind, Inputs, Language, Progress, Shader};
 use engine::Engine;
 pub(crate) use engine::cpu_error;
 use history::History;
 use job::Job;
 pub use nans::NanPixels;
+
+/// Only GLSL has anything to play.
+#[cfg(not(feature = "glsl"))]
+#[derive(Default)]
+pub(crate) struct Player {}
+
+#[cfg(not(feature = "glsl"))]
+impl Player {
+    pub fn play(
+        &mut self,
+        _: &Inputs,
+        _: &mut screentone_load::Moment,
+        _: &dyn Fn() -> bool,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+}
 
 const MAX_THREADS_A_CORE: usize = 4;
 
@@ -175,13 +198,18 @@ impl RendererBuilder {
             return Err(Error::new(ErrorKind::Input, message));
         }
         let pool = self.threads.map(thread_pool).transpose()?;
-        let (engine, backend) = match self.backend.on_cpu() {
-            Some(backend) => self.cpu_engine(backend)?,
-            None => (self.gpu_engine()?, Backend::Gpu),
-        };
+        let (engine, backend) = self.engine()?;
         let adapter = engine.adapter().map(str::to_owned);
-        let history = Mutex::new(History::new(engine));
-        Ok(Renderer { history, adapter, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
+        let state =
+            Mutex::new(State { history: History::new(engine), resting: None, player: Player::default() });
+        Ok(Renderer { state, adapter, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
+    }
+
+    fn engine(&self) -> Result<(Box<dyn Engine>, Backend), Error> {
+        match self.backend.on_cpu() {
+            Some(backend) => self.cpu_engine(backend),
+            None => Ok((self.gpu_engine()?, Backend::Gpu)),
+        }
     }
 
     #[cfg(feature = "gpu")]
@@ -273,13 +301,22 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
 /// A shader, compiled for a back end. Keep it to draw many pictures.
 ///
 /// It keeps the buffers of the last frame that it drew. A later frame carries on from there, if its [`Inputs`] agree on
-/// the steps that are already drawn. The picture is the same either way.
+/// the steps that are already drawn. The picture is the same either way. It keeps its place in each clip and sound
+/// too, and ends their decoders when it is dropped.
 pub struct Renderer {
-    history: Mutex<History>,
+    state: Mutex<State>,
     adapter: Option<String>,
     pool: Option<rayon::ThreadPool>,
     nans: Mutex<Option<NanPixels>>,
     settings: RendererBuilder,
+}
+
+/// What a renderer keeps from one frame to the next.
+struct State {
+    history: History,
+    /// What draws a transition's clips between their joins, once that is needed.
+    resting: Option<History>,
+    player: Player,
 }
 
 impl Renderer {
@@ -323,7 +360,7 @@ impl Renderer {
     /// How many kernels it has compiled, by which a test can tell an upload from a compile without timing either.
     #[doc(hidden)]
     pub fn kernels_compiled(&self) -> u64 {
-        self.history.lock().unwrap_or_else(PoisonError::into_inner).engine.kernels_compiled()
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).history.engine.kernels_compiled()
     }
 
     /// Gives `work` a job that draws such pixels, within the timeout.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use screentone_encode::{self as encode, Bands, Canvas, Census, Container, Ffmpeg, Palette, Timing};
+use screentone_encode::{self as encode, Bands, Canvas, Census, Ffmpeg, Palette, Soundtrack, Timing};
 
 use super::job::Job;
 use super::{Renderer, history};
@@ -41,7 +41,8 @@ impl Renderer {
         self.write_file(inputs, None, &output.into(), out)
     }
 
-    /// Writes an animation that begins at `inputs` as one file. Memory does not grow with its length.
+    /// Writes an animation that begins at `inputs` as one file, with its sound if the format holds that. Memory does
+    /// not grow with its length.
     pub fn write_animation(
         &mut self,
         inputs: &Inputs,
@@ -121,7 +122,7 @@ impl Renderer {
                     let mut calls = 0;
                     save(frame, &mut |out| {
                         calls += 1;
-                        Ok(job.encode(out, &output, &still(), None, bands)?)
+                        Ok(job.encode(out, &output, &still(), None, None, bands)?)
                     })?;
                     // Otherwise each later file would hold another's frame.
                     if calls == 1 {
@@ -145,6 +146,20 @@ impl Renderer {
         let timing = animation.map_or_else(still, Animation::timing);
         let inputs_of = |frame| animation.map_or_else(|| inputs.clone(), |film| film.inputs(inputs, frame));
         self.run(inputs, output.pixel(), |job| {
+            #[cfg(feature = "glsl")]
+            let mut heard = animation.map_or(Ok(None), |film| job.soundtrack(film, output))?;
+            #[cfg(feature = "glsl")]
+            let sound = heard.as_mut().map(super::soundtrack::Heard::for_encoder);
+            #[cfg(not(feature = "glsl"))]
+            let sound = None;
+            if output.format == Format::Wav {
+                let Some(Soundtrack::Samples(samples)) = sound else {
+                    let name = inputs.shader.name();
+                    let message = format!("`{name}` has no Sound pass, and none of its inputs is heard");
+                    return Err(Error::new(ErrorKind::Input, message));
+                };
+                return Ok(encode::write_wav(out, output.bits() == 32, samples)?);
+            }
             let canvas = job.canvas(output);
             // The whole film is surveyed, so that every part of it has the same palette.
             let survey = if output.format == Format::Gif {
@@ -166,14 +181,15 @@ impl Renderer {
             let total = rows + surveyed + buffer_rows(&timing.frames, survey.is_none());
             job.renderer.settings.progress.start(total);
             let palette = survey.map(|survey| survey.palette(job, inputs_of)).transpose()?;
-            let encode = |bands: &mut dyn Bands| job.encode(out, output, &timing, palette.as_ref(), bands);
+            let encode =
+                |bands: &mut dyn Bands| job.encode(out, output, &timing, palette.as_ref(), sound, bands);
             Ok(job.stream(&canvas, timing.frames.clone().map(|frame| (frame, inputs_of(frame))), encode)?)
         })
     }
 }
 
 fn still() -> Timing {
-    Timing { frames: 0..1, rate: (1, 1), frame_seconds: 1.0 }
+    Timing { frames: 0..1, rate: (1, 1), frame_seconds: 1.0, starts: None }
 }
 
 impl Job<'_> {
@@ -195,6 +211,7 @@ impl Job<'_> {
         output: &Output,
         timing: &Timing,
         palette: Option<&Palette>,
+        sound: Option<Soundtrack>,
         bands: &mut dyn Bands,
     ) -> io::Result<()> {
         let canvas = &self.canvas(output);
@@ -220,8 +237,11 @@ impl Job<'_> {
                 output.dither,
                 bands,
             ),
-            Format::Mp4 => encode::write_video(out, canvas, timing, &ffmpeg(Container::Mp4), bands),
-            Format::Webm => encode::write_video(out, canvas, timing, &ffmpeg(Container::Webm), bands),
+            Format::Mp4 | Format::Webm | Format::Mov => {
+                let container = output.format.container().expect("it is a video");
+                encode::write_video(out, canvas, timing, &ffmpeg(container), sound, bands)
+            }
+            Format::Wav => unreachable!("sound has no bands"),
         }
     }
 }

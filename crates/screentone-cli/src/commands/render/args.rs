@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
-use screentone::{Animation, Compression, Error, Format, Output, Shader};
+use screentone::{Animation, Compression, Error, ErrorKind, Format, Inputs, Output};
 
 use crate::options::parse::{duration, number, rate};
 use crate::options::{Drawing, Loading, SHADER_HELP, Values};
 
-const DEFAULT_FPS: f64 = 30.0;
+/// Shadertoy plays a Sound pass for this long.
+const SOUND_PASS_SECONDS: f64 = 180.0;
 
 #[derive(Args)]
 pub struct Render {
@@ -38,13 +39,13 @@ pub struct Render {
 #[derive(Args)]
 #[command(next_help_heading = "Animation")]
 pub struct Film {
-    /// Draw this many seconds, from --time on
+    /// Draw this many seconds, from --time on [default: to the end of the input clip or sound]
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
     duration: Option<Duration>,
     /// Draw exactly one period: GLSL's @loop, or the range of a material's `phase`
     #[arg(long = "loop", conflicts_with = "duration")]
     looping: bool,
-    /// Frames a second, such as 25 or 30000/1001 [default: 30, which show every other step of 60]
+    /// Frames a second, such as 25 or 30000/1001 [default: the input clip's, or 30, which show every other step of 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
     pub fps: Option<f64>,
     /// Draw only these frames; they count from 0, and B is left out
@@ -58,7 +59,7 @@ pub struct Film {
 #[derive(Args)]
 #[command(next_help_heading = "File")]
 pub struct Storing {
-    /// Bits a channel: 8 or 16 for PNG, 32 or 16 for EXR [default: the first]
+    /// Bits a channel: 8 or 16 for PNG, 32 or 16 for EXR, 16 or 32 for WAV [default: the first]
     #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["8", "16", "32"]).try_map(|bits| bits.parse::<u32>()))]
     depth: Option<u32>,
     /// Hide banding, in 8 bits or in a GIF's palette, with a fine pattern
@@ -73,9 +74,9 @@ pub struct Storing {
     /// From 1 to 100 [default: 90 for JPEG, 80 for video]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
     quality: Option<u8>,
-    /// The program that makes MP4 and WebM [default: ffmpeg]
-    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
-    ffmpeg: Option<PathBuf>,
+    /// Leave the sound out of a video
+    #[arg(long)]
+    mute: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -91,16 +92,26 @@ impl Film {
         self.duration.is_some() || self.looping || self.frames.is_some()
     }
 
-    pub fn animation(&self, shader: &Shader) -> Result<Animation, Error> {
-        let fps = self.fps.unwrap_or(DEFAULT_FPS);
-        let whole = if let Some(duration) = self.duration {
-            Animation::lasting(duration.as_secs_f64(), fps)?
-        } else if !self.looping
-            && let Some(frames) = &self.frames
-        {
-            Animation::of_frames(frames.end, fps)?
-        } else {
-            Animation::looping(shader, fps)?
+    pub fn animation(&self, inputs: &Inputs, format: Format) -> Result<Animation, Error> {
+        let fps = self.fps.unwrap_or(Animation::DEFAULT_FPS);
+        let duration = self.duration.map(|duration| duration.as_secs_f64());
+        let shader = inputs.shader();
+        let refuse = |message: &str| Err(Error::new(ErrorKind::Input, message));
+        let whole = match &self.frames {
+            _ if self.looping => Animation::looping(shader, fps)?,
+            _ if duration.is_some() || inputs.length().is_some() => {
+                Animation::following(inputs, duration, self.fps)?
+            }
+            Some(_) if inputs.has_sweeps() || shader.is_transition() => {
+                return refuse(
+                    "--frames needs --duration or --loop here, since a value runs over the whole film",
+                );
+            }
+            Some(frames) => Animation::of_frames(frames.end, fps)?,
+            None if format == Format::Wav && shader.has_sound_pass() => {
+                Animation::lasting(SOUND_PASS_SECONDS, fps)?
+            }
+            None => return refuse("an animation needs a length; give --loop, or --duration S"),
         };
         match &self.frames {
             Some(frames) => whole.part(frames.clone()),
@@ -110,8 +121,8 @@ impl Film {
 }
 
 impl Storing {
-    pub fn output(&self, format: Format) -> Output {
-        let mut output = Output::from(format).dither(self.dither);
+    pub fn output(&self, format: Format, ffmpeg: Option<&PathBuf>) -> Output {
+        let mut output = Output::from(format).dither(self.dither).mute(self.mute);
         if let Some(depth) = self.depth {
             output = output.depth(depth);
         }
@@ -129,7 +140,7 @@ impl Storing {
         if let Some(quality) = self.quality {
             output = output.quality(quality);
         }
-        if let Some(program) = &self.ffmpeg {
+        if let Some(program) = ffmpeg {
             output = output.ffmpeg(program);
         }
         output

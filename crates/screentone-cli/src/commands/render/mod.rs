@@ -38,33 +38,36 @@ fn place(args: &Render) -> Result<Place, Error> {
         ));
     }
     let numbered = args.output.as_deref().and_then(|path| Numbered::parse(path, format));
-    let is_animated = args.film.is_asked_for();
-    if is_animated && numbered.is_none() && !format.holds_animation() && Numbered::is_imitated_by(&path) {
+    if args.film.is_asked_for()
+        && numbered.is_none()
+        && !format.holds_animation()
+        && Numbered::is_imitated_by(&path)
+    {
         let message = format!("`{}` has no place for a frame's number; write one as `%04d`", path.display());
         return Err(Error::Message(message));
     }
-    if !is_animated && (numbered.is_some() || (format.holds_animation() && format != Format::Rgba)) {
-        return Err(Error::Message("an animation needs a length; give --loop, or --duration S".into()));
-    }
-    let format =
-        if is_animated && numbered.is_none() && format == Format::Png { Format::Apng } else { format };
+    let is_one_film = args.film.is_asked_for() && numbered.is_none();
+    let format = if is_one_film && format == Format::Png { Format::Apng } else { format };
     Ok(Place { path, format, numbered })
 }
 
 pub fn run(args: &Render) -> Result<(), Error> {
+    args.loading.play_frames_at(args.film.fps);
     let Place { path, format, numbered } = place(args)?;
-    let is_animated = args.film.is_asked_for();
     let shader = args.loading.load(&args.shader)?;
-    let animation = if is_animated { Some(args.film.animation(&shader)?) } else { None };
     let (builder, mut inputs) = args.drawing.prepare(args.values.inputs_and_warn(&shader)?)?;
+    // Raw pixels may be one picture or many, and are many if there is a clip or a sound to follow.
+    let is_film = format.holds_animation() && (format != Format::Rgba || inputs.length().is_some());
+    let is_animated = args.film.is_asked_for() || numbered.is_some() || is_film;
+    let animation = if is_animated { Some(args.film.animation(&inputs, format)?) } else { None };
     if let Some(fps) = args.film.fps {
         inputs.set_frame_rate(fps)?;
-    } else if args.values.step_rate.is_none() {
+    } else if args.values.step_rate.is_none() && !inputs.follow_clip() {
         // The film then keeps the pace of a still and of a page.
         inputs.set_step_rate(Inputs::DEFAULT_STEP_RATE)?;
     }
     let gauge = Progress::new();
-    let storing = args.storing.output(format);
+    let storing = args.storing.output(format, args.loading.ffmpeg.as_ref());
     let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = if numbered.is_none() { animation.as_ref() } else { None };
     for notice in renderer.notices(&inputs, in_one_file, &storing)? {
@@ -125,12 +128,15 @@ fn nan_warning(nans: NanPixels, is_animated: bool) -> String {
 fn idle_option(args: &Render, inputs: &Inputs, is_animated: bool) -> Option<&'static str> {
     let is_material = inputs.shader().language() == screentone::Language::Material;
     let has_clock = !is_material || inputs.shader().period().is_some();
-    if !has_clock && is_animated {
+    let joins = args.values.transition.or(args.values.hold);
+    if !has_clock && is_animated && !inputs.has_moving_values() {
         Some("every frame is the same, because the material has no uniform named `phase`")
-    } else if !has_clock && inputs.time() != 0.0 {
+    } else if !has_clock && inputs.time() != 0.0 && !inputs.has_moving_values() {
         Some("--time changes nothing, because the material has no uniform named `phase`")
-    } else if is_animated && inputs.shader().host().is_some_and(|host| host.name() == "transition") {
-        Some("`progress` is the same in every frame, so the transition does not move")
+    } else if !is_animated && inputs.has_sweeps() {
+        Some("a still has only the first value of A..B; --duration or --loop makes a film")
+    } else if joins.is_some() && !inputs.shader().is_transition() {
+        Some("--transition and --hold change nothing, because the shader is no transition")
     } else if is_material && !is_animated && args.film.fps.is_some() {
         Some("--fps changes nothing without --duration, --loop or --frames")
     } else {

@@ -3,39 +3,18 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use screentone::Format;
+use screentone::{Format, Pattern};
 
 use crate::report::Error;
 
-const MAX_DIGITS: usize = 99;
-
 /// A name with a place for a frame's number.
-pub struct Numbered {
-    before: String,
-    after: String,
-    digits: usize,
-}
+pub struct Numbered(Pattern);
 
 impl Numbered {
-    /// The last `%d`, `%Nd` or `%0Nd` is the place, unless a letter follows, as in `50%done`. As in ffmpeg, both
-    /// widths pad with zeros.
     pub fn parse(path: &Path, format: Format) -> Option<Self> {
-        let text = path.to_str()?;
         // The name of a film, such as `my%20d.gif`, cannot be meant as a pattern unless it is plainly one.
         let is_film = format.holds_animation() && format != Format::Rgba;
-        text.rmatch_indices('%').find_map(|(at, _)| {
-            let (width, after) = text[at + 1..].split_once('d')?;
-            if after.starts_with(char::is_alphabetic) {
-                return None;
-            }
-            let digits = match width.as_bytes() {
-                [] => 0,
-                [b'1'..=b'9', ..] if is_film => return None,
-                [b'0'..=b'9', ..] => width.parse().ok().filter(|&digits| digits <= MAX_DIGITS)?,
-                _ => return None,
-            };
-            Some(Self { before: text[..at].into(), after: after.into(), digits })
-        })
+        Pattern::parse(path, is_film).map(Self)
     }
 
     /// Whether a name that is no pattern of ours is one of another program's, such as `####`, `%04i` or `$F4`.
@@ -52,8 +31,7 @@ impl Numbered {
     }
 
     pub fn path(&self, frame: u32) -> PathBuf {
-        let Self { before, after, digits } = self;
-        format!("{before}{frame:0digits$}{after}").into()
+        self.0.path(frame)
     }
 
     /// Refuses to carry on a film whose frames have another size. The frame on each side counts too, since a share

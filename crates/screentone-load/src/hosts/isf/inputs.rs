@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::HOST;
 use super::header::{Header, is_true, member, number};
-use crate::glsl::{Generated, Input, PassSource, Wire};
+use crate::SoundLayout;
+use crate::glsl::{Input, PassSource, Wire};
 use crate::text::suggestion;
 
 const TYPES: [&str; 10] =
@@ -43,12 +44,12 @@ fn named<'h>(header: &'h Header, section: &str) -> Result<Vec<(&'h str, &'h Valu
 pub fn add(header: &Header, pass: &mut PassSource) -> Result<(), Diagnostic> {
     for (name, input) in named(header, "INPUTS")? {
         let written = member(input, "TYPE").as_str().unwrap_or_default().trim();
-        let sound = |generated| Wire::of_host(name, Input::Generated(generated), HOST.sampling);
+        let sound = |layout| Wire::of_host(name, Input::Sound(layout), HOST.sampling);
         match written.to_ascii_lowercase().as_str() {
             "image" => pass.declare(name, "sampler2D"),
             "cube" => pass.declare(name, "samplerCube"),
-            "audio" => pass.add_wired(sound(Generated::Wave)),
-            "audiofft" => pass.add_wired(sound(Generated::Spectrum)),
+            "audio" => pass.add_wired(sound(SoundLayout::Wave { width: sound_width(input) })),
+            "audiofft" => pass.add_wired(sound(SoundLayout::Spectrum { width: sound_width(input) })),
             "event" => {
                 pass.add_control(Control { is_event: true, ..Control::plain(name, "bool", Type::Bool, 1) })
             }
@@ -87,6 +88,12 @@ pub fn add_imported(header: &Header, pass: &mut PassSource) -> Result<(), Diagno
         pass.add_wired(Wire { shape, place, ..Wire::of_host(name, input, HOST.sampling) });
     }
     Ok(())
+}
+
+/// The columns of a sound's image, which are its `MAX`.
+fn sound_width(input: &Value) -> u32 {
+    let asked = number(member(input, "MAX")).filter(|&width| width >= 1.0);
+    asked.map_or(SoundLayout::ISF_WIDTH, |width| (width as u32).min(SoundLayout::MAX_ISF_WIDTH))
 }
 
 fn flag(name: &str, input: &Value) -> Control {

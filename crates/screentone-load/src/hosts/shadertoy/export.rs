@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::media::is_on_the_site;
 use super::{CHANNELS, Stock};
 use crate::glsl::{Input, Wire};
-use crate::{Error, ErrorKind, Sampling};
+use crate::{Error, ErrorKind, Sampling, SoundLayout};
 
 /// The ids of Buffers A to D on the site, and in its API.
 const BUFFER_IDS: [(&str, u64, char); 4] =
@@ -196,9 +196,6 @@ impl Export {
             return Err("the shader has no Image pass".into());
         }
         for (kind, pass) in passes {
-            if kind == Kind::Sound {
-                self.notes.push("the Sound pass is not played; Screentone makes only pictures".into());
-            }
             let mut wires = Vec::new();
             for channel in 0..CHANNELS.len() as u8 {
                 // On the site a later input takes the place of an earlier one.
@@ -234,7 +231,7 @@ impl Export {
             "cubemap" if is_cube_pass => return Ok(None),
             "keyboard" => Input::Keyboard,
             "webcam" => Input::Webcam,
-            "music" | "musicstream" | "mic" => Input::Sound,
+            "music" | "musicstream" | "mic" => Input::Sound(SoundLayout::Analyser),
             "texture" | "cubemap" | "volume" | "video" => {
                 if path.is_empty() {
                     return Err(format!("the input of channel {channel} has no path"));
@@ -280,6 +277,11 @@ impl Export {
 
     pub(super) fn common(&self) -> Option<&Tab> {
         self.tabs.first().filter(|tab| tab.kind == Kind::Common)
+    }
+
+    /// The Sound pass, if it has one.
+    pub(super) fn sound(&self) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| tab.kind == Kind::Sound)
     }
 
     /// The passes that must run before a tab, in order. A lone buffer needs no such list.

@@ -60,7 +60,8 @@ impl Export {
     /// The lines before a tab's code, which give the order of the passes, its channels, and Common.
     fn wiring(&self, tab: &Tab) -> String {
         let mut text = String::new();
-        let earlier = self.passes_before(tab);
+        let mut earlier = self.passes_before(tab);
+        earlier.extend(self.sound().filter(|_| tab.kind == Kind::Image).map(|sound| sound.file_name.clone()));
         if !earlier.is_empty() {
             text += &format!("// @passes {}\n", earlier.join(" "));
         }

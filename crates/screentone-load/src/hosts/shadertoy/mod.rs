@@ -7,13 +7,14 @@ mod font;
 mod import;
 mod list;
 pub(crate) mod media;
+pub(crate) mod sound;
 pub(crate) mod stand_in;
 mod stock;
 mod tabs;
 
 use super::{Host, Provided, Survey};
 use crate::glsl::PassSource;
-use crate::{Error, Files, Formula, Sampling, Signal};
+use crate::{Error, Files, Formula, SAMPLE_RATE, Sampling, Signal};
 pub use {export::Export, list::read_exports, stock::Stock};
 pub(crate) use {list::is_export, tabs::load};
 
@@ -40,7 +41,18 @@ fn describe(mut pass: PassSource, survey: &Survey, _: &mut dyn Files) -> Result<
     if survey.declares("mainCubemap") && !survey.declares("mainImage") && !survey.has_function("main") {
         cube::draw_faces(&mut pass);
     }
-    Ok(vec![pass])
+    // A shader may ask how far a clip has played without reading its picture.
+    if survey.assumes("iChannelTime") && !CHANNELS.iter().any(|channel| survey.mentions(channel)) {
+        CHANNELS.iter().for_each(|channel| pass.declare(channel, "sampler2D"));
+    }
+    if !survey.has_function("mainSound") {
+        return Ok(vec![pass]);
+    }
+    let sound = PassSource { is_sound: true, ..pass.variant("Sound") };
+    if !survey.mentions("mainImage") && !survey.has_function("main") {
+        pass.after += sound::BLANK_PICTURE;
+    }
+    Ok(vec![sound, pass])
 }
 
 fn uniforms() -> Vec<Provided> {
@@ -50,11 +62,11 @@ fn uniforms() -> Vec<Provided> {
         Provided::new("iGlobalTime", "float", [Formula::TIME]),
         Provided::new("iTimeDelta", "float", [1.0 / Formula::RATE]),
         Provided::new("iFrameRate", "float", [Formula::RATE]),
-        Provided::new("iSampleRate", "float", [44_100.0]),
+        Provided::new("iSampleRate", "float", [f64::from(SAMPLE_RATE)]),
         Provided::new("iFrame", "int", [Formula::step()]),
         Provided::new("iMouse", "vec4", Signal::Mouse.parts::<4>()),
         Provided::new("iDate", "vec4", Signal::Date.parts::<4>()),
         Provided::new("iChannelResolution", "vec3[4]", CHANNELS.into_iter().flat_map(Formula::image_size)),
-        Provided::new("iChannelTime", "float[4]", [0.0; 4]),
+        Provided::new("iChannelTime", "float[4]", CHANNELS.map(Formula::position)),
     ]
 }

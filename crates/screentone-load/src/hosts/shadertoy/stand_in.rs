@@ -39,12 +39,6 @@ pub fn noise(shape: Shape, is_fine: bool) -> Texture {
     Texture::shaped(shape, size, texels).expect("it fits its shape")
 }
 
-/// Makes silence as Shadertoy lays sound out: a row for the spectrum, then one for the wave, which rests at a half.
-pub fn silence() -> Texture {
-    let texels = [[0, 0, 0, 255], [128, 0, 0, 255]].map(|texel| [texel; 512]).concat();
-    Texture::new(512, 2, Texels::Rgba8(texels)).expect("it fits its size")
-}
-
 fn hash(place: [u32; 3]) -> [u8; 4] {
     let stir = |state: u32, along: u32| {
         let state = (state ^ along).wrapping_mul(0x9e37_79b1);

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::export::{Kind, Tab};
 use crate::glsl::{self, Input, PassSource};
-use crate::{Diagnostic, Error, Files, Options, Project, Purpose};
+use crate::{Diagnostic, Error, FileKind, Files, Options, Project, Purpose};
 
 /// Loads one shader of the export that diagnostics call `name`. They call a tab `NAME#Buffer A`, and so on.
 pub fn load(
@@ -43,6 +43,7 @@ pub fn load(
         if tab.kind == Kind::Cube {
             super::cube::draw_faces(&mut pass);
         }
+        pass.is_sound = tab.kind == Kind::Sound;
         passes.push(pass);
     }
     let image = passes[passes.len() - 1].code.clone();
@@ -97,6 +98,10 @@ impl Files for WithTabs<'_> {
 
     fn image(&mut self, name: &str) -> Result<Texture, Error> {
         self.files.image(name)
+    }
+
+    fn medium(&mut self, name: &str) -> Result<FileKind, Error> {
+        self.files.medium(name)
     }
 
     #[cfg(feature = "text")]

@@ -1,5 +1,7 @@
 //! The parts that a JPEG, a PNG or a WebP file is made of. Whatever follows the end of the image is no part of it.
 
+#![allow(missing_docs, reason = "each item has the name that its format gives it")]
+
 pub const JPEG_SIGNATURE: &[u8] = &[0xff, 0xd8];
 pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 pub const START_OF_SCAN: u8 = 0xda;

@@ -1,23 +1,22 @@
 //! Writes MP4 and WebM, by piping raw frames to ffmpeg.
 
+mod arguments;
+mod feed;
+
+use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::{Bands, Canvas, Effort, Timing, spool};
+use crate::{Bands, Canvas, Timing, spool};
+use feed::feed;
 
 /// How many lines of ffmpeg's errors are passed on. The first names the cause.
 const MAX_ERROR_LINES: usize = 6;
 const POLL: Duration = Duration::from_millis(5);
-
-/// Left alone, ffmpeg converts with the BT.601 matrix, rounds down, and tags nothing; players then guess BT.709
-/// and shift every colour. The transfer is tagged as sRGB, which is how a browser shows a PNG.
-const COLOUR_FILTERS: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,\
-    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
-const COLOUR_TAGS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
 
 /// A kind of video file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +25,30 @@ pub enum Container {
     Mp4,
     /// VP9, which can keep alpha.
     Webm,
+    /// ProRes 422 HQ, or with alpha 4444. Its bands have 16 bits a channel.
+    Mov,
+}
+
+/// The sound of a video.
+pub enum Soundtrack<'a> {
+    /// It is these samples.
+    Samples(&'a mut dyn crate::Samples),
+    /// It is in a file that ffmpeg reads.
+    File(SoundFile),
+}
+
+/// The tracks of a file, from some time on.
+pub struct SoundFile {
+    /// The arguments by which ffmpeg takes the file as an input.
+    pub input: Vec<OsString>,
+    /// The index of each track among the file's streams, and ffmpeg's name for its codec.
+    pub tracks: Vec<(u32, String)>,
+    /// What the file's own clock shows at the video's first frame.
+    pub start: f64,
+    /// Whether sound before that is left out. It can then not be copied, since a packet cannot be cut.
+    pub skips: bool,
+    /// The seconds after which it is cut, if it would outlast the video.
+    pub cut: Option<f64>,
 }
 
 /// How to run ffmpeg.
@@ -41,35 +64,9 @@ pub struct Ffmpeg<'a> {
 }
 
 impl Ffmpeg<'_> {
-    fn arguments(&self, canvas: &Canvas, timing: &Timing) -> String {
-        let [width, height] = even(canvas);
-        let (frames, seconds) = timing.rate;
-        let (preset, speed) = match canvas.effort {
-            Effort::None => ("ultrafast", 5),
-            Effort::Fast => ("veryfast", 4),
-            Effort::Balanced => ("medium", 2),
-            Effort::Best => ("slower", 1),
-        };
-        // Quality runs from the codec's worst rate factor down to 11, where neither codec shows any loss.
-        let factor = |worst: u32| worst - (worst - 11) * u32::from(self.quality) / 100;
-        let pixels = if canvas.alpha { "yuva420p" } else { "yuv420p" };
-        let codec = match self.container {
-            Container::Mp4 => {
-                format!("libx264 -preset {preset} -crf {} -movflags +faststart -f mp4", factor(51))
-            }
-            Container::Webm => {
-                format!("libvpx-vp9 -cpu-used {speed} -row-mt 1 -crf {} -b:v 0 -f webm", factor(63))
-            }
-        };
-        format!(
-            "-hide_banner -loglevel error -xerror -f rawvideo -pixel_format rgba -video_size {width}x{height} \
-             -framerate {frames}/{seconds} -i pipe:0 -vf {COLOUR_FILTERS} -pix_fmt {pixels} {COLOUR_TAGS} \
-             -fflags +bitexact -c:v {codec}"
-        )
-    }
-
     fn cannot_start(&self, error: &io::Error) -> io::Error {
-        let advice = "video needs ffmpeg, with libx264 for MP4 and libvpx for WebM; GIF, APNG and numbered frames do not";
+        let advice = "video needs ffmpeg, with libx264 for MP4 and libvpx for WebM, as `apt install ffmpeg`, \
+            `brew install ffmpeg` or `winget install ffmpeg` gives it; GIF, APNG, WAV and numbered frames do not";
         let reason = match error.kind() {
             io::ErrorKind::NotFound => "it was not found".to_owned(),
             _ => error.to_string(),
@@ -78,9 +75,11 @@ impl Ffmpeg<'_> {
     }
 }
 
-/// Rounds the size up to even numbers, because chroma is stored once for each 2×2 pixels.
-fn even(canvas: &Canvas) -> [u32; 2] {
-    [canvas.width, canvas.height].map(|side| side.next_multiple_of(2))
+impl Container {
+    /// The size that it stores. Where chroma is kept once for each 2×2 pixels, each side is rounded up to be even.
+    pub fn stored_size(self, size: [u32; 2]) -> [u32; 2] {
+        if self == Self::Mov { size } else { size.map(|side| side.next_multiple_of(2)) }
+    }
 }
 
 /// Writes a video, repeating the last column or row of an odd size. ffmpeg must seek, so it writes to a
@@ -90,12 +89,18 @@ pub fn write_video(
     canvas: &Canvas,
     timing: &Timing,
     ffmpeg: &Ffmpeg,
+    sound: Option<Soundtrack>,
     bands: &mut dyn Bands,
 ) -> io::Result<()> {
     let folder = tempfile::Builder::new().prefix("screentone-").tempdir().map_err(spool::blame_folder)?;
     let path = std::path::absolute(folder.path().join("video"))?;
     let mut command = Command::new(ffmpeg.program);
-    command.args(ffmpeg.arguments(canvas, timing).split(' ')).arg(&path);
+    let sound = match sound {
+        Some(Soundtrack::Samples(samples)) => Some(spool_samples(samples, &path.with_file_name("sound"))?),
+        Some(Soundtrack::File(file)) => Some(file),
+        None => None,
+    };
+    command.args(arguments::all(ffmpeg, canvas, timing, sound.as_ref())).arg(&path);
     let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
     let mut child = child.map_err(|error| ffmpeg.cannot_start(&error))?;
     let (stdin, stderr) = child.stdin.take().zip(child.stderr.take()).expect("both are piped");
@@ -128,7 +133,7 @@ pub fn write_video(
                 }
             }
         });
-        let fed = feed(stdin, canvas, timing, bands);
+        let fed = feed(stdin, canvas, timing, ffmpeg.container, bands);
         // If drawing failed, ffmpeg must be killed. With its input closed, it would finish the part that it has.
         abandoned.store(fed.as_ref().is_err_and(|error| !is_broken_pipe(error)), Ordering::Relaxed);
         (fed, watcher.join().expect("the watcher does not panic"))
@@ -153,34 +158,20 @@ pub fn write_video(
     Err(io::Error::other(format!("`{}` {what_happened}{error_lines}", ffmpeg.program.display())))
 }
 
+/// Writes samples to a file first, since ffmpeg has only one standard input.
+fn spool_samples(samples: &mut dyn crate::Samples, path: &Path) -> io::Result<SoundFile> {
+    let mut file = File::create(path).map_err(spool::blame_folder)?;
+    while let Some(block) = samples.next()? {
+        let bytes: Vec<u8> = block.as_flattened().iter().flat_map(|level| level.to_le_bytes()).collect();
+        file.write_all(&bytes).map_err(spool::blame_folder)?;
+    }
+    let rate = samples.rate().to_string();
+    let form = ["-f", "f32le", "-ac", "2", "-ar", &rate, "-i"].map(OsString::from);
+    let input = form.into_iter().chain([path.into()]).collect();
+    Ok(SoundFile { input, tracks: vec![(0, "pcm_f32le".to_owned())], start: 0.0, skips: false, cut: None })
+}
+
 /// Returns whether the error means that ffmpeg stopped reading its input.
 fn is_broken_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
-}
-
-fn feed(stdin: ChildStdin, canvas: &Canvas, timing: &Timing, bands: &mut dyn Bands) -> io::Result<()> {
-    let mut pipe = BufWriter::with_capacity(64 << 10, stdin);
-    let row_bytes = canvas.row_bytes();
-    let padding = 4 * (canvas.width % 2) as usize;
-    for _ in timing.frames.clone() {
-        canvas.each_band(bands, |top, band| {
-            let is_last = top + band.len() / row_bytes == canvas.height as usize;
-            let mut write_rows = |rows: &[u8]| {
-                if padding == 0 {
-                    return pipe.write_all(rows);
-                }
-                for row in rows.chunks_exact(row_bytes) {
-                    pipe.write_all(row)?;
-                    pipe.write_all(&row[row_bytes - padding..])?;
-                }
-                Ok(())
-            };
-            write_rows(band)?;
-            if is_last && canvas.height % 2 == 1 {
-                write_rows(&band[band.len() - row_bytes..])?;
-            }
-            Ok(())
-        })?;
-    }
-    pipe.flush()
 }

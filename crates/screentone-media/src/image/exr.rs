@@ -9,9 +9,9 @@ use exr::image::{AnyChannel, FlatSamples};
 use exr::meta::MetaData;
 use exr::prelude::{ReadChannels, ReadLayers};
 use screentone_ir::Texels;
+use screentone_load::Error;
 
 use super::{Texture, damaged, too_large};
-use crate::Error;
 
 /// Returns the width, the height and the texels of the first layer's colour. What its data leaves uncovered is clear.
 pub fn decode(name: &str, file: &[u8]) -> Result<(u32, u32, Texels), Error> {

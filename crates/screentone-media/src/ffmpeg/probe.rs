@@ -1,0 +1,166 @@
+//! What ffprobe says of a file.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader};
+
+use screentone_load::Error;
+use serde::Deserialize;
+
+use super::process::Process;
+use crate::{Ffmpeg, MediaFile, input_error};
+
+/// A file's streams.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Probe {
+    streams: Vec<Stream>,
+    format: Format,
+    /// Whether the file does not state its length, so that ffprobe had to guess it.
+    #[serde(skip)]
+    pub guesses_length: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Format {
+    format_name: String,
+}
+
+/// One stream, under ffprobe's names. What it does not say is empty or 0.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Stream {
+    pub index: u32,
+    codec_type: String,
+    pub codec_name: String,
+    pub time_base: String,
+    pub start_time: String,
+    pub duration: String,
+    pub width: u32,
+    pub height: u32,
+    pub sample_aspect_ratio: String,
+    pub pix_fmt: String,
+    pub color_range: String,
+    pub color_space: String,
+    pub color_transfer: String,
+    pub color_primaries: String,
+    pub chroma_location: String,
+    pub r_frame_rate: String,
+    pub avg_frame_rate: String,
+    pub sample_rate: String,
+    pub channels: u32,
+    disposition: Disposition,
+    tags: HashMap<String, String>,
+    pub side_data_list: Vec<SideData>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Disposition {
+    default: u8,
+    attached_pic: u8,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct SideData {
+    pub rotation: f64,
+    pub dv_profile: u32,
+}
+
+/// One frame as a file stores it. Its times are in its stream's time base.
+#[derive(Clone, Copy, Debug)]
+pub struct Packet {
+    pub stamp: Option<i64>,
+    pub duration: i64,
+    /// Whether decoding can start at it.
+    pub is_key: bool,
+    /// Whether the file's own editing leaves it out.
+    pub is_hidden: bool,
+}
+
+/// Reads `30000/1001` or `4:3`, unless either number is 0.
+pub fn fraction(text: &str) -> Option<(u32, u32)> {
+    let (numerator, denominator) = text.split_once(['/', ':'])?;
+    let fraction = (numerator.parse().ok()?, denominator.parse().ok()?);
+    (fraction.0 > 0 && fraction.1 > 0).then_some(fraction)
+}
+
+impl Stream {
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+}
+
+impl Probe {
+    /// Probes a file. There is no result if it is of no kind that may be read.
+    pub fn new(file: &MediaFile, ffmpeg: &Ffmpeg) -> Result<Option<Self>, Error> {
+        let options = ["-loglevel", "level+warning", "-show_streams", "-show_format", "-of", "json"];
+        let (mut process, output) = Process::start(&ffmpeg.ffprobe(), &options, file, &[])?;
+        let parsed = serde_json::from_reader::<_, Self>(BufReader::new(output));
+        let ending = process.finish();
+        // A demuxer that took the file for one of its own says what is wrong with it.
+        let is_of_demuxer =
+            |line: &super::process::Line| !line.source.is_empty() && !line.text.contains("whitelist");
+        if ending.refused && ending.failure.is_some() && !ending.lines.iter().any(is_of_demuxer) {
+            return Ok(None);
+        }
+        ending.result(file.name())?;
+        let probe =
+            parsed.map_err(|error| input_error(format!("cannot probe `{}`: {error}", file.name())))?;
+        let guesses_length = ending.lines.iter().any(|line| line.text.starts_with("Estimating duration"));
+        Ok(Some(Self { guesses_length, ..probe }))
+    }
+
+    /// The streams of a type, with those that a player would choose first.
+    fn of_type(&self, kind: &str) -> Vec<&Stream> {
+        let mut streams: Vec<&Stream> =
+            self.streams.iter().filter(|stream| stream.codec_type == kind).collect();
+        streams.sort_by_key(|stream| stream.disposition.default == 0);
+        streams
+    }
+
+    /// The moving picture. A song's cover is none.
+    pub fn picture(&self) -> Option<&Stream> {
+        self.of_type("video").into_iter().find(|stream| stream.disposition.attached_pic == 0)
+    }
+
+    /// The tracks of sound. Phones add some in codecs that ffmpeg does not know, and those are left out.
+    pub fn tracks(&self) -> Vec<&Stream> {
+        let mut tracks = self.of_type("audio");
+        tracks.retain(|stream| {
+            !matches!(&*stream.codec_name, "" | "unknown" | "apple_apac") && stream.channels > 0
+        });
+        tracks
+    }
+
+    /// Lists a stream's packets in the file's order, without decoding them. This reads the whole file, and so finds one
+    /// that is cut short before anything is drawn.
+    pub fn packets(&self, stream: &Stream, file: &MediaFile, ffmpeg: &Ffmpeg) -> Result<Vec<Packet>, Error> {
+        let index = stream.index.to_string();
+        let listing = ["-select_streams", &index, "-show_entries", "packet=pts,duration,flags", "-of", "csv"];
+        let options = [&["-loglevel", "level+warning", "-fflags", "+genpts"], &listing[..]].concat();
+        let (mut process, output) = Process::start(&ffmpeg.ffprobe(), &options, file, &[])?;
+        let mut packets = Vec::new();
+        for line in BufReader::new(output).lines().map_while(Result::ok) {
+            if let ["packet", stamp, duration, flags, ..] = line.split(',').collect::<Vec<_>>()[..] {
+                packets.push(Packet {
+                    stamp: stamp.parse().ok(),
+                    duration: duration.parse().unwrap_or(0),
+                    is_key: flags.contains('K'),
+                    is_hidden: flags.contains('D'),
+                });
+            }
+        }
+        let ending = process.finish();
+        ending.result(file.name())?;
+        let of_demuxer = ending.lines.iter().filter(|line| line.source == self.format.format_name);
+        let mut damage = of_demuxer.filter(|line| line.is_error || line.text.starts_with("Packet corrupt"));
+        match damage.next() {
+            Some(line) => {
+                Err(input_error(format!("`{}` is damaged or cut short: {}", file.name(), line.text)))
+            }
+            None => Ok(packets),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Images for a shader to sample.
+
+use std::fmt;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use screentone_ir::{self as ir, Channel, Texels};
+use screentone_load::Sampling;
+use screentone_media::image::{self, bottom_up, too_large};
+
+use crate::{Error, ErrorKind, read};
+
+/// How a sample between texels is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Filter {
+    /// The texel that holds the point.
+    Nearest,
+    /// A blend of the four texels around the point.
+    Linear,
+    /// Linear, within and between smaller copies of the image where it is shrunk.
+    #[default]
+    Mipmap,
+}
+
+/// What lies outside an image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The texel at the edge.
+    Clamp,
+    /// The image again.
+    #[default]
+    Repeat,
+    /// The image again, every other copy reversed.
+    Mirror,
+}
+
+/// An image and how it is sampled, for [`Shader::with_texture`](crate::Shader::with_texture). Clones are cheap.
+///
+/// It is upright, so v = 1 is its top row. Its numbers are not decoded from sRGB, and alpha is not
+/// multiplied in. Until a filter or a wrap is chosen, it has those of the shader's [host](crate::Host): mipmapped and
+/// repeating for Shadertoy and plain GLSL.
+#[derive(Clone)]
+pub struct Texture {
+    pub(crate) texture: Arc<ir::Texture>,
+    pub(crate) style: Style,
+}
+
+impl Texture {
+    /// The most texels on a side.
+    pub const MAX_SIDE: u32 = ir::Texture::MAX_SIDE;
+
+    /// Reads a file; see [`Self::read`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&path.as_ref().to_string_lossy(), read::open(path.as_ref())?)
+    }
+
+    /// Reads a PNG, JPEG, WebP, GIF, TIFF, BMP, Radiance HDR or OpenEXR, whatever its name, or a TGA that is named as
+    /// one. It is turned as its EXIF data says, and floats are kept as the file has them. Errors call it `name`.
+    pub fn read(name: &str, reader: impl Read) -> Result<Self, Error> {
+        image::read(name, reader).map(Self::new)
+    }
+
+    /// Makes a texture from four bytes a pixel, top row first.
+    pub fn from_rgba(width: u32, height: u32, rgba: &[u8]) -> Result<Self, Error> {
+        Self::from_channels(width, height, rgba, Texels::Rgba8)
+    }
+
+    /// Makes a texture from four 16-bit numbers a pixel, top row first. The shader reads 65,535 as 1.
+    pub fn from_rgba16(width: u32, height: u32, rgba: &[u16]) -> Result<Self, Error> {
+        Self::from_channels(width, height, rgba, Texels::Rgba16)
+    }
+
+    /// Makes a texture from four floats a pixel, top row first. The shader reads them as they are, with no clamp.
+    pub fn from_rgba_f32(width: u32, height: u32, rgba: &[f32]) -> Result<Self, Error> {
+        Self::from_channels(width, height, rgba, Texels::Rgba32)
+    }
+
+    fn from_channels<T: Copy>(
+        width: u32,
+        height: u32,
+        channels: &[T],
+        texels: fn(Vec<[T; 4]>) -> Texels,
+    ) -> Result<Self, Error> {
+        if width.max(height) > Self::MAX_SIDE {
+            return Err(too_large("the texture"));
+        }
+        let mismatch = || {
+            let unit = if size_of::<T>() == 1 { "bytes" } else { "numbers" };
+            let message = format!("{} {unit} are not a texture of {width}x{height} pixels", channels.len());
+            Error::new(ErrorKind::Input, message)
+        };
+        if channels.len() != 4 * (width * height) as usize {
+            return Err(mismatch());
+        }
+        ir::Texture::new(width, height, texels(bottom_up(channels, width)))
+            .map(Self::new)
+            .ok_or_else(mismatch)
+    }
+
+    fn new(texture: ir::Texture) -> Self {
+        Self { texture: Arc::new(texture), style: Style::default() }
+    }
+
+    /// The width and height in texels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.texture.width(), self.texture.height())
+    }
+
+    /// The same image with another filter.
+    #[must_use]
+    pub fn with_filter(mut self, filter: Filter) -> Self {
+        self.style.filter = Some(filter);
+        self
+    }
+
+    /// The same image with other surroundings.
+    #[must_use]
+    pub fn with_wrap(mut self, wrap: Wrap) -> Self {
+        self.style.wrap = Some(wrap);
+        self
+    }
+
+    /// Whatever has not been chosen for it is as `usual` has it.
+    pub(crate) fn channel(&self, usual: Sampling) -> Channel {
+        self.style.over(usual).of(ir::Source::Texture(self.texture.clone()))
+    }
+}
+
+/// What the user has chosen of how an image is sampled.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Style {
+    pub filter: Option<Filter>,
+    pub wrap: Option<Wrap>,
+}
+
+impl Style {
+    /// Whatever has not been chosen is as `usual` has it.
+    pub fn over(self, usual: Sampling) -> Sampling {
+        let filter = self.filter.map_or(usual.filter, |filter| match filter {
+            Filter::Nearest => ir::Filter::NEAREST,
+            Filter::Linear => ir::Filter::LINEAR,
+            Filter::Mipmap => ir::Filter::MIPMAP,
+        });
+        let wrap = self.wrap.map_or(usual.wrap, |wrap| match wrap {
+            Wrap::Clamp => ir::Wrap::Clamp,
+            Wrap::Repeat => ir::Wrap::Repeat,
+            Wrap::Mirror => ir::Wrap::Mirror,
+        });
+        Sampling { filter, wrap }
+    }
+}
+
+/// A picture that was drawn, to be read by another shader. It fails if a side is over [`Texture::MAX_SIDE`].
+impl TryFrom<&crate::Image> for Texture {
+    type Error = Error;
+
+    fn try_from(image: &crate::Image) -> Result<Self, Error> {
+        Self::from_rgba(image.width(), image.height(), image.rgba())
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Texture({}x{}, {:?}, {:?})",
+            self.size().0,
+            self.size().1,
+            self.style.filter,
+            self.style.wrap
+        )
+    }
+}
