@@ -1,8 +1,7 @@
 // A transition: the first picture burns away like paper, with a glowing edge.
 // @slider holes 1 12 3
-// @color ember #ff7a1a
 uniform float holes;
-uniform vec3 ember;
+uniform vec3 ember = vec3(1, .48, .1);
 
 // From 0 up to 1. Integer arithmetic gives the same numbers on every GPU too.
 float random(vec2 cell) {

@@ -2,10 +2,9 @@
 // @slider rows 40 540 180 1
 // @slider levels 2 8 3 1
 // @slider saturation 0 1 1
-// @color dark #14121f
-// @color light #fff8e7
 uniform float rows, levels, saturation;
-uniform vec3 dark, light;
+uniform vec3 dark = vec3(.08, .07, .12);
+uniform vec3 light = vec3(1, .97, .9);
 
 // The threshold of a place in Bayer's matrix of 8 by 8, between 0 and 1.
 float bayer(ivec2 at) {

@@ -1,9 +1,8 @@
 // A filter: the picture printed in dots of cyan, magenta, yellow and black.
 // @slider dots 20 240 70 1
 // @slider black 0 1 .8
-// @color paper #f7f2e6
 uniform float dots, black;
-uniform vec3 paper;
+uniform vec3 paper = vec3(.97, .95, .9);
 
 // The share of the paper that each of the four inks covers, at a place that is measured in heights.
 vec4 inks(vec2 place) {
