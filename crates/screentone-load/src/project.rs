@@ -393,21 +393,6 @@ impl Project {
         Err(Error::uniform(message))
     }
 
-    /// The same project with an image bound to a sampler, in each pass where that takes one.
-    pub fn with_image(&self, name: &str, channel: &Channel) -> Result<Self, Error> {
-        self.validate_sampler(name)?;
-        let mut project = self.clone();
-        for (pass, sampler) in self.places(|sampler| sampler.name == name) {
-            project.rewire(pass, sampler, channel.clone());
-        }
-        if let Some(Ok(sound)) = &mut project.sound
-            && sound.free_samplers().any(|sampler| sampler == name)
-        {
-            *sound = Arc::new(sound.with_image(name, channel)?);
-        }
-        Ok(project)
-    }
-
     /// The index of the pass and of the sampler, for each that takes an image and that `is_wanted`.
     pub fn places(&self, is_wanted: impl Fn(&Sampler) -> bool) -> Vec<(usize, usize)> {
         let mut places = Vec::new();

@@ -21,7 +21,10 @@ float screen(vec2 place, float degrees, vec4 which) {
   vec2 cell = mat2(cos(angle), -sin(angle), sin(angle), cos(angle)) * place * dots;
   float spot = .5 - .25 * (cos(6.2832 * cell.x) + cos(6.2832 * cell.y));
   float softness = 1.2 * dots / iResolution.y;
-  return clamp((dot(inks(place), which) * (1. + softness) - spot) / softness, 0., 1.);
+  // Dots grow fastest where they meet, which this evens out.
+  float ink = dot(inks(place), which);
+  ink += .07 * sin(6.2832 * ink);
+  return clamp((ink * (1. + softness) - spot) / softness, 0., 1.);
 }
 
 void mainImage(out vec4 colour, in vec2 pixel) {

@@ -17,6 +17,7 @@ mod hosts;
 mod images;
 mod input;
 mod limits;
+mod media;
 mod org;
 mod output;
 mod pages;

@@ -9,6 +9,8 @@ use serde::Deserialize;
 use super::process::Process;
 use crate::{Ffmpeg, MediaFile, input_error};
 
+const AVI_SPARE_TICKS: u64 = 4;
+
 /// A file's streams.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -36,6 +38,7 @@ pub struct Stream {
     pub time_base: String,
     pub start_time: String,
     pub duration: String,
+    nb_frames: String,
     pub width: u32,
     pub height: u32,
     pub sample_aspect_ratio: String,
@@ -138,12 +141,15 @@ impl Probe {
     /// that is cut short before anything is drawn.
     pub fn packets(&self, stream: &Stream, file: &MediaFile, ffmpeg: &Ffmpeg) -> Result<Vec<Packet>, Error> {
         let index = stream.index.to_string();
-        let listing = ["-select_streams", &index, "-show_entries", "packet=pts,duration,flags", "-of", "csv"];
+        let listing =
+            ["-select_streams", &index, "-show_entries", "packet=pts,dts,duration,flags", "-of", "csv"];
         let options = [&["-loglevel", "level+warning", "-fflags", "+genpts"], &listing[..]].concat();
         let (mut process, output) = Process::start(&ffmpeg.ffprobe(), &options, file, &[])?;
         let mut packets = Vec::new();
+        let mut reached = 0;
         for line in BufReader::new(output).lines().map_while(Result::ok) {
-            if let ["packet", stamp, duration, flags, ..] = line.split(',').collect::<Vec<_>>()[..] {
+            if let ["packet", stamp, order, duration, flags, ..] = line.split(',').collect::<Vec<_>>()[..] {
+                reached = order.parse().unwrap_or(reached);
                 packets.push(Packet {
                     stamp: stamp.parse().ok(),
                     duration: duration.parse().unwrap_or(0),
@@ -154,6 +160,14 @@ impl Probe {
         }
         let ending = process.finish();
         ending.result(file.name())?;
+        // AVI ends without a word wherever it is cut. Its header counts ticks, and the last may be empty repeats.
+        let ticks: u64 = stream.nb_frames.parse().unwrap_or(0);
+        if self.format.format_name == "avi" && reached + 1 + AVI_SPARE_TICKS < ticks {
+            return Err(input_error(format!(
+                "`{}` is damaged or cut short: it ends at frame {reached} of {ticks}",
+                file.name()
+            )));
+        }
         let of_demuxer = ending.lines.iter().filter(|line| line.source == self.format.format_name);
         let mut damage = of_demuxer.filter(|line| line.is_error || line.text.starts_with("Packet corrupt"));
         match damage.next() {

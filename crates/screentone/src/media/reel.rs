@@ -12,6 +12,8 @@ const OVERLAP: f64 = 1.0;
 const HOLD: f64 = 3.0;
 /// A time this close before a cut counts as the cut's own, so that rounding never puts one a frame late.
 const SLACK: f64 = 1e-7;
+/// A transition fits even if it is this much too long, since users and files round their seconds.
+const ROUNDING: f64 = 1e-3;
 
 /// The transition that is drawn between the joins. Many a real one does not quite start as its first picture.
 const RESTING: &str = "vec4 transition(vec2 uv) { return getFromColor(uv); }";
@@ -72,8 +74,8 @@ impl Schedule {
         let of_each_clip = (0..=last).filter_map(|index| Some(lengths[index]? / ends_joined(index)));
         let of_wanted = wanted.filter(|_| added_joins > 0.0).map(|wanted| (wanted - of_clips) / added_joins);
         let room = of_each_clip.chain(of_wanted.filter(|&room| room > 0.0)).fold(f64::INFINITY, f64::min);
-        let overlap = joins.overlap.unwrap_or(OVERLAP.min(room / 2.0));
-        if overlap > room + 1e-3 {
+        let overlap = joins.overlap.unwrap_or(if room + ROUNDING < OVERLAP { room / 2.0 } else { OVERLAP });
+        if overlap > room + ROUNDING {
             let message =
                 format!("a transition of {overlap} s does not fit: these inputs have room for {room:.3} s");
             return Err(Error::new(ErrorKind::Input, message));
@@ -174,7 +176,7 @@ impl Inputs {
     }
 
     /// Whether a clip sets the rate of their steps, in place of [`Self::DEFAULT_STEP_RATE`].
-    pub fn follow_clip(&self) -> bool {
+    pub fn has_clip_rate(&self) -> bool {
         self.shader.programme().lead().is_some()
     }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use screentone_encode::{Samples, SoundFile, Soundtrack};
 use screentone_load::SAMPLE_RATE;
@@ -41,6 +42,8 @@ pub struct Mix<'a> {
     wanted: Range<i64>,
     next: i64,
     block: Vec<[f32; 2]>,
+    /// Whether it is all that is written, so that its samples are the render's progress.
+    is_alone: bool,
 }
 
 /// One sound in a mix.
@@ -108,7 +111,8 @@ impl Job<'_> {
             (None, Some(first)) if first.sound.rate() != SAMPLE_RATE => VIDEO_RATE,
             _ => SAMPLE_RATE,
         };
-        let end = if output.format == Format::Wav { inputs.seconds() + film.sound_end() } else { end };
+        let is_alone = output.format == Format::Wav;
+        let end = if is_alone { inputs.seconds() + film.sound_end() } else { end };
         let [next, end] = [start, end].map(|seconds| (seconds * f64::from(rate)).round() as i64);
         Ok(Some(Heard::Mixed(Box::new(Mix {
             job: self,
@@ -118,6 +122,7 @@ impl Job<'_> {
             wanted: next..end,
             next,
             block: Vec::new(),
+            is_alone,
         }))))
     }
 }
@@ -196,6 +201,9 @@ impl Samples for Mix<'_> {
             .and_then(|()| self.mix(count as usize))
             .map_err(|error| io::Error::other(self.job.explain(error)))?;
         self.next += count as i64;
+        if self.is_alone {
+            self.job.renderer.settings.progress.rows_drawn().fetch_add(count, Ordering::Relaxed);
+        }
         Ok(Some(&self.block))
     }
 }

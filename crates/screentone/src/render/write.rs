@@ -158,6 +158,7 @@ impl Renderer {
                     let message = format!("`{name}` has no Sound pass, and none of its inputs is heard");
                     return Err(Error::new(ErrorKind::Input, message));
                 };
+                job.renderer.settings.progress.start(samples.count());
                 return Ok(encode::write_wav(out, output.bits() == 32, samples)?);
             }
             let canvas = job.canvas(output);

@@ -92,22 +92,25 @@ impl Film {
         self.duration.is_some() || self.looping || self.frames.is_some()
     }
 
-    pub fn animation(&self, inputs: &Inputs, format: Format) -> Result<Animation, Error> {
+    /// `is_led` says whether `-i` gives a clip or a sound, whose end is then the film's.
+    pub fn animation(&self, inputs: &Inputs, format: Format, is_led: bool) -> Result<Animation, Error> {
         let fps = self.fps.unwrap_or(Animation::DEFAULT_FPS);
         let duration = self.duration.map(|duration| duration.as_secs_f64());
         let shader = inputs.shader();
+        let needs_end = inputs.has_sweeps() || shader.is_transition();
         let refuse = |message: &str| Err(Error::new(ErrorKind::Input, message));
         let whole = match &self.frames {
             _ if self.looping => Animation::looping(shader, fps)?,
-            _ if duration.is_some() || inputs.length().is_some() => {
-                Animation::following(inputs, duration, self.fps)?
+            _ if duration.is_some() || is_led => Animation::following(inputs, duration, self.fps)?,
+            Some(frames) if !needs_end && (self.fps.is_some() || inputs.length().is_none()) => {
+                Animation::of_frames(frames.end, fps)?
             }
-            Some(_) if inputs.has_sweeps() || shader.is_transition() => {
+            _ if inputs.length().is_some() => Animation::following(inputs, None, self.fps)?,
+            Some(_) => {
                 return refuse(
                     "--frames needs --duration or --loop here, since a value runs over the whole film",
                 );
             }
-            Some(frames) => Animation::of_frames(frames.end, fps)?,
             None if format == Format::Wav && shader.has_sound_pass() => {
                 Animation::lasting(SOUND_PASS_SECONDS, fps)?
             }

@@ -56,13 +56,14 @@ pub fn run(args: &Render) -> Result<(), Error> {
     let Place { path, format, numbered } = place(args)?;
     let shader = args.loading.load(&args.shader)?;
     let (builder, mut inputs) = args.drawing.prepare(args.values.inputs_and_warn(&shader)?)?;
-    // Raw pixels may be one picture or many, and are many if there is a clip or a sound to follow.
-    let is_film = format.holds_animation() && (format != Format::Rgba || inputs.length().is_some());
+    // Raw pixels may be one picture or many, and are many if `-i` gives a clip or a sound to follow.
+    let is_led = args.loading.has_inputs() && inputs.length().is_some();
+    let is_film = format.holds_animation() && (format != Format::Rgba || is_led);
     let is_animated = args.film.is_asked_for() || numbered.is_some() || is_film;
-    let animation = if is_animated { Some(args.film.animation(&inputs, format)?) } else { None };
+    let animation = if is_animated { Some(args.film.animation(&inputs, format, is_led)?) } else { None };
     if let Some(fps) = args.film.fps {
         inputs.set_frame_rate(fps)?;
-    } else if args.values.step_rate.is_none() && !inputs.follow_clip() {
+    } else if args.values.step_rate.is_none() && !inputs.has_clip_rate() {
         // The film then keeps the pace of a still and of a page.
         inputs.set_step_rate(Inputs::DEFAULT_STEP_RATE)?;
     }

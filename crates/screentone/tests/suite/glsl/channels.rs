@@ -135,9 +135,9 @@ fn what_cannot_be_had_gets_a_stand_in_and_a_warning() {
             "vec3(p - 32., 9)",
             "cannot find `media/a/b.png`",
         ),
-        ("\"file://media/a/b.webm\"", "p / 64.", "`media/a/b.webm` is a video, which is not supported"),
-        ("\"webcam\"", "p / 64.", "a webcam is not supported"),
-        ("\"file://media/a/b.mp3\"", "p / 64.", "sound is not supported, so `iChannel0` reads silence"),
+        ("\"file://media/a/b.webm\"", "p / 64.", "cannot find `media/a/b.webm`, so `iChannel0` reads"),
+        ("\"webcam\"", "p / 64.", "there is no webcam"),
+        ("\"file://media/a/b.mp3\"", "p / 64.", "no sound is given, so `iChannel0` reads a stand-in"),
     ];
     for (target, place, warning) in cases {
         let shader = compile(&with_body(
@@ -167,8 +167,8 @@ fn the_authors_own_media_get_no_stand_in() {
             "p.xyx",
             "the cube `b_{}.png` lacks a face: cannot find `b_e.png` in ",
         ),
-        ("\"file://b.webm\"", "p", "`b.webm` is a video or a sound"),
-        ("\"file://b.mp3\"", "p", "`b.mp3` is a video or a sound"),
+        ("\"file://b.webm\"", "p", "cannot find `b.webm` in "),
+        ("\"file://b.mp3\"", "p", "cannot find `b.mp3` in "),
     ];
     for (target, place, reason) in cases {
         let source = with_body(&format!("#iChannel0 {target}"), &format!("o = texture(iChannel0, {place});"));

@@ -115,7 +115,7 @@ fn bonzomatic_has_silent_spectra_and_the_frame_before() {
         }",
     );
     assert_eq!(at_step(&shader, 4), [10, 0, 51, 0]);
-    assert_eq!(warnings(&shader), ["sound is not supported, so `texFFT` reads silence"]);
+    assert_eq!(warnings(&shader), ["no sound is given, so `texFFT` reads silence"]);
 }
 
 #[test]

@@ -134,13 +134,15 @@ fn a_false_claim_fails() {
 #[test]
 fn presets_draw_something_that_is_the_same_on_every_back_end() {
     let glsl: Vec<_> = screentone::presets().filter(|preset| preset.file_name().ends_with(".glsl")).collect();
-    assert_eq!(glsl.len(), 7);
+    assert_eq!(glsl.len(), 19);
     for preset in glsl {
         let shader = Shader::preset(preset.name()).unwrap();
         let [first, later] =
             [0.0, 1.3].map(|time| agreed(&shader, sized(&shader, 161, 91).set_time(time).unwrap()));
         let reds = || first.rgba().iter().step_by(4);
         assert!(reds().max().unwrap() - reds().min().unwrap() > 80, "{shader:?}");
-        assert_eq!(first == later, preset.name() == "hello_world", "{shader:?}");
+        // A filter or a transition moves with its pictures, and only the worn tape moves by itself too.
+        let follows_pictures = shader.free_inputs().next().is_some() && preset.name() != "vhs";
+        assert_eq!(first == later, follows_pictures || preset.name() == "hello_world", "{shader:?}");
     }
 }

@@ -132,7 +132,7 @@ fn a_list_is_picked_from_by_id_position_or_title() {
 }
 
 #[test]
-fn what_is_not_supported_is_named_and_the_rest_is_drawn() {
+fn what_cannot_be_had_is_named_and_the_rest_is_drawn() {
     let inputs = [
         input(0, "music", "4sXGzn", "/media/a/song.mp3"),
         input(1, "video", "Xdf3Rn", "/media/a/film.webm"),
@@ -148,9 +148,10 @@ fn what_is_not_supported_is_named_and_the_rest_is_drawn() {
     ];
     let shader = load(&export("Noisy", &tabs));
     let said = warnings(&shader).join("\n");
-    for words in ["Sound pass", "reads silence", "`media/a/film.webm` is a video", "a webcam"] {
+    for words in ["a stand-in for music", "cannot find `media/a/film.webm`", "no webcam"] {
         assert!(said.contains(words), "{words}: {said}");
     }
+    assert!(shader.has_sound_pass());
     assert_eq!(frame_5(&shader).rgba()[2], 51);
 }
 
