@@ -21,7 +21,7 @@ mod sound;
 pub use clip::{Clip, ClipReader};
 pub use ffmpeg::Ffmpeg;
 pub use file::MediaFile;
-pub use open::{Medium, Options, list_folder, open, read};
+pub use open::{Medium, Options, is_clip_or_sound, list_folder, open, read};
 pub use pattern::Pattern;
 pub use sound::{Analyser, Sound, SoundReader, Track};
 

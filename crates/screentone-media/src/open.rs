@@ -94,6 +94,13 @@ fn recognise(file: MediaFile, options: &Options) -> Result<Medium, Error> {
     Ok(Medium::Sound(Arc::new(sound.ok_or_else(|| unknown(file.name(), &start))?)))
 }
 
+/// Whether a file that starts with these bytes is one of the commonest kinds of clip or sound.
+pub fn is_clip_or_sound(start: &[u8]) -> bool {
+    let signatures: [&[u8]; 6] = [b"\x1a\x45\xdf\xa3", b"RIFF", b"OggS\0", b"fLaC", b"ID3\x03", b"ID3\x04"];
+    let has_signature = signatures.iter().any(|signature| start.starts_with(signature));
+    (has_signature || start.get(4..8) == Some(b"ftyp")) && !is_text(start)
+}
+
 /// Text is never shown to ffmpeg. Every playlist and script is text, and only the header of a Y4M clip looks like it.
 fn is_text(start: &[u8]) -> bool {
     let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);

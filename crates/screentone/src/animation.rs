@@ -176,8 +176,9 @@ impl Animation {
         inputs.elapsed += self.start_of(frame);
         inputs.follow_rate(self.shader_rate, self.uneven.as_ref().map(|(cadence, _)| cadence));
         inputs.timeline.film = Some([0, self.count - 1].map(|frame| start.seconds() + self.start_of(frame)));
-        inputs.timeline.joins.length =
-            Some(start.seconds() + self.seconds).filter(|_| self.has_chosen_length);
+        // A film that starts later is a part of the slide show, and not the whole of it.
+        let is_whole = self.has_chosen_length && start.seconds() == 0.0;
+        inputs.timeline.joins.length = is_whole.then_some(self.seconds);
         inputs
     }
 

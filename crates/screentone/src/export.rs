@@ -44,6 +44,20 @@ impl Shader {
 }
 
 impl Inputs {
+    /// A sentence for the user, if they have something that moves in a film and that no export can hold.
+    pub fn export_notice(&self) -> Option<&'static str> {
+        #[cfg(feature = "glsl")]
+        if self.shader.programme().lead().is_some() || self.shader.programme().pacemaker().is_some() {
+            return Some(
+                "an export holds one frame of a clip, and none of a sound; `render` makes a film of them",
+            );
+        }
+        let moves = self.has_moving_values() || self.timeline.mouse.is_some();
+        moves.then_some(
+            "an export starts with the values of its time, and holds no keys, sweep or path for the mouse",
+        )
+    }
+
     /// The shader in another form, starting at these values where the form has a place for them. The names of
     /// the files beside it start with `stem`.
     pub fn export(&self, target: Target, stem: &str) -> Result<Export, Error> {

@@ -103,7 +103,7 @@ impl Loader {
     }
 }
 
-/// Passes a reader on, unless it starts as an image does.
+/// Passes a reader on, unless it starts as an image, a clip or a sound does.
 #[cfg(feature = "glsl")]
 fn refuse_picture(path: &Path, mut reader: impl Read) -> Result<impl Read, Error> {
     use screentone_media::image::{SIGNATURE_BYTES, is_image};
@@ -113,6 +113,12 @@ fn refuse_picture(path: &Path, mut reader: impl Read) -> Result<impl Read, Error
     if is_image(name, &start) {
         let message = format!(
             "`{name}` is a picture, and not a shader; name a shader, and give it the picture with `-i`"
+        );
+        return Err(Error::new(ErrorKind::Input, message));
+    }
+    if screentone_media::is_clip_or_sound(&start) {
+        let message = format!(
+            "`{name}` is a clip or a sound, and not a shader; name a shader, and give it this with `-i`"
         );
         return Err(Error::new(ErrorKind::Input, message));
     }

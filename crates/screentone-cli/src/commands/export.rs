@@ -50,6 +50,9 @@ pub fn run(args: &Export) -> Result<(), Error> {
     if let Some((width, height)) = args.size {
         inputs.set_size(width, height)?;
     }
+    if let Some(notice) = inputs.export_notice() {
+        report::warning(notice);
+    }
     let to_stream = output::means_standard_output(&path);
     if to_stream && args.to.is_bundle() {
         return output::print(&screentone_pages::bundle(&inputs)?);

@@ -34,7 +34,7 @@ impl Folder {
     #[track_caller]
     pub fn decoded(&self, input: &str, pixels: &str) -> Vec<u8> {
         let line = format!(
-            "-v error -xerror -err_detect crccheck+explode {input} -vsync passthrough \
+            "-v error -xerror -err_detect crccheck+explode {input} -fps_mode passthrough \
              -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt {pixels} -"
         );
         self.tool("ffmpeg", &line.split_whitespace().collect::<Vec<_>>()).ok().stdout

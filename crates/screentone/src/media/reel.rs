@@ -175,6 +175,11 @@ impl Inputs {
         programme.lead().or_else(named).map(|clip| &**clip)
     }
 
+    /// Whether a frame depends on where its film ends, as with a sweep or a transition that moves by itself.
+    pub fn depend_on_length(&self) -> bool {
+        self.has_sweeps() || driven(self.shader.project().transition(), &self.timeline).is_some()
+    }
+
     /// Whether a clip sets the rate of their steps, in place of [`Self::DEFAULT_STEP_RATE`].
     pub fn has_clip_rate(&self) -> bool {
         self.shader.programme().lead().is_some()

@@ -97,7 +97,7 @@ impl Film {
         let fps = self.fps.unwrap_or(Animation::DEFAULT_FPS);
         let duration = self.duration.map(|duration| duration.as_secs_f64());
         let shader = inputs.shader();
-        let needs_end = inputs.has_sweeps() || shader.is_transition();
+        let needs_end = inputs.depend_on_length();
         let refuse = |message: &str| Err(Error::new(ErrorKind::Input, message));
         let whole = match &self.frames {
             _ if self.looping => Animation::looping(shader, fps)?,

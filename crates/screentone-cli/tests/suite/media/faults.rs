@@ -92,6 +92,7 @@ fn a_name_is_never_an_option_or_a_protocol() {
         folder.run(&format!("render pass.glsl --input={name} -o out.mp4")).ok();
         assert_eq!(folder.facts("out.mp4", "codec_type"), ["video", "audio"], "{name}");
     }
+    folder.run("render out.mp4").exits(1).says("is a clip or a sound, and not a shader");
     folder.run("render pass.glsl -i out.mp4 -o ./out.mp4").exits(1).says("is an input of this command");
 }
 

@@ -95,6 +95,7 @@ fn a_folder_of_photos_is_a_slide_show() {
     assert_eq!(folder.reds("fade.glsl -i photos --fps 1"), [10, 10, 10, 10, 20, 20, 20, 20, 250, 250, 250]);
     assert_eq!(folder.reds("fade.glsl -i photos --fps 2 --hold 0.5"), [10, 10, 15, 20, 20, 135, 250]);
     assert_eq!(folder.reds("fade.glsl -i photos --fps 2 --duration 3.5"), [10, 10, 15, 20, 20, 135, 250]);
+    assert_eq!(folder.reds("fade.glsl -i photos --fps 1 --time 3 --duration 2"), [10, 20]);
     folder.write("tone.glsl", "vec2 mainSound(float time) { return vec2(0); }");
     folder.run("render tone.glsl --duration 5 -o song.wav").ok();
     assert_eq!(folder.reds("fade.glsl -i photos -i song.wav --fps 1"), [10, 10, 20, 20, 250]);

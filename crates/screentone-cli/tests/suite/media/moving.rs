@@ -66,6 +66,7 @@ fn keys_are_reached_by_their_easing_and_stay_in_range() {
     let reds = folder.reds("a.glsl --values v.json --duration 4 --fps 2");
     assert_eq!(reds, [51, 51, 115, 255, 0, 255, 255, 255]);
     assert_eq!(folder.reds("a.glsl --values v.json --time 1"), [115]);
+    folder.run("export a.glsl --values v.json --to glsl").exits(0).says("holds no keys");
     assert_eq!(folder.reds("a.glsl --values v.json --time 1 --set gain=1"), [255]);
     assert_eq!(
         folder.pixels("fade.tone --size 2x2 --values v.json --time 2.5"),
