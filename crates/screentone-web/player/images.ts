@@ -9,7 +9,7 @@ export type Wrap = "clamp" | "repeat" | "mirror";
 
 /** What a sampler reads. It is uploaded again whenever it is another object. */
 export interface Feed {
-  /** As `iChannelResolution` has it. */
+  /** As `iChannelResolution` has it. One that plays adds its position in seconds, for `iChannelTime`. */
   size: number[];
   sampling: Sampling;
   /** RGBA, from the bottom row of the first layer; or the texture of a buffer. */
@@ -124,5 +124,5 @@ export function hasLevels({ sampling: [, minify] }: Feed): boolean {
 
 /** How many mip levels an image of this size has, if it has any. */
 export function levelsOf(size: number[]): number {
-  return 32 - Math.clz32(Math.max(...size));
+  return 32 - Math.clz32(Math.max(...size.slice(0, 3)));
 }

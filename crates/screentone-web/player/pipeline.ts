@@ -1,7 +1,7 @@
 // The passes of a bundle, and the order of drawing them: the buffers, frame by frame, and then the picture.
 
 import type { Buffers, Layout } from "./buffers.ts";
-import { type Bundle, passesOf, type Sampling } from "./bundle.ts";
+import { type Bundle, type Channel, passesOf, type Sampling } from "./bundle.ts";
 import { HALF_STEP } from "./bundle-types.ts";
 import type { Compiled } from "./compiled.ts";
 import { GL } from "./gl.ts";
@@ -20,6 +20,9 @@ export interface Scene extends Settings, Area {
   /** Each takes the place of the flat image of that name, in every pass. */
   boundImages?: Images;
 }
+
+/** What a channel reads at a time, given the still image that it would read otherwise. */
+export type FeedOf = (channel: Channel, still: Feed | undefined, time: number) => Feed | undefined;
 
 /** The number of the frame that is nearest to a time. */
 export function frameAt({ start }: Bundle, seconds: number): number {
@@ -60,7 +63,7 @@ export class Pipeline {
   }
 
   /** Draws the buffers of each frame after the one that they hold, up to `last`, and then the picture. */
-  draw(gl: WebGL2RenderingContext, scene: Scene, last: number): void {
+  draw(gl: WebGL2RenderingContext, scene: Scene, last: number, feedOf?: FeedOf): void {
     const bundle = this.#bundle;
     const { start } = bundle;
     const count = bundle.buffers.length;
@@ -76,7 +79,9 @@ export class Pipeline {
     const drawPass = (at: number, level = 0) => {
       // The pass that draws mip levels comes after the picture's.
       const { pass, textures, program } = this.#passes[level ? count + 1 : at] as Compiled;
-      const feeds = pass.channels.map(({ name, shape, kind, buffer, sampling }): Feed | undefined => {
+      const time = count > 0 ? buffers.frame / start.rate : scene.time;
+      const feeds = pass.channels.map((channel): Feed | undefined => {
+        const { name, shape, kind, buffer, sampling } = channel;
         if (kind === "keyboard" && sampling) return { size: KEYBOARD_SIZE, sampling, texels: keys.texels };
         if (kind === "buffer" && sampling) {
           const texels = buffers.pairs[buffer ?? at]?.[0] as WebGLTexture;
@@ -86,13 +91,12 @@ export class Pipeline {
             texels,
           };
         }
-        return (
-          (IS_STUDIO && kind === "image" && shape === "flat" && scene.boundImages?.get(name)) || textures?.get(name)
-        );
+        const still =
+          (IS_STUDIO && kind === "image" && shape === "flat" && scene.boundImages?.get(name)) || textures?.get(name);
+        return feedOf?.(channel, still, time) ?? still;
       });
       const sizeOf = (channel: string) =>
         feeds[pass.channels.findIndex(({ name }) => name === channel)]?.size ?? [0, 0, 1];
-      const time = count > 0 ? buffers.frame / start.rate : scene.time;
       const settings = { ...scene, time, budget: level || scene.budget };
       if (sizes[at]) settings.size = settings.drawnSize = sizes[at];
       const pointer =

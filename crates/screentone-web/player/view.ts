@@ -7,7 +7,7 @@ import type { Images } from "./images.ts";
 import { Keys } from "./keys.ts";
 import { Mouse } from "./mouse.ts";
 import { Pacer } from "./pacer.ts";
-import { frameAt, Pipeline, type Scene } from "./pipeline.ts";
+import { type FeedOf, frameAt, Pipeline, type Scene } from "./pipeline.ts";
 import { Screen } from "./screen.ts";
 import { wrap, wrappedTime } from "./uniforms.ts";
 
@@ -88,6 +88,8 @@ export class ScreentoneView extends HTMLElement {
   maxFps = Infinity;
   /** In the studio, this is the moment that the last frame had for its date. */
   declare shownDate: Date;
+  /** `Live` sets this, to give channels what plays in them. */
+  declare startFrame?: (gl: WebGL2RenderingContext, scene: Scene) => FeedOf;
   readonly #listener = { lost: () => this.#lose(), restored: () => this.#restore() };
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
   /** The images that the studio has bound. They outlast a change of bundle. */
@@ -455,7 +457,8 @@ export class ScreentoneView extends HTMLElement {
     }
     const isBehind = feedback && (!run || last < wanted);
     this.#isStale = this.#isBehind = isBehind;
-    const draw = () => screen.surface.gl && pipeline.draw(screen.surface.gl, scene, last);
+    const { gl } = screen.surface;
+    const draw = () => gl && pipeline.draw(gl, scene, last, this.startFrame?.(gl, scene));
     this.#framesInFlight++;
     const mustTime = bundle.language === "glsl" && (pacer.isProbing || isSettled || isBehind || this.#hasNewValues);
     this.#hasNewValues = false;
