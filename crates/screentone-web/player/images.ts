@@ -20,7 +20,7 @@ export interface Feed {
 export type Texels = ImageBitmap | (Uint16Array & { close?: undefined });
 
 export interface ImageFeed extends Feed {
-  texels: Texels;
+  texels: Texels | (Uint8Array & { close?: undefined });
 }
 
 /** By the name of the channel. */

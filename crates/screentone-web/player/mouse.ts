@@ -23,8 +23,8 @@ export class Mouse {
     this.#isHeld = false;
   }
 
-  /** A press counts as new for one frame. */
-  endFrame(): void {
+  /** A press counts as new for one frame. The studio also records what that frame saw, by its number and size. */
+  endFrame(_step: number, _size: [number, number]): void {
     this.#isNew = false;
   }
 

@@ -116,7 +116,7 @@ export class Pipeline {
       buffers.draw(gl, bundle.halving && !filters ? layouts : [], drawPass);
       if (buffers.frame === last) drawPicture();
       // So a press or an event waits for a frame in which the buffers can see it.
-      mouse.endFrame();
+      mouse.endFrame(buffers.frame, size);
       keys.endFrame();
       for (const { name, event } of bundle.controls) if (event) values.set(name, [0]);
     }
