@@ -147,7 +147,15 @@ impl Text {
         for (path, other) in paths[1..].iter().zip(&self.others) {
             loader = loader.unsaved(path, &other.source);
         }
-        loader.compile(&paths[0].to_string_lossy(), &self.source)
+        let shader = loader.compile(&paths[0].to_string_lossy(), &self.source)?;
+        Ok(if self.has_test_cards() { shader.with_test_cards() } else { shader })
+    }
+
+    /// A preset that is a filter or a transition shows test cards, as it does on the command line, and keeps them while
+    /// it is edited. A text that is written over any other preset has none.
+    pub fn has_test_cards(&self) -> bool {
+        let Id::Preset(preset) = &self.id else { return false };
+        preset.source().contains("iChannel0") || preset.source().contains("vec4 transition")
     }
 
     /// The id of a file that the compiler names, if it is one of the texts or lies in the folder.

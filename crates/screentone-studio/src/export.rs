@@ -40,9 +40,11 @@ struct Options {
     dpi: Option<f64>,
     compression: Option<Compression>,
     quality: Option<u8>,
-    /// The length of a film in seconds. A film that has none is one loop.
+    /// The length of a film in seconds. A film that has none, and is no loop, lasts as long as its clip or its song.
     duration: Option<f64>,
-    /// The frame rate of a film. Without one, a still is drawn.
+    r#loop: Option<bool>,
+    mute: Option<bool>,
+    /// The frame rate of a film. Without one, it follows its clip.
     fps: Option<f64>,
     #[serde(rename = "step-rate")]
     step_rate: Option<f64>,
@@ -152,7 +154,8 @@ impl Order {
         if let Some(rate) = options.step_rate {
             inputs.set_step_rate(rate)?;
         }
-        let animation = options.animation(&inputs)?;
+        let is_film = is_numbered || format.holds_animation();
+        let animation = if is_film { Some(options.animation(&inputs)?) } else { None };
         let output = options.output(format);
         let builder = Renderer::builder(inputs.shader()).cancel(cancel).progress(progress);
         let mut renderer =
@@ -209,17 +212,15 @@ impl Order {
 }
 
 impl Options {
-    fn animation(&self, inputs: &Inputs) -> Result<Option<Animation>> {
-        let Some(fps) = self.fps else { return Ok(None) };
-        let animation = match self.duration {
-            Some(seconds) => Animation::lasting(seconds, fps)?,
-            None => Animation::looping(inputs.shader(), fps)?,
-        };
-        Ok(Some(animation))
+    fn animation(&self, inputs: &Inputs) -> Result<Animation> {
+        if self.r#loop == Some(true) {
+            return Ok(Animation::looping(inputs.shader(), self.fps.unwrap_or(Animation::DEFAULT_FPS))?);
+        }
+        Ok(Animation::following(inputs, self.duration, self.fps)?)
     }
 
     fn output(&self, format: Format) -> Output {
-        let mut output = Output::from(format).dither(self.dither == Some(true));
+        let mut output = Output::from(format).dither(self.dither == Some(true)).mute(self.mute == Some(true));
         if let Some(depth) = self.depth {
             output = output.depth(depth);
         }

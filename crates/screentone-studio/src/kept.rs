@@ -1,5 +1,5 @@
-//! What is kept for a document besides its draft: the values that the user has set, the images dropped on it, the
-//! text of its last picture, and the texts that lost a conflict.
+//! What is kept for a document besides its draft: the values that the user has set, the images, clips and songs
+//! dropped on it, the text of its last picture, and the texts that lost a conflict.
 //!
 //! Each request changes only what it names, so two browser tabs do not undo each other's work.
 
@@ -14,10 +14,12 @@ use crate::document::Id;
 use crate::drafts::Draft;
 use crate::error::{Error, Result};
 use crate::folder::{Folder, Saved, digest};
+use crate::footage::{self, Footage};
 use crate::picture::{Filter, Wrap};
 use crate::store;
 
 const VERSION: u32 = 1;
+const PREFIX: &str = "kept-";
 /// Only its name tells that a file is a TGA, so the copy that a command reads keeps this ending.
 const TGA: &str = ".tga";
 
@@ -63,7 +65,7 @@ pub struct Chosen {
     pub is_played: bool,
 }
 
-/// An image that the user has dropped on a channel, and how it is sampled.
+/// An image, a clip or a song that the user has dropped on a channel, and how it is sampled.
 #[derive(Deserialize, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DroppedImage"))]
 pub struct Image {
@@ -71,6 +73,10 @@ pub struct Image {
     pub name: String,
     pub filter: Filter,
     pub wrap: Wrap,
+    /// An image has none.
+    #[cfg_attr(test, ts(optional))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub footage: Option<Footage>,
 }
 
 /// The texts of the last picture. They are kept only while they are not what is saved.
@@ -149,13 +155,18 @@ impl Key {
         format!("image-{}", self.0)
     }
 
+    /// A clip or a song is named by its content alone, so that Save as need not copy it.
+    pub fn footage_file(&self) -> String {
+        format!("footage-{}", self.0)
+    }
+
     fn aside_file(&self) -> String {
         format!("set-aside-{}.txt", self.0)
     }
 }
 
 fn name_of(id: &Id) -> String {
-    format!("kept-{}.json", digest(id.to_string()))
+    format!("{PREFIX}{}.json", digest(id.to_string()))
 }
 
 fn read_record(folder: &Folder, id: &Id) -> Result<Record> {
@@ -215,19 +226,45 @@ pub fn set_image(folder: &Folder, id: &Id, channel: String, image: Image, bytes:
         key.0 += TGA;
     }
     store::write(folder, &key.image_file(), bytes)?;
-    let new = Keyed { key: key.clone(), facts: image };
-    let old = update(folder, id, |record| record.images.insert(channel, new))?;
-    if let Some(old) = old.filter(|old| old.key != key) {
-        store::remove(folder, &old.key.image_file())?;
-    }
+    replace_image(folder, id, channel, Keyed { key: key.clone(), facts: image })?;
     Ok(key)
 }
 
+/// Gives a channel a clip or a song that is in the store already.
+pub fn set_footage(folder: &Folder, id: &Id, channel: String, dropped: Keyed<Image>) -> Result<()> {
+    footage::path(folder, &dropped.key)?;
+    replace_image(folder, id, channel, dropped)
+}
+
+fn replace_image(folder: &Folder, id: &Id, channel: String, new: Keyed<Image>) -> Result<()> {
+    let key = new.key.clone();
+    let old = update(folder, id, |record| record.images.insert(channel, new))?;
+    release(folder, old.filter(|old| old.key != key))
+}
+
 pub fn remove_image(folder: &Folder, id: &Id, channel: &str) -> Result<()> {
-    match update(folder, id, |record| record.images.remove(channel))? {
-        Some(old) => store::remove(folder, &old.key.image_file()),
+    release(folder, update(folder, id, |record| record.images.remove(channel))?)
+}
+
+/// Removes the file of what a channel had.
+fn release(folder: &Folder, old: Option<Keyed<Image>>) -> Result<()> {
+    match old {
+        Some(Keyed { key, facts }) if facts.footage.is_some() => release_footage(folder, &key),
+        Some(Keyed { key, .. }) => store::remove(folder, &key.image_file()),
         None => Ok(()),
     }
+}
+
+/// Removes a clip or a song unless some shader has it. A record that cannot be read may have it.
+pub fn release_footage(folder: &Folder, key: &Key) -> Result<()> {
+    let may_have_it = |name: &String| match store::read_json::<Record>(folder, name, VERSION) {
+        Ok(record) => record.is_some_and(|record| record.images.values().any(|image| image.key == *key)),
+        Err(_) => true,
+    };
+    if store::names(folder).iter().filter(|name| name.starts_with(PREFIX)).any(may_have_it) {
+        return Ok(());
+    }
+    store::remove(folder, &key.footage_file())
 }
 
 /// The bytes of a dropped image. There are none if the user has removed the file.

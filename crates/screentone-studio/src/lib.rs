@@ -13,6 +13,7 @@ mod drafts;
 mod error;
 mod export;
 mod folder;
+mod footage;
 mod guard;
 mod jobs;
 mod kept;

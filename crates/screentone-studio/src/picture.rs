@@ -1,12 +1,14 @@
 //! The picture that the page shows, as the CPU renderer takes it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone::{Inputs, Shader, Texture, Theme};
+use screentone::{Inputs, Media, MousePoint, Shader, Texture, Theme};
 use serde::{Deserialize, Serialize};
 
 use crate::compile::{self, Settings, Text};
 use crate::error::{Error, Result};
 use crate::folder::Folder;
+use crate::footage;
+use crate::kept::Key;
 
 /// All that decides the picture, so that the server can draw it again.
 #[derive(Deserialize)]
@@ -22,18 +24,40 @@ pub struct Picture {
     theme: String,
     /// What `iDate` is at time 0, as `--date` takes it.
     date: Option<String>,
+    /// They are bound in this order, so the last clip or song leads a film.
     images: Vec<Image>,
+    /// What a shader with feedback saw of the mouse, step by step.
+    #[serde(default)]
+    mouse: Vec<PathPoint>,
 }
 
-/// An image on a channel. Its file comes with the request.
+/// A point of `$mouse` in a values file.
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct PathPoint {
+    time: f64,
+    at: [f64; 2],
+    down: bool,
+}
+
+/// An image, a clip or a song on a channel.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "BoundImage"))]
 struct Image {
     channel: String,
     name: String,
-    base64: String,
+    content: Content,
     filter: Filter,
     wrap: Wrap,
+}
+
+/// An image's file comes with the request, and a clip's or a song's is in the store.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+enum Content {
+    Base64(String),
+    Footage(Key),
 }
 
 /// How an image is read between its texels.
@@ -72,10 +96,16 @@ pub struct Intake {
     inputs: Vec<(String, Style)>,
     /// How any other sampler reads a picture. It is also what `--texture` does with no `--filter` or `--wrap`.
     usual: Style,
+    /// If it is a transition, these are the two inputs whose clips it joins.
+    joins: Option<[String; 2]>,
+    /// The seconds that the clips and sounds which its source names last.
+    length: Option<f64>,
+    /// Whether its inputs show test cards until they are given pictures.
+    cards: bool,
 }
 
 impl Intake {
-    pub fn of(shader: &Shader) -> Self {
+    pub fn of(shader: &Shader, cards: bool) -> Self {
         let style = |input| {
             let (filter, wrap) = shader.sampling(input);
             let filter = match filter {
@@ -91,12 +121,17 @@ impl Intake {
             Style { filter, wrap }
         };
         let inputs = shader.free_inputs().map(|name| (name.to_owned(), style(Some(name))));
-        Self { inputs: inputs.collect(), usual: style(None) }
+        Self {
+            inputs: inputs.collect(),
+            usual: style(None),
+            joins: shader.joining_inputs().map(|names| names.map(str::to_owned)),
+            length: shader.inputs().length(),
+            cards,
+        }
     }
 }
 
-/// Decodes an image that the user has dropped.
-pub fn read_texture(name: &str, bytes: &[u8], filter: Filter, wrap: Wrap) -> Result<Texture> {
+pub fn sampled(media: Media, filter: Filter, wrap: Wrap) -> Media {
     let filter = match filter {
         Filter::Nearest => screentone::Filter::Nearest,
         Filter::Linear => screentone::Filter::Linear,
@@ -107,30 +142,55 @@ pub fn read_texture(name: &str, bytes: &[u8], filter: Filter, wrap: Wrap) -> Res
         Wrap::Repeat => screentone::Wrap::Repeat,
         Wrap::Mirror => screentone::Wrap::Mirror,
     };
-    Ok(Texture::read(name, bytes)?.with_filter(filter).with_wrap(wrap))
+    media.with_filter(filter).with_wrap(wrap)
 }
 
 impl Image {
-    fn bind(&self, shader: &Shader) -> Result<Shader> {
-        let bytes = BASE64_STANDARD.decode(&self.base64).map_err(|error| Error::new(error.to_string()))?;
-        let texture = read_texture(&self.name, &bytes, self.filter, self.wrap)?;
-        Ok(shader.with_texture(&self.channel, &texture)?)
+    fn open(&self, folder: &Folder) -> Result<Media> {
+        let media = match &self.content {
+            Content::Base64(text) => {
+                let bytes = BASE64_STANDARD.decode(text).map_err(|error| Error::new(error.to_string()))?;
+                Texture::read(&self.name, &bytes[..])?.into()
+            }
+            Content::Footage(key) => footage::open(folder, &self.name, key)?,
+        };
+        Ok(sampled(media, self.filter, self.wrap))
     }
 }
 
 impl Picture {
+    /// Binds as the copied command does: with `-i` for a transition that is given a clip, and else with `--texture`.
+    fn bind(&self, folder: &Folder, mut shader: Shader) -> Result<Shader> {
+        let mut named: Vec<(&str, Media)> = Vec::new();
+        for image in &self.images {
+            named.push((&image.channel, image.open(folder)?));
+        }
+        let shown_on = |side: &&str| named.iter().find(|(name, media)| name == side && !media.is_sound());
+        let sides = shader.joining_inputs().map(Vec::from).unwrap_or_default();
+        let mut joined: Vec<Media> =
+            sides.iter().filter_map(shown_on).map(|(_, media)| media.clone()).collect();
+        if joined.len() == 2 && joined.iter().any(|media| media.length().is_some()) {
+            named.retain(|(name, _)| !sides.contains(name));
+        } else {
+            joined.clear();
+        }
+        for (name, media) in &named {
+            shader = shader.with_media(name, media)?;
+        }
+        Ok(if joined.is_empty() { shader } else { shader.with_media_inputs(&joined)? })
+    }
+
     pub fn inputs(&self, folder: &Folder) -> Result<Inputs> {
-        let mut shader = self.text.compile(folder)?;
+        let shader = self.text.compile(folder)?;
         // The texts come with the request, but images and fonts are read from the disk.
         if compile::revision(&shader) != self.revision {
             return Err(Error::new(
                 "A file that the shader reads has changed on disk since this picture was drawn. Run it again first.",
             ));
         }
-        for image in &self.images {
-            shader = image.bind(&shader)?;
-        }
-        let mut inputs = self.settings.inputs(&shader)?;
+        let mut inputs = self.settings.inputs(&self.bind(folder, shader)?)?;
+        let path = self.mouse.iter().map(|&PathPoint { time, at, down }| MousePoint { time, at, down });
+        inputs.move_mouse(&Vec::from_iter(path))?;
         let Some(theme) = Theme::all().find(|theme| theme.name() == self.theme) else {
             return Err(Error::new(format!("there is no theme named `{}`", self.theme)));
         };

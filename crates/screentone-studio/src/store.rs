@@ -6,13 +6,14 @@ use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 
 use crate::error::{Error, Result};
 use crate::folder::{self, Folder};
 
 const FOLDER: &str = ".screentone";
 const IGNORE_FILE: &str = ".gitignore";
-/// No file of the store is larger than this, which is the limit on an image.
+/// No file of the store is read whole if it is larger than this, which is the limit on an image.
 pub const MAX_BYTES: usize = 256 << 20;
 
 /// A file's name within the opened folder, as the user is told it.
@@ -49,15 +50,38 @@ pub fn read_json<T: DeserializeOwned>(folder: &Folder, name: &str, known: u32) -
     serde_json::from_slice(&json).map(Some).map_err(damaged)
 }
 
-pub fn write(folder: &Folder, name: &str, bytes: &[u8]) -> Result<()> {
+/// Makes the store's folder if there is none, and gives its path.
+fn prepare(folder: &Folder) -> Result<PathBuf> {
+    let home = folder.resolve(FOLDER)?;
     let ignore_file = path(folder, IGNORE_FILE)?;
     if !ignore_file.exists() {
         // A photo may be dropped from somewhere more private than the opened folder.
-        create_private_folder(&folder.resolve(FOLDER)?)
+        create_private_folder(&home)
             .map_err(|error| Error::new(format!("cannot make the folder `{FOLDER}`: {error}")))?;
         folder::replace(&ignore_file, b"*\n")?;
     }
+    Ok(home)
+}
+
+pub fn write(folder: &Folder, name: &str, bytes: &[u8]) -> Result<()> {
+    prepare(folder)?;
     folder::replace(&path(folder, name)?, bytes)
+}
+
+/// An empty file for what is too large to hold in memory. It goes when it is dropped, unless it is [persisted](persist).
+pub fn temporary_file(folder: &Folder) -> Result<TempPath> {
+    let file = tempfile::Builder::new().prefix("arriving-").tempfile_in(prepare(folder)?);
+    Ok(file.map_err(|error| Error::new(format!("cannot write in `{FOLDER}`: {error}")))?.into_temp_path())
+}
+
+pub fn persist(folder: &Folder, temporary: TempPath, name: &str) -> Result<()> {
+    let persisted = temporary.persist(path(folder, name)?);
+    persisted.map_err(|error| Error::new(format!("cannot write `{}`: {error}", shown(name))))
+}
+
+/// As [`remove`], for a temporary file.
+pub fn discard(folder: &Folder, temporary: TempPath) -> Result<()> {
+    remove(folder, &temporary.file_name().unwrap_or_default().to_string_lossy())
 }
 
 pub fn write_json(folder: &Folder, name: &str, value: &impl Serialize) -> Result<()> {

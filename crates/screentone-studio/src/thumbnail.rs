@@ -8,8 +8,9 @@ use crate::compile::Text;
 use crate::document::{Id, is_shared_code};
 use crate::error::Result;
 use crate::folder::Folder;
+use crate::footage;
 use crate::kept::{self, Chosen, Image, Keyed};
-use crate::picture::read_texture;
+use crate::picture::sampled;
 use crate::shadertoy::{self, Tab};
 
 const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
@@ -17,6 +18,7 @@ const THUMBNAIL_SIZE: (u32, u32) = (320, 210);
 const MATERIAL_SIZE: (u32, u32) = (320, 320);
 /// A thumbnail is not of the first frame, because many shaders start from black.
 const THUMBNAIL_SECONDS: f64 = 2.0;
+const THUMBNAIL_PROGRESS: f64 = 0.45;
 const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(10);
 /// With buffers a picture may take every frame before it. So it is smaller, and goes on to each of these shares of
 /// the time only while little has been spent.
@@ -80,7 +82,13 @@ fn kept_inputs(folder: &Folder, id: &Id, mut shader: Shader) -> Inputs {
             shader = bound;
         }
     }
-    let mut inputs = with_samples(&shader).unwrap_or(shader.clone()).inputs();
+    // A preset has its test cards.
+    let filled = if matches!(id, Id::Preset(_)) { None } else { with_samples(&shader) };
+    let mut inputs = filled.unwrap_or(shader.clone()).inputs();
+    if shader.is_transition() {
+        // At its default, a transition would show only its first picture.
+        let _ = inputs.set("progress", THUMBNAIL_PROGRESS);
+    }
     for (name, chosen) in &kept.values {
         if let Some(numbers) = shown_value(&shader, name, chosen) {
             let _ = inputs.set(name, &numbers[..]);
@@ -107,9 +115,12 @@ fn with_samples(shader: &Shader) -> Option<Shader> {
 }
 
 fn bind(folder: &Folder, shader: &Shader, channel: &str, image: &Keyed<Image>) -> Result<Shader> {
-    let Image { name, filter, wrap } = &image.facts;
-    let texture = read_texture(name, &kept::image(folder, &image.key)?, *filter, *wrap)?;
-    Ok(shader.with_texture(channel, &texture)?)
+    let Image { name, filter, wrap, footage } = &image.facts;
+    let media = match footage {
+        Some(_) => footage::open(folder, name, &image.key)?,
+        None => Texture::read(name, &kept::image(folder, &image.key)?[..])?.into(),
+    };
+    Ok(shader.with_media(channel, &sampled(media, *filter, *wrap))?)
 }
 
 /// As on the page, a value that the user has set is clamped to its range, and one that playing has left is not.

@@ -45,7 +45,7 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
                 max_budget: LoopTrial::BUDGETS[LoopTrial::BUDGETS.len() - 1],
                 ms_per_pixel,
                 sources: text.other_sources(folder, &shader)?,
-                intake: Intake::of(&shader),
+                intake: Intake::of(&shader, text.has_test_cards()),
             })
         }
         Err(error) => {

@@ -6,7 +6,7 @@
 use screentone_testkit::typescript::Declarations;
 use ts_rs::TypeVisitor;
 
-use crate::routes::{drawing, keeping};
+use crate::routes::{drawing, keeping, playing};
 use crate::{compile, document, drafts, export, kept, picture, save_as, seams, trial};
 
 const HEADER: &str = "\
@@ -33,6 +33,7 @@ fn the_pages_types_are_current() {
     types.visit::<keeping::SaveRequest>();
     types.visit::<kept::Accepted>();
     types.visit::<picture::Picture>();
+    types.visit::<playing::Uploaded>();
     types.visit::<save_as::Outcome>();
     types.visit::<save_as::Request>();
     types.visit::<seams::Seams>();

@@ -25,9 +25,9 @@ file: string, origin: Origin, time?: number, source: string,
 base: string | null, };
 
 /**
- * An image on a channel. Its file comes with the request.
+ * An image, a clip or a song on a channel.
  */
-export type BoundImage = { channel: string, name: string, base64: string, filter: Filter, wrap: Wrap, };
+export type BoundImage = { channel: string, name: string, content: Content, filter: Filter, wrap: Wrap, };
 
 /**
  * A value that the user has set.
@@ -43,6 +43,11 @@ type: string, numbers: Array<number>,
 isPlayed: boolean, };
 
 export type Compression = "none" | "fast" | "balanced" | "best";
+
+/**
+ * An image's file comes with the request, and a clip's or a song's is in the store.
+ */
+export type Content = { "base64": string } | { "footage": Key };
 
 /**
  * What a Shadertoy export holds.
@@ -115,13 +120,17 @@ draft: Draft | null, tab: string,
 inherited: string | null, };
 
 /**
- * An image that the user has dropped on a channel, and how it is sampled.
+ * An image, a clip or a song that the user has dropped on a channel, and how it is sampled.
  */
 export type DroppedImage = {
 /**
  * The name of the file that was dropped.
  */
-name: string, filter: Filter, wrap: Wrap, };
+name: string, filter: Filter, wrap: Wrap,
+/**
+ * An image has none.
+ */
+footage?: Footage, };
 
 /**
  * A card in the gallery.
@@ -137,6 +146,21 @@ export type Exported = { name: string, notices: Array<string>, };
  * How an image is read between its texels.
  */
 export type Filter = "nearest" | "linear" | "mipmap";
+
+/**
+ * What a clip or a song is like.
+ */
+export type Footage = {
+/**
+ * How many seconds it lasts.
+ */
+length: number,
+/**
+ * A song has no frames.
+ */
+frames: Frames | null, hasSound: boolean, };
+
+export type Frames = { size: [number, number], fps: number, };
 
 /**
  * The name of a document, which is written `preset:NAME`, `file:PATH` or `export:PICK:TAB:PATH`. Drafts are stored
@@ -160,7 +184,19 @@ inputs: Array<[string, Style]>,
 /**
  * How any other sampler reads a picture. It is also what `--texture` does with no `--filter` or `--wrap`.
  */
-usual: Style, };
+usual: Style,
+/**
+ * If it is a transition, these are the two inputs whose clips it joins.
+ */
+joins: [string, string] | null,
+/**
+ * The seconds that the clips and sounds which its source names last.
+ */
+length: number | null,
+/**
+ * Whether its inputs show test cards until they are given pictures.
+ */
+cards: boolean, };
 
 /**
  * A record, as the page is told of it.
@@ -220,11 +256,11 @@ export type Meter = { name: string, used: number, limit: number, };
  */
 export type Options = { scale?: number, samples?: number, alpha?: boolean, depth?: number, dither?: boolean, dpi?: number, compression?: Compression, quality?: number,
 /**
- * The length of a film in seconds. A film that has none is one loop.
+ * The length of a film in seconds. A film that has none, and is no loop, lasts as long as its clip or its song.
  */
-duration?: number,
+duration?: number, loop?: boolean, mute?: boolean,
 /**
- * The frame rate of a film. Without one, a still is drawn.
+ * The frame rate of a film. Without one, it follows its clip.
  */
 fps?: number, "step-rate"?: number, };
 
@@ -251,7 +287,15 @@ revision: string, size: [number, number], theme: string,
 /**
  * What `iDate` is at time 0, as `--date` takes it.
  */
-date: string | null, images: Array<BoundImage>, id: Id, source: string,
+date: string | null,
+/**
+ * They are bound in this order, so the last clip or song leads a film.
+ */
+images: Array<BoundImage>,
+/**
+ * What a shader with feedback saw of the mouse, step by step.
+ */
+mouse: Array<PathPoint>, id: Id, source: string,
 /**
  * The texts of other tabs, which take the place of their files.
  */
@@ -268,6 +312,11 @@ export type Origin = "editor" | "disk" | "otherTab";
 export type Other = { id: Id, source: string, };
 
 /**
+ * A point of `$mouse` in a values file.
+ */
+export type PathPoint = { time: number, at: [number, number], down: boolean, };
+
+/**
  * All that decides the picture, so that the server can draw it again.
  */
 export type Picture = {
@@ -278,7 +327,15 @@ revision: string, size: [number, number], theme: string,
 /**
  * What `iDate` is at time 0, as `--date` takes it.
  */
-date: string | null, images: Array<BoundImage>, id: Id, source: string,
+date: string | null,
+/**
+ * They are bound in this order, so the last clip or song leads a film.
+ */
+images: Array<BoundImage>,
+/**
+ * What a shader with feedback saw of the mouse, step by step.
+ */
+mouse: Array<PathPoint>, id: Id, source: string,
 /**
  * The texts of other tabs, which take the place of their files.
  */
@@ -450,6 +507,11 @@ export type Text = { id: Id, source: string,
  * The texts of other tabs, which take the place of their files.
  */
 others: Array<Other>, };
+
+/**
+ * A clip or a song that is in the store.
+ */
+export type Uploaded = { key: Key, footage: Footage, };
 
 /**
  * The numbers that a values file gives each control that it names.

@@ -1,6 +1,6 @@
 // The server's routes. `routes/` in the studio crate has the other side, from which `api-types.ts` is generated.
 
-import type { Image } from "../player/bundle.ts";
+import type { Image, SoundLayout } from "../player/bundle.ts";
 import type {
   Accepted,
   Aside,
@@ -8,8 +8,11 @@ import type {
   Document,
   Draft,
   DraftChange,
+  DroppedImage,
   Exported,
   Filter,
+  Footage,
+  Keyed,
   Library,
   Order,
   Picture,
@@ -23,6 +26,7 @@ import type {
   SaveRequest,
   Seams,
   Text,
+  Uploaded,
   Values,
   ValuesRequest,
   Wrap,
@@ -38,6 +42,29 @@ export interface Photo {
   wrap: Wrap;
 }
 
+/** A clip or a song that the user has dropped on a channel. Only the server has its file. */
+export type DroppedFootage = Keyed<DroppedImage> & { footage: Footage };
+
+/** What a channel can be given. */
+export type Given = Photo | DroppedFootage;
+
+/** A sampler that reads a clip or a song. One that listens has a layout. */
+export interface FootageReader {
+  key: string;
+  name: string;
+  channel: string;
+  layout?: SoundLayout;
+}
+
+export interface FootageImage {
+  /** RGBA from the bottom row, as bytes or as 16-bit floats. */
+  texels: Uint8Array<ArrayBuffer> | Uint16Array<ArrayBuffer>;
+  sides: [number, number];
+  /** A word that is the same for two times only if their images are. */
+  place: string;
+}
+
+const NO_CONTENT = 204;
 /** The status of an answer from a studio that is not this page's own. */
 const UNAUTHORIZED = 401;
 
@@ -80,6 +107,36 @@ export const run = (request: RunRequest, signal: AbortSignal) => json<Run>("POST
 export const sample = (request: SampleRequest) => json<number[]>("POST", "sample", request);
 
 export const seams = (picture: Picture, signal: AbortSignal) => json<Seams>("POST", "seams", picture, { signal });
+
+/** When each of the two inputs that a transition joins begins and ends. */
+export const spans = (picture: Picture) => json<[number, number][]>("POST", "spans", picture);
+
+/** Copies a clip or a song to the server. It gives `null` for a picture, which is not copied. */
+export const uploadFootage = (file: File) =>
+  json<Uploaded | null>("POST", withQuery("footage", { name: file.name }), file);
+export const keepFootage = (id: string, channel: string, dropped: DroppedFootage) =>
+  send("PUT", withQuery("kept/footage", { id, channel }), dropped);
+/** Removes a copy, unless some shader has been given it. */
+export const releaseFootage = (key: string) => send("DELETE", withQuery("footage", { key }));
+export const footagePath = (key: string) => json<string>("GET", withQuery("footage/path", { key }));
+export const footageUrl = (key: string) => withQuery("api/footage", { key });
+
+/** What a sampler reads at a time, or `null` if the place of that is `known`. */
+export async function footageImage(
+  { key, name, channel, layout }: FootageReader,
+  seconds: number,
+  known?: string,
+  signal?: AbortSignal,
+): Promise<FootageImage | null> {
+  const fields = Object.entries({ key, name, channel, ...layout, seconds, ...(known && { known }) });
+  const query = Object.fromEntries(fields.map(([field, value]) => [field, String(value)]));
+  const response = await send("GET", withQuery("footage/image", query), undefined, { signal });
+  if (response.status === NO_CONTENT) return null;
+  const [width = 0, height = 0] = response.headers.get("x-size")?.split("x").map(Number) ?? [];
+  const bytes = await response.arrayBuffer();
+  const texels = bytes.byteLength === 4 * width * height ? new Uint8Array(bytes) : new Uint16Array(bytes);
+  return { texels, sides: [width, height], place: response.headers.get("x-place") ?? "" };
+}
 
 /** Reads an image of a kind that a browser does not. */
 export const decode = (file: File) => json<Image>("POST", withQuery("decode", { name: file.name }), file);

@@ -1,32 +1,36 @@
-// The samplers of the pass that is shown: what they are wired to, and the images that the user drops on them.
+// The samplers of the pass that is shown: what they are wired to, and the files that the user drops on them.
 
 import { type Bundle, type Channel, passesOf } from "../player/bundle.ts";
 import { type Filter, samplingOf, type Wrap } from "../player/images.ts";
-import type { Intake, Photo } from "./api.ts";
-import { button, make, messageOf, part, prose } from "./dom.ts";
+import type { DroppedFootage, Given, Intake, Style } from "./api.ts";
+import { button, isSame, make, messageOf, part, prose } from "./dom.ts";
+import { abandon, type Dropped, describe, givenOf, type Read, readDropped } from "./dropped.ts";
 import { attempt, warn } from "./notices.ts";
-import { type Decoded, fileOf, readPhoto } from "./photos.ts";
+import { fileOf } from "./photos.ts";
 import type { StudioView } from "./view.ts";
 
-const IMAGE_ENDINGS = ".png,.jpg,.jpeg,.webp,.gif,.tif,.tiff,.tga,.bmp,.hdr,.exr";
-/** The server's limit for an image that it keeps. */
-const MAX_IMAGE_BYTES = 256 << 20;
+const ACCEPTED = ".png,.apng,.jpg,.jpeg,.webp,.gif,.tif,.tiff,.tga,.bmp,.hdr,.exr,.mkv,.mov,.mts,video/*,audio/*";
+const FILTERS: Filter[] = ["mipmap", "linear", "nearest"];
+const WRAPS: Wrap[] = ["repeat", "clamp", "mirror"];
 /** A host that runs one text several times ends the names of those passes with a label. */
 const REPEAT = /#\w+$/;
 
-export interface Dropped extends Photo, Decoded {
-  url: string;
+export interface ChannelsListener {
+  /** The user has changed what a channel is given. */
+  changed(channel: string, given: Given | null): void;
+  /** What is bound may have changed, for any reason. */
+  updated(): void;
 }
 
-/** Makes ready the images that were kept for a shader. One that can no longer be read is left out, with a notice. */
-export async function decodeAll(photos: ReadonlyMap<string, Photo>): Promise<[string, Omit<Dropped, "url">][]> {
-  const decoded: [string, Omit<Dropped, "url">][] = [];
-  for (const [channel, photo] of photos) {
-    const read = await readPhoto(photo.file).catch(() => null);
-    if (read) decoded.push([channel, { ...photo, ...read }]);
-    else warn("image", `\`${photo.file.name}\` can no longer be read. Drop it on \`${channel}\` again.`);
-  }
-  return decoded;
+function isSong(read: Read | Dropped): boolean {
+  return "footage" in read && !read.footage.frames;
+}
+
+/** A sound is sampled as its host has it, and on a channel that does not listen as Shadertoy does. */
+function styleOfSound({ sound, sampling }: Channel): Style {
+  const styles = FILTERS.flatMap((filter) => WRAPS.map((wrap) => ({ filter, wrap })));
+  const own = styles.find(({ filter, wrap }) => sound && isSame(samplingOf(filter, wrap), sampling));
+  return own ?? { filter: "linear", wrap: "clamp" };
 }
 
 function takesImage({ kind, shape }: Channel): boolean {
@@ -57,24 +61,23 @@ function choice<T extends string>(label: string, options: T[], value: T, change:
 
 export class Channels {
   /** That of the shader in the picture. */
-  intake: Intake = { inputs: [], usual: { filter: "mipmap", wrap: "repeat" } };
+  intake: Intake = { inputs: [], usual: { filter: "mipmap", wrap: "repeat" }, joins: null, length: null, cards: false };
   readonly #view: StudioView;
   readonly #dropped = new Map<string, Dropped>();
-  readonly #changed: (channel: string, photo: Photo | null) => void;
+  readonly #listener: ChannelsListener;
   /** Counts the shaders that were left, so that an image which is slow to read does not land on the next. */
   #generation = 0;
   /** The file of the tab that is shown, and how its passes are titled. */
   #fileName = "";
   #titleOf = (fileName: string) => fileName;
 
-  /** `changed` is told of what the user does to the images. */
-  constructor(view: StudioView, changed: (channel: string, photo: Photo | null) => void) {
+  constructor(view: StudioView, listener: ChannelsListener) {
     this.#view = view;
-    this.#changed = changed;
+    this.#listener = listener;
     acceptDrops(view, (files) => this.#bindInTurn(files));
     acceptDrops(part("wanted", HTMLElement), (files) => this.#bindInTurn(files));
     const chooser = part("wanted-files", HTMLInputElement);
-    chooser.accept = IMAGE_ENDINGS;
+    chooser.accept = ACCEPTED;
     chooser.onchange = async () => {
       await attempt(() => this.#bindInTurn([...(chooser.files ?? [])]));
       chooser.value = "";
@@ -86,17 +89,41 @@ export class Channels {
     }
   }
 
-  /** The images that the present shader reads. */
+  /** What the present shader reads. The clip that is bound last leads a film, so the first channel's comes last. */
   get bound(): [string, Dropped][] {
     const { bundle } = this.#view;
     const open = bundle ? passesOf(bundle).flatMap(({ channels }) => channels.filter(takesImage)) : [];
-    return [...this.#dropped].filter(([name]) => open.some((channel) => channel.name === name));
+    const bound = [...this.#dropped].filter(([name]) => open.some((channel) => channel.name === name));
+    const footage = bound.filter(([, dropped]) => "footage" in dropped);
+    footage.sort(([one], [other]) => (one < other ? 1 : -1));
+    return [...bound.filter((entry) => !footage.includes(entry)), ...footage];
   }
 
-  restore(images: Awaited<ReturnType<typeof decodeAll>>): void {
-    for (const [channel, image] of images) {
+  /** The clips and songs that the present shader reads, the one that leads first. */
+  get footage(): [string, DroppedFootage][] {
+    const leadingFirst = this.bound.reverse();
+    const joined = this.joined?.flatMap((side) => leadingFirst.filter(([name]) => name === side)) ?? [];
+    return [...new Set([...joined, ...leadingFirst])].flatMap(([name, dropped]): [string, DroppedFootage][] =>
+      "footage" in dropped ? [[name, dropped]] : [],
+    );
+  }
+
+  /** The two inputs of a transition, if it has been given a clip and something to join that to. */
+  get joined(): [string, string] | null {
+    const { joins } = this.intake;
+    const sides = this.bound.filter(([name, dropped]) => joins?.includes(name) && !isSong(dropped));
+    return sides.length === 2 && sides.some(([, dropped]) => "footage" in dropped) ? joins : null;
+  }
+
+  /** Whether some input shows a preset's test card. */
+  get showsTestCard(): boolean {
+    return this.intake.cards && this.intake.inputs.some(([name]) => !this.#dropped.has(name));
+  }
+
+  restore(all: [string, Read & Style][]): void {
+    for (const [channel, read] of all) {
       try {
-        this.#set(channel, { ...image, url: URL.createObjectURL(image.preview) });
+        this.#set(channel, { ...read, url: read.preview && URL.createObjectURL(read.preview) });
       } catch (error) {
         warn("image", messageOf(error));
       }
@@ -121,18 +148,23 @@ export class Channels {
     part("channels", HTMLElement).replaceChildren(...cards);
     part("textures", HTMLElement).hidden = cards.length === 0;
     this.#showWanted();
+    this.#listener.updated();
   }
 
-  /** Asks for the pictures that would otherwise be black. An input with a stand-in has something to show. */
+  /** Asks for what would otherwise be black, a test card or silent. Any other stand-in is something to show. */
   #showWanted(): void {
     const isInput = (name: string) => this.intake.inputs.some(([input]) => input === name);
-    const empty = this.#channels().filter(({ name, image }) => isInput(name) && image === null);
-    const names = empty.filter(({ name }) => !this.#dropped.has(name)).map(({ name }) => `\`${name}\``);
-    const pictures = names.length > 1 ? "pictures" : "a picture";
-    const message = `Drop ${pictures} here or on the preview, for ${new Intl.ListFormat("en-GB").format(names)}.`;
+    const vacant = this.#channels().filter(({ name }) => !this.#dropped.has(name));
+    const empty = vacant.filter(
+      ({ name, image, sound }) => !sound && isInput(name) && (image === null || this.intake.cards),
+    );
+    const asked = empty.length > 0 ? empty : vacant.filter(({ sound }) => sound).slice(0, 1);
+    const names = new Intl.ListFormat("en-GB").format(asked.map(({ name }) => `\`${name}\``));
+    const [wanted, orMoving] = empty.length > 1 ? ["pictures", " or clips"] : ["a picture", " or a clip"];
+    const message = `Drop ${empty.length > 0 ? wanted + orMoving : "a song"} here or on the preview, for ${names}.`;
     part("wanted-text", HTMLElement).replaceChildren(...prose(message));
-    part("wanted-choose", HTMLElement).textContent = `Choose ${pictures}`;
-    part("wanted", HTMLElement).hidden = names.length === 0;
+    part("wanted-choose", HTMLElement).textContent = `Choose ${empty.length > 0 ? wanted : "a song"}`;
+    part("wanted", HTMLElement).hidden = asked.length === 0;
   }
 
   /** The host's inputs come first, in its order. A tab that is no buffer has those of the picture. */
@@ -151,49 +183,73 @@ export class Channels {
     return [...byName.values()];
   }
 
+  /** The images of a clip or a song come from the playback, once that has been told. */
   #set(name: string, dropped: Dropped | null): void {
-    const feed = ({ texels, sides, filter, wrap }: Dropped) => ({
-      texels,
-      size: [...sides, 1],
-      sampling: samplingOf(filter, wrap),
-    });
-    this.#view.setImage(name, dropped && feed(dropped));
+    if (dropped && "texels" in dropped) {
+      const { texels, sides, filter, wrap } = dropped;
+      this.#view.setImage(name, { texels, size: [...sides, 1], sampling: samplingOf(filter, wrap) });
+    } else {
+      if (dropped?.footage.frames) this.#view.checkFits(name, dropped.footage.frames.size);
+      this.#view.setImage(name, null);
+    }
     const old = this.#dropped.get(name);
-    if (old && old.url !== dropped?.url) URL.revokeObjectURL(old.url);
+    if (old?.url && old.url !== dropped?.url) URL.revokeObjectURL(old.url);
     if (dropped) this.#dropped.set(name, dropped);
     else this.#dropped.delete(name);
   }
 
   #change(name: string, dropped: Dropped | null): void {
     this.#set(name, dropped);
-    this.#changed(name, dropped && { file: dropped.file, filter: dropped.filter, wrap: dropped.wrap });
+    this.#listener.changed(name, dropped && givenOf(dropped));
+    this.#listener.updated();
   }
 
-  /** Each file goes to the next channel that has none, and once all have one, to the first again. */
   async #bindInTurn(files: File[]): Promise<void> {
-    const names = this.#channels()
-      .filter(takesImage)
-      .map(({ name }) => name);
-    if (names.length === 0) throw new Error("The shader reads no image. Sample `iChannel0`, and run it.");
-    if (files.length > names.length) {
+    const channels = this.#channels().filter(takesImage);
+    if (channels.length === 0) throw new Error("The shader reads no image. Sample `iChannel0`, and run it.");
+    if (files.length > channels.length) {
       throw new Error(
-        `The shader takes ${names.length === 1 ? "one image" : `${names.length} images`}, not ${files.length}.`,
+        `The shader takes ${channels.length === 1 ? "one image" : `${channels.length} images`}, not ${files.length}.`,
       );
     }
-    names.sort((one, other) => Number(this.#dropped.has(one)) - Number(this.#dropped.has(other)));
-    await Promise.all(files.map((file, at) => this.#bind(names[at] as string, file)));
+    await this.#bind(files, channels);
   }
 
-  async #bind(name: string, original: File): Promise<void> {
-    if (original.size > MAX_IMAGE_BYTES) throw new Error(`\`${original.name}\` is larger than the limit of 256 MiB.`);
+  /**
+   * Each file goes to the next channel that has none, and once all have one, to the first again. A song prefers a
+   * channel that listens, and anything else one that does not. A file that is refused does not hold up the others.
+   */
+  async #bind(files: File[], channels: Channel[]): Promise<void> {
     const generation = this.#generation;
-    // The file on disk may change or go, and what is kept and exported must be what is shown.
-    const file = new File([await original.arrayBuffer()], original.name);
-    const decoded = await readPhoto(file);
-    if (generation !== this.#generation) return;
-    const { filter, wrap } = this.#dropped.get(name) ?? new Map(this.intake.inputs).get(name) ?? this.intake.usual;
-    this.#change(name, { ...decoded, file, url: URL.createObjectURL(decoded.preview), filter, wrap });
+    const outcomes = await Promise.allSettled(files.map(readDropped));
+    const left = channels.toSorted(
+      (one, other) => Number(this.#dropped.has(one.name)) - Number(this.#dropped.has(other.name)),
+    );
+    const errors: unknown[] = [];
+    for (const outcome of outcomes) {
+      const read = outcome.status === "fulfilled" ? outcome.value : null;
+      const suited = left.findIndex(({ sound }) => !!read && !!sound === isSong(read));
+      const [channel] = left.splice(Math.max(suited, 0), 1);
+      try {
+        if (outcome.status === "rejected") throw outcome.reason;
+        if (channel && generation === this.#generation) this.#give(channel, outcome.value);
+        else abandon(outcome.value);
+      } catch (error) {
+        if (read) abandon(read);
+        errors.push(error);
+      }
+    }
     this.update();
+    if (errors.length > 0) throw errors[0];
+  }
+
+  #give(channel: Channel, read: Read): void {
+    const { name } = channel;
+    const old = this.#dropped.get(name);
+    const isHeard = isSong(read) || ("footage" in read && read.footage.hasSound && !!channel.sound);
+    const ofPicture = (old && !isSong(old) ? old : new Map(this.intake.inputs).get(name)) ?? this.intake.usual;
+    const { filter, wrap } = isHeard ? styleOfSound(channel) : ofPicture;
+    this.#change(name, { ...read, url: read.preview && URL.createObjectURL(read.preview), filter, wrap });
   }
 
   #card(channel: Channel, { buffers, images }: Bundle): HTMLElement {
@@ -231,14 +287,14 @@ export class Channels {
     }
     const chooser = make("input", {
       type: "file",
-      accept: IMAGE_ENDINGS,
+      accept: ACCEPTED,
       hidden: true,
       ariaLabel: `${name} image`,
     });
-    chooser.onchange = () => attempt(() => chooser.files?.[0] && this.#bind(name, chooser.files[0]));
-    acceptDrops(card, ([file]) => this.#bind(name, file));
+    chooser.onchange = () => attempt(() => chooser.files?.[0] && this.#bind([chooser.files[0]], [channel]));
+    acceptDrops(card, ([file]) => this.#bind([file], [channel]));
     const dropped = this.#dropped.get(name);
-    const restyle = (change: Partial<Dropped>) => {
+    const restyle = (change: Partial<Style>) => {
       const present = this.#dropped.get(name);
       if (present) this.#change(name, { ...present, ...change });
     };
@@ -248,20 +304,29 @@ export class Channels {
     };
     const details = dropped
       ? [
-          note(dropped.file.name),
-          choice<Filter>(`${name} filter`, ["mipmap", "linear", "nearest"], dropped.filter, (filter) =>
-            restyle({ filter }),
-          ),
-          choice<Wrap>(`${name} wrap`, ["repeat", "clamp", "mirror"], dropped.wrap, (wrap) => restyle({ wrap })),
+          note(describe(dropped)),
+          choice<Filter>(`${name} filter`, FILTERS, dropped.filter, (filter) => restyle({ filter })),
+          choice<Wrap>(`${name} wrap`, WRAPS, dropped.wrap, (wrap) => restyle({ wrap })),
           button("Remove", remove),
         ]
       : [
-          note(image ? "Drop an image here to take its place." : "Black until you drop an image here."),
-          button("Choose image", () => chooser.click()),
+          note(invitation(channel)),
+          button(channel.sound ? "Choose song" : "Choose image or clip", () => chooser.click()),
         ];
-    card.append(preview(dropped?.url ?? src), make("div", {}, title, ...details, chooser));
+    const isHeard = dropped ? isSong(dropped) : !!channel.sound;
+    const picture = isHeard
+      ? make("span", { className: "empty", ariaHidden: "true" }, "♪")
+      : preview(dropped?.url ?? src);
+    card.append(picture, make("div", {}, title, ...details, chooser));
     return card;
   }
+}
+
+function invitation({ sound, image }: Channel): string {
+  if (sound) return "It listens. Drop a song here.";
+  return image === null
+    ? "Black until you drop an image, a clip or a song here."
+    : "Drop an image or a clip here to take its place.";
 }
 
 function showAtlas(name: string, src: string): void {

@@ -26,15 +26,25 @@ export function shellCommand(
     ...(picture.time === 0 ? [] : ["--time", String(picture.time)]),
     ...(picture.theme === "amber" ? [] : ["--theme", picture.theme]),
     ...(picture.date === null ? [] : ["--date", picture.date]),
+    ...(picture.mouse.length === 0 ? [] : ["--values", "/dev/fd/3"]),
     ...options,
     ...(origin.shader === null && origin.folder !== null ? ["-I", origin.folder] : []),
     ...["-o", output.startsWith("-") ? `./${output}` : output],
   ];
-  const line = words.map(quote).join(" ");
-  if (origin.shader !== null) return line;
-  let end = "SHADER";
-  while (picture.source.includes(end)) end += "_";
-  // A control character could end a terminal's paste early. It can only be in a comment or a text.
-  const source = picture.source.replace(/[^\P{Cc}\n\t]/gu, " ").replace(/\n$/, "");
-  return `${line} <<'${end}'\n${source}\n${end}`;
+  // Each text that the command holds has the redirection that reads it, and then its lines.
+  const texts: [string, string][] = [];
+  if (picture.mouse.length > 0) {
+    // A terminal limits the length of a line, so each point has its own.
+    const points = picture.mouse.map((point) => JSON.stringify(point)).join(",\n");
+    texts.push(["3<<'VALUES'", `{"$mouse": [\n${points}\n]}\nVALUES`]);
+  }
+  if (origin.shader === null) {
+    let end = "SHADER";
+    while (picture.source.includes(end)) end += "_";
+    // A control character could end a terminal's paste early. It can only be in a comment or a text.
+    const source = picture.source.replace(/[^\P{Cc}\n\t]/gu, " ").replace(/\n$/, "");
+    texts.push([`<<'${end}'`, `${source}\n${end}`]);
+  }
+  const line = [...words.map(quote), ...texts.map(([redirection]) => redirection)].join(" ");
+  return [line, ...texts.map(([, lines]) => lines)].join("\n");
 }

@@ -7,6 +7,7 @@ import type { StudioView } from "./view.ts";
 
 /** The scrubber's span grows by this much, when the shader has no period. */
 const SCRUB_SECONDS = 30;
+const SCRUB_STEP = 0.01;
 
 /** Shows a byte's share of 255 in four decimals, which tell every byte apart. Any other number is shown as it is. */
 function withShortColours(widget: Widget, { type }: Control): Widget {
@@ -69,6 +70,9 @@ export class Controls {
       this.#widgets = [];
       part("controls", HTMLElement).replaceChildren(...controls.map((control) => this.#row(control)));
     }
+    for (const row of part("controls", HTMLElement).querySelectorAll<HTMLElement>(".control")) {
+      row.inert = row.dataset.name === view.drivenControl;
+    }
     this.#play.disabled = !clock;
     this.#play.title = clock ? "" : "A material plays by its @loop, or by moving a uniform named phase.";
     part("clock", HTMLElement).hidden = clock?.kind !== "time";
@@ -99,6 +103,7 @@ export class Controls {
       make("span", { title }, name),
       ...widgets.flatMap(({ inputs }) => inputs),
     );
+    row.dataset.name = name;
     // A field cannot be typed in while the clock rewrites it.
     const { clock } = this.#view.bundle ?? {};
     row.addEventListener("focusin", ({ target }) => {
@@ -108,17 +113,25 @@ export class Controls {
     return row;
   }
 
+  /** Over a clip it moves by whole frames, and ends on the last. */
+  #fitScrubber(): void {
+    const { time, bundle, lead } = this.#view;
+    const period = bundle?.clock?.kind === "time" && bundle.buffers.length === 0 ? bundle.clock.period : null;
+    const step = lead?.frames ? 1 / lead.frames.fps : SCRUB_STEP;
+    let end = Math.max(1, Math.ceil(time / SCRUB_SECONDS)) * SCRUB_SECONDS;
+    if (lead) end = (Math.floor(Math.max(time, 0) / lead.length) + 1) * lead.length - step / 2;
+    else if (period) end = period - Math.min(step, period / 2);
+    Object.assign(this.#scrubber, { step: String(step), max: String(end) });
+  }
+
   #show(): void {
-    const { values, isPlaying, time, bundle } = this.#view;
+    const { values, isPlaying, time } = this.#view;
     for (const [name, widget] of this.#widgets) widget.show(values.get(name) ?? []);
     const label = isPlaying ? "Pause shader" : "Play shader";
     if (this.#play.textContent !== label) this.#play.textContent = label;
     this.#play.dataset.playing = String(isPlaying);
-    const period = bundle?.clock?.kind === "time" && bundle.buffers.length === 0 ? bundle.clock.period : null;
-    const span = Math.max(1, Math.ceil(time / SCRUB_SECONDS)) * SCRUB_SECONDS;
     // It does not shrink under the pointer, nor wrap when dragged to its end.
-    if (document.activeElement !== this.#scrubber)
-      this.#scrubber.max = String(period ? period - Math.min(0.01, period / 2) : span);
+    if (document.activeElement !== this.#scrubber) this.#fitScrubber();
     this.#scrubber.value = String(time);
     this.#seconds.value = isPlaying ? time.toFixed(2) : String(Number(time.toFixed(4)));
   }

@@ -2,7 +2,8 @@
 
 import type * as api from "./api.ts";
 import { onServer, ServerAway } from "./connection.ts";
-import { make, messageOf, part, prose } from "./dom.ts";
+import { button, make, messageOf, part, prose } from "./dom.ts";
+import type { Playback } from "./playback.ts";
 import type { ExportSize } from "./size.ts";
 import type { Takeaway } from "./takeaway.ts";
 
@@ -26,11 +27,14 @@ export class ExportMenu {
   readonly #length = part("export-length", HTMLSelectElement);
   readonly #outcome = part("export-outcome", HTMLElement);
   readonly #size: ExportSize;
-  /** The shader for which the length was last chosen, and whether it had a loop. */
+  readonly #playback: Playback;
+  readonly #fps = part("export-fps", HTMLInputElement);
+  /** The shader for which the length was last chosen, whether it had a loop, and what it played. */
   #lengthIsFor = "";
   #running: AbortController | null = null;
 
-  constructor(takeaway: Takeaway, size: ExportSize) {
+  constructor(takeaway: Takeaway, size: ExportSize, playback: Playback) {
+    this.#playback = playback;
     this.#takeaway = takeaway;
     this.#size = size;
     onServer("back", () => this.#outcome.dataset.outcome === "away" && this.#outcome.replaceChildren());
@@ -65,25 +69,61 @@ export class ExportMenu {
       for (const option of select.options) option.disabled = !isOffered(option);
       if (select.selectedOptions[0]?.disabled) select.value = [...select.options].find(isOffered)?.value ?? "";
     };
-    offer(this.#choice, (option) => (option.dataset.language ?? language) === language);
+    const { inputsLength } = this.#takeaway;
+    const hasSound = this.#playback.hasSound || this.#takeaway.namesFootage;
+    offer(
+      this.#choice,
+      ({ value, dataset }) => (dataset.language ?? language) === language && (value !== "wav" || hasSound),
+    );
     const hasLoop = clock?.kind === "time" ? !!clock.period : !!clock;
-    const shader = `${hasLoop} ${this.#takeaway.id}`;
-    if (shader !== this.#lengthIsFor) this.#length.value = "loop";
+    const shader = `${hasLoop} ${this.#takeaway.id} ${JSON.stringify([inputsLength, this.#playback.lead])}`;
+    if (shader !== this.#lengthIsFor) this.#chooseFilm(inputsLength);
     this.#lengthIsFor = shader;
-    offer(this.#length, ({ value }) => value !== "loop" || hasLoop);
+    offer(this.#length, ({ value }) => ({ loop: hasLoop, inputs: inputsLength !== null })[value] ?? true);
+    this.#offerSizes();
     this.#outcome.replaceChildren();
     this.#showCaveats();
     this.#showFields();
     this.#dialog.showModal();
   }
 
+  /** With a clip or a song, the menu starts at a video of its length and its rate. */
+  #chooseFilm(length: number | null): void {
+    const follows = length !== null;
+    const whole = part("export-whole", HTMLOptionElement);
+    whole.hidden = !follows;
+    whole.textContent = follows ? `The input's, ${Number(length.toFixed(2))} s` : "The input's";
+    this.#length.value = follows ? "inputs" : "loop";
+    this.#fps.required = !follows;
+    this.#fps.value = follows ? "" : this.#fps.value || this.#fps.defaultValue;
+    const rate = this.#playback.lead?.frames?.fps;
+    this.#fps.placeholder = rate ? String(Number(rate.toFixed(3))) : "auto";
+    if (follows && this.#kind !== "film") this.#choice.value = "mp4";
+  }
+
+  #offerSizes(): void {
+    const offers = this.#takeaway.sizes.map(([owner, [width, height]]) =>
+      button(`${owner}, ${width}×${height}`, () => this.#size.set(width, height)),
+    );
+    part("export-sizes", HTMLElement).replaceChildren(...offers);
+  }
+
   #showCaveats(): void {
     part("export-caveats", HTMLElement).replaceChildren(...this.#takeaway.caveats.map((line) => make("p", {}, line)));
   }
 
-  /** The group of the chosen form: `still`, `film`, `code` or `web`. */
+  /** The group of the chosen form: `still`, `film`, `sound`, `code` or `web`. */
   get #kind(): string {
     return this.#choice.selectedOptions[0]?.parentElement?.dataset.kind ?? "";
+  }
+
+  get #lasts(): boolean {
+    return this.#kind === "film" || this.#kind === "sound";
+  }
+
+  /** Whether the form is one of `render`, and not of `export`. */
+  get #isRendered(): boolean {
+    return this.#kind === "still" || this.#lasts;
   }
 
   /** A row names the forms and kinds that it is for. A hidden field is disabled, so that it is not sent. */
@@ -93,7 +133,7 @@ export class ExportMenu {
       row.hidden = row.disabled = !names.includes(this.#choice.value) && !names.includes(this.#kind);
     }
     const seconds = part("export-seconds", HTMLInputElement);
-    seconds.hidden = seconds.disabled = this.#length.value === "loop";
+    seconds.hidden = seconds.disabled = this.#length.value !== "seconds";
   }
 
   #request(): { picture: Omit<api.Picture, "images">; form: string; options: api.Options } {
@@ -106,12 +146,16 @@ export class ExportMenu {
     });
     const { time, ...options } = Object.fromEntries(entries);
     const size = this.#size.sides ?? [1, 1];
-    const start = { film: Number(time ?? 0), code: 0 }[this.#kind];
+    const start = this.#lasts ? Number(time ?? 0) : { code: 0 }[this.#kind];
     // Code and pages have a pointer and a date of their own.
-    const picture = this.#takeaway.picture(size, this.#kind === "still" || this.#kind === "film", start);
+    const picture = this.#takeaway.picture(size, this.#isRendered, start);
     // Whatever its own frame rate, a film keeps the pace of the picture.
     const { language, start: played } = this.#takeaway.bundle();
     if (this.#kind === "film" && language === "glsl") options["step-rate"] = played.rate;
+    if (this.#lasts && this.#length.value === "loop") options.loop = true;
+    // Only a film of the clip's own length takes its rate unasked.
+    const rate = this.#playback.lead?.frames?.fps;
+    if (this.#kind === "film" && this.#length.value !== "inputs" && rate) options.fps ??= rate;
     return { picture, form: this.#choice.value, options };
   }
 
@@ -167,10 +211,8 @@ export class ExportMenu {
       `--${name}`,
       ...(value === true ? [] : [`${value}`]),
     ]);
-    if (this.#kind === "film" && !options.duration) flags.push("--loop");
-    const draws = this.#kind === "still" || this.#kind === "film";
     const output = stem + (this.#choice.selectedOptions[0]?.dataset.ending ?? `.${form}`);
-    const words = draws ? ["render", ...flags] : ["export", "--to", form];
+    const words = this.#isRendered ? ["render", ...flags] : ["export", "--to", form];
     return [await this.#takeaway.copyCommand(picture, words, output)];
   }
 }

@@ -1,6 +1,7 @@
-// What the server keeps for a shader besides its drafts: its values, its dropped images, and the text of its picture.
+// What the server keeps for a shader besides its drafts: its values, its dropped files, and the text of its picture.
 
 import * as api from "./api.ts";
+import { ServerAway } from "./connection.ts";
 import { isSame } from "./dom.ts";
 import { warn } from "./notices.ts";
 import { flushOutboxes, Outbox } from "./outbox.ts";
@@ -20,11 +21,12 @@ const valueChanges = new Outbox<[string, api.Chosen | null][]>(
 );
 const acceptedChanges = new Outbox<api.Accepted | null>("screentone.unsent-accepted.1", api.keepAccepted);
 /** By slot. */
-const imageChanges = new Outbox<{ id: string; channel: string; image: api.Photo | null }>(
+const imageChanges = new Outbox<{ id: string; channel: string; image: api.Given | null }>(
   null,
   async (slot, { id, channel, image }) => {
-    if (image) imageKeys.set(slot, await api.keepImage(id, channel, image));
-    else await api.removeImage(id, channel);
+    if (!image) await api.removeImage(id, channel);
+    else if ("footage" in image) await api.keepFootage(id, channel, image);
+    else imageKeys.set(slot, await api.keepImage(id, channel, image));
     for (const listener of listeners) listener(id);
   },
 );
@@ -49,6 +51,22 @@ export async function keptImagePath(id: string, channel: string): Promise<string
   return api.keptImagePath(key);
 }
 
+/** It is `null` if the server's copy is gone. A clip or a song stays on the server. */
+async function fetchGiven({ footage, ...dropped }: api.Keyed<api.DroppedImage>): Promise<api.Given | null> {
+  const { key, name, filter, wrap } = dropped;
+  if (footage) {
+    try {
+      await api.footagePath(key);
+      return { ...dropped, footage };
+    } catch (error) {
+      if (error instanceof ServerAway) throw error;
+      return null;
+    }
+  }
+  const content = await api.keptImage(key);
+  return content.size > 0 ? { file: new File([content], name), filter, wrap } : null;
+}
+
 function setOrDelete<Value>(map: Map<string, Value>, key: string, value: Value | null): void {
   if (value === null) map.delete(key);
   else map.set(key, value);
@@ -57,7 +75,7 @@ function setOrDelete<Value>(map: Map<string, Value>, key: string, value: Value |
 export class Kept {
   readonly #id: string;
   readonly #values: Map<string, api.Chosen>;
-  readonly #images = new Map<string, api.Photo>();
+  readonly #images = new Map<string, api.Given>();
   #accepted: api.Accepted | null;
 
   private constructor({ id, kept }: api.Document) {
@@ -71,10 +89,11 @@ export class Kept {
   /** What the server has, with the changes that have yet to reach it. */
   static async fetch(info: api.Document): Promise<Kept> {
     const kept = new Kept(info);
-    for (const [channel, { key, name, filter, wrap }] of info.kept.images) {
-      const content = await api.keptImage(key);
-      if (content.size > 0) {
-        kept.#images.set(channel, { file: new File([content], name), filter, wrap });
+    for (const [channel, dropped] of info.kept.images) {
+      const { key, name } = dropped;
+      const given = await fetchGiven(dropped);
+      if (given) {
+        kept.#images.set(channel, given);
         imageKeys.set(slotOf(info.id, channel), key);
       } else {
         warn(
@@ -96,7 +115,7 @@ export class Kept {
   }
 
   /** By the name of the channel. */
-  get images(): ReadonlyMap<string, api.Photo> {
+  get images(): ReadonlyMap<string, api.Given> {
     return this.#images;
   }
 
@@ -116,7 +135,7 @@ export class Kept {
     for (const name of this.#values.keys()) this.setValue(name, null);
   }
 
-  setImage(channel: string, image: api.Photo | null): void {
+  setImage(channel: string, image: api.Given | null): void {
     setOrDelete(this.#images, channel, image);
     imageChanges.put(slotOf(this.#id, channel), { id: this.#id, channel, image });
   }

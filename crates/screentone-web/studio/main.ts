@@ -1,10 +1,11 @@
 // Joins the parts of the studio, and changes from one document to another.
 
 import * as api from "./api.ts";
-import { Channels, decodeAll } from "./channels.ts";
+import { Channels } from "./channels.ts";
 import { onServer } from "./connection.ts";
 import { Controls } from "./controls.ts";
 import { make, part } from "./dom.ts";
+import { readKept } from "./dropped.ts";
 import { Editor } from "./editor/editor.ts";
 import { ExportMenu } from "./export.ts";
 import { Gallery } from "./gallery.ts";
@@ -14,7 +15,9 @@ import { Kept, onSettingsKept } from "./kept.ts";
 import { remember, startLooks } from "./looks.ts";
 import { attempt, dismiss } from "./notices.ts";
 import { flushOutboxes, resumeOutboxes } from "./outbox.ts";
+import { Playback } from "./playback.ts";
 import { startProbe } from "./probe.ts";
+import { followChannels } from "./programme.ts";
 import { Project } from "./project.ts";
 import { reset } from "./reset.ts";
 import { newShader, saveAs } from "./save-as.ts";
@@ -39,6 +42,7 @@ customElements.define("screentone-view", StudioView);
 const view = part("picture", StudioView);
 const autoRun = part("auto-run", HTMLInputElement);
 const changeset = part("changeset", HTMLInputElement);
+const mute = part("mute", HTMLInputElement);
 const pick = part("pick", HTMLSelectElement);
 const editor = new Editor(part("editor", HTMLElement), (id) => {
   present?.project.file(id)?.edited();
@@ -46,12 +50,20 @@ const editor = new Editor(part("editor", HTMLElement), (id) => {
   showTitle();
 });
 const controls = new Controls(view);
-const channels = new Channels(view, (channel, photo) => present?.kept.setImage(channel, photo));
+const channels = new Channels(view, {
+  changed: (channel, given) => present?.kept.setImage(channel, given),
+  updated: () => void attempt(playChannels),
+});
+const playback = new Playback(view);
 const gallery = new Gallery((id) => attempt(() => open(id)));
 const exportSize = new ExportSize();
 const takeaway = new Takeaway(view, channels, exportSize, subject, () => controls.update());
 const seams = new Seams(view, exportSize, takeaway, () => controls.update());
-const exportMenu = new ExportMenu(takeaway, exportSize);
+const exportMenu = new ExportMenu(takeaway, exportSize, playback);
+const playChannels = followChannels(channels, playback, takeaway, () => {
+  part("hearing", HTMLElement).hidden = !playback.hasSound;
+  controls.update();
+});
 
 function subject(): Subject | null {
   const text = present?.host.accepted;
@@ -135,7 +147,7 @@ async function open(id: string, arrival: Arrival = "chosen"): Promise<void> {
   await flushOutboxes();
   const info = await api.open(id);
   const kept = await Kept.fetch(info);
-  const images = await decodeAll(kept.images);
+  const images = await readKept(kept.images);
   const others = await Project.fetchTabs(info, kept.accepted);
   await present?.project.idle();
   if (wantedId !== id) return;
@@ -250,6 +262,9 @@ acceptExports(openNew);
 onServer("back", () => present?.host.edited(false));
 view.addEventListener("choice", ({ detail }) => present?.kept.setValue(detail.name, detail.chosen));
 remember(autoRun, () => autoRun.checked && present?.host.edited(true));
+remember(mute, () => {
+  playback.isMuted = mute.checked;
+});
 pick.onchange = () => attempt(() => open(pick.value));
 changeset.onchange = showChangeset;
 part("run", HTMLElement).onclick = () => present?.host.run();

@@ -5,7 +5,18 @@ import { button, make, messageOf, part, prose } from "./dom.ts";
 
 /** A notice replaces the last of its topic. */
 export type Topic =
-  "graphics" | "loops" | `file ${string}` | "asides" | "reset" | "draft" | "image" | "server" | "action";
+  | "graphics"
+  | "loops"
+  | `file ${string}`
+  | `copy ${string}`
+  | "asides"
+  | "reset"
+  | "draft"
+  | "image"
+  | "footage"
+  | "sound"
+  | "server"
+  | "action";
 
 const shown = new Map<Topic, HTMLElement>();
 const BRIEF_MS = 5000;

@@ -55,7 +55,7 @@ export class Seams {
 
   /** Asks again if the picture or the size of its download has changed, other than by playing. */
   update(): void {
-    const { bundle, values, time, theme, isPlaying } = this.#view;
+    const { bundle, values, time, theme, isPlaying, lead } = this.#view;
     const size = this.#size.sides;
     const mouse = bundle && readersOf(bundle, "mouse").length > 0 && size && this.#view.mouseAt(size);
     const settings = JSON.stringify([size, theme, this.#takeaway.imageKeys(), isPlaying || [time, mouse, ...values]]);
@@ -64,8 +64,8 @@ export class Seams {
     this.#asking.abort();
     this.#asking = new AbortController();
     this.#bar.inert = this.#inDialog.inert = true;
-    // With feedback, a check would draw every frame so far on the CPU, at each change.
-    if (!bundle || bundle.feedback || !size) {
+    // With feedback, a check would draw every frame so far on the CPU, at each change. Nobody tiles a clip.
+    if (!bundle || bundle.feedback || lead || !size) {
       this.#show([]);
     } else if ((bundle.buffers.length > 0 || readsKeys(bundle)) && size[0] * size[1] > MAX_DRAWN_PIXELS) {
       this.#show([badge("unknown", "Seams not checked", "The size is too large. `screentone check` can test it.")]);

@@ -7,13 +7,14 @@ import * as api from "./api.ts";
 import type { Channels } from "./channels.ts";
 import { shellCommand } from "./command.ts";
 import { download, isSame, make, part } from "./dom.ts";
+import { type Dropped, nameOf } from "./dropped.ts";
 import { keptImagePath } from "./kept.ts";
 import { attempt, tell, warn } from "./notices.ts";
 import type { ExportSize } from "./size.ts";
 import type { StudioView } from "./view.ts";
 
 const VALUES_VERSION = 1;
-const MAX_VALUES_BYTES = 1 << 20;
+const MAX_VALUES_BYTES = 16 << 20;
 /** In Base64 they must fit the server's limit of 64 MiB. */
 const MAX_IMAGE_BYTES = 45 << 20;
 const PROGRESS_MS = 200;
@@ -46,6 +47,11 @@ function base64(file: File): Promise<string> {
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(file);
   });
+}
+
+/** An image's bytes go with each request, and a clip's or a song's stay on the server. */
+async function contentOf(dropped: Dropped): Promise<api.Content> {
+  return "footage" in dropped ? { footage: dropped.key } : { base64: await base64(dropped.file) };
 }
 
 export class Takeaway {
@@ -93,6 +99,25 @@ export class Takeaway {
     return this.#accepted().info.id;
   }
 
+  /** How many seconds the clips and songs last, whether they were dropped or the source names them. */
+  get inputsLength(): number | null {
+    return this.#view.lead?.length ?? this.#channels.intake.length;
+  }
+
+  /** Whether the source itself names a clip or a song. */
+  get namesFootage(): boolean {
+    return this.#channels.intake.length !== null;
+  }
+
+  /** The sizes that an export may be wanted at, each with what has it. */
+  get sizes(): [string, [number, number]][] {
+    const { lead, mousePath, pictureSize } = this.#view;
+    const sizes: [string, [number, number]][] = [];
+    if (lead?.frames) sizes.push(["The clip's", lead.frames.size]);
+    if (mousePath.length > 0) sizes.push(["As painted", pictureSize]);
+    return sizes;
+  }
+
   /** Where an export would not be what the user takes it for, a sentence each. */
   get caveats(): string[] {
     const caveats: string[] = [];
@@ -121,7 +146,7 @@ export class Takeaway {
     return this.#size.reportValidity() && sides ? this.picture(sides, true) : null;
   }
 
-  /** What is shown, at another size. It has the pointer's last place and the date only if it is to be drawn. */
+  /** What is shown, at another size. It has the mouse and the date only if it is to be drawn. */
   picture(size: [number, number], isDrawn: boolean, time = this.#time): Picture {
     const view = this.#view;
     const isDefault = ([name, numbers]: [string, number[]]) =>
@@ -129,7 +154,8 @@ export class Takeaway {
     const values = view.settings.filter((value) => !isDefault(value));
     const mouse = readersOf(this.bundle(), "mouse").at(-1);
     const pointer = view.mouseAt(size);
-    if (isDrawn && mouse && pointer) {
+    const path = isDrawn ? view.mousePath : [];
+    if (isDrawn && mouse && pointer && path.length === 0) {
       // Some hosts give the pointer in other units. Setting `iMouse` moves theirs too.
       const isInPixels = mouse.formulas?.every((formula, part) => isSame(formula, ["mouse", part]));
       values.push(isInPixels ? [mouse.name, pointer.slice(0, mouse.length)] : ["iMouse", pointer]);
@@ -140,7 +166,7 @@ export class Takeaway {
     const clock = bundle.buffers.length > 0 ? frameAt(bundle, time) / bundle.start.rate : time;
     const readsDate = readersOf(bundle, "date").length > 0;
     const date = isDrawn && readsDate ? dateBefore(view.shownDate, clock) : null;
-    return { ...text, revision, size, values, time, date, theme: isGlsl ? view.theme : "amber" };
+    return { ...text, revision, size, values, time, date, mouse: path, theme: isGlsl ? view.theme : "amber" };
   }
 
   get #time(): number {
@@ -150,18 +176,21 @@ export class Takeaway {
   /** The images on the channels, as the server takes them. */
   async images(): Promise<api.Picture["images"]> {
     const { bound } = this.#channels;
-    if (bound.reduce((sum, [, { file }]) => sum + file.size, 0) > MAX_IMAGE_BYTES) {
+    if (bound.reduce((sum, [, dropped]) => sum + ("file" in dropped ? dropped.file.size : 0), 0) > MAX_IMAGE_BYTES) {
       throw new Error("The images are larger than 45 MiB together. Copy the command to export this one.");
     }
-    const images = bound.map(async ([channel, { file, filter, wrap }]) => {
-      return { channel, name: file.name, base64: await base64(file), filter, wrap };
+    const images = bound.map(async ([channel, dropped]) => {
+      const { filter, wrap } = dropped;
+      return { channel, name: nameOf(dropped), content: await contentOf(dropped), filter, wrap };
     });
     return Promise.all(images);
   }
 
   /** Changes when they do, without reading them. */
   imageKeys(): string[] {
-    return this.#channels.bound.map(([channel, { url, filter, wrap }]) => [channel, url, filter, wrap].join());
+    return this.#channels.bound.map(([channel, dropped]) =>
+      [channel, "key" in dropped ? dropped.key : dropped.url, dropped.filter, dropped.wrap].join(),
+    );
   }
 
   /** Has the server make a file, and the browser save it. */
@@ -220,7 +249,7 @@ export class Takeaway {
   /** `words` are the verb and its own options. It gives what to tell the user. */
   async copyCommand(picture: Picture, words: string[], output: string): Promise<string> {
     const { text, info, isSaved, media, bundle } = this.#accepted();
-    const { bound, intake } = this.#channels;
+    const { bound, showsTestCard } = this.#channels;
     // A vertex shader is found by the name of its file, which a text inside a command does not have.
     const needsFile = info.export || text.others.some(({ id }) => /\.(vs|vert)$/i.test(id));
     if (!text.others.every(isSaved) || (needsFile && !isSaved(text))) {
@@ -228,18 +257,18 @@ export class Takeaway {
         "Save first, and run. A command reads these tabs from the disk, where they are not as in the picture.",
       );
     }
+    if (showsTestCard && !isSaved(text)) {
+      throw new Error(
+        "Drop a picture or a clip on each input first. A command has test cards only for a preset as it is.",
+      );
+    }
     const loading = [
       ...(info.export?.pick ? [`--pick=${info.export.pick}`] : []),
       ...(bundle.images.length > 0 ? media.flatMap((folder) => ["--media", folder]) : []),
     ];
-    const textures: string[] = [];
-    for (const [name, { filter, wrap }] of bound) {
-      textures.push("--texture", `${name}=${await keptImagePath(info.id, name)}`);
-      if (filter !== intake.usual.filter) textures.push("--filter", `${name}=${filter}`);
-      if (wrap !== intake.usual.wrap) textures.push("--wrap", `${name}=${wrap}`);
-    }
+    const textures = await this.#bindings(info.id);
     // The command reads a copy of a dropped image, so it could not tell that it was writing over the original.
-    const isTaken = bound.some(([, { file }]) => file.name.toLowerCase() === output.toLowerCase());
+    const isTaken = bound.some(([, dropped]) => nameOf(dropped).toLowerCase() === output.toLowerCase());
     const target = isTaken ? output.replace(/\.\w+$/, "-render$&") : output;
     const origin = {
       shader: isSaved(text) ? (info.path ?? info.name) : null,
@@ -253,15 +282,38 @@ export class Takeaway {
     return "Copied.";
   }
 
+  /** The options that bind what is dropped. They follow `Picture::bind` on the server. */
+  async #bindings(id: string): Promise<string[]> {
+    const { bound, intake, joined } = this.#channels;
+    const words: string[] = [];
+    const inputs: string[][] = [];
+    for (const [name, dropped] of bound) {
+      const path = await ("footage" in dropped ? api.footagePath(dropped.key) : keptImagePath(id, name));
+      const side = joined?.indexOf(name) ?? -1;
+      if (side >= 0) inputs[side] = ["-i", path];
+      else words.push("--texture", `${name}=${path}`);
+      // A sound, and what `-i` binds, have other defaults.
+      const usual = side >= 0 || ("footage" in dropped && dropped.footage.hasSound) ? null : intake.usual;
+      if (dropped.filter !== usual?.filter) words.push("--filter", `${name}=${dropped.filter}`);
+      if (dropped.wrap !== usual?.wrap) words.push("--wrap", `${name}=${dropped.wrap}`);
+    }
+    return [...inputs.flat(), ...words];
+  }
+
   #saveValues(): void {
-    const values = this.#view.settings.map(([name, numbers]) => [name, numbers.length === 1 ? numbers[0] : numbers]);
+    const values = this.#view.settings.map(([name, numbers]): [string, unknown] => [
+      name,
+      numbers.length === 1 ? numbers[0] : numbers,
+    ]);
+    const { mousePath } = this.#view;
+    if (mousePath.length > 0) values.push(["$mouse", mousePath]);
     const json = JSON.stringify({ $version: VALUES_VERSION, ...Object.fromEntries(values) }, null, 2);
     download(`${this.stem}.values.json`, new Blob([json, "\n"], { type: "application/json" }));
   }
 
   /** As with `--values`, a control that the file leaves out takes its default. */
   async #loadValues(file: File): Promise<void> {
-    if (file.size > MAX_VALUES_BYTES) throw new Error(`\`${file.name}\` is larger than the limit of 1 MiB.`);
+    if (file.size > MAX_VALUES_BYTES) throw new Error(`\`${file.name}\` is larger than the limit of 16 MiB.`);
     const { text } = this.#accepted();
     const values = new Map(await api.readValues({ ...text, json: await file.text() }));
     if (this.#subject()?.text !== text) return;

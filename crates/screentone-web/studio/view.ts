@@ -1,14 +1,18 @@
-// The player, with what only the studio asks of it: dropped images, tiling, and reading the picture back.
+// The player, with what only the studio asks of it: dropped images, a record of the mouse, tiling, and reading the picture back.
 
 import { passesOf, readersOf, readsKeys } from "../player/bundle.ts";
 import type { ImageFeed, Images } from "../player/images.ts";
 import { pictureCanvas } from "../player/surface.ts";
 import { ScreentoneView } from "../player/view.ts";
-import type { Chosen } from "./api.ts";
+import type { Chosen, PathPoint } from "./api.ts";
 import { make } from "./dom.ts";
+import { RecordedMouse } from "./mouse-record.ts";
+import type { Lead } from "./playback.ts";
 
 /** `EXHAUSTED` in the emit crate: the colour of a pixel that ran out of loop steps. */
 const EXHAUSTED = [254, 1, 253];
+/** The control that is the position of a transition. */
+const PROGRESS = "progress";
 
 declare global {
   interface HTMLElementTagNameMap {
@@ -17,6 +21,8 @@ declare global {
   interface HTMLElementEventMap {
     /** Playing began or ended. */
     playstate: Event;
+    /** The time has been set, or has moved on. */
+    timechange: Event;
     /** The user has set a control, or given it back to its default. */
     choice: CustomEvent<{ name: string; chosen: Chosen | null }>;
   }
@@ -25,6 +31,13 @@ declare global {
 export class StudioView extends ScreentoneView {
   override shownDate = new Date();
   protected override readonly boundImages: Images = new Map();
+  /** The clip or the song that the time bar is of. */
+  lead: Lead | null = null;
+  protected override mouse = new RecordedMouse(() => this.bundle);
+  /** A clip plays on where the shader's own time wraps. */
+  #unwrappedTime = 0;
+  /** While joined clips decide a transition's position, this is what the user had set that to. */
+  #progressBeforeJoin: number[] | null = null;
   #tiles = 1;
   /** While the picture is tiled, this lies over it. */
   readonly #copies = pictureCanvas();
@@ -41,6 +54,29 @@ export class StudioView extends ScreentoneView {
     this.addEventListener("keydown", ({ key }) => {
       this.#wasKeyPressed ||= key !== "Tab" && readsKeys(this.bundle);
     });
+  }
+
+  override get time(): number {
+    return this.lead && this.bundle?.buffers.length === 0 ? this.#unwrappedTime : super.time;
+  }
+
+  override set time(seconds: number) {
+    super.time = seconds;
+    this.#unwrappedTime = this.lead ? seconds : super.time;
+    this.dispatchEvent(new Event("timechange"));
+  }
+
+  /** The control that joined clips move, and that the user therefore cannot. */
+  get drivenControl(): string | null {
+    return this.#progressBeforeJoin && PROGRESS;
+  }
+
+  /** Sets a transition's position for its joined clips. `null` gives that back to the user. */
+  drive(progress: number | null): void {
+    const present = this.values.get(PROGRESS);
+    const next = progress === null ? this.#progressBeforeJoin : [progress];
+    this.#progressBeforeJoin = progress === null ? null : (this.#progressBeforeJoin ?? present ?? null);
+    if (present && next && present[0] !== next[0]) this.setValue(PROGRESS, next);
   }
 
   /** Sets a control as the user asks. `null` is its default. */
@@ -61,10 +97,12 @@ export class StudioView extends ScreentoneView {
     this.#wasEventFired = true;
   }
 
-  /** The numbers of each control but the events. */
+  /** The numbers of each control that the user can set, but the events. */
   get settings(): [string, number[]][] {
     const events = this.bundle?.controls.filter(({ event }) => event) ?? [];
-    return [...this.values].filter(([name]) => !events.some((event) => event.name === name));
+    return [...this.values].filter(
+      ([name]) => name !== this.drivenControl && !events.some((event) => event.name === name),
+    );
   }
 
   /** Reports how far playing has moved a material's `phase`, as a choice of the user's. */
@@ -79,13 +117,18 @@ export class StudioView extends ScreentoneView {
   get unrepeatable(): string[] {
     const { bundle } = this;
     if (!bundle) return [];
-    const usesMouse = readersOf(bundle, "mouse").length > 0 && this.mouse.inPixels([1, 1]) !== null;
+    const showsMouse = readersOf(bundle, "mouse").some((reader) => bundle.image.uniforms.includes(reader));
     return [
-      ...(bundle.feedback && usesMouse ? ["what you drew with the mouse"] : []),
+      ...(showsMouse && this.mouse.isAheadOfPath ? ["the place that you moved the mouse to while it was paused"] : []),
       ...(this.#wasKeyPressed ? ["the keys that you pressed"] : []),
       ...(bundle.feedback && this.#wasEventFired ? ["the events that you fired"] : []),
       ...(bundle.feedback && this.#hasMixedValues ? ["the values that it had earlier as it played"] : []),
     ];
+  }
+
+  /** What the buffers have seen of the mouse since they were emptied. */
+  get mousePath(): PathPoint[] {
+    return [...this.mouse.path];
   }
 
   /** Gives a function that puts the time and the mouse back to where they are now, after a rewind. */
@@ -100,11 +143,14 @@ export class StudioView extends ScreentoneView {
 
   override rewind(): void {
     super.rewind();
+    this.mouse = new RecordedMouse(() => this.bundle);
     this.#wasKeyPressed = false;
   }
 
   protected override restart(): void {
     super.restart();
+    // A rewind has just put a plain mouse in its place.
+    if (this.mouse instanceof RecordedMouse) this.mouse.forget();
     this.#hasMixedValues = false;
     this.#wasEventFired = false;
   }
@@ -138,12 +184,23 @@ export class StudioView extends ScreentoneView {
 
   /** The view takes over the bitmap. It throws if that is too large for this GPU. */
   setImage(channel: string, image: ImageFeed | null): void {
-    if (image) this.screen?.surface.checkFits(channel, image.size);
+    if (image) this.checkFits(channel, image.size);
     const old = this.boundImages.get(channel)?.texels;
     if (old !== image?.texels) old?.close?.();
     if (image) this.boundImages.set(channel, image);
     else this.boundImages.delete(channel);
     this.restart();
+  }
+
+  /** It throws if an image of this size is too large for this GPU. */
+  checkFits(channel: string, size: number[]): void {
+    this.screen?.surface.checkFits(channel, size);
+  }
+
+  /** Gives a channel the next image of its clip or its song. The buffers go on. */
+  showImage(channel: string, image: ImageFeed): void {
+    this.boundImages.set(channel, image);
+    super.time += 0;
   }
 
   /** How many copies of the picture stand along each side. */

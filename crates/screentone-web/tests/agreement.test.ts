@@ -67,27 +67,35 @@ studioTest("a change on disk that the picture lacks never reaches an export or a
   await studio.notice("has changed on disk since this picture was drawn");
 });
 
+const CURSOR = glsl(
+  "o = texelFetch(iChannel0, ivec2(p), 0) + step(distance(p, iMouse.xy), 9.);",
+  '#iChannel0 "b.glsl"',
+);
 const PAINT = glsl(`o = max(${own()}, step(distance(p, iMouse.xy), 20.) * step(1., iMouse.z));`, '#iChannel0 "self"');
 
-studioTest("an export says that it lacks what was painted", on("a.glsl", PAINT), async (studio) => {
-  const caveat = "does not have what you drew with the mouse";
-  const saysSo = async () => {
-    await studio.button("Export…").click();
-    const count = await menu(studio).getByText(caveat).count();
-    await studio.button("Close").click();
-    return count === 1;
-  };
-  await shrink(studio);
-  assert.ok(!(await saysSo()));
-  await studio.page.locator("#picture").click();
-  assert.ok(await saysSo());
-  await studio.downloaded("Download PNG");
-  await studio.notice(caveat);
-  await studio.button("Copy command").click();
-  await studio.notice(`Copied. An export is drawn again from the first frame, so it ${caveat}`);
-  await studio.button("Rewind").click();
-  assert.ok(!(await saysSo()));
-});
+studioTest(
+  "an export says that it lacks a move that no step saw",
+  on("a.glsl", CURSOR, { "b.glsl": PAINT }),
+  async (studio) => {
+    const caveat = "does not have the place that you moved the mouse to while it was paused";
+    const saysSo = async () => {
+      await studio.button("Export…").click();
+      const count = await menu(studio).getByText(caveat).count();
+      await studio.button("Close").click();
+      return count === 1;
+    };
+    await shrink(studio);
+    assert.ok(!(await saysSo()));
+    await studio.page.locator("#picture").click();
+    assert.ok(await saysSo());
+    await studio.downloaded("Download PNG");
+    await studio.notice(caveat);
+    await studio.button("Copy command").click();
+    await studio.notice(`Copied. An export is drawn again from the first frame, so it ${caveat}`);
+    await studio.button("Rewind").click();
+    assert.ok(!(await saysSo()));
+  },
+);
 
 const CLOCK = glsl("o.rgb = vec3(iDate.z, floor(iDate.w / 3600.), mod(floor(iDate.w), 60.)) / 255.;", "// @loop 20");
 const clock = { ...on("a.glsl", CLOCK), timezoneId: "Asia/Kolkata" };

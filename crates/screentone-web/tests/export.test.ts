@@ -3,43 +3,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { PNG } from "pngjs";
-import { FADE, glsl, on, type Studio, studioTest, until } from "./fixture.ts";
-import { BINARY, compare } from "./support.ts";
-
-const menu = (studio: Studio) => studio.page.getByRole("dialog", { name: "Export" });
-const outcome = (studio: Studio) => menu(studio).getByRole("status");
-
-async function choose(studio: Studio, form: string, fields = {}) {
-  if (!(await menu(studio).isVisible())) await studio.button("Export…").click();
-  await menu(studio).getByLabel("Format").selectOption(form);
-  for (const [label, value] of Object.entries(fields)) {
-    const field = menu(studio).getByLabel(label, { exact: true });
-    if (typeof value === "boolean") await field.setChecked(value);
-    else if (typeof value === "string") await field.selectOption(value);
-    else await field.fill(String(value));
-  }
-}
-
-/** Saves the download in `got`, and runs the copied command in `run`. */
-async function both(studio: Studio): Promise<string> {
-  const { page, folder } = studio;
-  const [download] = await Promise.all([page.waitForEvent("download"), studio.button("Export").click()]);
-  const name = download.suggestedFilename();
-  await download.saveAs(folder.path(`got/${name}`));
-  if (name.endsWith(".zip")) execFileSync("python3", ["-m", "zipfile", "-e", name, "."], { cwd: folder.path("got") });
-  await studio.button("Copy its command").click();
-  await outcome(studio).getByText("Copied").waitFor();
-  const command = await page.evaluate(() => navigator.clipboard.readText());
-  const env = { PATH: `${dirname(BINARY)}:${process.env.PATH}` };
-  execFileSync("sh", ["-c", `mkdir -p run; cd run; ${command}`], { cwd: folder.root, env, stdio: "pipe" });
-  return name;
-}
-
-function assertSame({ folder }: Studio, name: string, theirs = name) {
-  assert.ok(readFileSync(folder.path(`got/${name}`)).equals(readFileSync(folder.path(`run/${theirs}`))), name);
-}
+import { assertSame, both, choose, menu, outcome } from "./export-menu.ts";
+import { FADE, glsl, on, studioTest, until } from "./fixture.ts";
+import { compare } from "./support.ts";
 
 studioTest("each export is what its command writes", on("it's a fade.tone", FADE), async (studio) => {
   await studio.set("gain", 0.75);
@@ -53,6 +20,7 @@ studioTest("each export is what its command writes", on("it's a fade.tone", FADE
     ["apng", "apng", { Length: "seconds", Seconds: 0.5, "Start at": 0.25 }],
     ["mp4", "mp4"],
     ["webm", "webm"],
+    ["mov", "mov"],
     ["glsl", "export.frag"],
     ["wgsl", "wgsl"],
     ["hlsl", "hlsl"],
@@ -81,7 +49,7 @@ const TEXT = glsl("o = vec4(texture(word, p / iResolution.xy).a);", '// @sdf wor
 studioTest("GLSL is offered what it can be, with its atlas beside it", on("a.glsl", TEXT), async (studio) => {
   await choose(studio, "gif");
   const disabled = await menu(studio).locator("option[disabled]").allTextContents();
-  assert.deepEqual(disabled, ["HLSL", "Godot", "One loop"]);
+  assert.deepEqual(disabled, ["WAV", "HLSL", "Godot", "One loop", "The input's"]);
   await choose(studio, "three");
   assert.equal(await both(studio), "a.zip");
   const words = ["-r", "-x", "*.zip", "-x", ".screentone.outputs", "got", "run"];

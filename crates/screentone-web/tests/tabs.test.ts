@@ -174,9 +174,8 @@ studioTest("an export opens with its tabs, and a list with a choice", exported, 
   await hasTabs(studio, "Buffer A,Sound,Image");
   await studio.matches("open/toys.json", "--pick", "2", "--media", "pictures");
   const problems = await page.locator("#problems li").allTextContents();
-  assert.equal(problems.length, 2);
+  assert.equal(problems.length, 1);
   assert.match(problems[0], /cannot find media\/a\/lost.jpg, so iChannel1 reads stand-in noise.*--media/);
-  assert.match(problems[1], /Sound pass is not played/);
   await commandMatches(studio);
   await page.reload();
   await hasTabs(studio, "Buffer A,Sound,Image");

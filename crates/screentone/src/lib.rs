@@ -195,6 +195,9 @@ pub use loader::Loader;
 pub use media::Media;
 #[cfg(feature = "glsl")]
 #[doc(hidden)]
+pub use media::{Preview, PreviewImage};
+#[cfg(feature = "glsl")]
+#[doc(hidden)]
 pub use metadata::public::open_without_metadata;
 pub use output::{Compression, Format, JPEG_NOTICE, Output};
 pub use preset::{Preset, presets};

@@ -13,7 +13,7 @@ use screentone::{Setting, Texture};
 use serde::{Deserialize, Serialize};
 use tokio_util::io::ReaderStream;
 
-use super::{IdQuery, MAX_LARGE_REQUEST_BYTES, Shared, Studio};
+use super::{IdQuery, MAX_LARGE_REQUEST_BYTES, NameQuery, Shared, Studio};
 use crate::compile::{Report, Settings, Text};
 use crate::error::{Error, Result};
 use crate::export::{Made, Order};
@@ -27,6 +27,7 @@ pub fn routes() -> Router<Arc<Studio>> {
         .route("/run", post(run).layer(large))
         .route("/sample", post(sample))
         .route("/seams", post(find_seams).layer(large))
+        .route("/spans", post(spans).layer(large))
         .route("/values", post(read_values).layer(large))
         .route("/decode", post(decode).layer(DefaultBodyLimit::max(store::MAX_BYTES)))
         .route("/thumbnail", get(thumbnail))
@@ -85,6 +86,11 @@ async fn find_seams(
     studio.compute(move |folder, cancel| seams::find(folder, &shown, cancel)).await.map(Json)
 }
 
+/// When each of the two inputs that a transition joins begins and ends, in seconds.
+async fn spans(State(studio): Shared, Json(shown): Json<picture::Picture>) -> Result<Json<Vec<[f64; 2]>>> {
+    studio.compute(move |folder, _| Ok(shown.inputs(folder)?.spans()?)).await.map(Json)
+}
+
 /// The content of a values file, and the shader that it is for.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -114,11 +120,6 @@ async fn read_values(
         Ok(Values(values))
     };
     studio.compute(move |folder, _| read(folder)).await.map(Json)
-}
-
-#[derive(Deserialize)]
-struct NameQuery {
-    name: String,
 }
 
 /// Reads an image of a kind that browsers do not, and gives it as a bundle would hold it.

@@ -11,7 +11,7 @@ use axum::routing::{get, post, put};
 use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
 
-use super::{IdQuery, MAX_LARGE_REQUEST_BYTES, Shared, Studio};
+use super::{ChannelQuery, IdQuery, KeyQuery, MAX_LARGE_REQUEST_BYTES, Shared, Studio};
 use crate::document::{Document, Entry, Id};
 use crate::drafts::{self, Draft};
 use crate::error::{Error, Result};
@@ -171,17 +171,6 @@ async fn keep_accepted(
     studio.with_files(move |folder| kept::set_accepted(folder, &id, accepted)).await
 }
 
-#[derive(Deserialize)]
-struct ChannelQuery {
-    id: Id,
-    channel: String,
-}
-
-#[derive(Deserialize)]
-struct KeyQuery {
-    key: kept::Key,
-}
-
 async fn image(State(studio): Shared, Query(KeyQuery { key }): Query<KeyQuery>) -> Result<Vec<u8>> {
     studio.with_files(move |folder| kept::image(folder, &key)).await
 }
@@ -199,14 +188,17 @@ async fn keep_image(
     Query(image): Query<kept::Image>,
     bytes: Bytes,
 ) -> Result<Json<kept::Key>> {
-    studio.with_files(move |folder| kept::set_image(folder, &id, channel, image, &bytes)).await.map(Json)
+    let key = studio.with_files(move |folder| kept::set_image(folder, &id, channel, image, &bytes)).await?;
+    studio.close_removed_footage().await?;
+    Ok(Json(key))
 }
 
 async fn remove_image(
     State(studio): Shared,
     Query(ChannelQuery { id, channel }): Query<ChannelQuery>,
 ) -> Result<()> {
-    studio.with_files(move |folder| kept::remove_image(folder, &id, &channel)).await
+    studio.with_files(move |folder| kept::remove_image(folder, &id, &channel)).await?;
+    studio.close_removed_footage().await
 }
 
 async fn set_aside(

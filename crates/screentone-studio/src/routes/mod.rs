@@ -2,6 +2,7 @@
 
 pub mod drawing;
 pub mod keeping;
+pub mod playing;
 
 use std::sync::Arc;
 
@@ -17,8 +18,10 @@ use crate::access::Access;
 use crate::document::Id;
 use crate::error::{Error, Result};
 use crate::folder::Folder;
+use crate::footage::Decoders;
 use crate::guard;
 use crate::jobs::Jobs;
+use crate::kept::Key;
 
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// This larger limit is for a request that carries images, a whole export, or every source of a shader.
@@ -35,6 +38,7 @@ pub struct Studio {
     /// Files are read and written in the order that their requests came.
     files: Arc<Mutex<()>>,
     exports: Jobs,
+    decoders: Arc<Decoders>,
 }
 
 type Shared = State<Arc<Studio>>;
@@ -47,6 +51,7 @@ pub fn router(folder: Folder, start: Id, access: Access) -> Router {
         thumbnails: Mutex::default(),
         files: Arc::default(),
         exports: Jobs::default(),
+        decoders: Arc::default(),
     };
     let mut router = Router::new();
     // A build without the page still has its routes to test, though `Server::bind` will not serve it.
@@ -54,8 +59,9 @@ pub fn router(folder: Folder, start: Id, access: Access) -> Router {
         let serve = async || ([(CONTENT_TYPE, asset.media_type)], asset.text);
         router = router.route(&format!("{}{}", access.home, asset.route), get(serve));
     }
+    let api = keeping::routes().merge(drawing::routes()).merge(playing::routes());
     router
-        .nest(&format!("{}/api", access.home), keeping::routes().merge(drawing::routes()))
+        .nest(&format!("{}/api", access.home), api)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(access), guard::guard))
         .with_state(Arc::new(studio))
@@ -105,9 +111,34 @@ impl Studio {
         };
         self.on_thread(in_turn).await
     }
+
+    async fn close_removed_footage(self: &Arc<Self>) -> Result<()> {
+        let decoders = self.decoders.clone();
+        let close = move |folder: &Folder| {
+            decoders.close_removed(folder);
+            Ok(())
+        };
+        self.on_thread(close).await
+    }
 }
 
 #[derive(Deserialize)]
 struct IdQuery {
     id: Id,
+}
+
+#[derive(Deserialize)]
+struct ChannelQuery {
+    id: Id,
+    channel: String,
+}
+
+#[derive(Deserialize)]
+struct KeyQuery {
+    key: Key,
+}
+
+#[derive(Deserialize)]
+struct NameQuery {
+    name: String,
 }

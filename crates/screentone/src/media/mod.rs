@@ -3,6 +3,7 @@
 mod binding;
 mod card;
 mod player;
+mod preview;
 mod reel;
 
 use std::io::Read;
@@ -15,6 +16,7 @@ use screentone_media::{Clip, Medium, Sound};
 use crate::texture::Style;
 use crate::{Error, Filter, Loader, Texture, Wrap};
 pub(crate) use player::Player;
+pub use preview::{Preview, PreviewImage};
 pub(crate) use reel::Reel;
 
 /// A picture, a clip or a sound for a shader to read, and how it is sampled. Clones are cheap.
