@@ -94,6 +94,8 @@ export class ScreentoneView extends HTMLElement {
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
   /** The images that the studio has bound. They outlast a change of bundle. */
   declare protected readonly boundImages: Images;
+  /** What the studio's clips cost in each frame, as so many pixels. A smaller picture saves none of it. */
+  declare protected playedTexels: number;
   /** Made by the first load, since it may take a context. */
   declare protected screen?: Screen;
   protected mouse = new Mouse();
@@ -414,7 +416,8 @@ export class ScreentoneView extends HTMLElement {
 
   async #draw(loaded: Loaded, isSettled: boolean): Promise<void> {
     const { bundle, screen, pipeline, pacer } = loaded;
-    const { feedback, fixed = 0 } = bundle;
+    const { feedback } = bundle;
+    const fixed = (bundle.fixed ?? 0) + (IS_STUDIO ? this.playedTexels : 0);
     const box = scaled([this.clientWidth, this.clientHeight], this.#pixelRatio());
     if (feedback && !this.#keepsRunAt(box)) this.restart();
     const run = this.#run;

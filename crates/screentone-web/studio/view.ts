@@ -11,6 +11,8 @@ import type { Lead } from "./playback.ts";
 
 /** `EXHAUSTED` in the emit crate: the colour of a pixel that ran out of loop steps. */
 const EXHAUSTED = [254, 1, 253];
+/** A larger clip is counted as this many pixels, so that it cannot hide the cost of a heavy shader from the pacer. */
+const MAX_PLAYED_TEXELS = 512 ** 2;
 /** The control that is the position of a transition. */
 const PROGRESS = "progress";
 
@@ -31,8 +33,8 @@ declare global {
 export class StudioView extends ScreentoneView {
   override shownDate = new Date();
   protected override readonly boundImages: Images = new Map();
-  /** The clip or the song that the time bar is of. */
-  lead: Lead | null = null;
+  protected override playedTexels = 0;
+  #lead: Lead | null = null;
   protected override mouse = new RecordedMouse(() => this.bundle);
   /** A clip plays on where the shader's own time wraps. */
   #unwrappedTime = 0;
@@ -54,6 +56,17 @@ export class StudioView extends ScreentoneView {
     this.addEventListener("keydown", ({ key }) => {
       this.#wasKeyPressed ||= key !== "Tab" && readsKeys(this.bundle);
     });
+  }
+
+  /** The clip or the song that the time bar is of. */
+  get lead(): Lead | null {
+    return this.#lead;
+  }
+
+  set lead(lead: Lead | null) {
+    const [width, height] = lead?.frames?.size ?? [0, 0];
+    this.#lead = lead;
+    this.playedTexels = Math.min(width * height, MAX_PLAYED_TEXELS);
   }
 
   override get time(): number {
