@@ -70,13 +70,13 @@ pub fn view(content: Content, poster_url: &str, inputs: &Inputs, label: &str) ->
     )
 }
 
-/// A page that shows one element, whose picture has this shape, and asks for nothing else.
-pub fn page(title: &str, (width, height): (u32, u32), view: &str, script: &str) -> String {
+/// A page that shows one element, whose picture has this shape, and asks for nothing else. `scripts` is HTML.
+pub fn page(title: &str, (width, height): (u32, u32), view: &str, scripts: &str) -> String {
     let heading = encode_text(title);
     let main = format!(
         "<main style=\"--aspect: {width} / {height}\">\n<h1 dir=\"auto\">{heading}</h1>\n{view}\n</main>"
     );
-    document(title, include_str!("page.css"), &format!("{main}\n<script>{script}</script>"))
+    document(title, include_str!("page.css"), &format!("{main}\n{scripts}"))
 }
 
 pub fn document(title: &str, style: &str, body: &str) -> String {

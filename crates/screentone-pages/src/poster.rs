@@ -63,7 +63,9 @@ impl Poster {
 /// The least budget that has room for every trial. One that no budget holds may be endless, and is left out.
 fn budget_by_trials(inputs: &Inputs) -> Result<u32, Error> {
     let mut trial = LoopTrial::new(inputs.shader(), &Cancel::new());
-    let least = trial.least_budget();
+    // The trials do not run a Sound pass, which shares the budget, so that gets more than the least.
+    let for_sound = if inputs.shader().has_sound_pass() { LoopTrial::BUDGETS[1] } else { 0 };
+    let least = trial.least_budget().max(for_sound);
     let needed = trials(inputs)?.into_iter().filter_map(|picture| trial.run(&picture).ok());
     Ok(needed.map(|result| result.budget).fold(least, u32::max))
 }

@@ -5,6 +5,7 @@ import { type Bundle, readersOf, uniformsOf } from "../player/bundle.ts";
 import { messageOf } from "../player/dom.ts";
 import { NoWebGl } from "../player/view.ts";
 import { COMPILER, NoCompiler } from "./material.ts";
+import { MEDIA, type MediaScript } from "./media-link.ts";
 import { Settings } from "./settings.ts";
 import { Shell } from "./shell.ts";
 import { checked, fetched, inline, ofMaterial, type Source } from "./source.ts";
@@ -89,10 +90,11 @@ export class ScreentoneElement extends HTMLElement {
 
   connectedCallback(): void {
     // What was set before the upgrade hides the accessor of the same name.
-    for (const [name, value] of Object.entries(this)) {
+    const members = this as Record<string, unknown>;
+    for (const [name, value] of Object.entries(members)) {
       if (!Object.hasOwn(ScreentoneElement.prototype, name)) continue;
-      Reflect.deleteProperty(this, name);
-      Reflect.set(this, name, value);
+      delete members[name];
+      members[name] = value;
     }
     this.#connection = new AbortController();
     const { signal } = this.#connection;
@@ -373,7 +375,8 @@ export class ScreentoneElement extends HTMLElement {
     const paused = this.#isPaused;
     const isSeen = this.isConnected && this.#isOnScreen && !this.ownerDocument.hidden;
     if (bundle && isSeen && this.#stage === Stage.Empty && !this.#isSearching) void this.#start(bundle);
-    const moves = bundle !== null && isAnimated(bundle);
+    const media = customElements.get(MEDIA) as MediaScript | undefined;
+    const moves = media?.update(this, view, () => this.#update()) || (!!bundle && isAnimated(bundle));
     view.isSuspended = !isSeen;
     [view.maxPixelRatio = 0, view.maxFps = 0, view.budget = 0] = this.#caps;
     if (view.theme !== this.theme) view.theme = this.theme;

@@ -13,10 +13,13 @@ export interface SettingsHost {
   warn(message: string): void;
 }
 
+/** An element whose properties are reached by name. */
+type Members = HTMLElement & Record<string, unknown>;
+
 export class Settings {
   /** Whole and valid for the present bundle. */
   values: Values = new Map();
-  readonly #element: HTMLElement;
+  readonly #element: Members;
   readonly #host: SettingsHost;
   /** What scripts have set, by exact name. Like attributes, these outlast a change of bundle. */
   readonly #given = new Map<string, unknown>();
@@ -38,7 +41,7 @@ export class Settings {
   });
 
   constructor(element: HTMLElement, host: SettingsHost) {
-    this.#element = element;
+    this.#element = element as Members;
     this.#host = host;
   }
 
@@ -54,9 +57,9 @@ export class Settings {
   adopt(bundle: Bundle | null): void {
     const element = this.#element;
     for (const name of this.#properties) {
-      Reflect.deleteProperty(element, name);
+      delete element[name];
       // It stays as a plain property, which a script may still read and write.
-      if (this.#given.has(name)) Reflect.set(element, name, this.#given.get(name));
+      if (this.#given.has(name)) element[name] = this.#given.get(name);
     }
     this.#bundle = bundle;
     this.values = new Map();
@@ -64,7 +67,7 @@ export class Settings {
       .map(({ name }) => name)
       .filter((name) => !(name in element.constructor.prototype));
     for (const name of this.#properties) {
-      if (Object.hasOwn(element, name)) this.#given.set(name, Reflect.get(element, name));
+      if (Object.hasOwn(element, name)) this.#given.set(name, element[name]);
       const get = () => this.#get(name);
       const set = (value: unknown) => this.set(name, value);
       Object.defineProperty(element, name, { get, set, configurable: true, enumerable: true });
@@ -103,7 +106,7 @@ export class Settings {
       if (control) this.#reset(control, this.#members(true));
     } else if (!this.#bundle || (control && this.#apply(control, value))) {
       this.#given.set(name, value);
-      if (!control && Object.hasOwn(this.#element, name)) Reflect.set(this.#element, name, value);
+      if (!control && Object.hasOwn(this.#element, name)) this.#element[name] = value;
     } else this.#checkKnown(name);
   }
 

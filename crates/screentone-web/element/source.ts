@@ -13,51 +13,54 @@ export interface Source {
   warnings?: string[];
 }
 
-/** The name of a type, a list of one shape, or an object of shapes. A name that ends in `?` may be left out. */
-type Shape = string | [Shape] | { [name: string]: Shape };
+/** A value of the same type, a list of one shape, or an object of shapes. A name that ends in `?` may be left out. */
+type Shape = string | number | [Shape] | { [name: string]: Shape };
+
+const TEXT = "";
+const NUMBER = 0;
 
 const PASS: Shape = {
-  fragment: "string",
-  uniforms: [{ length: "number" }],
-  channels: [{ name: "string" }],
+  fragment: TEXT,
+  uniforms: [{ length: NUMBER }],
+  channels: [{ name: TEXT }],
 };
 
 const SHAPE: Shape = {
-  language: "string",
+  language: TEXT,
   controls: [
     {
-      name: "string",
-      type: "string",
-      scalar: "string",
-      default: ["number"],
-      "slider?": { min: "number", max: "number", step: "number" },
-      options: ["string"],
+      name: TEXT,
+      type: TEXT,
+      scalar: TEXT,
+      default: [NUMBER],
+      "slider?": { min: NUMBER, max: NUMBER, step: NUMBER },
+      options: [TEXT],
     },
   ],
-  "clock?": { kind: "string" },
+  "clock?": { kind: TEXT },
   themes: {},
   buffers: [PASS],
   image: PASS,
   images: [{}],
-  start: { size: ["number"], rate: "number", time: "number", "theme?": "string", values: [["number"]] },
-  "budget?": "number",
-  "poster?": "string",
+  start: { size: [NUMBER], rate: NUMBER, time: NUMBER, "theme?": TEXT, values: [[NUMBER]] },
+  "budget?": NUMBER,
+  "poster?": TEXT,
 };
 
 function fits(value: unknown, shape: Shape): boolean {
-  if (typeof shape === "string") return typeof value === shape;
+  if (typeof shape !== "object") return typeof value === typeof shape;
   if (Array.isArray(shape)) return Array.isArray(value) && value.every((item) => fits(item, shape[0]));
   if (!(typeof value === "object" && value)) return false;
   return Object.entries(shape).every(([name, inner]) => {
-    const member = Reflect.get(value, name.replace("?", ""));
-    return (name.includes("?") && (member ?? null) === null) || fits(member, inner);
+    const member = (value as Record<string, unknown>)[name.replace("?", "")];
+    return (name.includes("?") && member == null) || fits(member, inner);
   });
 }
 
 /** `name` starts a sentence about it. */
 export function checked(value: unknown, name: string): Bundle {
   let bundle = value as Bundle;
-  if (!fits(value, { version: "number" })) throw new Error(`${name} is not a Screentone bundle.`);
+  if (!fits(value, { version: NUMBER })) throw new Error(`${name} is not a Screentone bundle.`);
   if (bundle.version > VERSION) {
     throw new Error(`${name} is of version ${bundle.version}, and this player reads ${VERSION}. Update its script.`);
   }

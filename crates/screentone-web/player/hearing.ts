@@ -1,4 +1,4 @@
-// Where the samples of a sound come from: the page's audio graph as it plays, or a sound that was decoded whole.
+// The page's audio graph, and the samples of a sound as it plays there.
 
 import { type Heard, SAMPLE_RATE, TICK, WINDOW } from "./analyser.ts";
 
@@ -20,22 +20,11 @@ export function audioContext(): AudioContext {
   return shared;
 }
 
-/** Decodes the sound of a file at the rate that it is analysed at. It rejects if the browser finds none. */
-export function decodeSound(file: ArrayBuffer): Promise<AudioBuffer> {
-  return new OfflineAudioContext(2, 1, SAMPLE_RATE).decodeAudioData(file);
-}
-
-function windowOf(samples: Float32Array, end: number): Float32Array {
+/** The samples that come just before `end`, with silence before the first. */
+export function windowOf(samples: Float32Array, end: number): Float32Array {
   const window = new Float32Array(WINDOW);
   window.set(samples.subarray(Math.max(end - WINDOW, 0), end), Math.max(WINDOW - end, 0));
   return window;
-}
-
-export function heardAt(sound: AudioBuffer, seconds: number): Heard {
-  const side = (index: number, tick: number) =>
-    windowOf(sound.getChannelData(Math.min(index, sound.numberOfChannels - 1)), tick * TICK);
-  const ticks = Math.floor((seconds * SAMPLE_RATE) / TICK + 1e-6);
-  return { ticks, earliest: 0, windowAt: (tick) => [side(0, tick), side(1, tick)] };
 }
 
 /** An element's sound goes on to the speakers. A stream's does not, since it may be the microphone's. */

@@ -3,9 +3,8 @@
 // The studio makes one for its view, which lasts through every change of bundle:
 //
 //   const live = new Live(view, (message) => showError(message));
-//   live.bind("iChannel0", video);                       // Also an <audio>, a canvas or a MediaStream; null unbinds.
-//   live.bind("iChannel1", audio, { samples: await decodeSound(bytes) });  // This one can be scrubbed while paused.
-//   button.onclick = () => (live.sound.isOn = !live.sound.isOn);           // It plays `bundle.sound`, if there is one.
+//   live.bind("iChannel0", video);  // It may also be an <audio>, a canvas or a MediaStream, and null unbinds.
+//   live.sound.isOn = true;         // This plays `bundle.sound`, if there is one.
 //
 // Making it is enough to give Shadertoy's sound channels their moving stand-in. Whoever binds a medium also plays,
 // pauses and seeks it. A view that plays reads it in every frame, and a paused one is drawn again when the medium has
@@ -22,17 +21,9 @@ import type { FeedOf, Scene } from "./pipeline.ts";
 import { SoundPass } from "./sound-pass.ts";
 import type { ScreentoneView } from "./view.ts";
 
-export { decodeSound } from "./hearing.ts";
-export type { LiveSource } from "./medium.ts";
-
 export interface BindOptions {
   /** It takes the place of the channel's own. */
   sampling?: Sampling;
-  /**
-   * The medium's whole sound, from `decodeSound`. A sampler then reads exactly what the CPU does at the medium's
-   * position, even while that is paused or muted.
-   */
-  samples?: AudioBuffer;
 }
 
 interface Binding extends BindOptions {
@@ -48,7 +39,7 @@ const SHADERTOY: SoundLayout = { layout: "analyser" };
 const STAND_IN_LEAD = 10;
 
 function isBindable({ shape, kind }: Channel): boolean {
-  return shape === "flat" && kind !== "buffer" && kind !== "keyboard" && kind !== "atlas";
+  return shape === "flat" && kind === "image";
 }
 
 /** The channels of every pass that can read a live source. */
@@ -58,7 +49,7 @@ export function bindableChannels(bundle: Bundle): Channel[] {
 
 export class Live {
   readonly sound: SoundPass;
-  /** It is called when `isMoving` may have changed. */
+  /** It is called when `isMoving` may have changed, or the sound has turned itself off. */
   onchange?: () => void;
   readonly #view: ScreentoneView;
   readonly #report: (message: string) => void;
@@ -69,7 +60,10 @@ export class Live {
   constructor(view: ScreentoneView, report: (message: string) => void) {
     this.#view = view;
     this.#report = report;
-    this.sound = new SoundPass(view, report);
+    this.sound = new SoundPass(view, (message) => {
+      report(message);
+      this.onchange?.();
+    });
     view.startFrame = (gl, scene) => this.#startFrame(gl, scene);
   }
 
@@ -149,7 +143,7 @@ export class Live {
       const key = JSON.stringify(layout);
       const listener = listeners.get(key) ?? { analyser: new Analyser(layout), texture: new LiveTexture() };
       listeners.set(key, listener);
-      const levels = listener.analyser.levels(medium.hear(binding.samples));
+      const levels = listener.analyser.levels(medium.hear());
       const texels = listener.texture.ofLevels(gl, levels);
       return { size: [...levels.size, 1, medium.position], sampling, texels };
     } catch (error) {

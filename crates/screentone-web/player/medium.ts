@@ -2,7 +2,7 @@
 
 import type { Heard } from "./analyser.ts";
 import { make } from "./dom.ts";
-import { heardAt, Tap } from "./hearing.ts";
+import { Tap } from "./hearing.ts";
 
 export type LiveSource = HTMLMediaElement | HTMLCanvasElement | OffscreenCanvas | MediaStream;
 
@@ -54,8 +54,22 @@ export class Medium {
     on(["error", "loadedmetadata"], () => this.#check());
     on(["loadeddata", "seeked", "resize", "emptied", "pause"], () => listener.hasMoved());
     on(["play", "playing", "pause", "ended", "emptied"], () => listener.mayHaveToggled());
+    if (this.#element instanceof HTMLVideoElement) this.#watchFrames(this.#element);
     // Whoever is binding it has finished by then.
     queueMicrotask(() => this.#life.signal.aborted || this.#check());
+  }
+
+  /** A paused video's frame may be ready only some time after its `loadeddata` or `seeked`. */
+  #watchFrames(video: HTMLVideoElement): void {
+    let request = 0;
+    const watch = () => {
+      request = video.requestVideoFrameCallback(() => {
+        if (video.paused) this.#listener.hasMoved();
+        watch();
+      });
+    };
+    watch();
+    this.#life.signal.addEventListener("abort", () => video.cancelVideoFrameCallback(request));
   }
 
   #check(): void {
@@ -74,7 +88,11 @@ export class Medium {
   }
 
   get isReadable(): boolean {
-    return !this.#hasFailed && this.#element?.readyState !== HTMLMediaElement.HAVE_NOTHING;
+    const element = this.#element;
+    // A frame may come before the event that would find it to be from another origin.
+    return (
+      !this.#hasFailed && (!element || (element.readyState > HTMLMediaElement.HAVE_NOTHING && !isForeign(element)))
+    );
   }
 
   /** Nothing tells when a canvas is drawn on, so it always plays. */
@@ -110,9 +128,7 @@ export class Medium {
     return this.#source instanceof MediaStream ? this.#source.getAudioTracks().length > 0 : !!this.#element;
   }
 
-  /** `samples` is its whole sound, if that is known. */
-  hear(samples?: AudioBuffer): Heard {
-    if (samples) return heardAt(samples, this.position);
+  hear(): Heard {
     this.#tap ??= new Tap(this.#source as HTMLMediaElement | MediaStream);
     return this.#tap.hear(this.isPlaying);
   }

@@ -32,8 +32,8 @@ const PARAMETERS = [
 
 interface Slot {
   /** Its index among the pass's. */
-  channel: number;
-  target: GLenum;
+  position: number;
+  textureTarget: GLenum;
   texture: WebGLTexture;
   /** Apart from the texture, since two channels may read one buffer in different ways. */
   sampler: WebGLSampler;
@@ -118,8 +118,8 @@ export class Program {
       if (!location) return;
       gl.uniform1i(location, this.#slots.length);
       this.#slots.push({
-        channel,
-        target: TARGETS[shape],
+        position: channel,
+        textureTarget: TARGETS[shape],
         texture: gl.createTexture(),
         sampler: gl.createSampler(),
         levels: gl.getUniformLocation(program, `n${channel}`),
@@ -135,14 +135,17 @@ export class Program {
     gl.bufferData(GL.UNIFORM_BUFFER, words, GL.DYNAMIC_DRAW);
     gl.uniform1i(this.#budget, budget);
     this.#slots.forEach((slot, unit) => {
-      const feed = feeds[slot.channel];
+      const feed = feeds[slot.position];
       gl.activeTexture(GL.TEXTURE0 + unit);
-      gl.bindTexture(slot.target, feed?.texels instanceof WebGLTexture ? feed.texels : feed ? slot.texture : null);
+      gl.bindTexture(
+        slot.textureTarget,
+        feed?.texels instanceof WebGLTexture ? feed.texels : feed ? slot.texture : null,
+      );
       gl.bindSampler(unit, slot.sampler);
       gl.uniform1i(slot.levels, feed ? (hasLevels(feed) ? levelsOf(feed.size) : 1) : 0);
       if (!feed || feed === slot.holds) return;
       slot.holds = feed;
-      upload(gl, slot.target, feed);
+      upload(gl, slot.textureTarget, feed);
       PARAMETERS.forEach((name, at) => {
         gl.samplerParameteri(slot.sampler, name, feed.sampling[at] ?? feed.sampling[2]);
       });

@@ -23,7 +23,8 @@ export interface SurfaceListener {
 type Turn = () => number | null;
 
 export function pictureCanvas(): HTMLCanvasElement {
-  const canvas = make("canvas", { role: "img", ariaLabel: "Shader" });
+  // On a page, the element names the picture.
+  const canvas = make("canvas", IS_STUDIO ? { role: "img", ariaLabel: "Shader" } : {});
   canvas.style = "position:absolute;inset:0;width:100%;height:100%;object-fit:cover";
   return canvas;
 }

@@ -27,7 +27,7 @@ export class Synthesiser {
     this.#compiled = shared.use(pass, bundle.images, true);
   }
 
-  /** The block that starts at this sample, or `null` if the context is lost. It throws if the pass is refused. */
+  /** The block that starts at this sample, or `null` if the context is lost. It throws if it cannot be drawn. */
   async block(first: number, scene: Scene): Promise<AudioBuffer | null> {
     await this.#compiled.build();
     const { gl } = this.#surface;
@@ -53,6 +53,10 @@ export class Synthesiser {
     gl.readPixels(0, 0, ...SIZE, GL.RGBA, GL.FLOAT, pixels);
     gl.deleteFramebuffer(target);
     gl.deleteTexture(texture);
+    // Only a pixel that ran out of steps has any blue, and its stripes would be a loud whistle.
+    if (pixels.some((level, at) => at % 4 === 2 && level > 0)) {
+      throw new Error(`A sample needs more than ${scene.budget} loop iterations.`);
+    }
     const block = new AudioBuffer({ length: BLOCK, numberOfChannels: 2, sampleRate: SAMPLE_RATE });
     for (const side of [0, 1]) {
       const clipped = (_: number, at: number) => Math.min(Math.max(pixels[4 * at + side] || 0, -1), 1);

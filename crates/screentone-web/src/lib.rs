@@ -34,6 +34,10 @@ pub const NOTICES: &str = built!("notices.txt");
 /// The script of the reader's settings on a page of figures. It is there if [`element`] is.
 pub const READER: &str = built!("reader.js");
 
+/// The element's second script, which plays its inputs and its sound. It is there if [`element`] is, and can stand
+/// inside a `<script>` element too.
+pub const MEDIA: &str = built!("screentone-media.js");
+
 /// The script that defines `<screentone-view>`, or how to get it if it could not be built. It can stand inside a
 /// `<script>` element.
 pub fn element() -> Result<&'static str, &'static str> {

@@ -80,7 +80,7 @@ pub fn run(args: &Export) -> Result<(), Error> {
     let origin = Origin::Source(args.shader.clone(), args.loading.pick.clone());
     let mut placement = Placement::new(path.parent().unwrap_or(&path), args.force);
     for (name, bytes) in made.files {
-        let origin = if name == screentone_pages::SCRIPT_NAME { Origin::Program } else { origin.clone() };
+        let origin = if screentone_pages::is_script(&name) { Origin::Program } else { origin.clone() };
         placement.add(name, origin, Contents::Bytes(bytes));
     }
     let text = Contents::Bytes(made.text.into_bytes());

@@ -6,7 +6,7 @@ use screentone::{Error, ErrorKind};
 use serde_json::Value;
 
 use super::scope::{Scope, real_folder};
-use super::{Document, IdScope, Piece, Report, assemble, markdown, plain_lines, prose, scripts};
+use super::{Assembled, Document, IdScope, Piece, Report, assemble, markdown, plain_lines, prose, scripts};
 
 /// Replaces the shader blocks of every chapter with figures. Returns `None` if it has put an error in `report`.
 pub fn book(request: &str, report: &mut Report) -> Option<String> {
@@ -38,9 +38,9 @@ pub fn book(request: &str, report: &mut Report) -> Option<String> {
 
     let mut documents = Vec::new();
     each_chapter(&mut book, &mut |chapter| documents.push(document(&folder, chapter)));
-    let mut texts = assemble(&documents, &scope, IdScope::PerBook, report)?.texts;
-    for (text, document) in texts.iter_mut().zip(&documents) {
-        *text += &report.record(scripts(document))?;
+    let Assembled { mut texts, takes_media, .. } = assemble(&documents, &scope, IdScope::PerBook, report)?;
+    for ((text, document), takes_media) in texts.iter_mut().zip(&documents).zip(takes_media) {
+        *text += &report.record(scripts(document, takes_media))?;
     }
     let mut texts = texts.into_iter();
     each_chapter(&mut book, &mut |chapter| chapter["content"] = texts.next().into());

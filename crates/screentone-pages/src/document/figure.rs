@@ -24,6 +24,8 @@ pub struct Figure<'a> {
     listing: Listing,
     width: u32,
     view: String,
+    /// Whether its element needs the second script.
+    pub takes_media: bool,
 }
 
 /// The shader that a figure is shown as changes to.
@@ -82,11 +84,12 @@ impl<'a> Figure<'a> {
         let label = block.label.as_ref().or(block.id.as_ref()).map_or("Shader", String::as_str);
         let source = plain_lines(&listed(&shader)).trim_matches('\n').to_owned();
         let listing = Listing { highlighted: highlight::lines(&source, shader.language()), source };
-        let view = match block.shows {
-            Shows::Source => String::new(),
-            _ => crate::inline_view(&inputs, label)?.replace('\n', ""),
+        let crate::InlineView { html, takes_media } = match block.shows {
+            Shows::Source => crate::InlineView::default(),
+            _ => crate::inline_view(&inputs, label)?,
         };
-        Ok(Self { block, inputs: files, listing, width: inputs.size().0, view })
+        let view = html.replace('\n', "");
+        Ok(Self { block, inputs: files, listing, width: inputs.size().0, view, takes_media })
     }
 
     /// Makes a figure that only lists its text. That is not compiled, so it need not be a whole shader.
@@ -95,7 +98,7 @@ impl<'a> Figure<'a> {
         let is_material = source.lines().any(|line| line.trim_start().starts_with('@'));
         let language = if is_material { Language::Material } else { Language::Glsl };
         let listing = Listing { highlighted: highlight::lines(&source, language), source };
-        Self { block, inputs: Vec::new(), listing, width: 0, view: String::new() }
+        Self { block, inputs: Vec::new(), listing, width: 0, view: String::new(), takes_media: false }
     }
 
     pub fn html(&self, base: Option<&Base>, preamble: &str) -> String {

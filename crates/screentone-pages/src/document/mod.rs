@@ -112,6 +112,8 @@ fn line_finder(text: &str) -> impl Fn(usize) -> usize + use<> {
 struct Assembled {
     /// The text of each document, with figures in place of its blocks.
     texts: Vec<String>,
+    /// For each document, whether a figure of it needs the element's second script.
+    takes_media: Vec<bool>,
     /// The files that the shaders were made from.
     inputs: Vec<PathBuf>,
 }
@@ -171,14 +173,22 @@ fn assemble(documents: &[Document], scope: &Scope, ids: IdScope, report: &mut Re
         texts.push(text);
     }
     let inputs = figures.iter().flat_map(|(_, figure, _)| &figure.inputs).cloned().collect();
-    Some(Assembled { texts, inputs })
+    let mut takes_media = vec![false; documents.len()];
+    for (index, figure, _) in &figures {
+        takes_media[*index] |= figure.takes_media;
+    }
+    Some(Assembled { texts, takes_media, inputs })
 }
 
 /// Returns the scripts that make a document's figures play, or nothing if it has none. Each script starts a line, so
 /// that Markdown takes it as one block of HTML.
-fn scripts(document: &Document) -> Result<String, Error> {
+fn scripts(document: &Document, takes_media: bool) -> Result<String, Error> {
     if document.blocks().next().is_none() {
         return Ok(String::new());
     }
-    Ok(format!("\n\n<script>{}</script>\n\n<script>{}</script>\n", screentone_web::READER, crate::script()?))
+    Ok(format!(
+        "\n\n<script>{}</script>\n\n{}\n",
+        screentone_web::READER,
+        crate::inline_scripts(takes_media)?
+    ))
 }

@@ -96,7 +96,7 @@ pub fn website(request: &Request, report: &mut Report) -> Option<Website> {
         if !plan.is_single {
             body = navigation::around(&body, at, &pages[..count], index);
         }
-        let scripts = report.record(scripts(document))?;
+        let scripts = report.record(scripts(document, assembled.takes_media[at]))?;
         files.push(finished(&plan, &pages[at], Some(lesson), &body, &scripts));
     }
     if let Some(contents) = pages.get(count) {
