@@ -2,6 +2,7 @@
 
 import * as api from "./api.ts";
 import { messageOf } from "./dom.ts";
+import type { Kept } from "./kept.ts";
 import { warn } from "./notices.ts";
 import { flushOutboxes } from "./outbox.ts";
 import { type Decoded, isPlainPhoto, previewOf, readPhoto } from "./photos.ts";
@@ -78,10 +79,22 @@ export function abandon(read: Read): void {
   else api.releaseFootage(read.key).catch((error) => warn("footage", messageOf(error)));
 }
 
+/** An earlier release kept an animation as an image. It becomes a clip, which is what a command would read. */
+async function upgrade(kept: Kept, channel: string, photo: api.Photo): Promise<api.Given> {
+  const { file, filter, wrap } = photo;
+  if (!/\.(gif|a?png|webp)$/i.test(file.name) || (await isPlainPhoto(file))) return photo;
+  const uploaded = await upload(file).catch(() => null);
+  if (!uploaded) return photo;
+  const dropped = { ...uploaded, name: file.name, filter, wrap };
+  kept.setImage(channel, dropped);
+  return dropped;
+}
+
 /** Makes ready what was kept for a shader. An image that can no longer be read is left out, with a notice. */
-export async function readKept(kept: ReadonlyMap<string, api.Given>): Promise<[string, Read & api.Style][]> {
+export async function readKept(kept: Kept): Promise<[string, Read & api.Style][]> {
   const all: [string, Read & api.Style][] = [];
-  for (const [channel, given] of kept) {
+  for (const [channel, stored] of [...kept.images]) {
+    const given = "file" in stored ? await upgrade(kept, channel, stored) : stored;
     if ("footage" in given) {
       all.push([channel, { ...given, ...(await withPreview(given)) }]);
       continue;

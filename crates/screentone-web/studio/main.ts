@@ -147,7 +147,7 @@ async function open(id: string, arrival: Arrival = "chosen"): Promise<void> {
   await flushOutboxes();
   const info = await api.open(id);
   const kept = await Kept.fetch(info);
-  const images = await readKept(kept.images);
+  const images = await readKept(kept);
   const others = await Project.fetchTabs(info, kept.accepted);
   await present?.project.idle();
   if (wantedId !== id) return;

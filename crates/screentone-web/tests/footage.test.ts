@@ -158,6 +158,33 @@ studioTest("a clip is kept, shared with a copy, and goes with its last owner", o
   await until(() => !studio.folder.list().includes(".screentone"));
 });
 
+studioTest("an animation that was kept as an image opens as a clip", on("a.glsl", SHOW), async (studio) => {
+  const { page } = studio;
+  const data = readFileSync(make(studio, "old.gif", [counter()]));
+  const query = "id=file:a.glsl&channel=iChannel0&name=old.gif&filter=mipmap&wrap=repeat";
+  assert.ok((await page.request.put(new URL(`api/kept/image?${query}`, page.url()).href, { data })).ok());
+  await page.reload();
+  await studio.settle();
+  await seek(studio, 1.5);
+  await studio.matches("a.glsl", "--texture", "iChannel0=old.gif", "--time", "1.5");
+  await until(() => studio.stored("image").length === 0 && studio.stored("footage").length === 1);
+});
+
+const BUFFERED = glsl("o = texelFetch(iChannel1, ivec2(p), 0);", '#iChannel1 "b.glsl"');
+for (const [title, source] of Object.entries({
+  "whose time wraps": `// @loop .7\n${SHOW}`,
+  "with a buffer": BUFFERED,
+})) {
+  studioTest(`a shader ${title} is given the right frame`, on("a.glsl", source, { "b.glsl": SHOW }), async (studio) => {
+    if (source === BUFFERED) await studio.page.getByRole("tab", { name: "b.glsl" }).click();
+    await give(studio, clip(studio));
+    for (const seconds of [1.595, 0.3]) {
+      await seek(studio, seconds);
+      await studio.matches("a.glsl", "--texture", "iChannel0=it's.webm", "--time", String(seconds));
+    }
+  });
+}
+
 studioTest("a bad file is refused by name, and the channel keeps its clip", on("a.glsl", SHOW), async (studio) => {
   await give(studio, clip(studio));
   await seek(studio, 1);

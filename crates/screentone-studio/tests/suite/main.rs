@@ -4,6 +4,7 @@ mod access;
 mod client;
 mod compiling;
 mod exporting;
+mod footage;
 mod hosts;
 mod saving;
 mod stored;
