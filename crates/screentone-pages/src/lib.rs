@@ -49,7 +49,12 @@ fn inline_view(inputs: &Inputs, label: &str) -> Result<InlineView, Error> {
     let poster = Poster::draw(inputs)?;
     let bundle = published(inputs, &poster, None)?;
     let html = html::view(Content::Inline(&bundle), &data_url(&poster.png), inputs, label);
-    Ok(InlineView { html, takes_media: takes_media(&bundle) })
+    // A page does not carry the second script for a shader that has all its pictures and is silent.
+    let shader = inputs.shader();
+    let takes_media = shader.has_sound_pass()
+        || shader.free_inputs().next().is_some()
+        || has_channel(&bundle, |channel| channel["sound"].is_object());
+    Ok(InlineView { html, takes_media })
 }
 
 /// The files for `<screentone-view src="NAME">`, where `name` is the bundle's file. The poster has a file of its
@@ -66,7 +71,8 @@ fn site(inputs: &Inputs, name: &str) -> Result<Exported, Error> {
     let view = html::view(Content::At(&html::url_of(name)), &poster_url, inputs, &stem);
     let style = html::UNDEFINED_STYLE;
     let text = published(inputs, &poster, Some(poster_url))?;
-    let scripts = scripts(takes_media(&text))?;
+    let takes_inputs = has_channel(&text, |channel| channel["shape"] == "flat" && channel["kind"] == "image");
+    let scripts = scripts(takes_inputs || inputs.shader().has_sound_pass())?;
     let tags: String =
         scripts.iter().map(|(name, _)| format!("<script src=\"{name}\" defer></script>\n")).collect();
     let scripts = scripts.into_iter().map(|(name, text)| (name.to_owned(), text.into()));
@@ -84,13 +90,11 @@ pub fn bundle(inputs: &Inputs) -> Result<String, Error> {
     published(inputs, &poster, Some(data_url(&poster.png)))
 }
 
-/// Whether the element's second script is of use to a bundle: it makes a sound, or a page could give it an input.
-fn takes_media(bundle: &str) -> bool {
+/// Whether some pass of a bundle's picture has such a channel.
+fn has_channel(bundle: &str, is_wanted: impl Fn(&Value) -> bool) -> bool {
     let bundle: Value = serde_json::from_str(bundle).expect("a bundle is JSON");
     let passes = bundle["buffers"].as_array().into_iter().flatten().chain([&bundle["image"]]);
-    let mut channels = passes.filter_map(|pass| pass["channels"].as_array()).flatten();
-    bundle["sound"].is_object()
-        || channels.any(|channel| channel["shape"] == "flat" && channel["kind"] == "image")
+    passes.filter_map(|pass| pass["channels"].as_array()).flatten().any(is_wanted)
 }
 
 /// The name and the text of each script that a page needs, in the order that they should run.

@@ -269,6 +269,7 @@ siteTest(
     for (const [shader, isNeeded] of [
       ["rings", false],
       ["show.glsl", true],
+      ["crt", true],
     ]) {
       assert.equal(site.bundle(shader, "--size", "8x8").includes('<script src="screentone-media.js"'), isNeeded);
       assert.equal(readdirSync(site.folder.root).includes("screentone-media.js"), isNeeded);
