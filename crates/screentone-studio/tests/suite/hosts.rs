@@ -28,7 +28,10 @@ fn a_run_names_the_host_and_its_inputs() {
     let clamped = json!({"filter": "linear", "wrap": "clamp"});
     let transition = run(&studio, "file:a.glsl", TRANSITION);
     assert_eq!(transition["host"], "gl-transitions");
-    let intake = json!({"inputs": [["from", clamped], ["to", clamped]], "usual": clamped});
+    let intake = json!({
+        "inputs": [["from", clamped], ["to", clamped]], "usual": clamped,
+        "joins": ["from", "to"], "length": null, "cards": false,
+    });
     assert_eq!(transition["playable"]["intake"], intake);
 
     let usual = &run(&studio, "file:a.glsl", GLSL)["playable"]["intake"]["usual"];
