@@ -7,7 +7,7 @@ import type { Images } from "./images.ts";
 import { Keys } from "./keys.ts";
 import { Mouse } from "./mouse.ts";
 import { Pacer } from "./pacer.ts";
-import { frameAt, Pipeline, type Scene } from "./pipeline.ts";
+import { type FeedOf, frameAt, Pipeline, type Scene } from "./pipeline.ts";
 import { Screen } from "./screen.ts";
 import { wrap, wrappedTime } from "./uniforms.ts";
 
@@ -88,10 +88,14 @@ export class ScreentoneView extends HTMLElement {
   maxFps = Infinity;
   /** In the studio, this is the moment that the last frame had for its date. */
   declare shownDate: Date;
+  /** `Live` sets this, to give channels what plays in them. */
+  declare startFrame?: (gl: WebGL2RenderingContext, scene: Scene) => FeedOf;
   readonly #listener = { lost: () => this.#lose(), restored: () => this.#restore() };
   readonly #resizes = new ResizeObserver(() => this.#invalidate());
   /** The images that the studio has bound. They outlast a change of bundle. */
   declare protected readonly boundImages: Images;
+  /** What the studio's clips cost in each frame, as so many pixels. A smaller picture saves none of it. */
+  declare protected playedTexels: number;
   /** Made by the first load, since it may take a context. */
   declare protected screen?: Screen;
   protected mouse = new Mouse();
@@ -412,7 +416,8 @@ export class ScreentoneView extends HTMLElement {
 
   async #draw(loaded: Loaded, isSettled: boolean): Promise<void> {
     const { bundle, screen, pipeline, pacer } = loaded;
-    const { feedback, fixed = 0 } = bundle;
+    const { feedback } = bundle;
+    const fixed = (bundle.fixed ?? 0) + (IS_STUDIO ? this.playedTexels : 0);
     const box = scaled([this.clientWidth, this.clientHeight], this.#pixelRatio());
     if (feedback && !this.#keepsRunAt(box)) this.restart();
     const run = this.#run;
@@ -455,7 +460,8 @@ export class ScreentoneView extends HTMLElement {
     }
     const isBehind = feedback && (!run || last < wanted);
     this.#isStale = this.#isBehind = isBehind;
-    const draw = () => screen.surface.gl && pipeline.draw(screen.surface.gl, scene, last);
+    const { gl } = screen.surface;
+    const draw = () => gl && pipeline.draw(gl, scene, last, this.startFrame?.(gl, scene));
     this.#framesInFlight++;
     const mustTime = bundle.language === "glsl" && (pacer.isProbing || isSettled || isBehind || this.#hasNewValues);
     this.#hasNewValues = false;
