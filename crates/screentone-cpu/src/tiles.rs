@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::compile::Compiled;
 use crate::lower::DISCARDED;
-use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
+use crate::machine::{Canvas, Halt, Tile, Worker};
 use crate::{Format, Frame, Nans, Options, Resolve, Resolver, Sample};
 
 /// The column stage's results for one run of tiles should stay in the second-level cache. Runs short enough for the
@@ -64,13 +65,15 @@ pub struct Tiler<'a> {
 
 impl<'a> Tiler<'a> {
     pub fn new(
-        machine: &dyn Machine,
+        compiled: &Compiled,
         worker: Box<dyn Worker + 'a>,
         frame: &Frame,
         options: &Options,
         pixel_bytes: usize,
         counts_steps: bool,
     ) -> Self {
+        let machine = &compiled.machine;
+        let words = pixel_bytes / 4;
         let tiles = (frame.width as usize).div_ceil(machine.tile().width);
         Self {
             worker,
@@ -81,8 +84,8 @@ impl<'a> Tiler<'a> {
             height: frame.height as usize,
             apparent: frame.apparent,
             format: options.format,
-            words: pixel_bytes / 4,
-            finds_nans: options.nan_channels > 0,
+            words,
+            finds_nans: compiled.plan.planes as usize > words + usize::from(counts_steps),
             nans: Vec::new(),
             counts_steps,
             staging: Vec::new(),

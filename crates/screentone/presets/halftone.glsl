@@ -6,8 +6,8 @@ uniform vec3 paper = vec3(.97, .95, .9);
 
 // The share of the paper that each of the four inks covers, at a place that is measured in heights.
 vec4 inks(vec2 place) {
-  // Each dot stands for its whole cell, so it reads a smaller copy of the picture.
-  float blur = max(log2(iChannelResolution[0].y / dots) - 1., 0.);
+  // A picture that is larger than the sheet is read from a smaller copy.
+  float blur = max(log2(iChannelResolution[0].y / iResolution.y), 0.);
   vec2 margin = .5 * exp2(blur) / iChannelResolution[0].xy;
   vec2 uv = clamp(place * iResolution.y / iResolution.xy, margin, 1. - margin);
   vec3 cmy = 1. - textureLod(iChannel0, uv, blur).rgb;

@@ -133,7 +133,9 @@ fn attempt(
             outputs.extend(output::words(colour, discarded, &analysis.bits, encoding, options.format));
         }
         let is_nan = colours[0].iter().take(options.nan_channels).map(|&channel| channel.differs(channel));
-        outputs.extend(is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0)));
+        // If ranges prove that there is no NaN, tiles need no plane for it, and can go straight to the picture.
+        let marks = is_nan.reduce(|a, b| a | b).map(|any| any.select(1, 0));
+        outputs.extend(marks.filter(|marks| marks.bits() != Some(0)));
         if purpose == Purpose::Count {
             outputs.push(halted.select(1, 0));
         }

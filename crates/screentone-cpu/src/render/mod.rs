@@ -299,14 +299,8 @@ impl Renderer {
             };
             let inputs = self.channels.inputs(&compiled.plan, words, frame.surfaces);
             let worker = compiled.machine.worker(&inputs, fuel, stop);
-            let mut tiler = Tiler::new(
-                &*compiled.machine,
-                worker,
-                frame,
-                &self.options,
-                self.pixel_bytes(),
-                counts_steps,
-            );
+            let mut tiler =
+                Tiler::new(compiled, worker, frame, &self.options, self.pixel_bytes(), counts_steps);
             loop {
                 let Some(strip) = strips.peek_mut() else { return Ok(()) };
                 let drawn = match &mut resolver {

@@ -98,7 +98,7 @@ pub fn open(file: MediaFile, probe: &Probe, stream: &Stream, ffmpeg: &Ffmpeg) ->
     if size.iter().any(|&side| side > Texture::MAX_SIDE) {
         return Err(too_large(&name));
     }
-    let packets = probe.packets(stream, &file, ffmpeg)?;
+    let packets = probe.packets(stream);
     let shown = packets.iter().filter(|packet| !packet.is_hidden).count() as u32;
     if shown == 0 || size.contains(&0) || stream.pix_fmt.is_empty() {
         let message =

@@ -1,21 +1,22 @@
 //! What ffprobe says of a file.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader};
+use std::io::BufReader;
 
 use screentone_load::Error;
 use serde::Deserialize;
 
-use super::process::Process;
+use super::process::{Line, Process};
 use crate::{Ffmpeg, MediaFile, input_error};
 
-const AVI_SPARE_TICKS: u64 = 4;
+const AVI_SPARE_TICKS: i64 = 4;
 
-/// A file's streams.
+/// A file's streams and their packets.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Probe {
     streams: Vec<Stream>,
+    packets: Vec<Packet>,
     format: Format,
     /// Whether the file does not state its length, so that ffprobe had to guess it.
     #[serde(skip)]
@@ -72,14 +73,36 @@ pub struct SideData {
 }
 
 /// One frame as a file stores it. Its times are in its stream's time base.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(from = "ListedPacket")]
 pub struct Packet {
+    stream: u32,
+    /// When it is shown, and when it is decoded.
     pub stamp: Option<i64>,
+    order: i64,
     pub duration: i64,
     /// Whether decoding can start at it.
     pub is_key: bool,
     /// Whether the file's own editing leaves it out.
     pub is_hidden: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ListedPacket {
+    stream_index: u32,
+    pts: Option<i64>,
+    dts: i64,
+    duration: i64,
+    flags: String,
+}
+
+impl From<ListedPacket> for Packet {
+    fn from(ListedPacket { stream_index, pts, dts, duration, flags }: ListedPacket) -> Self {
+        let is_key = flags.contains('K');
+        let is_hidden = flags.contains('D');
+        Self { stream: stream_index, stamp: pts, order: dts, duration, is_key, is_hidden }
+    }
 }
 
 /// Reads `30000/1001` or `4:3`, unless either number is 0.
@@ -97,20 +120,26 @@ impl Stream {
 
 impl Probe {
     /// Probes a file. There is no result if it is of no kind that may be read.
+    ///
+    /// This lists every packet without decoding it, and so finds a file that is cut short before anything is drawn.
     pub fn new(file: &MediaFile, ffmpeg: &Ffmpeg) -> Result<Option<Self>, Error> {
-        let options = ["-loglevel", "level+warning", "-show_streams", "-show_format", "-of", "json"];
+        let options = "-loglevel level+warning -fflags +genpts -of json=compact=1 -show_streams -show_format \
+            -show_entries packet=stream_index,pts,dts,duration,flags";
+        let options = Vec::from_iter(options.split(' '));
         let (mut process, output) = Process::start(&ffmpeg.ffprobe(), &options, file, &[])?;
         let parsed = serde_json::from_reader::<_, Self>(BufReader::new(output));
         let ending = process.finish();
         // A demuxer that took the file for one of its own says what is wrong with it.
-        let is_of_demuxer =
-            |line: &super::process::Line| !line.source.is_empty() && !line.text.contains("whitelist");
+        let is_of_demuxer = |line: &Line| !line.source.is_empty() && !line.text.contains("whitelist");
         if ending.refused && ending.failure.is_some() && !ending.lines.iter().any(is_of_demuxer) {
             return Ok(None);
         }
         ending.result(file.name())?;
         let probe =
             parsed.map_err(|error| input_error(format!("cannot probe `{}`: {error}", file.name())))?;
+        if let Some(damage) = probe.damage(&ending.lines) {
+            return Err(input_error(format!("`{}` is damaged or cut short: {damage}", file.name())));
+        }
         let guesses_length = ending.lines.iter().any(|line| line.text.starts_with("Estimating duration"));
         Ok(Some(Self { guesses_length, ..probe }))
     }
@@ -137,44 +166,21 @@ impl Probe {
         tracks
     }
 
-    /// Lists a stream's packets in the file's order, without decoding them. This reads the whole file, and so finds one
-    /// that is cut short before anything is drawn.
-    pub fn packets(&self, stream: &Stream, file: &MediaFile, ffmpeg: &Ffmpeg) -> Result<Vec<Packet>, Error> {
-        let index = stream.index.to_string();
-        let listing =
-            ["-select_streams", &index, "-show_entries", "packet=pts,dts,duration,flags", "-of", "csv"];
-        let options = [&["-loglevel", "level+warning", "-fflags", "+genpts"], &listing[..]].concat();
-        let (mut process, output) = Process::start(&ffmpeg.ffprobe(), &options, file, &[])?;
-        let mut packets = Vec::new();
-        let mut reached = 0;
-        for line in BufReader::new(output).lines().map_while(Result::ok) {
-            if let ["packet", stamp, order, duration, flags, ..] = line.split(',').collect::<Vec<_>>()[..] {
-                reached = order.parse().unwrap_or(reached);
-                packets.push(Packet {
-                    stamp: stamp.parse().ok(),
-                    duration: duration.parse().unwrap_or(0),
-                    is_key: flags.contains('K'),
-                    is_hidden: flags.contains('D'),
-                });
-            }
+    /// A stream's packets, in the file's order.
+    pub fn packets(&self, stream: &Stream) -> Vec<Packet> {
+        self.packets.iter().filter(|packet| packet.stream == stream.index).copied().collect()
+    }
+
+    /// What shows that the file is damaged or cut short, if anything does.
+    fn damage(&self, lines: &[Line]) -> Option<String> {
+        let mut of_demuxer = lines.iter().filter(|line| line.source == self.format.format_name);
+        if let Some(line) = of_demuxer.find(|line| line.is_error || line.text.starts_with("Packet corrupt")) {
+            return Some(line.text.clone());
         }
-        let ending = process.finish();
-        ending.result(file.name())?;
         // AVI ends without a word wherever it is cut. Its header counts ticks, and the last may be empty repeats.
-        let ticks: u64 = stream.nb_frames.parse().unwrap_or(0);
-        if self.format.format_name == "avi" && reached + 1 + AVI_SPARE_TICKS < ticks {
-            return Err(input_error(format!(
-                "`{}` is damaged or cut short: it ends at frame {reached} of {ticks}",
-                file.name()
-            )));
-        }
-        let of_demuxer = ending.lines.iter().filter(|line| line.source == self.format.format_name);
-        let mut damage = of_demuxer.filter(|line| line.is_error || line.text.starts_with("Packet corrupt"));
-        match damage.next() {
-            Some(line) => {
-                Err(input_error(format!("`{}` is damaged or cut short: {}", file.name(), line.text)))
-            }
-            None => Ok(packets),
-        }
+        let picture = self.picture().filter(|_| self.format.format_name == "avi")?;
+        let ticks: i64 = picture.nb_frames.parse().ok()?;
+        let reached = self.packets(picture).iter().map(|packet| packet.order).max()?;
+        (reached + 1 + AVI_SPARE_TICKS < ticks).then(|| format!("it ends at frame {reached} of {ticks}"))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Child, ChildStderr, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -69,12 +69,13 @@ impl Process {
         before: &[&str],
         file: &MediaFile,
         after: &[&str],
-    ) -> Result<(Self, ChildStdout), Error> {
+    ) -> Result<(Self, impl Read + Send + use<>), Error> {
+        let (output, stdout) = connection().map_err(|error| Error::reading(file.name(), error))?;
         let mut command = Command::new(program);
         command.arg("-hide_banner").args(before).args(file.input_arguments()).args(after);
         // These would colour the log, and write a copy of it to a file.
         command.env_remove("AV_LOG_FORCE_COLOR").env_remove("FFREPORT");
-        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let spawned = command.stdin(Stdio::null()).stdout(stdout).stderr(Stdio::piped()).spawn();
         let mut child = spawned.map_err(|error| {
             let reason = if error.kind() == io::ErrorKind::NotFound {
                 "it was not found".into()
@@ -87,10 +88,10 @@ impl Process {
                 program.display()
             ))
         })?;
-        let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
+        let stderr = child.stderr.take().expect("it is piped");
         let (stamp, stamps) = channel();
         let log = Some(std::thread::spawn(move || read_log(stderr, &stamp)));
-        Ok((Self { child, program: program.display().to_string(), log, stamps }, stdout))
+        Ok((Self { child, program: program.display().to_string(), log, stamps }, output))
     }
 
     /// Waits for it to end, once its output has.
@@ -131,6 +132,19 @@ impl Drop for Process {
     }
 }
 
+/// Our end of a child's output, and the child's. Frames cross a socket in about half the time that a pipe takes.
+#[cfg(unix)]
+fn connection() -> io::Result<(impl Read + Send, Stdio)> {
+    let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+    Ok((ours, std::os::fd::OwnedFd::from(theirs).into()))
+}
+
+#[cfg(not(unix))]
+fn connection() -> io::Result<(impl Read + Send, Stdio)> {
+    let (ours, theirs) = io::pipe()?;
+    Ok((ours, theirs.into()))
+}
+
 /// Reads all of a log, since the process would block on a full pipe.
 fn read_log(log: ChildStderr, stamps: &Sender<Option<i64>>) -> Vec<Line> {
     let mut kept = Vec::new();
@@ -168,9 +182,6 @@ impl Decoder {
         let before = [&common, before].concat();
         let (process, mut output) =
             Process::start(ffmpeg.program(), &before, file, &[after, &["pipe:1"]].concat())?;
-        // A small pipe makes the two processes wake each other dozens of times a frame. It is no fault to keep one.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::pipe::fcntl_setpipe_size(&output, 1 << 20);
         let (spent, spare) = channel::<Vec<u8>>();
         let blocks = Ahead::new(move |sender| {
             loop {

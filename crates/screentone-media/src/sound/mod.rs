@@ -69,7 +69,6 @@ impl Sound {
         let Some(&stream) = probe.tracks().first() else { return Ok(None) };
         let origin = stream.start_time.parse().unwrap_or(0.0);
         let Some(sound) = Self::of_tracks(file, probe, ffmpeg, origin, 0.0) else { return Ok(None) };
-        probe.packets(stream, file, ffmpeg)?;
         let mut blocks = Blocks::new(&sound, SAMPLE_RATE)?;
         let mut samples = 0;
         while let Some(block) = blocks.next(&|| false)? {
