@@ -160,6 +160,7 @@ pub struct Output {
     compression: Option<Compression>,
     pub(crate) quality: Option<u8>,
     pub(crate) ffmpeg: PathBuf,
+    #[cfg_attr(not(feature = "glsl"), expect(dead_code, reason = "only GLSL has sound"))]
     pub(crate) is_muted: bool,
 }
 

@@ -130,9 +130,7 @@ impl Blocks {
         // Left alone, ffmpeg makes mono 3 dB quieter in each ear. A late start and any gap are filled with silence.
         let stereo = if sound.is_mono { "pan=stereo|c0=c0|c1=c0" } else { "aformat=channel_layouts=stereo" };
         let origin = sound.origin;
-        let filters = format!(
-            "asetpts=PTS-({origin})/TB,aresample={rate}:async=1:first_pts=0:rematrix_maxval=1,{stereo}"
-        );
+        let filters = format!("asetpts=PTS-({origin})/TB,aresample={rate}:async=1:first_pts=0,{stereo}");
         let stream = format!("0:{}", sound.tracks[0].stream);
         let after = ["-map", &stream, "-af", &filters, "-f", "f32le"];
         Ok(Self::Ffmpeg(Decoder::start(ffmpeg, &[], &sound.file, &after, BLOCK * size_of::<[f32; 2]>())?))

@@ -106,6 +106,21 @@ fn a_song_gives_the_length_and_the_sound_to_any_shader() {
     }
 }
 
+#[test]
+fn surround_is_mixed_down_without_growing_quieter() {
+    if !has_ffmpeg() {
+        return;
+    }
+    let folder = folder();
+    folder.ffmpeg("-f lavfi -i aevalsrc=0.4*sin(440*2*PI*t)|0|0.4*sin(880*2*PI*t)|0|0|0:c=5.1:d=1 song.flac");
+    folder.run("render woven -i song.flac -o a.wav").ok();
+    let heard = folder.heard("a.wav");
+    assert!(
+        (amplitude(&heard, 440, 0.5) - 0.4).abs() < 0.005
+            && (amplitude(&heard, 880, 0.5) - 0.283).abs() < 0.005
+    );
+}
+
 fn with_export(sound: &str) -> Folder {
     let tab = |kind: &str, code: &str| json!({"type": kind, "code": code, "inputs": [], "outputs": []});
     let tabs =
