@@ -24,8 +24,8 @@ pub struct Animation {
     /// If it follows a clip of variable rate, these are that clip's cadence, and the seconds from the film's start to
     /// that of each frame and then to its end.
     uneven: Option<(Cadence, Arc<[f64]>)>,
-    /// Whether its length was asked for, so that a slide show should fill it.
-    has_chosen_length: bool,
+    /// Whether its length was asked for, so that a slide show should fill it and sound must end with it.
+    pub(crate) has_chosen_length: bool,
     part: Range<u32>,
     /// Whether it was meant as a loop, though each of its frames builds on the last.
     has_loose_ends: bool,

@@ -243,6 +243,7 @@ impl Shader {
     fn too_many_pictures(&self, vacant: &[(&str, Sampling)], given: usize) -> Error {
         let names: Vec<String> = vacant.iter().map(|(name, _)| format!("`{name}`")).collect();
         let room = match names.len() {
+            0 if self.awaits_sound() => "listens to a sound, and this input has none".to_owned(),
             0 => "has no free input for a picture".to_owned(),
             1 => format!("takes one picture, for {}, and not {given}", names[0]),
             most => format!("takes {most} pictures, for {}, and not {given}", names.join(", ")),

@@ -74,7 +74,7 @@ impl Job<'_> {
             let last_frame = inputs.seconds() + film.start_of(frames.end - 1);
             let plays_once = start >= 0.0 && last_frame < sound.length();
             if plays_once && pass.is_none() && output.format != Format::Wav {
-                let is_cut = end + (end - last_frame) / 2.0 < sound.length();
+                let is_cut = film.has_chosen_length || end + (end - last_frame) / 2.0 < sound.length();
                 return Ok(Some(Heard::File(Some(SoundFile {
                     input: sound.file().input_arguments(),
                     tracks: sound.tracks().iter().map(|track| (track.stream, track.codec.clone())).collect(),

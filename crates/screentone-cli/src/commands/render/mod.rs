@@ -130,7 +130,13 @@ fn idle_option(args: &Render, inputs: &Inputs, is_animated: bool) -> Option<&'st
     let is_material = inputs.shader().language() == screentone::Language::Material;
     let has_clock = !is_material || inputs.shader().period().is_some();
     let joins = args.values.transition.or(args.values.hold);
-    if !has_clock && is_animated && !inputs.has_moving_values() {
+    let shader = inputs.shader();
+    // A preset lacks no picture, and so has no warning of its own, since it falls back on a test card.
+    let is_half_given =
+        shader.is_transition() && args.loading.has_inputs() && shader.free_inputs().count() == 1;
+    if is_half_given && inputs.warnings().is_empty() {
+        Some("the transition has only one picture or clip, so it ends on a test card; give another with -i")
+    } else if !has_clock && is_animated && !inputs.has_moving_values() {
         Some("every frame is the same, because the material has no uniform named `phase`")
     } else if !has_clock && inputs.time() != 0.0 && !inputs.has_moving_values() {
         Some("--time changes nothing, because the material has no uniform named `phase`")

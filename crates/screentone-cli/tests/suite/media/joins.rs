@@ -100,6 +100,8 @@ fn a_folder_of_photos_is_a_slide_show() {
     folder.run("render tone.glsl --duration 5 -o song.wav").ok();
     assert_eq!(folder.reds("fade.glsl -i photos -i song.wav --fps 1"), [10, 10, 20, 20, 250]);
     folder.run("render fade.glsl -i photos -o photos/1.png").exits(1).says("is an input of this command");
+    folder.run("render cube -i photos/1.png").exits(0).says("only one picture or clip");
+    folder.run("render bars -i photos/1.png").exits(1).says("listens to a sound");
     folder.run("render pass.glsl -i photos").exits(1).says("takes one picture");
 }
 

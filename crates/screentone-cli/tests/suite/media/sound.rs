@@ -81,6 +81,11 @@ fn sound_ends_with_the_film_and_begins_again_with_its_clip() {
     folder.ffmpeg(&format!("{} {LATE_TONE} a.mp4", counting(20, "10")));
     folder.run("render pass.glsl -i a.mp4 --duration 1 -o short.mp4").ok();
     assert!((folder.heard("short.mp4").len() as f64 / RATE - 1.0).abs() < 0.05);
+    folder.ffmpeg(&format!("{} {LATE_TONE} outlasting.mp4", counting(10, "10")));
+    for (options, seconds) in [("", 2.0), ("--duration 1", 1.0)] {
+        folder.run(&format!("render pass.glsl -i outlasting.mp4 {options} -o out.mp4")).ok();
+        assert!((folder.heard("out.mp4").len() as f64 / RATE - seconds).abs() < 0.05, "{options}");
+    }
     folder.run("render pass.glsl -i a.mp4 --duration 5 -o long.mp4").ok();
     let heard = folder.heard("long.mp4");
     assert!((heard.len() as f64 / RATE - 5.0).abs() < 0.05);
