@@ -45,12 +45,19 @@ impl Line {
     }
 }
 
+/// What the log says of the frames, in order.
+enum Event {
+    /// A frame with this timestamp has passed a `showinfo` filter, and is about to be sent.
+    Frame(Option<i64>),
+    /// A decoder has made up part of a frame. With several threads, ffmpeg 5 only sometimes counts that as a failure.
+    Concealed,
+}
+
 pub struct Process {
     child: Child,
     program: String,
     log: Option<JoinHandle<Vec<Line>>>,
-    /// The timestamp of each frame that passes a `showinfo` filter. It comes before the frame does.
-    stamps: Receiver<Option<i64>>,
+    events: Receiver<Event>,
 }
 
 /// How a process ended.
@@ -89,9 +96,9 @@ impl Process {
             ))
         })?;
         let stderr = child.stderr.take().expect("it is piped");
-        let (stamp, stamps) = channel();
-        let log = Some(std::thread::spawn(move || read_log(stderr, &stamp)));
-        Ok((Self { child, program: program.display().to_string(), log, stamps }, output))
+        let (sender, events) = channel();
+        let log = Some(std::thread::spawn(move || read_log(stderr, &sender)));
+        Ok((Self { child, program: program.display().to_string(), log, events }, output))
     }
 
     /// Waits for it to end, once its output has.
@@ -146,14 +153,17 @@ fn connection() -> io::Result<(impl Read + Send, Stdio)> {
 }
 
 /// Reads all of a log, since the process would block on a full pipe.
-fn read_log(log: ChildStderr, stamps: &Sender<Option<i64>>) -> Vec<Line> {
+fn read_log(log: ChildStderr, events: &Sender<Event>) -> Vec<Line> {
     let mut kept = Vec::new();
     for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
         let frame = line.strip_prefix("[Parsed_showinfo").and_then(|line| line.split_once("] n:"));
         if let Some((_, after)) = frame.and_then(|(_, frame)| frame.split_once(" pts:")) {
             // Nobody listens once the decoder is dropped.
-            let _ = stamps.send(after.split_whitespace().next().and_then(|stamp| stamp.parse().ok()));
+            let _ = events
+                .send(Event::Frame(after.split_whitespace().next().and_then(|stamp| stamp.parse().ok())));
+        } else if line.contains("] [info] concealing ") {
+            let _ = events.send(Event::Concealed);
         } else if kept.len() < MAX_LINES {
             kept.extend(Line::parse(&line));
         }
@@ -207,12 +217,16 @@ impl Decoder {
 
     /// The timestamp of the frame that has just come, if it has one.
     pub fn stamp(&self) -> Result<Option<i64>, Error> {
-        self.process.stamps.recv_timeout(LOG_PATIENCE).map_err(|_| {
-            input_error(format!(
-                "cannot decode `{}`: `{}` gave no time for a frame",
-                self.name, self.process.program
-            ))
-        })
+        let Self { name, process: Process { program, events, .. }, .. } = self;
+        match events.recv_timeout(LOG_PATIENCE) {
+            Ok(Event::Frame(stamp)) => Ok(stamp),
+            Ok(Event::Concealed) => {
+                Err(input_error(format!("`{name}` is damaged: part of a frame cannot be decoded")))
+            }
+            Err(_) => {
+                Err(input_error(format!("cannot decode `{name}`: `{program}` gave no time for a frame")))
+            }
+        }
     }
 
     /// Takes back a block to fill again, which spares the system from clearing new pages for each frame.
