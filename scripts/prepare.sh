@@ -5,7 +5,7 @@ tools="${CARGO_TARGET_DIR:-$PWD/target}/tools"
 missing=()
 # The parts of scripts/test, in the order that they run.
 # shellcheck disable=SC2034
-all_parts=(lint rust examples arm docs web npm)
+all_parts=(lint rust examples packages arm docs web npm)
 
 # need PACKAGE COMMAND...: notes the Debian package if the command fails.
 need() {
@@ -53,16 +53,25 @@ cargo_in_fuzz() {
     --config 'profile.dev.package.glslang-sys.opt-level=2' "$@"
 }
 
-# Puts the packages of bench/requirements.txt on PATH, in an environment of their own.
-use_python() {
+# use_packages NAME REQUIREMENTS: puts Python on PATH with these packages, in an environment of their own.
+use_packages() {
+  local folder=$tools/$1 requirements=$2
   need python3-venv python3 -c 'import ensurepip, venv'
   install_missing
-  if ! cmp -s bench/requirements.txt "$tools/python/requirements.txt"; then
-    python3 -m venv --clear "$tools/python"
-    "$tools/python/bin/pip" install --quiet --disable-pip-version-check -r bench/requirements.txt
-    cp bench/requirements.txt "$tools/python/"
+  # Windows has the second of these folders.
+  PATH="$folder/bin:$folder/Scripts:$PATH"
+  if ! cmp -s "$requirements" "$folder/requirements.txt"; then
+    rm -rf "$folder"
+    hash -r
+    python3 -m venv "$folder"
+    hash -r
+    python -m pip install --quiet --disable-pip-version-check -r "$requirements"
+    cp "$requirements" "$folder/requirements.txt"
   fi
-  PATH="$tools/python/bin:$PATH"
+}
+
+use_python() {
+  use_packages python bench/requirements.txt
 }
 
 # Mesa's llvmpipe, which bench/gl_render.py drives.
@@ -83,16 +92,20 @@ has_browser() {
   [ -n "${CHROMIUM:-}" ] || command -v chromium || command -v chromium-browser || command -v google-chrome
 }
 
-# Node.js, Chromium and the web crate's packages.
-use_web() {
+use_node() {
   need nodejs node --version
   need npm npm --version
-  need chromium has_browser
   install_missing
   if ! node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; then
     echo "Install Node.js 20 or later, and run this again." >&2
     exit 1
   fi
+}
+
+# Node.js, Chromium and the web crate's packages.
+use_web() {
+  need chromium has_browser
+  use_node
   local web=crates/screentone-web
   if ! cmp -s $web/package-lock.json $web/node_modules/.installed; then
     npm ci --prefix $web --ignore-scripts --no-audit --no-fund
@@ -107,6 +120,17 @@ use_mdbook() {
   if ! { command -v micromamba >/dev/null && micromamba create --quiet -y -p "$tools/mdbook" -c conda-forge 'mdbook=0.5'; }; then
     cargo install mdbook --version '^0.5' --debug --no-default-features --features search --root "$tools/mdbook"
   fi
+}
+
+# Puts actionlint on PATH: the system's, or conda-forge's.
+use_actionlint() {
+  PATH="$PATH:$tools/actionlint/bin"
+  command -v actionlint >/dev/null && return
+  if ! command -v micromamba >/dev/null; then
+    echo "Install actionlint or micromamba, and run this again." >&2
+    exit 1
+  fi
+  micromamba create --yes --quiet --prefix "$tools/actionlint" --channel conda-forge actionlint
 }
 
 has_rust_target() {

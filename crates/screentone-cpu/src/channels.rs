@@ -36,6 +36,18 @@ impl Channels {
         Self { pass: pass.clone(), images, uploads }
     }
 
+    /// Prepares each new texture as the one that it replaces was prepared, since a clip's frames are all read alike.
+    pub fn follow(&mut self, before: Self) {
+        for (upload, before) in self.uploads.iter_mut().zip(before.uploads) {
+            // An upload that was kept is shared with `before`, and so is skipped.
+            if let Some(upload) = upload.as_mut().and_then(Arc::get_mut)
+                && let Some(before) = before.and_then(Arc::into_inner)
+            {
+                upload.follow(before);
+            }
+        }
+    }
+
     /// What a kernel for these channels is made from.
     pub fn recipe(&self, options: Options, purpose: Purpose) -> Recipe<'_> {
         Recipe::new(&self.pass.program, &self.images, options, purpose)

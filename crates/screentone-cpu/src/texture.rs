@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use screentone_ir::{Halving, Shape, Texels, Texture, Wrap};
 
 use crate::lower::{Header, Image};
@@ -9,6 +10,19 @@ use crate::plane::{BORDER_COLUMNS, BORDER_ROWS, Levels, Packing};
 
 /// The texels in one of their own packings, the pairs of each channel, and the stacks.
 const PACKINGS: usize = 6;
+/// A thread lays out about this much of a plane at a time.
+const PART_BYTES: usize = 1 << 19;
+/// After this many frames have taken their planes from the one before, the next finds out anew which it needs.
+const MAX_STREAK: u32 = 63;
+
+type Plane = OnceLock<(Packing, Vec<u8>)>;
+
+/// Some rows of one level of a plane. Rows are counted with the border, and on from one layer to the next.
+struct Part<'a> {
+    level: &'a Texture,
+    first_row: i64,
+    bytes: &'a mut [u8],
+}
 
 /// A texture in each of the [planes](crate::plane::Plane) that a kernel may read.
 ///
@@ -20,12 +34,20 @@ pub struct Upload {
     /// The mip levels after the first.
     smaller: OnceLock<Vec<Texture>>,
     /// For the first level and then for the smaller ones, the bytes of each packing.
-    planes: [[OnceLock<Vec<u8>>; PACKINGS]; 2],
+    planes: [[Plane; PACKINGS]; 2],
+    /// How many uploads in a row have [followed](Self::follow) another, up to this one.
+    streak: u32,
 }
 
 impl Upload {
     pub fn new(texture: &Arc<Texture>, image: Image) -> Self {
-        Self { texture: texture.clone(), image, smaller: OnceLock::new(), planes: Default::default() }
+        Self {
+            texture: texture.clone(),
+            image,
+            smaller: OnceLock::new(),
+            planes: Default::default(),
+            streak: 0,
+        }
     }
 
     pub fn header(&self) -> Header {
@@ -41,59 +63,99 @@ impl Upload {
         if !self.image.has_border(levels, packing) {
             return Some(bytes(self.texture.texels()));
         }
-        let number = match packing {
-            Packing::Pairs(channel) => usize::from(channel),
-            Packing::Stacks => 4,
-            Packing::Bytes | Packing::Shorts | Packing::Floats => 5,
-        };
-        let plane = &self.planes[levels as usize][number];
+        let plane = &self.planes[levels as usize][slot(packing)];
         if is_needed {
-            plane.get_or_init(|| self.lay_out(levels, packing));
+            // This thread must not wait for the pool, where it could take up a tile that waits for this very plane.
+            plane.get_or_init(|| {
+                let mut bytes = Vec::new();
+                self.parts(levels, packing, &mut bytes)
+                    .into_iter()
+                    .for_each(|part| self.lay_out(part, packing));
+                (packing, bytes)
+            });
         }
-        plane.get().map(Vec::as_slice)
+        plane.get().map(|(_, bytes)| bytes.as_slice())
     }
 
-    fn lay_out(&self, levels: Levels, packing: Packing) -> Vec<u8> {
+    /// Lays out the planes that the frame before had, in their memory and on the present rayon pool.
+    pub fn follow(&mut self, before: Self) {
+        if before.image != self.image
+            || before.texture.size() != self.texture.size()
+            || before.streak == MAX_STREAK
+        {
+            return;
+        }
+        self.streak = before.streak + 1;
+        let refill = |levels: Levels, planes: [Plane; PACKINGS]| {
+            for (packing, mut bytes) in planes.into_iter().filter_map(OnceLock::into_inner) {
+                self.parts(levels, packing, &mut bytes)
+                    .into_par_iter()
+                    .for_each(|part| self.lay_out(part, packing));
+                self.planes[levels as usize][slot(packing)].get_or_init(|| (packing, bytes));
+            }
+        };
+        if before.planes.iter().flatten().any(|plane| plane.get().is_some()) {
+            let [first, smaller] = before.planes;
+            rayon::join(|| refill(Levels::Smaller, smaller), || refill(Levels::First, first));
+        }
+    }
+
+    /// Gives `plane` its length, and cuts it into runs of rows.
+    fn parts<'a>(&'a self, levels: Levels, packing: Packing, plane: &'a mut Vec<u8>) -> Vec<Part<'a>> {
         let levels = match levels {
             Levels::First => std::slice::from_ref(&*self.texture),
             Levels::Smaller => self.smaller.get_or_init(|| self.texture.smaller_levels().collect()),
         };
-        let texels: usize = levels.iter().map(|level| bordered_texels(level.size()) as usize).sum();
-        let length = (texels * packing.stride()).max(packing.span());
-        let mut pairs: Vec<[u8; 2]> = Vec::with_capacity(length / 2);
+        let length_of = |level: &Texture| bordered_texels(level.size()) as usize * packing.stride();
+        // A texture of one texel has no smaller levels, but every plane has a record.
+        let length = levels.iter().map(length_of).sum::<usize>().max(packing.span());
+        if plane.len() != length {
+            *plane = vec![0; length];
+        }
+        let mut rest = plane.as_mut_slice();
+        let mut parts = Vec::new();
         for level in levels {
-            self.for_each_row(level, |row, above| match (packing, level.texels()) {
+            let bytes = rest.split_off_mut(..length_of(level)).expect("the plane holds every level");
+            let row_bytes = (level.width() + BORDER_COLUMNS) as usize * packing.stride();
+            let rows = PART_BYTES.div_ceil(row_bytes);
+            let runs = bytes.chunks_mut(rows * row_bytes).zip((0..).step_by(rows));
+            parts.extend(runs.map(|(bytes, first_row)| Part { level, first_row, bytes }));
+        }
+        parts
+    }
+
+    fn lay_out(&self, Part { level, first_row, bytes }: Part, packing: Packing) {
+        let height = i64::from(level.height());
+        let layer_rows = height + i64::from(BORDER_ROWS);
+        let row_bytes = (level.width() + BORDER_COLUMNS) as usize * packing.stride();
+        let mut row = Vec::new();
+        let mut above = Vec::new();
+        for (out, number) in bytes.chunks_exact_mut(row_bytes).zip(first_row..) {
+            let layer = number / layer_rows;
+            let y = number % layer_rows - 1;
+            if number == first_row || y == -1 {
+                self.copy_row(level, layer, y, &mut row);
+            }
+            // Nothing reads above the top of the border.
+            self.copy_row(level, layer, (y + 1).min(height), &mut above);
+            let (pairs, _) = out.as_chunks_mut();
+            match (packing, level.texels()) {
                 (Packing::Stacks, _) | (_, Texels::Alpha8(_)) => {
-                    pairs.extend(row.iter().zip(above).map(|(&own, &above)| [own, above]));
+                    for (pair, (&own, &above)) in pairs.iter_mut().zip(row.iter().zip(&above)) {
+                        *pair = [own, above];
+                    }
                 }
                 (Packing::Pairs(channel), _) => {
                     // Whole words are shifted, because the compiler does not vectorise a load of every fourth byte.
                     let byte = |texel: &[u8; 4]| (u32::from_le_bytes(*texel) >> (8 * channel)) as u8;
                     let texels = row.as_chunks().0.iter().zip(above.as_chunks().0);
-                    pairs.extend(texels.map(|(own, above)| [byte(own), byte(above)]));
+                    for (pair, (own, above)) in pairs.iter_mut().zip(texels) {
+                        *pair = [byte(own), byte(above)];
+                    }
                 }
-                _ => pairs.extend_from_slice(row.as_chunks().0),
-            });
-        }
-        // A texture of one texel has no smaller levels, but every plane has a record.
-        pairs.resize(length / 2, [0; 2]);
-        pairs.into_flattened()
-    }
-
-    /// Calls `visit` on the bytes of each row of a level with its border, and on those of the row above.
-    fn for_each_row(&self, level: &Texture, mut visit: impl FnMut(&[u8], &[u8])) {
-        let [_, height, layers] = level.size().map(i64::from);
-        let mut row = Vec::new();
-        let mut above = Vec::new();
-        for layer in 0..layers {
-            self.copy_row(level, layer, -1, &mut row);
-            for y in 0..=height {
-                self.copy_row(level, layer, y, &mut above);
-                visit(&row, &above);
-                std::mem::swap(&mut row, &mut above);
+                _ => out.copy_from_slice(&row),
             }
-            // Nothing reads above the top of the border.
-            visit(&row, &row);
+            std::mem::swap(&mut row, &mut above);
         }
     }
 
@@ -124,6 +186,14 @@ impl Upload {
             copy(0, width);
         }
         (width..).take(BORDER_COLUMNS as usize - 1).for_each(|x| copy(x, 1));
+    }
+}
+
+fn slot(packing: Packing) -> usize {
+    match packing {
+        Packing::Pairs(channel) => usize::from(channel),
+        Packing::Stacks => 4,
+        Packing::Bytes | Packing::Shorts | Packing::Floats => 5,
     }
 }
 

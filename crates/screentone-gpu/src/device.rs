@@ -1,5 +1,6 @@
 //! Finding a GPU, waiting for it, and catching the errors that it reports.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -24,6 +25,14 @@ impl Device {
     /// The device that the whole process shares. It is opened at first use, and again once it has been lost.
     pub fn shared() -> Result<Arc<Self>, Error> {
         static SHARED: Mutex<Option<Arc<Device>>> = Mutex::new(None);
+        static OWNER: AtomicU32 = AtomicU32::new(0);
+        let process = std::process::id();
+        let owner = OWNER.compare_exchange(0, process, Ordering::Relaxed, Ordering::Relaxed);
+        if owner.is_err_and(|owner| owner != process) {
+            let reason =
+                "a driver cannot be used in a forked copy of a process that has used it; spawn a new process";
+            return Err(Error::Refused(reason.to_owned()));
+        }
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
         match shared.as_ref().filter(|device| device.lost.get().is_none()) {
             Some(device) => Ok(device.clone()),

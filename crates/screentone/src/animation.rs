@@ -78,19 +78,15 @@ impl Animation {
     pub fn following(inputs: &Inputs, seconds: Option<f64>, fps: Option<f64>) -> Result<Self, Error> {
         let start = inputs.seconds();
         inputs.schedule()?;
-        let message = match (seconds, inputs.length()) {
+        let length = match (seconds, inputs.length()) {
+            (Some(seconds), _) => Ok(seconds),
+            (None, Some(end)) if end > start => Ok(end - start),
+            (None, Some(end)) => Err(format!("the inputs end at {end:.3} s, before the time {start} s")),
             (None, None) => {
-                Some("an animation needs a length, and there is no clip or sound to give one".to_owned())
+                Err("an animation needs a length, and there is no clip or sound to give one".to_owned())
             }
-            (None, Some(end)) if end <= start => {
-                Some(format!("the inputs end at {end:.3} s, before the time {start} s"))
-            }
-            _ => None,
         };
-        if let Some(message) = message {
-            return Err(Error::new(ErrorKind::Input, message));
-        }
-        let length = seconds.or(inputs.length().map(|end| end - start)).unwrap_or_default();
+        let length = length.map_err(|message| Error::new(ErrorKind::Input, message))?;
         let clip = inputs.leading_clip(seconds.is_some()).filter(|_| fps.is_none());
         let rate = clip.map_or(fraction(fps.unwrap_or(Self::DEFAULT_FPS)), |clip| Ok(clip.rate()))?;
         let mut film = Self { has_chosen_length: seconds.is_some(), ..Self::at_rate(length, rate)? };
@@ -162,6 +158,11 @@ impl Animation {
             ));
         }
         Ok(Self { part: start..end.min(count), ..self })
+    }
+
+    /// The frames a second at which it is played. If it follows a clip of variable rate, this is their mean.
+    pub fn fps(&self) -> f64 {
+        f64::from(self.rate.0) / f64::from(self.rate.1)
     }
 
     /// The numbers of the frames to draw.

@@ -11,15 +11,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
 use crate::Error;
+use crate::process::PerProcess;
 
 /// As many as Linux follows before it calls them a loop.
 const MAX_LINKS: usize = 40;
 
 /// The temporary files that are being written.
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static UNFINISHED: PerProcess<Mutex<Vec<PathBuf>>> = PerProcess::new();
 
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    UNFINISHED.get().lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Writes a file whole or not at all; see [`Destination`].

@@ -18,8 +18,23 @@ pub(crate) struct Search {
     pub root: Option<PathBuf>,
     /// The last text for a path counts.
     pub unsaved: Vec<(PathBuf, String)>,
+    /// These are found without looking, wherever their source is.
+    pub relocated: Vec<Reference>,
     #[cfg(feature = "glsl")]
     pub decoding: screentone_media::Options,
+}
+
+/// A file that a source names, and where it was found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    /// The name of the source.
+    pub from: String,
+    /// The path as the source has it.
+    pub written: String,
+    /// The path as it was reached, which diagnostics show.
+    pub path: PathBuf,
+    /// Where its bytes are.
+    pub real: PathBuf,
 }
 
 /// The files of one load.
@@ -33,6 +48,7 @@ pub(crate) struct Disk<'a> {
     /// The name of each source by its real path, so that it has one name however it is reached.
     source_names: HashMap<PathBuf, String>,
     texts: HashMap<String, Arc<str>>,
+    pub references: Vec<Reference>,
     /// The sources and fonts that were read, as they were reached.
     pub sources_read: BTreeSet<PathBuf>,
     /// The same for images, volumes, clips and sounds.
@@ -64,6 +80,7 @@ impl<'a> Disk<'a> {
             found: HashMap::new(),
             source_names: HashMap::new(),
             texts: HashMap::new(),
+            references: Vec::new(),
             sources_read: BTreeSet::new(),
             media_read: BTreeSet::new(),
             #[cfg(feature = "glsl")]
@@ -116,6 +133,11 @@ impl<'a> Disk<'a> {
 
     /// Returns the path as it was reached, and with its links followed.
     fn look_up(&self, written: &str, from: &str) -> Result<(PathBuf, PathBuf), Error> {
+        if let Some(known) =
+            self.search.relocated.iter().find(|known| known.from == from && known.written == written)
+        {
+            return Ok((known.path.clone(), known.real.clone()));
+        }
         for folder in self.folders_for(from) {
             // A source that was written on Windows works everywhere.
             let path: PathBuf = folder.join(written.replace('\\', "/")).components().collect();
@@ -191,6 +213,12 @@ impl Files for Disk<'_> {
             };
             elsewhere.ok_or(error)
         })?;
+        self.references.push(Reference {
+            from: from.to_owned(),
+            written: written.to_owned(),
+            path: path.clone(),
+            real: real.clone(),
+        });
         let name = path.to_string_lossy().into_owned();
         if purpose == Purpose::Source {
             if let Some(known) = self.source_names.get(&real) {

@@ -39,7 +39,11 @@ impl Image {
 
     /// Writes it as a PNG with alpha.
     pub fn write_png(&self, out: impl Write) -> Result<(), Error> {
-        let canvas = Canvas { alpha: true, ..Canvas::new(self.width, self.height) };
+        let canvas = Canvas {
+            alpha: true,
+            pool: crate::process::spare_pool()?,
+            ..Canvas::new(self.width, self.height)
+        };
         let mut bands = Filled::new(&canvas, |rows, bytes| {
             bytes.copy_from_slice(&self.rgba[rows.start as usize * canvas.row_bytes()..][..bytes.len()]);
             Ok(())

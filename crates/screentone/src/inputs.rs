@@ -7,6 +7,7 @@ use screentone_load::text::suggestion;
 use screentone_load::{Cadence, Curve, Moment, MousePath, Timeline};
 use screentone_material::EvaluationError;
 
+use crate::process::{on_pool, spare_pool};
 use crate::{Control, Diagnostic, Error, ErrorKind, MousePoint, Setting, Shader, Theme};
 
 /// The size, the time and the values of one picture. [`Shader::inputs`] makes them.
@@ -167,7 +168,7 @@ impl Inputs {
     /// The same with the images that clips and sounds have then, which this decodes.
     pub(crate) fn shown(&self) -> Result<Moment<'_>, Error> {
         let mut moment = self.moment();
-        crate::render::Player::default().play(self, &mut moment, &|| false)?;
+        on_pool(spare_pool()?, || crate::render::Player::default().play(self, &mut moment, &|| false))?;
         Ok(moment)
     }
 

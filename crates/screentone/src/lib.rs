@@ -160,6 +160,7 @@ mod media;
 mod metadata;
 mod output;
 mod preset;
+mod process;
 mod progress;
 mod range;
 mod read;
@@ -168,6 +169,7 @@ mod sandbox;
 mod scene;
 mod setting;
 mod shader;
+mod stream;
 mod target;
 mod texels;
 #[cfg(feature = "glsl")]
@@ -183,6 +185,8 @@ pub use control::Control;
 #[cfg(feature = "glsl")]
 pub use date::Date;
 pub use destination::{Destination, write_file};
+#[doc(hidden)]
+pub use disk::Reference;
 pub use export::Export;
 #[cfg(feature = "glsl")]
 pub use host::Host;
@@ -216,10 +220,11 @@ pub use screentone_load::{Diagnostic, Ease, Error, ErrorKind, Label, Language, M
 pub use screentone_media::Pattern;
 pub use setting::{Key, Setting};
 pub use shader::{Cost, Shader};
+pub use stream::Stream;
 pub use target::Target;
 #[doc(hidden)]
 pub use target::{TargetInfo, TargetKind};
 #[cfg(feature = "glsl")]
-pub use texture::{Filter, Texture, Wrap};
+pub use texture::{Channel, Filter, Texture, Wrap};
 #[doc(hidden)]
 pub use trial::{LoopTrial, TrialResult};

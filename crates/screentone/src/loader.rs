@@ -146,7 +146,7 @@ impl Loader {
     ///
     /// The GLSL compiler is C++, and an oversized source can crash it or keep it running. So it runs in another
     /// process, which gets 5 s and 1 GiB. By default that is a second copy of your own program, which never reaches
-    /// its `main`. Name another only if Screentone is inside a shared library.
+    /// its `main`. If Screentone is inside a shared library, it is `screentone-worker` in that library's folder.
     #[cfg(feature = "glsl")]
     #[must_use]
     pub fn worker(mut self, program: impl Into<PathBuf>) -> Self {
@@ -204,6 +204,14 @@ impl Loader {
     #[must_use]
     pub fn unsaved(mut self, path: impl Into<PathBuf>, text: &str) -> Self {
         self.search.unsaved.push((path.into(), text.to_owned()));
+        self
+    }
+
+    /// Takes a file that a source names from the place that this gives.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn relocate(mut self, reference: crate::Reference) -> Self {
+        self.search.relocated.push(reference);
         self
     }
 

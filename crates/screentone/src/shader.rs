@@ -9,7 +9,7 @@ use screentone_material::{Limits, Material, Profile};
 
 #[cfg(feature = "glsl")]
 use crate::media::Programme;
-use crate::{Control, Diagnostic, Error, ErrorKind, Inputs, Language, Loader};
+use crate::{Control, Diagnostic, Error, ErrorKind, Inputs, Language, Loader, Reference};
 
 /// A source that compiled. Clones are cheap, and it can be shared between threads.
 #[derive(Clone)]
@@ -26,6 +26,7 @@ pub(crate) struct Loaded {
     /// The includes, passes and fonts that were read.
     source_files: Vec<PathBuf>,
     image_files: Vec<PathBuf>,
+    references: Arc<[Reference]>,
     #[cfg_attr(not(feature = "glsl"), expect(dead_code, reason = "it is empty"))]
     programme: Programme,
 }
@@ -88,13 +89,25 @@ impl Shader {
         let programme = Programme::of_source(&project, &disk.played);
         #[cfg(not(feature = "glsl"))]
         let programme = ();
-        Self::new(project, Vec::from_iter(disk.sources_read), Vec::from_iter(disk.media_read), programme)
+        Self::new(
+            project,
+            Vec::from_iter(disk.sources_read),
+            Vec::from_iter(disk.media_read),
+            disk.references.into(),
+            programme,
+        )
     }
 
     /// The same source with other inputs.
     #[cfg(feature = "glsl")]
     pub(crate) fn rebound(&self, project: Project, programme: Programme) -> Self {
-        Self::new(project, self.0.source_files.clone(), self.0.image_files.clone(), programme)
+        Self::new(
+            project,
+            self.0.source_files.clone(),
+            self.0.image_files.clone(),
+            self.0.references.clone(),
+            programme,
+        )
     }
 
     #[cfg(feature = "glsl")]
@@ -106,6 +119,7 @@ impl Shader {
         project: Project,
         source_files: Vec<PathBuf>,
         image_files: Vec<PathBuf>,
+        references: Arc<[Reference]>,
         programme: Programme,
     ) -> Self {
         Self(Arc::new(Loaded {
@@ -123,6 +137,7 @@ impl Shader {
             project,
             source_files,
             image_files,
+            references,
             programme,
         }))
     }
@@ -236,6 +251,12 @@ impl Shader {
     #[doc(hidden)]
     pub fn outline(&self) -> &crate::Outline {
         &self.project().outline
+    }
+
+    /// Each time that its sources name a file. With [`Loader::relocate`], it can be compiled on another machine.
+    #[doc(hidden)]
+    pub fn references(&self) -> &[Reference] {
+        &self.0.references
     }
 
     /// The files that lines such as `#iChannel0` have bound.

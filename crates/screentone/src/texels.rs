@@ -18,7 +18,8 @@ pub(crate) fn write_png(texture: &Texture, out: impl Write) -> Result<(), Error>
         return Err(Error::new(ErrorKind::Input, message));
     }
     let [width, height, layers] = texture.size();
-    let canvas = Canvas { alpha: true, ..Canvas::new(width, height * layers) };
+    let canvas =
+        Canvas { alpha: true, pool: crate::process::spare_pool()?, ..Canvas::new(width, height * layers) };
     let mut bands = Filled::new(&canvas, |rows, bytes| {
         copy_rows(texture, rows, bytes);
         Ok(())

@@ -5,11 +5,49 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use screentone_ir::{self as ir, Channel, Texels};
+use rayon::prelude::*;
+use screentone_ir::{self as ir, Texels};
 use screentone_load::Sampling;
-use screentone_media::image::{self, bottom_up, too_large};
+use screentone_media::image::{self, too_large};
 
+use crate::process::{on_pool, spare_pool};
 use crate::{Error, ErrorKind, read};
+
+/// Fewer texels than this are copied sooner than another thread is woken.
+const TEXELS_A_TASK: usize = 1 << 16;
+
+/// A type that one channel of a texture can have: `u8`, `u16` or `f32`.
+pub trait Channel: bytemuck::Pod + Send + Sync {
+    /// The number that a shader reads as 1.
+    const ONE: Self;
+
+    #[doc(hidden)]
+    fn texels(texels: Vec<[Self; 4]>) -> Texels;
+}
+
+impl Channel for u8 {
+    const ONE: Self = Self::MAX;
+
+    fn texels(texels: Vec<[Self; 4]>) -> Texels {
+        Texels::Rgba8(texels)
+    }
+}
+
+impl Channel for u16 {
+    const ONE: Self = Self::MAX;
+
+    fn texels(texels: Vec<[Self; 4]>) -> Texels {
+        Texels::Rgba16(texels)
+    }
+}
+
+impl Channel for f32 {
+    const ONE: Self = 1.0;
+
+    fn texels(texels: Vec<[Self; 4]>) -> Texels {
+        Texels::Rgba32(texels)
+    }
+}
 
 /// How a sample between texels is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,39 +103,68 @@ impl Texture {
 
     /// Makes a texture from four bytes a pixel, top row first.
     pub fn from_rgba(width: u32, height: u32, rgba: &[u8]) -> Result<Self, Error> {
-        Self::from_channels(width, height, rgba, Texels::Rgba8)
+        Self::from_channels(width, height, rgba)
     }
 
     /// Makes a texture from four 16-bit numbers a pixel, top row first. The shader reads 65,535 as 1.
     pub fn from_rgba16(width: u32, height: u32, rgba: &[u16]) -> Result<Self, Error> {
-        Self::from_channels(width, height, rgba, Texels::Rgba16)
+        Self::from_channels(width, height, rgba)
     }
 
     /// Makes a texture from four floats a pixel, top row first. The shader reads them as they are, with no clamp.
     pub fn from_rgba_f32(width: u32, height: u32, rgba: &[f32]) -> Result<Self, Error> {
-        Self::from_channels(width, height, rgba, Texels::Rgba32)
+        Self::from_channels(width, height, rgba)
     }
 
-    fn from_channels<T: Copy>(
+    /// Makes a texture from pixels of any layout, with no copy in between. `fill` is given the number of a row from the
+    /// top, and the place for its red, green, blue and alpha. It is called on all cores.
+    ///
+    /// ```
+    /// let grey = [[0_u8, 128], [255, 64]];
+    /// let texture = screentone::Texture::from_rows(2, 2, |row, pixels: &mut [[u8; 4]]| {
+    ///     for (pixel, level) in pixels.iter_mut().zip(grey[row]) {
+    ///         *pixel = [level, level, level, 255];
+    ///     }
+    /// })?;
+    /// assert_eq!(texture.size(), (2, 2));
+    /// # Ok::<(), screentone::Error>(())
+    /// ```
+    pub fn from_rows<T: Channel>(
         width: u32,
         height: u32,
-        channels: &[T],
-        texels: fn(Vec<[T; 4]>) -> Texels,
+        fill: impl Fn(usize, &mut [[T; 4]]) + Sync,
     ) -> Result<Self, Error> {
         if width.max(height) > Self::MAX_SIDE {
             return Err(too_large("the texture"));
         }
-        let mismatch = || {
+        if width.min(height) == 0 {
+            return Err(Error::new(
+                ErrorKind::Input,
+                format!("a texture of {width}x{height} pixels is empty"),
+            ));
+        }
+        let mut texels = bytemuck::allocation::try_zeroed_vec((width * height) as usize).map_err(|()| {
+            Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} texels"))
+        })?;
+        let rows = texels.par_rchunks_exact_mut(width as usize).enumerate();
+        let rows = rows.with_min_len(TEXELS_A_TASK.div_ceil(width as usize));
+        on_pool(spare_pool()?, || rows.for_each(|(row, pixels)| fill(row, pixels)));
+        Ok(Self::new(ir::Texture::new(width, height, T::texels(texels)).expect("it fits its size")))
+    }
+
+    fn from_channels<T: Channel>(width: u32, height: u32, channels: &[T]) -> Result<Self, Error> {
+        if width.max(height) > Self::MAX_SIDE {
+            return Err(too_large("the texture"));
+        }
+        if channels.is_empty() || channels.len() != 4 * (width * height) as usize {
             let unit = if size_of::<T>() == 1 { "bytes" } else { "numbers" };
             let message = format!("{} {unit} are not a texture of {width}x{height} pixels", channels.len());
-            Error::new(ErrorKind::Input, message)
-        };
-        if channels.len() != 4 * (width * height) as usize {
-            return Err(mismatch());
+            return Err(Error::new(ErrorKind::Input, message));
         }
-        ir::Texture::new(width, height, texels(bottom_up(channels, width)))
-            .map(Self::new)
-            .ok_or_else(mismatch)
+        let (all, _) = channels.as_chunks();
+        Self::from_rows(width, height, |row, pixels| {
+            pixels.copy_from_slice(&all[row * pixels.len()..][..pixels.len()])
+        })
     }
 
     fn new(texture: ir::Texture) -> Self {
@@ -124,7 +191,7 @@ impl Texture {
     }
 
     /// Whatever has not been chosen for it is as `usual` has it.
-    pub(crate) fn channel(&self, usual: Sampling) -> Channel {
+    pub(crate) fn channel(&self, usual: Sampling) -> ir::Channel {
         self.style.over(usual).of(ir::Source::Texture(self.texture.clone()))
     }
 }

@@ -164,7 +164,8 @@ impl Renderer {
         if channels.images != self.channels.images {
             self.replace_kernels(Kernels::new(&channels, self.options)?);
         }
-        self.channels = channels;
+        let before = std::mem::replace(&mut self.channels, channels);
+        self.channels.follow(before);
         Ok(())
     }
 

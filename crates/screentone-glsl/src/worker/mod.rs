@@ -4,6 +4,7 @@
 //! for each include and is answered, and gives its result. On Unix it then says that it is idle, and any answer makes
 //! it ready again.
 
+mod beside;
 mod child;
 #[cfg(unix)]
 mod fork_server;
@@ -36,7 +37,8 @@ const OUT_OF_TIME: i32 = 3;
 /// Where glslang runs.
 #[derive(Clone, Debug, Default)]
 pub enum Worker {
-    /// It runs in another copy of this program. Any program that links this crate can be a worker.
+    /// It runs in another copy of this program, since any program that links this crate can be a worker. A shared
+    /// library has `screentone-worker` beside it instead.
     #[default]
     ThisProgram,
     /// It runs in this other program.
@@ -50,7 +52,7 @@ impl Worker {
         match self {
             Self::ThisProgram => {
                 let program = startup::own_program().map_err(|reason| {
-                    let hint = "name the `screentone` command as one with `Loader::worker`";
+                    let hint = "install the whole package, or in Rust name the `screentone` command with `Loader::worker`";
                     Diagnostic::error(
                         Code::Input,
                         Place::START,

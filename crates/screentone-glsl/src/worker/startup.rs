@@ -36,10 +36,10 @@ unsafe extern "C" fn before_main(first: Word, second: Word, third: Word, fourth:
     child::serve()
 }
 
-/// The path that starts another copy of this program, or why that copy could not be a worker.
+/// The path that starts another copy of this program or, from a shared library, its worker; or why there is neither.
 pub fn own_program() -> Result<PathBuf, String> {
     if !system::is_in_executable() {
-        return Err("Screentone is part of a shared library here, and not of the program itself".to_owned());
+        return super::beside::worker();
     }
     match std::env::current_exe() {
         // An upgrade may have replaced the file. This link still leads to the program that is running.

@@ -45,6 +45,8 @@ pub struct Timeline {
     pub cadence: Option<Cadence>,
     /// The times of the first and the last frame of the film that is being drawn, if one is.
     pub film: Option<[f64; 2]>,
+    /// If the picture is the next of a live stream, whose earlier inputs are gone, this is its step.
+    pub live_step: Option<u32>,
     /// How a transition joins its clips.
     pub joins: Joins,
     /// Where the mouse goes, unless a provided uniform has been set to another place.
@@ -111,6 +113,7 @@ impl Timeline {
             rate: DEFAULT_STEP_RATE,
             cadence: None,
             film: None,
+            live_step: None,
             joins: Joins::default(),
             mouse: None,
             theme: Theme::default(),

@@ -33,7 +33,12 @@ pub struct Moment<'a> {
 impl Timeline {
     /// The moment at a time. With buffers it is that of the nearest step, so that time moves in whole steps.
     pub fn at<'a>(&'a self, project: &'a Project, seconds: f64) -> Moment<'a> {
-        Moment::new(project, self, self.drawn_time(project, seconds), self.step_at(seconds).max(0.0))
+        match self.live_step {
+            Some(step) => Moment::new(project, self, seconds, step.into()),
+            None => {
+                Moment::new(project, self, self.drawn_time(project, seconds), self.step_at(seconds).max(0.0))
+            }
+        }
     }
 
     fn drawn_time(&self, project: &Project, seconds: f64) -> f64 {
@@ -94,7 +99,9 @@ impl<'a> Moment<'a> {
 
     /// How far its time may lie before that of the frame which it is drawn for, since buffers move in whole steps.
     pub fn rounding(&self) -> f64 {
-        let is_exact = self.pipeline.buffers.is_empty() || self.timeline.uneven_steps().is_some();
+        let is_exact = self.pipeline.buffers.is_empty()
+            || self.timeline.uneven_steps().is_some()
+            || self.timeline.live_step.is_some();
         if is_exact { 0.0 } else { 0.5 / self.timeline.step_rate() }
     }
 
@@ -125,6 +132,9 @@ impl<'a> Moment<'a> {
 
     /// Whether a change that is due at a time has been made.
     pub(super) fn has_reached(&self, seconds: f64) -> bool {
+        if self.timeline.live_step.is_some() {
+            return seconds <= self.seconds;
+        }
         self.timeline.step_at(seconds) <= self.step
     }
 
@@ -180,6 +190,9 @@ impl<'a> Moment<'a> {
 
     /// The one step at which the event of this index is true, if it is set at this moment.
     pub(super) fn event_step(&self, index: usize) -> Option<f64> {
+        if self.timeline.live_step.is_some() {
+            return (self.setting(index) == [1.0]).then_some(self.step);
+        }
         let changed_at = self.timeline.controls[index].track.changed_at(|seconds| self.has_reached(seconds));
         let first = self.timeline.start_time.unwrap_or(self.timeline.first_seconds);
         Some(self.timeline.step_at(changed_at.unwrap_or(first)).max(0.0))
@@ -301,8 +314,9 @@ impl<'a> Moment<'a> {
 
     /// The value of a term in a pass, if it is overridden or takes no arithmetic.
     pub fn known(&self, pass: usize, term: &Formula) -> Option<f64> {
+        let counts_steps = self.timeline.uneven_steps().is_some() || self.timeline.live_step.is_some();
         self.overridden(term).or_else(|| match term {
-            _ if self.timeline.uneven_steps().is_some() && *term == Formula::step() => Some(self.step),
+            _ if counts_steps && *term == Formula::step() => Some(self.step),
             Formula::Read { signal, part } => Some(self.signal(pass, *signal)[*part]),
             Formula::Image { sampler, part: Formula::POSITION } => Some(self.position(pass, sampler)),
             Formula::Image { sampler, part } => Some(self.image_size(pass, sampler)[*part].into()),

@@ -13,6 +13,8 @@ use crate::Binding;
 pub struct Past {
     sizes: Vec<[u32; 2]>,
     rate: f64,
+    /// The step and the time of a live stream's picture, whose buffers no replay could make again.
+    live: Option<(u32, f64)>,
     cadence: Option<Cadence>,
     /// These are the curves that buffers may follow, and the film if any value depends on where that ends.
     curves: Vec<Curve>,
@@ -66,6 +68,7 @@ impl Moment<'_> {
         Past {
             sizes: self.buffer_sizes(),
             rate: timeline.step_rate(),
+            live: timeline.live_step.map(|step| (step, timeline.first_seconds)),
             cadence: timeline.cadence.clone(),
             curves,
             film: timeline.film.filter(|_| spans_film),

@@ -9,12 +9,13 @@ use screentone_media::{Analyser, Clip, ClipReader, Stop};
 
 use super::reel::Cue;
 use super::{Media, Source, driven};
+use crate::process::Uninherited;
 use crate::{Error, Inputs, Shader};
 
 /// The decoders that a renderer has running. Each is dropped, and its ffmpeg with it, once a step does not use it.
 #[derive(Default)]
 pub struct Player {
-    decks: Vec<Deck>,
+    decks: Uninherited<Vec<Deck>>,
 }
 
 /// What tells one deck from another. Each holds what it is the address of, so no address is used again meanwhile.
@@ -65,12 +66,13 @@ fn frame_for(moment: &Moment, clip: &Clip, seconds: f64) -> f64 {
 
 impl Player {
     fn deck(&mut self, key: Key, shader: &Shader) -> &mut Deck {
-        let position = self.decks.iter().position(|deck| deck.key == key).unwrap_or(self.decks.len());
-        if position == self.decks.len() {
+        let decks = self.decks.get_mut();
+        let position = decks.iter().position(|deck| deck.key == key).unwrap_or(decks.len());
+        if position == decks.len() {
             let _shader = shader.clone();
-            self.decks.push(Deck { key, _shader, reader: None, analyser: None, made: None, is_used: true });
+            decks.push(Deck { key, _shader, reader: None, analyser: None, made: None, is_used: true });
         }
-        let deck = &mut self.decks[position];
+        let deck = &mut decks[position];
         deck.is_used = true;
         deck
     }
@@ -86,9 +88,11 @@ impl Player {
                 |cue: &Cue| if shader.programme().reel.is_some() { 0.0 } else { cue.sides[0].0 as f64 };
             let progress =
                 cue.as_ref().map(|cue| cue.progress.unwrap_or(resting(cue))).or(moment.share_of_film());
-            progress.into_iter().for_each(|progress| moment.drive(transition.progress, progress));
+            if let Some(progress) = progress {
+                moment.drive(transition.progress, progress);
+            }
         }
-        self.decks.iter_mut().for_each(|deck| deck.is_used = false);
+        self.decks.get_mut().iter_mut().for_each(|deck| deck.is_used = false);
         for stream in &shader.programme().streams {
             let (pass, sampler) = stream.place;
             if !moment.is_unchanged(pass, sampler) {
@@ -124,7 +128,7 @@ impl Player {
             };
             moment.play(pass, sampler, image, position);
         }
-        self.decks.retain(|deck| deck.is_used);
+        self.decks.get_mut().retain(|deck| deck.is_used);
         Ok(())
     }
 

@@ -53,7 +53,8 @@ pub fn validate(moment: &Moment) -> Result<(), Error> {
     if rate <= 0.0 {
         return Err(Error::uniform(format!("buffers need a frame rate above 0, not {rate}")));
     }
-    if pipeline.has_feedback() && moment.step() >= Animation::MAX_FRAMES.into() {
+    let replays = pipeline.has_feedback() && moment.timeline.live_step.is_none();
+    if replays && moment.step() >= Animation::MAX_FRAMES.into() {
         let limit = Animation::MAX_FRAMES;
         let message =
             format!("each frame needs the one before, and this time lies past the limit of {limit} frames");
@@ -84,7 +85,8 @@ impl History {
         let held = if may_resume { self.resumable(first) } else { None };
         let start = held.map_or(0, |step| u64::from(step) + 1);
         let steps = (last.step() as u64).saturating_add(1).saturating_sub(start);
-        let steps = if first.pipeline.has_feedback() { steps } else { steps.min(pictures) };
+        let replays = first.pipeline.has_feedback() && first.timeline.live_step.is_none();
+        let steps = if replays { steps } else { steps.min(pictures) };
         steps.saturating_mul(first.buffer_sizes().iter().map(|&[_, height]| u64::from(height)).sum())
     }
 
@@ -103,7 +105,13 @@ impl History {
         if held != Some(wanted) {
             let sizes = moment.buffer_sizes();
             let has_sizes = self.reached.take().is_some_and(|reached| reached.sizes == sizes);
-            if moment.pipeline.has_feedback() {
+            if moment.timeline.live_step.is_some() {
+                if !has_sizes || wanted == 0 {
+                    self.engine.reset(&sizes)?;
+                }
+                play(moment)?;
+                self.step(moment, rows_drawn, stop)?;
+            } else if moment.pipeline.has_feedback() {
                 if held.is_none() {
                     self.engine.reset(&sizes)?;
                 }

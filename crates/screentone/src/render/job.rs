@@ -21,6 +21,8 @@ pub struct Job<'a> {
     /// The inputs of the first frame.
     pub inputs: &'a Inputs,
     pub resolve: Option<cpu::Resolve>,
+    /// With none, the work is done on the present rayon pool.
+    pub pool: Option<&'a rayon::ThreadPool>,
     /// This is thrown by the user's switch, or at the deadline.
     pub stop: &'a cpu::Cancel,
 }
@@ -40,7 +42,7 @@ impl Job<'_> {
         bytes: &mut [u8],
     ) -> Result<(), Error> {
         let nans = Mutex::default();
-        let Renderer { pool, settings, .. } = self.renderer;
+        let settings = &self.renderer.settings;
         let (width, height) = inputs.pixel_size();
         #[cfg(feature = "glsl")]
         let resting = inputs.resting()?;
@@ -72,7 +74,7 @@ impl Job<'_> {
             let drawn = history.engine.draw(frame, rows, bytes, self.stop);
             drawn.map_err(|error| moment.project.place_error(pass, error))
         };
-        let drawn = if let Some(pool) = pool { pool.install(draw) } else { draw() };
+        let drawn = crate::process::on_pool(self.pool, draw);
         if let Some(number) = number {
             let mut total = self.renderer.nans.lock().unwrap_or_else(PoisonError::into_inner);
             NanPixels::add(&mut total, number, nans.into_inner().unwrap_or_else(PoisonError::into_inner));

@@ -21,6 +21,21 @@ impl Renderer {
         self.fill(inputs, Pixel::Rounded8, rgba)
     }
 
+    /// As [`Self::render`], with four 16-bit numbers a pixel, as a PNG of that depth holds them.
+    pub fn render_16(&mut self, inputs: &Inputs) -> Result<Vec<u16>, Error> {
+        let mut rgba = allocate(inputs)?;
+        self.render_16_into(inputs, &mut rgba)?;
+        Ok(rgba)
+    }
+
+    /// As [`Self::render_16`], into a buffer of exactly four numbers a pixel.
+    pub fn render_16_into(&mut self, inputs: &Inputs, rgba: &mut [u16]) -> Result<(), Error> {
+        validate_length(inputs, rgba.len(), "numbers")?;
+        self.fill(inputs, Pixel::Rounded16, bytemuck::cast_slice_mut(rgba))?;
+        rgba.iter_mut().for_each(|channel| *channel = u16::from_be(*channel));
+        Ok(())
+    }
+
     /// Draws a picture as four floats a pixel, top row first.
     ///
     /// They are what [`Self::render`] clamps and rounds, with 1 for its 255. So they are encoded for display, and a GLSL
@@ -55,19 +70,14 @@ fn channel_count(inputs: &Inputs) -> u64 {
 }
 
 /// Makes room for a picture, unless it would be refused anyway.
-fn allocate<T: Clone + Default>(inputs: &Inputs) -> Result<Vec<T>, Error> {
+fn allocate<T: bytemuck::Zeroable>(inputs: &Inputs) -> Result<Vec<T>, Error> {
     history::validate(&inputs.moment())?;
     let length = usize::try_from(channel_count(inputs)).unwrap_or(usize::MAX);
-    let mut channels = Vec::new();
-    if channels.try_reserve_exact(length).is_err() {
+    // New pages are zero already, and are then first touched by the threads that draw.
+    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
         let (width, height) = inputs.pixel_size();
-        return Err(Error::new(
-            ErrorKind::Budget,
-            format!("there is not enough memory for {width}x{height} pixels"),
-        ));
-    }
-    channels.resize(length, T::default());
-    Ok(channels)
+        Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} pixels"))
+    })
 }
 
 fn validate_length(inputs: &Inputs, length: usize, unit: &str) -> Result<(), Error> {

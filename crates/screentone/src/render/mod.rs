@@ -14,13 +14,15 @@ mod soundtrack;
 mod write;
 
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::str::FromStr;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use screentone_cpu as cpu;
 
 #[cfg(feature = "glsl")]
 pub(crate) use crate::media::Player;
+use crate::process::{Uninherited, spare_pool, start_pool};
 use crate::{Error, ErrorKind, Inputs, Language, Progress, Shader};
 use engine::Engine;
 pub(crate) use engine::cpu_error;
@@ -96,6 +98,19 @@ impl fmt::Display for Backend {
             Some(backend) => backend.fmt(f),
             None => f.write_str("gpu"),
         }
+    }
+}
+
+/// Reads a name as it displays.
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let all = [Self::Auto, Self::Avx512, Self::Avx2, Self::Neon, Self::Portable, Self::Gpu];
+        all.into_iter().find(|backend| backend.to_string() == name).ok_or_else(|| {
+            let names = all.map(|backend| format!("`{backend}`")).join(", ");
+            Error::new(ErrorKind::Input, format!("there is no back end `{name}`; there are {names}"))
+        })
     }
 }
 
@@ -197,12 +212,17 @@ impl RendererBuilder {
                 format!("the samples a side must be from 1 to {}, not {}", Self::MAX_SAMPLES, self.samples);
             return Err(Error::new(ErrorKind::Input, message));
         }
-        let pool = self.threads.map(thread_pool).transpose()?;
+        let mut pool = Uninherited::default();
+        pool.get_or_try_init(|| self.own_pool())?;
         let (engine, backend) = self.engine()?;
         let adapter = engine.adapter().map(str::to_owned);
         let state =
             Mutex::new(State { history: History::new(engine), resting: None, player: Player::default() });
         Ok(Renderer { state, adapter, pool, nans: Mutex::default(), settings: Self { backend, ..self } })
+    }
+
+    fn own_pool(&self) -> Result<Option<Arc<rayon::ThreadPool>>, Error> {
+        self.threads.map(|threads| thread_pool(threads).map(Arc::new)).transpose()
     }
 
     fn engine(&self) -> Result<(Box<dyn Engine>, Backend), Error> {
@@ -293,20 +313,19 @@ fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
     }
     // Idle threads search one another for work, so a crowd of them on a few cores costs seconds and gains nothing.
     let cores = std::thread::available_parallelism().map_or(threads, usize::from);
-    let threads = threads.min(cores * MAX_THREADS_A_CORE);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Error::new(ErrorKind::Backend, format!("cannot start {threads} threads: {error}")))
+    start_pool(threads.min(cores * MAX_THREADS_A_CORE))
 }
 
 /// A shader, compiled for a back end. Keep it to draw many pictures.
 ///
 /// It keeps the buffers of the last frame that it drew. A later frame carries on from there, if its [`Inputs`] agree on
 /// the steps that are already drawn. The picture is the same either way. It keeps its place in each clip and sound
-/// too, and ends their decoders when it is dropped.
+/// too, and ends their decoders when it is dropped. In a forked copy of the process it starts threads and decoders of
+/// its own.
 pub struct Renderer {
     state: Mutex<State>,
     adapter: Option<String>,
-    pool: Option<rayon::ThreadPool>,
+    pool: Uninherited<Option<Arc<rayon::ThreadPool>>>,
     nans: Mutex<Option<NanPixels>>,
     settings: RendererBuilder,
 }
@@ -357,6 +376,11 @@ impl Renderer {
         *self.nans.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Ends its decoders, and lets go of their files. A later frame of a clip starts them again.
+    pub fn close_media(&mut self) {
+        self.state.get_mut().unwrap_or_else(PoisonError::into_inner).player = Player::default();
+    }
+
     /// How many kernels it has compiled, by which a test can tell an upload from a compile without timing either.
     #[doc(hidden)]
     pub fn kernels_compiled(&self) -> u64 {
@@ -381,7 +405,12 @@ impl Renderer {
         history::validate(&inputs.moment())?;
         let resolve = self.settings.resolve(pixel);
         let RendererBuilder { timeout, cancel, .. } = &self.settings;
-        let run = |stop: &cpu::Cancel| work(&Job { renderer: self, inputs, resolve, stop });
+        let own_pool = self.pool.get_or_try_init(|| self.settings.own_pool())?.clone();
+        let pool = match &own_pool {
+            Some(pool) => Some(&**pool),
+            None => spare_pool()?,
+        };
+        let run = |stop: &cpu::Cancel| work(&Job { renderer: self, inputs, resolve, pool, stop });
         match timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
             Some(deadline) => cancel.0.until(deadline, run),
             None => run(&cancel.0),

@@ -55,7 +55,7 @@ impl<'a> SoundPass<'a> {
         // Tiles begin at the same samples whatever is asked for, so that parts of a film agree with the whole.
         let tiles = first as usize / TILE_SAMPLES..(end as usize).div_ceil(TILE_SAMPLES);
         let draw = || tiles.into_par_iter().map(|tile| self.tile(tile)).collect::<Vec<_>>();
-        let drawn = if let Some(pool) = &self.job.renderer.pool { pool.install(draw) } else { draw() };
+        let drawn = crate::process::on_pool(self.job.pool, draw);
         let drawn = drawn.into_iter().collect::<Result<Vec<_>, _>>()?;
         let pixels = drawn.iter().flat_map(|tile| tile.rchunks(TILE[0] as usize).flatten());
         for (sample, pixel) in out.iter_mut().zip(pixels.skip(first as usize % TILE_SAMPLES)) {

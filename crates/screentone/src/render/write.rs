@@ -201,7 +201,7 @@ impl Job<'_> {
             alpha: self.renderer.settings.alpha,
             dpi: output.dpi,
             effort: output.effort(),
-            pool: self.renderer.pool.as_ref(),
+            pool: self.pool,
             ..Canvas::new(width, height)
         }
     }

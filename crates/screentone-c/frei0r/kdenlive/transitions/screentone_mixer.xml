@@ -1,0 +1,32 @@
+<?xml version="1.0"?>
+<!DOCTYPE kpartgui>
+<transition tag="frei0r.screentone_mixer" id="frei0r.screentone_mixer">
+  <name>Screentone</name>
+  <description>Joins two clips with a shader</description>
+  <author>Screentone</author>
+  <parameter type="url" name="shader" default="cube" filter="*.glsl *.frag *.fs *.tone *.json|Shaders">
+    <name>Shader or preset</name>
+  </parameter>
+  <parameter type="animated" name="progress" default="0=0;%out=1" min="0" max="1000" factor="1000">
+    <name>Progress</name>
+  </parameter>
+  <parameter type="keywords" name="values" default="" paramlist="$1;$2;$3;$4">
+    <name>Values</name>
+    <paramlistdisplay>slider 1,slider 2,slider 3,slider 4</paramlistdisplay>
+  </parameter>
+  <parameter type="animated" name="slider1" default="0.5" min="0" max="1000" factor="1000">
+    <name>Slider $1</name>
+  </parameter>
+  <parameter type="animated" name="slider2" default="0.5" min="0" max="1000" factor="1000">
+    <name>Slider $2</name>
+  </parameter>
+  <parameter type="animated" name="slider3" default="0.5" min="0" max="1000" factor="1000">
+    <name>Slider $3</name>
+  </parameter>
+  <parameter type="animated" name="slider4" default="0.5" min="0" max="1000" factor="1000">
+    <name>Slider $4</name>
+  </parameter>
+  <parameter type="bool" name="alpha" default="0">
+    <name>Use the shader's alpha</name>
+  </parameter>
+</transition>
