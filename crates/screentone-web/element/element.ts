@@ -9,7 +9,7 @@ import { MEDIA, type MediaScript } from "./media-link.ts";
 import { Settings } from "./settings.ts";
 import { Shell } from "./shell.ts";
 import { checked, fetched, inline, ofMaterial, type Source } from "./source.ts";
-import { decimal } from "./values.ts";
+import { controlOf, decimal } from "./values.ts";
 
 /** The attributes that cap the work, each with its default and its greatest value. */
 const CAPS = { "max-pixel-ratio": [2, 16], "max-fps": [60, 1000], "max-steps": [65_536, 1_000_000] } as const;
@@ -69,6 +69,9 @@ export class ScreentoneElement extends HTMLElement {
   #wasPaused?: boolean;
   /** While the player is not loaded, the time that it will start from; `null` for the attribute's or the bundle's. */
   #time?: number | null;
+  #inputs: unknown;
+  /** Whether it has said that its inputs need the second script. */
+  #hasAskedForMedia?: boolean;
   /** In the order of `CAPS`. */
   #caps: number[] = [];
 
@@ -104,6 +107,7 @@ export class ScreentoneElement extends HTMLElement {
     };
     this.#reducedMotion.addEventListener("change", motionChanged, { signal });
     this.ownerDocument.addEventListener("visibilitychange", () => this.#update(), { signal });
+    this.ownerDocument.addEventListener("readystatechange", () => this.#update(), { signal });
     this.#intersections.observe(this.#shell.picture);
     this.#shell.adoptStyle();
     this.#flush();
@@ -182,6 +186,16 @@ export class ScreentoneElement extends HTMLElement {
   set uniforms(values: Record<string, unknown> | string | null) {
     if (typeof values === "string") this.#reflect("uniforms", values);
     else for (const [name, value] of Object.entries(values ?? {})) this.#settings.set(name, value);
+  }
+
+  /** The second script takes this over. Without that, it only lets the element say what is missing. */
+  get inputs(): unknown {
+    return this.#inputs;
+  }
+
+  set inputs(inputs: unknown) {
+    this.#inputs = inputs;
+    this.#update();
   }
 
   get time(): number {
@@ -376,6 +390,18 @@ export class ScreentoneElement extends HTMLElement {
     const isSeen = this.isConnected && this.#isOnScreen && !this.ownerDocument.hidden;
     if (bundle && isSeen && this.#stage === Stage.Empty && !this.#isSearching) void this.#start(bundle);
     const media = customElements.get(MEDIA) as MediaScript | undefined;
+    // Until the page has loaded, the second script may be on its way. A shader's own uniform may have this name too.
+    if (
+      !media &&
+      !this.#hasAskedForMedia &&
+      this.ownerDocument.readyState === "complete" &&
+      (this.#inputs || this.getAttribute("inputs")) &&
+      bundle &&
+      !controlOf("inputs", bundle.controls)
+    ) {
+      this.#hasAskedForMedia = true;
+      this.#report("error", "inputs needs screentone-media.js.");
+    }
     const moves = media?.update(this, view, () => this.#update()) || (!!bundle && isAnimated(bundle));
     view.isSuspended = !isSeen;
     [view.maxPixelRatio = 0, view.maxFps = 0, view.budget = 0] = this.#caps;

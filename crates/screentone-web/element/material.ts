@@ -20,11 +20,11 @@ export class NoCompiler extends Error {}
 export async function compiled(source: string): Promise<[Bundle, warnings: string[]]> {
   // The package may come later in the page.
   if (document.readyState !== "complete") {
-    const loaded = new Promise((resolve) => addEventListener("load", resolve, { once: true }));
+    const loaded = new Promise((resolve) => addEventListener("load", resolve));
     await Promise.race([loaded, customElements.whenDefined(COMPILER)]);
   }
   const compiler = customElements.get(COMPILER) as Compiler | undefined;
-  if (!compiler) throw new NoCompiler("Material source needs the npm package “screentone”. Load it, or use a bundle.");
+  if (!compiler) throw new NoCompiler("Material source needs the npm package “screentone”.");
   const { bundle, diagnostics } = compiler.compile(source);
   const warnings = diagnostics.map(({ message }) => message);
   if (!bundle) throw new Error(warnings.join("\n"));

@@ -63,11 +63,12 @@ export class Settings {
     }
     this.#bundle = bundle;
     this.values = new Map();
+    // The element's own `inputs` gives way to a uniform of that name.
     this.#properties = this.#controls
       .map(({ name }) => name)
-      .filter((name) => !(name in element.constructor.prototype));
+      .filter((name) => name === "inputs" || !(name in element.constructor.prototype));
     for (const name of this.#properties) {
-      if (Object.hasOwn(element, name)) this.#given.set(name, element[name]);
+      if (element[name] !== undefined) this.#given.set(name, element[name]);
       const get = () => this.#get(name);
       const set = (value: unknown) => this.set(name, value);
       Object.defineProperty(element, name, { get, set, configurable: true, enumerable: true });

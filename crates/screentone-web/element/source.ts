@@ -90,7 +90,7 @@ export function parsed(json: string, name: string): Bundle {
 /** The package may be newer than this script, so its bundle is checked like any other. */
 export async function ofMaterial(source: string): Promise<Source> {
   const [bundle, warnings] = await compiled(source);
-  return { bundle: checked(bundle, "The compiled material"), base: "", warnings };
+  return { bundle: checked(bundle, "The bundle"), base: "", warnings };
 }
 
 /** By URL, the requests under way, which elements share. Keeping answers is left to the browser's cache. */
@@ -106,7 +106,7 @@ export async function fetched(src: string, base: string): Promise<Source> {
 async function download(url: string, src: string): Promise<Source> {
   const name = url.startsWith("data:") ? "The bundle" : `“${src}”`;
   const unreachable = (): never => {
-    const reason = url.startsWith("file:") ? "a page must be on a web server to fetch it" : "the request failed";
+    const reason = url.startsWith("file:") ? "it needs a web server" : "the request failed";
     throw new Error(`${name} cannot be loaded: ${reason}.`);
   };
   const response = await fetch(url).catch(unreachable);
@@ -121,7 +121,7 @@ export async function inline(element: Element): Promise<Source | null> {
   const { ownerDocument } = element;
   // Until the parser is past the element, its children may be missing or cut short.
   if (ownerDocument.readyState === "loading") {
-    await new Promise((resolve) => ownerDocument.addEventListener("readystatechange", resolve, { once: true }));
+    await new Promise((resolve) => ownerDocument.addEventListener("readystatechange", resolve));
   }
   const script = element.querySelector(':scope>script:is([type="application/json"],[type="text/screentone"])');
   if (script?.matches('[type="text/screentone"]')) return ofMaterial(script.textContent);

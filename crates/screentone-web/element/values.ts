@@ -58,7 +58,7 @@ export function membersOf(json: string | null): Map<string, unknown> {
     members = JSON.parse(json ?? "{}");
   } catch {}
   if (!members || typeof members !== "object" || Array.isArray(members)) {
-    throw new Error("The attribute uniforms must hold a JSON object of names and values.");
+    throw new Error("uniforms must be a JSON object.");
   }
   return new Map(Object.entries(members).filter(([name]) => name !== "$version"));
 }

@@ -73,7 +73,7 @@ export function picker(control: Control, change: Change): Widget | null {
     return { inputs: [input], show: () => {} };
   }
   if (type === "bool") {
-    Object.assign(input, { type: "checkbox", onchange: () => change([Number(input.checked)]) });
+    Object.assign(input, { type: "checkbox", onchange: () => change([+input.checked]) });
     return { inputs: [input], show: ([number]) => (input.checked = number !== 0) };
   }
   if (type === "vec3") {
