@@ -9,9 +9,6 @@ const MAX_SIDE: u32 = Texture::MAX_SIDE;
 /// Why a request cannot be baked.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
-    /// There is no text.
-    #[error("the text is empty")]
-    EmptyText,
     /// The spread is not a finite number above zero.
     #[error("the spread must be a finite number of texels above 0, not {0}")]
     Spread(f32),
@@ -21,14 +18,8 @@ pub enum Error {
     /// The host has no family of this name.
     #[error("no font family named {0:?} is installed")]
     UnknownFamily(String),
-    /// A string would need this many texels across.
-    #[error("the text needs an atlas {0} texels wide, and the limit is {MAX_SIDE} a side")]
-    TooWide(u64),
     /// A string has so many code points that it was refused without being measured.
-    #[error(
-        "the text has over {MAX_STRING_CHARS} code points, too many for an atlas of at most {MAX_SIDE} \
-         texels a side"
-    )]
+    #[error("the text has over {MAX_STRING_CHARS} code points, which is the limit")]
     TooLong,
     /// A tileset has more characters than the largest grid has cells.
     #[error("the tileset has over {MAX_CELLS} characters, the most that fit in {MAX_SIDE} texels a side")]
@@ -50,13 +41,6 @@ pub enum Error {
 impl Error {
     /// Returns whether the request is well formed but past a limit on size.
     pub fn is_budget(&self) -> bool {
-        matches!(
-            self,
-            Self::TooWide(_)
-                | Self::TooLong
-                | Self::TooManyCells
-                | Self::TooManyToRepeat
-                | Self::GraphemeTooLong(_)
-        )
+        matches!(self, Self::TooLong | Self::TooManyCells | Self::TooManyToRepeat | Self::GraphemeTooLong(_))
     }
 }

@@ -27,6 +27,16 @@ pub fn write<'a>(coverage: &Coverage, spread: f32, targets: impl Iterator<Item =
     }
 }
 
+/// Returns the same field in 256ths of a level.
+pub fn fine_levels(coverage: &Coverage, spread: f32) -> Vec<u16> {
+    let steps_per_texel = 256.0 * 127.5 / spread;
+    let level = |(&ink, square): (&u8, f32)| {
+        let steps = square.sqrt() * steps_per_texel;
+        (32_768.0 + if is_inside(ink) { steps } else { -steps }) as u16
+    };
+    coverage.texels.iter().zip(squared_distances(coverage, reach(spread))).map(level).collect()
+}
+
 /// Rounds a non-negative `value` down, and limits it to 127.
 ///
 /// Adding 1.5 × 2²³ leaves the nearest integer in the low bits, and vectorises where `as u8` does not. A whole

@@ -2,8 +2,8 @@
 //!
 //! This crate is internal to Screentone, and its API may change in any release. Use `screentone`.
 //!
-//! Text is shaped into outlines (`shape`), placed in cells (`layout`) and filled (`coverage`). The
-//! antialiased edge is then traced (`edge`), and the distance to it found (`transform`, `field`). All
+//! Text is shaped into outlines (`shape`), set in lines (`paragraph`), placed in cells (`layout`, `boxed`) and filled
+//! (`coverage`). The antialiased edge is then traced (`edge`), and the distance to it found (`transform`, `field`). All
 //! of it uses integers and the correctly rounded float operations, so every CPU gives the same bytes.
 //!
 //! ```
@@ -16,6 +16,8 @@
 
 #![forbid(unsafe_code)]
 
+mod boxed;
+mod compose;
 mod coverage;
 mod edge;
 mod error;
@@ -24,18 +26,20 @@ mod field;
 mod fonts;
 mod layout;
 mod outline;
+mod paragraph;
 mod shape;
 mod sheet;
 mod system;
 mod transform;
 
+use std::sync::Arc;
+
 use screentone_ir::{Texels, Texture};
 
+pub use crate::compose::GlyphFields;
 use crate::coverage::Coverage;
 pub use crate::error::Error;
 pub use crate::fonts::{FontData, Fonts, NoFonts};
-use crate::layout::{Layout, Plan};
-use crate::shape::Shaper;
 pub use crate::sheet::{Cell, CellLayout, bake_cells};
 pub use crate::system::SystemFonts;
 
@@ -63,7 +67,7 @@ pub enum Font {
     #[default]
     BuiltIn,
     /// The bytes of a TrueType or OpenType file. Of a collection, the first face is used.
-    Data(Vec<u8>),
+    Data(Arc<[u8]>),
     /// A family that the host knows.
     Family(String),
 }
@@ -79,12 +83,61 @@ pub enum Rows {
     FromBothEnds,
 }
 
+/// Where a line stands from side to side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Align {
+    Left,
+    Centre,
+    Right,
+    /// It is at the side that its script starts from.
+    Start,
+    /// It is at the other side.
+    End,
+}
+
+/// Where the lines stand in a box that is higher than they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum VerticalAlign {
+    Top,
+    Middle,
+    Bottom,
+}
+
+/// How the lines of a string are set. A tileset ignores it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Typesetting {
+    /// The width and height of an atlas that the text is wrapped and shrunk to fit. Each is from 32 to 8192 texels.
+    pub sides: Option<[u32; 2]>,
+    /// The font size in texels, before any shrinking. It is from 8 to 2048.
+    pub size: Option<f32>,
+    /// The ems from one baseline to the next, from 0.5 to 4.
+    pub leading: f32,
+    /// Where each line stands.
+    pub align: Align,
+    /// Where they all stand, if there is a box.
+    pub vertical_align: VerticalAlign,
+}
+
+impl Default for Typesetting {
+    fn default() -> Self {
+        Self {
+            sides: None,
+            size: None,
+            leading: 1.2,
+            align: Align::Centre,
+            vertical_align: VerticalAlign::Middle,
+        }
+    }
+}
+
 /// What to bake.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     /// What the atlas holds.
     pub kind: Kind,
-    /// One line of text, or a tileset's characters.
+    /// The text, or a tileset's characters. It may be empty.
     pub text: String,
     /// How far the field reaches to each side of the outline, in texels. [`Kind::Glyph`] ignores it.
     pub spread: f32,
@@ -92,12 +145,28 @@ pub struct Request {
     pub font: Font,
     /// Where a tileset's first row is.
     pub rows: Rows,
+    /// How a string is set.
+    pub typesetting: Typesetting,
 }
 
 impl Request {
     /// Makes a request with the default spread, the built-in font and the first row at v = 0.
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), spread: DEFAULT_SPREAD, font: Font::BuiltIn, rows: Rows::FromBottom }
+        Self {
+            kind,
+            text: text.into(),
+            spread: DEFAULT_SPREAD,
+            font: Font::BuiltIn,
+            rows: Rows::FromBottom,
+            typesetting: Typesetting::default(),
+        }
+    }
+
+    /// The lines that are drawn, before any wrapping, with a space for each control character. A tileset has one line,
+    /// with a space for each line break too.
+    pub fn lines(&self) -> Vec<String> {
+        let lines = paragraph::lines(&self.text);
+        if self.kind == Kind::Tileset { vec![lines.join(" ")] } else { lines }
     }
 }
 
@@ -114,8 +183,14 @@ pub struct Atlas {
     pub cell: [u32; 2],
     /// The font size in texels, after any shrinking.
     pub em: f32,
-    /// The height of the baseline above the bottom of a cell, in texels.
+    /// The height of the first baseline above the bottom of a cell, in texels.
     pub baseline: f32,
+    /// How many lines a cell has, once they are wrapped.
+    pub lines: u32,
+    /// How far the field reaches, in texels, if there is one. It shrinks with a string that is baked smaller.
+    pub spread: Option<f32>,
+    /// For text in a box, the share of the box's width and height that the lines take.
+    pub extent: Option<[f32; 2]>,
     /// A warning for each character that no font has.
     pub warnings: Vec<String>,
 }
@@ -130,25 +205,41 @@ impl Atlas {
 /// Bakes the request. `fonts` is asked only for a named family, and for characters that neither the
 /// requested font nor the built-in one has.
 pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
+    bake_with(request, fonts, None)
+}
+
+/// As [`bake`], for one of many texts. With `kept`, the field of a string of large letters is put together from those of
+/// its glyphs. It has the same size and metrics, and differs by up to half a texel's worth of distance.
+pub fn bake_with(
+    request: &Request,
+    fonts: &mut dyn Fonts,
+    mut kept: Option<&mut GlyphFields>,
+) -> Result<Atlas, Error> {
     let spread = if request.kind == Kind::Glyph { None } else { Some(request.spread) };
     if let Some(spread) = spread
         && !(spread.is_finite() && spread > 0.0)
     {
         return Err(Error::Spread(spread));
     }
-    let plan = Plan::new(request.kind, &request.text, request.rows)?;
-    let mut shaper = Shaper::new(&request.font, fonts, plan.full_em())?;
-    let lines = plan.texts.iter().map(|text| shaper.line(text)).collect::<Result<Vec<_>, _>>()?;
-    let layout = Layout::new(&plan, &lines)?;
+    let (layout, warnings) = layout::lay_out(request, spread.map_or(0, field::reach), fonts)?;
+    // A field that is under a texel wide could not place the outline between texels.
+    let spread = spread.map(|spread| (spread * layout.reduction).max(spread.min(1.0)));
 
-    let [columns, rows] = plan.grid.map(|cells| cells as usize);
+    let [columns, rows] = layout.grid.map(|cells| cells as usize);
     let cell = layout.cell.map(|texels| texels as usize);
     let width = columns * cell[0];
     let height = rows * cell[1];
     let mut alpha = vec![0; width * height];
-    for (index, line) in lines.iter().enumerate() {
+    for (index, (line, placement)) in layout.cells.iter().enumerate() {
+        if let (Kind::Sdf, Some(kept), Some(spread)) = (request.kind, &mut kept, spread)
+            && line.glyphs.len() > 1
+            && compose::suits(placement.em, spread)
+        {
+            kept.write(line, *placement, spread, &mut alpha, width);
+            continue;
+        }
         let margin = spread.map_or(0, field::reach);
-        let Some(coverage) = Coverage::from_line(line, layout.placement(line), cell, margin) else {
+        let Some(coverage) = Coverage::from_line(line, *placement, cell, margin) else {
             continue;
         };
         let row = if request.rows == Rows::FromTop { rows - 1 - index / columns } else { index / columns };
@@ -167,18 +258,22 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
     }
     if request.rows == Rows::FromBothEnds {
         let row_texels = width * cell[1];
-        for row in 0..lines.len().div_ceil(columns) {
+        for row in 0..layout.cells.len().div_ceil(columns) {
             alpha.copy_within(row * row_texels..(row + 1) * row_texels, (rows - 1 - row) * row_texels);
         }
     }
+    let (_, first) = layout.cells[0];
     Ok(Atlas {
         texture: Texture::new(width as u32, height as u32, Texels::Alpha8(alpha))
-            .expect("the plan and the layout keep to the size limit"),
-        grid: plan.grid,
-        count: lines.len() as u32,
+            .expect("the layout keeps to the size limit"),
+        grid: layout.grid,
+        count: layout.cells.len() as u32,
         cell: layout.cell,
-        em: layout.em,
-        baseline: layout.baseline,
-        warnings: shaper.into_warnings(),
+        em: first.em,
+        baseline: first.origin.y,
+        lines: layout.lines as u32,
+        spread,
+        extent: layout.extent,
+        warnings,
     })
 }

@@ -88,11 +88,19 @@ impl<'a> Shaper<'a> {
         self.warnings
     }
 
-    /// Shapes a line of text, which must not be empty. Its first letter decides which way the line runs.
+    /// Shapes a line of text. Its first letter decides which way the line runs.
     pub fn line(&mut self, text: &str) -> Result<Line, Error> {
+        self.part(text, 0..text.len())
+    }
+
+    /// Shapes these bytes of a paragraph as a line, which runs the way that the whole paragraph does.
+    pub fn part(&mut self, paragraph: &str, bytes: Range<usize>) -> Result<Line, Error> {
+        if bytes.is_empty() {
+            return Ok(Line::default());
+        }
         // Fonts have no glyph for a tab.
-        let text = &text.replace('\t', " ");
-        let (levels, stretches) = ParagraphBidiInfo::new(text, None).visual_runs(0..text.len());
+        let text = &paragraph.replace('\t', " ");
+        let (levels, stretches) = ParagraphBidiInfo::new(text, None).visual_runs(bytes);
         let mut line = Line::default();
         for stretch in stretches {
             let rtl = levels[stretch.start].is_rtl();

@@ -28,13 +28,25 @@ impl From<screentone::Error> for Error {
 impl Error {
     /// Shows the error, and gives `status` to exit with. A closed pipe is no error, and gives success.
     pub fn report(self, status: u8) -> ExitCode {
+        self.show();
+        if matches!(self, Self::PipeClosed) { ExitCode::SUCCESS } else { status.into() }
+    }
+
+    pub fn show(&self) {
         match self {
-            Self::Library(cause) => error(&cause),
+            Self::Library(cause) => error(cause),
             Self::Message(message) => draw(&[Group::with_title(Level::ERROR.primary_title(message))]),
-            Self::Reported => {}
-            Self::PipeClosed => return ExitCode::SUCCESS,
+            Self::Reported | Self::PipeClosed => {}
         }
-        status.into()
+    }
+
+    /// The same error, with the place that it arose at before its message.
+    pub fn at(self, place: &str) -> Self {
+        match self {
+            Self::Library(cause) => screentone::Error::new(cause.kind(), format!("{place}: {cause}")).into(),
+            Self::Message(message) => Self::Message(format!("{place}: {message}")),
+            other => other,
+        }
     }
 }
 

@@ -29,7 +29,7 @@ pub use anatomy::{Anatomy, Entry, Inclusion, Mention};
 pub use conventions::{Conventions, Reading, Varying};
 pub use diagnostic::{Diagnostic, File, Place};
 pub use directive::hash::{WIRABLE, Wire, is_hash_line};
-pub use directive::{FontName, Text, TextKind, directed_uniforms};
+pub use directive::{FontName, Text, TextAlign, TextKind, TextOptions, TextValign, directed_uniforms};
 pub use paths::{NamedSources, named_paths, named_sources};
 pub use worker::Worker;
 

@@ -43,7 +43,8 @@ pub struct Project {
     pub clock: Option<Clock>,
     /// The width and height of its picture, unless others are asked for.
     pub default_size: [u32; 2],
-    /// What the compilers warned of. [`Self::warnings`] adds the samplers that lack an image.
+    /// What the compilers warned of. [`Self::warnings`] adds the characters that no font has, and the samplers
+    /// that lack an image.
     pub compiler_warnings: Vec<Diagnostic>,
     /// The texts that it was made from.
     pub outline: Outline,
@@ -240,6 +241,8 @@ impl Sampler {
 pub struct Atlas {
     /// The name of the directive, and of its sampler.
     pub name: String,
+    /// The text, as it was given.
+    pub text: String,
     /// The coverage or the distance field.
     pub texture: Arc<Texture>,
     /// Its columns and rows of cells.
@@ -248,6 +251,13 @@ pub struct Atlas {
     pub count: u32,
     /// Its size, grid, spread, font size and baseline, as one line of JSON.
     pub metrics: String,
+    /// For text in a box, the share of the box's width and height that its lines take.
+    pub extent: Option<[f32; 2]>,
+    /// What it says of the characters that no font has.
+    pub warnings: Vec<Diagnostic>,
+    /// What it was baked from.
+    #[cfg(feature = "text")]
+    pub directive: Arc<crate::glsl::Directive>,
 }
 
 impl Project {
@@ -299,6 +309,7 @@ impl Project {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut warnings = self.compiler_warnings.clone();
         for pass in &self.passes {
+            warnings.extend(pass.atlases.iter().flat_map(|atlas| atlas.warnings.clone()));
             let lacking = pass.samplers.iter().filter_map(|sampler| sampler.warning.clone());
             warnings.extend(lacking.take(MAX_WARNINGS));
         }

@@ -1,14 +1,22 @@
 //! The textures that text directives bake.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::io::Write;
 
+use screentone_atlas::{GlyphFields, SystemFonts};
 use screentone_load::text::suggestion;
 
-use crate::{Error, ErrorKind, Shader};
+use crate::{Error, ErrorKind, Inputs, Shader};
 
 /// The licence of the built-in font. A program that ships with the `text` feature must pass it on.
 pub const FONT_NOTICE: &str = screentone_atlas::FONT_NOTICE;
+
+thread_local! {
+    /// Listing the installed fonts and transforming a glyph are most of the work of baking a title, so both are
+    /// kept from one text to the next.
+    static KEPT: RefCell<(SystemFonts, GlyphFields)> = RefCell::default();
+}
 
 /// The texture of a `@glyph`, `@sdf` or `@tileset` directive. [`Shader::atlas`] gives one.
 #[derive(Clone)]
@@ -37,8 +45,26 @@ impl fmt::Debug for Atlas {
     }
 }
 
+impl Inputs {
+    /// What the text directive of this name says, whether it has been [set](Self::set) or not.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.shader.0.atlases.iter().find(|atlas| atlas.0.name == name).map(|atlas| atlas.0.text.as_str())
+    }
+}
+
 impl Shader {
-    /// What the text directive of this name baked.
+    /// The same shader with another text, for which nothing is compiled again.
+    pub(crate) fn with_text(&self, name: &str, text: &str) -> Result<Self, Error> {
+        if self.0.atlases.iter().all(|atlas| atlas.0.name != name || atlas.0.text == text) {
+            return Ok(self.clone());
+        }
+        let mut project = self.project().clone();
+        KEPT.with_borrow_mut(|(fonts, fields)| project.set_text(name, text, fonts, fields))
+            .map_err(|error| Error::new(error.kind(), format!("`{name}` cannot be baked: {error}")))?;
+        Ok(self.rebound(project, self.programme().clone()))
+    }
+
+    /// What the text directive of this name baked. The [shader of some inputs](Inputs::shader) has their texts.
     pub fn atlas(&self, name: &str) -> Result<&Atlas, Error> {
         let atlases = &self.0.atlases;
         atlases.iter().find(|atlas| atlas.0.name == name).ok_or_else(|| {

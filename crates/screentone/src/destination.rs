@@ -158,7 +158,7 @@ fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
 }
 
 /// Where a path leads once its missing folders are made. Unlike `canonicalize`, it sees through `new/../a.png`.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut real = PathBuf::new();
     let mut links_left = MAX_LINKS;
     follow(&mut real, &std::path::absolute(path)?, &mut links_left)?;

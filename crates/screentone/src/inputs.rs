@@ -207,8 +207,8 @@ impl Inputs {
         Ok(self)
     }
 
-    /// Sets a control, or a uniform that GLSL is provided with, such as `iMouse`. An unknown name or a value
-    /// out of range is refused; nothing is clamped.
+    /// Sets a control, one of the shader's [texts](Shader::texts), or a uniform that GLSL is provided with, such as
+    /// `iMouse`. An unknown name or a value out of range is refused; nothing is clamped.
     ///
     /// The value holds from the start, until the first [change](Self::change).
     pub fn set(&mut self, name: &str, value: impl Into<Setting>) -> Result<&mut Self, Error> {
@@ -250,6 +250,14 @@ impl Inputs {
     fn assign(&mut self, name: &str, from: Option<f64>, value: &Setting) -> Result<(), Error> {
         if let Some(path) = value.mouse_path() {
             return self.move_mouse(path).map(drop);
+        }
+        #[cfg(feature = "text")]
+        if self.text(name).is_some() {
+            if from.is_some() {
+                return Err(Error::uniform(format!("`{name}` is a text, so it cannot change at a time")));
+            }
+            self.shader = self.shader.with_text(name, &value.text(name)?)?;
+            return Ok(());
         }
         let shader = self.shader.clone();
         let project = shader.project();
@@ -302,7 +310,10 @@ impl Inputs {
             return Err(Error::uniform(format!("`{name}` is a sampler; {advice}")));
         }
         let known = project.controls.iter().chain(project.settable.iter().map(|uniform| &uniform.declared));
-        let hint = suggestion(name, known.map(|control| control.name.as_str()));
+        let hint = suggestion(
+            name,
+            known.map(|control| control.name.as_str()).chain(shader.texts().map(|(name, _)| name)),
+        );
         Err(Error::uniform(format!("the shader has no uniform `{name}`; {hint}")))
     }
 

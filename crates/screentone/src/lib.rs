@@ -138,6 +138,8 @@ struct Manual;
 mod animation;
 #[cfg(feature = "text")]
 mod atlas;
+#[cfg(feature = "batch")]
+mod batch;
 mod bundle;
 mod check;
 mod control;
@@ -178,6 +180,8 @@ mod values;
 pub use animation::Animation;
 #[cfg(feature = "text")]
 pub use atlas::{Atlas, FONT_NOTICE};
+#[cfg(feature = "batch")]
+pub use batch::{Batch, Row};
 pub use check::{Checker, Join, Seam, Verdict};
 pub use control::Control;
 #[cfg(feature = "glsl")]

@@ -47,7 +47,15 @@ const FOR_MEDIA: &[Preset] = if cfg!(feature = "glsl") {
 };
 const FOR_MEDIA_WITH_TEXT: &[Preset] = if cfg!(feature = "text") { presets!["letters.glsl"] } else { &[] };
 const TEXT: &[Preset] = if cfg!(feature = "text") {
-    presets!["hello_world.glsl", "tileset.glsl", "shuffle.glsl", "drift.glsl", "rings.glsl", "rain.glsl"]
+    presets![
+        "hello_world.glsl",
+        "tileset.glsl",
+        "shuffle.glsl",
+        "drift.glsl",
+        "rings.glsl",
+        "rain.glsl",
+        "card.glsl"
+    ]
 } else {
     &[]
 };

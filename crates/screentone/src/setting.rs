@@ -7,8 +7,8 @@ use crate::{Ease, Error, MousePoint};
 
 /// A value for [`Inputs::set`](crate::Inputs::set), made from a number, a boolean, several numbers or text.
 ///
-/// Text is a number, numbers between commas, `#RRGGBB`, `true`, `false`, or the name of an option. Two of
-/// those with `..` between them are a [sweep](Self::sweep).
+/// For a uniform, text is a number, numbers between commas, `#RRGGBB`, `true`, `false`, or the name of an option. Two
+/// of those with `..` between them are a [sweep](Self::sweep). A text directive takes text as it is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting(Given);
 
@@ -94,7 +94,13 @@ impl From<&[f32]> for Setting {
 
 impl From<&str> for Setting {
     fn from(text: &str) -> Self {
-        Self(Given::Text(text.trim().to_owned()))
+        Self(Given::Text(text.to_owned()))
+    }
+}
+
+impl From<String> for Setting {
+    fn from(text: String) -> Self {
+        Self(Given::Text(text))
     }
 }
 
@@ -128,6 +134,21 @@ impl Setting {
         if let Given::Mouse(path) = &self.0 { Some(path) } else { None }
     }
 
+    /// What it gives the text directive `name`. JSON makes a number of a year that has no quotes, so that is text too.
+    #[cfg(feature = "text")]
+    pub(crate) fn text(&self, name: &str) -> Result<String, Error> {
+        /// From here on, a float has lost some of the digits that were written.
+        const INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        match &self.0 {
+            Given::Text(text) => Ok(text.clone()),
+            Given::Numbers(numbers) if numbers.len() == 1 && numbers[0].abs() < INEXACT => {
+                Ok(numbers[0].to_string())
+            }
+            Given::Numbers(_) => Err(Error::uniform(format!("`{name}` is a text; put its value in quotes"))),
+            _ => Err(Error::uniform(format!("`{name}` is a text, so it cannot have keys or a sweep"))),
+        }
+    }
+
     pub(crate) fn moves(&self) -> bool {
         matches!(&self.0, Given::Keys(_) | Given::Sweep(_))
             || matches!(&self.0, Given::Text(text) if text.contains(".."))
@@ -145,16 +166,18 @@ impl Setting {
             Given::Keys(keys) => (keys.clone(), false),
             Given::Sweep(values) => (ends(*values.clone()), true),
             // The name of an option may have dots of its own.
-            Given::Text(text) if !control.options.contains(text) => match text.split_once("..") {
-                // In `0...5` the third dot could belong to either number.
-                Some((_, last)) if last.starts_with('.') => {
-                    return Err(Error::uniform(format!(
-                        "`{name}` cannot be `{text}`; write two dots, as in `0..0.5`"
-                    )));
+            Given::Text(text) if !control.options.iter().any(|option| option == text.trim()) => {
+                match text.split_once("..") {
+                    // In `0...5` the third dot could belong to either number.
+                    Some((_, last)) if last.starts_with('.') => {
+                        return Err(Error::uniform(format!(
+                            "`{name}` cannot be `{text}`; write two dots, as in `0..0.5`"
+                        )));
+                    }
+                    Some((first, last)) => (ends([first.into(), last.into()]), true),
+                    None => return Ok(None),
                 }
-                Some((first, last)) => (ends([first.into(), last.into()]), true),
-                None => return Ok(None),
-            },
+            }
             _ => return Ok(None),
         };
         if keys.is_empty() || keys.iter().any(|key| !key.time.is_finite()) {
@@ -172,7 +195,7 @@ impl Setting {
         let Control { name, type_name, default, .. } = control;
         let numbers = match &self.0 {
             Given::Numbers(numbers) => numbers.clone(),
-            Given::Text(text) => parse(text, control)?,
+            Given::Text(text) => parse(text.trim(), control)?,
             Given::Sweep(_) | Given::Keys(_) | Given::Mouse(_) => {
                 return Err(format!("a key of `{name}` must have one value"));
             }

@@ -1,5 +1,6 @@
 //! A compiled shader.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -170,6 +171,17 @@ impl Shader {
     /// The values that it lets you set, in the order declared. What GLSL is provided with is left out.
     pub fn controls(&self) -> &[Control] {
         &self.0.controls
+    }
+
+    /// The name of each of its text directives, and the text that the source gives it. [`Inputs::set`] gives another.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        #[cfg(feature = "text")]
+        let texts =
+            self.0.atlases.iter().map(|atlas| (atlas.0.name.as_str(), atlas.0.directive.default_text()));
+        #[cfg(not(feature = "text"))]
+        let texts = std::iter::empty();
+        let mut seen = HashSet::new();
+        texts.filter(move |&(name, _): &(&str, &str)| seen.insert(name))
     }
 
     /// Whether it has passes that draw to buffers. Its time then moves in whole frames, and a picture may take

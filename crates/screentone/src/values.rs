@@ -39,18 +39,21 @@ fn members(file: &str, json: Value) -> Result<Vec<(String, Setting)>, Error> {
             format!("`{file}` is of version {version}; this release reads {VERSION}"),
         ));
     }
-    let setting = |(name, value): (String, Value)| {
-        let setting = match &value {
-            _ if name == "$mouse" => mouse(&value),
-            Value::Object(members) if members.contains_key("keys") => keys(&value),
-            _ => {
-                plain(&value).ok_or_else(|| "must be a number, numbers, text, a boolean or `keys`".to_owned())
-            }
-        };
-        let setting = setting.map_err(|reason| Error::uniform(format!("in `{file}`, `{name}` {reason}")))?;
+    let member = |(name, value): (String, Value)| {
+        let setting = setting(&name, &value)
+            .map_err(|reason| Error::uniform(format!("in `{file}`, `{name}` {reason}")))?;
         Ok((name, setting))
     };
-    members.into_iter().map(setting).collect()
+    members.into_iter().map(member).collect()
+}
+
+/// Reads the value of one name, or says what is wrong with it in words that follow the name.
+pub(crate) fn setting(name: &str, value: &Value) -> Result<Setting, String> {
+    match value {
+        _ if name == "$mouse" => mouse(value),
+        Value::Object(members) if members.contains_key("keys") => keys(value),
+        _ => plain(value).ok_or_else(|| "must be a number, numbers, text, a boolean or `keys`".to_owned()),
+    }
 }
 
 fn plain(value: &Value) -> Option<Setting> {

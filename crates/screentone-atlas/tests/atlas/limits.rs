@@ -2,7 +2,7 @@
 
 use screentone_atlas::{Error, Kind, NoFonts, Request, bake};
 
-use crate::picture::{baked, cell, glyph, size, tileset, with_spread};
+use crate::picture::{alpha, baked, cell, glyph, size, tileset, with_spread};
 
 fn refusal(kind: Kind, text: &str) -> Error {
     bake(&Request::new(kind, text), &mut NoFonts).map(|atlas| size(&atlas)).unwrap_err()
@@ -15,11 +15,12 @@ fn assert_over_budget(kind: Kind, text: &str, expected: Error, limit: &str) {
 }
 
 #[test]
-fn text_cannot_be_empty() {
-    for kind in [Kind::Glyph, Kind::Sdf, Kind::Tileset] {
-        assert_eq!(refusal(kind, ""), Error::EmptyText);
+fn empty_text_gives_a_blank_atlas() {
+    for (kind, side) in [(Kind::Glyph, 512), (Kind::Sdf, 512), (Kind::Tileset, 2048)] {
+        let atlas = baked(&Request::new(kind, ""));
+        assert_eq!((size(&atlas), atlas.count), ([side; 2], 1));
+        assert!(alpha(&atlas).iter().all(|&texel| texel == 0));
     }
-    assert!(!Error::EmptyText.is_budget());
 }
 
 #[test]
@@ -34,9 +35,21 @@ fn a_spread_is_finite_and_above_zero() {
 }
 
 #[test]
-fn a_string_is_at_most_16384_wide() {
+fn a_string_that_would_pass_16384_texels_is_baked_smaller() {
     assert_eq!(size(&baked(&Request::new(Kind::Sdf, ".".repeat(58)))), [16_193, 512]);
-    assert_over_budget(Kind::Sdf, &".".repeat(59), Error::TooWide(16_471), "16384");
+    for count in [59, 200, 1024] {
+        let atlas = baked(&Request::new(Kind::Sdf, "H".repeat(count)));
+        let [width, height] = size(&atlas);
+        assert!((16_300..=16_384).contains(&width), "{count}: {width}");
+        // It keeps its proportions, so a shader draws it as it would the full size.
+        assert!((atlas.em / height as f32 - 0.9).abs() < 0.02, "{count}");
+        assert!((atlas.spread.unwrap() / atlas.em - 24.0 / 460.8).abs() < 1e-4, "{count}");
+        assert_eq!(cell(&atlas, 0).pieces().len(), count);
+    }
+    for text in ["H\n".repeat(512), ("H".repeat(31) + "\n").repeat(32)] {
+        let [width, height] = size(&baked(&Request::new(Kind::Glyph, text)));
+        assert!(height <= 16_384 && width * height <= 1 << 24, "{width}x{height}");
+    }
 }
 
 #[test]

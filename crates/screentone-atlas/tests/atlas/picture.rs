@@ -20,7 +20,7 @@ pub fn with_spread(kind: Kind, text: &str, spread: f32) -> Request {
 }
 
 pub fn with_font(kind: Kind, text: &str, font: &[u8]) -> Request {
-    Request { font: Font::Data(font.to_vec()), ..Request::new(kind, text) }
+    Request { font: Font::Data(font.into()), ..Request::new(kind, text) }
 }
 
 pub fn size(atlas: &Atlas) -> [u32; 2] {

@@ -50,6 +50,9 @@ pub struct Loading {
     /// The rate at which numbered frames play, if the command has one.
     #[arg(skip)]
     frame_rate: OnceLock<Option<f64>>,
+    /// It is set if pictures will be bound after the shader is loaded.
+    #[arg(skip)]
+    expects_more: OnceLock<()>,
     /// What standard input holds, which can be read only once and may serve several shaders.
     #[arg(skip)]
     piped: OnceLock<Media>,
@@ -96,6 +99,11 @@ impl Loading {
     /// Sets the rate of numbered frames, before anything is loaded.
     pub fn play_frames_at(&self, fps: Option<f64>) {
         self.frame_rate.get_or_init(|| fps);
+    }
+
+    /// Says that `--filter` and `--wrap` may be for pictures that come later.
+    pub fn expect_more_pictures(&self) {
+        self.expects_more.get_or_init(|| ());
     }
 
     pub fn has_inputs(&self) -> bool {
@@ -172,7 +180,9 @@ impl Loading {
         let is_bound =
             |name: &str| free.contains(&name) || self.textures.iter().any(|(sampler, _)| sampler == name);
         let named = self.filters.iter().map(|(name, _)| name).chain(self.wraps.iter().map(|(name, _)| name));
-        if let Some(name) = named.filter_map(Option::as_deref).find(|name| !is_bound(name)) {
+        if let Some(name) = named.filter_map(Option::as_deref).find(|name| !is_bound(name))
+            && self.expects_more.get().is_none()
+        {
             report::warning(&format!(
                 "--filter and --wrap change nothing for `{name}`, which no --texture binds"
             ));
@@ -192,7 +202,7 @@ impl Loading {
     }
 
     /// The same with whichever modes are given for this sampler.
-    fn sampled(&self, sampler: &str, media: Media) -> Media {
+    pub fn sampled(&self, sampler: &str, media: Media) -> Media {
         let filter = mode_for(sampler, &self.filters).map(|name| match name {
             FilterName::Nearest => Filter::Nearest,
             FilterName::Linear => Filter::Linear,

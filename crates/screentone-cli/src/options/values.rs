@@ -13,10 +13,10 @@ use crate::report;
 #[derive(Args)]
 #[command(next_help_heading = "Values")]
 pub struct Values {
-    /// Set a uniform to a number, a,b,c, #RRGGBB, true, false or an option's name, or to A..B over a film; repeatable
+    /// Set a uniform to a number, a,b,c, #RRGGBB, true, false or an option's name, or to A..B over a film; or give a text directive its text; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
-    /// Set uniforms, their keys and a path for the mouse from a JSON object; --set wins
+    /// Set uniforms, their keys, texts and a path for the mouse from a JSON object; --set wins
     #[arg(long = "values", value_name = "FILE.json")]
     pub file: Option<PathBuf>,
     /// The time in seconds; it is GLSL's iTime, and advances a material's `phase`

@@ -91,7 +91,7 @@ fn check_lists_controls_and_names_the_file_of_each_error() {
     };
     assert_eq!(
         keys(good),
-        ["file", "ok", "language", "diagnostics", "host", "inputs", "uniforms", "operations"]
+        ["file", "ok", "language", "diagnostics", "host", "inputs", "texts", "uniforms", "operations"]
     );
     assert_eq!(
         good["uniforms"],

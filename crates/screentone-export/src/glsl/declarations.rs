@@ -166,6 +166,11 @@ impl<'a> Listing<'a> {
                 Some((uniform, _)) if uniform.is_set => {
                     format!("// {keyword} {new_name} {} {}", number(uniform.numbers[0]), first_word(rest).1)
                 }
+                _ if let Some((_, lines)) = source.texts.iter().find(|(text, _)| *text == name) => {
+                    format!("// {keyword} {new_name} {} {}", quoted_lines(lines), after_text(rest))
+                        .trim_end()
+                        .to_owned()
+                }
                 _ if new_name != name => format!("// {keyword} {new_name} {rest}"),
                 _ => continue,
             };
@@ -181,6 +186,29 @@ pub fn directive(text: &str) -> Option<(&str, &str, &str)> {
     let (name, rest) = first_word(rest);
     let is_ours = ["@slider", "@select", "@loop", "@glyph", "@sdf", "@tileset"].contains(&keyword);
     if is_ours { Some((keyword, name, rest)) } else { None }
+}
+
+/// Writes the lines of a text as its directive takes them.
+fn quoted_lines(lines: &[String]) -> String {
+    let quoted = |line: &String| format!("\"{}\"", line.replace('\\', r"\\").replace('"', r#"\""#));
+    lines.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// What follows the text of a directive, which is one bare word or any number of quoted lines.
+fn after_text(mut rest: &str) -> &str {
+    if !rest.starts_with('"') {
+        return first_word(rest).1;
+    }
+    while let Some(line) = rest.strip_prefix('"') {
+        let mut characters = line.chars();
+        while let Some(character) = characters.next().filter(|&character| character != '"') {
+            if character == '\\' {
+                characters.next();
+            }
+        }
+        rest = characters.as_str().trim_start();
+    }
+    rest
 }
 
 fn first_word(text: &str) -> (&str, &str) {

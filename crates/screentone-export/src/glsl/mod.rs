@@ -41,6 +41,8 @@ pub struct Source<'a> {
     pub uniforms: Vec<Uniform<'a>>,
     /// The image of each of the program's samplers, in order.
     pub images: Vec<Image<'a>>,
+    /// The lines of each text directive that has been set, by its name.
+    pub texts: &'a [(&'a str, Vec<String>)],
     /// The seconds after which time wraps.
     pub period: Option<f64>,
     /// The picture's width and height.

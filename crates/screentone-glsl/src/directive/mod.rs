@@ -1,54 +1,17 @@
 //! Comments such as `// @slider`, which give a shader controls, a period and text.
 
 pub(crate) mod hash;
+mod text;
 mod uniform;
 mod words;
-
-use std::path::Path;
 
 use rustc_hash::FxHashSet;
 use screentone_ir::{Code, Control, Slider, Type};
 
 use crate::lexer::{Kind, pieces};
 use crate::{Diagnostic, Place};
+pub use text::{FontName, Text, TextAlign, TextKind, TextOptions, TextValign};
 use words::{Word, Words};
-
-/// What a text directive bakes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is named after its directive")]
-pub enum TextKind {
-    Glyph,
-    Sdf,
-    Tileset,
-}
-
-/// The `font=` of a text directive.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum FontName {
-    /// A file, whose path is relative to the directive's own file.
-    Path(String),
-    /// An installed family.
-    Family(String),
-}
-
-/// A `@glyph`, `@sdf` or `@tileset` directive.
-#[derive(Clone, Debug)]
-pub struct Text {
-    /// The sampler that reads it.
-    pub name: String,
-    /// What is baked.
-    pub kind: TextKind,
-    /// The text, with its escapes resolved.
-    pub text: String,
-    /// How far the distance field reaches beyond the outline, in texels.
-    pub spread: Option<f32>,
-    /// The font to try first.
-    pub font: Option<FontName>,
-    /// Whether `rows=` says `top`, if it is given.
-    pub rows_from_top: Option<bool>,
-    /// The whole directive.
-    pub place: Place,
-}
 
 /// What a directive asks for.
 pub(crate) enum Meaning {
@@ -88,10 +51,14 @@ pub(crate) fn scan(file: usize, source: &str) -> impl Iterator<Item = Result<Dir
             "@select" => ("@select NAME DEFAULT_INDEX OPTION…", select),
             "@loop" => ("@loop SECONDS", period),
             "@passes" => ("@passes FILE…", passes),
-            "@glyph" => (r#"@glyph NAME "TEXT" [font=…]"#, |words| text(words, TextKind::Glyph)),
-            "@sdf" => (r#"@sdf NAME "TEXT" [SPREAD] [font=…]"#, |words| text(words, TextKind::Sdf)),
+            "@glyph" => {
+                (r#"@glyph NAME "TEXT" [font=…] [box=WxH]"#, |words| text::parse(words, TextKind::Glyph))
+            }
+            "@sdf" => (r#"@sdf NAME "TEXT" [SPREAD] [font=…] [box=WxH]"#, |words| {
+                text::parse(words, TextKind::Sdf)
+            }),
             "@tileset" => (r#"@tileset NAME "CHARS" [SPREAD] [font=…] [rows=top]"#, |words| {
-                text(words, TextKind::Tileset)
+                text::parse(words, TextKind::Tileset)
             }),
             _ => return None,
         };
@@ -175,46 +142,6 @@ fn select(words: &mut Words) -> Result<Directive, Diagnostic> {
 
 fn period(words: &mut Words) -> Result<Directive, Diagnostic> {
     Ok(Directive { meaning: Meaning::Loop(words.positive("the number of seconds")?), place: words.place() })
-}
-
-fn text(words: &mut Words, kind: TextKind) -> Result<Directive, Diagnostic> {
-    let name = words.name()?;
-    let given = words.word("the text")?;
-    let has_spread = kind != TextKind::Glyph && words.is_at_number();
-    let spread = if has_spread { Some(words.positive("the spread")? as f32) } else { None };
-    let mut text = Text {
-        name: name.text,
-        kind,
-        text: given.text,
-        spread,
-        font: None,
-        rows_from_top: None,
-        place: words.place(),
-    };
-    while let Some(key) = words.key() {
-        let value = words.word(&format!("a value after `{}=`", key.text))?;
-        match (key.text.as_str(), value.text.as_str()) {
-            ("font", _) => text.font = Some(font_name(value)),
-            ("rows", order @ ("top" | "bottom")) => text.rows_from_top = Some(order == "top"),
-            ("rows", other) => {
-                return Err(
-                    words.malformed(value.place, format!("`rows` is `top` or `bottom`, not `{other}`"))
-                );
-            }
-            (other, _) => return Err(words.malformed(key.place, format!("there is no option `{other}`"))),
-        }
-    }
-    if let Err(error) = words.finish() {
-        return Err(error.hint_if(!given.is_quoted, "put text of several words in double quotes"));
-    }
-    Ok(Directive { meaning: Meaning::Text(text), place: name.place })
-}
-
-/// A quoted word names a family. But a path with spaces needs quotes too, so its ending tells it from one.
-fn font_name(word: Word) -> FontName {
-    let ending = Path::new(&word.text).extension().unwrap_or_default();
-    let is_file = ["ttf", "otf", "ttc", "otc"].iter().any(|known| ending.eq_ignore_ascii_case(known));
-    if word.is_quoted && !is_file { FontName::Family(word.text) } else { FontName::Path(word.text) }
 }
 
 /// The names of the uniforms that a source's comments give a directive.

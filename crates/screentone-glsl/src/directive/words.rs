@@ -72,6 +72,11 @@ impl<'t> Words<'t> {
         self.rest.starts_with(|first: char| first.is_ascii_digit() || "+-.–−".contains(first))
     }
 
+    /// Whether the next word is in quotes.
+    pub fn is_at_quote(&self) -> bool {
+        self.rest.starts_with('"')
+    }
+
     fn next_bytes(&self, len: usize) -> Place {
         let start = self.bytes.end - self.rest.len();
         Place::bytes(self.file, start..start + len)

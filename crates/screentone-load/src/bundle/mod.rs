@@ -156,6 +156,14 @@ fn write_pass<'p>(
 /// The step rate is fixed. A term that the user has set keeps that value, unless it follows the clock or the pointer,
 /// in which case it moves on from there.
 fn for_player(moment: &Moment, pass: usize, term: &Formula) -> Option<Formula> {
+    let described = &moment.project.passes[pass];
+    // The player is not given an atlas that has no sampler, so it cannot measure that.
+    if let Formula::Image { sampler: name, .. } = term
+        && described.atlases.iter().any(|atlas| atlas.name == *name)
+        && described.samplers.iter().all(|sampler| sampler.name != *name)
+    {
+        return moment.known(pass, term).map(Formula::from);
+    }
     let Some(set) = moment.overridden(term) else {
         return if *term == Formula::RATE { Some(moment.timeline.step_rate().into()) } else { None };
     };

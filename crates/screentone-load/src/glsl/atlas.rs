@@ -2,24 +2,37 @@
 
 use std::sync::Arc;
 
-use screentone_atlas::{self as baker, Font, Kind, Request, Rows};
-use screentone_glsl::{self as compiler, File, FontName, Text, TextKind};
-use screentone_ir::{Code, Texture};
+use screentone_atlas::{
+    self as baker, Align, Font, Fonts, GlyphFields, Kind, Request, Rows, Typesetting, VerticalAlign,
+};
+use screentone_glsl::{self as compiler, File, FontName, Place, Text, TextAlign, TextKind, TextValign};
+use screentone_ir::{Code, Source, Texture};
 use serde_json::json;
 
-use super::at;
-use crate::hosts::screentone::GRID_SUFFIX;
+use super::{at, locate};
+use crate::hosts::screentone::{GRID_SUFFIX, uniform_of};
 use crate::project::MAX_WARNINGS;
-use crate::{Atlas, Error, Files, Purpose};
+use crate::{Atlas, Binding, Error, ErrorKind, Files, Project, Purpose};
 
 const MAX_ATLASES: usize = 16;
 /// A pass's atlases together may have as many texels as the largest single one.
 const MAX_TEXELS: u64 = (Texture::MAX_SIDE as u64).pow(2);
 const MAX_FONT_BYTES: usize = 256 << 20;
 
-/// Bakes the texts of a shader, and adds to its warnings. `sources` are the files that it was compiled from.
+/// A text directive, with all that is needed to bake it again with another text.
+#[derive(Debug)]
+pub struct Directive {
+    name: String,
+    /// It has the text that the source gives.
+    request: Request,
+    /// The file that the directive is in, and its place there as if that were the only file.
+    file: File,
+    place: Place,
+}
+
+/// Bakes the texts of a shader. `sources` are the files that it was compiled from.
 pub fn bake(
-    shader: &mut compiler::Shader,
+    shader: &compiler::Shader,
     sources: &[File],
     files: &mut dyn Files,
 ) -> Result<Vec<Atlas>, compiler::Diagnostic> {
@@ -28,33 +41,117 @@ pub fn bake(
         return Err(compiler::Diagnostic::error(Code::Budget, text.place.clone(), message));
     }
     let mut atlases = Vec::new();
-    let mut texels = 0;
     for text in &shader.texts {
-        let refuse = |code, message: String| compiler::Diagnostic::error(code, text.place.clone(), message);
-        let font =
-            font(text, files, &sources[text.place.file].name).map_err(|error| at(&text.place, &error))?;
+        let refuse = |error| at(&text.place, &error);
+        let file = sources[text.place.file].clone();
+        let font = font(text, files, &file.name).map_err(refuse)?;
         let request = request(text, font, reads_grid(shader, &text.name));
-        let baked = baker::bake(&request, files.fonts()).map_err(|error| {
-            refuse(if error.is_budget() { Code::Budget } else { Code::Input }, error.to_string())
-        })?;
-        texels += u64::from(baked.texture.width()) * u64::from(baked.texture.height());
-        if texels > MAX_TEXELS {
-            let message = format!("the shader's atlases have more than {MAX_TEXELS} texels together");
-            return Err(refuse(Code::Budget, message));
-        }
+        let mut place = text.place.clone();
+        place.file = 0;
+        let directive = Arc::new(Directive { name: text.name.clone(), request, file, place });
+        atlases.push(directive.bake(&text.text, files.fonts(), None).map_err(refuse)?);
+        validate_texels(&atlases).map_err(refuse)?;
+    }
+    Ok(atlases)
+}
 
+fn validate_texels(atlases: &[Atlas]) -> Result<(), Error> {
+    let texels = |atlas: &Atlas| u64::from(atlas.texture.width()) * u64::from(atlas.texture.height());
+    if atlases.iter().map(texels).sum::<u64>() <= MAX_TEXELS {
+        return Ok(());
+    }
+    let message = format!("the shader's atlases have more than {MAX_TEXELS} texels together");
+    Err(Error::new(ErrorKind::Budget, message))
+}
+
+impl Directive {
+    /// The text that the source gives.
+    pub fn default_text(&self) -> &str {
+        &self.request.text
+    }
+
+    /// The lines that it would draw for a text, before any wrapping. They have no control character but tabs.
+    pub fn lines(&self, text: &str) -> Vec<String> {
+        Request::new(self.request.kind, text).lines()
+    }
+
+    fn bake(
+        self: &Arc<Self>,
+        text: &str,
+        fonts: &mut dyn Fonts,
+        kept: Option<&mut GlyphFields>,
+    ) -> Result<Atlas, Error> {
+        let request = Request { text: text.to_owned(), ..self.request.clone() };
+        let baked = baker::bake_with(&request, fonts, kept).map_err(|error| {
+            Error::new(
+                if error.is_budget() { ErrorKind::Budget } else { ErrorKind::Input },
+                error.to_string(),
+            )
+        })?;
         let mut messages: Vec<String> = baked.warnings.iter().take(MAX_WARNINGS).cloned().collect();
         if baked.warnings.len() > MAX_WARNINGS {
             messages.push(format!("no font has {} more characters", baked.warnings.len() - MAX_WARNINGS));
         }
-        for message in messages {
-            shader.warnings.push(compiler::Diagnostic::warning(Code::Input, text.place.clone(), message));
-        }
-        let metrics = metrics(&text.name, &request, &baked);
-        let baker::Atlas { texture, grid, count, .. } = baked;
-        atlases.push(Atlas { name: text.name.clone(), texture: Arc::new(texture), grid, count, metrics });
+        let warning = |message| {
+            let warning = compiler::Diagnostic::warning(Code::Input, self.place.clone(), message);
+            locate(warning, std::slice::from_ref(&self.file))
+        };
+        Ok(Atlas {
+            name: self.name.clone(),
+            metrics: metrics(&self.name, request.kind, &baked),
+            text: request.text,
+            texture: Arc::new(baked.texture),
+            grid: baked.grid,
+            count: baked.count,
+            extent: baked.extent,
+            warnings: messages.into_iter().map(warning).collect(),
+            directive: self.clone(),
+        })
     }
-    Ok(atlases)
+}
+
+impl Project {
+    /// Bakes another text for the directives of this name, in every pass. The programs stay as they are, and so does a
+    /// picture that has been bound in the place of an atlas.
+    pub fn set_text(
+        &mut self,
+        name: &str,
+        text: &str,
+        fonts: &mut dyn Fonts,
+        kept: &mut GlyphFields,
+    ) -> Result<(), Error> {
+        // Passes that include one file each have its directive, and can share its atlas.
+        let mut last: Option<Atlas> = None;
+        for (pass, drawn) in self.passes.iter_mut().zip(self.pipeline.passes_mut()) {
+            let Some(atlas) = pass.atlases.iter_mut().find(|atlas| atlas.name == name) else { continue };
+            let baked = match last.filter(|last| last.directive.request == atlas.directive.request) {
+                Some(baked) => baked,
+                // The source's own text must give the same bytes whether or not another was set in between.
+                None if text == atlas.directive.default_text() => atlas.directive.bake(text, fonts, None)?,
+                None => atlas.directive.bake(text, fonts, Some(kept))?,
+            };
+            let old = std::mem::replace(atlas, baked.clone());
+            for channel in drawn.channels.iter_mut().flatten() {
+                if matches!(&channel.source, Source::Texture(texture) if Arc::ptr_eq(texture, &old.texture)) {
+                    channel.source = Source::Texture(baked.texture.clone());
+                }
+            }
+            for uniform in &mut pass.uniforms {
+                if let Binding::Provided(provided) = &mut uniform.binding
+                    && !provided.is_portable
+                    && let Some(new) = uniform_of(&baked, &provided.name)
+                {
+                    *provided = new;
+                }
+            }
+            validate_texels(&pass.atlases)?;
+            last = Some(baked);
+        }
+        match &mut self.sound {
+            Some(Ok(sound)) => Arc::make_mut(sound).set_text(name, text, fonts, kept),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Whether the shader asks for the columns and rows of an atlas.
@@ -76,7 +173,7 @@ fn font(text: &Text, files: &mut dyn Files, from: &str) -> Result<Font, Error> {
                 }
                 Error::new(error.kind(), format!("{error}; the name of a family needs quotes"))
             })?;
-            files.bytes(&name, MAX_FONT_BYTES).map(Font::Data)
+            files.bytes(&name, MAX_FONT_BYTES).map(|bytes| Font::Data(bytes.into()))
         }
     }
 }
@@ -99,11 +196,30 @@ fn request(text: &Text, font: Font, reads_grid: bool) -> Request {
         spread: text.spread.unwrap_or(baker::DEFAULT_SPREAD),
         font,
         rows,
+        typesetting: typesetting(text),
     }
 }
 
-fn metrics(name: &str, request: &Request, baked: &baker::Atlas) -> String {
-    let kind = match request.kind {
+fn typesetting(text: &Text) -> Typesetting {
+    let usual = Typesetting::default();
+    let align = text.options.align.map_or(usual.align, |align| match align {
+        TextAlign::Left => Align::Left,
+        TextAlign::Centre => Align::Centre,
+        TextAlign::Right => Align::Right,
+        TextAlign::Start => Align::Start,
+        TextAlign::End => Align::End,
+    });
+    let vertical_align = text.options.valign.map_or(usual.vertical_align, |valign| match valign {
+        TextValign::Top => VerticalAlign::Top,
+        TextValign::Middle => VerticalAlign::Middle,
+        TextValign::Bottom => VerticalAlign::Bottom,
+    });
+    let leading = text.options.leading.unwrap_or(usual.leading);
+    Typesetting { sides: text.options.sides, size: text.options.size, leading, align, vertical_align }
+}
+
+fn metrics(name: &str, kind: Kind, baked: &baker::Atlas) -> String {
+    let kind = match kind {
         Kind::Glyph => "glyph",
         Kind::Sdf => "sdf",
         Kind::Tileset => "tileset",
@@ -113,8 +229,8 @@ fn metrics(name: &str, request: &Request, baked: &baker::Atlas) -> String {
     let metrics = json!({
         "name": name, "kind": kind, "width": baked.texture.width(), "height": baked.texture.height(),
         "aspect": short(baked.aspect()), "grid": baked.grid, "count": baked.count, "cell": baked.cell,
-        "spread": short(request.spread).filter(|_| request.kind != Kind::Glyph),
-        "em": short(baked.em), "baseline": short(baked.baseline),
+        "spread": baked.spread.and_then(short),
+        "em": short(baked.em), "baseline": short(baked.baseline), "lines": baked.lines,
     });
     metrics.to_string()
 }

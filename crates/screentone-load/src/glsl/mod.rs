@@ -19,6 +19,8 @@ use screentone_glsl::{self as compiler, Anatomy, File, Place};
 
 use crate::hosts::{self, Survey, vscode};
 use crate::{Diagnostic, Error, Files, Options, Project, text};
+#[cfg(feature = "text")]
+pub use atlas::Directive;
 pub use generated::Generated;
 pub use link::{MAX_DRAWS, MAX_PASSES, load};
 pub use media::flipped;

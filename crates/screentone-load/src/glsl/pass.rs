@@ -134,7 +134,7 @@ impl Compiler {
         let mut shader =
             compiled.map_err(|errors| to_error(errors.into_iter().chain(of_host()), &own_files))?;
         shader.warnings.extend(of_host());
-        let atlases = bake(&mut shader, &own_files, files).map_err(|error| to_error([error], &own_files))?;
+        let atlases = bake(&shader, &own_files, files).map_err(|error| to_error([error], &own_files))?;
         let given = request
             .interface
             .implicit
@@ -161,12 +161,16 @@ use super::atlas::bake;
 
 #[cfg(not(feature = "text"))]
 fn bake(
-    shader: &mut compiler::Shader,
+    shader: &compiler::Shader,
     _: &[File],
     _: &mut dyn Files,
 ) -> Result<Vec<Atlas>, compiler::Diagnostic> {
-    let Some(text) = shader.texts.pop() else { return Ok(Vec::new()) };
-    Err(compiler::Diagnostic::error(ir::Code::Input, text.place, "baking text needs the `text` feature"))
+    let Some(text) = shader.texts.last() else { return Ok(Vec::new()) };
+    Err(compiler::Diagnostic::error(
+        ir::Code::Input,
+        text.place.clone(),
+        "baking text needs the `text` feature",
+    ))
 }
 
 /// Reads the source that the file named `from` refers to as `path`.
@@ -242,7 +246,7 @@ fn describe(source: &PassSource, code: &Code) -> Vec<Described> {
         let mut provided =
             fixed.cloned().or_else(|| [&source.host].into_iter().chain(hosts::COMMON).find_map(derive))?;
         for component in &mut provided.value {
-            *component = component.substitute(&|term| fixed_size(term, code));
+            *component = component.substitute(&|term| face_size(term, code));
         }
         Some(provided)
     };
@@ -258,15 +262,10 @@ fn describe(source: &PassSource, code: &Code) -> Vec<Described> {
     code.uniforms.iter().map(describe).collect()
 }
 
-/// The value of a term that asks for a size which no channel has.
-fn fixed_size(term: &Formula, code: &Code) -> Option<Formula> {
+/// The size of a cube is that of a face, and not of the buffer that holds all six.
+fn face_size(term: &Formula, code: &Code) -> Option<Formula> {
     let Formula::Image { sampler: name, part } = term else { return None };
-    let size = match code.samplers.iter().find(|sampler| sampler.name == *name) {
-        // The size of a cube is that of a face, and not of the buffer that holds all six.
-        Some(sampler) if sampler.reads_faces() => [Reading::FACE_SIDE, Reading::FACE_SIDE, 1],
-        Some(_) => return None,
-        // An atlas has a size even if the shader declares no sampler for it.
-        None => code.atlases.iter().find(|atlas| atlas.name == *name)?.texture.size(),
-    };
-    Some(f64::from(size[*part]).into())
+    code.samplers.iter().find(|sampler| sampler.name == *name && sampler.reads_faces())?;
+    let size = [Reading::FACE_SIDE, Reading::FACE_SIDE, 1];
+    Some(f64::from(*size.get(*part)?).into())
 }

@@ -16,18 +16,21 @@ fn uniforms() -> Vec<Provided> {
     ]
 }
 
-/// An atlas named `title` comes with `titleAspect`, `titleGrid` and `titleCount`.
 fn derived_uniform(name: &str, _: &dyn Fn(&str) -> bool, atlases: &[Atlas]) -> Option<Provided> {
-    atlases.iter().find_map(|atlas| {
-        let [width, height, _] = Formula::image_size(&atlas.name);
-        let provided = match name.strip_prefix(&atlas.name)? {
-            "Aspect" => Provided::new(name, "float", [width / height]),
-            GRID_SUFFIX => Provided::new(name, "vec2", atlas.grid.map(f64::from)),
-            "Count" => Provided::new(name, "float", [f64::from(atlas.count)]),
-            _ => return None,
-        };
-        Some(ours(provided))
-    })
+    atlases.iter().find_map(|atlas| uniform_of(atlas, name))
+}
+
+/// An atlas named `title` comes with `titleAspect`, `titleGrid` and `titleCount`, and in a box with `titleExtent`.
+pub fn uniform_of(atlas: &Atlas, name: &str) -> Option<Provided> {
+    let [width, height, _] = Formula::image_size(&atlas.name);
+    let provided = match name.strip_prefix(&atlas.name)? {
+        "Aspect" => Provided::new(name, "float", [width / height]),
+        GRID_SUFFIX => Provided::new(name, "vec2", atlas.grid.map(f64::from)),
+        "Count" => Provided::new(name, "float", [f64::from(atlas.count)]),
+        "Extent" => Provided::new(name, "vec2", atlas.extent?.map(f64::from)),
+        _ => return None,
+    };
+    Some(ours(provided))
 }
 
 fn ours(provided: Provided) -> Provided {

@@ -357,7 +357,11 @@ impl<'a> Moment<'a> {
         let channel =
             position.and_then(|position| self.pipeline.passes().nth(pass)?.channels[position].as_ref());
         let [width, height] = match channel.map(|channel| &channel.source) {
-            None => [0, 0],
+            // An atlas has a size even if the shader declares no sampler for it.
+            None => match self.project.passes[pass].atlases.iter().find(|atlas| atlas.name == sampler) {
+                Some(atlas) => [atlas.texture.width(), atlas.texture.height()],
+                None => [0, 0],
+            },
             Some(Source::Texture(texture)) if texture.shape() == Shape::Volume => return texture.size(),
             Some(Source::Texture(texture)) => [texture.width(), texture.height()],
             Some(&Source::Buffer(buffer)) => self.size(buffer),

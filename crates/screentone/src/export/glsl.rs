@@ -42,6 +42,7 @@ pub fn export(inputs: &Inputs, unit: &Unit, engine: Engine, stem: &str) -> Resul
         };
         Image { sampler, bound }
     });
+    let texts = set_texts(inputs);
     let source = Source {
         files: &unit.files,
         anatomy: &unit.anatomy,
@@ -50,6 +51,7 @@ pub fn export(inputs: &Inputs, unit: &Unit, engine: Engine, stem: &str) -> Resul
         pass: &pass,
         uniforms: uniforms(inputs)?,
         images: images.collect(),
+        texts: &texts,
         period: inputs.shader.period(),
         size: inputs.size().into(),
     };
@@ -74,6 +76,19 @@ pub fn export(inputs: &Inputs, unit: &Unit, engine: Engine, stem: &str) -> Resul
         export.files.push((name, png));
     }
     Ok(export)
+}
+
+/// The lines of each text that is not what the source says.
+#[cfg(feature = "text")]
+fn set_texts(inputs: &Inputs) -> Vec<(&str, Vec<String>)> {
+    let atlases = inputs.shader.project().passes[0].atlases.iter();
+    let set = atlases.filter(|atlas| atlas.text != atlas.directive.default_text());
+    set.map(|atlas| (atlas.name.as_str(), atlas.directive.lines(&atlas.text))).collect()
+}
+
+#[cfg(not(feature = "text"))]
+fn set_texts(_: &Inputs) -> Vec<(&str, Vec<String>)> {
+    Vec::new()
 }
 
 /// Names the file of a sampler's image. Some file systems ignore case, so two samplers may not share a name in any

@@ -29,6 +29,8 @@ pub fn line(
         if let Some(host) = shader.host() {
             line["host"] = host.name().into();
             line["inputs"] = shader.free_inputs().collect();
+            line["texts"] =
+                shader.texts().map(|(name, text)| json!({"name": name, "default": text})).collect();
         }
         line["uniforms"] = shader.controls().iter().map(uniform).collect();
         for (name, used) in shader.cost().into_iter().flat_map(meters) {

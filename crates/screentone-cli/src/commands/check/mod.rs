@@ -134,9 +134,13 @@ fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
         let shown: Vec<String> = meters(cost).into_iter().zip(meters(cost.limits())).map(meter).collect();
         lines.push(format!("  {}", shown.join(", ")));
     }
-    let width = shader.controls().iter().map(|control| control.name().len()).max().unwrap_or(0);
-    for control in shader.controls() {
-        lines.push(format!("  {:width$}  {}", control.name(), describe(control)));
+    let controls = shader.controls().iter().map(|control| (control.name(), describe(control)));
+    let texts =
+        shader.texts().map(|(name, text)| (name, format!("text = {}", serde_json::Value::from(text))));
+    let values: Vec<(&str, String)> = controls.chain(texts).collect();
+    let width = values.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    for (name, description) in values {
+        lines.push(format!("  {name:width$}  {description}"));
     }
     lines.extend(joins.lines(shader));
     lines.join("\n") + "\n"

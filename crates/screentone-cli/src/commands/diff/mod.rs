@@ -114,7 +114,10 @@ fn picture(
         Side::Shader(shader) => shader,
     };
     let takes = |shader: &Shader, name: &str| {
-        shader.inputs().get(name).is_some() || shader.samplers().any(|sampler| sampler == name)
+        let inputs = shader.inputs();
+        inputs.get(name).is_some()
+            || inputs.text(name).is_some()
+            || shader.samplers().any(|sampler| sampler == name)
     };
     let applies = |name: &str| takes(shader, name) || !other.shader().is_some_and(|other| takes(other, name));
     let shader = args.loading.bind(shader.clone(), applies)?;

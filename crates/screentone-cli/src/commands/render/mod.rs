@@ -1,66 +1,72 @@
 //! The `render` command.
 
 mod args;
+mod each;
 mod numbered;
+mod place;
 
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::Path;
 
-use screentone::{Animation, Format, Inputs, NanPixels, Progress};
+use screentone::{Animation, Format, Inputs, NanPixels, Output, Progress, Renderer};
 
 use crate::output::{Sources, is_standard_stream};
 use crate::report::{self, Error};
-use crate::{interrupt, output, progress};
+use crate::{interrupt, progress};
 pub use args::Render;
-use numbered::{Numbered, finished_length};
+use numbered::finished_length;
+use place::Place;
 
-/// Where a render goes, and in what format.
-struct Place {
-    path: PathBuf,
-    format: Format,
-    /// The pattern that `path` is, if each frame gets a file of its own.
-    numbered: Option<Numbered>,
+/// What goes in a file, and how that is stored.
+struct Plan {
+    animation: Option<Animation>,
+    storing: Output,
 }
 
-/// Works out the output from the options, and refuses any that do not fit together before a shader is compiled.
-fn place(args: &Render) -> Result<Place, Error> {
-    let path = args.output.clone().unwrap_or_else(|| {
-        PathBuf::from(output::stem_of(&args.shader))
-            .with_added_extension(args.format.unwrap_or(Format::Png).ending())
-    });
-    let format = match args.format {
-        Some(format) => format,
-        None => Format::of_path(&path)?,
-    };
-    if is_standard_stream(&path) && std::io::stdout().is_terminal() {
-        return Err(Error::Message(
-            "standard output is a terminal; redirect it, or name a file with -o".into(),
-        ));
+impl Plan {
+    fn new(args: &Render, inputs: &Inputs, format: Format, is_numbered: bool) -> Result<Self, Error> {
+        // Raw pixels may be one picture or many, and are many if `-i` gives a clip or a sound to follow.
+        let is_led = args.loading.has_inputs() && inputs.length().is_some();
+        let is_film = format.holds_animation() && (format != Format::Rgba || is_led);
+        let is_animated = args.film.is_asked_for() || is_numbered || is_film;
+        let animation = if is_animated { Some(args.film.animation(inputs, format, is_led)?) } else { None };
+        Ok(Self { animation, storing: args.storing.output(format, args.loading.ffmpeg.as_ref()) })
     }
-    let numbered = args.output.as_deref().and_then(|path| Numbered::parse(path, format));
-    if args.film.is_asked_for()
-        && numbered.is_none()
-        && !format.holds_animation()
-        && Numbered::is_imitated_by(&path)
-    {
-        let message = format!("`{}` has no place for a frame's number; write one as `%04d`", path.display());
-        return Err(Error::Message(message));
+
+    /// Writes the still or the whole film as one file.
+    fn write(
+        &self,
+        renderer: &mut Renderer,
+        inputs: &Inputs,
+        out: &mut dyn Write,
+    ) -> Result<(), screentone::Error> {
+        match &self.animation {
+            Some(animation) => renderer.write_animation(inputs, animation, self.storing.clone(), out),
+            None => renderer.write(inputs, self.storing.clone(), out),
+        }
     }
-    let is_one_film = args.film.is_asked_for() && numbered.is_none();
-    let format = if is_one_film && format == Format::Png { Format::Apng } else { format };
-    Ok(Place { path, format, numbered })
+}
+
+fn is_wanted(args: &Render, path: &Path) -> bool {
+    !args.film.skip_existing || finished_length(path).is_none()
 }
 
 pub fn run(args: &Render) -> Result<(), Error> {
     args.loading.play_frames_at(args.film.fps);
-    let Place { path, format, numbered } = place(args)?;
+    if args.each.is_some() {
+        args.loading.expect_more_pictures();
+    }
+    let Place { path, format, numbered } = place::of(args)?;
     let shader = args.loading.load(&args.shader)?;
-    let (builder, mut inputs) = args.drawing.prepare(args.values.inputs_and_warn(&shader)?)?;
-    // Raw pixels may be one picture or many, and are many if `-i` gives a clip or a sound to follow.
-    let is_led = args.loading.has_inputs() && inputs.length().is_some();
-    let is_film = format.holds_animation() && (format != Format::Rgba || is_led);
-    let is_animated = args.film.is_asked_for() || numbered.is_some() || is_film;
-    let animation = if is_animated { Some(args.film.animation(&inputs, format, is_led)?) } else { None };
+    let given = args.values.inputs(&shader)?;
+    // The rows may mend what the shader is warned of, so each is left to say what still holds.
+    if args.each.is_none() {
+        report::diagnostics(&given.warnings());
+    }
+    let (builder, mut inputs) = args.drawing.prepare(given)?;
+    let plan = Plan::new(args, &inputs, format, numbered.is_some())?;
+    let Plan { animation, storing } = &plan;
+    let is_animated = animation.is_some();
     if let Some(fps) = args.film.fps {
         inputs.set_frame_rate(fps)?;
     } else if args.values.step_rate.is_none() && !inputs.has_clip_rate() {
@@ -68,10 +74,9 @@ pub fn run(args: &Render) -> Result<(), Error> {
         inputs.set_step_rate(Inputs::DEFAULT_STEP_RATE)?;
     }
     let gauge = Progress::new();
-    let storing = args.storing.output(format, args.loading.ffmpeg.as_ref());
     let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
     let in_one_file = if numbered.is_none() { animation.as_ref() } else { None };
-    for notice in renderer.notices(&inputs, in_one_file, &storing)? {
+    for notice in renderer.notices(&inputs, in_one_file, storing)? {
         report::warning(&notice);
     }
     if let Some(notice) = animation.as_ref().and_then(Animation::notice) {
@@ -83,7 +88,9 @@ pub fn run(args: &Render) -> Result<(), Error> {
 
     let sources =
         Sources::of_shader(&args.shader, &shader).with(&args.values.file).with(args.loading.texture_files());
-    let is_wanted = |path: &Path| !args.film.skip_existing || finished_length(path).is_none();
+    if let Some(rows) = &args.each {
+        return each::run(args, rows, &path, &inputs, &mut renderer, &sources.with([rows]));
+    }
     let (width, height) = inputs.pixel_size();
     if let Some(name) = &numbered
         && let Some(animation) = &animation
@@ -91,22 +98,20 @@ pub fn run(args: &Render) -> Result<(), Error> {
         if args.film.skip_existing {
             name.check_sizes(animation.frames(), format, (width, height))?;
         }
-        let frames: Vec<u32> = animation.frames().filter(|&frame| is_wanted(&name.path(frame))).collect();
+        let frames: Vec<u32> =
+            animation.frames().filter(|&frame| is_wanted(args, &name.path(frame))).collect();
         progress::show(&gauge, format!("{} frames", frames.len()), || {
-            renderer.write_frames(&inputs, animation, &frames, storing, |frame, fill| {
+            renderer.write_frames(&inputs, animation, &frames, storing.clone(), |frame, fill| {
                 sources.write(&name.path(frame), fill)
             })
         })?;
-    } else if is_standard_stream(&path) || is_wanted(&path) {
+    } else if is_standard_stream(&path) || is_wanted(args, &path) {
         let label = match &animation {
             Some(film) => format!("{} frames", film.frames().len()),
             None => format!("{width}x{height}"),
         };
         progress::show(&gauge, label, || {
-            sources.write(&path, |out| match &animation {
-                Some(animation) => renderer.write_animation(&inputs, animation, storing, out),
-                None => renderer.write(&inputs, storing, out),
-            })
+            sources.write(&path, |out| plan.write(&mut renderer, &inputs, out))
         })?;
     }
     if let Some(nans) = renderer.nan_pixels() {
@@ -128,7 +133,8 @@ fn nan_warning(nans: NanPixels, is_animated: bool) -> String {
 /// A warning about an option that has no effect, since the user would otherwise wonder why.
 fn idle_option(args: &Render, inputs: &Inputs, is_animated: bool) -> Option<&'static str> {
     let is_material = inputs.shader().language() == screentone::Language::Material;
-    let has_clock = !is_material || inputs.shader().period().is_some();
+    // Rows may give values that move.
+    let has_clock = args.each.is_some() || !is_material || inputs.shader().period().is_some();
     let joins = args.values.transition.or(args.values.hold);
     let shader = inputs.shader();
     // A preset lacks no picture, and so has no warning of its own, since it falls back on a test card.

@@ -42,7 +42,6 @@ fn controls_come_in_the_order_declared() {
 #[test]
 fn text_that_cannot_be_baked_is_an_error_at_its_directive() {
     for (directive, code, words) in [
-        ("«@sdf t \"\"»", "INPUT", "empty"),
         ("«@sdf t Hi font=missing.ttf»", "INPUT", "cannot find `missing.ttf`"),
         ("«@sdf t Hi font=\"No Such Family\"»", "INPUT", "No Such Family"),
     ] {
@@ -93,7 +92,7 @@ fn an_atlas_states_its_metrics_and_its_limits() {
     assert!(shader.atlas("iChannel1").unwrap_err().to_string().contains("did you mean `iChannel0`?"));
 
     let many: String = (0..17).map(|index| format!("// @glyph t{index} ab\n")).collect();
-    for directives in [many, format!("// @sdf t {}", "x".repeat(100))] {
+    for directives in [many, format!("// @sdf t {}", "x".repeat(1025))] {
         assert_eq!(refusal(&with_body(&directives, "o++;")).code(), "BUDGET");
     }
     let lacking = compile(&with_body("// @glyph iChannel0 a\u{10fffd}", "o = texture(iChannel0, p);"));

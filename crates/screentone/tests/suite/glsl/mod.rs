@@ -16,6 +16,7 @@ mod language;
 mod passes;
 mod provided;
 mod shadertoy;
+mod texts;
 mod textures;
 mod timeline;
 mod transitions;
@@ -134,7 +135,7 @@ fn a_false_claim_fails() {
 #[test]
 fn presets_draw_something_that_is_the_same_on_every_back_end() {
     let glsl: Vec<_> = screentone::presets().filter(|preset| preset.file_name().ends_with(".glsl")).collect();
-    assert_eq!(glsl.len(), 19);
+    assert_eq!(glsl.len(), 20);
     for preset in glsl {
         let shader = Shader::preset(preset.name()).unwrap();
         let [first, later] =
@@ -143,6 +144,10 @@ fn presets_draw_something_that_is_the_same_on_every_back_end() {
         assert!(reds().max().unwrap() - reds().min().unwrap() > 80, "{shader:?}");
         // A filter or a transition moves with its pictures, and only the worn tape moves by itself too.
         let follows_pictures = shader.free_inputs().next().is_some() && preset.name() != "vhs";
-        assert_eq!(first == later, follows_pictures || preset.name() == "hello_world", "{shader:?}");
+        assert_eq!(
+            first == later,
+            follows_pictures || ["hello_world", "card"].contains(&preset.name()),
+            "{shader:?}"
+        );
     }
 }
