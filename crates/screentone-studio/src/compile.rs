@@ -38,11 +38,13 @@ pub struct Source {
     source: String,
 }
 
-/// The numbers of the controls that are not at their defaults, by name, and the time in seconds.
+/// The controls and the texts that are not at their defaults, by name, and the time in seconds.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Settings {
     pub values: Vec<(String, Vec<f64>)>,
+    #[serde(default)]
+    pub texts: Vec<(String, String)>,
     pub time: f64,
 }
 
@@ -51,6 +53,9 @@ impl Settings {
         let mut inputs = shader.inputs();
         for (name, numbers) in &self.values {
             inputs.set(name, &numbers[..])?;
+        }
+        for (name, text) in &self.texts {
+            inputs.set(name, text.as_str())?;
         }
         inputs.set_time(self.time)?;
         Ok(inputs)

@@ -63,6 +63,10 @@ pub struct Chosen {
     pub numbers: Vec<f64>,
     /// Whether it is only where playing has left a material's `phase`.
     pub is_played: bool,
+    /// What a text directive says. Its type is `text`, and it has no numbers.
+    #[cfg_attr(test, ts(optional))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 /// An image, a clip or a song that the user has dropped on a channel, and how it is sampled.

@@ -92,6 +92,8 @@ fn kept_inputs(folder: &Folder, id: &Id, mut shader: Shader) -> Inputs {
     for (name, chosen) in &kept.values {
         if let Some(numbers) = shown_value(&shader, name, chosen) {
             let _ = inputs.set(name, &numbers[..]);
+        } else if let Some(text) = chosen.text.as_deref().filter(|_| inputs.text(name).is_some()) {
+            let _ = inputs.set(name, text);
         }
     }
     inputs

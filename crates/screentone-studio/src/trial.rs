@@ -1,6 +1,6 @@
 //! Tries a shader on the CPU before a browser gives it to the GPU, where nothing can stop it.
 
-use screentone::{Cancel, LoopTrial, Shader, Target, TrialResult};
+use screentone::{Cancel, Inputs, LoopTrial, Shader, Target, TrialResult};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -31,14 +31,19 @@ struct Playable {
     /// The includes and passes as they were compiled, for the page to send back with an export.
     sources: Vec<Source>,
     intake: Intake,
+    /// The name of each text directive, and the text that the source gives it.
+    texts: Vec<(String, String)>,
+    /// What is wrong with the texts that the user has set, a sentence each.
+    text_warnings: Vec<String>,
 }
 
 pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -> Result<Run> {
     let (mut report, shader) = text.check(folder)?;
     let Some(shader) = shader else { return Ok(Run { report, playable: None }) };
-    let playable = match measure(&shader, settings, cancel) {
+    let (inputs, text_warnings) = with_texts(&shader, settings);
+    let playable = match measure(inputs.shader(), settings, cancel) {
         Ok(TrialResult { budget, ms_per_pixel }) => {
-            let bundle = RawValue::from_string(shader.export(Target::Bundle)?);
+            let bundle = RawValue::from_string(inputs.shader().export(Target::Bundle)?);
             Some(Playable {
                 bundle: bundle.map_err(|error| Error::new(error.to_string()))?,
                 budget,
@@ -46,6 +51,8 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
                 ms_per_pixel,
                 sources: text.other_sources(folder, &shader)?,
                 intake: Intake::of(&shader, text.has_test_cards()),
+                texts: shader.texts().map(|(name, text)| (name.to_owned(), text.to_owned())).collect(),
+                text_warnings,
             })
         }
         Err(error) => {
@@ -62,6 +69,23 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
         }
     };
     Ok(Run { report, playable })
+}
+
+/// Bakes the texts that the shader still has a directive for. One that cannot be baked is left as the source has it.
+fn with_texts(shader: &Shader, settings: &Settings) -> (Inputs, Vec<String>) {
+    let mut inputs = shader.inputs();
+    let mut warnings = Vec::new();
+    for (name, text) in &settings.texts {
+        if inputs.text(name).is_some()
+            && let Err(error) = inputs.set(name, text.as_str())
+        {
+            warnings.push(error.to_string());
+        }
+    }
+    let of_source: Vec<String> = shader.warnings().iter().map(ToString::to_string).collect();
+    let new = inputs.shader().warnings().iter().filter(|warning| !of_source.contains(&warning.to_string()));
+    warnings.extend(new.map(|warning| warning.message().to_owned()));
+    (inputs, warnings)
 }
 
 fn measure(shader: &Shader, settings: &Settings, cancel: &Cancel) -> Result<TrialResult, screentone::Error> {

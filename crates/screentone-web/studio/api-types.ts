@@ -40,7 +40,11 @@ type: string, numbers: Array<number>,
 /**
  * Whether it is only where playing has left a material's `phase`.
  */
-isPlayed: boolean, };
+isPlayed: boolean,
+/**
+ * What a text directive says. Its type is `text`, and it has no numbers.
+ */
+text?: string, };
 
 export type Compression = "none" | "fast" | "balanced" | "best";
 
@@ -299,7 +303,7 @@ mouse: Array<PathPoint>, id: Id, source: string,
 /**
  * The texts of other tabs, which take the place of their files.
  */
-others: Array<Other>, values: Array<[string, Array<number>]>, time: number, };
+others: Array<Other>, values: Array<[string, Array<number>]>, texts: Array<[string, string]>, time: number, };
 
 /**
  * Where a text was before it was set aside.
@@ -339,7 +343,7 @@ mouse: Array<PathPoint>, id: Id, source: string,
 /**
  * The texts of other tabs, which take the place of their files.
  */
-others: Array<Other>, values: Array<[string, Array<number>]>, time: number, };
+others: Array<Other>, values: Array<[string, Array<number>]>, texts: Array<[string, string]>, time: number, };
 
 export type Playable = { bundle: Bundle, budget: number,
 /**
@@ -349,7 +353,15 @@ maxBudget: number, msPerPixel: number,
 /**
  * The includes and passes as they were compiled, for the page to send back with an export.
  */
-sources: Array<Source>, intake: Intake, };
+sources: Array<Source>, intake: Intake,
+/**
+ * The name of each text directive, and the text that the source gives it.
+ */
+texts: Array<[string, string]>,
+/**
+ * What is wrong with the texts that the user has set, a sentence each.
+ */
+textWarnings: Array<string>, };
 
 /**
  * What the compiler has to say about a text, whether or not that compiles.
@@ -397,7 +409,7 @@ export type RunRequest = { id: Id, source: string,
 /**
  * The texts of other tabs, which take the place of their files.
  */
-others: Array<Other>, values: Array<[string, Array<number>]>, time: number, };
+others: Array<Other>, values: Array<[string, Array<number>]>, texts: Array<[string, string]>, time: number, };
 
 /**
  * A point of a material's picture, whose exact colour the page asks for.
@@ -410,7 +422,7 @@ picture: [number, number] | null, id: Id, source: string,
 /**
  * The texts of other tabs, which take the place of their files.
  */
-others: Array<Other>, values: Array<[string, Array<number>]>, time: number, };
+others: Array<Other>, values: Array<[string, Array<number>]>, texts: Array<[string, string]>, time: number, };
 
 export type SaveAsOutcome = { "taken": Array<Taken> } | { "saved": SavedAs };
 
@@ -513,10 +525,12 @@ others: Array<Other>, };
  */
 export type Uploaded = { key: Key, footage: Footage, };
 
+export type Value = Array<number> | string;
+
 /**
- * The numbers that a values file gives each control that it names.
+ * What a values file gives each control and each text that it names.
  */
-export type Values = Array<[string, Array<number>]>;
+export type Values = Array<[string, Value]>;
 
 /**
  * The content of a values file, and the shader that it is for.

@@ -13,6 +13,11 @@ function quote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** A control character could end a terminal's paste early, so each becomes the break or the space that it is drawn as. */
+function asDrawn(text: string): string {
+  return text.replace(/\r\n|[\r\v\f\u0085]/g, "\n").replace(/[^\P{Cc}\n]/gu, " ");
+}
+
 /** `verb` is `render` or `export`. */
 export function shellCommand(
   picture: Omit<Picture, "images">,
@@ -23,6 +28,7 @@ export function shellCommand(
   const words = [
     ...["screentone", verb, origin.shader ?? "-", "--size", picture.size.join("x")],
     ...picture.values.flatMap(([name, numbers]) => ["--set", `${name}=${numbers}`]),
+    ...picture.texts.flatMap(([name, text]) => ["--set", `${name}=${asDrawn(text)}`]),
     ...(picture.time === 0 ? [] : ["--time", String(picture.time)]),
     ...(picture.theme === "amber" ? [] : ["--theme", picture.theme]),
     ...(picture.date === null ? [] : ["--date", picture.date]),

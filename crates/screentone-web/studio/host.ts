@@ -5,9 +5,11 @@ import * as api from "./api.ts";
 import { ServerAway } from "./connection.ts";
 import { button, coalesced, isSame, messageOf } from "./dom.ts";
 import type { Kept } from "./kept.ts";
+import { dismiss, warn } from "./notices.ts";
 import { flushOutboxes } from "./outbox.ts";
 import type { Project } from "./project.ts";
 import { showDiagnostics, showMeters, showStatus } from "./report.ts";
+import type { TextValue } from "./texts.ts";
 import { areRelated, OutOfRange, valuesFor } from "./values.ts";
 import type { StudioView } from "./view.ts";
 
@@ -69,6 +71,10 @@ export class Host {
   /** A browser has few connections to one server, so those of a shader that was left must not keep a save waiting. */
   readonly #closing = new AbortController();
   #request: Request | null = null;
+  /** The accepted text's directives, each with the text that the source gives it. */
+  #directives: [string, string][] = [];
+  /** Whether a text has been set since the picture's were baked. */
+  #hasNewTexts = false;
   /** What a request to restore is for. */
   #restoring: Snapshot | null = null;
   /** If the editor's text is refused from the start, the first of these that is accepted gives the picture. */
@@ -118,6 +124,24 @@ export class Host {
   /** Whether the picture is of what the editor holds. */
   get showsEditorsText(): boolean {
     return !!this.accepted && this.isUpToDateWithDisk && this.#project.isInEditor(this.accepted);
+  }
+
+  /** What each text directive of the picture says. */
+  get texts(): TextValue[] {
+    return this.#directives.map(([name, first]) => ({
+      name,
+      default: first,
+      text: this.#kept.values.get(name)?.text ?? first,
+    }));
+  }
+
+  /** Gives a text directive another text. The picture stays that of the accepted source, whatever the editor holds. */
+  setText(name: string, text: string): void {
+    const present = this.texts.find((value) => value.name === name);
+    if (!present || present.text === text) return;
+    this.#kept.setValue(name, text === present.default ? null : { type: "text", numbers: [], isPlayed: false, text });
+    this.#hasNewTexts = true;
+    void this.#serve();
   }
 
   /** Has the server keep the texts of the picture while the saved ones could not give it again. */
@@ -179,7 +203,21 @@ export class Host {
     return this.#serve();
   }
 
+  async #bakeTexts(): Promise<void> {
+    const { accepted } = this;
+    this.#hasNewTexts = false;
+    try {
+      if (!accepted || (await this.#adopt(accepted, await this.#compile(accepted, false), "fallback"))) return;
+      if (!this.#isClosed) warn("texts", "The picture does not show this text, since the shader no longer runs.");
+    } catch (error) {
+      // They are baked when the server is back.
+      if (error instanceof ServerAway) this.#hasNewTexts = true;
+      else if (!this.#isClosed) warn("texts", messageOf(error));
+    }
+  }
+
   async #serveRequest(): Promise<void> {
+    if (this.#hasNewTexts && !this.#isClosed) await this.#bakeTexts();
     const request = this.#request;
     const text = this.#project.text;
     this.#request = null;
@@ -263,9 +301,12 @@ export class Host {
   }
 
   #compile(text: api.Text, isAfresh: boolean): Promise<api.Run> {
-    const values = [...this.#kept.values].map(([name, { numbers }]): [string, number[]] => [name, numbers]);
-    const settings = isAfresh ? { values: [], time: 0 } : { values, time: this.#view.time };
-    return api.run({ ...text, ...settings }, this.#closing.signal);
+    const request: api.RunRequest = { ...text, values: [], texts: [], time: isAfresh ? 0 : this.#view.time };
+    for (const [name, chosen] of isAfresh ? [] : this.#kept.values) {
+      if (chosen.text === undefined) request.values.push([name, chosen.numbers]);
+      else request.texts.push([name, chosen.text]);
+    }
+    return api.run(request, this.#closing.signal);
   }
 
   /** A fallback shows the values as far as it can, and changes none of them. */
@@ -293,6 +334,9 @@ export class Host {
     this.accepted = { id: text.id, source: text.source, others: sources };
     this.revision = revision;
     this.intake = playable.intake;
+    this.#directives = playable.texts;
+    if (playable.textWarnings.length > 0) warn("texts", `${playable.textWarnings.join("; ")}.`);
+    else dismiss("texts");
     this.#budget = budget;
     this.#maxBudget = playable.maxBudget;
     this.keepAccepted();

@@ -25,6 +25,7 @@ import { Seams } from "./seams.ts";
 import { ExportSize } from "./size.ts";
 import { fileNameOf, passTitle } from "./tabs.ts";
 import { type Subject, Takeaway } from "./takeaway.ts";
+import { Texts } from "./texts.ts";
 import { StudioView } from "./view.ts";
 
 interface Opened {
@@ -50,6 +51,7 @@ const editor = new Editor(part("editor", HTMLElement), (id) => {
   showTitle();
 });
 const controls = new Controls(view);
+const texts = new Texts((name, text) => present?.host.setText(name, text));
 const channels = new Channels(view, {
   changed: (channel, given) => present?.kept.setImage(channel, given),
   updated: () => void attempt(playChannels),
@@ -74,7 +76,16 @@ function subject(): Subject | null {
     // An include with no tab can change only on disk.
     return file ? source === file.saved.source : id !== text.id && host.isUpToDateWithDisk;
   };
-  return { text, revision: host.revision, isInEditor: host.showsEditorsText, info: project.main.info, isSaved, media };
+  return {
+    text,
+    revision: host.revision,
+    isInEditor: host.showsEditorsText,
+    info: project.main.info,
+    isSaved,
+    media,
+    texts: host.texts,
+    setText: (name, value) => host.setText(name, value),
+  };
 }
 
 /** Its card in the gallery. All the shaders of an export share one. */
@@ -116,6 +127,8 @@ function clearStage(): void {
   channels.clear();
   seams.update();
   controls.update();
+  texts.update([]);
+  dismiss("texts");
 }
 
 /** Gives a shader that was saved under a new name what it had under the old one. */
@@ -181,6 +194,7 @@ async function open(id: string, arrival: Arrival = "chosen"): Promise<void> {
   const host: Host = new Host(project, kept, view, {
     accepted() {
       controls.update();
+      texts.update(host.texts);
       channels.intake = host.intake ?? channels.intake;
       channels.update();
     },

@@ -7,6 +7,7 @@ import { button, make, messageOf, part, prose } from "./dom.ts";
 export type Topic =
   | "graphics"
   | "loops"
+  | "texts"
   | `file ${string}`
   | `copy ${string}`
   | "asides"

@@ -18,7 +18,7 @@ export function startProbe(view: StudioView, accepted: () => api.Text | null): v
     if (!text || !point || view.bundle?.language !== "material") return null;
     const [u = 0, v = 0] = point;
     const time = view.bundle.clock?.kind === "time" ? view.time : 0;
-    return { ...text, values: [...view.values], time, uv: [u, v], picture: view.pictureSize };
+    return { ...text, values: [...view.values], texts: [], time, uv: [u, v], picture: view.pictureSize };
   };
   const evaluate = coalesced(async () => {
     const wanted = request();

@@ -29,7 +29,7 @@ export function followChannels(
     if (!joined || !isNew) return;
     try {
       // A position that the user has set would take the place of the join.
-      const picture = { ...takeaway.picture([1, 1], false), values: [], images: await takeaway.images() };
+      const picture = { ...takeaway.picture([1, 1], false), values: [], texts: [], images: await takeaway.images() };
       const [first, second] = await api.spans(picture);
       if (files !== joinIsFor || !first || !second) return;
       join = { channels: joined, spans: [first, second] };

@@ -11,6 +11,7 @@ import { type Dropped, nameOf } from "./dropped.ts";
 import { keptImagePath } from "./kept.ts";
 import { attempt, tell, warn } from "./notices.ts";
 import type { ExportSize } from "./size.ts";
+import type { TextValue } from "./texts.ts";
 import type { StudioView } from "./view.ts";
 
 const VALUES_VERSION = 1;
@@ -32,6 +33,9 @@ export interface Subject {
   isSaved(source: api.Source): boolean;
   /** The folders of `--media`. */
   media: string[];
+  /** What its text directives say. */
+  texts: TextValue[];
+  setText(name: string, text: string): void;
 }
 
 /** What a wall clock showed some seconds before a moment, as `--date` takes it. */
@@ -166,7 +170,9 @@ export class Takeaway {
     const clock = bundle.buffers.length > 0 ? frameAt(bundle, time) / bundle.start.rate : time;
     const readsDate = readersOf(bundle, "date").length > 0;
     const date = isDrawn && readsDate ? dateBefore(view.shownDate, clock) : null;
-    return { ...text, revision, size, values, time, date, mouse: path, theme: isGlsl ? view.theme : "amber" };
+    const set = this.#accepted().texts.filter((value) => value.text !== value.default);
+    const texts = set.map((value): [string, string] => [value.name, value.text]);
+    return { ...text, revision, size, values, texts, time, date, mouse: path, theme: isGlsl ? view.theme : "amber" };
   }
 
   get #time(): number {
@@ -305,6 +311,7 @@ export class Takeaway {
       name,
       numbers.length === 1 ? numbers[0] : numbers,
     ]);
+    for (const { name, text } of this.#accepted().texts) values.push([name, text]);
     const { mousePath } = this.#view;
     if (mousePath.length > 0) values.push(["$mouse", mousePath]);
     const json = JSON.stringify({ $version: VALUES_VERSION, ...Object.fromEntries(values) }, null, 2);
@@ -314,14 +321,15 @@ export class Takeaway {
   /** As with `--values`, a control that the file leaves out takes its default. */
   async #loadValues(file: File): Promise<void> {
     if (file.size > MAX_VALUES_BYTES) throw new Error(`\`${file.name}\` is larger than the limit of 16 MiB.`);
-    const { text } = this.#accepted();
+    const { text, texts, setText } = this.#accepted();
     const values = new Map(await api.readValues({ ...text, json: await file.text() }));
     if (this.#subject()?.text !== text) return;
     this.#view.pause();
     for (const { name, default: first } of this.#view.bundle?.controls ?? []) {
-      const numbers = values.get(name) ?? first;
-      this.#view.choose(name, isSame(numbers, first) ? null : numbers);
+      const numbers = values.get(name);
+      this.#view.choose(name, Array.isArray(numbers) && !isSame(numbers, first) ? numbers : null);
     }
+    for (const { name, default: first } of texts) setText(name, String(values.get(name) ?? first));
     tell("action", `Loaded \`${file.name}\`.`);
   }
 }

@@ -100,10 +100,18 @@ pub struct ValuesRequest {
     json: String,
 }
 
-/// The numbers that a values file gives each control that it names.
+/// What a values file gives each control and each text that it names.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Values(Vec<(String, Vec<f64>)>);
+pub struct Values(Vec<(String, Value)>);
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(untagged)]
+enum Value {
+    Numbers(Vec<f64>),
+    Text(String),
+}
 
 async fn read_values(
     State(studio): Shared,
@@ -113,9 +121,10 @@ async fn read_values(
         let mut inputs = text.compile(folder)?.inputs();
         let mut values = Vec::new();
         for (name, setting) in Setting::from_json(&json)? {
-            if let Some(numbers) = inputs.set(&name, setting)?.get(&name) {
-                values.push((name, numbers.to_vec()));
-            }
+            inputs.set(&name, setting)?;
+            let numbers = inputs.get(&name).map(|numbers| Value::Numbers(numbers.to_vec()));
+            let text = inputs.text(&name).map(|text| Value::Text(text.to_owned()));
+            values.extend(numbers.or(text).map(|value| (name, value)));
         }
         Ok(Values(values))
     };
