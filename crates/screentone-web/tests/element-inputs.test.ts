@@ -287,3 +287,26 @@ siteTest(
     await showsColour(site, TOP, RED);
   },
 );
+
+siteTest(
+  "without the second script, inputs give an error that names it",
+  { files: { ...files, "own.glsl": glsl("o = vec4(inputs);", "uniform float inputs = 0.;") }, script: PAINT },
+  async (site) => {
+    site.bundle("show.glsl", "--size", "8x8");
+    site.bundle("own.glsl", "--size", "8x8");
+    await site.open(`
+      <screentone-view id="a" src="show.json" inputs="iChannel0=clip"></screentone-view>
+      <screentone-view id="b" src="show.json"></screentone-view>
+      <screentone-view id="c" src="own.json" inputs="0.5" style="width: 160px"></screentone-view>`);
+    await site.ready(3);
+    const error = (id) => `${id} error inputs needs screentone-media.js.`;
+    assert.deepEqual(await site.events("error"), [error("a")]);
+    await site.page.evaluate(() => {
+      b.inputs = { iChannel0: painted("#f00") };
+      c.inputs += 0.25;
+    });
+    await site.frames();
+    assert.deepEqual(await site.events("error"), [error("a"), error("b")]);
+    assert.equal(await site.page.evaluate(() => c.uniforms.inputs), 0.75);
+  },
+);

@@ -26,10 +26,10 @@ void mainImage(out vec4 colour, in vec2 pixel) {
   mat2 turn = mat2(1, 1, -1, 1) * sqrt(.5);
   vec2 cell = round(turn * at / PITCH);
   vec2 centre = cell * PITCH * turn;
-  float shore = 730. + .22 * (centre.y - 252.) + 34. * sin(centre.y / 90. + 2.4 * seed);
+  float shore = 745. + .22 * (centre.y - 252.) + 34. * sin(centre.y / 90. + 2.4 * seed);
   float radius = PITCH * .62 * clamp((centre.x - shore) / 270., 0., 1.);
   float dots = clamp(.5 + (radius - distance(at, centre)) * scale, 0., 1.) * min(radius * scale, 1.);
-  vec3 paint = mix(iBackground, iAccent, dots * smoothstep(680., 940., at.x));
+  vec3 paint = mix(iBackground, iAccent, dots * smoothstep(720., 940., at.x));
 
   // The rule, the title and the subtitle stand one under another, and are centred together.
   float titleHeight = titleExtent.y * WIDTH / titleAspect;
@@ -39,7 +39,8 @@ void mainImage(out vec4 colour, in vec2 pixel) {
   vec2 fromRule = abs(at - vec2(LEFT + 40., top + 24.)) - vec2(32, 0);
   paint = mix(paint, iAccent, clamp(.5 + (4. - length(max(fromRule, 0.))) * scale, 0., 1.));
   paint = mix(paint, vec3(.97), ink(title, titleAspect, at - vec2(LEFT, top)));
-  paint = mix(paint, mix(iAccent, vec3(.8), .55), ink(subtitle, subtitleAspect, at - vec2(LEFT + 2., top - titleHeight - gap)));
+  vec2 subtitleCorner = vec2(LEFT + 2., top - titleHeight - gap);
+  paint = mix(paint, mix(iAccent, vec3(.8), .55), ink(subtitle, subtitleAspect, at - subtitleCorner));
 
   colour = vec4(paint, 1);
 }

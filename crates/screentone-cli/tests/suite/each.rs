@@ -90,6 +90,14 @@ fn one_column_may_hold_commas_and_rows_are_numbered_by_default() {
 }
 
 #[test]
+fn a_typed_table_may_have_spaces_after_its_commas_and_a_fence_around_it() {
+    let folder = folder("rows.csv", "```csv\nid, title, gain\na, one two, 0.5\n```\n");
+    folder.run(&format!("{EACH} rows.csv")).ok();
+    assert_eq!(outputs(&folder), ["a.png"]);
+    assert!(folder.read("out/a.png") == alone(&["title=one two", "gain=0.5"]));
+}
+
+#[test]
 fn a_bad_row_is_named_by_its_line_and_the_rest_are_drawn() {
     let rows = [
         &b"id,title,gain\r\n\r\na,\"two\r\nlines\",1\r\nb,x,-1\r\nc,x,y,1\r\n\r\nd,caf\xe9,1\r\ne,x,\"1,234\"\r\n"[..],

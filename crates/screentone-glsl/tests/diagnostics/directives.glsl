@@ -82,7 +82,7 @@ void mainImage(out vec4 o, in vec2 p) { o++; }
 
 --- several-words-with-no-quotes ---
 //~ 17-22 error SYNTAX: unexpected `world` at the end of the directive
-//~ hint: write `// @sdf NAME "TEXT" [SPREAD] [font=…]`
+//~ hint: write `// @sdf NAME "TEXT" [SPREAD] [font=…] [box=WxH]`
 //~ hint: put text of several words in double quotes
 // @sdf t Hello world
 
@@ -92,7 +92,7 @@ void mainImage(out vec4 o, in vec2 p) { o++; }
 
 --- a-spread-for-a-glyph ---
 //~ 18-19 error SYNTAX: unexpected `8` at the end of the directive
-//~ hint: write `// @glyph NAME "TEXT" [font=…]`
+//~ hint: write `// @glyph NAME "TEXT" [font=…] [box=WxH]`
 // @glyph t "Hi" 8
 
 --- an-unknown-option ---

@@ -61,6 +61,8 @@ pub struct Records {
     /// Where the first row is.
     start: Position,
     header: Vec<String>,
+    /// Whether a space follows each delimiter, as it may in a file that is typed.
+    is_spaced: bool,
     reader: Reader,
 }
 
@@ -92,8 +94,14 @@ impl Records {
             return refuse("is one JSON list; write an object on each line, with nothing around them");
         }
         let reader = Reader::JsonLines(BufReader::new(at(&copy, 0)?), 0);
-        let mut records =
-            Self { name: name.to_owned(), copy, start: Position::default(), header: Vec::new(), reader };
+        let mut records = Self {
+            name: name.to_owned(),
+            copy,
+            start: Position::default(),
+            header: Vec::new(),
+            is_spaced: false,
+            reader,
+        };
         if first != Some(&b'{') && !["jsonl", "ndjson"].contains(&ending(name).as_str()) {
             records.find_header(&opening, is_used)?;
         }
@@ -103,7 +111,7 @@ impl Records {
     /// Takes the row and the delimiter that give the most useful names, and of those the first.
     fn find_header(&mut self, opening: &[u8], is_used: &dyn Fn(&str) -> bool) -> Result<(), Error> {
         let stated = stated_delimiter(opening);
-        let mut best: Option<(_, Vec<String>, u8, Position)> = None;
+        let mut best: Option<(_, Vec<String>, u8, Position, bool)> = None;
         for &delimiter in stated.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref) {
             let mut table = Table::new(&self.copy, Position::default(), delimiter)?;
             for _ in 0..MAX_HEADER_ROW {
@@ -116,12 +124,14 @@ impl Records {
                 let used = names.iter().filter(|name| is_used(name)).count();
                 let rank = (used, std::cmp::Reverse(line), names.len());
                 if best.as_ref().is_none_or(|(best, ..)| rank > *best) {
-                    best = Some((rank, names, delimiter, table.position()));
+                    let is_spaced =
+                        cells.len() > 1 && cells.iter().skip(1).all(|cell| cell.starts_with(b" "));
+                    best = Some((rank, names, delimiter, table.position(), is_spaced));
                 }
             }
         }
         let refuse = |reason: String| Error::new(ErrorKind::Input, format!("`{}` {reason}", self.name));
-        let (_, header, delimiter, start) =
+        let (_, header, delimiter, start, is_spaced) =
             best.ok_or_else(|| refuse("has no header and no rows".to_owned()))?;
         let used: Vec<&String> = header.iter().filter(|name| is_used(name)).collect();
         if let Some(twice) = (0..used.len()).find(|&at| used[..at].contains(&used[at])) {
@@ -130,6 +140,7 @@ impl Records {
         let delimiter = if header.len() == 1 { NO_DELIMITER } else { delimiter };
         self.reader = Reader::Table(Box::new(Table::new(&self.copy, start, delimiter)?));
         self.header = header;
+        self.is_spaced = is_spaced;
         self.start = start;
         Ok(())
     }
@@ -156,10 +167,10 @@ impl Records {
         match &mut self.reader {
             Reader::Table(table) => loop {
                 let Some((line, cells)) = table.next(&self.name)? else { return Ok(None) };
-                if !cells.as_ref().is_ok_and(|cells| repeats(&self.header, cells)) {
+                if !cells.as_ref().is_ok_and(|cells| repeats(&self.header, cells) || is_fence(cells)) {
                     return Ok(Some(Record {
                         line,
-                        cells: cells.and_then(|cells| named(&self.header, &cells)),
+                        cells: cells.and_then(|cells| named(&self.header, &cells, self.is_spaced)),
                     }));
                 }
             },
@@ -271,8 +282,13 @@ fn repeats(header: &[String], cells: &csv::ByteRecord) -> bool {
     header.len() > 1 && cells.len() == header.len() && header.iter().zip(cells).all(is_name)
 }
 
+/// Whether a row is the end of the Markdown block that the table was copied from.
+fn is_fence(cells: &csv::ByteRecord) -> bool {
+    cells.as_slice() == b"```"
+}
+
 /// Spreadsheets may leave out a row's last cells when they are empty, or add empty ones.
-fn named(header: &[String], cells: &csv::ByteRecord) -> Result<Vec<(String, Cell)>, Error> {
+fn named(header: &[String], cells: &csv::ByteRecord, is_spaced: bool) -> Result<Vec<(String, Cell)>, Error> {
     let columns = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     if cells.iter().skip(header.len()).any(|cell| !cell.trim_ascii().is_empty()) {
         let advice = "put a cell that holds the delimiter in double quotes";
@@ -281,7 +297,10 @@ fn named(header: &[String], cells: &csv::ByteRecord) -> Result<Vec<(String, Cell
             cells.len()
         )));
     }
-    let cell = |column: usize| Cell::Typed(cells.get(column).unwrap_or_default().to_vec());
+    let cell = |column: usize| {
+        let bytes = cells.get(column).unwrap_or_default();
+        Cell::Typed(bytes.strip_prefix(b" ").filter(|_| is_spaced).unwrap_or(bytes).to_vec())
+    };
     Ok((0..columns).map(|column| (header[column].clone(), cell(column))).collect())
 }
 
