@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -18,7 +19,8 @@ void mainImage(out vec4 colour, vec2 at) {
   colour = mix(texelFetch(iChannel0, ivec2(at), 0), texelFetch(iChannel1, ivec2(at), 0), .75);
 }"""
 FADE = "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getToColor(uv), progress); }"
-PROFILE = """width=96
+PROFILE = """description=small
+width=96
 height=64
 frame_rate_num=25
 frame_rate_den=1
@@ -50,7 +52,9 @@ def ffmpeg(*arguments):
 def melt(*arguments):
     consumer = ["avformat:melted.mov", "vcodec=png", "pix_fmt=rgba", "mlt_image_format=rgba", "an=1", "real_time=-1"]
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-    subprocess.run(["melt", "-silent", "-profile", "./profile", *arguments, "-consumer", *consumer], env=environment, check=True)
+    subprocess.run(
+        ["melt", "-silent", "-profile", "./profile", *arguments, "-consumer", *consumer], env=environment, check=True
+    )
     return ffmpeg("-i", "melted.mov")
 
 
@@ -60,12 +64,27 @@ def test_ffmpeg_filters_as_the_command_does(draw, clip, shader):
     assert_array_equal(ffmpeg("-i", clip, "-vf", f"frei0r=screentone:{shader}"), frames(draw(shader, *inputs)))
 
 
-def test_ffmpeg_draws_a_source(draw):
-    drawn = ffmpeg("-f", "lavfi", "-i", "frei0r_src=96x64:25:screentone_source:lava", "-t", "0.4")
-    assert_array_equal(drawn, frames(draw("lava", "--size=96x64", "--fps=25", "--duration=0.4")))
+@pytest.mark.parametrize("program", ["ffmpeg", imageio_ffmpeg.get_ffmpeg_exe()], ids=["system", "static"])
+@pytest.mark.parametrize("width", [120, 94])
+def test_any_ffmpeg_keeps_time_and_rows_of_any_width(draw, program, width):
+    if b"frei0r" not in subprocess.check_output([program, "-hide_banner", "-filters"]):
+        pytest.skip(f"{program} has no frei0r")
+    Path("wave.glsl").write_text(
+        "void mainImage(out vec4 c, vec2 at) { c = texture(iChannel0, at / 64.) * .5 + round(iTime * 25.) / 25.; }"
+    )
+    start = [program, "-v", "error"]
+    raw = ["-f", "rawvideo", "-pix_fmt", "rgba", "-"]
+    subprocess.run([*start, "-f", "lavfi", "-i", f"testsrc={width}x64:25:d=0.2", "-c:v", "png", "in.mov"], check=True)
+    filtered = subprocess.check_output([*start, "-i", "in.mov", "-vf", "frei0r=screentone:wave.glsl", *raw])
+    assert filtered == draw("wave.glsl", "-i", "in.mov")
+    source = f"frei0r_src={width}x64:25:screentone_source:lava"
+    drawn = subprocess.check_output([*start, "-f", "lavfi", "-i", source, "-t", "0.2", *raw])
+    assert drawn == draw("lava", f"--size={width}x64", "--fps=25", "--duration=0.2")
 
 
-@pytest.mark.parametrize("values", ["level=50", "level 50", "level=1;level = 50", "my values.json", "level $2|n|1|0.25"])
+@pytest.mark.parametrize(
+    "values", ["level=50", "level 50", "level=1;level = 50", "my values.json", "level $2|n|1|0.25"]
+)
 def test_ffmpeg_sets_values(clip, values):
     Path("my values.json").write_text('{"level": 50}')
     assert (ffmpeg("-i", clip, "-vf", f"frei0r=screentone:'clock.glsl|{values}'")[..., 1] == 50).all()
@@ -95,7 +114,9 @@ def test_melt_filters_with_seconds_and_keyframed_sliders(clip):
 
 
 def test_melt_filters_as_the_command_does(draw, clip):
-    assert_array_equal(melt(clip, "-filter", "frei0r.screentone", "0=trail.glsl"), frames(draw("trail.glsl", "-i", clip)))
+    assert_array_equal(
+        melt(clip, "-filter", "frei0r.screentone", "0=trail.glsl"), frames(draw("trail.glsl", "-i", clip))
+    )
 
 
 def test_the_manuals_commands_run():

@@ -46,7 +46,9 @@ def test_the_command_draws_filters_and_serves(package, request, bare, clip):
 
     Path("copy.glsl").write_text(COPY)
     copied = subprocess.check_output([command, "render", "copy.glsl", "-i", clip, "--format=rgba", "-o", "-"], env=bare)
-    assert copied == subprocess.check_output(["ffmpeg", "-v", "error", "-i", clip, "-f", "rawvideo", "-pix_fmt", "rgba", "-"])
+    assert copied == subprocess.check_output(
+        ["ffmpeg", "-v", "error", "-i", clip, "-f", "rawvideo", "-pix_fmt", "rgba", "-"]
+    )
     subprocess.run([command, "render", "crt", "-i", clip, "-o", "out.mp4"], env=bare, check=True)
     assert Path("out.mp4").read_bytes()[4:8] == b"ftyp"
 
@@ -57,8 +59,9 @@ def test_the_command_draws_filters_and_serves(package, request, bare, clip):
     with subprocess.Popen(serve, env=bare, stdout=subprocess.PIPE, text=True) as studio:
         try:
             address = re.search(r"http://\S+", studio.stdout.readline())[0]
-            assert b"main.js" in browser.open(address).read()
-            assert b"webgl2" in browser.open(urllib.parse.urljoin(address, "/main.js")).read()
+            page = browser.open(address)
+            assert b"main.js" in page.read()
+            assert b"webgl2" in browser.open(urllib.parse.urljoin(page.url, "main.js")).read()
         finally:
             studio.terminate()
 

@@ -7,6 +7,7 @@
 
 #define _POSIX_C_SOURCE 200809L
 #include <math.h>
+#include <pthread.h>
 #include <screentone.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 #include <sys/stat.h>
 
 #include "abi.h"
-#include "clock.h"
+#include "host.h"
 #include "values.h"
 
 #if KIND == F0R_SOURCE
@@ -48,7 +49,9 @@ enum { PARAMETER_COUNT = KIND == F0R_MIXER ? PROGRESS + 1 : PROGRESS };
 typedef struct {
   uint32_t width;
   uint32_t height;
-  Clock clock;
+  /* MLT updates one instance from several threads at once if it is told to cut frames into slices. */
+  pthread_mutex_t updating;
+  Host host;
   /* Each parameter is in the one of these that suits its type. A null text is empty. */
   char *texts[ALPHA];
   double numbers[PROGRESS + 1];
@@ -95,7 +98,17 @@ static void prepare(Instance *instance) {
 }
 
 static ScreentonePixels pixels_of(const Instance *instance, const uint32_t *frame) {
-  return (ScreentonePixels){.data = (void *)frame, .width = instance->width, .height = instance->height};
+  return (ScreentonePixels){
+      .data = (void *)frame,
+      .width = instance->width,
+      .height = instance->height,
+      .stride = 4 * (ptrdiff_t)instance->host.row_pixels,
+  };
+}
+
+/* The bytes of a frame, with any padding. */
+static size_t bytes_of(const Instance *instance) {
+  return 4 * instance->host.row_pixels * instance->height;
 }
 
 static bool draw(Instance *instance, double seconds, double progress, const uint32_t *const *in, uint32_t *out) {
@@ -124,7 +137,7 @@ static void keep_alpha(const Instance *instance, double progress, const uint32_t
   const uint8_t *first = (const uint8_t *)in[0];
   const uint8_t *second = (const uint8_t *)(in[1] ? in[1] : in[0]);
   unsigned share = (unsigned)lround(256 * progress);
-  size_t bytes = 4 * (size_t)instance->width * instance->height;
+  size_t bytes = bytes_of(instance);
   for (size_t alpha = 3; alpha < bytes; alpha += 4) {
     ((uint8_t *)out)[alpha] = (uint8_t)((first[alpha] * (256 - share) + second[alpha] * share) >> 8);
   }
@@ -150,18 +163,16 @@ static void show_fault(Instance *instance, const char *message, uint32_t *out) {
   bool is_shown = screentone_set(instance->card, "title", "Screentone cannot draw this") &&
                   screentone_set(instance->card, "subtitle", first_line) &&
                   screentone_render(instance->card, 0, &picture);
-  for (size_t pixel = 0; !is_shown && pixel < (size_t)instance->width * instance->height; pixel++) {
+  for (size_t pixel = 0; !is_shown && pixel < bytes_of(instance) / 4; pixel++) {
     memcpy(&out[pixel], (uint8_t[]){255, 0, 255, 255}, 4);
   }
 }
 
-F0R_EXPORT void f0r_update2(Instance *instance, double time, const uint32_t *first, const uint32_t *second,
-                            const uint32_t *third, uint32_t *out) {
-  (void)third;
-  const uint32_t *in[] = {INPUT_COUNT > 0 ? first : NULL, INPUT_COUNT > 1 ? second : NULL, NULL};
-  double seconds = clock_seconds(&instance->clock, time);
+/* `in` ends with a null. */
+static void update(Instance *instance, double time, const uint32_t *const *in, uint32_t *out) {
+  double seconds = host_seconds(&instance->host, time);
   double progress = instance->has_progress ? instance->numbers[PROGRESS] : fmin(fmax(seconds, 0), 1);
-  size_t bytes = 4 * (size_t)instance->width * instance->height;
+  size_t bytes = bytes_of(instance);
   /* An editor adds an effect first, and is told its shader afterwards. */
   if (!*text_of(instance, SHADER)) {
     if (in[0]) {
@@ -179,6 +190,15 @@ F0R_EXPORT void f0r_update2(Instance *instance, double time, const uint32_t *fir
   } else if (in[0] && instance->numbers[ALPHA] < 0.5) {
     keep_alpha(instance, progress, in, out);
   }
+}
+
+F0R_EXPORT void f0r_update2(Instance *instance, double time, const uint32_t *first, const uint32_t *second,
+                            const uint32_t *third, uint32_t *out) {
+  (void)third;
+  const uint32_t *in[] = {INPUT_COUNT > 0 ? first : NULL, INPUT_COUNT > 1 ? second : NULL, NULL};
+  pthread_mutex_lock(&instance->updating);
+  update(instance, time, in, out);
+  pthread_mutex_unlock(&instance->updating);
 }
 
 F0R_EXPORT void f0r_update(Instance *instance, double time, const uint32_t *in, uint32_t *out) {
@@ -218,13 +238,19 @@ F0R_EXPORT void f0r_get_param_value(Instance *instance, void *value, int paramet
 }
 
 F0R_EXPORT Instance *f0r_construct(unsigned width, unsigned height) {
+  Host host = host_of(__builtin_return_address(0), width);
+  if (host.row_pixels == 0) {
+    fprintf(stderr, "screentone: error: before 5.1, ffmpeg needs a width that is a multiple of 16, and not %u\n", width);
+    return NULL;
+  }
   Instance *instance = calloc(1, sizeof *instance);
   if (!instance) {
     return NULL;
   }
+  pthread_mutex_init(&instance->updating, NULL);
   instance->width = width;
   instance->height = height;
-  instance->clock = clock_for(__builtin_return_address(0));
+  instance->host = host;
   for (int slider = 0; slider < SLIDER_COUNT; slider++) {
     instance->numbers[FIRST_SLIDER + slider] = 0.5;
   }
@@ -239,6 +265,7 @@ F0R_EXPORT void f0r_destruct(Instance *instance) {
   screentone_free(instance->card);
   free(instance->texts[SHADER]);
   free(instance->texts[VALUES]);
+  pthread_mutex_destroy(&instance->updating);
   free(instance);
 }
 

@@ -18,7 +18,9 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 def test_moviepy_filters_and_joins(clip, copy):
     environment = os.environ | {"FFMPEG_BINARY": "ffmpeg"}
-    subprocess.run([sys.executable, EXAMPLES / "moviepy_shaders.py", clip, clip, "out.mp4"], env=environment, check=True)
+    subprocess.run(
+        [sys.executable, EXAMPLES / "moviepy_shaders.py", clip, clip, "out.mp4"], env=environment, check=True
+    )
     given = copy.frames(inputs=[clip])
     made = copy.frames(inputs=["out.mp4"])
     assert len(made) == 75

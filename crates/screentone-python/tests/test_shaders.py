@@ -35,7 +35,7 @@ def test_the_manuals_code_runs(clip, photo):
     manual = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     assert blocks
-    exec("".join(blocks), {})
+    subprocess.run([sys.executable, "-W", "error", "-c", "".join(blocks)], check=True)
 
 
 def test_values_take_numbers_arrays_text_and_keys():

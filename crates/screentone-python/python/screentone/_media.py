@@ -96,7 +96,7 @@ def _foreign(source: object) -> NDArray[Any]:
         return np.asarray(source)
     if source.mode == "I":
         # Pillow opens some 16-bit files in this mode.
-        return np.asarray(source).clip(0, 65535).astype(np.uint16)
+        return np.asarray(np.asarray(source).clip(0, 65535), np.uint16)
     has_key_colour = "transparency" in getattr(source, "info", {})
     is_plain = source.mode in ("L", "LA", "RGB", "RGBA") and not has_key_colour
     if is_plain or source.mode == "F" or source.mode.startswith("I;16"):
