@@ -127,6 +127,14 @@ fn a_bad_row_is_named_by_its_line_and_the_rest_are_drawn() {
 }
 
 #[test]
+fn an_open_quote_does_not_quietly_join_two_rows() {
+    let folder = folder("rows.csv", "id,title\n\na,\"open\nb,\"closed\"\nc,5\" disk\n\nd,\"x\n\"\"y\"\n");
+    let run = folder.run(&format!("{EACH} rows.csv")).exits(1);
+    run.says("line 3: a quote is not closed, so this row runs on to line 4");
+    assert_eq!(outputs(&folder), ["c.png", "d.png"]);
+}
+
+#[test]
 fn a_number_that_may_have_thousands_is_read_only_where_the_file_settles_it() {
     let folder = folder("rows.csv", "id;gain\na;1,250\nb;0,5\nc;1.250\n");
     folder

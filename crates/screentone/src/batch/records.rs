@@ -254,8 +254,9 @@ impl Table {
     /// Gives the next row that has anything in it.
     fn next(&mut self, name: &str) -> Result<Option<TableRow>, Error> {
         let mut cells = csv::ByteRecord::new();
+        let mut before = self.position();
         while cells.iter().all(|cell| cell.trim_ascii().is_empty()) {
-            let before = self.position();
+            before = self.position();
             self.reader.get_mut().set_limit(MAX_ROW_BYTES);
             let has_row = self.reader.read_byte_record(&mut cells).map_err(io::Error::from)?;
             if self.position().bytes - before.bytes >= MAX_ROW_BYTES {
@@ -267,10 +268,19 @@ impl Table {
         }
         // The reader's own line for a row is that of the empty lines before it, so this counts back from the end.
         let end = self.position();
-        let line = end.lines - cells.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
+        let count = |wanted: u8| cells.as_slice().iter().filter(|&&byte| byte == wanted).count() as u64;
+        let line = end.lines - count(b'\n');
         if end.bytes == self.length {
             let message = "a quote is never closed, so this row takes in the rest of the file";
             return Ok(Some((line + 1, Err(bad_row(message)))));
+        }
+        // The reader lets a later row's quote close one that was left open, and joins the rows between. What gives that
+        // away is an odd number of quotes, which are those in the cells and every other byte that the reader dropped.
+        let separators = (line - 1 - before.lines) + cells.len() as u64;
+        let quotes = count(b'"') + (end.bytes - before.bytes) - separators - cells.as_slice().len() as u64;
+        if line < end.lines && quotes % 2 == 1 {
+            let message = format!("a quote is not closed, so this row runs on to line {}", end.lines);
+            return Ok(Some((line, Err(bad_row(message)))));
         }
         Ok(Some((line, Ok(cells))))
     }
