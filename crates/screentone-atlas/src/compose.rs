@@ -1,8 +1,8 @@
 //! Makes a string's distance field from those of its glyphs, which are kept from one string to the next.
 //!
 //! The field of shapes that do not touch is the greatest of their fields. A field is also nearly linear between its
-//! texels, so one copy of a glyph's serves at any fraction of a texel. Only at a corner or along the middle of a stroke
-//! does that cut off up to half a texel. This is several times as fast as a transform of the whole string.
+//! texels, so one copy of a glyph's serves at any fraction of a texel. It differs only near a sharp corner, whose traced
+//! tip moves with the grid. This is several times as fast as a transform of the whole string.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -16,7 +16,9 @@ use crate::layout::{BORDER, Placement};
 use crate::outline::Rect;
 use crate::shape::{Glyph, Line};
 
-/// Smaller letters are quick to transform, and half a texel would be more of them.
+/// Fewer glyphs are quick to transform, and are drawn large enough for a difference to show.
+const MIN_GLYPHS: usize = 9;
+/// Smaller letters are quick to transform too, and a texel would be more of them.
 const MIN_EM: f32 = 256.0;
 /// A narrower field is not linear across a texel, and a wider one would make each glyph's copy large.
 const SPREADS: RangeInclusive<f32> = 4.0..=128.0;
@@ -44,8 +46,8 @@ struct Stamp {
     levels: Vec<u16>,
 }
 
-pub fn suits(em: f32, spread: f32) -> bool {
-    em >= MIN_EM && SPREADS.contains(&spread)
+pub fn suits(line: &Line, em: f32, spread: f32) -> bool {
+    line.glyphs.len() >= MIN_GLYPHS && em >= MIN_EM && SPREADS.contains(&spread)
 }
 
 impl GlyphFields {

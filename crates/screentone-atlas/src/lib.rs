@@ -208,8 +208,8 @@ pub fn bake(request: &Request, fonts: &mut dyn Fonts) -> Result<Atlas, Error> {
     bake_with(request, fonts, None)
 }
 
-/// As [`bake`], for one of many texts. With `kept`, the field of a string of large letters is put together from those of
-/// its glyphs. It has the same size and metrics, and differs by up to half a texel's worth of distance.
+/// As [`bake`], for one of many texts. With `kept`, the field of a long string of large letters is put together from
+/// those of its glyphs. It has the same size and metrics, and its distances differ by a texel or two near sharp corners.
 pub fn bake_with(
     request: &Request,
     fonts: &mut dyn Fonts,
@@ -232,8 +232,7 @@ pub fn bake_with(
     let mut alpha = vec![0; width * height];
     for (index, (line, placement)) in layout.cells.iter().enumerate() {
         if let (Kind::Sdf, Some(kept), Some(spread)) = (request.kind, &mut kept, spread)
-            && line.glyphs.len() > 1
-            && compose::suits(placement.em, spread)
+            && compose::suits(line, placement.em, spread)
         {
             kept.write(line, *placement, spread, &mut alpha, width);
             continue;
