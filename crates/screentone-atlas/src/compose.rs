@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use zeno::Vector;
 
@@ -17,7 +17,7 @@ use crate::outline::Rect;
 use crate::shape::{Glyph, Line};
 
 /// Fewer glyphs are quick to transform, and are drawn large enough for a difference to show.
-const MIN_GLYPHS: usize = 9;
+const MIN_GLYPHS: usize = 25;
 /// Smaller letters are quick to transform too, and a texel would be more of them.
 const MIN_EM: f32 = 256.0;
 /// A narrower field is not linear across a texel, and a wider one would make each glyph's copy large.
@@ -33,7 +33,7 @@ const MAX_KEPT_BYTES: usize = 32 << 20;
 #[derive(Default)]
 pub struct GlyphFields {
     /// The key is all that a field depends on: the size, the spread, and each outline with its place.
-    kept: HashMap<Vec<u32>, Rc<Stamp>>,
+    kept: HashMap<Vec<u32>, Arc<Stamp>>,
     bytes: usize,
 }
 
@@ -75,7 +75,7 @@ impl GlyphFields {
         }
     }
 
-    fn stamp(&mut self, group: &Line, em: f32, spread: f32) -> Rc<Stamp> {
+    fn stamp(&mut self, group: &Line, em: f32, spread: f32) -> Arc<Stamp> {
         let mut key = vec![em.to_bits(), spread.to_bits()];
         for Glyph { outline, offset, .. } in &group.glyphs {
             key.extend([offset.x.to_bits(), offset.y.to_bits(), outline.contours.len() as u32]);
@@ -87,7 +87,7 @@ impl GlyphFields {
         if let Some(stamp) = self.kept.get(&key) {
             return stamp.clone();
         }
-        let stamp = Rc::new(Stamp::new(group, em, spread));
+        let stamp = Arc::new(Stamp::new(group, em, spread));
         let bytes = size_of_val(&key[..]) + size_of_val(&stamp.levels[..]);
         if self.bytes + bytes > MAX_KEPT_BYTES {
             *self = Self::default();

@@ -1,7 +1,7 @@
 //! A loaded shader, in a form that is the same for every language and host.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use screentone_ir::{self as ir, Channel, Control, Filter, Location, Pipeline, Shape, Texture, Wrap};
 use screentone_material::Material;
@@ -46,6 +46,8 @@ pub struct Project {
     /// What the compilers warned of. [`Self::warnings`] adds the characters that no font has, and the samplers
     /// that lack an image.
     pub compiler_warnings: Vec<Diagnostic>,
+    /// What each text directive baked last, for any clone of it. A film that sets one text for every frame bakes it once.
+    pub latest_atlases: Arc<Mutex<Vec<Atlas>>>,
     /// The texts that it was made from.
     pub outline: Outline,
     /// What only exports, binary64 evaluation and run-time diagnostics need.

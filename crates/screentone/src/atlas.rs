@@ -1,22 +1,21 @@
 //! The textures that text directives bake.
 
-use std::cell::RefCell;
 use std::fmt;
 use std::io::Write;
+use std::sync::{Mutex, PoisonError};
 
 use screentone_atlas::{GlyphFields, SystemFonts};
 use screentone_load::text::suggestion;
 
+use crate::process::PerProcess;
 use crate::{Error, ErrorKind, Inputs, Shader};
 
 /// The licence of the built-in font. A program that ships with the `text` feature must pass it on.
 pub const FONT_NOTICE: &str = screentone_atlas::FONT_NOTICE;
 
-thread_local! {
-    /// Listing the installed fonts and transforming a glyph are most of the work of baking a title, so both are
-    /// kept from one text to the next.
-    static KEPT: RefCell<(SystemFonts, GlyphFields)> = RefCell::default();
-}
+/// Listing the installed fonts and transforming a glyph are most of the work of baking a title, so both are kept from one
+/// text to the next. A bake takes one set out meanwhile, since a server may start a thread for each request.
+static KEPT: PerProcess<Mutex<Vec<(SystemFonts, GlyphFields)>>> = PerProcess::new();
 
 /// The texture of a `@glyph`, `@sdf` or `@tileset` directive. [`Shader::atlas`] gives one.
 #[derive(Clone)]
@@ -59,8 +58,11 @@ impl Shader {
             return Ok(self.clone());
         }
         let mut project = self.project().clone();
-        KEPT.with_borrow_mut(|(fonts, fields)| project.set_text(name, text, fonts, fields))
-            .map_err(|error| Error::new(error.kind(), format!("`{name}` cannot be baked: {error}")))?;
+        let kept = || KEPT.get().lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut fonts, mut fields) = kept().pop().unwrap_or_default();
+        let baked = project.set_text(name, text, &mut fonts, &mut fields);
+        kept().push((fonts, fields));
+        baked.map_err(|error| Error::new(error.kind(), format!("`{name}` cannot be baked: {error}")))?;
         Ok(self.rebound(project, self.programme().clone()))
     }
 

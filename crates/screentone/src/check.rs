@@ -7,6 +7,7 @@ use screentone_cpu as cpu;
 use screentone_ir::{Channel, Pass, Shape, Wrap};
 use screentone_load::Clock;
 
+use crate::process::{on_pool, spare_pool};
 use crate::{Animation, Cancel, Control, Error, ErrorKind, Inputs, Renderer, Shader, render};
 
 /// A slider with more steps than this is not searched.
@@ -132,7 +133,9 @@ impl Checker {
     /// Whether the picture joins copies of itself, across and up.
     pub fn tile(&self, inputs: &Inputs) -> Result<Verdict, Error> {
         let verdict = match self.tiling(inputs)? {
-            Some(tiling) => tiling.check(inputs.size().into(), &inputs.words(), self.limits()),
+            Some(tiling) => {
+                on_pool(spare_pool()?, || tiling.check(inputs.size().into(), &inputs.words(), self.limits()))
+            }
             None => check::tiling_of_pixels(
                 inputs.size().0 as usize,
                 &pixels(&mut self.renderer(inputs)?, inputs)?,
@@ -187,9 +190,10 @@ impl Checker {
                 }
                 let words = moved.set(control.name(), step)?.words();
                 let joins = match &tiling {
-                    Some(tiling) => tiling
-                        .joins(inputs.size().into(), &words, self.limits())
-                        .map_err(|error| self.explain(inputs.shader(), &error))?,
+                    Some(tiling) => {
+                        on_pool(spare_pool()?, || tiling.joins(inputs.size().into(), &words, self.limits()))
+                            .map_err(|error| self.explain(inputs.shader(), &error))?
+                    }
                     None => self.tile(&moved)?.is_seamless(),
                 };
                 if joins {
@@ -213,7 +217,7 @@ impl Checker {
         let start = rewound(inputs)?;
         let words_at = |share: f64| later(&start, share * period).words();
         let verdict = if let Some(pass) = lone_pass(inputs) {
-            check::looping(&pass, inputs.size().into(), words_at, self.limits())
+            on_pool(spare_pool()?, || check::looping(&pass, inputs.size().into(), words_at, self.limits()))
         } else {
             let film = Animation::looping(shader, inputs.frame_rate())?;
             let mut renderer = self.renderer(inputs)?;

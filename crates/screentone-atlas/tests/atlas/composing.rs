@@ -15,7 +15,11 @@ fn it_is_nearly_the_same_and_does_not_depend_on_what_was_kept() {
         with_spread(Kind::Sdf, "Wavy lines", 100.0),
         with_font(Kind::Sdf, "Wavy AVA fjord", dejavu::sans::regular()),
     ];
-    for request in requests {
+    for mut request in requests {
+        // Only a long line is put together.
+        let shortest = request.text.lines().map(|line| line.chars().count()).min().unwrap();
+        let lines = request.text.lines().map(|line| line.repeat(30_usize.div_ceil(shortest)));
+        request.text = lines.collect::<Vec<_>>().join("\n");
         let exact = baked(&request);
         let composed = bake_with(&request, &mut NoFonts, Some(&mut kept)).unwrap();
         assert!(composed == bake_with(&request, &mut NoFonts, Some(&mut GlyphFields::default())).unwrap());
@@ -36,8 +40,8 @@ fn it_is_nearly_the_same_and_does_not_depend_on_what_was_kept() {
 #[test]
 fn a_short_or_small_string_is_exact() {
     let typesetting = Typesetting { size: Some(100.0), ..Typesetting::default() };
-    let small = Request { typesetting, ..Request::new(Kind::Sdf, "Wavy lines") };
-    for request in [Request::new(Kind::Sdf, "Wavy one"), small] {
+    let small = Request { typesetting, ..Request::new(Kind::Sdf, "Wavy lines".repeat(3)) };
+    for request in [Request::new(Kind::Sdf, "Wavy one".repeat(3)), small] {
         assert!(
             bake_with(&request, &mut NoFonts, Some(&mut GlyphFields::default())).unwrap() == baked(&request)
         );

@@ -41,6 +41,8 @@ pub fn bake(
         return Err(compiler::Diagnostic::error(Code::Budget, text.place.clone(), message));
     }
     let mut atlases = Vec::new();
+    // The source's own text is baked as one that is set would be, so that the two give the same bytes.
+    let mut kept = GlyphFields::default();
     for text in &shader.texts {
         let refuse = |error| at(&text.place, &error);
         let file = sources[text.place.file].clone();
@@ -49,7 +51,7 @@ pub fn bake(
         let mut place = text.place.clone();
         place.file = 0;
         let directive = Arc::new(Directive { name: text.name.clone(), request, file, place });
-        atlases.push(directive.bake(&text.text, files.fonts(), None).map_err(refuse)?);
+        atlases.push(directive.bake(&text.text, files.fonts(), &mut kept).map_err(refuse)?);
         validate_texels(&atlases).map_err(refuse)?;
     }
     Ok(atlases)
@@ -79,10 +81,10 @@ impl Directive {
         self: &Arc<Self>,
         text: &str,
         fonts: &mut dyn Fonts,
-        kept: Option<&mut GlyphFields>,
+        kept: &mut GlyphFields,
     ) -> Result<Atlas, Error> {
         let request = Request { text: text.to_owned(), ..self.request.clone() };
-        let baked = baker::bake_with(&request, fonts, kept).map_err(|error| {
+        let baked = baker::bake_with(&request, fonts, Some(kept)).map_err(|error| {
             Error::new(
                 if error.is_budget() { ErrorKind::Budget } else { ErrorKind::Input },
                 error.to_string(),
@@ -124,12 +126,21 @@ impl Project {
         let mut last: Option<Atlas> = None;
         for (pass, drawn) in self.passes.iter_mut().zip(self.pipeline.passes_mut()) {
             let Some(atlas) = pass.atlases.iter_mut().find(|atlas| atlas.name == name) else { continue };
-            let baked = match last.filter(|last| last.directive.request == atlas.directive.request) {
-                Some(baked) => baked,
-                // The source's own text must give the same bytes whether or not another was set in between.
-                None if text == atlas.directive.default_text() => atlas.directive.bake(text, fonts, None)?,
-                None => atlas.directive.bake(text, fonts, Some(kept))?,
+            let shared = last.filter(|last| last.directive.request == atlas.directive.request);
+            let is_of_directive = |other: &Atlas| Arc::ptr_eq(&other.directive, &atlas.directive);
+            // The lock is never waited for, since in a forked copy its holder may be gone.
+            let latest = || {
+                let all = self.latest_atlases.try_lock().ok()?;
+                all.iter().find(|other| is_of_directive(other) && other.text == text).cloned()
             };
+            let baked = match shared.or_else(latest) {
+                Some(baked) => baked,
+                None => atlas.directive.bake(text, fonts, kept)?,
+            };
+            if let Ok(mut all) = self.latest_atlases.try_lock() {
+                all.retain(|other| !Arc::ptr_eq(&other.directive, &baked.directive));
+                all.push(baked.clone());
+            }
             let old = std::mem::replace(atlas, baked.clone());
             for channel in drawn.channels.iter_mut().flatten() {
                 if matches!(&channel.source, Source::Texture(texture) if Arc::ptr_eq(texture, &old.texture)) {

@@ -285,6 +285,7 @@ fn finish(
         clock: Some(Clock::Time { period: wired.iter().rev().find_map(|wired| wired.pass.code.period) }),
         default_size: DEFAULT_SIZE,
         compiler_warnings: warnings,
+        latest_atlases: Arc::default(),
         outline,
         origin: Origin::Glsl(wired.iter().map(|wired| wired.pass.code.unit.clone()).collect()),
     };
@@ -304,6 +305,7 @@ fn sound_project(sound: &Wired, controls: &Controls, picture: &Project) -> Proje
         // Its samples go on through a loop of the picture.
         clock: Some(Clock::Time { period: None }),
         compiler_warnings: sound.pass.code.warnings.clone(),
+        latest_atlases: Arc::default(),
         origin: Origin::Glsl(vec![sound.pass.code.unit.clone()]),
         ..picture.clone()
     }

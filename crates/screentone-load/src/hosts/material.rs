@@ -53,6 +53,7 @@ pub fn project(name: &str, material: Material) -> Project {
         clock,
         default_size: Material::DEFAULT_SIZE,
         compiler_warnings: warnings.collect(),
+        latest_atlases: Arc::default(),
         outline: Outline::default(),
         source,
         origin: Origin::Material(material),

@@ -213,7 +213,9 @@ impl Shader {
                     spare = spare.checked_sub(1)?;
                     free.next().map(|(name, _)| name)
                 });
-                name.into_iter().for_each(|name| binder.listen(name, sound, media));
+                if let Some(name) = name {
+                    binder.listen(name, sound, media);
+                }
             } else if let Some(&(name, sampling)) = free.next() {
                 size = size.or(Some(binder.show(name, media, sampling, true)?));
             } else if let Some(clip) =
@@ -224,13 +226,10 @@ impl Shader {
                 return Err(self.too_many_pictures(&vacant, count));
             }
         }
-        let first_sound = given
-            .iter()
-            .find(|media| media.is_sound())
-            .or(given.iter().find(|media| media.sound().is_some()));
-        if let Some((media, sound)) = first_sound
-            .and_then(|media| Some((Media::new(Medium::Sound(media.sound()?.clone())), media.sound()?)))
-        {
+        let song = given.iter().find(|media| media.is_sound());
+        if let Some(sound) = song.into_iter().chain(&given).find_map(Media::sound) {
+            // A clip's filter and wrap are meant for its picture, so its sound is given without them.
+            let media = Media::new(Medium::Sound(sound.clone()));
             unheard.for_each(|name| binder.listen(name, sound, &media));
         }
         if let Some(size) = size {

@@ -49,6 +49,20 @@ fn the_same_renderer_draws_a_text_that_is_set_as_the_source_would() {
 }
 
 #[test]
+fn a_long_line_has_the_same_field_whether_it_is_set_or_written() {
+    let title = "Thirty-five characters make a title";
+    let plain = |text: &str| compile(&with_body(&format!("// @sdf t \"{text}\""), "o = vec4(1);"));
+    let png = |shader: &Shader| {
+        let mut png = Vec::new();
+        shader.atlas("t").unwrap().write_png(&mut png).unwrap();
+        png
+    };
+    let mut inputs = plain("Hello").inputs();
+    inputs.set("t", "A title that leaves its letters behind").unwrap().set("t", title).unwrap();
+    assert!(png(inputs.shader()) == png(&plain(title)));
+}
+
+#[test]
 fn a_text_stays_text_and_an_export_says_the_same() {
     let shader = boxed(r#""a \" b" "c""#);
     let mut pictures = Vec::new();
