@@ -4,8 +4,10 @@
   <name>Screentone</name>
   <description>Puts a clip through a shader</description>
   <author>Screentone</author>
-  <parameter type="url" name="shader" default="crt" filter="*.glsl *.frag *.fs *.tone *.json|Shaders">
-    <name>Shader or preset</name>
+  <!-- A field for a file ignores what is typed in it, and so could not take a preset. -->
+  <parameter type="keywords" name="shader" default="crt" paramlist="crt;vhs;halftone;dither;bloom;letters">
+    <name>A preset, or the path of a shader</name>
+    <paramlistdisplay>crt,vhs,halftone,dither,bloom,letters</paramlistdisplay>
   </parameter>
   <parameter type="keywords" name="values" default="" paramlist="$1;$2;$3;$4">
     <name>Values</name>

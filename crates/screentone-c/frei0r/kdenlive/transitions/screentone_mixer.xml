@@ -4,8 +4,10 @@
   <name>Screentone</name>
   <description>Joins two clips with a shader</description>
   <author>Screentone</author>
-  <parameter type="url" name="shader" default="cube" filter="*.glsl *.frag *.fs *.tone *.json|Shaders">
-    <name>Shader or preset</name>
+  <!-- A field for a file ignores what is typed in it, and so could not take a preset. -->
+  <parameter type="keywords" name="shader" default="cube" paramlist="cube;burn;dot_wipe;whip">
+    <name>A preset, or the path of a shader</name>
+    <paramlistdisplay>cube,burn,dot_wipe,whip</paramlistdisplay>
   </parameter>
   <parameter type="animated" name="progress" default="0=0;%out=1" min="0" max="1000" factor="1000">
     <name>Progress</name>
