@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use screentone_cpu::{Backend, Cancel, Error, Format, Frame, Options, Renderer};
+use screentone_cpu::{Cancel, Error, Format, Frame, Options, Renderer};
 use screentone_ir::{
     Block, Encoding, Expr, Function, Input, Op, Pass, Program, Stmt, Type, Uniform, UniformId, Value,
 };
@@ -52,13 +52,7 @@ impl Probe {
         let program = Arc::new(program.validate().map_err(|_| Error::TooLarge)?);
         let pass = Pass { program, channels: pass.channels.clone() };
         let options = Options { format, ..Options::default() };
-        let renderer = match Renderer::new(&pass, options) {
-            Err(Error::NoExecutableMemory(_)) => {
-                Renderer::new(&pass, Options { backend: Backend::Portable, ..options })
-            }
-            compiled => compiled,
-        };
-        Ok(Self { renderer: renderer?, is_transposed })
+        Ok(Self { renderer: Renderer::new(&pass, options)?, is_transposed })
     }
 
     pub fn draw(&self, size: [u32; 2], words: &[u32], grid: Grid, cancel: &Cancel) -> Result<Slice, Error> {

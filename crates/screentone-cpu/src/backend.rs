@@ -19,7 +19,7 @@ impl Backend {
     /// Every back end, fastest first.
     pub const ALL: [Self; 4] = [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
 
-    /// The fastest one that this CPU can run.
+    /// The fastest one that can run here.
     pub fn fastest() -> Self {
         Self::ALL.into_iter().find(|backend| backend.is_available()).unwrap_or(Self::Portable)
     }
@@ -29,8 +29,16 @@ impl Backend {
         if self == Self::Neon { 2 } else { 4 }
     }
 
-    /// Whether this CPU can run it.
+    /// Whether this CPU can run it, and the system lets this process make the code that it needs.
     pub fn is_available(self) -> bool {
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        if self != Self::Portable {
+            return self.suits_cpu() && crate::jit::is_allowed();
+        }
+        self.suits_cpu()
+    }
+
+    pub(crate) fn suits_cpu(self) -> bool {
         match self {
             Self::Portable => true,
             // These are the systems on which new code can be made safe to run.

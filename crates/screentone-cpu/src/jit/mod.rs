@@ -1,4 +1,4 @@
-//! The back ends that write machine code. This file holds all that is unsafe in the crate.
+//! The back ends that write machine code. This file and `executable` hold all that is unsafe in the crate.
 //!
 //! A vector is two rows of 2, 4 or 8 pixels, and a tile is 1, 2 or 4 vectors above one another.
 
@@ -7,6 +7,7 @@
 mod allocate;
 mod arm;
 mod assemble;
+mod executable;
 mod interleave;
 mod isa;
 mod moves;
@@ -21,13 +22,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use bytemuck::{Pod, Zeroable};
-use memmap2::{Mmap, MmapMut};
 
 use crate::machine::{Canvas, Halt, Machine, Tile, Worker};
 use crate::memory::Records;
 use crate::tape::{Action, Inputs, Plan, Stage, Step};
 use crate::{Backend, Error};
 use allocate::Memory;
+use executable::Executable;
+pub use executable::is_allowed;
 use isa::{BYTE_SHIFTS, Isa, Layout, byte_sources};
 use select::{Code, Constants};
 
@@ -70,7 +72,7 @@ pub struct Jit {
     windowed: BTreeSet<u32>,
     window_lanes: u32,
     spills: u32,
-    code: Mmap,
+    code: Executable,
     /// Where each stage starts in `code`.
     entries: [usize; 3],
 }
@@ -78,7 +80,7 @@ pub struct Jit {
 impl Jit {
     pub fn new(plan: Arc<Plan>, backend: Backend, interleave: Option<u8>) -> Result<Self, Error> {
         let isa = Isa::from_backend(backend)
-            .filter(|_| backend.is_available())
+            .filter(|_| backend.suits_cpu())
             .ok_or(Error::Unavailable(backend))?;
         let mut constants = Constants::after(plan.frame_slots.len() + 2 * plan.data.planes.len());
         let [column, row, pixel] = [&plan.column, &plan.row, &plan.pixel]
@@ -105,7 +107,7 @@ impl Jit {
             (spills, entries[stage as usize]) = (spills.max(stage_spills), bytes.len());
             bytes.extend_from_slice(&stage_bytes);
         }
-        let code = executable(&bytes).map_err(|error| Error::NoExecutableMemory(error.to_string()))?;
+        let code = Executable::new(&bytes).map_err(|error| Error::NoExecutableMemory(error.to_string()))?;
         let window = |step: &Step<Action>| match step {
             Step::Do { action: Action::Window(plane), .. } => Some(*plane),
             _ => None,
@@ -146,24 +148,6 @@ fn last_record(plan: &Plan, plane: u32) -> Memory {
 /// Returns where it finds that of the plane's last window.
 fn last_window(plan: &Plan, plane: u32) -> Memory {
     Memory::Word(plan.frame_slots.len() as u32 + 2 * plane + 1)
-}
-
-fn executable(bytes: &[u8]) -> std::io::Result<Mmap> {
-    let mut pages = MmapMut::map_anon(bytes.len())?;
-    pages.copy_from_slice(bytes);
-    // Arm's instruction cache does not watch what is written.
-    #[cfg(all(
-        target_arch = "aarch64",
-        any(target_os = "linux", target_os = "macos", target_os = "windows")
-    ))]
-    {
-        let written = pages.as_ptr_range();
-        // SAFETY: the range is one live mapping.
-        if !unsafe { clear_cache::clear_cache(written.start, written.end) } {
-            return Err(std::io::Error::last_os_error());
-        }
-    }
-    pages.make_exec()
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -291,7 +275,7 @@ impl State<'_> {
         // and the plan's constants, the planes, the tables and the lists, at indices that it clamps. It restores each
         // register that the calling convention requires.
         let status = unsafe {
-            let entry = jit.code[jit.entries[stage as usize]..].as_ptr();
+            let entry = jit.code.bytes()[jit.entries[stage as usize]..].as_ptr();
             std::mem::transmute::<*const u8, Entry>(entry)(&mut arguments)
         };
         match status {

@@ -19,22 +19,8 @@ pub fn serve() -> ! {
     }
     #[cfg(unix)]
     super::fork_server::serve();
-    #[cfg(not(unix))]
-    serve_once();
-}
-
-/// Where a process cannot fork, it does one job itself.
-#[cfg(not(unix))]
-fn serve_once() -> ! {
-    let (sender, lines) = std::sync::mpsc::channel();
-    // The pipe closes when the parent ends, however it ends. That must stop glslang too.
-    std::thread::spawn(move || {
-        for line in io::stdin().lines().map_while(Result::ok) {
-            let _ = sender.send(line);
-        }
-        std::process::exit(1)
-    });
-    std::process::exit(if do_job(&mut lines.iter()).is_ok() { 0 } else { 1 })
+    #[cfg(windows)]
+    super::one_job::serve();
 }
 
 /// Asks for a job, compiles it and sends the result. `lines` are what the parent says.

@@ -19,6 +19,8 @@ use crate::front::Tables;
 /// How often to look whether the parent is still there. Its end usually shows at once as a closed pipe, but not if it
 /// has forked, and the copy holds the pipe open.
 const WATCH_MILLISECONDS: libc::c_int = 500;
+/// How often to look at a job's memory on macOS. At a few GB/s, a job gets some tens of MB past its cap in this time.
+const MEMORY_MILLISECONDS: libc::c_int = 10;
 
 /// Does jobs until one crashes or passes a cap, or the parent ends.
 pub fn serve() -> ! {
@@ -36,7 +38,7 @@ fn serve_jobs(parent: Parent) -> io::Result<ExitStatus> {
         // Rarer tables are built only once there is another job, which most commands never have.
         wanted.build();
         let (job, mut report) = fork_job()?;
-        let watched = parent.wait_for(report.as_raw_fd());
+        let watched = watch(job, report.as_raw_fd(), parent);
         if watched.is_err() {
             // SAFETY: The call takes no memory, and the number is still the child's, since nothing has waited for it.
             unsafe { libc::kill(job, libc::SIGKILL) };
@@ -50,10 +52,41 @@ fn serve_jobs(parent: Parent) -> io::Result<ExitStatus> {
         wanted = Tables(used[0]);
 
         send(io::stdout(), &Message::Idle)?;
-        parent.wait_for(libc::STDIN_FILENO)?;
+        while !parent.wait_for(libc::STDIN_FILENO, WATCH_MILLISECONDS)? {}
         // The parent says no more until the copy is ready, so the copy inherits an empty buffer.
         io::stdin().lines().next().ok_or(io::ErrorKind::UnexpectedEof)??;
     }
+}
+
+/// Waits until a job reports or dies, and fails if the parent ends first or the job has too much memory.
+///
+/// macOS accepts a limit on memory and does not hold `malloc` to it, so there the server measures the job itself.
+fn watch(job: libc::pid_t, report: RawFd, parent: Parent) -> io::Result<()> {
+    let interval = if cfg!(target_os = "macos") { MEMORY_MILLISECONDS } else { WATCH_MILLISECONDS };
+    while !parent.wait_for(report, interval)? {
+        if footprint(job).is_some_and(|bytes| bytes > MAX_GIB << 30) {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+    }
+    Ok(())
+}
+
+/// The bytes that a process has dirtied, including those that the system has since compressed or swapped out.
+#[cfg(target_os = "macos")]
+fn footprint(process: libc::pid_t) -> Option<u64> {
+    let mut usage = std::mem::MaybeUninit::<libc::rusage_info_v0>::uninit();
+    // SAFETY: The call is told which version of the structure it has, and fills it if it succeeds. Its parameter is
+    // declared as a pointer to a pointer, but is the structure's own address.
+    unsafe {
+        let status = libc::proc_pid_rusage(process, libc::RUSAGE_INFO_V0, usage.as_mut_ptr().cast());
+        (status == 0).then(|| usage.assume_init().ri_phys_footprint)
+    }
+}
+
+/// Other systems hold a job to [`cap_resources`], so it is not measured.
+#[cfg(not(target_os = "macos"))]
+fn footprint(_: libc::pid_t) -> Option<u64> {
+    None
 }
 
 /// Gives up what was inherited from the parent, which may want to unmount its folder or see a pipe of its own close.
@@ -106,22 +139,22 @@ fn cap_resources() {
 struct Parent(u32);
 
 impl Parent {
-    /// Waits until a pipe has something to read or is closed, and fails if the parent ends first.
-    fn wait_for(self, pipe: RawFd) -> io::Result<()> {
+    /// Returns whether a pipe has something to read or is closed within this time, and fails if the parent has ended.
+    fn wait_for(self, pipe: RawFd, milliseconds: libc::c_int) -> io::Result<bool> {
         // A hang-up is reported even if no event is asked for.
         let mut watched = [(pipe, libc::POLLIN), (libc::STDIN_FILENO, 0)].map(|(fd, events)| libc::pollfd {
             fd,
             events,
             revents: 0,
         });
-        while parent_id() == self.0 && watched[1].revents == 0 {
-            // SAFETY: The array has the two entries that the call is told of.
-            retry(|| unsafe { libc::poll(watched.as_mut_ptr(), 2, WATCH_MILLISECONDS) })?;
-            if watched[0].revents != 0 {
-                return Ok(());
-            }
+        // SAFETY: The array has the two entries that the call is told of.
+        retry(|| unsafe { libc::poll(watched.as_mut_ptr(), 2, milliseconds) })?;
+        let is_ready = watched[0].revents != 0;
+        let has_hung_up = !is_ready && watched[1].revents != 0;
+        if has_hung_up || parent_id() != self.0 {
+            return Err(io::ErrorKind::BrokenPipe.into());
         }
-        Err(io::ErrorKind::BrokenPipe.into())
+        Ok(is_ready)
     }
 }
 

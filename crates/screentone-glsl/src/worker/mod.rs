@@ -7,6 +7,8 @@
 mod child;
 #[cfg(unix)]
 mod fork_server;
+#[cfg(windows)]
+mod one_job;
 mod parent;
 mod pool;
 mod process;
@@ -27,7 +29,7 @@ const VARIABLE: &str = "SCREENTONE_WORKER";
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// This cap is on processor time, so that neither a busy machine nor a suspended one refuses a good shader.
 const MAX_SECONDS: u64 = 5;
-/// This cap is for a worker that is stuck without working, and for systems that cannot cap processor time.
+/// This cap is for a worker that is stuck without working.
 const MAX_WALL_SECONDS: u32 = 120;
 const MAX_GIB: u64 = 1;
 /// The exit code of a worker whose job used up its processor time.

@@ -31,6 +31,12 @@ impl Process {
         // Ctrl-C is for the parent to act on, and must not look like a crash.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        // A console of its own does that on Windows, and a hidden one opens no window beside a program that has none.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut command,
+            windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+        );
         // Building glslang's tables touches thousands of new pages, and is a sixth quicker if glibc asks for huge ones.
         // The user's own settings come later, and so prevail.
         if cfg!(all(target_os = "linux", target_env = "gnu")) {

@@ -227,17 +227,9 @@ impl RendererBuilder {
         ))
     }
 
-    /// Compiles for the CPU, and says which back end it used. `Auto` takes the interpreter where the system allows no
-    /// machine code.
+    /// Compiles for the CPU, and says which back end it used.
     fn cpu_engine(&self, backend: cpu::Backend) -> Result<(Box<dyn Engine>, Backend), Error> {
-        let compile = |backend: cpu::Backend| self.compile(backend).map(|cpu| (cpu, backend));
-        let compiled = match compile(backend) {
-            Err(cpu::Error::NoExecutableMemory(_)) if self.backend == Backend::Auto => {
-                compile(cpu::Backend::Portable)
-            }
-            compiled => compiled,
-        };
-        let (cpu, backend) = compiled.map_err(|error| cpu_error(&error))?;
+        let cpu = self.compile(backend).map_err(|error| cpu_error(&error))?;
         let backend = match backend {
             cpu::Backend::Avx512 => Backend::Avx512,
             cpu::Backend::Avx2 => Backend::Avx2,
