@@ -32,7 +32,7 @@ return mix(mix(nan, pow(x, y), x >= 0.), nan, abs(x) + abs(y) == 0.);
         Helper::Ramp => {
             "float ramp(float a, float b, float x) {
 float t = (x - a) / (b - a);
-t = mix(0., min(t, 1.), t > 0.);
+t = a == b ? float(x > a) : mix(0., min(t, 1.), t > 0.);
 return t * t * (3. - 2. * t);
 }
 "
