@@ -1,4 +1,4 @@
-//! Builds the TypeScript inside `OUT_DIR`. If that cannot be done it warns, and all but the web commands work.
+//! Builds the TypeScript inside `OUT_DIR`. If that cannot be done the build fails, unless it was told to go without.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,20 +6,27 @@ use std::{env, fs, io};
 
 const SOURCES: [&str; 7] =
     ["package.json", "package-lock.json", "build.mjs", "player", "reader", "element", "studio"];
+/// Setting this variable to 1 leaves out the studio and the web player.
+const OPT_OUT: &str = "SCREENTONE_WITHOUT_WEB";
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(has_assets)");
+    println!("cargo::rerun-if-env-changed={OPT_OUT}");
+    // docs.rs has no network, and needs only the signatures.
+    println!("cargo::rerun-if-env-changed=DOCS_RS");
+    if env::var_os(OPT_OUT).is_some_and(|value| value == "1") || env::var_os("DOCS_RS").is_some() {
+        return;
+    }
     SOURCES.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"));
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     match build(&out) {
         Ok(()) => println!("cargo::rustc-cfg=has_assets"),
         Err(error) => {
-            println!(
-                "cargo::warning=the studio and the web player are left out; they need Node.js 20 or later, with npm, to build"
+            let message = format!(
+                "cannot build the studio and the web player: {error}\n\
+                They need Node.js 20 or later, with npm. To build Screentone without them, set {OPT_OUT}=1."
             );
-            error.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
-            // A file that is missing makes the next build try again.
-            println!("cargo::rerun-if-changed={}", out.join("retry").display());
+            message.lines().for_each(|line| println!("cargo::error={line}"));
         }
     }
 }

@@ -38,15 +38,14 @@ pub const READER: &str = built!("reader.js");
 /// inside a `<script>` element too.
 pub const MEDIA: &str = built!("screentone-media.js");
 
-/// The script that defines `<screentone-view>`, or how to get it if it could not be built. It can stand inside a
+/// The script that defines `<screentone-view>`, or how to get it if it was left out. It can stand inside a
 /// `<script>` element.
 pub fn element() -> Result<&'static str, &'static str> {
-    let advice =
-        "this build has no web player; install Node.js 20 or later, with npm, and build Screentone again";
+    let advice = "this build has no web player; install Node.js 20 or later, and build Screentone again without SCREENTONE_WITHOUT_WEB";
     if cfg!(has_assets) { Ok(built!("screentone-view.js")) } else { Err(advice) }
 }
 
-/// The studio's files, or how to get them if they could not be built.
+/// The studio's files, or how to get them if they were left out.
 pub fn assets() -> Result<&'static [Asset], &'static str> {
     static ASSETS: [Asset; 4] = [
         Asset { route: "/", media_type: "text/html; charset=utf-8", text: built!("index.html") },
@@ -54,7 +53,6 @@ pub fn assets() -> Result<&'static [Asset], &'static str> {
         Asset { route: "/style.css", media_type: "text/css; charset=utf-8", text: built!("style.css") },
         Asset { route: "/icon.svg", media_type: "image/svg+xml", text: built!("icon.svg") },
     ];
-    let advice =
-        "this build has no studio; install Node.js 20 or later, with npm, and build Screentone again";
+    let advice = "this build has no studio; install Node.js 20 or later, and build Screentone again without SCREENTONE_WITHOUT_WEB";
     if cfg!(has_assets) { Ok(&ASSETS) } else { Err(advice) }
 }

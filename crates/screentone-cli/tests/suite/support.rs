@@ -144,7 +144,7 @@ impl Run {
     }
 }
 
-/// Whether the command has the web player, which pages with figures and bundles need. A build without Node.js lacks it.
+/// Whether the command has the web player, which pages with figures and bundles need. A build may leave it out.
 #[track_caller]
 pub fn has_player() -> bool {
     screentone_testkit::needs::has("Node.js, to build the web player", screentone_web::element().is_ok())
