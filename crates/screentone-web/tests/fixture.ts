@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
-import { canvas, compare, launch, Scratch, type Server, serve, settle, type } from "./support.ts";
+import { canvas, compare, IS_FIREFOX, launch, Scratch, type Server, serve, settle, TYPING, type } from "./support.ts";
 
 export const FADE = `@shader #fade {
   // @step gain .25
@@ -105,10 +105,10 @@ export class Studio {
     return this.page.evaluate(([x, y]) => document.querySelector("screentone-view").colourAt(x, y), [x, y]);
   }
 
-  /** Requires the canvas to be within 2/255 of the CPU's picture on 99% of pixels. */
+  /** Requires 99% of pixels to be within 2/255 of the CPU's. Firefox draws on llvmpipe, whose text needs 4/255. */
   async matches(...words) {
     const drawn = await this.canvas();
-    const { share } = compare(drawn, this.folder.render(drawn, ...words));
+    const { share } = compare(drawn, this.folder.render(drawn, ...words), IS_FIREFOX ? 4 : 2);
     assert.ok(share >= 0.99, `only ${share} of pixels match ${words.join(" ")}`);
   }
 }
@@ -130,10 +130,12 @@ export function studioTest(
     const faults = [];
     studio.folder = new Scratch(files);
     studio.server = await serve(studio.folder, ...path);
-    const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+    // Firefox has no such permissions, and lets any click write to the clipboard.
+    const permissions = IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({ permissions, ...options });
     try {
       context.setDefaultTimeout(60_000);
-      await context.addInitScript(script);
+      await context.addInitScript(TYPING + script);
       context.on("weberror", (error) => faults.push(error.error()));
       context.on(
         "request",

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { PNG } from "pngjs";
 import { sharedBrowser, until } from "./fixture.ts";
-import { compare, Scratch } from "./support.ts";
+import { compare, Scratch, TYPING } from "./support.ts";
 
 export const SCRIPT = '<script src="screentone-view.js" defer></script>';
 /** Of the first two elements to start, one shows a context of its own and the other copies from the shared one. */
@@ -121,7 +121,7 @@ export function siteTest(name, { files = {}, script = "", ...options }, body: (s
     try {
       context.setDefaultTimeout(60_000);
       // The test runner's compiler wraps named functions in a helper of this name.
-      await context.addInitScript(`window.__name = (made) => made; ${SPY}; ${script}`);
+      await context.addInitScript(`window.__name = (made) => made; ${TYPING}${SPY}; ${script}`);
       site.page = await context.newPage();
       site.page.on("pageerror", (error) => faults.push(error));
       site.page.on("request", (request) => request.url().startsWith("data:") || site.requests.push(request.url()));

@@ -1,4 +1,5 @@
-// A studio on a scratch folder, and a real Chromium to drive it. `SCREENTONE` names the binary.
+// A studio on a scratch folder, and a real browser to drive it. `SCREENTONE` names the binary. The browser is
+// Chromium, unless `SCREENTONE_BROWSER` is `firefox`.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -19,6 +20,7 @@ import { type Browser, chromium, type Page } from "playwright-core";
 import { PNG } from "pngjs";
 
 export const BINARY = resolve(process.env.SCREENTONE ?? "../../target/debug/screentone");
+export const IS_FIREFOX = process.env.SCREENTONE_BROWSER === "firefox";
 
 export interface Pixels {
   width: number;
@@ -26,19 +28,46 @@ export interface Pixels {
   data: Uint8Array;
 }
 
-export function launch(...flags: string[]): Promise<Browser> {
+/** The program that a variable names, or else the first of these on PATH. */
+function find(variable: string, ...names: string[]): string {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
-  if (!executablePath) throw new Error("Install Chromium, or name it in CHROMIUM.");
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env[variable] ?? candidates.find(existsSync);
+  if (!path) throw new Error(`Install ${names[0]}, or name it in ${variable}.`);
+  return path;
+}
+
+async function launchFirefox(): Promise<Browser> {
+  // This is an older Playwright, since 1.66 starts each context with a command that Firefox ESR 153 lacks.
+  const { firefox } = await import("playwright-bidi");
+  return firefox.launch({
+    // This channel drives an ordinary Firefox by WebDriver BiDi, where the default needs Playwright's own build.
+    channel: "moz-firefox",
+    executablePath: find("FIREFOX", "firefox", "firefox-esr"),
+    firefoxUserPrefs: { "network.dns.disabled": true, "webgl.force-enabled": true },
+  });
+}
+
+export function launch(...flags: string[]): Promise<Browser> {
+  if (IS_FIREFOX) return launchFirefox();
+  const executablePath = find("CHROMIUM", "chromium", "chromium-browser", "google-chrome");
   const offline = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
   return chromium.launch({
     executablePath,
     args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...offline, ...flags],
   });
 }
+
+/**
+ * A script for each page. In Firefox, Playwright inserts text by changing the page's nodes, so a field sends no `change`
+ * and the editor gains a line. This has the browser insert it, as a keyboard does.
+ */
+export const TYPING = IS_FIREFOX
+  ? `Object.defineProperty(window, "__pw_bidiInsertText", {
+       get: () => (text) => void document.execCommand("insertText", false, text),
+       set() {},
+     });`
+  : "";
 
 export class Scratch {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "screentone-")));
