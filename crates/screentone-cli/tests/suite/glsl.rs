@@ -121,7 +121,14 @@ fn atlas_writes_a_texture_top_row_first() {
 
     folder.run("atlas a.glsl tiles").exits(1).says("the choices are iChannel0");
     folder.run("atlas a.glsl iChannel0 -o -").exits(1).says(".png");
-    assert!(folder.run("notices").ok().text().contains("Bitstream"));
+}
+
+#[test]
+fn notices_credit_the_font_the_compiler_and_the_crates_of_every_system() {
+    let notices = Folder::new().run("notices").ok();
+    for credit in ["Bitstream", "Khronos", "\nrayon\n", "\nwindows-sys\n", "\nobjc2-metal\n"] {
+        assert!(notices.text().contains(credit), "{credit}");
+    }
 }
 
 #[test]
