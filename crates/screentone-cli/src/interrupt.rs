@@ -35,6 +35,8 @@ pub fn end_cleanly_on_signals(status: u8) {
         }
         #[cfg(unix)]
         catch_unix_signals();
+        #[cfg(windows)]
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGBREAK, SIGNALLED.clone());
     }
 }
 

@@ -6,13 +6,17 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use file_id::FileId;
+use same_file::Handle;
 use screentone::{Destination, Shader};
 
 use crate::report::Error;
 
 /// The files that a command reads. They are known by identity, so no spelling of a path and no link gets past.
 #[derive(Default)]
-pub struct Sources(HashSet<FileId>);
+pub struct Sources {
+    files: HashSet<FileId>,
+    has_standard_input: bool,
+}
 
 impl Sources {
     /// A shader's own file and every file that it names.
@@ -24,16 +28,18 @@ impl Sources {
     pub fn with(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         for path in paths {
             let path = path.as_ref();
-            let file = if is_standard_stream(path) { Path::new("/dev/stdin") } else { path };
-            if let Some(file) = identity(file) {
-                self.0.insert(file);
+            if is_standard_stream(path) {
+                self.has_standard_input = true;
+            } else {
+                self.files.extend(identity(path));
             }
         }
         self
     }
 
     pub fn includes(&self, path: &Path) -> bool {
-        identity(path).is_some_and(|file| self.0.contains(&file))
+        let Some(file) = identity(path) else { return false };
+        self.files.contains(&file) || (self.has_standard_input && is_behind_standard_input(path))
     }
 
     /// The place to write `path` to, unless that is one of these files.
@@ -66,6 +72,11 @@ pub fn is_standard_stream(path: &Path) -> bool {
 /// The identity of a regular file. Anything else has none, since it cannot be lost by writing to it.
 fn identity(path: &Path) -> Option<FileId> {
     if path.is_file() { file_id::get_file_id(path).ok() } else { None }
+}
+
+/// Only Linux has a path that leads to that file, so the open files are compared.
+fn is_behind_standard_input(path: &Path) -> bool {
+    matches!((Handle::stdin(), Handle::from_path(path)), (Ok(input), Ok(file)) if input == file)
 }
 
 /// Whether an output is standard output by any name. That may be a file which is being appended to, and so must not be

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
@@ -59,6 +59,10 @@ impl Destination {
     pub fn new(path: impl AsRef<Path>) -> Result<Self, Error> {
         let named = path.as_ref();
         let refuse = |error| cannot_write(named, &error);
+        // Even asking what such a path is would connect to a pipe, and so use it up.
+        if names_windows_device(named) {
+            return Ok(Self { named: named.to_owned(), real: named.to_owned(), is_device: true });
+        }
         let real = resolve(named).map_err(refuse)?;
         if real.is_dir() || named.to_string_lossy().ends_with(std::path::is_separator) {
             let message = format!("`{}` is a folder; name a file in it", named.display());
@@ -128,9 +132,11 @@ impl Destination {
         Ok(out.flush()?)
     }
 
-    fn finish(&self, temporary: NamedTempFile) -> io::Result<()> {
+    fn finish(&self, mut temporary: NamedTempFile) -> io::Result<()> {
         temporary.as_file().sync_all()?;
-        temporary.persist(&self.real)?;
+        // On Windows, `persist` fails on a long path and on a file that anyone is reading, and this does not.
+        fs::rename(temporary.path(), &self.real)?;
+        temporary.disable_cleanup(true);
         // This makes the new name last too. Not every system can open a folder, and the file is whole either way.
         let _ = File::open(self.folder()).and_then(|folder| folder.sync_all());
         Ok(())
@@ -155,6 +161,13 @@ impl Write for NamedWriter<'_> {
 
 fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()))
+}
+
+/// Whether it is one such as `NUL` or `\\.\pipe\frames`. A drive, as in `\\.\C:\a.png`, holds ordinary files.
+fn names_windows_device(path: &Path) -> bool {
+    let Ok(path) = std::path::absolute(path) else { return false };
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::DeviceNS(name) if !name.as_encoded_bytes().ends_with(b":"))
 }
 
 /// Where a path leads once its missing folders are made. Unlike `canonicalize`, it sees through `new/../a.png`.

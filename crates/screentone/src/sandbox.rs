@@ -3,8 +3,9 @@
 //! The loader, the studio and the page builder all keep strangers' text away from the user's other files, and all ask
 //! here. A path is judged by where it really leads, once its symbolic links are followed.
 
+use std::ffi::OsString;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 /// A set of folders, with all that lies below them.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +67,13 @@ impl Sandbox {
 
     /// The real path of a regular file inside it.
     pub fn file(&self, path: &Path) -> Result<PathBuf, Denial> {
+        // Windows signs in to a server, as the user, just to follow a path on it. So that is refused by its spelling.
+        let path = std::path::absolute(path).map_err(Denial::Missing)?;
+        let named = server(&path);
+        let is_ours = |folder: &PathBuf| server(folder) == named;
+        if named.is_some() && !self.folders.iter().any(is_ours) {
+            return Err(Denial::Outside);
+        }
         let real = path.canonicalize().map_err(Denial::Missing)?;
         if self.contains(&real) { regular(real) } else { Err(Denial::Outside) }
     }
@@ -85,6 +93,16 @@ impl Sandbox {
             }
         }
         Some(path)
+    }
+}
+
+/// The server or the device that a Windows path starts with, in lower case. A path on a drive has none.
+fn server(path: &Path) -> Option<OsString> {
+    let Component::Prefix(prefix) = path.components().next()? else { return None };
+    match prefix.kind() {
+        Prefix::Disk(_) | Prefix::VerbatimDisk(_) => None,
+        Prefix::UNC(server, _) | Prefix::VerbatimUNC(server, _) => Some(server.to_ascii_lowercase()),
+        Prefix::DeviceNS(_) | Prefix::Verbatim(_) => Some(prefix.as_os_str().to_ascii_lowercase()),
     }
 }
 

@@ -1,5 +1,10 @@
 //! Tests that run the `screentone` command as a user would, in one program so that it is linked once.
 
+#![cfg_attr(
+    not(target_os = "linux"),
+    allow(unused_imports, dead_code, reason = "some tests need Linux or Unix")
+)]
+
 mod animation;
 mod check;
 mod checks;
@@ -28,4 +33,5 @@ mod sites;
 mod sparing;
 mod stills;
 mod support;
+mod systems;
 mod video;

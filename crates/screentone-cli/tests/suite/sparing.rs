@@ -25,7 +25,6 @@ fn project() -> Folder {
     folder
 }
 
-#[cfg(unix)]
 #[test]
 fn every_input_is_known_however_its_path_is_spelled() {
     let folder = project();
@@ -35,8 +34,11 @@ fn every_input_is_known_however_its_path_is_spelled() {
         let hard = format!("hard-{input}");
         let soft = format!("soft-{input}");
         fs::hard_link(folder.path(input), folder.path(&hard)).unwrap();
+        // Windows lets few users make a symbolic link.
+        #[cfg(unix)]
         std::os::unix::fs::symlink(format!("new/../{input}"), folder.path(&soft)).unwrap();
-        for output in [input.to_owned(), format!("new/../{input}"), hard, soft] {
+        let spellings = [input.to_owned(), format!("new/../{input}"), hard];
+        for output in spellings.into_iter().chain(cfg!(unix).then_some(soft)) {
             let mut lines = vec!["render in.glsl --format png --size 2x2", "export in.glsl --to wgsl"];
             if input.ends_with(".png") {
                 lines.push("diff in.glsl in.glsl --size 2x2");
@@ -53,7 +55,6 @@ fn every_input_is_known_however_its_path_is_spelled() {
     assert!(!folder.path("new").exists());
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_file_behind_a_standard_stream_is_not_replaced() {
     let folder = Folder::new().with("fade", FADE).with("log", "so far\n");

@@ -162,6 +162,15 @@ mod system {
     unsafe extern "C" {
         /// The linker puts this at the start of the program or the library that it makes.
         static __ImageBase: u8;
+        /// MinGW patches the program's references to data in libraries here, after Microsoft's sections have run.
+        #[cfg(target_env = "gnu")]
+        fn _pei386_runtime_relocator(
+            first: super::Word,
+            second: super::Word,
+            third: super::Word,
+            fourth: super::Word,
+            fifth: super::Word,
+        );
         /// MinGW runs C++'s initialisers from here, once, after those of Microsoft's sections.
         #[cfg(target_env = "gnu")]
         fn __main(
@@ -180,7 +189,7 @@ mod system {
 
     pub fn later_initialisers() -> Vec<Initialiser> {
         #[cfg(target_env = "gnu")]
-        return vec![__main];
+        return vec![_pei386_runtime_relocator, __main];
         #[cfg(not(target_env = "gnu"))]
         Vec::new()
     }

@@ -3,6 +3,15 @@
 /// The bits of a mask that is set. A clear mask is 0.
 pub const TRUE: u32 = !0;
 
+/// `x * y + z`, rounded once. With MinGW, `mul_add` calls an `fmaf` that rounds several times.
+#[inline(always)]
+fn fused(x: f32, y: f32, z: f32) -> f32 {
+    #[cfg(all(windows, target_env = "gnu"))]
+    return libm::fmaf(x, y, z);
+    #[cfg(not(all(windows, target_env = "gnu")))]
+    x.mul_add(y, z)
+}
+
 /// An operation on 32-bit words that every vector unit does exactly.
 ///
 /// Comparisons give masks, which only [`Prim::Select`] and the `Mask` operations read. The bits of a
@@ -136,9 +145,9 @@ impl Prim {
             Self::MaxUnsigned => a.max(b),
             Self::IntEq => mask(a == b),
             Self::IntLt => mask((a as i32) < b as i32),
-            Self::MulAdd => x.mul_add(y, z).to_bits(),
-            Self::MulSub => x.mul_add(y, -z).to_bits(),
-            Self::NegMulAdd => (-x).mul_add(y, z).to_bits(),
+            Self::MulAdd => fused(x, y, z).to_bits(),
+            Self::MulSub => fused(x, y, -z).to_bits(),
+            Self::NegMulAdd => fused(-x, y, z).to_bits(),
             Self::Select => (a & b) | (!a & c),
         }
     }
