@@ -5,7 +5,7 @@ tools="${CARGO_TARGET_DIR:-$PWD/target}/tools"
 missing=()
 # The parts of scripts/test, in the order that they run.
 # shellcheck disable=SC2034
-all_parts=(lint rust examples arm docs web npm)
+all_parts=(lint rust examples arm systems crates docs web firefox npm)
 
 # need PACKAGE COMMAND...: notes the Debian package if the command fails.
 need() {
@@ -81,6 +81,10 @@ need_lavapipe() {
 
 has_browser() {
   [ -n "${CHROMIUM:-}" ] || command -v chromium || command -v chromium-browser || command -v google-chrome
+}
+
+has_firefox() {
+  [ -n "${FIREFOX:-}" ] || command -v firefox || command -v firefox-esr
 }
 
 # Node.js, Chromium and the web crate's packages.
