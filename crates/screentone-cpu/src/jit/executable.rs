@@ -22,7 +22,10 @@ fn publish(code: &[u8]) -> io::Result<()> {
     if is_cleared { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
-#[cfg(not(all(target_arch = "aarch64", any(target_os = "linux", target_os = "macos", target_os = "windows"))))]
+#[cfg(not(all(
+    target_arch = "aarch64",
+    any(target_os = "linux", target_os = "macos", target_os = "windows")
+)))]
 fn publish(_: &[u8]) -> io::Result<()> {
     Ok(())
 }

@@ -79,9 +79,8 @@ pub struct Jit {
 
 impl Jit {
     pub fn new(plan: Arc<Plan>, backend: Backend, interleave: Option<u8>) -> Result<Self, Error> {
-        let isa = Isa::from_backend(backend)
-            .filter(|_| backend.suits_cpu())
-            .ok_or(Error::Unavailable(backend))?;
+        let isa =
+            Isa::from_backend(backend).filter(|_| backend.suits_cpu()).ok_or(Error::Unavailable(backend))?;
         let mut constants = Constants::after(plan.frame_slots.len() + 2 * plan.data.planes.len());
         let [column, row, pixel] = [&plan.column, &plan.row, &plan.pixel]
             .map(|tape| Code::select(tape, &plan.data.planes, isa, &mut constants));
