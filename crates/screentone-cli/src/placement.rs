@@ -224,8 +224,9 @@ impl Origin {
             Self::Template => return None,
             Self::Program => String::new(),
             Self::Source(path, pick) => {
-                let from_folder =
-                    path.canonicalize().ok().and_then(|real| pathdiff::diff_paths(real, real_folder));
+                // Both are made canonical, since on Windows that also changes how a path starts.
+                let canonical = path.canonicalize().ok().zip(real_folder.canonicalize().ok());
+                let from_folder = canonical.and_then(|(file, folder)| pathdiff::diff_paths(file, folder));
                 let path = from_folder.as_ref().unwrap_or(path).to_string_lossy().replace('\\', "/");
                 format!("{path}\n{}", pick.as_deref().unwrap_or_default())
             }
