@@ -16,7 +16,7 @@ import {
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserType, chromium, type Page } from "playwright-core";
 import { PNG } from "pngjs";
 
 export const BINARY = resolve(process.env.SCREENTONE ?? "../../target/debug/screentone");
@@ -39,7 +39,7 @@ function find(variable: string, ...names: string[]): string {
 
 async function launchFirefox(): Promise<Browser> {
   // This is an older Playwright, since 1.66 starts each context with a command that Firefox ESR 153 lacks.
-  const { firefox } = await import("playwright-bidi");
+  const firefox = (await import("playwright-bidi")).firefox as unknown as BrowserType;
   return firefox.launch({
     // This channel drives an ordinary Firefox by WebDriver BiDi, where the default needs Playwright's own build.
     channel: "moz-firefox",
