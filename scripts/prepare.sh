@@ -5,7 +5,7 @@ tools="${CARGO_TARGET_DIR:-$PWD/target}/tools"
 missing=()
 # The parts of scripts/test, in the order that they run.
 # shellcheck disable=SC2034
-all_parts=(lint rust examples packages arm docs web npm)
+all_parts=(lint rust examples packages arm systems crates docs web firefox npm)
 
 # need PACKAGE COMMAND...: notes the Debian package if the command fails.
 need() {
@@ -90,6 +90,10 @@ need_lavapipe() {
 
 has_browser() {
   [ -n "${CHROMIUM:-}" ] || command -v chromium || command -v chromium-browser || command -v google-chrome
+}
+
+has_firefox() {
+  [ -n "${FIREFOX:-}" ] || command -v firefox || command -v firefox-esr
 }
 
 use_node() {
