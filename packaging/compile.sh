@@ -47,8 +47,8 @@ compile() {
   # The places of panics would otherwise put this machine's folders in the packages.
   local flags=("--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" "--remap-path-prefix=$target=target")
   if [[ $triple = *-msvc ]]; then flags+=(-Ctarget-feature=+crt-static); fi
-  CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") CARGO_PROFILE_RELEASE_STRIP=symbols \
-    "${build[@]}" --locked --release -p screentone-c -p screentone-cli -p screentone-glsl -p screentone-python
-  built=$target/$triple/release
+  CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
+    "${build[@]}" --locked --profile shipped -p screentone-c -p screentone-cli -p screentone-glsl -p screentone-python
+  built=$target/$triple/shipped
   dist=$target/dist
 }

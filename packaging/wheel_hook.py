@@ -46,8 +46,8 @@ class Hook(BuildHookInterface[Any]):
         if not shutil.which("cargo"):
             raise RuntimeError("building Screentone from its source needs Rust, a C++ compiler and Node.js")
         packages = [f"--package={package}" for package in PACKAGES]
-        environment = {**os.environ, "PYO3_PYTHON": sys.executable, "CARGO_PROFILE_RELEASE_STRIP": "symbols"}
-        build = ["cargo", "build", "--locked", "--release", *packages]
+        environment = {**os.environ, "PYO3_PYTHON": sys.executable}
+        build = ["cargo", "build", "--locked", "--profile=shipped", *packages]
         subprocess.run(build, cwd=self.root, env=environment, check=True)
         metadata = subprocess.check_output(["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=self.root)
-        return Path(json.loads(metadata)["target_directory"], "release")
+        return Path(json.loads(metadata)["target_directory"], "shipped")

@@ -59,7 +59,9 @@ impl Renderer {
         self.run(inputs, pixel, |job| {
             let buffer_rows = job.buffer_rows(inputs, inputs, 1, true);
             job.renderer.settings.progress.start(buffer_rows + u64::from(height));
-            job.draw(Some(0), inputs, 0..height, bytes)
+            let mut draw = || job.draw(Some(0), inputs, 0..height, bytes);
+            // A caller that drew beside the pool's threads could share a core with one of them for much of a frame.
+            if job.pool.is_none() { rayon::scope(|_| draw()) } else { draw() }
         })
     }
 }
