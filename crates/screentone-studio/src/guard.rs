@@ -51,7 +51,7 @@ async fn answer(access: &Access, request: Request, next: Next) -> Response {
     }
     if !cookie_tokens(request.headers()).any(|token| access.accepts(token)) {
         let message = "This address lacks the studio's token, or the studio here has another folder open now. \
-                       Open the whole address that `screentone studio` printed.";
+                       Open the whole address that `screentone studio` printed, in a browser that keeps cookies.";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Cookie")], message).into_response();
     }
     let response = next.run(request).await;
