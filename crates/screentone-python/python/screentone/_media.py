@@ -83,7 +83,7 @@ def _array(source: object) -> NDArray[Any]:
         given = f"the shape {array.shape}" if array.ndim else f"a {type(source).__name__}"
         raise Error(f"a picture is (height, width) or (height, width, 1 to 4 channels), and not {given}")
     if array.dtype.kind == "b":
-        return array * np.uint8(255)
+        return np.where(array, np.uint8(255), np.uint8(0))
     if array.dtype.kind == "f":
         return np.require(array, np.float32, "A")
     if array.dtype.kind == "u" and array.dtype.itemsize <= 2:
@@ -96,7 +96,7 @@ def _foreign(source: object) -> NDArray[Any]:
         return np.asarray(source)
     if source.mode == "I":
         # Pillow opens some 16-bit files in this mode.
-        return np.asarray(np.asarray(source).clip(0, 65535), np.uint16)
+        return np.asarray(source).clip(0, 65535).astype(np.uint16)
     has_key_colour = "transparency" in getattr(source, "info", {})
     is_plain = source.mode in ("L", "LA", "RGB", "RGBA") and not has_key_colour
     if is_plain or source.mode == "F" or source.mode.startswith("I;16"):
