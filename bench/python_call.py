@@ -23,7 +23,7 @@ SWIRL = "void mainImage(out vec4 c, vec2 at) { c = texture(iChannel0, (at + 9. *
 
 
 def frame_ms(shader: str, photo: Path) -> float:
-    command = [Path(sysconfig.get_path("scripts"), "screentone"), "bench", shader, "-i", photo]
+    command: list[str | Path] = [Path(sysconfig.get_path("scripts"), "screentone"), "bench", shader, "-i", photo]
     return float(json.loads(subprocess.check_output([*command, f"--runs={RUNS}", "--json"]))["median_ms"])
 
 

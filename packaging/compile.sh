@@ -36,6 +36,8 @@ compile() {
       # Zig links against the symbols of an older glibc, and brings its own C++ library.
       use_packages release packaging/requirements.txt
       build=(cargo-zigbuild zigbuild --target "$triple.$oldest_glibc")
+      SCREENTONE_UNWINDER=$(realpath "$("${CC:-cc}" -print-file-name=libgcc_s.so.1)")
+      export SCREENTONE_UNWINDER
       c_compiler=(python -m ziglang cc -target "${triple%%-*}-linux-gnu.$oldest_glibc" -s)
       platform=manylinux_${oldest_glibc/./_}_${triple%%-*}
       ;;

@@ -22,8 +22,8 @@ def test_the_example_draws(archive):
     build(archive, archive / "share/doc/screentone/filter.c", "cc", "-std=c99")
     subprocess.run(["./program", "out.png"], check=True)
     grey = Image.open("out.png").convert("L")
-    assert grey.size == (640, 360)
-    assert grey.getpixel((0, 0)) <= 1 and grey.crop((280, 140, 360, 220)).getextrema()[1] > 200
+    assert grey.size == (480, 480)
+    assert grey.getpixel((0, 0)) <= 1 and grey.crop((200, 200, 280, 280)).getextrema()[1] > 200
 
 
 def test_the_manuals_code_runs(archive):

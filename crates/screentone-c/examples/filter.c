@@ -7,7 +7,7 @@
 #include <screentone.h>
 #include <stdio.h>
 
-enum { WIDTH = 640, HEIGHT = 360 };
+enum { WIDTH = 480, HEIGHT = 480 };
 
 static const char VIGNETTE[] =
     "// @slider shade 0 4 1\n"

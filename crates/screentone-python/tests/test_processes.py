@@ -100,6 +100,19 @@ assert (np.array(list(film)) == frames[6:]).all()
 """)
 
 
+def test_the_interpreter_exits_while_a_daemon_thread_draws():
+    run("""
+shader = screentone.Shader.open("woven")
+has_drawn = threading.Event()
+def keep_busy():
+    while True:
+        shader.render((300, 300))
+        has_drawn.set()
+threading.Thread(target=keep_busy, daemon=True).start()
+has_drawn.wait()
+""")
+
+
 @on_unix
 def test_a_program_that_reaps_its_own_children_still_compiles(copy, photo):
     previous = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
