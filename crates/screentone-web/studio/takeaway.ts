@@ -323,7 +323,10 @@ export class Takeaway {
     if (file.size > MAX_VALUES_BYTES) throw new Error(`\`${file.name}\` is larger than the limit of 16 MiB.`);
     const { text, texts, setText } = this.#accepted();
     const values = new Map(await api.readValues({ ...text, json: await file.text() }));
-    if (this.#subject()?.text !== text) return;
+    const present = this.#subject()?.text;
+    if (present?.id !== text.id) return;
+    // The file is judged by the source that has been accepted meanwhile.
+    if (!isSame(present, text)) return this.#loadValues(file);
     this.#view.pause();
     for (const { name, default: first } of this.#view.bundle?.controls ?? []) {
       const numbers = values.get(name);

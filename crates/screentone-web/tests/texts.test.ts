@@ -62,8 +62,14 @@ studioTest("a text goes in a download, a command and a values file", on("sign.gl
   assert.ok(png.equals(readFileSync(folder.path("other/sign.png"))) && command.includes("007"), command);
 
   assert.deepEqual(JSON.parse(String(await studio.downloaded("Save values"))), { $version: 1, title: AWKWARD });
-  await field(studio).fill("other");
+  // Another text is baked while the server reads the file.
+  await page.route("**/api/values", async (route) => {
+    await field(studio).fill("other");
+    await showsText(studio, "other");
+    await route.continue();
+  });
   await page.locator("#values-file").setInputFiles(folder.path("sign.values.json"));
+  await studio.notice("Loaded");
   await until(async () => (await field(studio).inputValue()) === AWKWARD);
   await showsText(studio, AWKWARD);
 });
