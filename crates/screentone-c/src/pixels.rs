@@ -98,10 +98,10 @@ impl ScreentonePixels {
     /// As for [`Self::texture`].
     unsafe fn copy<T: Channel>(&self) -> Result<Texture, Error> {
         let rows = &self.rows::<T>()?;
-        Texture::from_rows(self.width, self.height, |row, pixels| {
+        Texture::from_rows(self.width, self.height, |row| {
             // SAFETY: The row is one of the picture's.
             let channels = unsafe { std::slice::from_raw_parts(rows.start(row), rows.length) };
-            pixels.as_flattened_mut().copy_from_slice(channels);
+            channels.as_chunks().0.iter().copied()
         })
     }
 

@@ -2,16 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
 use screentone_ir::{Halving, Shape, Texels, Texture, Wrap};
 
 use crate::lower::{Header, Image};
 use crate::plane::{BORDER_COLUMNS, BORDER_ROWS, Levels, Packing};
+use crate::share::for_each_band;
 
 /// The texels in one of their own packings, the pairs of each channel, and the stacks.
 const PACKINGS: usize = 6;
-/// A thread lays out about this much of a plane at a time.
-const PART_BYTES: usize = 1 << 19;
+/// A thread takes this many rows at a time, and makes all that comes from them while they are in its cache.
+const BAND_ROWS: usize = 32;
 /// After this many frames have taken their planes from the one before, the next finds out anew which it needs.
 const MAX_STREAK: u32 = 63;
 
@@ -20,8 +20,17 @@ type Plane = OnceLock<(Packing, Vec<u8>)>;
 /// Some rows of one level of a plane. Rows are counted with the border, and on from one layer to the next.
 struct Part<'a> {
     level: &'a Texture,
+    packing: Packing,
     first_row: i64,
     bytes: &'a mut [u8],
+}
+
+/// All that is made from one band of rows.
+#[derive(Default)]
+struct Band<'a> {
+    parts: Vec<Part<'a>>,
+    /// Its rows of the second mip level, of the third, and so on.
+    halves: Vec<&'a mut [[u8; 4]]>,
 }
 
 /// A texture in each of the [planes](crate::plane::Plane) that a kernel may read.
@@ -68,9 +77,7 @@ impl Upload {
             // This thread must not wait for the pool, where it could take up a tile that waits for this very plane.
             plane.get_or_init(|| {
                 let mut bytes = Vec::new();
-                self.parts(levels, packing, &mut bytes)
-                    .into_iter()
-                    .for_each(|part| self.lay_out(part, packing));
+                self.parts(levels, packing, &mut bytes).into_iter().for_each(|part| self.lay_out(part));
                 (packing, bytes)
             });
         }
@@ -86,17 +93,66 @@ impl Upload {
             return;
         }
         self.streak = before.streak + 1;
-        let refill = |levels: Levels, planes: [Plane; PACKINGS]| {
-            for (packing, mut bytes) in planes.into_iter().filter_map(OnceLock::into_inner) {
-                self.parts(levels, packing, &mut bytes)
-                    .into_par_iter()
-                    .for_each(|part| self.lay_out(part, packing));
-                self.planes[levels as usize][slot(packing)].get_or_init(|| (packing, bytes));
-            }
+        let [first, smaller] =
+            before.planes.map(|planes| planes.into_iter().filter_map(OnceLock::into_inner).collect());
+        let mut halves = self.even_levels(before.smaller.into_inner().unwrap_or_default());
+        self.refill(Levels::First, first, &mut halves);
+
+        let mut levels = Vec::new();
+        for (texels, size) in
+            halves.into_iter().zip(Halving::sizes(self.image.shape, self.texture.size()).skip(1))
+        {
+            levels.extend(Texture::shaped(self.image.shape, size, Texels::Rgba8(texels)));
+        }
+        if let Some(rest) = levels.last().map(Texture::smaller_levels) {
+            levels.extend(rest);
+            self.smaller = levels.into();
+        }
+        self.refill(Levels::Smaller, smaller, &mut []);
+    }
+
+    /// The memory of those mip levels that a band can make by itself, each texel being the mean of a square of bytes.
+    fn even_levels(&self, spent: Vec<Texture>) -> Vec<Vec<[u8; 4]>> {
+        if self.image.shape != Shape::Flat {
+            return Vec::new();
+        }
+        let count = (self.texture.width() | self.texture.height() | BAND_ROWS as u32).trailing_zeros();
+        let bytes = |level: Texture| {
+            if let Texels::Rgba8(texels) = level.into_texels() { Some(texels) } else { None }
         };
-        if before.planes.iter().flatten().any(|plane| plane.get().is_some()) {
-            let [first, smaller] = before.planes;
-            rayon::join(|| refill(Levels::Smaller, smaller), || refill(Levels::First, first));
+        spent.into_iter().take(count as usize).map_while(bytes).collect()
+    }
+
+    /// Lays out these planes anew, and fills the mip levels in `halves`.
+    fn refill(&self, levels: Levels, mut planes: Vec<(Packing, Vec<u8>)>, halves: &mut [Vec<[u8; 4]>]) {
+        let width = self.texture.width() as usize;
+        let mut bands: Vec<Band> = Vec::new();
+        for (packing, bytes) in &mut planes {
+            let parts = self.parts(levels, *packing, bytes);
+            bands.resize_with(parts.len(), Band::default);
+            bands.iter_mut().zip(parts).for_each(|(band, part)| band.parts.push(part));
+        }
+        // The bands of all the smaller levels are put in order of their height in the picture.
+        bands.sort_by_key(|band| band.parts[0].first_row * 1024 / i64::from(band.parts[0].level.height()));
+        for (half, level) in halves.iter_mut().zip(1..) {
+            let runs = half.chunks_mut((BAND_ROWS >> level) * (width >> level));
+            bands.resize_with(bands.len().max(runs.len()), Band::default);
+            bands.iter_mut().zip(runs).for_each(|(band, run)| band.halves.push(run));
+        }
+        for_each_band(bands.into_iter().enumerate().rev(), |(number, band)| {
+            band.parts.into_iter().for_each(|part| self.lay_out(part));
+            let (texels, _) = bytes(self.texture.texels()).as_chunks();
+            let mut larger = texels.chunks(BAND_ROWS * width).nth(number).unwrap_or_default();
+            for (level, half) in band.halves.into_iter().enumerate() {
+                pulp::Arch::new().dispatch(
+                    #[inline(always)]
+                    || Halving::mean_squares(larger, width >> level, half),
+                );
+                larger = half;
+            }
+        });
+        for (packing, bytes) in planes {
+            self.planes[levels as usize][slot(packing)].get_or_init(|| (packing, bytes));
         }
     }
 
@@ -117,75 +173,83 @@ impl Upload {
         for level in levels {
             let bytes = rest.split_off_mut(..length_of(level)).expect("the plane holds every level");
             let row_bytes = (level.width() + BORDER_COLUMNS) as usize * packing.stride();
-            let rows = PART_BYTES.div_ceil(row_bytes);
-            let runs = bytes.chunks_mut(rows * row_bytes).zip((0..).step_by(rows));
-            parts.extend(runs.map(|(bytes, first_row)| Part { level, first_row, bytes }));
+            let runs = bytes.chunks_mut(BAND_ROWS * row_bytes).zip((0..).step_by(BAND_ROWS));
+            parts.extend(runs.map(|(bytes, first_row)| Part { level, packing, first_row, bytes }));
         }
         parts
     }
 
-    fn lay_out(&self, Part { level, first_row, bytes }: Part, packing: Packing) {
-        let height = i64::from(level.height());
+    fn lay_out(&self, Part { level, packing, first_row, bytes }: Part) {
+        let [width, height, _] = level.size().map(i64::from);
         let layer_rows = height + i64::from(BORDER_ROWS);
         let row_bytes = (level.width() + BORDER_COLUMNS) as usize * packing.stride();
-        let mut row = Vec::new();
-        let mut above = Vec::new();
-        for (out, number) in bytes.chunks_exact_mut(row_bytes).zip(first_row..) {
+        for (mut out, number) in bytes.chunks_exact_mut(row_bytes).zip(first_row..) {
             let layer = number / layer_rows;
             let y = number % layer_rows - 1;
-            if number == first_row || y == -1 {
-                self.copy_row(level, layer, y, &mut row);
-            }
             // Nothing reads above the top of the border.
-            self.copy_row(level, layer, (y + 1).min(height), &mut above);
-            let (pairs, _) = out.as_chunks_mut();
-            match (packing, level.texels()) {
-                (Packing::Stacks, _) | (_, Texels::Alpha8(_)) => {
-                    for (pair, (&own, &above)) in pairs.iter_mut().zip(row.iter().zip(&above)) {
-                        *pair = [own, above];
-                    }
+            let rows = [y, (y + 1).min(height)];
+            // The edge of a cube's next face may run in any direction.
+            let is_straight = self.image.shape != Shape::Cube || (y >= 0 && y + 1 < height);
+            let mut x = -1;
+            while !out.is_empty() {
+                let count = if x == 0 && is_straight { width } else { 1 };
+                let [own, above] = rows.map(|y| self.run(level, [x, y, layer], count as usize));
+                let places =
+                    out.split_off_mut(..count as usize * packing.stride()).expect("it is in the row");
+                if count > 1 {
+                    pulp::Arch::new().dispatch(
+                        #[inline(always)]
+                        || pack(packing, own, above, places),
+                    );
+                } else {
+                    pack(packing, own, above, places);
                 }
-                (Packing::Pairs(channel), _) => {
-                    // Whole words are shifted, because the compiler does not vectorise a load of every fourth byte.
-                    let byte = |texel: &[u8; 4]| (u32::from_le_bytes(*texel) >> (8 * channel)) as u8;
-                    let texels = row.as_chunks().0.iter().zip(above.as_chunks().0);
-                    for (pair, (own, above)) in pairs.iter_mut().zip(texels) {
-                        *pair = [byte(own), byte(above)];
-                    }
-                }
-                _ => out.copy_from_slice(&row),
+                x += count;
             }
-            std::mem::swap(&mut row, &mut above);
         }
     }
 
-    /// Replaces `out` with a row and the border at its ends. The row may itself be in the border.
-    fn copy_row(&self, level: &Texture, layer: i64, y: i64, out: &mut Vec<u8>) {
-        let [width, height, layers] = level.size().map(i64::from);
-        let all = bytes(level.texels());
-        let texel_bytes = all.len() / (width * height * layers) as usize;
-        let index = |x: i64| {
-            let wrapped = |at: i64, side: i64| {
-                if self.image.wrap == Wrap::Repeat { at.rem_euclid(side) } else { at.clamp(0, side - 1) }
-            };
-            let [x, y, layer] = match self.image.shape {
-                Shape::Cube => on_cube(width, [x.min(width), y, layer]),
-                _ => [wrapped(x, width), wrapped(y, height), layer],
-            };
-            ((layer * height + y) * width + x) as usize
+    /// The bytes of some texels along a row. The first may be in the border.
+    fn run<'a>(&self, level: &'a Texture, [x, y, layer]: [i64; 3], count: usize) -> &'a [u8] {
+        let [width, height, _] = level.size().map(i64::from);
+        let wrapped = |at: i64, side: i64| match self.image.wrap {
+            Wrap::Repeat if !(0..side).contains(&at) => at.rem_euclid(side),
+            _ => at.clamp(0, side - 1),
         };
-        out.clear();
-        let mut copy = |x: i64, count: i64| {
-            out.extend_from_slice(&all[index(x) * texel_bytes..][..count as usize * texel_bytes]);
+        let [x, y, layer] = match self.image.shape {
+            Shape::Cube => on_cube(width, [x.min(width), y, layer]),
+            _ => [wrapped(x, width), wrapped(y, height), layer],
         };
-        copy(-1, 1);
-        if self.image.shape == Shape::Cube && !(0..height).contains(&y) {
-            // The edge of the next face may run in any direction.
-            (0..width).for_each(|x| copy(x, 1));
-        } else {
-            copy(0, width);
+        let first = ((layer * height + y) * width + x) as usize;
+        match level.texels() {
+            Texels::Alpha8(alphas) => &alphas[first..][..count],
+            Texels::Rgba8(texels) => texels[first..][..count].as_flattened(),
+            Texels::Rgba16(texels) => bytemuck::cast_slice(&texels[first..][..count]),
+            Texels::Rgba32(texels) => bytemuck::cast_slice(&texels[first..][..count]),
         }
-        (width..).take(BORDER_COLUMNS as usize - 1).for_each(|x| copy(x, 1));
+    }
+}
+
+/// Writes the records of some texels, from their bytes and those of the texels above them.
+#[inline(always)]
+fn pack(packing: Packing, own: &[u8], above: &[u8], records: &mut [u8]) {
+    let (pairs, _) = records.as_chunks_mut();
+    match packing {
+        Packing::Bytes | Packing::Shorts | Packing::Floats => records.copy_from_slice(own),
+        Packing::Pairs(channel) if own.len() > pairs.len() => {
+            // Whole words are shifted, because the compiler does not vectorise a load of every fourth byte.
+            let byte = |texel: &[u8; 4]| u32::from_le_bytes(*texel) >> (8 * channel) & 0xff;
+            let texels = own.as_chunks().0.iter().zip(above.as_chunks().0);
+            for (pair, (own, above)) in pairs.iter_mut().zip(texels) {
+                *pair = ((byte(own) | byte(above) << 8) as u16).to_le_bytes();
+            }
+        }
+        // Every byte is paired, as it is too in a texture of one channel.
+        Packing::Stacks | Packing::Pairs(_) => {
+            for (pair, (&own, &above)) in pairs.iter_mut().zip(own.iter().zip(above)) {
+                *pair = [own, above];
+            }
+        }
     }
 }
 

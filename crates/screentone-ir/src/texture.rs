@@ -239,7 +239,9 @@ impl Texture {
                 Texels::Alpha8(texels.map(|[alpha]| alpha).collect())
             }
             Texels::Rgba8(all) if halving.takes_squares() => {
-                Texels::Rgba8(mean_squares(all, self.width() as usize))
+                let mut means = vec![[0; 4]; all.len() / 4];
+                Halving::mean_squares(all, self.width() as usize, &mut means);
+                Texels::Rgba8(means)
             }
             Texels::Rgba8(all) => Texels::Rgba8(halving.texels(all, |value| (value + 0.5) as u8).collect()),
             Texels::Rgba16(all) => {
@@ -249,27 +251,6 @@ impl Texture {
         };
         Some(Self { shape: self.shape, size: halving.size(), texels, originals: Vec::new() })
     }
-}
-
-/// The mean of each 2×2 square, rounded as [`Halving::texels`] would round it. A film's frames each need their levels,
-/// so this sums two channels at a time in the halves of a word.
-fn mean_squares(texels: &[[u8; 4]], width: usize) -> Vec<[u8; 4]> {
-    const EVEN_BYTES: u32 = 0x00ff_00ff;
-    let mut means = Vec::with_capacity(texels.len() / 4);
-    for rows in texels.chunks_exact(2 * width) {
-        let (lower, upper) = rows.split_at(width);
-        let squares = lower.as_chunks().0.iter().zip(upper.as_chunks().0);
-        means.extend(squares.map(|(&[a, b], &[c, d])| {
-            let [a, b, c, d] = [a, b, c, d].map(u32::from_le_bytes);
-            let mean = |shift: u32| {
-                let halves = |word: u32| word >> shift & EVEN_BYTES;
-                let sums = halves(a) + halves(b) + halves(c) + halves(d);
-                ((sums + 0x0002_0002) >> 2 & EVEN_BYTES) << shift
-            };
-            (mean(0) | mean(8)).to_le_bytes()
-        }));
-    }
-    means
 }
 
 /// Two neighbouring texels, and the weight of the second.
@@ -312,6 +293,26 @@ impl Halving {
     fn takes_squares(&self) -> bool {
         let [width, height, layers] = self.taps.each_ref().map(Vec::len);
         self.from == [2 * width, 2 * height, layers]
+    }
+
+    /// The mean of each 2×2 square of some rows, rounded as [`Self::texels`] would round it. A film's frames each need
+    /// their levels, so this sums two channels at a time in the halves of a word.
+    #[inline(always)]
+    pub fn mean_squares(texels: &[[u8; 4]], width: usize, means: &mut [[u8; 4]]) {
+        const EVEN_BYTES: u32 = 0x00ff_00ff;
+        for (rows, means) in texels.chunks_exact(2 * width).zip(means.chunks_exact_mut(width / 2)) {
+            let (lower, upper) = rows.split_at(width);
+            let squares = lower.as_chunks().0.iter().zip(upper.as_chunks().0);
+            for (out, (&[a, b], &[c, d])) in means.iter_mut().zip(squares) {
+                let [a, b, c, d] = [a, b, c, d].map(u32::from_le_bytes);
+                let mean = |shift: u32| {
+                    let halves = |word: u32| word >> shift & EVEN_BYTES;
+                    let sums = halves(a) + halves(b) + halves(c) + halves(d);
+                    ((sums + 0x0002_0002) >> 2 & EVEN_BYTES) << shift
+                };
+                *out = (mean(0) | mean(8)).to_le_bytes();
+            }
+        }
     }
 
     /// Narrows the mean of float texels. CPUs give different NaNs from arithmetic, so each becomes one pattern.

@@ -1,10 +1,8 @@
-//! A renderer that is kept between calls, and the arrays that it draws.
+//! A renderer that is kept between calls.
 
-use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::prelude::*;
-use screentone::{Cancel, Error, Inputs, Renderer, Shader};
+use screentone::{Cancel, Error, Renderer, Shader};
 
-use crate::error::input;
 use crate::request::Drawing;
 use crate::task;
 
@@ -39,41 +37,5 @@ impl Easel {
             Ok((self, outcome))
         })?;
         Ok((easel, outcome.map_err(|error| crate::error::raise(py, &error))))
-    }
-}
-
-/// A picture that is to become an array.
-pub struct Picture {
-    size: (u32, u32),
-    channels: Channels,
-}
-
-enum Channels {
-    Bytes(Vec<u8>),
-    Shorts(Vec<u16>),
-    Floats(Vec<f32>),
-}
-
-impl Picture {
-    /// `dtype` is NumPy's name for the type of a channel.
-    pub fn draw(renderer: &mut Renderer, inputs: &Inputs, dtype: &str) -> Result<Self, Error> {
-        let channels = match dtype {
-            "uint8" => Channels::Bytes(renderer.render(inputs)?.into_rgba()),
-            "uint16" => Channels::Shorts(renderer.render_16(inputs)?),
-            "float32" => Channels::Floats(renderer.render_floats(inputs)?),
-            other => return Err(input(format!("`dtype` is uint8, uint16 or float32, and not {other}"))),
-        };
-        Ok(Self { size: inputs.pixel_size(), channels })
-    }
-
-    /// The array takes over the memory, so nothing is copied.
-    pub fn into_array(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-        let (width, height) = self.size;
-        let shape = [height as usize, width as usize, 4];
-        Ok(match self.channels {
-            Channels::Bytes(channels) => channels.into_pyarray(py).reshape(shape)?.into_any(),
-            Channels::Shorts(channels) => channels.into_pyarray(py).reshape(shape)?.into_any(),
-            Channels::Floats(channels) => channels.into_pyarray(py).reshape(shape)?.into_any(),
-        })
     }
 }

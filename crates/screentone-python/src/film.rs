@@ -7,8 +7,8 @@ use screentone::{
     Animation, Compression, Destination, Error, Format, Inputs, Output, Pattern, Renderer, Shader,
 };
 
-use crate::easel::Picture;
 use crate::error::input;
+use crate::picture::Picture;
 use crate::request::{Drawing, Length, Request};
 use crate::shader::Easels;
 

@@ -5,6 +5,7 @@ mod easel;
 mod error;
 mod film;
 mod media;
+mod picture;
 mod request;
 mod shader;
 mod task;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use numpy::ndarray::{ArrayView3, Axis};
+use numpy::ndarray::{ArrayView2, Axis};
 use numpy::{Element, PyReadonlyArray3};
 use pyo3::prelude::*;
 use screentone::{Cancel, Channel, Error, Filter, Loader, Texture, Wrap};
@@ -76,39 +76,31 @@ fn sampled(
 
 fn texture<T: Channel + Element>(py: Python, array: &PyReadonlyArray3<T>) -> Result<Texture, Error> {
     let view = array.as_array();
-    let (height, width, _) = view.dim();
-    let side = |length| u32::try_from(length).unwrap_or(u32::MAX);
-    py.detach(|| Texture::from_rows(side(width), side(height), |row, pixels| copy_row(&view, row, pixels)))
-}
-
-fn copy_row<T: Channel>(array: &ArrayView3<T>, row: usize, pixels: &mut [[T; 4]]) {
-    let row = array.index_axis(Axis(0), row);
-    let channels = row.ncols();
-    match row.as_slice() {
-        Some(packed) if channels == 4 => pixels.copy_from_slice(packed.as_chunks().0),
-        Some(packed) if channels == 3 => copy_rgb(packed, pixels),
-        _ => {
-            // One or two channels are grey, and the last of two or four is alpha.
-            let sources = match channels {
-                1 => [Some(0), Some(0), Some(0), None],
-                2 => [Some(0), Some(0), Some(0), Some(1)],
-                3 => [Some(0), Some(1), Some(2), None],
-                _ => [Some(0), Some(1), Some(2), Some(3)],
-            };
-            for (x, pixel) in pixels.iter_mut().enumerate() {
-                *pixel = sources.map(|source| source.map_or(T::ONE, |channel| row[(x, channel)]));
-            }
+    let (height, width, channels) = view.dim();
+    let [width, height] = [width, height].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
+    let row = |number| view.index_axis_move(Axis(0), number);
+    let is_packed = height > 0 && row(0).is_standard_layout();
+    let packed = |number| row(number).to_slice().expect("all rows have the same strides");
+    py.detach(|| match channels {
+        4 if is_packed => {
+            Texture::from_rows(width, height, |number| packed(number).as_chunks().0.iter().copied())
         }
-    }
+        3 if is_packed => Texture::from_rows(width, height, |number| opaque_pixels(packed(number))),
+        _ => Texture::from_rows(width, height, |number| strided_pixels(row(number))),
+    })
 }
 
-/// Each pixel but the last is copied with the red of the next, so that it takes one load.
-fn copy_rgb<T: Channel>(packed: &[T], pixels: &mut [[T; 4]]) {
-    for (pixel, window) in pixels.iter_mut().zip(packed.array_windows().step_by(3)) {
-        *pixel = *window;
-        pixel[3] = T::ONE;
-    }
-    if let Some((pixel, &[red, green, blue])) = pixels.last_mut().zip(packed.last_chunk()) {
-        *pixel = [red, green, blue, T::ONE];
-    }
+fn opaque_pixels<T: Channel>(rgb: &[T]) -> impl Iterator<Item = [T; 4]> {
+    rgb.as_chunks::<3>().0.iter().map(|pixel| [pixel[0], pixel[1], pixel[2], T::ONE])
+}
+
+/// One or two channels are grey, and the last of two or four is alpha.
+fn strided_pixels<T: Channel>(row: ArrayView2<T>) -> impl Iterator<Item = [T; 4]> {
+    let sources = match row.ncols() {
+        1 => [Some(0), Some(0), Some(0), None],
+        2 => [Some(0), Some(0), Some(0), Some(1)],
+        3 => [Some(0), Some(1), Some(2), None],
+        _ => [Some(0), Some(1), Some(2), Some(3)],
+    };
+    (0..row.nrows()).map(move |x| sources.map(|source| source.map_or(T::ONE, |channel| row[(x, channel)])))
 }

@@ -8,9 +8,10 @@ use pyo3::types::PyBytes;
 use screentone::{Cancel, Error, Inputs, Loader, Preset, Reference, Renderer};
 use screentone_pages::{ExportNames, ExportTarget};
 
-use crate::easel::{Easel, Picture};
+use crate::easel::Easel;
 use crate::error::{Fields, fields, input, warn};
 use crate::film::{Film, Storing};
+use crate::picture::Picture;
 use crate::request::{Drawing, Length, Request};
 use crate::task;
 

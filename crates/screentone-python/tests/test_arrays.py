@@ -74,6 +74,16 @@ def test_a_changed_array_is_seen_and_earlier_frames_stay(copy, photo):
     assert_array_equal(copy.render(inputs=[kept], alpha=True), before)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
+def test_a_freed_frame_leaves_nothing_in_the_next_and_a_view_keeps_its_own(dtype):
+    shader = screentone.Shader("void mainImage(out vec4 c, vec2 at) { if (iTime > .5) discard; c = vec4(1); }")
+    row = shader.render((8, 8), dtype=dtype)[3]
+    white = row.copy()
+    shader.render((8, 8), dtype=dtype)
+    assert not shader.render((8, 8), time=1, dtype=dtype)[..., :3].any()
+    assert white.all() and (row == white).all() and row.flags.writeable
+
+
 def test_a_filter_gives_the_commands_bytes_frame_after_frame(command):
     shader = screentone.Shader.open("bloom")
     for seed in range(3):

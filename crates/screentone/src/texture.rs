@@ -5,16 +5,13 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
+use screentone_cpu::filled_rows;
 use screentone_ir::{self as ir, Texels};
 use screentone_load::Sampling;
 use screentone_media::image::{self, too_large};
 
 use crate::process::{on_pool, spare_pool};
 use crate::{Error, ErrorKind, read};
-
-/// Fewer texels than this are copied sooner than another thread is woken.
-const TEXELS_A_TASK: usize = 1 << 16;
 
 /// A type that one channel of a texture can have: `u8`, `u16` or `f32`.
 pub trait Channel: bytemuck::Pod + Send + Sync {
@@ -116,23 +113,20 @@ impl Texture {
         Self::from_channels(width, height, rgba)
     }
 
-    /// Makes a texture from pixels of any layout, with no copy in between. `fill` is given the number of a row from the
-    /// top, and the place for its red, green, blue and alpha. It is called on all cores.
+    /// Makes a texture from pixels of any layout, with no copy in between. `row` is given the number of a row from the
+    /// top, and yields the red, green, blue and alpha of each of its pixels. Any that it leaves out are zeros. It is
+    /// called on all cores.
     ///
     /// ```
     /// let grey = [[0_u8, 128], [255, 64]];
-    /// let texture = screentone::Texture::from_rows(2, 2, |row, pixels: &mut [[u8; 4]]| {
-    ///     for (pixel, level) in pixels.iter_mut().zip(grey[row]) {
-    ///         *pixel = [level, level, level, 255];
-    ///     }
-    /// })?;
+    /// let texture = screentone::Texture::from_rows(2, 2, |row| grey[row].map(|level| [level, level, level, 255]))?;
     /// assert_eq!(texture.size(), (2, 2));
     /// # Ok::<(), screentone::Error>(())
     /// ```
-    pub fn from_rows<T: Channel>(
+    pub fn from_rows<T: Channel, R: IntoIterator<Item = [T; 4]>>(
         width: u32,
         height: u32,
-        fill: impl Fn(usize, &mut [[T; 4]]) + Sync,
+        row: impl Fn(usize) -> R + Sync,
     ) -> Result<Self, Error> {
         if width.max(height) > Self::MAX_SIDE {
             return Err(too_large("the texture"));
@@ -143,12 +137,10 @@ impl Texture {
                 format!("a texture of {width}x{height} pixels is empty"),
             ));
         }
-        let mut texels = bytemuck::allocation::try_zeroed_vec((width * height) as usize).map_err(|()| {
+        let texels = on_pool(spare_pool()?, || filled_rows(width as usize, height as usize, &row));
+        let texels = texels.map_err(|_| {
             Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} texels"))
         })?;
-        let rows = texels.par_rchunks_exact_mut(width as usize).enumerate();
-        let rows = rows.with_min_len(TEXELS_A_TASK.div_ceil(width as usize));
-        on_pool(spare_pool()?, || rows.for_each(|(row, pixels)| fill(row, pixels)));
         Ok(Self::new(ir::Texture::new(width, height, T::texels(texels)).expect("it fits its size")))
     }
 
@@ -162,9 +154,7 @@ impl Texture {
             return Err(Error::new(ErrorKind::Input, message));
         }
         let (all, _) = channels.as_chunks();
-        Self::from_rows(width, height, |row, pixels| {
-            pixels.copy_from_slice(&all[row * pixels.len()..][..pixels.len()])
-        })
+        Self::from_rows(width, height, |row| all[row * width as usize..].iter().copied())
     }
 
     fn new(texture: ir::Texture) -> Self {

@@ -14,6 +14,7 @@ use crate::channels::Channels;
 use crate::compile::{Compiled, Kernels};
 use crate::machine::Halt;
 use crate::resolve::Resolver;
+use crate::share::starts_at_top;
 use crate::tiles::{Strip, Tiler, Unfinished};
 use crate::{Backend, Cancel, Error, Nans, Resolve, Sample, Surface};
 
@@ -213,7 +214,7 @@ impl Renderer {
         let kernel = self.kernels.for_frame(&self.channels, self.options, &frame, &words);
         let (tasks, strips) = Self::strips(&frame, kernel.machine.tile().height, rows, row_bytes, out);
         let strips = Mutex::new(strips);
-        let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner)(starts_at_top());
         let stop = cancel.flag();
         let cause = OnceLock::new();
         let work = || {
@@ -240,14 +241,15 @@ impl Renderer {
         }
     }
 
-    /// Cuts the rows into strips for threads to take in turn, and says how many threads there is work for.
+    /// Cuts the rows into strips for threads to take, from the top or else from the bottom, and says how many
+    /// threads there is work for.
     fn strips<'s>(
         frame: &Frame,
         tile_rows: usize,
         rows: Range<u32>,
         row_bytes: usize,
         mut out: &'s mut [u8],
-    ) -> (usize, impl Iterator<Item = Strip<'s>> + use<'s>) {
+    ) -> (usize, impl FnMut(bool) -> Option<Strip<'s>> + use<'s>) {
         let threads = rayon::current_num_threads();
         let mut share = if threads == 1 { rows.len() } else { rows.len() / (threads * STRIPS_PER_THREAD) };
         if frame.resolve.is_some() {
@@ -261,15 +263,20 @@ impl Renderer {
         let tasks = threads.min(rows.len().div_ceil(strip_rows(rows.len())));
 
         let height = frame.height as usize;
-        let mut next = rows.start as usize;
-        let strips = std::iter::from_fn(move || {
-            let left = out.len() / row_bytes;
-            // Only the first strip can start inside a quad. It is one row short, so that no other does.
-            let count = (strip_rows(left) - (height - next) % 2).min(left);
-            let bytes = out.split_off_mut(..count * row_bytes).filter(|bytes| !bytes.is_empty())?;
-            next += count;
-            Some(Strip { rows: next - count..next, bytes })
-        });
+        let mut left = rows.start as usize..rows.end as usize;
+        let strips = move |is_from_top: bool| {
+            // Only the first and the last strip can have an end inside a quad. Each is one row short, so that no other has.
+            let edge = if is_from_top { left.start } else { left.end };
+            let count = (strip_rows(left.len()) - (height - edge) % 2).min(left.len());
+            let (rows, bytes) = if is_from_top {
+                left.start += count;
+                (edge..left.start, out.split_off_mut(..count * row_bytes)?)
+            } else {
+                left.end -= count;
+                (left.end..edge, out.split_off_mut(left.len() * row_bytes..)?)
+            };
+            (count > 0).then_some(Strip { rows, bytes })
+        };
         (tasks, strips)
     }
 

@@ -98,6 +98,16 @@ pub fn a_texture_of_another_size_or_content_compiles_nothing(subject: &Subject) 
     }
 }
 
+/// Each takes over the memory of the one before. Their sides can be halved exactly from no times to six.
+pub fn the_frames_of_a_film_are_each_read_as_if_alone(subject: &Subject) {
+    for size in [[15, 33], [18, 70], [20, 36], [40, 104], [64, 128]] {
+        let changes: [fn([u8; 4]) -> [u8; 4]; 3] =
+            [|texel| texel, |texel| texel.map(|byte| !byte), |[r, g, b, a]| [g, b, a, r]];
+        let [first, others @ ..] = changes.map(|change| channel(noise(size, change), Filter::MIPMAP));
+        bind_in_turn(subject, first, &others);
+    }
+}
+
 pub fn a_sampler_can_be_bound_unbound_and_given_another_type_filter_or_wrap(subject: &Subject) {
     let bytes = noise([5, 3], |texel| texel);
     let floats = texture([2, 1], Texels::Rgba32(vec![[-3.0, 0.5, 40.0, 1.0], [7.0; 4]]));

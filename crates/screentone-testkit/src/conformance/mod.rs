@@ -27,6 +27,7 @@ macro_rules! conformance_tests {
     ($subject:path) => {
         $crate::conformance_tests!($subject, binding: [
             a_texture_of_another_size_or_content_compiles_nothing,
+            the_frames_of_a_film_are_each_read_as_if_alone,
             a_sampler_can_be_bound_unbound_and_given_another_type_filter_or_wrap,
             every_level_of_a_large_texture_can_be_read,
             each_of_many_textures_is_read_from_its_own_memory,
