@@ -101,6 +101,12 @@ impl Buffers {
         Ok(())
     }
 
+    /// Takes back the drawing of a buffer, which must be the last thing that was done, so that its pass can be traced.
+    /// No more can be drawn until the next reset.
+    pub fn take_back(&mut self, buffer: usize) {
+        std::mem::swap(&mut self.spare[buffer], &mut self.present[1 + buffer]);
+    }
+
     /// The keyboard and the buffers, as [`Frame::surfaces`] takes them.
     pub fn surfaces(&self) -> &[Surface] {
         &self.present

@@ -40,7 +40,7 @@ pub enum Leaf {
     Quad(Neighbour, Node),
     /// Indexes [`Kernel::accesses`].
     Access(u32),
-    /// Told apart by its number. No live node uses one.
+    /// Told apart by its number. No live node of a whole program uses one.
     Unknown(u32),
 }
 

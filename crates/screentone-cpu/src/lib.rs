@@ -37,6 +37,7 @@ mod table;
 mod tape;
 mod texture;
 mod tiles;
+pub mod trace;
 mod tuning;
 
 pub use backend::Backend;

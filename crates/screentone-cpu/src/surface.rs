@@ -46,6 +46,15 @@ impl Surface {
         &mut self.texels[..end]
     }
 
+    /// The column, and the row from the top, of the texel with a NaN that is nearest to one.
+    pub fn nearest_nan(&self, [column, row]: [u32; 2]) -> Option<[u32; 2]> {
+        let [width, height] = self.size();
+        let texels = self.texels[..width as usize * height as usize].iter().zip(0..);
+        let nans = texels.filter(|(texel, _)| texel.iter().any(|channel| channel.is_nan()));
+        let places = nans.map(|(_, index)| [index % width, index / width]);
+        places.min_by_key(|[x, y]| x.abs_diff(column).pow(2) + y.abs_diff(row).pow(2))
+    }
+
     /// Makes the other levels from the first, on the present rayon pool.
     pub fn update_mipmaps(&mut self, precision: Precision) {
         match precision {

@@ -68,6 +68,14 @@ impl Place {
         }
     }
 
+    /// The spelling of a token.
+    pub fn spelling(&self) -> Option<&str> {
+        match &self.within {
+            Within::Token { text, .. } => Some(text),
+            Within::Bytes(_) => None,
+        }
+    }
+
     /// Searches the text of the place's file for its bytes.
     pub(crate) fn find(&self, source: &str) -> Range<usize> {
         let (wanted, text, nth) = match &self.within {

@@ -84,6 +84,8 @@ pub struct Shader {
     /// Where each of the program's [`Location`](screentone_ir::Location)s is. Each place is one token. That of a
     /// loop is its `for` or its `while`, and that of an operation may be its last operand.
     pub places: Vec<Place>,
+    /// For each location, the numbers of the tokens from its own to the last that can see what is declared there.
+    pub scopes: Vec<std::ops::RangeInclusive<u32>>,
     /// One for each of the program's uniforms.
     pub uniforms: Vec<Uniform>,
     /// One for each of the program's samplers.

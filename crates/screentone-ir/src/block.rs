@@ -2,20 +2,30 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{Location, Stmt};
+use crate::{Location, Note, Stmt};
 
 /// Statements that run in order. It derefs to a slice of them.
 ///
-/// Their locations are kept beside them, not in them, so a pass that has no use for locations never sees one.
+/// Their locations and notes are kept beside them, not in them, so a pass that has no use for those never sees one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Block(Box<Lists>);
 
-/// The two lists have the same length. They are boxed because an `if` has two blocks, and would otherwise double the
+/// The first two lists have the same length. They are boxed because an `if` has two blocks, and would otherwise double the
 /// size of every statement.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Lists {
     statements: Vec<Stmt>,
     locations: Vec<Option<Location>>,
+    /// Each has the number of statements that come before it.
+    notes: Vec<(usize, Note, Location)>,
+}
+
+/// One of the things in a block.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Item<'a> {
+    Stmt(&'a Stmt),
+    Note(&'a Note),
 }
 
 impl Block {
@@ -28,6 +38,29 @@ impl Block {
     pub fn push(&mut self, stmt: Stmt, location: Option<Location>) {
         self.0.statements.push(stmt);
         self.0.locations.push(location);
+    }
+
+    /// Appends a note.
+    pub fn note(&mut self, note: Note, location: Location) {
+        self.0.notes.push((self.0.statements.len(), note, location));
+    }
+
+    /// The note that was appended last, if it has this location.
+    pub fn last_note_at(&mut self, location: Location) -> Option<&mut Note> {
+        self.0.notes.last_mut().filter(|(.., own)| *own == location).map(|(_, note, _)| note)
+    }
+
+    /// Its statements and its notes, in order, each with its location.
+    pub fn items(&self) -> impl Iterator<Item = (Item<'_>, Option<Location>)> {
+        let mut notes = self.0.notes.iter().peekable();
+        let mut statements = self.located().enumerate().peekable();
+        std::iter::from_fn(move || {
+            let next = statements.peek().map_or(usize::MAX, |&(index, _)| index);
+            match notes.next_if(|&&(before, ..)| before <= next) {
+                Some((_, note, location)) => Some((Item::Note(note), Some(*location))),
+                None => statements.next().map(|(_, (stmt, location))| (Item::Stmt(stmt), location)),
+            }
+        })
     }
 
     /// Removes the last statement.
@@ -43,7 +76,7 @@ impl Block {
 
     /// Takes it apart into each statement with its location.
     pub fn into_located(self) -> impl Iterator<Item = (Stmt, Option<Location>)> {
-        let Lists { statements, locations } = *self.0;
+        let Lists { statements, locations, .. } = *self.0;
         statements.into_iter().zip(locations)
     }
 
@@ -57,14 +90,14 @@ impl Block {
 impl From<Vec<Stmt>> for Block {
     fn from(statements: Vec<Stmt>) -> Self {
         let locations = vec![None; statements.len()];
-        Self(Box::new(Lists { statements, locations }))
+        Self(Box::new(Lists { statements, locations, notes: Vec::new() }))
     }
 }
 
 impl FromIterator<(Stmt, Option<Location>)> for Block {
     fn from_iter<I: IntoIterator<Item = (Stmt, Option<Location>)>>(located: I) -> Self {
         let (statements, locations) = located.into_iter().unzip();
-        Self(Box::new(Lists { statements, locations }))
+        Self(Box::new(Lists { statements, locations, notes: Vec::new() }))
     }
 }
 

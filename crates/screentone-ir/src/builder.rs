@@ -1,6 +1,6 @@
 //! Writing a [`Function`].
 
-use crate::{Binding, Block, Expr, Function, Input, Location, Op, Stmt, Type, Value};
+use crate::{Binding, Block, Expr, Function, Input, Location, Note, Op, Stmt, Type, Value};
 
 /// Appends statements to a function, numbering and typing its values.
 ///
@@ -19,6 +19,7 @@ impl FunctionBuilder {
     pub fn new(name: &str, parameters: &[Type], results: &[Type]) -> Self {
         let function = Function {
             name: name.to_owned(),
+            location: None,
             parameters: parameters.len() as u32,
             results: results.to_vec(),
             types: parameters.to_vec(),
@@ -47,6 +48,29 @@ impl FunctionBuilder {
     /// Says where the statements and the names that follow are in the source.
     pub fn set_location(&mut self, location: Option<Location>) {
         self.location = location;
+    }
+
+    /// Where the statements that follow are in the source.
+    pub fn location(&self) -> Option<Location> {
+        self.location
+    }
+
+    /// Says where the function itself is defined, which is also where what follows is.
+    pub fn set_defined_at(&mut self, location: Option<Location>) {
+        self.function.location = location;
+        self.location = location;
+    }
+
+    /// Appends a note to the open block, unless this is code that the source does not have.
+    pub fn note(&mut self, note: Note) {
+        if let Some(location) = self.location {
+            self.function.body.note(note, location);
+        }
+    }
+
+    /// The open block's last note, if that is of the present location.
+    pub fn last_note(&mut self) -> Option<&mut Note> {
+        self.function.body.last_note_at(self.location?)
     }
 
     /// Gives a value a name that it has in the source.

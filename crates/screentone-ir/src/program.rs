@@ -1,6 +1,6 @@
 //! The [`Program`]: what one pixel does.
 
-use crate::{Block, Op, Shape};
+use crate::{Block, Op, Shape, Symbol};
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -65,6 +65,8 @@ pub struct Program {
     /// The outputs that follow the colour. A back end draws the colour alone unless it is asked for more, and
     /// [`Valid::with_output`](crate::Valid::with_output) makes any output the colour.
     pub other_outputs: Vec<Output>,
+    /// The names that the source declares.
+    pub symbols: Vec<Symbol>,
 }
 
 impl Program {
@@ -159,6 +161,8 @@ pub struct Table {
 pub struct Function {
     /// The name in the source, for people to read; it need not be unique.
     pub name: String,
+    /// Where the source defines it.
+    pub location: Option<Location>,
     /// The first `parameters` values are the arguments.
     pub parameters: u32,
     /// What it returns.

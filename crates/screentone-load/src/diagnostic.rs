@@ -24,6 +24,7 @@ pub struct Diagnostic {
     inner: ir::Diagnostic,
     is_about_unbound_sampler: bool,
     unset_uniform: Option<String>,
+    pixel: Option<(u32, u32)>,
 }
 
 /// Words that belong under a place in a diagnostic's source.
@@ -55,6 +56,7 @@ impl Diagnostic {
             inner,
             is_about_unbound_sampler: false,
             unset_uniform: None,
+            pixel: None,
         }
     }
 
@@ -75,6 +77,15 @@ impl Diagnostic {
         warning.inner.severity = ir::Severity::Warning;
         warning.inner.message.insert_str(0, "the Sound pass cannot be played: ");
         warning
+    }
+
+    pub(crate) fn at_pixel(self, pixel: (u32, u32)) -> Self {
+        Self { pixel: Some(pixel), ..self }
+    }
+
+    /// If it is about what a pixel did, the column of that, and its row from the top.
+    pub fn pixel(&self) -> Option<(u32, u32)> {
+        self.pixel
     }
 
     /// If it only warns that nothing sets a uniform, the name of that. It no longer holds once you set that.

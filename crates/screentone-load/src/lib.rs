@@ -22,7 +22,9 @@ mod formula;
 pub mod glsl;
 pub mod hosts;
 mod language;
+mod places;
 mod project;
+mod shown;
 mod sound;
 mod source;
 pub mod text;
@@ -36,6 +38,7 @@ pub use error::{Error, ErrorKind};
 pub use files::{FileKind, Files, Purpose};
 pub use formula::{Formula, Operator, Signal};
 pub use language::Language;
+pub use places::Whereabouts;
 pub use project::{
     Atlas, Binding, Clock, Origin, Outline, Pass, Playing, Project, Role, Sampler, Sampling, SourceText,
     Transition, Uniform,

@@ -35,6 +35,7 @@ mod opaque;
 mod operation;
 mod profile;
 mod program;
+mod provenance;
 mod request;
 pub mod syntax;
 mod tree;

@@ -17,6 +17,7 @@ pub(crate) struct Compiled {
     pub id: String,
     pub uniforms: Vec<Uniform>,
     pub tree: Tree,
+    pub provenance: crate::provenance::Provenance,
     pub charge: u32,
     pub profile: Profile,
     pub period: Option<f64>,

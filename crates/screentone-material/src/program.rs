@@ -1,12 +1,13 @@
 //! Lowers the canonical tree to a [`Program`], which the back ends run.
 
 use screentone_ir::{
-    Encoding, Expr, FunctionBuilder, Input, Op as Scalar, Program, Stmt, Type, Uniform, UniformId, Valid,
-    Value,
+    Assignment, AssignmentKind, Encoding, Expr, FunctionBuilder, FunctionId, Home, Input, Location, Note,
+    Op as Scalar, Operand, Program, Stmt, Symbol, Type, Uniform, UniformId, Valid, Value,
 };
 
 use crate::interval::Interval;
 use crate::operation::{HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_WIDTH};
+use crate::provenance::Let;
 use crate::tree::{Node, Op};
 use crate::{Material, Profile};
 
@@ -39,7 +40,9 @@ impl Material {
 
         // The channels of each node; a float fills all three.
         let mut values: Vec<[Value; 3]> = Vec::new();
-        for node in &self.0.tree.nodes {
+        let provenance = &self.0.provenance;
+        for (node, &maker) in self.0.tree.nodes.iter().zip(&provenance.makers) {
+            code.set_location(Some(maker));
             let floats: Vec<Value> = node.args.iter().map(|arg| values[arg.0][0]).collect();
             values.push(match node.op {
                 Op::Color(color) => color.linear.map(|channel| code.float(channel as f32)),
@@ -67,16 +70,40 @@ impl Material {
         }
         let [red, green, blue] = values[values.len() - 1];
         let alpha = self.0.tree.alpha().map_or(one, |alpha| values[alpha.0][0]);
+        let mut symbols = Vec::new();
+        for Let { name, location, scalars } in &provenance.lets {
+            let scalars: Vec<Value> =
+                scalars.iter().map(|&(node, channel)| values[node.0][channel]).collect();
+            symbols.push(declare(&mut code, name, *location, &scalars));
+        }
+        symbols.push(declare(&mut code, "color", provenance.fragment(), &[red, green, blue]));
         code.push(Stmt::Return(vec![red, green, blue, alpha]));
 
         let program = Program {
             functions: vec![code.finish()],
             uniforms,
             encoding: Encoding::Linear,
+            symbols,
             ..Program::default()
         };
         program.validate().expect("a compiled material is well typed and far below the limits of a program")
     }
+}
+
+/// Notes that a name is given these scalars, and returns its symbol.
+fn declare(code: &mut FunctionBuilder, name: &str, location: Location, scalars: &[Value]) -> Symbol {
+    let parts: Vec<Operand> = scalars.iter().copied().map(Operand::Value).collect();
+    let suffixes: &[&str] = if parts.len() == 1 { &[""] } else { &[".x", ".y", ".z"] };
+    let column = |(suffix, &part): (&&str, &Operand)| (format!("{name}{suffix}"), Home::Fixed(vec![part]));
+    let columns = suffixes.iter().zip(&parts).map(column).collect();
+    code.set_location(Some(location));
+    code.note(Note::Assign(Assignment {
+        kind: AssignmentKind::Store,
+        name: name.to_owned(),
+        indices: Vec::new(),
+        parts,
+    }));
+    Symbol { name: name.to_owned(), owner: Some(FunctionId(0)), declared: Some(location), columns }
 }
 
 fn ratio(code: &mut FunctionBuilder, inputs: [Input; 2]) -> Value {

@@ -189,6 +189,11 @@ impl Tree {
 
     /// Returns a copy with only the nodes that `root` needs, in which `root` comes last.
     pub fn pruned(&self, root: NodeId) -> Self {
+        self.pruned_with_copies(root).0
+    }
+
+    /// The same, and for each of its own nodes the copy, if there is one.
+    pub fn pruned_with_copies(&self, root: NodeId) -> (Self, Vec<Option<NodeId>>) {
         let mut pruned = Self::default();
         let mut copies = vec![None; self.nodes.len()];
         let mut pending = vec![root];
@@ -204,7 +209,7 @@ impl Tree {
                 }
             }
         }
-        pruned
+        (pruned, copies)
     }
 
     /// Evaluates every node to three binary64 channels, which a float fills alike. `leaf` gives each uniform and input.

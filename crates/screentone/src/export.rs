@@ -30,7 +30,7 @@ impl Export {
         self.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
     }
 
-    /// What the target cannot hold, a sentence each.
+    /// What the target cannot hold, and what the shader does that GLSL leaves undefined, a sentence each.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -88,7 +88,12 @@ impl Inputs {
     fn engine_code(&self, engine: Engine, stem: &str) -> Result<Export, Error> {
         #[cfg(feature = "glsl")]
         if let screentone_load::Origin::Glsl(units) = &self.shader.project().origin {
-            return glsl::export(self, &units[units.len() - 1], engine, stem);
+            let mut export = glsl::export(self, &units[units.len() - 1], engine, stem)?;
+            // A shader that cannot be run here, such as one that never ends, can still be exported.
+            let hazards = crate::Inspector::new().hazards(self).unwrap_or_default();
+            let note = |hazard| format!("the engine may draw this differently: {hazard}");
+            export.notes.extend(hazards.iter().map(note));
+            return Ok(export);
         }
         let material = self.shader.material("exported in this form")?;
         let moment = self.moment();

@@ -155,6 +155,7 @@ mod image;
 #[cfg(feature = "glsl")]
 mod import;
 mod inputs;
+pub mod inspect;
 mod loader;
 #[cfg(feature = "glsl")]
 mod media;
@@ -198,6 +199,7 @@ pub use image::Image;
 #[cfg(feature = "glsl")]
 pub use import::Import;
 pub use inputs::{Inputs, Sample};
+pub use inspect::Inspector;
 pub use loader::Loader;
 #[cfg(feature = "glsl")]
 pub use media::Media;

@@ -100,7 +100,6 @@ impl Shader {
     }
 
     /// The same source with other inputs.
-    #[cfg(feature = "glsl")]
     pub(crate) fn rebound(&self, project: Project, programme: Programme) -> Self {
         Self::new(
             project,
@@ -214,6 +213,36 @@ impl Shader {
             charge: material.charge(),
             profile: material.profile(),
         })
+    }
+
+    /// A shader that draws one of this one's variables in place of its colour, as that is after a line.
+    ///
+    /// `name` may choose a part, as `hit.normal` and `p.xz` do. `file` names an include or a pass, and with none the line
+    /// is of the source that draws the picture. A number is drawn as grey, and a vector as red, green and blue. If the
+    /// line runs more than once the last time counts, and a pixel that never runs it is transparent black.
+    ///
+    /// ```
+    /// # #[cfg(feature = "glsl")] {
+    /// use screentone::{Renderer, Shader};
+    ///
+    /// let source = "void mainImage(out vec4 colour, vec2 pixel) {\n float fog = .2;\n colour = vec4(1. - fog);\n}";
+    /// let shown = Shader::compile("fog.glsl", source)?.showing("fog", None, 2)?;
+    /// let picture = Renderer::new(&shown)?.render(shown.inputs().set_size(1, 1)?)?;
+    /// assert_eq!(picture.rgba(), [51, 51, 51, 255]);
+    /// # }
+    /// # Ok::<(), screentone::Error>(())
+    /// ```
+    #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has one pass"))]
+    pub fn showing(&self, name: &str, file: Option<&str>, line: usize) -> Result<Self, Error> {
+        let (project, copied) = self.project().showing(name, file, line)?;
+        #[cfg(feature = "glsl")]
+        let programme = match copied {
+            Some(pass) => self.programme().with_copied_pass(pass, self.project().pipeline.buffers.len()),
+            None => self.programme().clone(),
+        };
+        #[cfg(not(feature = "glsl"))]
+        let programme = ();
+        Ok(self.rebound(project, programme))
     }
 
     /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL, or that

@@ -13,6 +13,8 @@ mod mdbook;
 mod notices;
 mod page;
 mod presets;
+mod probe;
+mod profile;
 mod render;
 mod studio;
 
@@ -37,6 +39,10 @@ pub enum Command {
     Render(render::Render),
     /// Compile shaders and report on them
     Check(check::Check),
+    /// Show each value that one pixel takes, and where its first NaN comes from
+    Probe(probe::Probe),
+    /// Show the share of the work that each line and function does, and draw a heat map
+    Profile(profile::Profile),
     /// Print a material's exact colour at one point, as JSON
     Eval(eval::Eval),
     /// Write a shader in another form
@@ -78,6 +84,8 @@ impl Command {
             Self::Mdbook(args) => mdbook::run(args),
             Self::Page(args) => page::run(args),
             Self::Presets(args) => presets::run(args),
+            Self::Probe(args) => probe::run(args),
+            Self::Profile(args) => profile::run(args),
             Self::Render(args) => render::run(args),
             Self::Studio(args) => studio::run(args),
             Self::Completions(args) => completions::run(args, Cli::command()),

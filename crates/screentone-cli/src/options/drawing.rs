@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use screentone::{Backend, Error, Inputs, Renderer, RendererBuilder};
+use screentone::{Backend, Error, Inputs, Inspector, Renderer, RendererBuilder};
 
 use super::parse::{duration, number, size};
 
@@ -47,6 +47,13 @@ enum BackendName {
 }
 
 impl Drawing {
+    /// One that sees what these options draw.
+    pub fn inspector(&self) -> Inspector {
+        let inspector = Inspector::new().alpha(self.alpha).cancel(crate::interrupt::switch());
+        let inspector = self.max_steps.into_iter().fold(inspector, Inspector::max_steps);
+        self.timeout.into_iter().fold(inspector, Inspector::timeout)
+    }
+
     pub fn prepare(&self, mut inputs: Inputs) -> Result<(RendererBuilder, Inputs), Error> {
         if let Some((width, height)) = self.size {
             inputs.set_size(width, height)?;

@@ -1,11 +1,13 @@
 //! The options that several commands share, and the library values that they stand for.
 
 mod drawing;
+mod inspecting;
 mod loading;
 pub mod parse;
 mod values;
 
 pub use drawing::Drawing;
+pub use inspecting::Inspecting;
 pub use loading::Loading;
 pub use values::Values;
 

@@ -32,6 +32,19 @@ pub struct FunctionFacts {
     effects: Effects,
 }
 
+impl FunctionFacts {
+    /// If a product is fused into the operation that has these operands, this says whether it is the first of them, and
+    /// gives its two factors and then the other operand.
+    pub fn fusion(&self, operands: &[Value]) -> Option<(bool, [Value; 3])> {
+        let &[left, right] = operands else { return None };
+        match (self.fused[left.index()], self.fused[right.index()]) {
+            (Some([a, b]), _) => Some((true, [a, b, right])),
+            (_, Some([a, b])) => Some((false, [a, b, left])),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Analysis<'p> {
     program: &'p Valid,

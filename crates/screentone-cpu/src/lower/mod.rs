@@ -1,5 +1,6 @@
 //! From a [`Program`](screentone_ir::Program) to a [`Kernel`], by running it on symbolic lanes.
 
+pub mod alone;
 mod analysis;
 mod bits;
 mod cells;
@@ -29,7 +30,7 @@ use screentone_ir::{
 
 use crate::kernel::{Array, Kernel, Survey};
 use crate::{Format, Options};
-use analysis::{Analysis, FunctionFacts};
+pub use analysis::{Analysis, FunctionFacts};
 use bits::Bits;
 use cells::{Cell, Cells};
 pub use claims::Claims;
@@ -77,8 +78,8 @@ impl<'a> Recipe<'a> {
     }
 }
 
-/// Returns `None` if the kernel would have more than [`MAX_NODES`].
-pub fn lower(recipe: Recipe) -> Option<Kernel> {
+/// Finds what has to be known of a program before it is run.
+pub fn analyse(recipe: Recipe<'_>) -> Analysis<'_> {
     let Recipe { program, images, options, .. } = recipe;
     let needs_detail = |sampler: SamplerId| {
         images[sampler.index()].as_ref().is_some_and(|image| image.filter.needs_detail())
@@ -90,7 +91,13 @@ pub fn lower(recipe: Recipe) -> Option<Kernel> {
         })
     };
     let bits = Bits::new(program, copies, options.format == Format::Buffer);
-    let analysis = Analysis::new(program, bits, needs_detail);
+    Analysis::new(program, bits, needs_detail)
+}
+
+/// Returns `None` if the kernel would have more than [`MAX_NODES`].
+pub fn lower(recipe: Recipe) -> Option<Kernel> {
+    let Recipe { program, options, .. } = recipe;
+    let analysis = analyse(recipe);
     let indexed_beyond = |most: u32| -> BTreeSet<VariableId> {
         let is_long = |id: &VariableId| program.variables[id.index()].len > most;
         analysis.indexed.iter().copied().filter(is_long).collect()

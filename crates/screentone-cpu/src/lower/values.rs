@@ -5,6 +5,7 @@ use screentone_ir::{Element, Expr, Input, Level, Lookup, Op, SamplerId, Type, Va
 
 use super::claims::Site;
 use super::detail::{Detail, is_separable};
+use super::image::Image;
 use super::lane::Lane;
 use super::ops::{self, Argument};
 use super::{Lowering, MAX_SELECTED_ELEMENTS, Storage, zero};
@@ -63,16 +64,8 @@ impl<'k> Lowering<'k> {
 
     fn operate(&self, op: Op, operands: &[Value]) -> Lane<'k> {
         let facts = self.analysis.function(self.call.function);
-        if let &[left, right] = operands {
-            let factors =
-                |value: Value| facts.fused[value.index()].map(|pair| pair.map(|factor| self.value(factor)));
-            match (op, factors(left), factors(right)) {
-                (Op::Add, Some([a, b]), _) => return a.mul_add(b, self.value(right)),
-                (Op::Add, _, Some([a, b])) => return a.mul_add(b, self.value(left)),
-                (Op::Sub, Some([a, b]), _) => return a.mul_sub(b, self.value(right)),
-                (Op::Sub, _, Some([a, b])) => return a.neg_mul_add(b, self.value(left)),
-                _ => {}
-            }
+        if let Some((is_product_first, terms)) = facts.fusion(operands) {
+            return multiply_and_add(op, is_product_first, terms.map(|term| self.value(term)));
         }
         let arguments: [Argument; 3] = std::array::from_fn(|i| {
             let operand = operands[i.min(operands.len() - 1)];
@@ -167,25 +160,45 @@ impl<'k> Lowering<'k> {
         let Some(image) = &self.images[sampler.index()] else {
             return [0.0, 0.0, 0.0, 1.0].map(|channel: f32| self.builder.lane(channel));
         };
-        let lanes = |values: &[Value]| values.iter().map(|&value| self.value(value)).collect::<Vec<_>>();
         let site =
             Site { ledger: &self.ledger, number: self.analysis.sites[&(self.call.function, first_result)] };
-        let (Lookup::Texel { xy: coordinates, .. } | Lookup::Filtered { uv: coordinates, .. }) = lookup;
-        let uv = lanes(coordinates);
-        self.ledger.samples.update(|count| count + u32::from(is_separable(&uv)));
-        match lookup {
-            Lookup::Texel { level, .. } => image.fetch(site, &uv, self.value(*level), self.mask),
-            Lookup::Filtered { level, offset, .. } => {
-                let detail = image.filter.needs_detail().then(|| match level {
-                    Level::Exact(level) => Detail::exactly(self.value(*level)),
-                    Level::Gradient { dx, dy } => image.detail(&uv, [lanes(dx), lanes(dy)]),
-                    Level::Implicit { bias: None } => image.implicit_detail(&uv, self.mask),
-                    Level::Implicit { bias: Some(bias) } => {
-                        image.implicit_detail(&uv, self.mask).biased(self.value(*bias))
-                    }
-                });
-                image.sample(site, &uv, detail, *offset, self.mask)
-            }
+        look_up(image, site, lookup, |value| self.value(value), self.mask)
+    }
+}
+
+/// Adds the product of the first two terms to the third, or subtracts one from the other, and rounds once.
+pub fn multiply_and_add(op: Op, is_product_first: bool, [a, b, other]: [Lane<'_>; 3]) -> Lane<'_> {
+    match op {
+        Op::Add => a.mul_add(b, other),
+        _ if is_product_first => a.mul_sub(b, other),
+        _ => a.neg_mul_add(b, other),
+    }
+}
+
+/// Reads an image in the `active` lanes. `lane` gives each of the lookup's operands.
+pub fn look_up<'k>(
+    image: &Image,
+    site: Site<'_, 'k>,
+    lookup: &Lookup,
+    lane: impl Fn(Value) -> Lane<'k>,
+    active: Lane<'k>,
+) -> [Lane<'k>; 4] {
+    let lanes = |values: &[Value]| values.iter().map(|&value| lane(value)).collect::<Vec<_>>();
+    let (Lookup::Texel { xy: coordinates, .. } | Lookup::Filtered { uv: coordinates, .. }) = lookup;
+    let uv = lanes(coordinates);
+    site.ledger.samples.update(|count| count + u32::from(is_separable(&uv)));
+    match lookup {
+        Lookup::Texel { level, .. } => image.fetch(site, &uv, lane(*level), active),
+        Lookup::Filtered { level, offset, .. } => {
+            let detail = image.filter.needs_detail().then(|| match level {
+                Level::Exact(level) => Detail::exactly(lane(*level)),
+                Level::Gradient { dx, dy } => image.detail(&uv, [lanes(dx), lanes(dy)]),
+                Level::Implicit { bias: None } => image.implicit_detail(&uv, active),
+                Level::Implicit { bias: Some(bias) } => {
+                    image.implicit_detail(&uv, active).biased(lane(*bias))
+                }
+            });
+            image.sample(site, &uv, detail, *offset, active)
         }
     }
 }

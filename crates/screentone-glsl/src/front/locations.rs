@@ -3,6 +3,8 @@
 //! The text that glslang compiles has one token a line, so each `OpLine` names a token. They would be over a third of
 //! the module, so the worker takes them out, and sends one number for each instruction in their place.
 
+use std::ops::RangeInclusive;
+
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 use screentone_ir::Location;
@@ -20,18 +22,25 @@ const MAX_LOCATIONS: usize = 1 << 18;
 /// Which token each instruction of a module comes from.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Locations {
-    /// For each instruction in a block of a function, in order, one more than its location, or 0 if it has none.
+    /// For each function and each instruction in its blocks, in order, one more than its location, or 0 if it has none.
     instructions: Vec<u32>,
     /// For each location, its token's file and line, an index into `spellings`, and how many tokens of that spelling
     /// come earlier on the line.
     tokens: Vec<[usize; 4]>,
     spellings: Vec<String>,
+    /// For each location, the tokens from its own to the last of the scope that it is in.
+    scopes: Vec<RangeInclusive<u32>>,
 }
 
 impl Locations {
-    /// The location of each instruction that is in a block of a function, in order. Labels do not count.
+    /// The location of each function and of each instruction in its blocks, in order. Labels do not count.
     pub fn for_instructions(&self) -> Vec<Option<Location>> {
         self.instructions.iter().map(|number| number.checked_sub(1).map(Location)).collect()
+    }
+
+    /// For each location, the tokens that can see what is declared there.
+    pub fn scopes(&self) -> &[RangeInclusive<u32>] {
+        &self.scopes
     }
 
     /// Where each location is.
@@ -68,7 +77,11 @@ pub fn extract(words: Vec<u32>, tokens: &Tokens) -> (Vec<u32>, Locations) {
                 is_in_block = true;
                 token = None;
             }
-            (Some(Op::FunctionEnd), _) => is_in_block = false,
+            (Some(Op::Function), _) => numbering.add(token, false),
+            (Some(Op::FunctionEnd), _) => {
+                is_in_block = false;
+                token = None;
+            }
             (opcode, _) if is_in_block => numbering.add(token, opcode == Some(Op::LoopMerge)),
             _ => {}
         }
@@ -77,11 +90,54 @@ pub fn extract(words: Vec<u32>, tokens: &Tokens) -> (Vec<u32>, Locations) {
     (kept, numbering.locations)
 }
 
+/// For each token, the last of the innermost block or `for` statement that holds it.
+fn scope_ends(tokens: &Tokens) -> Vec<usize> {
+    let mut open = Vec::new();
+    let mut ends = Vec::with_capacity(tokens.len());
+    // Loops that nest with no braces end together, so the end is not looked for again.
+    let mut loop_end = 0;
+    let mut searched = 0..0;
+    for at in 0..tokens.len() {
+        while open.pop_if(|end| *end < at).is_some() {}
+        match tokens.text(at) {
+            "{" => open.push(tokens.partner(at)),
+            "for" => {
+                if !searched.contains(&at) {
+                    let body = body_end_or_brace(tokens, at);
+                    searched = at..body;
+                    loop_end = statement_end(tokens, body);
+                }
+                open.push(loop_end);
+            }
+            _ => {}
+        }
+        ends.push(open.last().copied().unwrap_or(tokens.len()));
+    }
+    ends
+}
+
+/// The first `;` or `{` from here on that is in no brackets.
+fn body_end_or_brace(tokens: &Tokens, mut at: usize) -> usize {
+    while !matches!(tokens.text(at), ";" | "{" | "") {
+        at = tokens.skip(at);
+    }
+    at
+}
+
+/// The last token of the statement that has this `;` or `{`, with any `else` that follows.
+fn statement_end(tokens: &Tokens, mut at: usize) -> usize {
+    while tokens.text(tokens.skip(at)) == "else" {
+        at = body_end_or_brace(tokens, tokens.skip(at));
+    }
+    tokens.skip(at) - 1
+}
+
 /// Gives locations to the tokens that instructions come from, in the order that they are met.
 struct Numbering<'a> {
     tokens: &'a Tokens<'a>,
     /// For each token, how many of the same spelling come earlier on its line.
     earlier_alike: Vec<usize>,
+    scope_ends: Vec<usize>,
     /// For each token, what [`Locations::instructions`] holds for it.
     numbers: Vec<u32>,
     spellings: FxHashMap<&'a str, usize>,
@@ -104,6 +160,7 @@ impl<'a> Numbering<'a> {
         Self {
             tokens,
             earlier_alike,
+            scope_ends: scope_ends(tokens),
             numbers,
             spellings: FxHashMap::default(),
             locations: Locations::default(),
@@ -126,13 +183,14 @@ impl<'a> Numbering<'a> {
     fn number(&mut self, at: usize, is_loop: bool) -> Option<u32> {
         let token = self.tokens.list.get(at)?;
         let (file, line) = token.origin?;
-        let Locations { tokens, spellings, .. } = &mut self.locations;
+        let Locations { tokens, spellings, scopes, .. } = &mut self.locations;
         if self.numbers[at] == 0 && (is_loop || tokens.len() < MAX_LOCATIONS) {
             let spelling = *self.spellings.entry(token.text).or_insert_with(|| {
                 spellings.push(token.text.to_owned());
                 spellings.len() - 1
             });
             tokens.push([file, line, spelling, self.earlier_alike[at]]);
+            scopes.push(at as u32..=self.scope_ends[at] as u32);
             self.numbers[at] = tokens.len() as u32;
         }
         Some(self.numbers[at])

@@ -5,7 +5,7 @@
 
 use rspirv::dr::{self, Instruction};
 use rustc_hash::{FxHashMap, FxHashSet};
-use screentone_ir::{FunctionBuilder, FunctionId, Stmt, Type, Value, VariableId};
+use screentone_ir::{AssignmentKind, FunctionBuilder, FunctionId, Location, Stmt, Type, Value, VariableId};
 
 use super::flow::Exits;
 use super::layout::Leaf;
@@ -29,6 +29,8 @@ pub struct Translation<'r, 'm> {
     pub values: FxHashMap<Id, Scalars>,
     pub pointers: FxHashMap<Id, Pointer>,
     pub locals: FxHashMap<Id, Storage>,
+    /// Where each variable is first stored to.
+    pub declarations: FxHashMap<Id, Option<Location>>,
     /// The variables of the program that were made for this function.
     pub owned: Vec<VariableId>,
     /// The values that stand for a missing initialiser.
@@ -55,6 +57,7 @@ impl<'r, 'm> Translation<'r, 'm> {
             values: FxHashMap::default(),
             pointers: FxHashMap::default(),
             locals: FxHashMap::default(),
+            declarations: FxHashMap::default(),
             owned: Vec::new(),
             unset: FxHashSet::default(),
             outputs: Vec::new(),
@@ -73,6 +76,8 @@ impl<'r, 'm> Translation<'r, 'm> {
             program.variables[variable.index()].owner = Some(id);
         }
         program.functions.push(self.builder.finish());
+        let declared = |(local, storage)| (local, storage, self.declarations.get(&local).copied().flatten());
+        self.reader.add_symbols(Some(id), self.locals.into_iter().map(declared).collect());
         id
     }
 
@@ -153,6 +158,9 @@ impl<'r, 'm> Translation<'r, 'm> {
             Some(id) => self.operand(id)?.to_vec(),
             None => Vec::new(),
         };
+        if let Some(id) = returned {
+            self.note_value(AssignmentKind::Result, "return", &[], self.module.layout(id)?, &scalars);
+        }
         for output in self.outputs.clone() {
             scalars.extend_from_slice(&self.load(output)?);
         }
@@ -215,7 +223,9 @@ impl Reader<'_> {
         let mut function = Translation::new(self, FunctionBuilder::new(name, &parameters, &results));
         function.outputs = outputs;
         function.blocks = source.blocks.iter().filter_map(|block| Some((block.label_id()?, block))).collect();
+        function.builder.set_defined_at(module.locations(id)?[0]);
         for (parameter, argument) in arguments {
+            function.declarations.insert(parameter, None);
             match argument {
                 Some(scalars) => function.bind(parameter, scalars)?,
                 None => function.unbound(parameter)?,

@@ -141,10 +141,12 @@ impl Translation<'_, '_> {
                 literals(instruction).filter_map(|at| both.get(at as usize).copied()).collect()
             }
             (Spirv::VectorExtractDynamic, _, [vector, [index]]) => {
+                self.note_index(*index, vector.len());
                 let positions = self.positions(*index, vector.len());
                 vec![self.choose(&positions, vector)]
             }
             (Spirv::VectorInsertDynamic, _, [vector, component, [index]]) => {
+                self.note_index(*index, vector.len());
                 let positions = self.positions(*index, vector.len());
                 self.each(Op::Select, &[&positions, component, vector])
             }

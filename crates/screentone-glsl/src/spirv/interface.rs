@@ -96,6 +96,10 @@ impl<'m> Reader<'m> {
         let colour = entry.values(&colour);
         entry.builder.push(Stmt::Return(colour));
         entry.finish();
+        self.add_symbols(
+            None,
+            self.globals.iter().map(|(&id, storage)| (id, storage.clone(), None)).collect(),
+        );
 
         let described = |output: outputs::Output| -> Result<_> {
             let name = names::original(module.name(output.variable)).to_owned();

@@ -2,10 +2,14 @@
 
 use std::rc::Rc;
 
-use screentone_ir::{Element, Expr, Invalid, Op, Stmt, Table, TableId, Type, Valid, Variable, VariableId};
+use screentone_ir::{
+    AssignmentKind, Element, Expr, Invalid, Note, Op, Stmt, Table, TableId, Type, Valid, Variable, VariableId,
+};
 
 use super::function::Translation;
 use super::layout::{Layout, Shape, Slot};
+use super::naming::own_name;
+use super::notes::Selector;
 use super::scalar::{Scalar, Scalars};
 use super::{Id, Reader, Result, ensure, unexpected};
 use crate::names;
@@ -20,7 +24,7 @@ pub enum Storage {
 
 /// One column of a variable that never changes, and its table once a run-time index has needed one.
 pub struct Column {
-    elements: Vec<Scalar>,
+    pub elements: Vec<Scalar>,
     table: std::cell::Cell<Option<TableId>>,
 }
 
@@ -47,7 +51,8 @@ enum Index {
 pub struct Pointer {
     variable: Id,
     layout: Rc<Layout>,
-    is_whole: bool,
+    /// The indices that lead to it. There are none if it is the whole variable.
+    path: Vec<Selector>,
     index: Index,
     /// Its first column; after a run-time index into a vector or matrix, each that it may be.
     columns: Vec<usize>,
@@ -96,7 +101,7 @@ impl Translation<'_, '_> {
         Ok(Pointer {
             variable: id,
             layout,
-            is_whole: true,
+            path: Vec::new(),
             index: Index::At(0),
             columns: vec![0],
             conditions: Vec::new(),
@@ -106,7 +111,7 @@ impl Translation<'_, '_> {
     /// Follows indices from a pointer to one of its parts. An index into an array moves along the columns, and any
     /// other picks among them.
     pub fn access_chain(&mut self, base: Id, indices: impl Iterator<Item = Id>) -> Result<Pointer> {
-        let mut pointer = Pointer { is_whole: false, ..self.pointer(base)? };
+        let mut pointer = self.pointer(base)?;
         for index in indices {
             let index = self.scalar(index)?;
             let layout = pointer.layout.clone();
@@ -117,6 +122,10 @@ impl Translation<'_, '_> {
             };
             let (part, _, columns_before) =
                 layout.part(known.unwrap_or(0)).ok_or_else(|| unexpected(base))?;
+            if let Shape::Array(_, len) | Shape::Row(_, len) = layout.shape {
+                self.note_index(index, len);
+            }
+            pointer.path.push((layout.clone(), index));
             match (&layout.shape, known) {
                 (&Shape::Array(_, len), _) => {
                     let inner = known.map_or(Index::Chosen(index, len), |at| Index::At(at.min(len - 1)));
@@ -247,9 +256,10 @@ impl Translation<'_, '_> {
 
     /// Stores the value `source`.
     pub fn assign(&mut self, id: Id, source: Id) -> Result<()> {
-        // Outside loops a declaration runs once, and its variable is zero already.
-        if self.unset.contains(&source) && self.loops == 0 {
-            return Ok(());
+        // Each local has an initialiser, so the first store to one is its declaration.
+        self.declarations.entry(id).or_insert(self.builder.location());
+        if self.unset.contains(&source) {
+            return self.leave_unset(id);
         }
         let scalars = self.operand(source)?;
         let layout = self.module.layout(id)?;
@@ -262,11 +272,29 @@ impl Translation<'_, '_> {
         let shared = self.reader.constants.entry(source).or_insert_with(|| Storage::fixed(layout, &scalars));
         let shared = shared.clone();
         self.fix(id, shared);
+        self.note_store(id, &[], layout, &scalars);
+        Ok(())
+    }
+
+    /// Declares a local that has no initialiser. Outside loops that runs once, and the variable is zero already.
+    fn leave_unset(&mut self, id: Id) -> Result<()> {
+        if self.loops == 0 {
+            return Ok(());
+        }
+        let Storage::Variables(variables) = self.storage(id)? else { return Err(unexpected(id)) };
+        self.write(id, &self.pointer(id)?, Scalar::zeros(self.module.layout(id)?))?;
+        self.builder.note(Note::Unset(variables.to_vec()));
         Ok(())
     }
 
     pub fn store(&mut self, id: Id, scalars: Scalars) -> Result<()> {
         let pointer = self.pointer(id)?;
+        self.write(id, &pointer, scalars.clone())?;
+        self.note_store(pointer.variable, &pointer.path, &pointer.layout, &scalars);
+        Ok(())
+    }
+
+    fn write(&mut self, id: Id, pointer: &Pointer, scalars: Scalars) -> Result<()> {
         ensure(scalars.len() == pointer.scalars(), id)?;
         self.reader.spend(scalars.len())?;
         if self.module.is_argument(id) {
@@ -305,7 +333,7 @@ impl Translation<'_, '_> {
     fn never_changes(&self, id: Id, scalars: &[Scalar]) -> Result<bool> {
         let usage = self.module.usage(id);
         let is_new = !self.locals.contains_key(&id) && !self.reader.globals.contains_key(&id);
-        if usage.writes != 1 || !is_new || !self.pointer(id)?.is_whole || self.module.is_argument(id) {
+        if usage.writes != 1 || !is_new || !self.pointer(id)?.path.is_empty() || self.module.is_argument(id) {
             return Ok(false);
         }
         let is_computed = || scalars.iter().any(|scalar| matches!(scalar, Scalar::Value(_)));
@@ -329,13 +357,16 @@ impl Translation<'_, '_> {
         // One that is passed by value is used with no load.
         self.values.insert(id, scalars.clone());
         self.name_values(id, self.module.layout(id)?, &scalars);
+        if let Some(name) = own_name(self.module.name(id)) {
+            self.note_value(AssignmentKind::Argument, name, &[], self.module.layout(id)?, &scalars);
+        }
         let holds_sampler = || scalars.iter().any(|scalar| matches!(scalar, Scalar::Sampler(_)));
         if usage.writes == 0 && (!usage.indexed || holds_sampler()) {
             self.fix(id, Storage::fixed(self.module.layout(id)?, &scalars));
             return Ok(());
         }
         self.unbound(id)?;
-        self.store(id, scalars)
+        self.write(id, &self.pointer(id)?, scalars)
     }
 
     /// Starts a parameter at zero.

@@ -14,6 +14,7 @@ mod layout;
 mod memory;
 mod module;
 mod naming;
+mod notes;
 mod outputs;
 mod scalar;
 #[cfg(test)]
@@ -46,7 +47,7 @@ const MAIN_NESTING: u32 = 1;
 /// The SPIR-V of one shader stage.
 pub struct Stage<'a> {
     pub words: &'a [u32],
-    /// One for each instruction in the blocks of its functions.
+    /// One for each of its functions, followed by one for each instruction in that function's blocks.
     pub locations: Vec<Option<Location>>,
     /// Orders the global variables, by name, as the source declares them.
     pub rank: &'a dyn Fn(&str) -> usize,

@@ -40,7 +40,7 @@ pub struct Module<'m> {
     pub globals: Vec<&'m Instruction>,
     pub constants: FxHashMap<Id, Scalars>,
     names: FxHashMap<Id, &'m str>,
-    /// By the label of each block, the location of each of its instructions.
+    /// By the label of each block, the location of each of its instructions, and by each function its own.
     locations: FxHashMap<Id, &'m [Option<Location>]>,
     /// The layout of each type and each value. A pointer has that of what it points at.
     layouts: FxHashMap<Id, Rc<Layout>>,
@@ -111,6 +111,8 @@ impl<'m> Module<'m> {
                 module.functions.insert(id, function);
             }
             module.survey(function)?;
+            let definition = locations.split_off(..1).ok_or_else(|| unexpected("no locations"))?;
+            module.locations.extend(function.def_id().map(|id| (id, definition)));
             for block in &function.blocks {
                 let own = locations
                     .split_off(..block.instructions.len())
@@ -127,7 +129,7 @@ impl<'m> Module<'m> {
         self.names.get(&id).copied().unwrap_or_default()
     }
 
-    /// The location of each instruction in the block with this label.
+    /// The location of each instruction in the block with this label, or that of the function with this id.
     pub fn locations(&self, label: Id) -> Result<&'m [Option<Location>]> {
         self.locations.get(&label).copied().ok_or_else(|| unexpected(label))
     }

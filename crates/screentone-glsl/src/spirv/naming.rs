@@ -13,7 +13,7 @@ use crate::names::{self, OURS, RENAMED};
 const MAX_NAME_BYTES: usize = 16 << 20;
 
 /// The name in the source, unless the variable is one that glslang or the front end added.
-fn own_name(name: &str) -> Option<&str> {
+pub fn own_name(name: &str) -> Option<&str> {
     let is_own = name.starts_with(RENAMED) || (!name.is_empty() && names::could_be_swizzle(name));
     let original = names::original(name);
     if is_own && !original.starts_with(OURS) { Some(original) } else { None }
@@ -52,7 +52,7 @@ impl Reader<'_> {
     }
 
     /// Charges for one more name, and says whether there is room for it.
-    fn can_afford(&mut self, name: &str) -> bool {
+    pub fn can_afford(&mut self, name: &str) -> bool {
         self.name_bytes = self.name_bytes.saturating_add(name.len() + size_of::<String>());
         self.name_bytes <= MAX_NAME_BYTES
     }

@@ -3,8 +3,9 @@
 use screentone_glsl::{self as compiler, Place};
 use screentone_ir::{Code, Location};
 
+use super::source::is_host_text;
 use super::{Unit, locate};
-use crate::Diagnostic;
+use crate::{Diagnostic, Whereabouts};
 
 impl Unit {
     fn place(&self, location: Location) -> Option<&Place> {
@@ -15,6 +16,31 @@ impl Unit {
     pub(crate) fn line_of(&self, location: Location) -> Option<String> {
         let place = self.place(location)?;
         Some(format!("{}:{}", self.files.get(place.file)?.name, place.line()?))
+    }
+
+    /// Where a location is, unless that is in the text of the host.
+    pub(crate) fn whereabouts(&self, location: Location) -> Option<Whereabouts<'_>> {
+        let place = self.place(location)?;
+        let file = self.files.get(place.file).filter(|file| !is_host_text(file))?;
+        let line = place.line()?;
+        Some(Whereabouts { file: &file.name, text: &file.text, lines: line..=line, token: place.spelling()? })
+    }
+
+    /// As [`Line::rank_in_scope`](screentone_ir::Line::rank_in_scope).
+    pub(crate) fn rank_in_scope(&self, declared: Location, at: Location) -> Option<u32> {
+        let scope = self.scopes.get(declared.index())?;
+        scope.contains(self.scopes.get(at.index())?.start()).then_some(*scope.start())
+    }
+
+    /// A warning at a location, or with none at the start of the source.
+    pub(crate) fn warning(
+        &self,
+        location: Option<Location>,
+        message: String,
+        hints: Vec<String>,
+    ) -> Diagnostic {
+        let place = location.and_then(|location| self.place(location)).cloned().unwrap_or(Place::START);
+        locate(compiler::Diagnostic::warning(Code::Range, place, message).hints(hints), &self.files)
     }
 
     /// The error of a pixel that ran out of steps in the loop at this location.

@@ -25,6 +25,7 @@ pub use generated::Generated;
 pub use link::{MAX_DRAWS, MAX_PASSES, load};
 pub use media::flipped;
 pub(crate) use media::too_many_texels;
+pub(crate) use showing::showing;
 pub use source::{Input, PassSource, Wire, host_text};
 
 /// The text of one compiled pass, which exports rewrite and run-time errors point into.
@@ -38,6 +39,8 @@ pub struct Unit {
     pub given: Vec<String>,
     /// Where each location of its program is.
     places: Vec<Place>,
+    /// For each location, the tokens that can see what is declared there.
+    scopes: Vec<std::ops::RangeInclusive<u32>>,
 }
 
 /// Loads a plain file, with the passes that it names.

@@ -151,7 +151,13 @@ impl Compiler {
             passes: shader.passes,
             period: shader.period,
             warnings: shader.warnings.into_iter().map(|warning| locate(warning, &own_files)).collect(),
-            unit: Arc::new(Unit { files: own_files, anatomy: shader.anatomy, given, places: shader.places }),
+            unit: Arc::new(Unit {
+                files: own_files,
+                anatomy: shader.anatomy,
+                given,
+                places: shader.places,
+                scopes: shader.scopes,
+            }),
         })
     }
 }

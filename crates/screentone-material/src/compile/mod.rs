@@ -31,6 +31,7 @@ use crate::explain::Repair;
 use crate::explain::witness::WitnessSearch;
 use crate::interval::Interval;
 use crate::material::Compiled;
+use crate::provenance::{Milestone, Provenance};
 use crate::syntax::{Declaration, Expr};
 use crate::tree::{INPUTS, NodeId, Type};
 use crate::{Limits, Material, Profile, Uniform};
@@ -138,6 +139,8 @@ struct Parser<'s> {
     written: Vec<Expr>,
     /// The syntax of each finished declaration.
     outline: Vec<Declaration>,
+    /// One for each of those.
+    milestones: Vec<Milestone>,
 }
 
 /// The range that is proved for an expression or a declared name.
@@ -167,6 +170,7 @@ impl<'s> Parser<'s> {
             inferred: Vec::new(),
             written: Vec::new(),
             outline: Vec::new(),
+            milestones: Vec::new(),
         }
     }
 
@@ -262,11 +266,13 @@ pub fn compile_as(source: &str, profile: Profile) -> Result<Compiled> {
     let (id, color) = root.expect("a cascading error follows a real one");
     let mut uniforms = parser.uniforms;
     let warnings = steps::apply(&lexed.trivia, &mut uniforms);
+    let (tree, copies) = parser.builder.tree.pruned_with_copies(color);
     Ok(Compiled {
         source: source.to_owned(),
         id: id.to_owned(),
         uniforms,
-        tree: parser.builder.tree.pruned(color),
+        tree,
+        provenance: Provenance::new(&parser.outline, &parser.milestones, &parser.builder.tree, &copies),
         charge: parser.builder.charge,
         profile: lexed.profile,
         period: parser.period,

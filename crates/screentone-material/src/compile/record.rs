@@ -4,6 +4,7 @@ use screentone_ir::Span;
 
 use super::{Kind, Parser, Symbol, Token, tokenize};
 use crate::Material;
+use crate::provenance::Milestone;
 use crate::syntax::{Aside, Declaration, Declared, Expr, Form, Syntax};
 use crate::tree::{NodeId, Op, Type};
 
@@ -56,6 +57,11 @@ impl Parser<'_> {
     pub(super) fn record_declaration(&mut self, declared: Declared) {
         let read = &self.cursor.tokens[..self.cursor.position];
         let start = read.iter().rfind(|token| token.is("@")).expect("a declaration starts with `@`");
+        let value = match (&declared, self.declared.last()) {
+            (Declared::Let { .. }, Some((_, Symbol::Let(node)))) => Some(*node),
+            _ => None,
+        };
+        self.milestones.push(Milestone { nodes: self.builder.tree.nodes.len(), value });
         self.outline.push(Declaration { span: start.span.to(self.cursor.previous().span), declared });
     }
 }

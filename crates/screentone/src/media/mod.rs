@@ -182,6 +182,19 @@ enum Source {
 }
 
 impl Programme {
+    /// The programme of a project in which a pass has been copied to just before itself, and whose picture, which was
+    /// the pass `picture`, now plays nothing.
+    pub fn with_copied_pass(&self, copied: usize, picture: usize) -> Self {
+        let mut streams = Vec::new();
+        for stream in self.streams.iter().filter(|stream| stream.place.0 != picture) {
+            let (pass, sampler) = stream.place;
+            let first = pass + usize::from(pass > copied);
+            let last = pass + usize::from(pass >= copied);
+            streams.extend((first..=last).map(|pass| Stream { place: (pass, sampler), ..stream.clone() }));
+        }
+        Self { streams, ..self.clone() }
+    }
+
     /// Whether any image changes with time.
     pub fn plays(&self) -> bool {
         !self.streams.is_empty()

@@ -27,6 +27,7 @@ use crate::{Error, ErrorKind, Inputs, Language, Progress, Shader};
 use engine::Engine;
 pub(crate) use engine::cpu_error;
 use history::History;
+pub(crate) use history::validate;
 use job::Job;
 pub use nans::NanPixels;
 

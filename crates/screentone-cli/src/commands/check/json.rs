@@ -50,7 +50,7 @@ fn at_start(file: &str, error: &Error) -> Value {
 }
 
 fn diagnostic(diagnostic: &Diagnostic) -> Value {
-    json!({
+    let mut item = json!({
         "file": diagnostic.file(),
         "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
         "code": diagnostic.code(),
@@ -60,7 +60,11 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
         "line": diagnostic.line(),
         "column": diagnostic.column(),
         "hints": diagnostic.hints(),
-    })
+    });
+    if let Some(pixel) = diagnostic.pixel() {
+        item["pixel"] = json!(pixel);
+    }
+    item
 }
 
 fn uniform(control: &Control) -> Value {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, ValueHint};
-use screentone::{Cost, Shader};
+use screentone::{Cost, Diagnostic, Inspector, Shader};
 
 use crate::controls::describe;
 use crate::options::parse::{duration, size};
@@ -15,6 +15,8 @@ use crate::options::{Loading, Values};
 use crate::output;
 use crate::report::{self, Error, printable};
 use joins::Joins;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Check {
@@ -98,9 +100,7 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
     let mut joins = Joins::default();
     let check_error = loaded.as_ref().ok().and_then(|shader| joins.find(args, shader).err());
     let is_ok = loaded.is_ok() && check_error.is_none() && joins.are_seamless();
-    let warnings = loaded.as_ref().map_or(Vec::new(), |shader| {
-        args.values.inputs(shader).unwrap_or_else(|_| shader.inputs()).warnings()
-    });
+    let warnings = loaded.as_ref().map_or(Vec::new(), |shader| warnings(args, shader));
     if args.json {
         let mut line = json::line(&file, &loaded, &warnings, check_error.as_ref());
         line["ok"] = is_ok.into();
@@ -115,6 +115,18 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
         report::error(error);
     }
     Ok(Outcome { is_ok, text: printable(&summary(&file, &shader, is_ok, &joins)) })
+}
+
+/// What the source may have wrong, and then what its pixels do that a GPU may do otherwise.
+fn warnings(args: &Check, shader: &Shader) -> Vec<Diagnostic> {
+    let mut inputs = args.values.inputs(shader).unwrap_or_else(|_| shader.inputs());
+    let mut warnings = inputs.warnings();
+    let inspector = Inspector::new().timeout(args.timeout.unwrap_or(DEFAULT_TIMEOUT));
+    let sized = args.size.map_or(Ok(()), |(width, height)| inputs.set_size(width, height).map(drop));
+    // A shader that cannot be run, such as one whose buffer never ends, has still compiled.
+    let hazards = sized.and_then(|()| inspector.hazards(&inputs)).unwrap_or_default();
+    warnings.extend(hazards.iter().map(|hazard| hazard.diagnostic().clone()));
+    warnings
 }
 
 fn meters(cost: Cost) -> [(&'static str, u32); 3] {

@@ -27,6 +27,9 @@ pub struct Render {
     /// Write one output for each row of a CSV or JSON Lines file, or of - for standard input; a column sets the uniform, text or texture that it names, and -o takes columns as in 'cards/{id}.png'
     #[arg(long, value_name = "ROWS", value_hint = ValueHint::FilePath, group = "pictures")]
     pub each: Option<PathBuf>,
+    /// Draw a variable in place of the colour, as it is after a line, such as normal@42 or d@lib.glsl:7
+    #[arg(long, value_name = "NAME@LINE", value_parser = shown)]
+    pub show: Option<Shown>,
     #[command(flatten)]
     pub values: Values,
     #[command(flatten)]
@@ -37,6 +40,23 @@ pub struct Render {
     pub storing: Storing,
     #[command(flatten)]
     pub loading: Loading,
+}
+
+/// A variable at a line.
+#[derive(Clone)]
+pub struct Shown {
+    pub name: String,
+    pub file: Option<String>,
+    pub line: usize,
+}
+
+fn shown(text: &str) -> Result<Shown, &'static str> {
+    const FORM: &str = "write a name and a line from 1, such as normal@42, or d@lib.glsl:7 for another file";
+    let (name, place) = text.split_once('@').filter(|(name, _)| !name.trim().is_empty()).ok_or(FORM)?;
+    let (file, line) =
+        place.rsplit_once(':').map_or((None, place), |(file, line)| (Some(file.to_owned()), line));
+    let line = line.trim().parse().ok().filter(|&line| line > 0).ok_or(FORM)?;
+    Ok(Shown { name: name.trim().to_owned(), file, line })
 }
 
 #[derive(Args)]

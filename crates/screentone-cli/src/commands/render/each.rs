@@ -86,11 +86,11 @@ fn draw(
         // A cell may give the ending, and with it the format.
         let plan = Plan::new(args, &inputs, place::format(args, row.path(), false)?, false)?;
         sources.destination(row.path())?.write(|out| plan.write(renderer, &inputs, out))?;
-        Ok(plan.animation.is_some())
+        Ok(plan.animation)
     };
-    let is_animated = write().map_err(|error: Error| error.at(row.place()))?;
+    let animation = write().map_err(|error: Error| error.at(row.place()))?;
     if let Some(nans) = renderer.nan_pixels() {
-        warnings.show(row, &nan_warning(nans, is_animated));
+        warnings.show(row, &nan_warning(args, nans, &inputs, animation.as_ref()));
     }
     Ok(())
 }

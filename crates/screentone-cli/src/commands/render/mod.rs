@@ -14,6 +14,7 @@ use crate::output::{Sources, is_standard_stream};
 use crate::report::{self, Error};
 use crate::{interrupt, progress};
 pub use args::Render;
+use args::Shown;
 use numbered::finished_length;
 use place::Place;
 
@@ -57,7 +58,10 @@ pub fn run(args: &Render) -> Result<(), Error> {
         args.loading.expect_more_pictures();
     }
     let Place { path, format, numbered } = place::of(args)?;
-    let shader = args.loading.load(&args.shader)?;
+    let mut shader = args.loading.load(&args.shader)?;
+    if let Some(Shown { name, file, line }) = &args.show {
+        shader = shader.showing(name, file.as_deref(), *line)?;
+    }
     let given = args.values.inputs(&shader)?;
     // The rows may mend what the shader is warned of, so each is left to say what still holds.
     if args.each.is_none() {
@@ -115,18 +119,22 @@ pub fn run(args: &Render) -> Result<(), Error> {
         })?;
     }
     if let Some(nans) = renderer.nan_pixels() {
-        report::warning(&nan_warning(nans, is_animated));
+        report::warning(&nan_warning(args, nans, &inputs, animation.as_ref()));
     }
     Ok(())
 }
 
-fn nan_warning(nans: NanPixels, is_animated: bool) -> String {
+fn nan_warning(args: &Render, nans: NanPixels, start: &Inputs, animation: Option<&Animation>) -> String {
     let count = nans.count();
     let (x, y) = nans.first();
     let pixels = if count == 1 { "pixel has" } else { "pixels have" };
-    let frame = if is_animated { format!(", in frame {}", nans.frame()) } else { String::new() };
+    let frame = if animation.is_some() { format!(", in frame {}", nans.frame()) } else { String::new() };
+    let inputs = animation.map_or(start.clone(), |animation| animation.inputs(start, nans.frame()));
+    // The picture is written by now, so a search that fails or is interrupted only leaves the origin out.
+    let found = args.drawing.inspector().nan_origin(&inputs, x, y).ok().flatten();
+    let origin = found.map(|hazard| format!(", and comes from {}", hazard.origin())).unwrap_or_default();
     format!(
-        "{count} {pixels} NaN, which is drawn as 0; the first is in column {x}, row {y} from the top{frame}"
+        "{count} {pixels} NaN, which is drawn as 0; the first is in column {x}, row {y} from the top{frame}{origin}"
     )
 }
 
