@@ -11,6 +11,7 @@ mod conformance {
 
 use std::sync::Once;
 
+use screentone_cpu::trace::{Limits, Tracer};
 use screentone_cpu::{Backend, Buffers, Cancel, Error, Format, Frame, Options, Renderer};
 use screentone_ir::{Pass, Pipeline};
 use screentone_testkit::conformance::{Engine, Subject, Tolerance, pixels};
@@ -86,7 +87,22 @@ fn agreed(pass: &Pass, format: Format, frame: Frame, what: &str) -> Vec<u8> {
             );
         }
     }
+    if format == Format::Float {
+        check_probes(pass, frame, &pixels(&first), what);
+    }
     first
+}
+
+/// Requires a probe of some pixels to give their colours to the bit.
+fn check_probes(pass: &Pass, frame: Frame, drawn: &[[f32; 4]], what: &str) {
+    let options = Options { format: Format::Float, nan_channels: 4, ..Options::default() };
+    let tracer = Tracer::new(pass, options, &|_| true);
+    let bits = |colour: [f32; 4]| colour.map(|channel| (!channel.is_nan()).then_some(channel.to_bits()));
+    for index in (0..drawn.len()).rev().step_by(drawn.len() / 12 + 1) {
+        let pixel = [index as u32 % frame.width, index as u32 / frame.width];
+        let probe = tracer.probe(&frame, pixel, Limits { turns: 2, entries: 100 }, &Cancel::default()).unwrap();
+        assert_eq!(bits(probe.colour), bits(drawn[index]), "{what}: the probe of {pixel:?}");
+    }
 }
 
 fn engines(pipeline: &Pipeline) -> Vec<Box<dyn Engine>> {
