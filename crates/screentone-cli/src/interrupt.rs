@@ -80,10 +80,12 @@ pub fn has_come() -> bool {
     SIGNALLED.load(Ordering::Relaxed)
 }
 
-/// Removes every unfinished file, and exits.
+/// Removes every unfinished file, and exits. A status of 0 is for a command that is meant to end in this way.
 pub fn end(status: u8) -> ! {
     Destination::abandon_all(|| {
-        Error::Message("interrupted".into()).report(status);
+        if status != 0 {
+            Error::Message("interrupted".into()).show();
+        }
         std::process::exit(status.into())
     })
 }

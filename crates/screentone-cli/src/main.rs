@@ -15,16 +15,26 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use commands::{Cli, Command};
+use report::Error;
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let Cli { command, deny_warnings } = Cli::parse();
+    if deny_warnings {
+        report::deny_warnings();
+    }
     // As with diff(1), 1 says that the two differ.
     let trouble = if matches!(command, Command::Diff(_)) { 2 } else { 1 };
-    // For the studio, Ctrl-C is the usual way to end.
-    if !matches!(command, Command::Studio(_)) {
-        interrupt::end_cleanly_on_signals(trouble);
+    // For the studio and for a watch, Ctrl-C is the usual way to end.
+    match &command {
+        Command::Studio(_) => {}
+        Command::Render(render) if render.watch => interrupt::end_cleanly_on_signals(0),
+        _ => interrupt::end_cleanly_on_signals(trouble),
     }
-    match command.run() {
+    let outcome = match command.run() {
+        Err(Error::PipeClosed) => Ok(ExitCode::SUCCESS),
+        outcome => outcome,
+    };
+    match outcome.and_then(|status| report::refuse_denied_warnings().map(|()| status)) {
         Ok(status) => status,
         // Whatever failed did so because of it.
         Err(_) if interrupt::has_come() => interrupt::end(trouble),

@@ -9,7 +9,7 @@ use file_id::FileId;
 use same_file::Handle;
 use screentone::{Destination, Shader};
 
-use crate::report::Error;
+use crate::report::{self, Error};
 
 /// The files that a command reads. They are known by identity, so no spelling of a path and no link gets past.
 #[derive(Default)]
@@ -58,6 +58,7 @@ impl Sources {
         path: &Path,
         fill: impl FnOnce(&mut dyn Write) -> Result<(), screentone::Error>,
     ) -> Result<(), Error> {
+        report::refuse_denied_warnings()?;
         if means_standard_output(path) {
             return to_standard_output(fill);
         }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::output::Sources;
-use crate::report::Error;
+use crate::report::{self, Error};
 
 const RECORD_NAME: &str = ".screentone.outputs";
 const RECORD_VERSION: u32 = 1;
@@ -122,6 +122,7 @@ impl Placement {
     }
 
     pub fn write(self, sources: &Sources) -> Result<(), Error> {
+        report::refuse_denied_warnings()?;
         let record_file = sources.destination(&self.folder.join(RECORD_NAME))?;
         let real_folder = record_file.path().parent().unwrap_or(&self.folder).to_owned();
         // Commands that share a folder take turns, or one would drop another's entries. A folder that cannot be made

@@ -1,11 +1,17 @@
-//! Telling the user what went wrong, on standard error.
+//! Telling the user what went wrong, on standard error, and counting the warnings for `--deny-warnings`.
+
+pub mod json;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use screentone::{Diagnostic, Severity};
 use screentone_pages::Report;
+
+static DENIES_WARNINGS: AtomicBool = AtomicBool::new(false);
+static WARNINGS: AtomicUsize = AtomicUsize::new(0);
 
 /// Why a command ends early.
 pub enum Error {
@@ -26,10 +32,10 @@ impl From<screentone::Error> for Error {
 }
 
 impl Error {
-    /// Shows the error, and gives `status` to exit with. A closed pipe is no error, and gives success.
+    /// Shows the error, and gives `status` to exit with.
     pub fn report(self, status: u8) -> ExitCode {
         self.show();
-        if matches!(self, Self::PipeClosed) { ExitCode::SUCCESS } else { status.into() }
+        status.into()
     }
 
     pub fn show(&self) {
@@ -58,11 +64,20 @@ pub fn error(error: &screentone::Error) {
 }
 
 pub fn warning(message: &str) {
+    count_warning();
     draw(&[Group::with_title(Level::WARNING.primary_title(message))]);
+}
+
+/// Says how the work is going.
+pub fn status(message: &str) {
+    let _: io::Result<()> = writeln!(anstream::stderr(), "{}", printable(message));
 }
 
 pub fn diagnostics(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
+        if diagnostic.severity() != Severity::Error {
+            count_warning();
+        }
         // annotate-snippets would count a byte-order mark as a column, and does not take a lone CR as a line's end.
         let text = diagnostic.source().trim_start_matches('\u{feff}');
         let skipped = diagnostic.source().len() - text.len();
@@ -88,6 +103,44 @@ pub fn diagnostics(diagnostics: &[Diagnostic]) {
         let hints = diagnostic.hints().iter().map(|hint| Level::HELP.message(printable(hint)));
         draw(&[title.element(snippet).elements(hints)]);
     }
+}
+
+/// Makes any warning a reason to fail.
+pub fn deny_warnings() {
+    DENIES_WARNINGS.store(true, Ordering::Relaxed);
+}
+
+pub fn denies_warnings() -> bool {
+    DENIES_WARNINGS.load(Ordering::Relaxed)
+}
+
+fn count_warning() {
+    WARNINGS.fetch_add(1, Ordering::Relaxed);
+}
+
+/// How many warnings have been told, in any form.
+pub fn warning_count() -> usize {
+    WARNINGS.load(Ordering::Relaxed)
+}
+
+/// Starts the count again, for a command that does its work many times.
+pub fn forget_warnings() {
+    WARNINGS.store(0, Ordering::Relaxed);
+}
+
+/// Whether warnings are denied, and there has been one since their count was `earlier`.
+pub fn has_denied_since(earlier: usize) -> bool {
+    denies_warnings() && warning_count() > earlier
+}
+
+/// Fails if warnings are denied and there has been one. It is asked before a file is written, and when a command ends.
+pub fn refuse_denied_warnings() -> Result<(), Error> {
+    if !has_denied_since(0) {
+        return Ok(());
+    }
+    let count = warning_count();
+    let warnings = if count == 1 { "warning" } else { "warnings" };
+    Err(Error::Message(format!("--deny-warnings refuses {count} {warnings}")))
 }
 
 /// Replaces control characters. A hint may quote the source and is drawn as it is, so it must not carry terminal

@@ -19,6 +19,8 @@ pub struct Options {
     pub pick: Option<String>,
     /// The samplers that will be given an image afterwards, so that the one which the source names may be missing.
     pub bound_later: Vec<String>,
+    /// If there is a list, a plain GLSL file gets an entry that calls one of these unit tests in place of its own.
+    pub tests: Option<Vec<String>>,
 }
 
 enum Form {

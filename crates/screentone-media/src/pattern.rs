@@ -39,7 +39,7 @@ impl Pattern {
     }
 
     /// The numbers of the frames that exist, in order.
-    pub(crate) fn numbers(&self) -> std::io::Result<Vec<u32>> {
+    pub fn numbers(&self) -> std::io::Result<Vec<u32>> {
         let start = self.before.rfind(std::path::is_separator).map_or(0, |separator| separator + 1);
         let (folder, prefix) = self.before.split_at(start);
         let suffix = self.after.split(std::path::is_separator).next().unwrap_or_default();

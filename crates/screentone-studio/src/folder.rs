@@ -167,7 +167,7 @@ pub fn is_vertex_shader(name: impl AsRef<Path>) -> bool {
     name.as_ref().extension().is_some_and(|ending| VERTEX_ENDINGS.iter().any(|known| ending == *known))
 }
 
-/// Whether the gallery leaves out a file or a folder of this name.
+/// Whether a search for shaders leaves out a file or a folder of this name.
 pub fn is_passed_over(name: &str) -> bool {
     name.starts_with('.') || matches!(name, "node_modules" | "target")
 }

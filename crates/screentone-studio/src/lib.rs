@@ -30,6 +30,7 @@ mod trial;
 #[cfg(test)]
 mod typescript;
 mod watch;
+mod watcher;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
@@ -42,6 +43,9 @@ use tempfile::TempPath;
 use access::{Access, Secret};
 use document::{Id, is_shared_code};
 use folder::Folder;
+pub use folder::is_passed_over;
+pub use shadertoy::starts_as_export;
+pub use watcher::Watcher;
 
 const USUAL_PORT: u16 = 7420;
 const FIRST_PRESET: &str = "halftone_dots";

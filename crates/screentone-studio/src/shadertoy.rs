@@ -61,7 +61,11 @@ fn export_path(folder: &Folder, name: &str) -> Result<PathBuf> {
 
 /// Whether a file looks like an export. Only its start is read, since a folder may have thousands of JSON files.
 pub fn seems_export(folder: &Folder, name: &str) -> bool {
-    let Ok(path) = export_path(folder, name) else { return false };
+    export_path(folder, name).is_ok_and(|path| starts_as_export(&path))
+}
+
+/// Whether the start of a JSON file is that of a Shadertoy export.
+pub fn starts_as_export(path: &Path) -> bool {
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
     read.is_ok() && String::from_utf8_lossy(&start).contains("\"renderpass\"")

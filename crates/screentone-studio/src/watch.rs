@@ -1,17 +1,17 @@
 //! Tells the page when the files that it shows may have changed.
 
-use std::collections::BTreeSet;
 use std::convert::Infallible;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use axum::response::sse::Event;
-use notify::{RecursiveMode, Watcher};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
 
 use crate::document::Id;
 use crate::error::{Error, Result};
 use crate::folder::Folder;
+use crate::watcher::Watcher;
 
 /// A stream of the id of each file that changes. The watch ends when the stream is dropped.
 pub fn changes(
@@ -25,26 +25,18 @@ pub fn changes(
             files.push((folder.resolve(name)?, serde_json::Value::from(id.to_string()).to_string()));
         }
     }
-    // Many editors save by replacing a file, so it is its folder that must be watched.
-    let parents: BTreeSet<PathBuf> =
-        files.iter().filter_map(|(path, _)| Some(path.parent()?.to_owned())).collect();
+    let paths: Vec<PathBuf> = files.iter().map(|(path, _)| path.clone()).collect();
     let (sender, receiver) = tokio::sync::mpsc::channel(64);
-    let report = move |event: notify::Result<notify::Event>| {
-        let Ok(event) = event else { return };
-        if event.kind.is_access() {
-            return;
-        }
-        for (path, id) in &files {
-            if event.need_rescan() || event.paths.contains(path) {
-                // Sending fails only once the page has gone, and the watch is then about to end.
-                let _ = sender.blocking_send(Event::default().data(id));
-            }
+    let report = move |touches: &dyn Fn(&Path) -> bool| {
+        for (_, id) in files.iter().filter(|(path, _)| touches(path)) {
+            // Sending fails only once the page has gone, and the watch is then about to end.
+            let _ = sender.blocking_send(Event::default().data(id));
         }
     };
-    let cannot_watch = |error: notify::Error| Error::new(format!("cannot watch for changes: {error}"));
-    let mut watcher = notify::recommended_watcher(report).map_err(cannot_watch)?;
-    for parent in parents.iter().filter(|parent| parent.is_dir()) {
-        watcher.watch(parent, RecursiveMode::NonRecursive).map_err(cannot_watch)?;
+    let cannot_watch = |error: io::Error| Error::new(format!("cannot watch for changes: {error}"));
+    let mut watcher = Watcher::new(report).map_err(cannot_watch)?;
+    for path in &paths {
+        watcher.add(path).map_err(cannot_watch)?;
     }
     // A browser that has lost the server tries again this soon.
     let greeting = Event::default().retry(std::time::Duration::from_millis(500));

@@ -1,9 +1,9 @@
 //! The files that a shader names, found on the disk or among an editor's unsaved texts.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
 
 use screentone_load::{Files, Purpose};
 
@@ -20,8 +20,31 @@ pub(crate) struct Search {
     pub unsaved: Vec<(PathBuf, String)>,
     /// These are found without looking, wherever their source is.
     pub relocated: Vec<Reference>,
+    pub observer: Option<Observer>,
     #[cfg(feature = "glsl")]
     pub decoding: screentone_media::Options,
+}
+
+/// Something that is told of each path before a file is looked for there, whether or not one is then found.
+#[derive(Clone)]
+pub struct Observer(Arc<dyn Fn(&Path) + Send + Sync>);
+
+impl Observer {
+    /// Makes one that calls this function.
+    pub fn new(observe: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(observe))
+    }
+
+    /// Tells it of a path.
+    pub fn observe(&self, path: &Path) {
+        self.0(path);
+    }
+}
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
 }
 
 /// A file that a source names, and where it was found.
@@ -125,6 +148,9 @@ impl<'a> Disk<'a> {
     }
 
     fn real_file(&self, path: &Path) -> Result<PathBuf, Denial> {
+        if let Some(observer) = &self.search.observer {
+            observer.observe(path);
+        }
         match &self.confinement {
             Some((_, sandbox)) => sandbox.file(path),
             None => Sandbox::real_file(path),

@@ -142,6 +142,7 @@ mod atlas;
 mod batch;
 mod bundle;
 mod check;
+mod comparison;
 mod control;
 #[cfg(feature = "glsl")]
 mod date;
@@ -171,12 +172,16 @@ mod sandbox;
 mod scene;
 mod setting;
 mod shader;
+#[cfg(feature = "glsl")]
+mod snapshot;
 mod stream;
 mod target;
 mod texels;
 #[cfg(feature = "glsl")]
 mod texture;
 mod trial;
+#[cfg(feature = "glsl")]
+mod unit_tests;
 mod values;
 
 pub use animation::Animation;
@@ -185,12 +190,13 @@ pub use atlas::{Atlas, FONT_NOTICE};
 #[cfg(feature = "batch")]
 pub use batch::{Batch, Row};
 pub use check::{Checker, Join, Seam, Verdict};
+pub use comparison::Comparison;
 pub use control::Control;
 #[cfg(feature = "glsl")]
 pub use date::Date;
 pub use destination::{Destination, write_file};
 #[doc(hidden)]
-pub use disk::Reference;
+pub use disk::{Observer, Reference};
 pub use export::Export;
 #[cfg(feature = "glsl")]
 pub use host::Host;
@@ -224,6 +230,8 @@ pub use screentone_load::{Diagnostic, Ease, Error, ErrorKind, Label, Language, M
 pub use screentone_media::Pattern;
 pub use setting::{Key, Setting};
 pub use shader::{Cost, Shader};
+#[cfg(feature = "glsl")]
+pub use snapshot::Snapshot;
 pub use stream::Stream;
 pub use target::Target;
 #[doc(hidden)]
@@ -232,3 +240,5 @@ pub use target::{TargetInfo, TargetKind};
 pub use texture::{Channel, Filter, Texture, Wrap};
 #[doc(hidden)]
 pub use trial::{LoopTrial, TrialResult};
+#[cfg(feature = "glsl")]
+pub use unit_tests::{TestOutcome, TestReport, UnitTests};

@@ -215,6 +215,21 @@ impl Loader {
         self
     }
 
+    /// Tells `observer` of each place where a file that a source names is looked for.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn observer(mut self, observer: crate::Observer) -> Self {
+        self.search.observer = Some(observer);
+        self
+    }
+
+    /// Gives a plain GLSL file an entry that calls one of these unit tests, in place of its own.
+    #[cfg(feature = "glsl")]
+    pub(crate) fn calling_tests(mut self, names: &[String]) -> Self {
+        self.options.tests = Some(names.to_vec());
+        self
+    }
+
     /// Refuses a file that is outside this folder and the include and media folders, once links are followed. Use it
     /// for sources that you do not trust to read your files. A Shadertoy export is always kept to its own folder in
     /// this way.

@@ -15,6 +15,7 @@ mod page;
 mod presets;
 mod render;
 mod studio;
+mod test;
 
 use std::process::ExitCode;
 
@@ -29,6 +30,9 @@ use crate::report::Error;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// Fail if there is any warning
+    #[arg(long, global = true)]
+    pub deny_warnings: bool,
 }
 
 #[derive(Subcommand)]
@@ -45,6 +49,8 @@ pub enum Command {
     Import(import::Import),
     /// Compare two shaders, or a shader and a PNG; exit with 0 if the pictures are the same, 1 if not, 2 on trouble
     Diff(diff::Diff),
+    /// Compare a folder's shaders with their stored pictures, and run GLSL functions named test_…
+    Test(test::Test),
     /// Build a page or a site with live shaders from Markdown or Org
     Page(page::Page),
     /// Do the same for a whole book, as an mdBook preprocessor
@@ -80,6 +86,7 @@ impl Command {
             Self::Presets(args) => presets::run(args),
             Self::Render(args) => render::run(args),
             Self::Studio(args) => studio::run(args),
+            Self::Test(args) => test::run(args),
             Self::Completions(args) => completions::run(args, Cli::command()),
             Self::Notices => notices::run(),
             // As with diff(1), its exit status also says whether the two sides differ.

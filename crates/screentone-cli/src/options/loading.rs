@@ -1,11 +1,11 @@
 //! The options that decide what a shader is: its host, macros, includes and pictures.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
-use screentone::{Error, ErrorKind, Filter, Host, Loader, Media, Shader, Wrap};
+use screentone::{Error, ErrorKind, Filter, Host, Loader, Media, Observer, Shader, Wrap};
 
 use super::parse::{assignment, folder};
 use crate::output::is_standard_stream;
@@ -56,6 +56,15 @@ pub struct Loading {
     /// What standard input holds, which can be read only once and may serve several shaders.
     #[arg(skip)]
     piped: OnceLock<Media>,
+    /// What is told of each file that is looked for, if those are being watched.
+    #[arg(skip)]
+    observer: Mutex<Option<Observer>>,
+}
+
+/// Defines a macro as `-D` gives it.
+pub fn with_macro(loader: Loader, define: &str) -> Loader {
+    let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+    loader.define(name.trim(), value)
 }
 
 fn host() -> impl TypedValueParser<Value = Host> {
@@ -106,6 +115,15 @@ impl Loading {
         self.expects_more.get_or_init(|| ());
     }
 
+    /// Tells `observer`, in place of any other, of each file that a source names from now on.
+    pub fn observe_with(&self, observer: Observer) {
+        *self.observer.lock().unwrap_or_else(PoisonError::into_inner) = Some(observer);
+    }
+
+    pub fn observer(&self) -> Option<Observer> {
+        self.observer.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub fn has_inputs(&self) -> bool {
         !self.inputs.is_empty()
     }
@@ -120,6 +138,7 @@ impl Loading {
 
     fn loader(&self) -> Result<Loader, Error> {
         let loader = self.ffmpeg.iter().fold(Loader::new(), Loader::ffmpeg);
+        let loader = self.observer().into_iter().fold(loader, Loader::observer);
         self.frame_rate.get().copied().flatten().into_iter().try_fold(loader, Loader::frame_rate)
     }
 
@@ -148,8 +167,7 @@ impl Loading {
             loader = loader.bound_later(sampler);
         }
         for define in &self.defines {
-            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-            loader = loader.define(name.trim(), value);
+            loader = with_macro(loader, define);
         }
         if is_standard_stream(path) {
             loader.read("-", std::io::stdin().lock())

@@ -6,7 +6,7 @@ pub mod parse;
 mod values;
 
 pub use drawing::Drawing;
-pub use loading::Loading;
+pub use loading::{Loading, with_macro};
 pub use values::Values;
 
 pub const SHADER_HELP: &str = "A file, the name of a preset, or - for standard input";

@@ -13,6 +13,7 @@ mod media;
 mod pass;
 mod showing;
 mod source;
+pub mod unit_tests;
 mod unset;
 
 use screentone_glsl::{self as compiler, Anatomy, File, Place};
@@ -50,7 +51,11 @@ pub(crate) fn load_file(
     text::validate_size(name, source.len(), compiler::MAX_SOURCE_BYTES)?;
     let code = File { name: name.to_owned(), text: source.into() };
     let host = options.host.as_deref().map(hosts::named).transpose()?;
-    load(describe(code, host, files)?, files, options)
+    let described = describe(code, host, files)?;
+    match &options.tests {
+        Some(tests) => unit_tests::load(&described, tests, files, options),
+        None => load(described, files, options),
+    }
 }
 
 /// Makes the passes of a plain file, as its host would run it. The last is the file's own. The fuzzers call it.

@@ -217,6 +217,11 @@ impl Row {
         &self.path
     }
 
+    /// The files of the pictures that it names.
+    pub fn picture_files(&self) -> impl Iterator<Item = &Path> {
+        self.pictures.iter().map(|(_, file)| file.as_path())
+    }
+
     /// The batch's inputs with this row's values. This is what bakes its texts and reads its pictures.
     pub fn inputs(&self) -> Result<Inputs, Error> {
         self.inputs_with(|_, picture| picture)

@@ -63,6 +63,20 @@ impl Media {
         self.clip().map(|clip| clip.length()).or(self.sound().map(|sound| sound.length()))
     }
 
+    /// The files that a folder, or a name such as `in/%04d.png`, now stands for. Any other path stands for itself.
+    #[doc(hidden)]
+    pub fn files_at(path: &Path) -> Vec<std::path::PathBuf> {
+        if path.is_dir() {
+            return screentone_media::list_folder(path).unwrap_or_default();
+        }
+        match screentone_media::Pattern::parse(path, false) {
+            Some(pattern) if !path.exists() => {
+                pattern.numbers().into_iter().flatten().map(|number| pattern.path(number)).collect()
+            }
+            _ => vec![path.to_owned()],
+        }
+    }
+
     /// Whether it is only a sound.
     pub fn is_sound(&self) -> bool {
         matches!(self.content, Content::Opened(Medium::Sound(_)))

@@ -1,9 +1,10 @@
 //! What `check --json` says of a shader.
 
-use screentone::{Control, Diagnostic, Error, Severity, Shader};
+use screentone::{Control, Diagnostic, Error, Shader};
 use serde_json::{Value, json};
 
 use super::meters;
+use crate::report;
 
 /// `check_error` is why a shader that compiled could not be checked.
 pub fn line(
@@ -16,12 +17,8 @@ pub fn line(
         Ok(shader) => (Some(shader.language()), check_error),
         Err(error) => (error.language(), Some(error)),
     };
-    let mut diagnostics: Vec<Value> = warnings.iter().map(diagnostic).collect();
-    match error {
-        Some(error) if error.diagnostics().is_empty() => diagnostics.push(at_start(file, error)),
-        Some(error) => diagnostics.extend(error.diagnostics().iter().map(diagnostic)),
-        None => {}
-    }
+    let mut diagnostics: Vec<Value> = warnings.iter().map(report::json::diagnostic).collect();
+    diagnostics.extend(error.into_iter().flat_map(|error| report::json::error(file, error)));
     let language = language.map(|language| language.to_string());
     let mut line =
         json!({"file": file, "ok": loaded.is_ok(), "language": language, "diagnostics": diagnostics});
@@ -39,28 +36,6 @@ pub fn line(
         line["operations"] = shader.operations().into();
     }
     line
-}
-
-/// An error about the whole file is placed at its start.
-fn at_start(file: &str, error: &Error) -> Value {
-    json!({
-        "file": file, "severity": "error", "code": error.code(), "message": error.to_string(),
-        "start": 0, "end": 0, "line": 1, "column": 1, "hints": [],
-    })
-}
-
-fn diagnostic(diagnostic: &Diagnostic) -> Value {
-    json!({
-        "file": diagnostic.file(),
-        "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
-        "code": diagnostic.code(),
-        "message": diagnostic.message(),
-        "start": diagnostic.utf16_range().start,
-        "end": diagnostic.utf16_range().end,
-        "line": diagnostic.line(),
-        "column": diagnostic.column(),
-        "hints": diagnostic.hints(),
-    })
 }
 
 fn uniform(control: &Control) -> Value {

@@ -79,6 +79,7 @@ pub fn run(args: &Check) -> Result<(), Error> {
             Err(error) => return Err(error),
         }
     }
+    report::refuse_denied_warnings()?;
     if are_all_ok { Ok(()) } else { Err(Error::Reported) }
 }
 
@@ -94,6 +95,7 @@ fn dump(args: &Check, path: &Path, stage: Stage) -> Result<Outcome, screentone::
 
 fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
     let file = path.to_string_lossy();
+    let earlier_warnings = report::warning_count();
     let loaded = args.loading.load(path);
     let mut joins = Joins::default();
     let check_error = loaded.as_ref().ok().and_then(|shader| joins.find(args, shader).err());
@@ -103,6 +105,7 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
     });
     if args.json {
         let mut line = json::line(&file, &loaded, &warnings, check_error.as_ref());
+        let is_ok = is_ok && !report::has_denied_since(earlier_warnings);
         line["ok"] = is_ok.into();
         if let Ok(shader) = &loaded {
             joins.add_to(&mut line, shader);
@@ -114,6 +117,7 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
     if let Some(error) = &check_error {
         report::error(error);
     }
+    let is_ok = is_ok && !report::has_denied_since(earlier_warnings);
     Ok(Outcome { is_ok, text: printable(&summary(&file, &shader, is_ok, &joins)) })
 }
 

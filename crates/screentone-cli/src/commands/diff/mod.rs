@@ -1,6 +1,6 @@
 //! The `diff` command.
 
-mod pictures;
+pub mod json;
 mod sources;
 
 use std::path::{Path, PathBuf};
@@ -8,12 +8,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
-use screentone::{Image, Shader};
+use screentone::{Comparison, Image, Shader};
+use serde_json::{Value, json};
 
 use crate::options::{Drawing, Loading, Values};
 use crate::output::{self, Sources, is_standard_stream};
 use crate::report::{self, Error};
-use pictures::Comparison;
 
 /// Each picture gets this long, unless `--timeout` says otherwise.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -32,6 +32,9 @@ pub struct Diff {
     /// Write the old picture, the difference and the new one side by side
     #[arg(short, long, value_name = "FILE.png")]
     output: Option<PathBuf>,
+    /// Print the report as one line of JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     values: Values,
     #[command(flatten)]
@@ -61,6 +64,22 @@ impl Side {
 }
 
 pub fn run(args: &Diff) -> Result<ExitCode, Error> {
+    let outcome = compare(args);
+    if args.json
+        && let Err(error) = &outcome
+    {
+        let (code, message) = match error {
+            Error::Library(error) => (error.code(), error.to_string()),
+            Error::Message(message) => ("INPUT", message.clone()),
+            Error::Reported | Error::PipeClosed => return outcome,
+        };
+        // The error decides the exit status, whether or not anyone reads this.
+        let _ = output::print(&format!("{}\n", json!({"ok": false, "code": code, "message": message})));
+    }
+    outcome
+}
+
+fn compare(args: &Diff) -> Result<ExitCode, Error> {
     if is_standard_stream(&args.old) && is_standard_stream(&args.new) {
         return Err(Error::Message("only one side can be standard input".into()));
     }
@@ -86,19 +105,33 @@ pub fn run(args: &Diff) -> Result<ExitCode, Error> {
     let size = [&new, &old].into_iter().find_map(|side| Some(side.shader()?.inputs().size()));
     let before = picture(args, &old, &new, size)?;
     let after = picture(args, &new, &old, size)?;
+    report::refuse_denied_warnings()?;
     let comparison = Comparison::new(&before, &after, args.tolerance);
     if let Some(destination) = destination {
-        destination.write(|out| comparison.side_by_side()?.write_png(out))?;
+        destination.write(|out| comparison.side_by_side().write_png(out))?;
     }
-    let changes = match (&old, &new) {
-        (Side::Shader(old), Side::Shader(new)) => sources::changes(old, new, [&args.old, &args.new]),
-        _ => String::new(),
+    let shaders = old.shader().zip(new.shader());
+    let text = if args.json {
+        json_line(args, shaders, &comparison).to_string()
+    } else {
+        let changes = shaders.map(|(old, new)| sources::changes(old, new, [&args.old, &args.new]));
+        format!("{}{comparison}", changes.unwrap_or_default())
     };
     // The verdict stands whether or not anyone reads the report.
-    match output::print(&(changes + &comparison.summary())) {
+    match output::print(&(text + "\n")) {
         Ok(()) | Err(Error::PipeClosed) => Ok(u8::from(!comparison.is_same()).into()),
         Err(error) => Err(error),
     }
+}
+
+fn json_line(args: &Diff, shaders: Option<(&Shader, &Shader)>, comparison: &Comparison) -> Value {
+    let mut line = json!({"ok": true, "old": args.old.to_string_lossy(), "new": args.new.to_string_lossy()});
+    for (key, value) in json::comparison(comparison).as_object().into_iter().flatten() {
+        line[key] = value.clone();
+    }
+    line["source"] = shaders.map(|(old, new)| sources::patch(old, new, [&args.old, &args.new])).into();
+    line["controls"] = shaders.map(|(old, new)| json::controls(old, new)).into();
+    line
 }
 
 /// A shader beside a PNG is drawn as that was: at its size, and with alpha if it has any. A value or a texture

@@ -34,6 +34,11 @@ pub fn changes(old: &Shader, new: &Shader, names: [&Path; 2]) -> String {
         .collect()
 }
 
+/// The unified diff alone, with no colour.
+pub fn patch(old: &Shader, new: &Shader, names: [&Path; 2]) -> String {
+    unified(old, new, names).into_iter().map(|(_, line)| line + "\n").collect()
+}
+
 /// The text to compare. That is a shader's source, or if it has passes or is an export, each of its texts under a
 /// heading.
 fn text_of(shader: &Shader) -> String {

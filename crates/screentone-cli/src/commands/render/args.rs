@@ -27,6 +27,9 @@ pub struct Render {
     /// Write one output for each row of a CSV or JSON Lines file, or of - for standard input; a column sets the uniform, text or texture that it names, and -o takes columns as in 'cards/{id}.png'
     #[arg(long, value_name = "ROWS", value_hint = ValueHint::FilePath, group = "pictures")]
     pub each: Option<PathBuf>,
+    /// Draw again whenever the shader or any file that it needs changes, until Ctrl-C
+    #[arg(long, conflicts_with = "skip_existing")]
+    pub watch: bool,
     #[command(flatten)]
     pub values: Values,
     #[command(flatten)]

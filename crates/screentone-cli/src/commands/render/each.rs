@@ -80,6 +80,9 @@ fn draw(
     if !is_wanted(args, row.path()) {
         return Ok(());
     }
+    if let Some(observer) = args.loading.observer() {
+        row.picture_files().for_each(|file| observer.observe(file));
+    }
     let inputs = row.inputs_with(|sampler, picture| args.loading.sampled(sampler, picture))?;
     warnings.show_new(row, &inputs);
     let mut write = || {

@@ -4,11 +4,12 @@ mod args;
 mod each;
 mod numbered;
 mod place;
+mod watch;
 
 use std::io::Write;
 use std::path::Path;
 
-use screentone::{Animation, Format, Inputs, NanPixels, Output, Progress, Renderer};
+use screentone::{Animation, Cancel, ErrorKind, Format, Inputs, NanPixels, Output, Progress, Renderer};
 
 use crate::output::{Sources, is_standard_stream};
 use crate::report::{self, Error};
@@ -52,6 +53,10 @@ fn is_wanted(args: &Render, path: &Path) -> bool {
 }
 
 pub fn run(args: &Render) -> Result<(), Error> {
+    if args.watch { watch::run(args) } else { draw(args, interrupt::switch()) }
+}
+
+fn draw(args: &Render, cancel: &Cancel) -> Result<(), Error> {
     args.loading.play_frames_at(args.film.fps);
     if args.each.is_some() {
         args.loading.expect_more_pictures();
@@ -74,7 +79,7 @@ pub fn run(args: &Render) -> Result<(), Error> {
         inputs.set_step_rate(Inputs::DEFAULT_STEP_RATE)?;
     }
     let gauge = Progress::new();
-    let mut renderer = builder.count_nans(true).progress(&gauge).cancel(interrupt::switch()).build()?;
+    let mut renderer = builder.count_nans(true).progress(&gauge).cancel(cancel).build()?;
     let in_one_file = if numbered.is_none() { animation.as_ref() } else { None };
     for notice in renderer.notices(&inputs, in_one_file, storing)? {
         report::warning(&notice);
@@ -85,6 +90,7 @@ pub fn run(args: &Render) -> Result<(), Error> {
     if let Some(notice) = idle_option(args, &inputs, is_animated) {
         report::warning(notice);
     }
+    report::refuse_denied_warnings()?;
 
     let sources =
         Sources::of_shader(&args.shader, &shader).with(&args.values.file).with(args.loading.texture_files());
@@ -110,9 +116,19 @@ pub fn run(args: &Render) -> Result<(), Error> {
             Some(film) => format!("{} frames", film.frames().len()),
             None => format!("{width}x{height}"),
         };
-        progress::show(&gauge, label, || {
-            sources.write(&path, |out| plan.write(&mut renderer, &inputs, out))
-        })?;
+        let written = progress::show(&gauge, label, || {
+            sources.write(&path, |out| {
+                plan.write(&mut renderer, &inputs, out)?;
+                // NaN is known only now. If its warning is denied, this error keeps the old file.
+                if has_denied_nans(&renderer) {
+                    return Err(screentone::Error::new(ErrorKind::Output, "the picture has NaN"));
+                }
+                Ok(())
+            })
+        });
+        if !has_denied_nans(&renderer) {
+            written?;
+        }
     }
     if let Some(nans) = renderer.nan_pixels() {
         report::warning(&nan_warning(nans, is_animated));
@@ -120,7 +136,11 @@ pub fn run(args: &Render) -> Result<(), Error> {
     Ok(())
 }
 
-fn nan_warning(nans: NanPixels, is_animated: bool) -> String {
+fn has_denied_nans(renderer: &Renderer) -> bool {
+    report::denies_warnings() && renderer.nan_pixels().is_some()
+}
+
+pub fn nan_warning(nans: NanPixels, is_animated: bool) -> String {
     let count = nans.count();
     let (x, y) = nans.first();
     let pixels = if count == 1 { "pixel has" } else { "pixels have" };
