@@ -38,3 +38,23 @@ impl Watcher {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_saved_by_renaming_is_heard_of() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().canonicalize().unwrap();
+        let file = folder.join("a.glsl");
+        let watched = file.clone();
+        let (sender, reports) = std::sync::mpsc::channel();
+        let mut watcher = Watcher::new(move |touches| _ = sender.send(touches(&watched))).unwrap();
+        watcher.add(&file).unwrap();
+        std::fs::write(folder.join("draft"), "").unwrap();
+        std::fs::rename(folder.join("draft"), &file).unwrap();
+        // Only a test that has already failed waits this long.
+        while !reports.recv_timeout(std::time::Duration::from_secs(60)).unwrap() {}
+    }
+}
