@@ -160,7 +160,7 @@ impl Rows<'_> {
                 } else {
                     format!("turns {next} to {} are", number - 1)
                 };
-                let summary = summary.take().map(|summary| format!("; those left out have {summary}"));
+                let summary = summary.take().map(|summary| format!(", with {summary}"));
                 self.push(None, indent + 1, &format!("{skipped} left out{}", summary.unwrap_or_default()));
             }
             if let Some(turn) = turn {

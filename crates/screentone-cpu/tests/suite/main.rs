@@ -100,7 +100,8 @@ fn check_probes(pass: &Pass, frame: Frame, drawn: &[[f32; 4]], what: &str) {
     let bits = |colour: [f32; 4]| colour.map(|channel| (!channel.is_nan()).then_some(channel.to_bits()));
     for index in (0..drawn.len()).rev().step_by(drawn.len() / 12 + 1) {
         let pixel = [index as u32 % frame.width, index as u32 / frame.width];
-        let probe = tracer.probe(&frame, pixel, Limits { turns: 2, entries: 100 }, &Cancel::default()).unwrap();
+        let probe =
+            tracer.probe(&frame, pixel, Limits { turns: 2, entries: 100 }, &Cancel::default()).unwrap();
         assert_eq!(bits(probe.colour), bits(drawn[index]), "{what}: the probe of {pixel:?}");
     }
 }

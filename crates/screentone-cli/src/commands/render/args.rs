@@ -30,6 +30,9 @@ pub struct Render {
     /// Draw a variable in place of the colour, as it is after a line, such as normal@42 or d@lib.glsl:7
     #[arg(long, value_name = "NAME@LINE", value_parser = shown)]
     pub show: Option<Shown>,
+    /// Draw again whenever the shader or any file that it needs changes, until Ctrl-C
+    #[arg(long, conflicts_with = "skip_existing")]
+    pub watch: bool,
     #[command(flatten)]
     pub values: Values,
     #[command(flatten)]

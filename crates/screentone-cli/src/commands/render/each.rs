@@ -80,6 +80,9 @@ fn draw(
     if !is_wanted(args, row.path()) {
         return Ok(());
     }
+    if let Some(observer) = args.loading.observer() {
+        row.picture_files().for_each(|file| observer.observe(file));
+    }
     let inputs = row.inputs_with(|sampler, picture| args.loading.sampled(sampler, picture))?;
     warnings.show_new(row, &inputs);
     let mut write = || {
@@ -90,7 +93,7 @@ fn draw(
     };
     let animation = write().map_err(|error: Error| error.at(row.place()))?;
     if let Some(nans) = renderer.nan_pixels() {
-        warnings.show(row, &nan_warning(args, nans, &inputs, animation.as_ref()));
+        warnings.show(row, &nan_warning(nans, &args.drawing.inspector(), &inputs, animation.as_ref()));
     }
     Ok(())
 }
