@@ -20,6 +20,20 @@ fn each_has_a_description_and_no_warnings() {
 }
 
 #[test]
+fn a_probe_of_each_has_the_rendered_colour_to_the_bit() {
+    for preset in screentone::presets() {
+        let shader = Shader::preset(preset.name()).unwrap();
+        let mut inputs = shader.inputs();
+        inputs.set_size(33, 19).unwrap().set_time(0.1).unwrap();
+        let drawn = Renderer::builder(&shader).alpha(true).build().unwrap().render_floats(&inputs).unwrap();
+        for (x, y) in [(32, 0), (13, 10)] {
+            let colour = screentone::Inspector::new().probe(&inputs, x, y).unwrap().color();
+            assert_eq!(colour, drawn[4 * (33 * y + x) as usize..][..4], "{} at {x},{y}", preset.name());
+        }
+    }
+}
+
+#[test]
 fn the_guides_materials_cost_what_the_guides_say() {
     for (name, nodes) in [("halftone_dots", 92), ("contour_bands", 63)] {
         let cost = Shader::preset(name).unwrap().cost().unwrap();
