@@ -137,6 +137,21 @@ use_actionlint() {
   micromamba create --yes --quiet --prefix "$tools/actionlint" --channel conda-forge actionlint
 }
 
+# Puts Neovim 0.11 or later on PATH: the system's, or conda-forge's.
+use_neovim() {
+  PATH="$tools/neovim/bin:$PATH"
+  nvim --clean --headless -c "if has('nvim-0.11') | quit | else | cquit | endif" 2>/dev/null && return
+  if ! command -v micromamba >/dev/null; then
+    echo "Install Neovim 0.11 or later, or micromamba, and run this again." >&2
+    exit 1
+  fi
+  # Only Neovim goes on PATH, and not the other programs that its libraries bring.
+  rm -rf "$tools/neovim"
+  micromamba create --yes --quiet --prefix "$tools/neovim/prefix" --channel conda-forge 'nvim>=0.11'
+  mkdir "$tools/neovim/bin"
+  ln -s ../prefix/bin/nvim "$tools/neovim/bin"
+}
+
 has_rust_target() {
   compgen -G "$(rustc --print target-libdir --target "$1")/libstd-*" >/dev/null
 }

@@ -97,7 +97,8 @@ pub fn classify(word: &str) -> Option<(Class, Version)> {
     KNOWN.get(word).copied()
 }
 
-pub(crate) fn in_class<'a>(wanted: Class) -> impl Iterator<Item = &'a str> {
+/// The words of GLSL ES that are of a class.
+pub fn in_class<'a>(wanted: Class) -> impl Iterator<Item = &'a str> {
     WORDS.into_iter().filter(move |&(class, ..)| class == wanted).flat_map(|(.., words)| words.split(' '))
 }
 

@@ -40,7 +40,7 @@ pub mod syntax;
 mod tree;
 
 pub use clock::{PHASE_PER_SECOND, advance_phase};
-pub use compile::{Inferred, infer};
+pub use compile::{Inferred, builtins, infer};
 pub use error::{EvaluationError, MaterialError};
 pub use evaluate::{Evaluator, Sample};
 pub use material::{Material, Uniform};

@@ -42,6 +42,17 @@ impl Loader {
         Ok(Shader::loaded(project, disk))
     }
 
+    /// Lends the files and the options that a source at this path is loaded with, for the language server.
+    #[doc(hidden)]
+    pub fn with_files<T>(
+        &self,
+        path: &Path,
+        source: &str,
+        work: impl FnOnce(&mut dyn screentone_load::Files, &screentone_load::Options) -> T,
+    ) -> T {
+        work(&mut Disk::new(&self.search, path, source), &self.options)
+    }
+
     /// Reads UTF-8 text, no more of it than its language allows, and compiles it.
     pub fn read(&self, name: &str, reader: impl Read) -> Result<Shader, Error> {
         self.read_at(Path::new(name), Ok(reader))

@@ -9,6 +9,7 @@ mod diff;
 mod eval;
 mod export;
 mod import;
+mod lsp;
 mod mdbook;
 mod notices;
 mod page;
@@ -57,6 +58,8 @@ pub enum Command {
     Bench(bench::Bench),
     /// Edit, tune and play shaders in the browser
     Studio(studio::Studio),
+    /// Serve your own editor, as a language server on standard input and output
+    Lsp(lsp::Lsp),
     /// List the built-in shaders, or print the source of one
     Presets(presets::Presets),
     /// Print the licences and credits of what is built in
@@ -75,6 +78,7 @@ impl Command {
             Self::Eval(args) => eval::run(args),
             Self::Export(args) => export::run(args),
             Self::Import(args) => import::run(args),
+            Self::Lsp(args) => lsp::run(args),
             Self::Mdbook(args) => mdbook::run(args),
             Self::Page(args) => page::run(args),
             Self::Presets(args) => presets::run(args),

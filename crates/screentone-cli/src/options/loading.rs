@@ -58,7 +58,13 @@ pub struct Loading {
     piped: OnceLock<Media>,
 }
 
-fn host() -> impl TypedValueParser<Value = Host> {
+/// Applies one `-D`.
+pub fn define(loader: Loader, define: &str) -> Loader {
+    let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+    loader.define(name.trim(), value)
+}
+
+pub fn host() -> impl TypedValueParser<Value = Host> {
     PossibleValuesParser::new(Host::all().map(Host::name)).try_map(|name| name.parse::<Host>())
 }
 
@@ -147,10 +153,7 @@ impl Loading {
         for (sampler, _) in &self.textures {
             loader = loader.bound_later(sampler);
         }
-        for define in &self.defines {
-            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-            loader = loader.define(name.trim(), value);
-        }
+        loader = self.defines.iter().map(String::as_str).fold(loader, define);
         if is_standard_stream(path) {
             loader.read("-", std::io::stdin().lock())
         } else {

@@ -1,7 +1,7 @@
 //! The options that several commands share, and the library values that they stand for.
 
 mod drawing;
-mod loading;
+pub mod loading;
 pub mod parse;
 mod values;
 

@@ -23,6 +23,7 @@ mod hosts;
 mod images;
 mod input;
 mod limits;
+mod lsp;
 mod media;
 mod org;
 mod output;

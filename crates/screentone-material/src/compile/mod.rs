@@ -217,6 +217,11 @@ impl<'s> Parser<'s> {
     }
 }
 
+/// Returns the name of every function that either profile has built in.
+pub fn builtins() -> impl Iterator<Item = &'static str> {
+    BUILTINS.into_iter().chain(library::EXTENDED_BUILTINS).chain(prelude::PUBLIC.iter().copied())
+}
+
 /// Returns the range of each expression before a source's first error, in source order. Inside a function, the
 /// ranges hold for every value of its parameters.
 pub fn infer(source: &str) -> Vec<Inferred> {

@@ -1,24 +1,29 @@
-// Highlighting and completion for both languages.
+// Highlighting, completion and hover for both languages.
 
 import { type Completion, type CompletionSource, snippetCompletion } from "@codemirror/autocomplete";
 import { StreamLanguage, type StreamParser, syntaxTree } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
+import { hoverTooltip } from "@codemirror/view";
 import type { Language } from "../../player/bundle.ts";
-import { GLSL, MATERIAL, type Vocabulary } from "./vocabulary.ts";
+import { make, prose } from "../dom.ts";
+import { GLSL, MATERIAL, type Word } from "./vocabulary.ts";
 
-/** Each word's class, for highlighting. */
-function classes({ keywords, types, inputs, functions }: Vocabulary): Map<string, string> {
-  const all = (words: string[], name: string) => words.map((word): [string, string] => [word, name]);
-  return new Map([
-    ...all(keywords, "keyword"),
-    ...all(types, "typeName"),
-    ...all(Object.keys(inputs), "variableName.special"),
-    ...all(Object.keys(functions), "variableName.standard"),
-  ]);
-}
+/** The class that highlights each kind of word. The others are told by their marks. */
+const CLASSES: Partial<Record<Word["kind"], string>> = {
+  keyword: "keyword",
+  type: "typeName",
+  value: "variableName.special",
+  uniform: "variableName.special",
+  function: "variableName.standard",
+};
 
-function parser(language: Language, vocabulary: Vocabulary): StreamParser<{ inComment: boolean; depth: number }> {
-  const known = classes(vocabulary);
+const DECLARERS = "(?:float|u?int|bool|void|[iub]?vec[234]|mat[234x]+|define|let|fn)";
+const COMMENTS = /\/\/.*|\/\*[\s\S]*?\*\//g;
+
+function parser(language: Language, words: Word[]): StreamParser<{ inComment: boolean; depth: number }> {
+  const known = new Map(words.map(({ name, kind }) => [name, CLASSES[kind]]));
+  const directives = words.filter(({ kind }) => kind === "directive").map(({ name }) => name);
+  const directive = new RegExp(`^//\\s*(${directives.join("|")})\\b.*`);
   return {
     name: language,
     startState: () => ({ inComment: false, depth: 0 }),
@@ -29,7 +34,7 @@ function parser(language: Language, vocabulary: Vocabulary): StreamParser<{ inCo
         return "comment";
       }
       if (stream.eatSpace()) return null;
-      if (stream.match(/^\/\/\s*@(slider|select|loop|glyph|sdf|tileset|step)\b.*/)) return "meta";
+      if (stream.match(directive)) return "meta";
       if (stream.match(/^\/\/.*/)) return "comment";
       if (stream.match(/^"[^"]*"?/)) return "string";
       if (stream.match(/^#\s*\w*/)) return language === "glsl" ? "meta" : "string";
@@ -46,37 +51,70 @@ function parser(language: Language, vocabulary: Vocabulary): StreamParser<{ inCo
   };
 }
 
-function completions({ keywords, types, inputs, functions, declarations, directives }: Vocabulary): CompletionSource {
-  const templates = (forms: string[]) =>
-    forms.map((form) => {
-      const [label = "", ...rest] = form.replace(/#\{(.*?)\}/g, "$1").split(" ");
-      return snippetCompletion(form, { label, detail: rest.join(" ").replace(/\s+/g, " "), type: "keyword" });
-    });
-  const builtIn: Completion[] = [
-    ...keywords.map((label) => ({ label, type: "keyword" })),
-    ...types.map((label) => ({ label, type: "type" })),
-    ...Object.entries(inputs).map(([label, detail]) => ({ label, detail, type: "constant" })),
-    ...Object.entries(functions).map(([label, detail]) => ({ label, detail: `(${detail})`, type: "function" })),
-    ...templates(declarations),
-  ];
+function describe({ signatures, meaning }: Word): HTMLElement {
+  const lines = signatures.map((signature) => make("code", {}, signature));
+  return make("div", { className: "word" }, ...lines, make("p", {}, ...prose(meaning)));
+}
+
+function option(word: Word): Completion {
+  const { name, kind, signatures, template } = word;
+  const [before = "", ...rest] = (signatures[0] ?? "").split(new RegExp(`(?<!\\w)${name}\\b`));
+  // A function shows its parameters, and a value its type.
+  const detail = (rest.join(name) || before).trim();
+  const completion = { label: name, detail, type: kind, info: () => describe(word) };
+  return template ? snippetCompletion(template, completion) : completion;
+}
+
+function completions(words: Word[]): CompletionSource {
+  const of = (...kinds: Word["kind"][]) => words.filter(({ kind }) => kinds.includes(kind)).map(option);
+  const builtIn = of("keyword", "type", "value", "function", "declaration");
+  const directives = of("directive");
+  const hashLines = of("preprocessor");
+  const declarable = of("uniform");
   const taken = new Set(builtIn.map(({ label }) => label));
   return (context) => {
     const directive = context.matchBefore(/\/\/\s*@\w*/);
-    if (directive) return { from: directive.from + directive.text.indexOf("@"), options: templates(directives) };
+    if (directive) return { from: directive.from + directive.text.indexOf("@"), options: directives };
+    const hashLine = context.matchBefore(/^\s*#\w*/);
+    if (hashLine) return { from: hashLine.from + hashLine.text.indexOf("#"), options: hashLines };
     const word = context.matchBefore(/[@#.]?\w*/);
     const isProse = /comment|meta|string/.test(syntaxTree(context.state).resolveInner(context.pos, -1).name);
     if (!word || isProse || /^[#.\d]/.test(word.text) || (!word.text && !context.explicit)) return null;
     const { doc } = context.state;
-    const code = `${doc.sliceString(0, word.from)} ${doc.sliceString(word.to)}`.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, "");
+    const code = `${doc.sliceString(0, word.from)} ${doc.sliceString(word.to)}`.replace(COMMENTS, "");
     const own = [...new Set(code.match(/(?<![\w@#.])[a-z_]\w*/gi))].filter((label) => !taken.has(label));
-    const options = [...own.map((label) => ({ label, type: "variable", boost: 1 })), ...builtIn];
+    const provided = context.matchBefore(/^\s*uniform\s.*/) ? declarable : [];
+    const options = [...own.map((label) => ({ label, type: "variable", boost: 1 })), ...provided, ...builtIn];
     return { from: word.from, options, validFor: /^@?\w*$/ };
   };
 }
 
-function support(name: Language, vocabulary: Vocabulary): Extension {
-  const language = StreamLanguage.define(parser(name, vocabulary));
-  return [language, language.data.of({ autocomplete: completions(vocabulary) })];
+/** Whether a source has something of its own by this name, as `float length` is. A host's uniform is still the host's. */
+function isDeclared(name: string, source: string): boolean {
+  const declarations = source.replace(COMMENTS, "").matchAll(new RegExp(`(uniform [\\w ]{0,16})?\\b${DECLARERS} +${name}\\b`, "g"));
+  return [...declarations].some(([, uniform]) => !uniform);
+}
+
+function hover(words: Word[]): Extension {
+  const byName = new Map(words.filter(({ kind }) => kind !== "keyword").map((word) => [word.name, word]));
+  return hoverTooltip(({ state }, position, side) => {
+    const at = side < 0 ? position - 1 : position;
+    const line = state.doc.lineAt(at);
+    const found = [...line.text.matchAll(/[@#.]?\w+/g)].findLast(({ index }) => line.from + index <= at);
+    const word = found && byName.get(found[0]);
+    if (!found || !word) return null;
+    const pos = line.from + found.index;
+    const end = pos + word.name.length;
+    const isProse = /comment|string/.test(syntaxTree(state).resolveInner(at, 1).name);
+    const isShadowed = CLASSES[word.kind] !== undefined && isDeclared(word.name, state.doc.toString());
+    if (at >= end || isProse || isShadowed) return null;
+    return { pos, end, above: true, create: () => ({ dom: describe(word) }) };
+  });
+}
+
+function support(name: Language, words: Word[]): Extension {
+  const language = StreamLanguage.define(parser(name, words));
+  return [language, language.data.of({ autocomplete: completions(words) }), hover(words)];
 }
 
 export const LANGUAGES: Record<Language, Extension> = {

@@ -15,7 +15,7 @@ mod tabs;
 use super::{Host, Provided, Survey};
 use crate::glsl::PassSource;
 use crate::{Error, Files, Formula, SAMPLE_RATE, Sampling, Signal};
-pub use {export::Export, list::read_exports, stock::Stock};
+pub use {export::Export, list::read_exports, media::is_on_the_site, stock::Stock};
 pub(crate) use {list::is_export, tabs::load};
 
 /// The samplers that the site declares.
