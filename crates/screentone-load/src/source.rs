@@ -19,6 +19,8 @@ pub struct Options {
     pub pick: Option<String>,
     /// The samplers that will be given an image afterwards, so that the one which the source names may be missing.
     pub bound_later: Vec<String>,
+    /// Whether each text directive gets a tiny blank atlas, for a project that is only checked and never drawn.
+    pub leaves_texts_blank: bool,
 }
 
 enum Form {

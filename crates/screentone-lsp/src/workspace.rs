@@ -100,7 +100,7 @@ impl Workspace {
             loader = loader.unsaved(&document.file.name, &document.file.text);
         }
         loader.with_files(Path::new(&main.name), &main.text, |files: &mut dyn Files, options| {
-            work(&mut WithoutMedia::new(files), options)
+            work(&mut WithoutMedia::new(files), &Options { leaves_texts_blank: true, ..options.clone() })
         })
     }
 

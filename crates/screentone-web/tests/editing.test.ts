@@ -49,20 +49,24 @@ studioTest("both languages are highlighted and completed", fade, async (studio) 
   assert.equal(await studio.text(), " iResolution // @loop seconds");
 });
 
-studioTest("a built-in shows its signature and its meaning, unless the name is the author's own", {}, async (studio) => {
-  const { page } = studio;
-  await studio.open("rain");
-  await studio.type("void mainImage(out vec4 c, vec2 p) { float step = 1.; c = vec4(step * fract(p.x)); }\n");
-  await page.locator(".tok-builtin", { hasText: "fract" }).hover();
-  assert.match(await page.locator(".word").innerText(), /^T fract\(T x\)\s+x - floor\(x\), which repeats/);
-  await page.locator(".tok-builtin", { hasText: "step" }).last().hover();
-  await page.locator(".word").waitFor({ state: "detached" });
-  // A tooltip comes once the pointer has rested for 300 ms.
-  await page.waitForTimeout(700);
-  assert.equal(await page.locator(".word").count(), 0);
-  await page.keyboard.type("iTimeDel");
-  assert.match(await page.locator(".word").innerText(), /^uniform float iTimeDelta\s+The seconds from one step/);
-});
+studioTest(
+  "a built-in shows its signature and its meaning, unless the name is the author's own",
+  {},
+  async (studio) => {
+    const { page } = studio;
+    await studio.open("rain");
+    await studio.type("void mainImage(out vec4 c, vec2 p) { float step = 1.; c = vec4(step * fract(p.x)); }\n");
+    await page.locator(".tok-builtin", { hasText: "fract" }).hover();
+    assert.match(await page.locator(".word").innerText(), /^T fract\(T x\)\s+x - floor\(x\), which repeats/);
+    await page.locator(".tok-builtin", { hasText: "step" }).last().hover();
+    await page.locator(".word").waitFor({ state: "detached" });
+    // A tooltip comes once the pointer has rested for 300 ms.
+    await page.waitForTimeout(700);
+    assert.equal(await page.locator(".word").count(), 0);
+    await page.keyboard.type("iTimeDel");
+    assert.match(await page.locator(".word").innerText(), /^uniform float iTimeDelta\s+The seconds from one step/);
+  },
+);
 
 studioTest("meters and hovering show what the compiler proves", {}, async (studio) => {
   const { page } = studio;

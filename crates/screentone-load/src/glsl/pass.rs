@@ -117,6 +117,7 @@ impl Compiler {
         options: &Options,
     ) -> Result<Code, Error> {
         let mut own_files = request.files.clone();
+        let leaves_texts_blank = options.leaves_texts_blank;
         let include = &mut |path: &str, from: &str| {
             open(files, path, from).map_err(|error| (error.kind().diagnostic_code(), error.to_string()))
         };
@@ -134,6 +135,9 @@ impl Compiler {
         let mut shader =
             compiled.map_err(|errors| to_error(errors.into_iter().chain(of_host()), &own_files))?;
         shader.warnings.extend(of_host());
+        if leaves_texts_blank {
+            shader.texts.iter_mut().for_each(blank);
+        }
         let atlases = bake(&shader, &own_files, files).map_err(|error| to_error([error], &own_files))?;
         let given = request
             .interface
@@ -154,6 +158,14 @@ impl Compiler {
             unit: Arc::new(Unit { files: own_files, anatomy: shader.anatomy, given, places: shader.places }),
         })
     }
+}
+
+/// Makes a text cost nothing to bake. It keeps a box if it has one, since that gives it one more uniform.
+fn blank(text: &mut compiler::Text) {
+    text.text.clear();
+    text.spread = None;
+    text.options =
+        compiler::TextOptions { sides: text.options.sides.map(|_| [128; 2]), ..Default::default() };
 }
 
 #[cfg(feature = "text")]

@@ -147,6 +147,19 @@ fn media_are_looked_for_and_never_decoded() {
 }
 
 #[test]
+fn a_text_is_not_baked_but_its_font_is_looked_for() {
+    // Together these have more texels than a shader may bake.
+    let directives =
+        ["a", "b", "c", "d", "e"].map(|name| format!("// @sdf {name} \"Hello\" box=8192x8192\n"));
+    let source = directives.concat()
+        + "uniform sampler2D a, b, c, d, e; uniform vec2 aExtent; void main() { gl_FragColor = texture2D(a, aExtent); }";
+    let mut editor = Editor::new(&[]);
+    assert_starts(&editor.diagnostics("a.glsl", &source), &[]);
+    let found = editor.diagnostics("a.glsl", &source.replacen("box", "font=none.ttf box", 1));
+    assert!(found[0].contains("cannot find `none.ttf`"), "{found:?}");
+}
+
+#[test]
 fn an_export_has_its_errors_inside_its_strings() {
     let mut editor = Editor::new(&[]);
     let json = export("// \"é\"\nfloat shade(vec2 p) { return GAIN; }", MAIN).replace('é', r"\ud83d\ude00");

@@ -91,7 +91,9 @@ function completions(words: Word[]): CompletionSource {
 
 /** Whether a source has something of its own by this name, as `float length` is. A host's uniform is still the host's. */
 function isDeclared(name: string, source: string): boolean {
-  const declarations = source.replace(COMMENTS, "").matchAll(new RegExp(`(uniform [\\w ]{0,16})?\\b${DECLARERS} +${name}\\b`, "g"));
+  const declarations = source
+    .replace(COMMENTS, "")
+    .matchAll(new RegExp(`(uniform [\\w ]{0,16})?\\b${DECLARERS} +${name}\\b`, "g"));
   return [...declarations].some(([, uniform]) => !uniform);
 }
 
