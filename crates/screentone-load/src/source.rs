@@ -21,6 +21,8 @@ pub struct Options {
     pub bound_later: Vec<String>,
     /// If there is a list, a plain GLSL file gets an entry that calls one of these unit tests in place of its own.
     pub tests: Option<Vec<String>>,
+    /// Whether each text directive gets a tiny blank atlas, for a project that is only checked and never drawn.
+    pub leaves_texts_blank: bool,
 }
 
 enum Form {

@@ -234,7 +234,8 @@ impl Shader {
     /// ```
     #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has one pass"))]
     pub fn showing(&self, name: &str, file: Option<&str>, line: usize) -> Result<Self, Error> {
-        let (project, copied) = self.project().showing(name, file, line)?;
+        let show = || self.project().showing(name, file, line);
+        let (project, copied) = stacker::grow(screentone_ir::Valid::STACK_BYTES, show)?;
         #[cfg(feature = "glsl")]
         let programme = match copied {
             Some(pass) => self.programme().with_copied_pass(pass, self.project().pipeline.buffers.len()),

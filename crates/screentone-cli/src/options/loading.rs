@@ -67,7 +67,7 @@ pub fn with_macro(loader: Loader, define: &str) -> Loader {
     loader.define(name.trim(), value)
 }
 
-fn host() -> impl TypedValueParser<Value = Host> {
+pub fn host() -> impl TypedValueParser<Value = Host> {
     PossibleValuesParser::new(Host::all().map(Host::name)).try_map(|name| name.parse::<Host>())
 }
 
@@ -166,9 +166,7 @@ impl Loading {
         for (sampler, _) in &self.textures {
             loader = loader.bound_later(sampler);
         }
-        for define in &self.defines {
-            loader = with_macro(loader, define);
-        }
+        loader = self.defines.iter().map(String::as_str).fold(loader, with_macro);
         if is_standard_stream(path) {
             loader.read("-", std::io::stdin().lock())
         } else {

@@ -25,6 +25,7 @@ mod images;
 mod input;
 mod inside;
 mod limits;
+mod lsp;
 mod media;
 mod org;
 mod output;
