@@ -64,6 +64,7 @@ fn example() -> Program {
         samplers: vec![Sampler { name: "photo".into(), shape: Shape::Flat }],
         encoding: Encoding::Linear,
         other_outputs: vec![Output { name: "height".into(), encoding: Encoding::Display }],
+        symbols: Vec::new(),
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use rspirv::spirv::Op;
+use rspirv::spirv::{GlslStd450Op, Op};
 use rustc_hash::FxHashMap;
 use screentone_ir::Location;
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,8 @@ use crate::Place;
 const HEADER_WORDS: usize = 5;
 /// Macros can make far more tokens than a source holds. Past this many, only those of loops are given locations.
 const MAX_LOCATIONS: usize = 1 << 18;
+/// The name of a built-in function is looked for outside this many brackets.
+const MAX_BRACKETS: usize = 32;
 
 /// Which token each instruction of a module comes from.
 #[derive(Default, Serialize, Deserialize)]
@@ -82,12 +84,31 @@ pub fn extract(words: Vec<u32>, tokens: &Tokens) -> (Vec<u32>, Locations) {
                 is_in_block = false;
                 token = None;
             }
+            (Some(Op::ExtInst), &[_, _type, _result, _set, function, ..]) if is_in_block => {
+                let call = token
+                    .zip(GlslStd450Op::from_u32(function))
+                    .and_then(|(at, function)| numbering.call_around(at, function));
+                numbering.add(call.or(token), false);
+            }
             (opcode, _) if is_in_block => numbering.add(token, opcode == Some(Op::LoopMerge)),
             _ => {}
         }
         kept.extend_from_slice(instruction);
     }
     (kept, numbering.locations)
+}
+
+fn open_brackets(tokens: &Tokens) -> Vec<Option<usize>> {
+    let mut open = Vec::new();
+    let innermost = |at: usize| {
+        if tokens.text(at) == ")" {
+            open.pop();
+        }
+        let around = open.last().copied();
+        open.extend((tokens.text(at) == "(").then_some(at));
+        around
+    };
+    (0..tokens.len()).map(innermost).collect()
 }
 
 /// For each token, the last of the innermost block or `for` statement that holds it.
@@ -138,6 +159,8 @@ struct Numbering<'a> {
     /// For each token, how many of the same spelling come earlier on its line.
     earlier_alike: Vec<usize>,
     scope_ends: Vec<usize>,
+    /// For each token, the innermost `(` that is open there.
+    brackets: Vec<Option<usize>>,
     /// For each token, what [`Locations::instructions`] holds for it.
     numbers: Vec<u32>,
     spellings: FxHashMap<&'a str, usize>,
@@ -161,6 +184,7 @@ impl<'a> Numbering<'a> {
             tokens,
             earlier_alike,
             scope_ends: scope_ends(tokens),
+            brackets: open_brackets(tokens),
             numbers,
             spellings: FxHashMap::default(),
             locations: Locations::default(),
@@ -177,6 +201,17 @@ impl<'a> Numbering<'a> {
     fn head_of(&self, at: usize) -> usize {
         let name = self.tokens.partner(at).wrapping_sub(1);
         if self.tokens.text(at) == ")" && self.tokens.is_word(name) { name } else { at }
+    }
+
+    /// glslang often puts a built-in function at its last operand. This finds the function's name from there.
+    fn call_around(&self, at: usize, function: GlslStd450Op) -> Option<usize> {
+        // SPIR-V's name is GLSL's, but may start with a letter for the type, and `atan` of two operands ends in 2.
+        let name = format!("{function:?}");
+        let spellings = [&name[..], &name[1..], name.trim_end_matches('2')];
+        let is_its_name =
+            |&word: &usize| spellings.iter().any(|name| name.eq_ignore_ascii_case(self.tokens.text(word)));
+        let outer = |&word: &usize| self.brackets.get(word).copied()??.checked_sub(1);
+        std::iter::successors(Some(self.head_of(at)), outer).take(MAX_BRACKETS).find(is_its_name)
     }
 
     /// A token that was added to the source has no number.

@@ -134,7 +134,9 @@ impl Wording {
                 let scalar = if *len > 1 { Variable::element_name(name, element) } else { name.clone() };
                 let variable = name.split(['.', '[']).next().unwrap_or_default();
                 let advice = "give it a value first; an `out` parameter starts with none too";
-                (format!("a read of `{scalar}` before it is set"), variable, advice)
+                // A function's `out` parameters are read as it ends.
+                let verb = if matches!(token, "}" | "return") { "returning" } else { "a read of" };
+                (format!("{verb} `{scalar}` before it is set"), variable, advice)
             }
             Cause::Index { index, len } => (
                 format!("an index of {index}, out of range for a length of {len},"),

@@ -23,6 +23,8 @@ fn what_reaches_the_colour_is_named_with_its_operands() {
             "o = vec4(normalize(floor(p / 9.)), 0, 1);",
             "2 `normalize` of a vector with no direction makes NaN",
         ),
+        ("vec2 zero = floor(p / 9.); o = vec4(normalize(\nzero), 0, 1);", "2 `normalize` of a vector"),
+        ("o.rg = p;", "3 returning `o.z` before it is set"),
         ("o = vec4(pow(p.x - 5., 2.));", "2 `pow` of -0.5 and 2 is undefined in GLSL"),
         (
             "o = vec4(smoothstep(1., .25, p.x));",
