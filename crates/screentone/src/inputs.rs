@@ -86,6 +86,14 @@ impl Inputs {
         scaled(self.timeline.size, self.scale).into()
     }
 
+    /// The name of each pass that is drawn, with its width and height, in the order that they run.
+    #[doc(hidden)]
+    pub fn pass_sizes(&self) -> Vec<(&str, (u32, u32))> {
+        let buffers = self.moment().buffer_sizes().into_iter().map(<(u32, u32)>::from);
+        let names = self.shader.project().passes.iter().map(|pass| pass.name.as_str());
+        names.zip(buffers.chain([self.pixel_size()])).collect()
+    }
+
     /// Draws the same composition this many times larger. The shader still sees the size, and its derivatives
     /// are between the pixels drawn, so an edge made with `fwidth` stays sharp.
     pub fn set_scale(&mut self, scale: f64) -> Result<&mut Self, Error> {

@@ -41,8 +41,8 @@ pub struct Record<'p> {
 pub enum Entry<'p> {
     /// A name got a value.
     Value(Reading<'p>),
-    /// It called a function from here. The entries start with the arguments.
-    Call { function: FunctionId, location: Option<Location>, entries: Vec<Self> },
+    /// It called a function from here. The entries start with the arguments. It may have made the first NaN.
+    Call { function: FunctionId, location: Option<Location>, entries: Vec<Self>, made_nan: bool },
     /// It took `count` turns of a loop, of which these are kept. The spans are over those that are not.
     Loop { location: Option<Location>, count: u32, turns: Vec<Turn<'p>>, spans: Vec<Span<'p>> },
 }
@@ -67,6 +67,8 @@ pub struct Turn<'p> {
     pub number: u32,
     /// What was done in it.
     pub entries: Vec<Entry<'p>>,
+    /// Whether the first NaN was made in it.
+    pub made_nan: bool,
     size: usize,
 }
 
@@ -94,8 +96,8 @@ struct OpenLoop<'p> {
     is_testing: bool,
     is_turning: bool,
     kept: Vec<Turn<'p>>,
-    /// The turns that will be dropped if enough others follow, and for each whether it is to be kept all the same.
-    latest: VecDeque<(Turn<'p>, bool)>,
+    /// The turns that will be dropped if enough others follow, unless they made the first NaN.
+    latest: VecDeque<Turn<'p>>,
     spans: Vec<Span<'p>>,
 }
 
@@ -148,6 +150,10 @@ impl<'p> Recorder<'p> {
         self.open.push(Open { start: now.clock, ..Open::default() });
     }
 
+    fn holds_pinned(pinned: Option<u64>, start: u64, now: Now) -> bool {
+        pinned.is_some_and(|clock| start < clock && clock <= now.clock)
+    }
+
     fn close(&mut self) -> Open<'p> {
         self.open.pop().expect("each close follows an open")
     }
@@ -172,19 +178,18 @@ impl<'p> Recorder<'p> {
         if !std::mem::take(&mut repeat.is_turning) {
             return Some(open);
         }
-        let turn = Turn { number: repeat.count, entries: open.entries, size: open.size };
+        let made_nan = Self::holds_pinned(self.pinned, open.start, now);
+        let turn = Turn { number: repeat.count, entries: open.entries, made_nan, size: open.size };
         repeat.count += 1;
         if repeat.count as usize <= self.limits.turns.div_ceil(2) {
             repeat.kept.push(turn);
             return None;
         }
-        repeat
-            .latest
-            .push_back((turn, self.pinned.is_some_and(|clock| (open.start..now.clock + 1).contains(&clock))));
+        repeat.latest.push_back(turn);
         if repeat.latest.len() > self.limits.turns / 2 {
             match repeat.latest.pop_front()? {
-                (turn, true) => repeat.kept.push(turn),
-                (turn, false) => {
+                turn if turn.made_nan => repeat.kept.push(turn),
+                turn => {
                     self.size -= turn.size;
                     repeat.summarise(&turn);
                 }
@@ -247,8 +252,9 @@ impl<'p> Observer<'p, 4> for Recorder<'p> {
 
     fn left(&mut self, function: &Function<'p>, now: Now) {
         if self.is_in(now) && function.location.is_some() && function.id != self.entry {
-            let Open { entries, size, .. } = self.close();
-            self.add(Entry::Call { function: function.id, location: now.location, entries }, size);
+            let Open { entries, size, start } = self.close();
+            let made_nan = Self::holds_pinned(self.pinned, start, now);
+            self.add(Entry::Call { function: function.id, location: now.location, entries, made_nan }, size);
         }
     }
 
@@ -277,7 +283,7 @@ impl<'p> Observer<'p, 4> for Recorder<'p> {
         else {
             return;
         };
-        kept.extend(latest.into_iter().map(|(turn, _)| turn));
+        kept.extend(latest);
         let size = kept.iter().map(|turn| turn.size).sum();
         self.add(Entry::Loop { location: now.location, count, turns: kept, spans }, size);
         let open = self.open.last_mut().expect("the outermost is never closed");

@@ -105,7 +105,7 @@ impl Lists {
                     let scope = self.open(context.scope, json!({
                         "kind": "call", "function": call.function, "file": *call.place.file, "line": call.place.line,
                         "arguments": call.arguments.iter().map(value).collect::<Json>(),
-                        "result": call.result.iter().map(value).collect::<Json>(),
+                        "result": call.result.iter().map(value).collect::<Json>(), "nan": call.made_nan,
                     }));
                     self.add(&call.steps, Context { scope, function: Some(&call.function), ..context });
                 }
@@ -120,7 +120,8 @@ impl Lists {
                         }),
                     );
                     for turn in &repeat.turns {
-                        let scope = self.open(parent, json!({"kind": "turn", "turn": turn.number}));
+                        let scope = self
+                            .open(parent, json!({"kind": "turn", "turn": turn.number, "nan": turn.made_nan}));
                         self.add(&turn.steps, Context { scope, turn: Some(turn.number), ..context });
                     }
                 }

@@ -75,6 +75,8 @@ pub struct Call {
     pub steps: Vec<Step>,
     /// What it returned, under the name `return`. A struct has a value for each member.
     pub result: Vec<Value>,
+    /// Whether the first NaN was made in it, even if no variable was given that.
+    pub made_nan: bool,
 }
 
 /// A run of a loop.
@@ -99,6 +101,8 @@ pub struct Turn {
     pub number: u32,
     /// What it did.
     pub steps: Vec<Step>,
+    /// Whether the first NaN was made in it, even if no variable was given that.
+    pub made_nan: bool,
 }
 
 /// The range of a number over some turns.
@@ -268,7 +272,7 @@ impl Namer<'_> {
                     AssignmentKind::Store => steps.push(Step::Value(self.value(reading))),
                     kind => own.push((kind, self.value(reading))),
                 },
-                Entry::Call { function, location, entries } => {
+                Entry::Call { function, location, entries, made_nan } => {
                     let function = &self.stage.pass().program.functions[function.index()];
                     let mut its_own = Vec::new();
                     let inner = self.steps(entries, &mut its_own);
@@ -285,6 +289,7 @@ impl Namer<'_> {
                         arguments: of_kind(AssignmentKind::Argument),
                         steps: inner,
                         result: of_kind(AssignmentKind::Result),
+                        made_nan: *made_nan,
                     }));
                 }
                 // A loop of the host's own has nothing to show but what it calls.
@@ -295,6 +300,7 @@ impl Namer<'_> {
                     let turn = |turn: &trace::Turn| Turn {
                         number: turn.number,
                         steps: self.steps(&turn.entries, own),
+                        made_nan: turn.made_nan,
                     };
                     let turns = turns.iter().map(turn).collect();
                     let span = |&trace::Span { assignment, ends: [least, greatest] }: &trace::Span| Span {
