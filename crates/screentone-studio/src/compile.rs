@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use screentone::inspect::Hazard;
 use screentone::{Inputs, Language, Shader};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Id;
 use crate::error::Result;
 use crate::folder::{Folder, Saved, digest};
+use crate::inspect::Spot;
 use crate::tabs;
 
 /// A shader as the editor holds it. The server keeps no text, so each request carries those that it is about.
@@ -92,7 +94,7 @@ struct Span {
 /// An error or a warning, placed in the tab that shows it.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct Diagnostic {
+pub struct Diagnostic {
     severity: Severity,
     code: &'static str,
     message: String,
@@ -102,6 +104,10 @@ struct Diagnostic {
     span: Option<Span>,
     /// Where it is, in words: `3:14`, or `noise.glsl:3:14` in an include.
     place: String,
+    /// For a warning of what a pixel did, this is the pixel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    spot: Option<Spot>,
 }
 
 #[derive(Serialize)]
@@ -213,7 +219,32 @@ impl Text {
             span: if tab.is_some() { Some(span_of(diagnostic, is_from_editor)) } else { None },
             tab,
             place: format!("{file}{}:{}", diagnostic.line(), diagnostic.column()),
+            spot: None,
         }
+    }
+
+    /// Places a hazard as any warning is placed, and gives it the pixel that met it.
+    pub fn describe_hazard(
+        &self,
+        folder: &Folder,
+        hazard: &Hazard,
+        spot: Option<Spot>,
+    ) -> Result<Diagnostic> {
+        let described = self.describe(folder, &self.paths(folder)?, hazard.diagnostic());
+        let message = described.message.replace(hazard.pass(), title_of(hazard.pass()));
+        Ok(Diagnostic { message, spot, ..described })
+    }
+
+    /// The name that the compiler has for each text of the shader that the editor can open, and its id.
+    pub fn tabs_by_name(&self, folder: &Folder, shader: &Shader) -> Result<Vec<(String, String)>> {
+        let paths = self.paths(folder)?;
+        let own = paths[0].to_string_lossy();
+        let others = shader.sources().map(|(name, _)| name).filter(|name| *name != own);
+        let tab_of = |name: &str| {
+            let id = self.id_of(folder, &paths, Path::new(name)).filter(|id| is_editable(folder, id))?;
+            Some((name.to_owned(), id.to_string()))
+        };
+        Ok([&*own].into_iter().chain(others).filter_map(tab_of).collect())
     }
 
     /// Underlines the first error of a report at the place of `diagnostic`, and gives that file a tab if it has none.
@@ -305,6 +336,7 @@ impl Report {
                 tab: None,
                 span: None,
                 place: String::new(),
+                spot: None,
             },
         );
     }
@@ -320,6 +352,11 @@ pub fn revision(shader: &Shader) -> String {
         parts.push(format!("{:?}", stamp.ok()));
     }
     digest(parts.join("\n"))
+}
+
+/// The name of a file or a pass, with no folders.
+fn title_of(name: &str) -> &str {
+    name.rsplit(std::path::is_separator).next().unwrap_or(name)
 }
 
 /// An include may have any ending, but the editor opens only shaders.

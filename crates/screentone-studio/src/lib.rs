@@ -15,6 +15,7 @@ mod export;
 mod folder;
 mod footage;
 mod guard;
+mod inspect;
 mod jobs;
 mod kept;
 mod picture;

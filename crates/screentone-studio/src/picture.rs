@@ -180,7 +180,16 @@ impl Picture {
         Ok(if joined.is_empty() { shader } else { shader.with_media_inputs(&joined)? })
     }
 
+    pub fn text(&self) -> &Text {
+        &self.text
+    }
+
     pub fn inputs(&self, folder: &Folder) -> Result<Inputs> {
+        self.inputs_for(&self.shader(folder)?)
+    }
+
+    /// Its shader, with the images bound.
+    pub fn shader(&self, folder: &Folder) -> Result<Shader> {
         let shader = self.text.compile(folder)?;
         // The texts come with the request, but images and fonts are read from the disk.
         if compile::revision(&shader) != self.revision {
@@ -188,7 +197,12 @@ impl Picture {
                 "A file that the shader reads has changed on disk since this picture was drawn. Run it again first.",
             ));
         }
-        let mut inputs = self.settings.inputs(&self.bind(folder, shader)?)?;
+        self.bind(folder, shader)
+    }
+
+    /// `shader` is its own, or one that was made from that.
+    pub fn inputs_for(&self, shader: &Shader) -> Result<Inputs> {
+        let mut inputs = self.settings.inputs(shader)?;
         let path = self.mouse.iter().map(|&PathPoint { time, at, down }| MousePoint { time, at, down });
         inputs.move_mouse(&Vec::from_iter(path))?;
         let Some(theme) = Theme::all().find(|theme| theme.name() == self.theme) else {

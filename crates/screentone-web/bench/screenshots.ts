@@ -54,11 +54,8 @@ async function showThree(page: Page): Promise<void> {
   await page.evaluate(() => new Promise(requestAnimationFrame));
 }
 
-async function showStudio(page: Page, url: string): Promise<void> {
-  await page.goto(url);
-  await settle(page, "accepted");
-  await page.locator("#seams [data-verdict]").nth(1).waitFor();
-  // The gallery draws only the thumbnails that are in sight.
+/** The gallery draws only those that are in sight. */
+async function waitForThumbnails(page: Page): Promise<void> {
   await page.waitForFunction(() =>
     [...document.querySelectorAll<HTMLImageElement>("#gallery img")].every(
       (image) => image.naturalWidth > 0 || image.getBoundingClientRect().top >= innerHeight,
@@ -66,9 +63,30 @@ async function showStudio(page: Page, url: string): Promise<void> {
   );
 }
 
+async function showStudio(page: Page, url: string): Promise<void> {
+  await page.goto(url);
+  await settle(page, "accepted");
+  await page.locator("#seams [data-verdict]").nth(1).waitFor();
+  await waitForThumbnails(page);
+}
+
+async function showInspector(page: Page, url: string): Promise<void> {
+  await page.goto(url);
+  await settle(page, "accepted");
+  await page.locator("#picture").click({ position: { x: 235, y: 150 } });
+  await page.getByRole("slider", { name: "Turn of the loop" }).fill("2");
+  await page.locator(".cm-line", { hasText: "float gap" }).click({ position: { x: 40, y: 8 } });
+  await page.locator(".cm-gutter-cost span").first().waitFor();
+  await page.locator("#seams [data-verdict]").first().waitFor();
+  await waitForThumbnails(page);
+}
+
 const scratch = new Scratch();
+const marcher = new Scratch({ "ball.glsl": await readFile("../../docs/shaders/ball.glsl") });
 const studio = await serve(scratch, "woven");
+const inspector = await serve(marcher, "ball.glsl");
 try {
+  await shoot("inspector", { width: 1500, height: 780 }, (page) => showInspector(page, inspector.url));
   await shoot("studio", { width: 1500, height: 920 }, (page) => showStudio(page, studio.url));
   await shoot("three", { width: 720, height: 300 }, showThree);
   await shoot("web-page", { width: 760, height: 480 }, (page) => visit(page, "map.html"));
@@ -77,5 +95,7 @@ try {
 } finally {
   await browser.close();
   await studio.stop();
+  await inspector.stop();
   scratch.remove();
+  marcher.remove();
 }

@@ -5,6 +5,8 @@ import type {
   Accepted,
   Aside,
   Chosen,
+  Cost,
+  Diagnostic,
   Document,
   Draft,
   DraftChange,
@@ -16,6 +18,8 @@ import type {
   Library,
   Order,
   Picture,
+  Probed,
+  ProbeRequest,
   Report,
   Run,
   RunRequest,
@@ -25,6 +29,7 @@ import type {
   SaveOutcome,
   SaveRequest,
   Seams,
+  ShowRequest,
   Text,
   Uploaded,
   Values,
@@ -107,6 +112,15 @@ export const run = (request: RunRequest, signal: AbortSignal) => json<Run>("POST
 export const sample = (request: SampleRequest) => json<number[]>("POST", "sample", request);
 
 export const seams = (picture: Picture, signal: AbortSignal) => json<Seams>("POST", "seams", picture, { signal });
+
+export const probe = (request: ProbeRequest, signal: AbortSignal) => json<Probed>("POST", "probe", request, { signal });
+export const cost = (picture: Picture, signal: AbortSignal) => json<Cost>("POST", "cost", picture, { signal });
+export const hazards = (picture: Picture, signal: AbortSignal) =>
+  json<Diagnostic[]>("POST", "hazards", picture, { signal });
+
+/** Gives a PNG of a variable. */
+export const show = async (request: ShowRequest, signal: AbortSignal) =>
+  (await send("POST", "show", request, { signal })).blob();
 
 /** When each of the two inputs that a transition joins begins and ends. */
 export const spans = (picture: Picture) => json<[number, number][]>("POST", "spans", picture);

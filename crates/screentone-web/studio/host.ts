@@ -8,7 +8,7 @@ import type { Kept } from "./kept.ts";
 import { dismiss, warn } from "./notices.ts";
 import { flushOutboxes } from "./outbox.ts";
 import type { Project } from "./project.ts";
-import { showDiagnostics, showMeters, showStatus } from "./report.ts";
+import { type DiagnosticsListener, showDiagnostics, showMeters, showStatus } from "./report.ts";
 import type { TextValue } from "./texts.ts";
 import { areRelated, OutOfRange, valuesFor } from "./values.ts";
 import type { StudioView } from "./view.ts";
@@ -33,10 +33,8 @@ export interface Snapshot {
   seek(): void;
 }
 
-export interface HostListener {
+export interface HostListener extends DiagnosticsListener {
   accepted(): void;
-  /** The user asks to see where a diagnostic is. */
-  reveal(diagnostic: api.Diagnostic): void;
 }
 
 /** Whether an edit has changed nothing but the pass that draws the picture. */
@@ -89,6 +87,10 @@ export class Host {
   /** The trial's cost of the shader for which the resolution of the buffers was chosen. */
   #timedMsPerPixel = 0;
   #typing = 0;
+  /** The compiler's last report, and the text that it is of. */
+  #reported: { text: api.Text; report: api.Report } | null = null;
+  /** What running a revision has found. They come later than its report, and stand with it. */
+  #hazards = { revision: "", diagnostics: [] as api.Diagnostic[] };
 
   constructor(project: Project, kept: Kept, view: StudioView, listener: HostListener) {
     this.#project = project;
@@ -99,7 +101,7 @@ export class Host {
   }
 
   start(): Promise<void> {
-    showDiagnostics({ diagnostics: [] }, () => {});
+    showDiagnostics({ diagnostics: [] }, this.#listener);
     showMeters({ meters: [], language: "glsl", host: null });
     const { accepted } = this.#kept;
     if (accepted) this.#fallbacks.push({ id: accepted.id, source: accepted.source, others: accepted.others });
@@ -155,6 +157,13 @@ export class Host {
   /** The picture ran out of loop steps, so the next run that passes its trial gets more. */
   exhausted(): void {
     this.#leastBudget = Math.min(8 * this.#budget, this.#maxBudget);
+  }
+
+  /** Takes the warnings that running the picture's source has given. */
+  warn(revision: string, diagnostics: api.Diagnostic[]): void {
+    const old = this.#hazards.revision === revision ? this.#hazards.diagnostics : [];
+    this.#hazards = { revision, diagnostics };
+    if (this.#reported && !isSame(old, diagnostics)) this.#show(this.#reported.text, this.#reported.report);
   }
 
   /** The text may have changed. */
@@ -349,12 +358,13 @@ export class Host {
     if (this.#isClosed || !isSame(text, this.#project.text)) return false;
     this.language = report.language;
     this.lacksInput = report.diagnostics.some(({ code, severity }) => code === "INPUT" && severity === "error");
-    this.#project.follow(report);
+    this.#reported = { text, report };
+    const hazards = this.#hazards.revision === report.revision ? this.#hazards.diagnostics : [];
+    const diagnostics = [...report.diagnostics, ...hazards];
+    this.#project.follow({ ...report, diagnostics });
     showMeters(report);
     const notes = this.#project.main.info.export?.notes.map(asWarning) ?? [];
-    showDiagnostics({ diagnostics: [...report.diagnostics, ...notes] }, (diagnostic) =>
-      this.#listener.reveal(diagnostic),
-    );
+    showDiagnostics({ diagnostics: [...diagnostics, ...notes] }, this.#listener);
     return true;
   }
 

@@ -11,12 +11,12 @@ import { ExportMenu } from "./export.ts";
 import { Gallery } from "./gallery.ts";
 import { Host } from "./host.ts";
 import { acceptExports } from "./incoming.ts";
+import { Inspector } from "./inspector/inspector.ts";
 import { Kept, onSettingsKept } from "./kept.ts";
 import { remember, startLooks } from "./looks.ts";
 import { attempt, dismiss } from "./notices.ts";
 import { flushOutboxes, resumeOutboxes } from "./outbox.ts";
 import { Playback } from "./playback.ts";
-import { startProbe } from "./probe.ts";
 import { followChannels } from "./programme.ts";
 import { Project } from "./project.ts";
 import { reset } from "./reset.ts";
@@ -49,6 +49,7 @@ const editor = new Editor(part("editor", HTMLElement), (id) => {
   present?.project.file(id)?.edited();
   present?.host.edited(autoRun.checked);
   showTitle();
+  inspector.update();
 });
 const controls = new Controls(view);
 const texts = new Texts((name, text) => present?.host.setText(name, text));
@@ -62,6 +63,11 @@ const exportSize = new ExportSize();
 const takeaway = new Takeaway(view, channels, exportSize, subject, () => controls.update());
 const seams = new Seams(view, exportSize, takeaway, () => controls.update());
 const exportMenu = new ExportMenu(takeaway, exportSize, playback);
+const inspector = new Inspector(view, editor, takeaway, {
+  subject,
+  project: () => present?.project,
+  warned: (revision, hazards) => present?.host.warn(revision, hazards),
+});
 const playChannels = followChannels(channels, playback, takeaway, () => {
   part("hearing", HTMLElement).hidden = !playback.hasSound;
   controls.update();
@@ -120,6 +126,12 @@ function showTab(): void {
   showTitle();
   showChangeset();
   channels.showTab(fileNameOf(shown?.info.id ?? ""), shown?.isOfExport ? passTitle : (name) => name);
+  inspector.update();
+}
+
+/** Selects the place of a diagnostic, in its tab. */
+async function reveal(project: Project, { tab, span }: api.Diagnostic): Promise<void> {
+  if (tab && span && (await project.reveal(tab))) editor.select(span);
 }
 
 function clearStage(): void {
@@ -197,14 +209,16 @@ async function open(id: string, arrival: Arrival = "chosen"): Promise<void> {
       texts.update(host.texts);
       channels.intake = host.intake ?? channels.intake;
       channels.update();
+      inspector.update();
     },
-    reveal({ tab, span }) {
-      if (!tab || !span || !project.file(tab)) return;
-      project.show(tab);
-      editor.select(span);
+    reveal: (diagnostic) => attempt(() => reveal(project, diagnostic)),
+    async inspect(diagnostic) {
+      await attempt(() => reveal(project, diagnostic));
+      if (diagnostic.spot && present?.project === project) inspector.inspect(diagnostic.spot);
     },
   });
   present = { project, kept, host };
+  inspector.clear();
   history.replaceState(null, "", `#${new URLSearchParams({ open: info.id })}`);
   gallery.mark(cardOf(info.id));
   showPicker(info);
@@ -245,6 +259,16 @@ async function resetExample(): Promise<void> {
   if (opened) await reset(opened.project, opened.host, () => present === opened);
 }
 
+function takeShortcut(event: KeyboardEvent): void {
+  // With a layout in another script, a shortcut goes by the key's place.
+  const name = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
+  const key = (event.ctrlKey || event.metaKey) && !event.altKey ? name.toLowerCase() : "";
+  if (key === "enter") void present?.host.run();
+  else if (key === "s") void attempt(() => save(event.shiftKey));
+  else return;
+  event.preventDefault();
+}
+
 async function start(): Promise<void> {
   const library = await api.library();
   gallery.list(library);
@@ -271,7 +295,6 @@ startLooks(
 // This comes after the aspect ratio has given its own size.
 exportSize.remember();
 onSettingsKept((id) => gallery.refreshSoon(cardOf(id)));
-startProbe(view, () => present?.host.accepted ?? null);
 acceptExports(openNew);
 onServer("back", () => present?.host.edited(false));
 view.addEventListener("choice", ({ detail }) => present?.kept.setValue(detail.name, detail.chosen));
@@ -288,13 +311,6 @@ part("save", HTMLElement).onclick = () => attempt(() => save(false));
 part("save-as", HTMLElement).onclick = () => attempt(() => save(true));
 part("open-export", HTMLElement).onclick = () => attempt(() => exportMenu.open());
 document.addEventListener("visibilitychange", () => present?.project.reconnect());
-addEventListener("keydown", (event) => {
-  // With a layout in another script, a shortcut goes by the key's place.
-  const name = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
-  const key = (event.ctrlKey || event.metaKey) && !event.altKey ? name.toLowerCase() : "";
-  if (key === "enter") void present?.host.run();
-  else if (key === "s") void attempt(() => save(event.shiftKey));
-  else return;
-  event.preventDefault();
-});
+// It comes first, since the marker on the picture keeps its keys to itself.
+addEventListener("keydown", takeShortcut, true);
 void attempt(start);

@@ -19,7 +19,7 @@ export class Project {
   readonly #editor: Editor;
   readonly #listener: ProjectListener;
   readonly #watcher = new Watcher((id) => this.#changed(id));
-  #diagnostics: api.Diagnostic[] = [];
+  #report: api.Report | null = null;
   /** The ids of the tabs that are on their way. */
   readonly #opening = new Set<string>();
   #isClosed = false;
@@ -102,10 +102,27 @@ export class Project {
     this.#listener.shown();
   }
 
+  /** Shows a text, and gives it a tab if it has none, as an include of a lone pass has not. Says whether it is shown. */
+  async reveal(id: string): Promise<boolean> {
+    const info = this.file(id) ? null : await api.open(id);
+    if (this.#isClosed) return false;
+    if (info && !this.file(id)) {
+      const file = new OpenFile(info, this.#editor, this.#listener);
+      this.#files.splice(-1, 0, file);
+      this.#watcher.add([id]);
+      // Its draft is part of the shader.
+      if (file.isEdited) this.#listener.reloaded();
+      else if (this.#report) this.#editor.annotate(id, this.#report);
+    }
+    this.show(id);
+    return true;
+  }
+
   showTabs(): void {
     const tabs = this.#files.map((file) => {
       const { id } = file.info;
-      const severities = this.#diagnostics.flatMap(({ tab, severity }) => (tab === id ? [severity] : []));
+      const diagnostics = this.#report?.diagnostics ?? [];
+      const severities = diagnostics.flatMap(({ tab, severity }) => (tab === id ? [severity] : []));
       return {
         id,
         title: file.isOfExport ? passTitle(fileNameOf(id)) : fileNameOf(id),
@@ -119,7 +136,7 @@ export class Project {
 
   /** Takes a report of the present text: it marks the diagnostics, and brings the tabs into line. */
   follow(report: api.Report): void {
-    this.#diagnostics = report.diagnostics;
+    this.#report = report;
     // A refusal names only some of the tabs.
     if (!report.diagnostics.some(({ severity }) => severity === "error")) this.#keepOnly(report.tabs);
     for (const file of this.#files) this.#editor.annotate(file.info.id, report);

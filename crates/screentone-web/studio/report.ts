@@ -1,7 +1,7 @@
 // The panel under the editor: the status, the meters and the diagnostics.
 
 import type { Diagnostic, Report } from "./api.ts";
-import { make, part, prose } from "./dom.ts";
+import { button, make, part, prose } from "./dom.ts";
 import { describe } from "./editor/editor.ts";
 
 export type Outcome = "accepted" | "edited" | "refused" | "working";
@@ -12,10 +12,14 @@ export function showStatus(outcome: Outcome, message: string, ...actions: HTMLEl
   status.replaceChildren(make("span", {}, ...prose(message)), ...actions);
 }
 
-export function showDiagnostics(
-  { diagnostics }: Pick<Report, "diagnostics">,
-  select: (diagnostic: Diagnostic) => void,
-): void {
+export interface DiagnosticsListener {
+  /** The user asks to see where a diagnostic is. */
+  reveal(diagnostic: Diagnostic): void;
+  /** The user asks to see the pixel that it is of. */
+  inspect(diagnostic: Diagnostic): void;
+}
+
+export function showDiagnostics({ diagnostics }: Pick<Report, "diagnostics">, listener: DiagnosticsListener): void {
   const items = diagnostics.map((diagnostic) => {
     const { severity, code, place, span } = diagnostic;
     const heading = make(
@@ -24,9 +28,14 @@ export function showDiagnostics(
       make("strong", {}, severity === "error" ? code : "warning"),
       ` ${place}`,
     );
-    const item = span ? make("button", { type: "button", onclick: () => select(diagnostic) }) : make("div");
+    const item = span ? make("button", { type: "button", onclick: () => listener.reveal(diagnostic) }) : make("div");
     item.append(heading, describe(diagnostic));
-    return make("li", { className: severity }, item);
+    const jump = () =>
+      Object.assign(
+        button("Inspect that pixel", () => listener.inspect(diagnostic)),
+        { className: "jump" },
+      );
+    return make("li", { className: severity }, item, ...(diagnostic.spot ? [jump()] : []));
   });
   part("problems", HTMLElement).replaceChildren(...items);
 }

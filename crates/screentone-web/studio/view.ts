@@ -217,6 +217,10 @@ export class StudioView extends ScreentoneView {
   }
 
   /** How many copies of the picture stand along each side. */
+  get tiles(): number {
+    return this.#tiles;
+  }
+
   set tiles(count: number) {
     this.#tiles = count;
     this.maxPixelRatio = count > 1 ? devicePixelRatio / count : Infinity;
@@ -238,6 +242,14 @@ export class StudioView extends ScreentoneView {
 
   override uvOf(event: PointerEvent): number[] {
     return super.uvOf(event).map((share) => (share * this.#tiles) % 1);
+  }
+
+  /** Where a point of the middle copy is, as shares of the box from its top left. It undoes `uvOf`. */
+  placeOf([u, v]: [number, number]): [number, number] {
+    const [width, height] = this.pictureSize;
+    const stretch = width / height / (this.clientWidth / this.clientHeight) || 1;
+    const along = (share: number, zoom: number) => 0.5 + ((share - 0.5) * Math.max(zoom, 1)) / this.#tiles;
+    return [along(u, stretch), along(1 - v, 1 / stretch)];
   }
 
   /** The size of one copy of the picture, as last drawn. */

@@ -1,6 +1,7 @@
 //! The routes. `studio/api.ts` in the web crate calls them, with types that `typescript.rs` generates from ours.
 
 pub mod drawing;
+pub mod inspecting;
 pub mod keeping;
 pub mod playing;
 
@@ -59,7 +60,7 @@ pub fn router(folder: Folder, start: Id, access: Access) -> Router {
         let serve = async || ([(CONTENT_TYPE, asset.media_type)], asset.text);
         router = router.route(&format!("{}{}", access.home, asset.route), get(serve));
     }
-    let api = keeping::routes().merge(drawing::routes()).merge(playing::routes());
+    let api = keeping::routes().merge(drawing::routes()).merge(inspecting::routes()).merge(playing::routes());
     router
         .nest(&format!("{}/api", access.home), api)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))

@@ -6,5 +6,6 @@ mod compiling;
 mod exporting;
 mod footage;
 mod hosts;
+mod inspecting;
 mod saving;
 mod stored;

@@ -20,6 +20,7 @@ import {
   type Extension,
   StateEffect,
   StateField,
+  type Text,
   Transaction,
   type TransactionSpec,
 } from "@codemirror/state";
@@ -29,6 +30,7 @@ import type { Language } from "../../player/bundle.ts";
 import type { Diagnostic, Draft, Report, Span } from "../api.ts";
 import { make, prose } from "../dom.ts";
 import { LANGUAGES } from "./languages.ts";
+import { type Marginalia, marginalia, setMarginalia } from "./marginalia.ts";
 
 const HIGHLIGHTER = tagHighlighter([
   { tag: tags.comment, class: "tok-comment" },
@@ -84,6 +86,7 @@ export function describe({ message, hints }: Diagnostic): HTMLElement {
 }
 
 export class Editor {
+  onCursor = () => {};
   readonly #view: EditorView;
   readonly #language = new Compartment();
   readonly #changeset = new Compartment();
@@ -101,6 +104,7 @@ export class Editor {
     let isEngaged = false;
     this.#extensions = [
       lineNumbers(),
+      marginalia,
       lintGutter(),
       history(),
       drawSelection(),
@@ -128,6 +132,7 @@ export class Editor {
       EditorView.updateListener.of((update) => {
         isEngaged = update.view.hasFocus && (isEngaged || update.docChanged || update.selectionSet);
         if (update.docChanged) onEdit(this.#id);
+        if (update.selectionSet) this.onCursor();
       }),
     ];
     this.#view = new EditorView({ parent, extensions: EditorView.editable.of(false) });
@@ -231,6 +236,39 @@ export class Editor {
       const change = this.#language.get(state) === language ? [] : [this.#language.reconfigure(language)];
       return [setDiagnostics(state, marks), { effects: [setRanges.of(report.ranges), ...change] }];
     });
+  }
+
+  /** The text that is shown. It is the same object until that changes. */
+  get doc(): Text {
+    return this.#view.state.doc;
+  }
+
+  get cursorLine(): number {
+    return this.doc.lineAt(this.#view.state.selection.main.head).number;
+  }
+
+  /** They must be of the text that is shown. */
+  showMarginalia(given: Marginalia): void {
+    this.#view.dispatch({ effects: setMarginalia.of(given) });
+  }
+
+  /** Scrolls to the first of these lines, unless one of them is in sight. */
+  bringIntoSight(lines: number[]): void {
+    const view = this.#view;
+    const { scrollTop, clientHeight } = view.scrollDOM;
+    const starts = lines.filter((line) => line <= this.doc.lines).map((line) => this.doc.line(line).from);
+    const isInSight = (start: number) => {
+      const { top, bottom } = view.lineBlockAt(start);
+      return top >= scrollTop && bottom <= scrollTop + clientHeight;
+    };
+    if (starts.length === 0 || starts.some(isInSight)) return;
+    // The page itself must not scroll, since on a phone that would take the picture from under the finger.
+    view.scrollDOM.scrollTop = view.lineBlockAt(Math.min(...starts)).top;
+  }
+
+  goToLine(number: number): void {
+    const { to } = this.doc.line(Math.min(number, this.doc.lines));
+    this.select({ from: to, to });
   }
 
   select({ from, to }: Span): void {
