@@ -17,6 +17,7 @@ mod probe;
 mod profile;
 mod render;
 mod studio;
+mod test;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,9 @@ use crate::report::Error;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// Fail if there is any warning
+    #[arg(long, global = true)]
+    pub deny_warnings: bool,
 }
 
 #[derive(Subcommand)]
@@ -51,6 +55,8 @@ pub enum Command {
     Import(import::Import),
     /// Compare two shaders, or a shader and a PNG; exit with 0 if the pictures are the same, 1 if not, 2 on trouble
     Diff(diff::Diff),
+    /// Compare a folder's shaders with their stored pictures, and run GLSL functions named test_…
+    Test(test::Test),
     /// Build a page or a site with live shaders from Markdown or Org
     Page(page::Page),
     /// Do the same for a whole book, as an mdBook preprocessor
@@ -88,6 +94,7 @@ impl Command {
             Self::Profile(args) => profile::run(args),
             Self::Render(args) => render::run(args),
             Self::Studio(args) => studio::run(args),
+            Self::Test(args) => test::run(args),
             Self::Completions(args) => completions::run(args, Cli::command()),
             Self::Notices => notices::run(),
             // As with diff(1), its exit status also says whether the two sides differ.
