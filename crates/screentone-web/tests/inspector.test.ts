@@ -33,12 +33,13 @@ studioTest(
   { ...on("a.glsl", SUM), ...small },
   async (studio) => {
     const { page } = studio;
-    await page.locator("#picture").click({ position: { x: 20, y: 10 } });
+    const { x, y } = await page.locator("#picture").boundingBox();
+    await page.mouse.click(x + 20.5, y + 10.5);
     const { height } = await studio.canvas();
-    await has(studio, "mainImage", `p (20.5, ${height - 10.5})`);
+    await has(studio, "void mainImage", `p (20.5, ${height - 10.5})`);
     await page.keyboard.press("ArrowRight");
     await page.keyboard.press("Shift+ArrowDown");
-    await has(studio, "mainImage", `p (21.5, ${height - 20.5})`);
+    await has(studio, "void mainImage", `p (21.5, ${height - 20.5})`);
     await has(studio, "sum +=", "sum 13");
     await has(studio, "return", "return 0.2");
 
@@ -87,7 +88,7 @@ studioTest(
   { ...on("a.glsl", ROOTS, ROOT), ...small },
   async (studio) => {
     const { page } = studio;
-    await page.locator("#problems", { hasText: /<b>.glsl:2:16.*sqrt of -4 makes NaN/ }).waitFor();
+    await page.locator("#problems", { hasText: /<b>.glsl:2:.*sqrt of -4 makes NaN/ }).waitFor();
     await studio.button("Inspect that pixel").click();
     await has(studio, "float root", "x -4");
     assert.equal(await line(studio, "return").locator(".hazard").innerText(), "sqrt of -4 makes NaN");

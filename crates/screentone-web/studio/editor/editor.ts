@@ -188,7 +188,10 @@ export class Editor {
     this.#scrolls.set(this.#id, this.#view.scrollSnapshot());
     this.#id = id;
     this.#view.setState(state);
-    this.#view.dispatch({ effects: this.#scrolls.get(id) ?? EditorView.scrollIntoView(0) });
+    const scroll = this.#scrolls.get(id);
+    // To scroll the first line into view would move the page too, and on a phone take the picture out of sight.
+    if (scroll) this.#view.dispatch({ effects: scroll });
+    else this.#view.scrollDOM.scrollTop = 0;
   }
 
   /** Lets a text go on as another document. */

@@ -158,7 +158,8 @@ export class Listing implements PanelActions {
     const loop = focus?.pathTo(line?.scope).findLast((scope) => scope.kind === "loop");
     if (!focus || !loop) return;
     const turns = focus.turnsOf(loop);
-    const next = turns[turns.findIndex((turn) => turn === focus.turnOf(loop)) + step];
+    const present = focus.turnOf(loop);
+    const next = present && turns[turns.indexOf(present) + step];
     if (next) this.chooseTurn(focus.keyOf(loop), next.turn);
   }
 }
