@@ -134,7 +134,8 @@ export class Findings {
     this.#questions = new Questions(urgentFirst, () => listener.changed());
     view.addEventListener("frame", ({ detail }) => {
       this.#isSettled = detail.isFinal;
-      this.update();
+      // A shader that is only being watched pays nothing for the inspector.
+      if (!view.isPlaying || this.spot || this.wantsHeatMap) this.update();
     });
     view.addEventListener("playstate", () => {
       this.#isSettled = false;
