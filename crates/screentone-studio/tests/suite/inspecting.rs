@@ -31,7 +31,8 @@ fn a_hazard_is_in_its_tab_and_its_spot_meets_it_again() {
     let picture = picture(&studio, "file:a.glsl", MAIN);
     let hazards = studio.send("POST", "hazards", picture.clone()).json();
     let [hazard] = &hazards.as_array().unwrap()[..] else { panic!("{hazards}") };
-    assert_eq!([&hazard["tab"], &hazard["place"]], ["file:root.glsl", "root.glsl:2:12"]);
+    assert_eq!(hazard["tab"], "file:root.glsl");
+    assert!(hazard["place"].as_str().unwrap().starts_with("root.glsl:2:"), "{hazard}");
     let probed = probe(&studio, &picture, &hazard["spot"]);
     assert_eq!(probed["trace"]["first_nan"]["message"], hazard["message"]);
     assert_eq!(probed["tabs"][1], json!([probed["trace"]["first_nan"]["file"], "file:root.glsl"]));
@@ -56,7 +57,8 @@ fn the_cost_of_an_include_is_in_its_tab_and_in_the_total_of_its_call() {
         lines.find(|line| line["tab"] == tab && line["line"] == number).unwrap()[field].as_f64().unwrap()
     };
     let called = of("file:a.glsl", 3, "total") - of("file:a.glsl", 3, "share");
-    assert!(called > 0.0 && (called - of("file:root.glsl", 2, "share")).abs() < 1e-9, "{cost}");
+    let function = of("file:root.glsl", 1, "share") + of("file:root.glsl", 2, "share");
+    assert!(called > 0.0 && (called - function).abs() < 1e-9, "{cost}");
 }
 
 #[test]

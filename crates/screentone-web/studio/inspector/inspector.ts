@@ -197,7 +197,8 @@ export class Inspector {
     if (!findings.wantsHeatMap) return null;
     let caption = cost ? `The cost cannot be counted: ${cost.failure}` : `Counting the cost…${pause}`;
     if (cost?.answer) {
-      const [mean, peak] = [cost.answer.mean, cost.answer.peak].map((work) => Math.round(work).toLocaleString("en"));
+      const figures = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+      const [mean, peak] = [cost.answer.mean, cost.answer.peak].map(figures.format);
       caption = `This is the cost. A pixel takes the work of ${mean} additions on average, and the palest ${peak}.${pause}`;
     }
     return { image: cost?.answer?.image ?? null, caption, isStale: findings.isStale("cost") };
