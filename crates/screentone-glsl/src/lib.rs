@@ -30,6 +30,7 @@ pub use conventions::{Conventions, Reading, Varying};
 pub use diagnostic::{Diagnostic, File, Place};
 pub use directive::hash::{WIRABLE, Wire, is_hash_line};
 pub use directive::{FontName, Text, TextAlign, TextKind, TextOptions, TextValign, directed_uniforms};
+pub use front::Extent;
 pub use paths::{NamedSources, named_paths, named_sources};
 pub use worker::Worker;
 
@@ -84,8 +85,8 @@ pub struct Shader {
     /// Where each of the program's [`Location`](screentone_ir::Location)s is. Each place is one token. That of a
     /// loop is its `for` or its `while`, and that of an operation may be its last operand.
     pub places: Vec<Place>,
-    /// For each location, the numbers of the tokens from its own to the last that can see what is declared there.
-    pub scopes: Vec<std::ops::RangeInclusive<u32>>,
+    /// What surrounds each location.
+    pub extents: Vec<Extent>,
     /// One for each of the program's uniforms.
     pub uniforms: Vec<Uniform>,
     /// One for each of the program's samplers.

@@ -54,8 +54,8 @@ pub fn link(
     let mut places = Vec::new();
     let fragment_stage = stage(&module, rank, &mut places);
     let vertex_stage = vertex.as_ref().map(|vertex| stage(vertex, rank, &mut places));
-    let scopes =
-        [&module].into_iter().chain(&vertex).flat_map(|module| module.locations.scopes()).cloned().collect();
+    let extents =
+        [&module].into_iter().chain(&vertex).flat_map(|module| module.locations.extents()).cloned().collect();
     let mut translated =
         spirv::translate(&fragment_stage, vertex_stage.as_ref(), &conventions).map_err(refuse)?;
     for sampler in &mut translated.samplers {
@@ -113,7 +113,7 @@ pub fn link(
     Ok(Shader {
         program,
         places,
-        scopes,
+        extents,
         uniforms,
         samplers: translated.samplers,
         texts,

@@ -14,8 +14,10 @@ pub struct Whereabouts<'a> {
     pub file: &'a str,
     /// The text of that file.
     pub text: &'a Arc<str>,
-    /// Its lines, from 1. Only a material's declaration has more than one.
-    pub lines: RangeInclusive<usize>,
+    /// Its line, from 1.
+    pub line: usize,
+    /// The lines of the statement that it is in. A material's expression has only its own.
+    pub statement: RangeInclusive<usize>,
     /// In GLSL, how its token is spelt.
     pub token: &'a str,
 }
@@ -29,7 +31,13 @@ impl Project {
                 let Span { start, end } = *material.spans().get(location.index())?;
                 let [first, last] =
                     [start, end].map(|at| self.in_main_source(Span { start: at, end: at }).line());
-                Some(Whereabouts { file: &self.name, text: &self.source, lines: first..=last, token: "" })
+                Some(Whereabouts {
+                    file: &self.name,
+                    text: &self.source,
+                    line: first,
+                    statement: first..=last,
+                    token: "",
+                })
             }
             #[cfg(feature = "glsl")]
             Origin::Glsl(units) => units.get(pass)?.whereabouts(location),

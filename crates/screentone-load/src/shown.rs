@@ -41,7 +41,7 @@ impl Line for SourceLine<'_> {
 impl SourceLine<'_> {
     fn reaches(&self, location: Location) -> bool {
         let found = self.project.whereabouts(self.pass, location);
-        found.is_some_and(|found| found.file == self.file && found.lines.contains(&self.line))
+        found.is_some_and(|found| found.file == self.file && found.statement.contains(&self.line))
     }
 }
 
@@ -53,6 +53,7 @@ impl Project {
         among: impl Iterator<Item = &'a str>,
     ) -> Result<&'a str, Error> {
         let known: BTreeSet<&str> = among.collect();
+        let name = if known.contains(name) { name } else { name.trim_start_matches("./") };
         let ends_so =
             |known: &&&str| known.strip_suffix(name).is_some_and(|rest| rest.ends_with(['/', '\\', '#']));
         let mut alike = known.iter().filter(ends_so);
@@ -83,7 +84,7 @@ impl Project {
         let programs: Vec<&Valid> = self.pipeline.passes().map(|pass| &*pass.program).collect();
         for (pass, program) in programs.into_iter().enumerate().rev() {
             let mut line = SourceLine { project: self, pass, file, line, declarations: Vec::new() };
-            let count = self.material().map_or(0, |material| material.spans().len() as u32);
+            let count = self.material().map_or(0, |material| material.declarations());
             line.declarations = (0..count).map(Location).filter(|&location| line.reaches(location)).collect();
             match program.showing(name, &line) {
                 Ok(program) => return Ok(self.with_picture(pass, Arc::new(program))),
@@ -147,7 +148,7 @@ fn explain(refusal: &NotShown, name: &str, place: &str) -> Error {
         }
         NotShown::NoSuchPart(parts) => {
             format!(
-                "`{name}` is no number or vector; these are: {}",
+                "there is no number or vector `{name}` to show; the variable has {}",
                 listed(parts.iter().map(String::as_str))
             )
         }

@@ -1,4 +1,4 @@
-//! Which declaration each node of the canonical tree comes from, so that a pixel can be explained by its lines.
+//! Which part of the source each node of the canonical tree comes from, so that a pixel can be explained by its lines.
 
 use screentone_ir::{Location, Span};
 
@@ -15,11 +15,15 @@ pub struct Milestone {
     pub value: Option<NodeId>,
 }
 
-/// A location of a material's program is the number of a declaration.
+/// Where an expression is, and how many nodes there were when the parser finished it.
+pub type Mark = (u32, usize);
+
+/// The locations of a material's program are its declarations, and then its expressions.
 #[derive(Debug, Default)]
 pub struct Provenance {
     spans: Vec<Span>,
-    /// The declaration that made each node.
+    declarations: u32,
+    /// The expression, or else the declaration, that made each node.
     pub makers: Vec<Location>,
     /// The lets that the colour is made from, in order.
     pub lets: Vec<Let>,
@@ -38,15 +42,21 @@ impl Provenance {
     pub fn new(
         declarations: &[Declaration],
         milestones: &[Milestone],
+        marks: &[Mark],
         tree: &Tree,
         copies: &[Option<NodeId>],
     ) -> Self {
         let mut makers = vec![Location(0); copies.iter().flatten().count()];
         for (node, copy) in copies.iter().enumerate() {
-            if let Some(copy) = copy {
-                makers[copy.0] =
-                    Location(milestones.partition_point(|milestone| milestone.nodes <= node) as u32);
-            }
+            let Some(copy) = copy else { continue };
+            let declaration = milestones.partition_point(|milestone| milestone.nodes <= node);
+            let expression = marks.partition_point(|&(_, nodes)| nodes <= node);
+            let is_within = marks
+                .get(expression)
+                .zip(declarations.get(declaration))
+                .is_some_and(|(&(at, _), whole)| at < whole.span.end);
+            makers[copy.0] =
+                Location(if is_within { declarations.len() + expression } else { declaration } as u32);
         }
         let describe = |((declaration, milestone), number): ((&Declaration, &Milestone), u32)| {
             let Declared::Let { name, ty, .. } = &declaration.declared else { return None };
@@ -64,20 +74,27 @@ impl Provenance {
             let scalars = (0..channels).map(scalar).collect::<Option<_>>()?;
             Some(Let { name: name.clone(), location: Location(number), scalars })
         };
+        let starts = marks.iter().map(|&(at, _)| Span { start: at, end: at });
         Self {
-            spans: declarations.iter().map(|declaration| declaration.span).collect(),
+            spans: declarations.iter().map(|declaration| declaration.span).chain(starts).collect(),
+            declarations: declarations.len() as u32,
             makers,
             lets: declarations.iter().zip(milestones).zip(0..).filter_map(describe).collect(),
         }
     }
 
     pub fn fragment(&self) -> Location {
-        Location(self.spans.len() as u32 - 1)
+        Location(self.declarations - 1)
     }
 }
 
 impl Material {
-    /// The span of the declaration that each location of its [program](Self::program) stands for.
+    /// How many of its [spans](Self::spans), from the first, are declarations.
+    pub fn declarations(&self) -> u32 {
+        self.0.provenance.declarations
+    }
+
+    /// The declaration, or the start of the expression, that each location of its [program](Self::program) stands for.
     pub fn spans(&self) -> &[Span] {
         &self.0.provenance.spans
     }

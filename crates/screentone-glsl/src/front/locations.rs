@@ -30,8 +30,17 @@ pub struct Locations {
     /// come earlier on the line.
     tokens: Vec<[usize; 4]>,
     spellings: Vec<String>,
-    /// For each location, the tokens from its own to the last of the scope that it is in.
-    scopes: Vec<RangeInclusive<u32>>,
+    /// One for each location.
+    extents: Vec<Extent>,
+}
+
+/// What surrounds a token.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Extent {
+    /// The numbers of the tokens from its own to the last that can see what is declared there.
+    pub scope: RangeInclusive<u32>,
+    /// The lines of its statement. The head of an `if` or of a loop counts as a statement of its own.
+    pub statement: RangeInclusive<usize>,
 }
 
 impl Locations {
@@ -40,9 +49,9 @@ impl Locations {
         self.instructions.iter().map(|number| number.checked_sub(1).map(Location)).collect()
     }
 
-    /// For each location, the tokens that can see what is declared there.
-    pub fn scopes(&self) -> &[RangeInclusive<u32>] {
-        &self.scopes
+    /// What surrounds each location.
+    pub fn extents(&self) -> &[Extent] {
+        &self.extents
     }
 
     /// Where each location is.
@@ -96,6 +105,24 @@ pub fn extract(words: Vec<u32>, tokens: &Tokens) -> (Vec<u32>, Locations) {
         kept.extend_from_slice(instruction);
     }
     (kept, numbering.locations)
+}
+
+/// For each token, the lines of its statement.
+fn statement_lines(tokens: &Tokens) -> Vec<RangeInclusive<usize>> {
+    let origin = |at: usize| tokens.list.get(at).and_then(|token| token.origin);
+    let file = |at: usize| origin(at).map(|(file, _)| file);
+    let line = |at: usize| origin(at).map_or(0, |(_, line)| line);
+    let mut lines = Vec::with_capacity(tokens.len());
+    for at in 0..tokens.len() {
+        let ends_statement = match tokens.text(at) {
+            ")" => matches!(tokens.before(tokens.partner(at), 1), "if" | "for" | "while" | "switch"),
+            word => matches!(word, ";" | "{" | "}" | "else" | "do"),
+        };
+        if ends_statement || file(at) != file(at + 1) || at + 1 == tokens.len() {
+            lines.resize(at + 1, line(lines.len())..=line(at));
+        }
+    }
+    lines
 }
 
 fn open_brackets(tokens: &Tokens) -> Vec<Option<usize>> {
@@ -159,6 +186,7 @@ struct Numbering<'a> {
     /// For each token, how many of the same spelling come earlier on its line.
     earlier_alike: Vec<usize>,
     scope_ends: Vec<usize>,
+    statements: Vec<RangeInclusive<usize>>,
     /// For each token, the innermost `(` that is open there.
     brackets: Vec<Option<usize>>,
     /// For each token, what [`Locations::instructions`] holds for it.
@@ -184,6 +212,7 @@ impl<'a> Numbering<'a> {
             tokens,
             earlier_alike,
             scope_ends: scope_ends(tokens),
+            statements: statement_lines(tokens),
             brackets: open_brackets(tokens),
             numbers,
             spellings: FxHashMap::default(),
@@ -218,14 +247,17 @@ impl<'a> Numbering<'a> {
     fn number(&mut self, at: usize, is_loop: bool) -> Option<u32> {
         let token = self.tokens.list.get(at)?;
         let (file, line) = token.origin?;
-        let Locations { tokens, spellings, scopes, .. } = &mut self.locations;
+        let Locations { tokens, spellings, extents, .. } = &mut self.locations;
         if self.numbers[at] == 0 && (is_loop || tokens.len() < MAX_LOCATIONS) {
             let spelling = *self.spellings.entry(token.text).or_insert_with(|| {
                 spellings.push(token.text.to_owned());
                 spellings.len() - 1
             });
             tokens.push([file, line, spelling, self.earlier_alike[at]]);
-            scopes.push(at as u32..=self.scope_ends[at] as u32);
+            extents.push(Extent {
+                scope: at as u32..=self.scope_ends[at] as u32,
+                statement: self.statements[at].clone(),
+            });
             self.numbers[at] = tokens.len() as u32;
         }
         Some(self.numbers[at])

@@ -28,6 +28,7 @@ use crate::{Anatomy, Diagnostic, Interface, Place};
 use dialect::Dialect;
 use explain::Explainer;
 use glslang::LoggedError;
+pub use locations::Extent;
 use locations::Locations;
 use outline::Declared;
 use preprocess::{Files, Preprocessed};

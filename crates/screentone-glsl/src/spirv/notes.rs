@@ -40,7 +40,9 @@ impl Translation<'_, '_> {
 
     /// Notes a store to a variable, or to the part of it that `path` selects.
     pub fn note_store(&mut self, variable: Id, path: &[Selector], layout: &Layout, scalars: &[Scalar]) {
-        let Some(name) = own_name(self.module.name(variable)) else { return };
+        let written = self.module.name(variable);
+        let is_colour = names::original(written) == names::COLOUR;
+        let Some(name) = own_name(written).or(is_colour.then_some("gl_FragColor")) else { return };
         let mut name = name.to_owned();
         let mut indices = Vec::new();
         for (whole, index) in path {

@@ -22,14 +22,20 @@ impl Unit {
     pub(crate) fn whereabouts(&self, location: Location) -> Option<Whereabouts<'_>> {
         let place = self.place(location)?;
         let file = self.files.get(place.file).filter(|file| !is_host_text(file))?;
-        let line = place.line()?;
-        Some(Whereabouts { file: &file.name, text: &file.text, lines: line..=line, token: place.spelling()? })
+        let statement = self.extents.get(location.index())?.statement.clone();
+        Some(Whereabouts {
+            file: &file.name,
+            text: &file.text,
+            line: place.line()?,
+            statement,
+            token: place.spelling()?,
+        })
     }
 
     /// As [`Line::rank_in_scope`](screentone_ir::Line::rank_in_scope).
     pub(crate) fn rank_in_scope(&self, declared: Location, at: Location) -> Option<u32> {
-        let scope = self.scopes.get(declared.index())?;
-        scope.contains(self.scopes.get(at.index())?.start()).then_some(*scope.start())
+        let scope = &self.extents.get(declared.index())?.scope;
+        scope.contains(self.extents.get(at.index())?.scope.start()).then_some(*scope.start())
     }
 
     /// A warning at a location, or with none at the start of the source.

@@ -40,8 +40,8 @@ pub struct Unit {
     pub given: Vec<String>,
     /// Where each location of its program is.
     places: Vec<Place>,
-    /// For each location, the tokens that can see what is declared there.
-    scopes: Vec<std::ops::RangeInclusive<u32>>,
+    /// What surrounds each.
+    extents: Vec<compiler::Extent>,
 }
 
 /// Loads a plain file, with the passes that it names.

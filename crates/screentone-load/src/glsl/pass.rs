@@ -160,7 +160,7 @@ impl Compiler {
                 anatomy: shader.anatomy,
                 given,
                 places: shader.places,
-                scopes: shader.scopes,
+                extents: shader.extents,
             }),
         })
     }

@@ -31,7 +31,7 @@ use crate::explain::Repair;
 use crate::explain::witness::WitnessSearch;
 use crate::interval::Interval;
 use crate::material::Compiled;
-use crate::provenance::{Milestone, Provenance};
+use crate::provenance::{Mark, Milestone, Provenance};
 use crate::syntax::{Declaration, Expr};
 use crate::tree::{INPUTS, NodeId, Type};
 use crate::{Limits, Material, Profile, Uniform};
@@ -141,6 +141,8 @@ struct Parser<'s> {
     outline: Vec<Declaration>,
     /// One for each of those.
     milestones: Vec<Milestone>,
+    /// One for each finished expression.
+    marks: Vec<Mark>,
 }
 
 /// The range that is proved for an expression or a declared name.
@@ -171,6 +173,7 @@ impl<'s> Parser<'s> {
             written: Vec::new(),
             outline: Vec::new(),
             milestones: Vec::new(),
+            marks: Vec::new(),
         }
     }
 
@@ -277,7 +280,13 @@ pub fn compile_as(source: &str, profile: Profile) -> Result<Compiled> {
         id: id.to_owned(),
         uniforms,
         tree,
-        provenance: Provenance::new(&parser.outline, &parser.milestones, &parser.builder.tree, &copies),
+        provenance: Provenance::new(
+            &parser.outline,
+            &parser.milestones,
+            &parser.marks,
+            &parser.builder.tree,
+            &copies,
+        ),
         charge: parser.builder.charge,
         profile: lexed.profile,
         period: parser.period,

@@ -25,6 +25,11 @@ impl Material {
 impl Parser<'_> {
     /// Replaces the expressions from index `first` on by one that has them as its parts, and gives its height.
     pub(super) fn record(&mut self, form: Form, span: Span, ty: Type, first: usize) -> u32 {
+        let at = if let Form::Operator(_, at) = form { at } else { span.start };
+        // The user cannot see the prelude's text, so what that makes is left to the call.
+        if !self.inside.as_ref().is_some_and(|(function, _)| function.is_prelude) {
+            self.marks.push((at, self.builder.tree.nodes.len()));
+        }
         let parts = self.written.split_off(first);
         let height = 1 + parts.iter().map(|part| part.height).max().unwrap_or(0);
         self.written.push(Expr { span, form, ty, height, parts });

@@ -56,7 +56,7 @@ impl Stage<'_> {
     /// What has no location is placed at the start of the pass.
     pub fn place(&self, location: Option<Location>) -> Place {
         match location.and_then(|location| self.moment.project.whereabouts(self.index, location)) {
-            Some(found) => Place { file: found.file.into(), line: *found.lines.start() },
+            Some(found) => Place { file: found.file.into(), line: found.line },
             None => Place { file: self.name().into(), line: 1 },
         }
     }

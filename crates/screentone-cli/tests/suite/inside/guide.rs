@@ -19,7 +19,7 @@ fn the_guides_commands_print_what_it_says() {
             _ => {
                 for session in text.split("$ screentone ").skip(1) {
                     let (line, printed) = session.split_once('\n').unwrap();
-                    let run = folder.run(line).ok();
+                    let run = folder.run(line).exits(0);
                     let said = format!("{}{}", run.text(), run.stderr);
                     for expected in printed.lines().map(str::trim).filter(|line| !["", "…"].contains(line))
                     {

@@ -86,11 +86,14 @@ fn the_time_that_reached_the_colour_is_the_one_named() {
 fn a_render_names_the_origin_in_its_frame_and_back_through_a_buffer() {
     let film = shader("", "o = vec4(sqrt(.5 - iTime));");
     film.run("render a.glsl --size 2x2 --duration 2 --fps 1 -o f%d.png")
-        .ok()
+        .exits(0)
         .says("in frame 1, and comes from `sqrt` of -0.5 at a.glsl:2");
 
     let folder = feedback("\nif (iFrame == 2 && p.x > 3.) o.r = log(-before);");
-    folder.run("render a.glsl --size 4x4 --time 0.1").ok().says("comes from `log` of -0.125 at sum.glsl:5");
+    folder
+        .run("render a.glsl --size 4x4 --time 0.1")
+        .exits(0)
+        .says("comes from `log` of -0.125 at sum.glsl:5");
     let found = probe(&folder, "a.glsl --size 4x4 --time 0.1 --at 3,2");
     assert!(
         found["first_nan"]["message"].as_str().unwrap().ends_with("in pixel 3,2 of `sum.glsl` in frame 2"),
@@ -102,8 +105,8 @@ fn a_render_names_the_origin_in_its_frame_and_back_through_a_buffer() {
 fn an_export_to_an_engine_says_so_and_warnings_can_be_denied() {
     let folder = shader("", "o = vec4(smoothstep(1., 0., p.x));");
     folder
-        .run("export a.glsl --to godot")
-        .ok()
+        .run("export a.glsl --to three")
+        .exits(0)
         .says("may draw this differently: `smoothstep` with reversed edges");
     folder.run("check a.glsl --deny-warnings").exits(1);
 }

@@ -81,7 +81,7 @@ fn a_long_loop_keeps_its_ends_and_the_turn_of_the_first_nan() {
     assert_eq!(found["omitted"], 2 * (20_000 - 5));
     assert_eq!(found["first_nan"]["line"], 4);
     assert!(values(&found).contains(&"4 sum [null]".to_owned()));
-    let text = folder.run("probe a.glsl --at 0,0").ok();
+    let text = folder.run("probe a.glsl --at 0,0").exits(0);
     assert!(text.text().contains("turns 2 to 7776 are left out, with sum from"), "{}", text.text());
 }
 
@@ -95,7 +95,7 @@ fn nested_and_endless_loops_stay_under_the_cap() {
     assert_eq!(values(&found).last().unwrap(), "4 o [64000.0,64000.0,64000.0,64000.0]");
 
     let endless = shader("", "float x = p.x; while (x > 0.) x += 1.; o = vec4(x);");
-    let run = endless.run("probe a.glsl --at 0,0 --max-steps 500").ok().says("was stopped");
+    let run = endless.run("probe a.glsl --at 0,0 --max-steps 500").exits(0).says("was stopped");
     assert!(run.text().contains("a loop of 500 turns"), "{}", run.text());
 }
 
@@ -126,4 +126,14 @@ fn a_pixel_outside_is_refused_with_those_inside() {
     let folder = shader("", "o = vec4(1);");
     folder.run("probe a.glsl --size 8x4 --at 8,0").exits(1).says("columns 0 to 7 and the rows 0 to 3");
     folder.run("probe a.glsl --at -1,0").exits(2).says("a whole number from 0");
+}
+
+#[test]
+fn the_built_in_colour_is_a_value_too() {
+    let folder =
+        Folder::new().with("a.glsl", "void main() {\n gl_FragColor = vec4(.5);\n gl_FragColor.a = 1.;\n}");
+    assert_eq!(
+        values(&probe(&folder, "a.glsl --at 0,0")),
+        ["2 gl_FragColor [0.5,0.5,0.5,0.5]", "3 gl_FragColor.w [1.0]"]
+    );
 }

@@ -1,5 +1,5 @@
 use super::{feedback, shader};
-use crate::support::decode_png;
+use crate::support::{FADE, Folder, decode_png};
 
 const NOISE: &str = "float wave(float x) { return sin(x * 7.); }";
 const BODY: &str = "float sum = p.x + p.y;
@@ -45,10 +45,20 @@ fn the_heat_map_is_lighter_where_pixels_do_more() {
 
 #[test]
 fn every_pass_counts_and_an_endless_loop_is_blamed() {
-    let profile = feedback(" o = sin(o + p.x * p.y);").run("profile a.glsl --size 8x8 --json").ok().json();
+    let profile = feedback(" for (int i = 0; i < 20; i++) o = sin(o + p.x * p.y);")
+        .run("profile a.glsl --size 8x8 --json")
+        .ok()
+        .json();
     let files: Vec<_> = profile["lines"].as_array().unwrap().iter().map(|line| &line["file"]).collect();
     assert!(files[0] == "sum.glsl" && files.iter().any(|&file| file == "a.glsl"), "{profile}");
 
     let endless = shader("", "float x = p.x;\nwhile (x > 0.) x += 1.;\no = vec4(x);");
     endless.run("profile a.glsl --size 8x8 --max-steps 500").exits(1).says("a.glsl:3");
+}
+
+#[test]
+fn a_materials_work_is_on_the_lines_of_its_expressions() {
+    let source = FADE.replace("fract(uv_u) * gain", "gain *\n fract(\n sin(uv_u * uv_v)\n)");
+    let profile = Folder::new().with("a.tone", source).run("profile a.tone --size 8x8 --json").ok().json();
+    assert_eq!(profile["lines"][0]["line"], 6, "{profile}");
 }

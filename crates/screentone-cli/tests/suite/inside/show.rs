@@ -53,3 +53,12 @@ fn a_variable_of_a_buffer_is_shown_while_its_feedback_goes_on() {
     let shown = feedback("").pixels("a.glsl --size 1x1 --time 0.05 --show before@sum.glsl:3");
     assert_eq!(shown, [48, 48, 48, 255]);
 }
+
+#[test]
+fn any_line_of_a_statement_stands_for_all_of_it() {
+    let folder =
+        shader("", "float a = .2;\na = mix(a,\n p.x * 2.,\n .5\n);\nif (p.x > 0.)\n a = 0.;\no = vec4(a);");
+    for (line, level) in [(2, 51), (3, 153), (4, 153), (5, 153), (6, 153), (7, 153), (8, 0)] {
+        assert_eq!(folder.pixels(&format!("a.glsl --size 1x1 --show a@{line}"))[0], level, "line {line}");
+    }
+}
