@@ -7,7 +7,7 @@
 //! ```
 //!
 //! A kernel keeps nothing of the source's order or names, so this walks the program as it is written. Each operation is
-//! a [`routine`] of the primitives that a kernel would have for it, and so every value has the same bits as it does there.
+//! a routine of the primitives that a kernel would have for it, and so every value has the same bits as it does there.
 
 mod code;
 mod cost;
