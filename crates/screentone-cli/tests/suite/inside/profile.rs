@@ -58,7 +58,7 @@ fn every_pass_counts_and_an_endless_loop_is_blamed() {
 
 #[test]
 fn a_materials_work_is_on_the_lines_of_its_expressions() {
-    let source = FADE.replace("fract(uv_u) * gain", "gain *\n fract(\n sin(uv_u * uv_v)\n)");
+    let source = FADE.replace("fract(uv_u) * gain", "gain *\n fract(\n sin(fract(uv_u) * fract(uv_v))\n)");
     let profile = Folder::new().with("a.tone", source).run("profile a.tone --size 8x8 --json").ok().json();
     assert_eq!(profile["lines"][0]["line"], 6, "{profile}");
 }
