@@ -1,9 +1,7 @@
-use std::path::Path;
-
-use gen_lsp_types::{Position, Uri};
+use gen_lsp_types::Position;
 
 use super::{CARET, Editor, export};
-use crate::{position, uri};
+use crate::position;
 
 #[test]
 fn a_position_past_an_end_means_that_end() {
@@ -17,6 +15,12 @@ fn a_position_past_an_end_means_that_end() {
 #[cfg(unix)]
 #[test]
 fn a_path_is_spelt_as_a_uri_and_back() {
+    use std::path::Path;
+
+    use gen_lsp_types::Uri;
+
+    use crate::uri;
+
     let path = Path::new("/a b/é#1%.glsl");
     assert_eq!(uri::from_path(path).0, "file:///a%20b/%C3%A9%231%25.glsl");
     for start in ["file://", "file://localhost", "file:"] {
