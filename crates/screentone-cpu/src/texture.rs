@@ -1,11 +1,14 @@
 //! A texture, laid out for gathers.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use screentone_ir::{Halving, Shape, Texels, Texture, Wrap};
+use screentone_ir::{Halving, RowReader, Shape, Texels, Texture, Wrap};
 
 use crate::lower::{Header, Image};
 use crate::plane::{BORDER_COLUMNS, BORDER_ROWS, Levels, Packing};
+use crate::rows::filled_rows;
 use crate::share::for_each_band;
 
 /// The texels in one of their own packings, the pairs of each channel, and the stacks.
@@ -25,12 +28,17 @@ struct Part<'a> {
     bytes: &'a mut [u8],
 }
 
-/// All that is made from one band of rows.
-#[derive(Default)]
-struct Band<'a> {
-    parts: Vec<Part<'a>>,
-    /// Its rows of the second mip level, of the third, and so on.
-    halves: Vec<&'a mut [[u8; 4]]>,
+/// The rows of a deferred texture that one band is made from. The first and the last may be in the border.
+struct Strip {
+    rows: Range<i64>,
+    texels: Vec<[u8; 4]>,
+}
+
+impl Strip {
+    /// The texels from the start of a row to the end of the strip.
+    fn onwards(&self, y: i64, width: usize) -> &[[u8; 4]] {
+        &self.texels[(y - self.rows.start) as usize * width..]
+    }
 }
 
 /// A texture in each of the [planes](crate::plane::Plane) that a kernel may read.
@@ -44,6 +52,10 @@ pub struct Upload {
     smaller: OnceLock<Vec<Texture>>,
     /// For the first level and then for the smaller ones, the bytes of each packing.
     planes: [[Plane; PACKINGS]; 2],
+    /// Whether the texture was still to be read when it was bound. Its own memory is then a plane like any other.
+    is_deferred: bool,
+    /// Whether a kernel has needed the texture's own memory.
+    is_read_whole: AtomicBool,
     /// How many uploads in a row have [followed](Self::follow) another, up to this one.
     streak: u32,
 }
@@ -55,6 +67,8 @@ impl Upload {
             image,
             smaller: OnceLock::new(),
             planes: Default::default(),
+            is_deferred: texture.reader().is_some(),
+            is_read_whole: AtomicBool::new(false),
             streak: 0,
         }
     }
@@ -70,14 +84,18 @@ impl Upload {
     /// The bytes of a plane, if it is laid out. It is laid out now if it `is_needed`.
     pub fn plane(&self, levels: Levels, packing: Packing, is_needed: bool) -> Option<&[u8]> {
         if !self.image.has_border(levels, packing) {
-            return Some(bytes(self.texture.texels()));
+            if is_needed {
+                self.is_read_whole.store(true, Ordering::Relaxed);
+            }
+            let is_ready = !self.is_deferred || self.is_read_whole.load(Ordering::Relaxed);
+            return is_ready.then(|| bytes(self.texture.texels()));
         }
         let plane = &self.planes[levels as usize][slot(packing)];
         if is_needed {
             // This thread must not wait for the pool, where it could take up a tile that waits for this very plane.
             plane.get_or_init(|| {
                 let mut bytes = Vec::new();
-                self.parts(levels, packing, &mut bytes).into_iter().for_each(|part| self.lay_out(part));
+                self.parts(levels, packing, &mut bytes).into_iter().for_each(|part| self.lay_out(part, None));
                 (packing, bytes)
             });
         }
@@ -93,10 +111,14 @@ impl Upload {
             return;
         }
         self.streak = before.streak + 1;
-        let [first, smaller] =
+        let [first, smaller]: [Vec<_>; 2] =
             before.planes.map(|planes| planes.into_iter().filter_map(OnceLock::into_inner).collect());
         let mut halves = self.even_levels(before.smaller.into_inner().unwrap_or_default());
-        self.refill(Levels::First, first, &mut halves);
+        self.is_read_whole = before.is_read_whole;
+        if *self.is_read_whole.get_mut() || (halves.is_empty() && !smaller.is_empty()) {
+            self.settle();
+        }
+        self.refill_first(first, &mut halves);
 
         let mut levels = Vec::new();
         for (texels, size) in
@@ -108,7 +130,22 @@ impl Upload {
             levels.extend(rest);
             self.smaller = levels.into();
         }
-        self.refill(Levels::Smaller, smaller, &mut []);
+        self.refill_smaller(smaller);
+    }
+
+    /// Reads all of a deferred texture, on the present rayon pool.
+    fn settle(&self) {
+        let Some(read) = self.texture.reader() else { return };
+        let [width, height, _] = self.texture.size().map(|side| side as usize);
+        let row = |number| {
+            let mut texels = vec![[0; 4]; width];
+            read(number, &mut texels);
+            texels
+        };
+        // Whatever needs the texels will ask for the memory again, if it is not to be had now.
+        if let Ok(texels) = filled_rows(width, height, &row) {
+            self.texture.settle(texels);
+        }
     }
 
     /// The memory of those mip levels that a band can make by itself, each texel being the mean of a square of bytes.
@@ -123,27 +160,32 @@ impl Upload {
         spent.into_iter().take(count as usize).map_while(bytes).collect()
     }
 
-    /// Lays out these planes anew, and fills the mip levels in `halves`.
-    fn refill(&self, levels: Levels, mut planes: Vec<(Packing, Vec<u8>)>, halves: &mut [Vec<[u8; 4]>]) {
+    /// Lays out these planes of the first level anew, and fills the mip levels in `halves`.
+    fn refill_first(&self, mut planes: Vec<(Packing, Vec<u8>)>, halves: &mut [Vec<[u8; 4]>]) {
         let width = self.texture.width() as usize;
-        let mut bands: Vec<Band> = Vec::new();
-        for (packing, bytes) in &mut planes {
-            let parts = self.parts(levels, *packing, bytes);
-            bands.resize_with(parts.len(), Band::default);
-            bands.iter_mut().zip(parts).for_each(|(band, part)| band.parts.push(part));
-        }
-        // The bands of all the smaller levels are put in order of their height in the picture.
-        bands.sort_by_key(|band| band.parts[0].first_row * 1024 / i64::from(band.parts[0].level.height()));
+        let mut parts = self.bands(Levels::First, &mut planes);
+        let mut runs: Vec<Vec<&mut [[u8; 4]]>> = Vec::new();
         for (half, level) in halves.iter_mut().zip(1..) {
-            let runs = half.chunks_mut((BAND_ROWS >> level) * (width >> level));
-            bands.resize_with(bands.len().max(runs.len()), Band::default);
-            bands.iter_mut().zip(runs).for_each(|(band, run)| band.halves.push(run));
+            let rows = half.chunks_mut((BAND_ROWS >> level) * (width >> level));
+            runs.resize_with(rows.len(), Vec::new);
+            runs.iter_mut().zip(rows).for_each(|(band, rows)| band.push(rows));
         }
-        for_each_band(bands.into_iter().enumerate().rev(), |(number, band)| {
-            band.parts.into_iter().for_each(|part| self.lay_out(part));
-            let (texels, _) = bytes(self.texture.texels()).as_chunks();
-            let mut larger = texels.chunks(BAND_ROWS * width).nth(number).unwrap_or_default();
-            for (level, half) in band.halves.into_iter().enumerate() {
+        let count = parts.len().max(runs.len());
+        parts.resize_with(count, Vec::new);
+        runs.resize_with(count, Vec::new);
+        let reader = self.texture.reader();
+        for_each_band(parts.into_iter().zip(runs).enumerate().rev(), |(number, (parts, runs))| {
+            let bottom = number * BAND_ROWS;
+            let strip = reader.map(|read| self.strip(read, bottom as i64));
+            parts.into_iter().for_each(|part| self.lay_out(part, strip.as_ref()));
+            if runs.is_empty() {
+                return;
+            }
+            let mut larger = match &strip {
+                Some(strip) => strip.onwards(bottom as i64, width),
+                None => &bytes(self.texture.texels()).as_chunks().0[bottom * width..],
+            };
+            for (level, half) in runs.into_iter().enumerate() {
                 pulp::Arch::new().dispatch(
                     #[inline(always)]
                     || Halving::mean_squares(larger, width >> level, half),
@@ -151,6 +193,44 @@ impl Upload {
                 larger = half;
             }
         });
+        self.keep(Levels::First, planes);
+    }
+
+    /// Reads the rows of the band that starts at row `bottom`, and the one below it.
+    fn strip(&self, read: &RowReader, bottom: i64) -> Strip {
+        let [width, height, _] = self.texture.size().map(i64::from);
+        let rows = bottom - 1..(bottom + BAND_ROWS as i64).min(height + 1);
+        let mut texels = vec![[0; 4]; ((rows.end - rows.start) * width) as usize];
+        // Pictures lie top row first, and memory is read fastest in its own order.
+        for (row, y) in texels.rchunks_exact_mut(width as usize).zip(rows.clone().rev()) {
+            read((height - 1 - self.wrapped(y, height)) as usize, row);
+        }
+        Strip { rows, texels }
+    }
+
+    /// Lays out these planes of the smaller levels anew.
+    fn refill_smaller(&self, mut planes: Vec<(Packing, Vec<u8>)>) {
+        let mut bands = self.bands(Levels::Smaller, &mut planes);
+        // The bands of all the levels are put in order of their height in the picture.
+        bands.sort_by_key(|parts| parts[0].first_row * 1024 / i64::from(parts[0].level.height()));
+        for_each_band(bands.into_iter().rev(), |parts| {
+            parts.into_iter().for_each(|part| self.lay_out(part, None));
+        });
+        self.keep(Levels::Smaller, planes);
+    }
+
+    /// For each band of rows, its part of each plane.
+    fn bands<'a>(&'a self, levels: Levels, planes: &'a mut [(Packing, Vec<u8>)]) -> Vec<Vec<Part<'a>>> {
+        let mut bands: Vec<Vec<Part>> = Vec::new();
+        for (packing, bytes) in planes {
+            let parts = self.parts(levels, *packing, bytes);
+            bands.resize_with(parts.len(), Vec::new);
+            bands.iter_mut().zip(parts).for_each(|(band, part)| band.push(part));
+        }
+        bands
+    }
+
+    fn keep(&self, levels: Levels, planes: Vec<(Packing, Vec<u8>)>) {
         for (packing, bytes) in planes {
             self.planes[levels as usize][slot(packing)].get_or_init(|| (packing, bytes));
         }
@@ -179,7 +259,8 @@ impl Upload {
         parts
     }
 
-    fn lay_out(&self, Part { level, packing, first_row, bytes }: Part) {
+    /// The texels come from `strip`, if there is one.
+    fn lay_out(&self, Part { level, packing, first_row, bytes }: Part, strip: Option<&Strip>) {
         let [width, height, _] = level.size().map(i64::from);
         let layer_rows = height + i64::from(BORDER_ROWS);
         let row_bytes = (level.width() + BORDER_COLUMNS) as usize * packing.stride();
@@ -193,7 +274,13 @@ impl Upload {
             let mut x = -1;
             while !out.is_empty() {
                 let count = if x == 0 && is_straight { width } else { 1 };
-                let [own, above] = rows.map(|y| self.run(level, [x, y, layer], count as usize));
+                let [own, above] = rows.map(|y| match strip {
+                    Some(strip) => {
+                        let row = strip.onwards(y, width as usize);
+                        row[self.wrapped(x, width) as usize..][..count as usize].as_flattened()
+                    }
+                    None => self.run(level, [x, y, layer], count as usize),
+                });
                 let places =
                     out.split_off_mut(..count as usize * packing.stride()).expect("it is in the row");
                 if count > 1 {
@@ -209,16 +296,20 @@ impl Upload {
         }
     }
 
+    /// The column or the row that is seen at a place which may be in the border.
+    fn wrapped(&self, at: i64, side: i64) -> i64 {
+        match self.image.wrap {
+            Wrap::Repeat if !(0..side).contains(&at) => at.rem_euclid(side),
+            _ => at.clamp(0, side - 1),
+        }
+    }
+
     /// The bytes of some texels along a row. The first may be in the border.
     fn run<'a>(&self, level: &'a Texture, [x, y, layer]: [i64; 3], count: usize) -> &'a [u8] {
         let [width, height, _] = level.size().map(i64::from);
-        let wrapped = |at: i64, side: i64| match self.image.wrap {
-            Wrap::Repeat if !(0..side).contains(&at) => at.rem_euclid(side),
-            _ => at.clamp(0, side - 1),
-        };
         let [x, y, layer] = match self.image.shape {
             Shape::Cube => on_cube(width, [x.min(width), y, layer]),
-            _ => [wrapped(x, width), wrapped(y, height), layer],
+            _ => [self.wrapped(x, width), self.wrapped(y, height), layer],
         };
         let first = ((layer * height + y) * width + x) as usize;
         match level.texels() {

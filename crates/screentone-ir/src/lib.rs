@@ -30,5 +30,5 @@ pub use op::Op;
 pub use pipeline::{Buffer, Channel, Pass, Pipeline, Precision, Source};
 pub use program::*;
 pub use show::{Line, NotShown};
-pub use texture::{Blend, Filter, Halving, Original, Shape, Texels, Texture, Wrap};
+pub use texture::{Blend, Filter, Halving, Original, RowReader, Shape, Texels, Texture, Wrap};
 pub use validate::{Invalid, Valid};

@@ -1,6 +1,7 @@
 //! Images that a program samples.
 
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 /// How the texels, or the mip levels, around a point are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -141,13 +142,34 @@ pub struct Original {
     pub is_inverted: bool,
 }
 
+/// Writes one row of a flat image of bytes, given its number from the top. It gives the same whenever it is asked.
+pub type RowReader = dyn Fn(usize, &mut [[u8; 4]]) + Send + Sync;
+
 /// An image whose size agrees with its texels.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Texture {
     shape: Shape,
     size: [u32; 3],
-    texels: Texels,
+    /// Only a [deferred](Self::deferred) texture is ever without them.
+    texels: OnceLock<Texels>,
+    reader: Option<Arc<RowReader>>,
     originals: Vec<Original>,
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        (self.shape, self.size, self.texels(), &self.originals)
+            == (other.shape, other.size, other.texels(), &other.originals)
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Texture")
+            .field("shape", &self.shape)
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Texture {
@@ -181,7 +203,35 @@ impl Texture {
             && size[1] * size[2] <= Self::MAX_ROWS
             && count <= Self::MAX_SIDE.pow(2) as usize
             && count as u64 == size.iter().map(|&side| u64::from(side)).product();
-        (is_shaped && fits).then_some(Self { shape, size, texels, originals: Vec::new() })
+        (is_shaped && fits).then(|| Self::of(shape, size, texels))
+    }
+
+    fn of(shape: Shape, size: [u32; 3], texels: Texels) -> Self {
+        Self { shape, size, texels: texels.into(), reader: None, originals: Vec::new() }
+    }
+
+    /// A flat texture of bytes whose rows stay where they are until they are needed. A back end that lays them out in
+    /// its own way then need not copy them first.
+    pub fn deferred(width: u32, height: u32, reader: Arc<RowReader>) -> Option<Self> {
+        let fits = [width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side));
+        fits.then(|| Self {
+            shape: Shape::Flat,
+            size: [width, height, 1],
+            texels: OnceLock::new(),
+            reader: Some(reader),
+            originals: Vec::new(),
+        })
+    }
+
+    /// What reads its rows, if it is deferred and has no texels yet.
+    pub fn reader(&self) -> Option<&RowReader> {
+        self.reader.as_deref().filter(|_| self.texels.get().is_none())
+    }
+
+    /// Gives a deferred texture all that its [reader](Self::reader) wrote, from the bottom row up.
+    pub fn settle(&self, texels: Vec<[u8; 4]>) {
+        assert_eq!(texels.len(), (self.width() * self.height()) as usize, "every row was read");
+        self.texels.get_or_init(|| Texels::Rgba8(texels));
     }
 
     /// Remembers the file of each layer, so that a web page need not carry the texels.
@@ -215,14 +265,21 @@ impl Texture {
         self.size
     }
 
-    /// The texels.
+    /// The texels. A deferred texture reads them now, on this thread.
     pub fn texels(&self) -> &Texels {
-        &self.texels
+        self.texels.get_or_init(|| {
+            let read = self.reader.as_ref().expect("a texture without texels is deferred");
+            let width = self.width() as usize;
+            let mut texels = vec![[0; 4]; width * self.height() as usize];
+            texels.rchunks_exact_mut(width).enumerate().for_each(|(number, row)| read(number, row));
+            Texels::Rgba8(texels)
+        })
     }
 
     /// The texels, for their memory to be used again.
     pub fn into_texels(self) -> Texels {
-        self.texels
+        self.texels();
+        self.texels.into_inner().expect("they have just been read")
     }
 
     /// The mip levels after this one, from the largest to that of one texel.
@@ -233,7 +290,7 @@ impl Texture {
     /// The next mip level, unless this is the last.
     pub fn halved(&self) -> Option<Self> {
         let halving = Halving::new(self.shape, self.size)?;
-        let texels = match &self.texels {
+        let texels = match self.texels() {
             Texels::Alpha8(alphas) => {
                 let texels = halving.texels(alphas.as_chunks::<1>().0, |value| (value + 0.5) as u8);
                 Texels::Alpha8(texels.map(|[alpha]| alpha).collect())
@@ -249,7 +306,7 @@ impl Texture {
             }
             Texels::Rgba32(all) => Texels::Rgba32(halving.texels(all, Halving::canonical).collect()),
         };
-        Some(Self { shape: self.shape, size: halving.size(), texels, originals: Vec::new() })
+        Some(Self::of(self.shape, halving.size(), texels))
     }
 }
 

@@ -4,6 +4,7 @@
 mod easel;
 mod error;
 mod film;
+mod loan;
 mod media;
 mod picture;
 mod request;

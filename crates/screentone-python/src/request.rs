@@ -34,7 +34,7 @@ impl FromPyObject<'_, '_> for Given {
     type Error = PyErr;
 
     fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
-        Ok(Self(object.cast::<Media>()?.get().0.clone()))
+        Ok(Self(object.cast::<Media>()?.get().all.clone()))
     }
 }
 

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -72,6 +74,22 @@ def test_a_changed_array_is_seen_and_earlier_frames_stay(copy, photo):
     assert_array_equal(copy.render(inputs=[photo], alpha=True), photo)
     assert_array_equal(first, before)
     assert_array_equal(copy.render(inputs=[kept], alpha=True), before)
+
+
+def test_a_shader_keeps_no_array_after_a_call(copy, photo):
+    for drawer in (copy, copy.stream()):
+        array = photo.copy()
+        watched = weakref.ref(array)
+        drawer.render(inputs=[array])
+        del array
+        assert watched() is None
+
+
+def test_a_film_has_the_array_as_it_was(copy, photo):
+    before = photo.copy()
+    frames = copy.frames(inputs=[photo], duration=0.1, alpha=True)
+    photo += 1
+    assert_array_equal(next(iter(frames)), before)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])

@@ -128,6 +128,28 @@ impl Texture {
         height: u32,
         row: impl Fn(usize) -> R + Sync,
     ) -> Result<Self, Error> {
+        Self::validate_size(width, height)?;
+        let texels = on_pool(spare_pool()?, || filled_rows(width as usize, height as usize, &row));
+        let texels = texels.map_err(|_| {
+            Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} texels"))
+        })?;
+        Ok(Self::new(ir::Texture::new(width, height, T::texels(texels)).expect("it fits its size")))
+    }
+
+    /// Makes a texture of bytes that copies nothing yet. `read` is given the number of a row from the top, and fills in its
+    /// pixels. It is called on any core when a row is needed, and must give the same each time.
+    ///
+    /// That suits frames which are each drawn once, since a renderer lays them out straight from where they are.
+    pub fn deferred(
+        width: u32,
+        height: u32,
+        read: impl Fn(usize, &mut [[u8; 4]]) + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        Self::validate_size(width, height)?;
+        Ok(Self::new(ir::Texture::deferred(width, height, Arc::new(read)).expect("its size is valid")))
+    }
+
+    fn validate_size(width: u32, height: u32) -> Result<(), Error> {
         if width.max(height) > Self::MAX_SIDE {
             return Err(too_large("the texture"));
         }
@@ -137,11 +159,7 @@ impl Texture {
                 format!("a texture of {width}x{height} pixels is empty"),
             ));
         }
-        let texels = on_pool(spare_pool()?, || filled_rows(width as usize, height as usize, &row));
-        let texels = texels.map_err(|_| {
-            Error::new(ErrorKind::Budget, format!("there is not enough memory for {width}x{height} texels"))
-        })?;
-        Ok(Self::new(ir::Texture::new(width, height, T::texels(texels)).expect("it fits its size")))
+        Ok(())
     }
 
     fn from_channels<T: Channel>(width: u32, height: u32, channels: &[T]) -> Result<Self, Error> {

@@ -38,6 +38,7 @@ impl Image {
             let store = match &channel.source {
                 Source::Keyboard => Store::Surface(0),
                 Source::Buffer(index) => Store::Surface(1 + *index as u32),
+                Source::Texture(texture) if texture.reader().is_some() => Store::Rgba8,
                 Source::Texture(texture) => match texture.texels() {
                     Texels::Alpha8(_) => Store::Alpha8,
                     Texels::Rgba8(_) => Store::Rgba8,

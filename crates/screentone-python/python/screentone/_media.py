@@ -63,12 +63,13 @@ class Media:
 Input: TypeAlias = Source | Media
 
 
-def prepare(source: Input, ffmpeg: StrPath, fps: float | None) -> _native.Media:
+def prepare(source: Input, ffmpeg: StrPath, fps: float | None, *, lend: bool = False) -> _native.Media:
+    """With `lend` an array is read in place, for as long as the result is kept."""
     if isinstance(source, Media):
         return source._native
     if isinstance(source, str | os.PathLike):
         return _native.Media.open(source, ffmpeg, fps)
-    return _native.Media.from_array(_array(source))
+    return (_native.Media.lending if lend else _native.Media.from_array)(_array(source))
 
 
 def _array(source: object) -> NDArray[Any]:

@@ -153,15 +153,18 @@ class Request:
         options: DrawOptions,
         ffmpeg: StrPath,
         fps: float | None = None,
+        *,
+        lend: bool = False,
     ) -> None:
+        """With `lend` its arrays are not copied, so all drawing must be over before it is freed."""
         if size is not None and np.shape(size) != (2,):
             raise Error(f"`size` is (width, height), and not {size!r}")
         self.size = None if size is None else (whole("size", size[0]), whole("size", size[1]))
         self.time = time
         self.values = json.dumps({name: _plain(name, value) for name, value in (values or {}).items()})
-        self.inputs: list[_native.Media] = [prepare(source, ffmpeg, fps) for source in _several(inputs)]
+        self.inputs: list[_native.Media] = [prepare(source, ffmpeg, fps, lend=lend) for source in _several(inputs)]
         textures = options.get("textures") or {}
-        self.textures = [(name, prepare(source, ffmpeg, fps)) for name, source in textures.items()]
+        self.textures = [(name, prepare(source, ffmpeg, fps, lend=lend)) for name, source in textures.items()]
         self.scale = options.get("scale", 1.0)
         self.step_rate = options.get("step_rate")
         self.theme = options.get("theme")

@@ -136,7 +136,7 @@ class Shader:
         give such a shader a clip frame by frame, use `stream`.
         """
         refuse_unknown(options, DrawOptions.__annotations__)
-        request = Request(size, time, values, inputs, options, self._loading.ffmpeg)
+        request = Request(size, time, values, inputs, options, self._loading.ffmpeg, lend=True)
         return self._native.render(request, dtype_name(dtype))
 
     def frames(
@@ -253,7 +253,7 @@ class Stream:
     ) -> NDArray[Any]:
         """Draws the next frame. The arguments are those of `Shader.render`."""
         refuse_unknown(options, DrawOptions.__annotations__)
-        request = Request(size, time, values, inputs, options, self._shader._loading.ffmpeg)
+        request = Request(size, time, values, inputs, options, self._shader._loading.ffmpeg, lend=True)
         return self._native.render(request, dtype_name(dtype))
 
     def __reduce__(self) -> tuple[type["Stream"], tuple[Shader]]:
