@@ -60,8 +60,13 @@ impl Project {
         {
             return unit.warning(location, message, hints).at_pixel(pixel);
         }
+        self.warning(message, hints).at_pixel(pixel)
+    }
+
+    /// A warning about the whole shader.
+    pub fn warning(&self, message: String, hints: Vec<String>) -> Diagnostic {
         let inner = ir::Diagnostic { message, hints, ..blank(Span::default()) };
-        Diagnostic::new(&self.name, &self.source, inner).at_pixel(pixel)
+        Diagnostic::new(&self.name, &self.source, inner)
     }
 
     fn in_main_source(&self, span: Span) -> Diagnostic {

@@ -223,6 +223,11 @@ impl Text {
         }
     }
 
+    /// Places a warning that came from running the shader.
+    pub fn describe_warning(&self, folder: &Folder, warning: &screentone::Diagnostic) -> Result<Diagnostic> {
+        Ok(self.describe(folder, &self.paths(folder)?, warning))
+    }
+
     /// Places a hazard as any warning is placed, and gives it the pixel that met it.
     pub fn describe_hazard(
         &self,
@@ -230,7 +235,7 @@ impl Text {
         hazard: &Hazard,
         spot: Option<Spot>,
     ) -> Result<Diagnostic> {
-        let described = self.describe(folder, &self.paths(folder)?, hazard.diagnostic());
+        let described = self.describe_warning(folder, hazard.diagnostic())?;
         let message = described.message.replace(hazard.pass(), title_of(hazard.pass()));
         Ok(Diagnostic { message, spot, ..described })
     }

@@ -15,7 +15,6 @@ use crate::picture::Picture;
 /// With feedback every frame so far is drawn again, which can take as long as the user has played.
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// Nobody has asked for the hazards, so they get less.
-const HAZARDS_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A point of a pass. It is no pixel, since the preview changes its size by itself.
 #[derive(Deserialize, Serialize)]
@@ -141,7 +140,14 @@ pub fn cost(folder: &Folder, picture: &Picture, cancel: &Cancel) -> Result<Cost>
 /// The warnings that `screentone check` finds by running a shader.
 pub fn hazards(folder: &Folder, picture: &Picture, cancel: &Cancel) -> Result<Vec<Diagnostic>> {
     let inputs = picture.inputs(folder)?;
-    let hazards = Inspector::new().timeout(HAZARDS_TIMEOUT).cancel(cancel).hazards(&inputs)?;
+    let hazards = match Inspector::new().timeout(Inspector::USUAL_TIMEOUT).cancel(cancel).hazards(&inputs) {
+        Err(error) if !cancel.is_cancelled() => {
+            return Ok(vec![
+                picture.text().describe_warning(folder, &Inspector::unsearched(&inputs, &error))?,
+            ]);
+        }
+        found => found?,
+    };
     let described = hazards.iter().map(|hazard| {
         let (pass, (width, height)) = pass_of(&inputs, Some(hazard.pass()));
         let centre = |at: u32, side: u32| (f64::from(at) + 0.5) / f64::from(side);

@@ -90,9 +90,12 @@ impl Inputs {
         if let screentone_load::Origin::Glsl(units) = &self.shader.project().origin {
             let mut export = glsl::export(self, &units[units.len() - 1], engine, stem)?;
             // A shader that cannot be run here, such as one that never ends, can still be exported.
-            let hazards = crate::Inspector::new().hazards(self).unwrap_or_default();
+            use crate::Inspector;
             let note = |hazard| format!("the engine may draw this differently: {hazard}");
-            export.notes.extend(hazards.iter().map(note));
+            match Inspector::new().timeout(Inspector::USUAL_TIMEOUT).hazards(self) {
+                Ok(hazards) => export.notes.extend(hazards.iter().map(note)),
+                Err(error) => export.notes.push(Inspector::unsearched(self, &error).message().to_owned()),
+            }
             return Ok(export);
         }
         let material = self.shader.material("exported in this form")?;

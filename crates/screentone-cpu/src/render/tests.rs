@@ -80,7 +80,9 @@ fn deferred_frames_draw_as_copied_ones_do_and_are_copied_only_if_they_must_be() 
         for (([width, height], step, is_whole), wrap) in
             cases.into_iter().zip([Wrap::Repeat, Wrap::Clamp].iter().cycle())
         {
-            let options = Options { backend, ..Options::default() };
+            // Only a tuned kernel knows that it reads whole texels.
+            let tune_from = if step == 1.0 { 0 } else { u64::MAX };
+            let options = Options { backend, tune_from, ..Options::default() };
             let pass_of = |texture| reader_of(texture, *wrap, step, 4);
             let frame = |seed: u64| {
                 let read = move |row: usize, texels: &mut [[u8; 4]]| {

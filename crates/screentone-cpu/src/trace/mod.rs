@@ -70,6 +70,16 @@ pub struct Probe<'p> {
     pub hazards: Vec<Hazard>,
 }
 
+/// What the batches of a survey found.
+#[derive(Default)]
+struct Surveyed {
+    hazards: Vec<Hazard>,
+    /// The steps of the batches that ended.
+    steps: u64,
+    /// The column, and the row from the bottom, of the first pixel that was stopped at [`Options::max_steps`].
+    unfinished: Option<[u32; 2]>,
+}
+
 /// The work of a picture, from a grid of its pixels.
 pub struct Profile {
     /// That of the whole grid.
@@ -142,24 +152,39 @@ impl<'p> Tracer<'p> {
 
     /// The hazards that reach the colour of any of some thousands of pixels, which are spread over the picture. Each
     /// place in the source is given once.
+    ///
+    /// The quad at the centre is always run to its end, and it is an error if that runs out of steps. So no hazards
+    /// never means that no pixel was run.
     pub fn survey(&self, frame: &Frame, cancel: &Cancel) -> Result<Vec<Hazard>, Error> {
-        if self.code.slots > MAX_WIDE_SLOTS {
-            self.survey_by::<4>(frame, cancel)
-        } else {
-            self.survey_by::<WIDE>(frame, cancel)
+        let centre = self.survey_by::<4>(frame, 1, u64::MAX, cancel)?;
+        if let Some(place) = centre.unfinished {
+            return Err(self.out_of_steps(frame, place, cancel));
         }
+        if centre.steps > SURVEY_STEPS {
+            return Ok(centre.hazards);
+        }
+        let survey_by =
+            if self.code.slots > MAX_WIDE_SLOTS { Self::survey_by::<4> } else { Self::survey_by::<WIDE> };
+        let spread = survey_by(self, frame, SURVEY_BATCHES, 8 * SURVEY_STEPS, cancel)?;
+        Ok(if spread.steps == 0 { centre.hazards } else { spread.hazards })
     }
 
-    fn survey_by<const N: usize>(&self, frame: &Frame, cancel: &Cancel) -> Result<Vec<Hazard>, Error> {
+    /// Runs up to this many batches of `N` pixels, and stops at one that takes more steps than `fuel`.
+    fn survey_by<const N: usize>(
+        &self,
+        frame: &Frame,
+        batches: usize,
+        fuel: u64,
+        cancel: &Cancel,
+    ) -> Result<Surveyed, Error> {
         let stop = cancel.flag();
         let world = self.world(frame, &stop);
         let mut machine = Machine::<N>::new(&self.code, &world);
         let mut tracker = Tracker::new(&self.code, &world, self.options.nan_channels);
         let mut quads = scattered(frame).map(|pixel| quad_around(frame, pixel).0);
-        let mut found = Vec::new();
-        let mut steps = 0;
-        machine.fuel = 8 * SURVEY_STEPS;
-        for _ in 0..SURVEY_BATCHES {
+        let mut surveyed = Surveyed::default();
+        machine.fuel = fuel;
+        for _ in 0..batches {
             let places: Vec<[u32; 2]> = quads.by_ref().take(N / 4).flatten().collect();
             let ending =
                 match run(&mut machine, frame, std::array::from_fn(|lane| places[lane]), &mut tracker) {
@@ -170,15 +195,18 @@ impl<'p> Tracer<'p> {
             for (lane, &[x, y]) in places.iter().enumerate() {
                 // A quad at an odd edge has helpers outside the picture.
                 if x < frame.width && y < frame.height {
-                    found.extend(tracker.newly_reaching(&ending, lane, [x, frame.height - 1 - y]));
+                    surveyed.hazards.extend(tracker.newly_reaching(&ending, lane, [x, frame.height - 1 - y]));
+                    if ending.unfinished >> lane & 1 == 1 {
+                        surveyed.unfinished.get_or_insert([x, y]);
+                    }
                 }
             }
-            steps += ending.clock;
-            if steps > SURVEY_STEPS {
+            surveyed.steps += ending.clock;
+            if surveyed.steps > SURVEY_STEPS {
                 break;
             }
         }
-        Ok(found)
+        Ok(surveyed)
     }
 
     /// Counts the work of at most about `most_pixels`, on the present rayon pool.

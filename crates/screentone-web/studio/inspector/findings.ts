@@ -122,7 +122,7 @@ export class Findings {
       const hazards = await api.hazards(picture, signal);
       return () => this.#listener.warned(picture.revision, hazards);
     },
-    // As for `screentone check`, a shader that is too slow to look through has still compiled.
+    // A shader that cannot be searched is answered with a warning, so a failure is a lost connection, which is shown.
     failed() {},
   };
 

@@ -30,7 +30,7 @@ use screentone_cpu as cpu;
 use screentone_cpu::trace::Limits;
 
 use crate::process::{on_pool, spare_pool};
-use crate::{Cancel, Error, ErrorKind, Inputs, Language};
+use crate::{Cancel, Diagnostic, Error, ErrorKind, Inputs, Language};
 pub use hazard::Hazard;
 pub use probe::{Call, Loop, Number, Place, Probe, Span, Step, Turn, Value};
 pub use profile::{FunctionShare, LineShare, Profile};
@@ -65,6 +65,9 @@ impl Default for Inspector {
 }
 
 impl Inspector {
+    /// How long `check`, an export and the studio look for [hazards](Self::hazards).
+    pub const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+
     /// An inspector with the defaults that each method states.
     pub fn new() -> Self {
         Self::default()
@@ -138,7 +141,8 @@ impl Inspector {
     }
 
     /// What the shader really does that a GPU may do otherwise, in about 4,000 pixels of each pass, or fewer if they are
-    /// slow. Only what reaches the colour is given, and a material has nothing of the kind.
+    /// slow. Only what reaches the colour is given, and a material has nothing of the kind. It is an error if not even
+    /// the pixel at the centre can be run.
     pub fn hazards(&self, inputs: &Inputs) -> Result<Vec<Hazard>, Error> {
         if inputs.shader().language() == Language::Material {
             return Ok(Vec::new());
@@ -159,6 +163,15 @@ impl Inspector {
             let followed = found.into_iter().map(|found| replay.follow(found));
             Ok(distinct(followed.collect::<Result<_, _>>()?))
         })
+    }
+
+    /// The warning for a shader whose [hazards](Self::hazards) are unknown, because looking for them gave this error.
+    pub fn unsearched(inputs: &Inputs, cause: &Error) -> Diagnostic {
+        let cause = cause.diagnostics().first().map_or(cause.to_string(), |first| {
+            format!("{}, at {}:{}", first.message(), first.file(), first.line())
+        });
+        let message = format!("the shader was not searched for NaN and undefined results: {cause}");
+        inputs.shader().project().warning(message, Vec::new())
     }
 
     /// Where the work of a frame goes. It counts weighted operations in a grid of pixels, so it is the same on every run

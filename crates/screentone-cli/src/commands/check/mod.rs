@@ -16,8 +16,6 @@ use crate::output;
 use crate::report::{self, Error, printable};
 use joins::Joins;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-
 #[derive(Args)]
 pub struct Check {
     /// Files, names of presets, or - for standard input
@@ -125,11 +123,13 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
 fn warnings(args: &Check, shader: &Shader) -> Vec<Diagnostic> {
     let mut inputs = args.values.inputs(shader).unwrap_or_else(|_| shader.inputs());
     let mut warnings = inputs.warnings();
-    let inspector = Inspector::new().timeout(args.timeout.unwrap_or(DEFAULT_TIMEOUT));
+    let inspector = Inspector::new().timeout(args.timeout.unwrap_or(Inspector::USUAL_TIMEOUT));
     let sized = args.size.map_or(Ok(()), |(width, height)| inputs.set_size(width, height).map(drop));
     // A shader that cannot be run, such as one whose buffer never ends, has still compiled.
-    let hazards = sized.and_then(|()| inspector.hazards(&inputs)).unwrap_or_default();
-    warnings.extend(hazards.iter().map(|hazard| hazard.diagnostic().clone()));
+    match sized.and_then(|()| inspector.hazards(&inputs)) {
+        Ok(hazards) => warnings.extend(hazards.iter().map(|hazard| hazard.diagnostic().clone())),
+        Err(error) => warnings.push(Inspector::unsearched(&inputs, &error)),
+    }
     warnings
 }
 

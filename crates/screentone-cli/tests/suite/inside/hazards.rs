@@ -112,6 +112,28 @@ fn an_export_to_an_engine_says_so_and_warnings_can_be_denied() {
 }
 
 #[test]
+fn a_shader_too_heavy_for_many_pixels_is_searched_in_a_few() {
+    let body = "float s = pow(-p.x, 2.);
+        for (int i = 0; i < 900000; i++) s = s * .5 + p.y;
+        o = vec4(s);";
+    let heavy_at_the_edge =
+        body.replace("900000", "(p.x < 2. ? 900000 : 1)").replace("p.y", &["p.y"; 40].join(" + "));
+    for body in [body, &heavy_at_the_edge] {
+        shader("", body).run("check a.glsl --deny-warnings --timeout 600").exits(1).says("`pow` of");
+    }
+}
+
+#[test]
+fn a_shader_that_cannot_be_searched_is_not_passed_in_silence() {
+    let unsearched = "was not searched for NaN and undefined results";
+    let endless = shader("", "o = vec4(0); while (p.x > 0.) o.r += 1.;");
+    endless.run("check a.glsl").exits(0).says(unsearched);
+    endless.run("check a.glsl --deny-warnings").exits(1).says(unsearched);
+    endless.run("export a.glsl --to three").exits(0).says(unsearched);
+    endless.run("check a.glsl --timeout 0.000001").exits(0).says("passed its timeout");
+}
+
+#[test]
 fn no_preset_leans_on_what_is_undefined() {
     let names: Vec<&str> = screentone::presets().map(|preset| preset.name()).collect();
     shader("", "").run(&format!("check {} --size 96x54 --time 1 --deny-warnings", names.join(" "))).ok();
