@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use screentone_cpu::{Cancel, Error, Format, Frame, Options, Renderer};
-use screentone_ir::{
-    Block, Encoding, Expr, Function, Input, Op, Pass, Program, Stmt, Type, Uniform, UniformId, Value,
-};
+use screentone_ir::{Block, Expr, Function, Input, Op, Pass, Program, Stmt, Type, Uniform, UniformId, Value};
 
 const ONE: u32 = 1f32.to_bits();
 
@@ -34,7 +32,7 @@ impl Probe {
     /// A transposed probe draws the picture's columns as rows, which fill a vector far better.
     pub fn new(pass: &Pass, is_transposed: bool) -> Result<Self, Error> {
         let mut program = unwrapped(&pass.program);
-        if program.encoding == Encoding::Linear {
+        if program.encoding.is_of_material() {
             harden(&mut program);
         }
         let window = UniformId(program.uniforms.len() as u32);
@@ -47,8 +45,7 @@ impl Probe {
             Redirect { window, is_transposed, types }.block(body);
         }
         // GLSL's alpha is often left unset, and is not shown unless it is asked for.
-        let format =
-            if program.encoding == Encoding::Linear { Format::Rgba8WithAlpha } else { Format::Rgba8 };
+        let format = if program.encoding.is_of_material() { Format::Rgba8WithAlpha } else { Format::Rgba8 };
         let program = Arc::new(program.validate().map_err(|_| Error::TooLarge)?);
         let pass = Pass { program, channels: pass.channels.clone() };
         let options = Options { format, ..Options::default() };

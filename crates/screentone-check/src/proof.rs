@@ -5,7 +5,7 @@
 
 use std::f64::consts::TAU;
 
-use screentone_ir::{Element, Encoding, Expr, Function, Input, Op, Program, Stmt, Type, Valid};
+use screentone_ir::{Element, Expr, Function, Input, Op, Program, Stmt, Type, Valid};
 
 use crate::Span;
 
@@ -190,7 +190,7 @@ impl Run<'_> {
             (Op::SmoothStep, [Number(low), Number(high), _]) => low != high,
             (Op::Select, [condition, ..]) => condition.is_invariant(),
             // These are continuous only inside their domains, which only a material is known to stay within.
-            (Op::Sqrt | Op::Log | Op::Div, _) => self.program.encoding == Encoding::Linear,
+            (Op::Sqrt | Op::Log | Op::Div, _) => self.program.encoding.is_of_material(),
             _ => false,
         }
     }

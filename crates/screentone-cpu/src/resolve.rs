@@ -221,6 +221,7 @@ impl Resolver {
         let encode = |light: f32| ENCODE.apply(if self.ceilings[0] > 1.0 { light } else { light.min(1.0) });
         match (self.is_flat(pixel), self.encoding, pixel.first) {
             (true, Encoding::Display, colour) => colour,
+            (_, Encoding::Data, _) => self.mean(pixel),
             (true, Encoding::Linear, [red, green, blue, alpha]) => {
                 [encode(red), encode(green), encode(blue), alpha]
             }

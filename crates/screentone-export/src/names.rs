@@ -5,16 +5,31 @@ use std::collections::HashSet;
 pub struct Names {
     is_reserved: fn(&str) -> bool,
     taken: HashSet<String>,
+    /// What every fresh name starts with.
+    prefix: &'static str,
 }
 
 impl Names {
     pub fn new(is_reserved: fn(&str) -> bool) -> Self {
-        Self { is_reserved, taken: HashSet::new() }
+        Self { is_reserved, taken: HashSet::new(), prefix: "" }
+    }
+
+    /// For code that goes inside a large shader of the host's, whose names may change with any of its releases.
+    pub fn prefixed(prefix: &'static str) -> Self {
+        Self { prefix, ..Self::new(|_| false) }
+    }
+
+    /// Returns a name as the host's program knows it.
+    pub fn bare<'n>(&self, name: &'n str) -> &'n str {
+        name.strip_prefix(self.prefix).unwrap_or(name)
     }
 
     /// Takes the name as it is, and returns whether it was free.
     pub fn claim(&mut self, name: &str) -> bool {
-        !has_reserved_form(name) && !(self.is_reserved)(name) && self.taken.insert(name.to_owned())
+        name.starts_with(self.prefix)
+            && !has_reserved_form(name)
+            && !(self.is_reserved)(name)
+            && self.taken.insert(name.to_owned())
     }
 
     /// Keeps a name from being handed out, and returns whether it was new.
@@ -25,6 +40,7 @@ impl Names {
 
     /// Takes the free name that is nearest to `wanted`, which may be any ASCII text.
     pub fn fresh(&mut self, wanted: &str) -> String {
+        let wanted = &format!("{}{wanted}", self.prefix);
         if self.claim(wanted) {
             return wanted.to_owned();
         }
@@ -33,6 +49,9 @@ impl Names {
             .filter(|word| !word.is_empty())
             .collect();
         let mut plain = words.join("_");
+        if !plain.starts_with(self.prefix) {
+            plain = format!("{}my", self.prefix);
+        }
         // Hosts keep names in capitals for their macros and built-in variables.
         if !plain.contains(char::is_lowercase) {
             plain.make_ascii_lowercase();

@@ -1,5 +1,7 @@
 //! Formats numbers for generated code, and escapes users' text so that it stays text there.
 
+use screentone_ir::{Channel, Filter, Wrap};
+
 /// Writes a float literal that every target reads. It has a point, even with an exponent.
 pub fn float(value: f64) -> String {
     let text = format!("{:?}", value + 0.0);
@@ -10,6 +12,22 @@ pub fn float(value: f64) -> String {
 pub fn number(value: f64) -> String {
     let text = format!("{:?}", value + 0.0);
     text.strip_suffix(".0").unwrap_or(&text).to_owned()
+}
+
+/// Describes how an image is sampled, for a comment or a note.
+pub fn sampling(channel: &Channel) -> String {
+    let filter = match channel.filter {
+        Filter::NEAREST => "nearest".into(),
+        Filter::LINEAR => "linear".into(),
+        Filter::MIPMAP => "mipmap".into(),
+        other => format!("{} when shrunk and {:?} when enlarged", other.minify_name(), other.magnify),
+    };
+    let wrap = match channel.wrap {
+        Wrap::Clamp => "clamp",
+        Wrap::Repeat => "repeat",
+        Wrap::Mirror => "mirror",
+    };
+    format!("filter {filter}, wrap {wrap}")
 }
 
 /// Returns whether some compiler ends a line or the file at this character.

@@ -1,8 +1,47 @@
 //! Writes the JavaScript module that wraps a shader for three.js.
 
-use screentone_ir::Control;
+use screentone_ir::{Channel, Control, Wrap};
 
 use crate::text::{comments, number, quoted, template};
+
+pub const USAGE: &str = "\n  const material = createMaterial();\n  scene.add(new THREE.Mesh(geometry, material));\n  \
+                         setTime(material, seconds); // in each frame";
+
+pub const ABOUT_IMAGES: &str = "\nIts images lie beside this file. To know when they are in, pass createMaterial a THREE.LoadingManager.";
+
+pub const LOAD: &str = "function load(manager, file, minFilter, magFilter, wrap) {
+  const texture = new THREE.TextureLoader(manager).load(new URL(encodeURIComponent(file), import.meta.url).href);
+  const generateMipmaps = minFilter !== THREE.NearestFilter && minFilter !== THREE.LinearFilter;
+  return Object.assign(texture, { minFilter, magFilter, generateMipmaps, wrapS: wrap, wrapT: wrap });
+}
+
+";
+
+const BLACK: &str = "function black() {
+  return Object.assign(new THREE.DataTexture(new Uint8Array([0, 0, 0, 255])), { needsUpdate: true });
+}
+
+";
+
+/// Returns the helper function that a flat sampler's value needs, and the expression for that value. `bound` has the
+/// name of its file.
+pub fn texture(bound: Option<&(String, &Channel)>) -> (&'static str, String) {
+    let Some((file, channel)) = bound else { return (BLACK, "black()".into()) };
+    let small = channel.filter.minify_name();
+    let large = channel.filter.magnify;
+    let wrap = match channel.wrap {
+        Wrap::Clamp => "ClampToEdge",
+        Wrap::Repeat => "Repeat",
+        Wrap::Mirror => "MirroredRepeat",
+    };
+    (
+        LOAD,
+        format!(
+            "load(manager, {}, THREE.{small}Filter, THREE.{large:?}Filter, THREE.{wrap}Wrapping)",
+            quoted(file)
+        ),
+    )
+}
 
 pub struct Module {
     /// The comment lines that start the module.
@@ -53,10 +92,7 @@ impl Module {
         let vertex = template(&self.vertex);
         let fragment = template(&self.fragment);
         let manager = if self.takes_manager { "manager" } else { "" };
-        let usage = comments(
-            "\n  const material = createMaterial();\n  scene.add(new THREE.Mesh(geometry, material));\n  \
-             setTime(material, seconds); // in each frame",
-        );
+        let usage = comments(USAGE);
         format!(
             "{header}{usage}
 import * as THREE from \"three\";

@@ -97,6 +97,15 @@ pub enum Encoding {
     Display,
     /// They are linear light, and the picture holds their 1/2.2 power.
     Linear,
+    /// They are not light at all, as a height is not. They are written, and averaged, as they are.
+    Data,
+}
+
+impl Encoding {
+    /// Whether a program that has it comes from a material.
+    pub fn is_of_material(self) -> bool {
+        self != Self::Display
+    }
 }
 
 /// A named input of one or more scalars.

@@ -60,7 +60,6 @@ impl Diagnostic {
         }
     }
 
-    #[cfg(feature = "glsl")]
     pub(crate) fn about_unbound_sampler(self) -> Self {
         Self { is_about_unbound_sampler: true, ..self }
     }

@@ -22,6 +22,7 @@ mod formula;
 pub mod glsl;
 pub mod hosts;
 mod language;
+mod maps;
 mod places;
 mod project;
 mod shown;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use screentone_ir::{self as ir, Channel, Control, Filter, Location, Pipeline, Shape, Texture, Wrap};
-use screentone_material::Material;
+use screentone_material::{Map, Material, Normals};
 
 use crate::hosts::Provided;
 use crate::text::suggestion;
@@ -43,6 +43,10 @@ pub struct Project {
     pub clock: Option<Clock>,
     /// The width and height of its picture, unless others are asked for.
     pub default_size: [u32; 2],
+    /// The map of a material that has been chosen as its picture. With none, that is its colour.
+    pub map: Option<Map>,
+    /// How a material's normal map is made.
+    pub normals: Normals,
     /// What the compilers warned of. [`Self::warnings`] adds the characters that no font has, and the samplers
     /// that lack an image.
     pub compiler_warnings: Vec<Diagnostic>,

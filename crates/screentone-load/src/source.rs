@@ -3,7 +3,7 @@
 use crate::hosts::material;
 use crate::{Error, ErrorKind, Files, Language, Project, text};
 
-/// How GLSL is loaded. A material needs none of this.
+/// How a source is loaded. A material needs only the output and the normals.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Where glslang runs.
@@ -11,8 +11,10 @@ pub struct Options {
     pub worker: screentone_glsl::Worker,
     /// The name of the host to read GLSL as written for. With none, it is recognised from the source.
     pub host: Option<String>,
-    /// The name or the location of the output to draw, if that is not the first.
+    /// The name or the location of the output to draw, if that is not the first. For a material it names a map.
     pub output: Option<String>,
+    /// How a material's normal map is made.
+    pub normals: screentone_material::Normals,
     /// The names and values of macros for every pass.
     pub defines: Vec<(String, String)>,
     /// The id, the position or the title of the shader to take from a list of Shadertoy exports.
@@ -68,8 +70,12 @@ fn first_character(mut text: &str) -> Option<char> {
 /// Loads a source of any kind. Diagnostics call it `name`, and `files` finds what it names relative to that.
 #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material names no files"))]
 pub fn load(name: &str, source: &str, files: &mut dyn Files, options: &Options) -> Result<Project, Error> {
+    let as_material = |loaded: Result<Project, Error>| {
+        let mapped = loaded.and_then(|project| project.mapped(options.output.as_deref(), options.normals));
+        mapped.map_err(|error| error.in_language(Language::Material))
+    };
     match Form::recognise(name, source) {
-        Form::Material => material::load(name, source).map_err(|error| error.in_language(Language::Material)),
+        Form::Material => as_material(material::load(name, source)),
         Form::Glsl => {
             #[cfg(feature = "glsl")]
             let loaded = crate::glsl::load_file(name, source, files, options);
@@ -88,7 +94,7 @@ pub fn load(name: &str, source: &str, files: &mut dyn Files, options: &Options) 
                 return loaded.map_err(|error| error.in_language(Language::Glsl));
             }
             if material::is_ir(&json) {
-                return material::load_ir(name, json).map_err(|error| error.in_language(Language::Material));
+                return as_material(material::load_ir(name, json));
             }
             let export = if cfg!(feature = "glsl") {
                 "or a Shadertoy export"

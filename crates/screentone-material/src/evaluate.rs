@@ -1,14 +1,14 @@
 //! Evaluates a material in binary64. This evaluator defines what a material means, and the back ends follow it.
 
-use screentone_ir::nearest_name;
+use screentone_ir::{Channel, nearest_name};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::interval::Interval;
 use crate::json::{self, RESERVED_NAME, describe, excerpt, number};
 use crate::number::exact;
-use crate::tree::{Color, Op};
-use crate::{EvaluationError, Material, MaterialError, Profile};
+use crate::tree::{Color, Op, Type};
+use crate::{EvaluationError, Field, Material, MaterialError, Profile, image};
 
 /// A material with a value in range for each of its uniforms.
 #[derive(Clone, Debug)]
@@ -17,7 +17,14 @@ pub struct Evaluator {
     values: Vec<f64>,
     /// The inputs `aspect` and `time`, each within its range.
     moment: [f64; 2],
+    /// The inputs `dpi` and `resolution`, each within its range.
+    page: [f64; 3],
+    /// What is bound to each image. One that is left out has nothing.
+    images: Vec<Option<Channel>>,
 }
+
+/// The `dpi` and the `resolution` of a sample that is part of no picture.
+const USUAL_PAGE: [f64; 3] = [300.0, Material::DEFAULT_SIZE[0] as f64, Material::DEFAULT_SIZE[1] as f64];
 
 impl Material {
     /// Gives each uniform its last override, or else its default. Nothing is clamped.
@@ -52,10 +59,22 @@ impl Material {
                     "`{name}` is {value}, but must be within [{min}, {max}]"
                 )));
             }
+            if self.uniforms()[index].is_whole() && numbers[0] != libm::floor(numbers[0]) {
+                let value = exact(numbers[0]);
+                return Err(MaterialError::Uniform(format!(
+                    "`{name}` is {value}, but must be a whole number"
+                )));
+            }
             // Adding zero turns a negative zero into a positive one.
             values[index] = numbers.into_iter().map(|value| value + 0.0).collect();
         }
-        Ok(Evaluator { material: self.clone(), values: values.concat(), moment: [1.0, 0.0] })
+        Ok(Evaluator {
+            material: self.clone(),
+            values: values.concat(),
+            moment: [1.0, 0.0],
+            page: USUAL_PAGE,
+            images: Vec::new(),
+        })
     }
 
     /// Does the same as [`Self::evaluator`], but reads the overrides from a JSON object.
@@ -70,9 +89,13 @@ impl Material {
         let members = json::members(overrides).ok_or_else(|| refuse("uniforms", "an object", overrides))?;
         let mut parsed = Vec::new();
         for (name, value) in members {
-            let is_color =
-                self.uniforms().iter().any(|uniform| uniform.name == *name && uniform.color.is_some());
+            let uniform = self.uniforms().iter().find(|uniform| uniform.name == *name);
+            let is_color = uniform.is_some_and(|uniform| uniform.is_color());
+            let options = uniform.map_or(&[][..], |uniform| uniform.options());
             let numbers = match value {
+                Value::String(text) if !options.is_empty() => {
+                    options.iter().position(|option| option == text).map(|index| vec![index as f64])
+                }
                 Value::String(text) if is_color => text
                     .strip_prefix('#')
                     .and_then(Color::from_hex)
@@ -81,8 +104,12 @@ impl Material {
                 _ => value.as_f64().map(|number| vec![number]),
             };
             let Some(numbers) = numbers else {
-                let needed = if is_color { "a color" } else { "a number" };
-                return Err(refuse(name, needed, value));
+                let needed = match options {
+                    [] if is_color => "a color".to_owned(),
+                    [] => "a number".to_owned(),
+                    _ => format!("one of {}", options.join(", ")),
+                };
+                return Err(refuse(name, &needed, value));
             };
             parsed.push((name.as_str(), numbers));
         }
@@ -140,6 +167,19 @@ impl Evaluator {
         Self { moment: [aspect, time], ..self }
     }
 
+    /// Sets `dpi` and `resolution`, which are clamped to their range.
+    #[must_use]
+    pub fn on_page(self, dpi: f64, [width, height]: [u32; 2]) -> Self {
+        let page = [dpi, width.into(), height.into()];
+        Self { page: page.map(|number| Interval::point(number).clamped(Interval::PIXELS).low), ..self }
+    }
+
+    /// Binds the material's images, in order.
+    #[must_use]
+    pub fn with_images(self, images: Vec<Option<Channel>>) -> Self {
+        Self { images, ..self }
+    }
+
     /// Returns the numbers of all the uniforms, in the order of their declarations.
     pub fn values(&self) -> &[f64] {
         &self.values
@@ -160,8 +200,7 @@ impl Evaluator {
     /// Returns linear red, green and blue at a point. The material's ranges are proved only for coordinates within
     /// ±1000, or [0, 1] in the extended profile. [`Self::sample`] checks that, and this does not.
     pub fn rgb(&self, uv: [f64; 2]) -> [f64; 3] {
-        let root = self.material.0.tree.nodes.len() - 1;
-        self.node_values(uv)[root].map(|channel| channel.clamp(0.0, 1.0) + 0.0)
+        self.node_values(uv)[self.material.0.outputs.color().0].map(|channel| channel.clamp(0.0, 1.0) + 0.0)
     }
 
     /// Returns the colour at one point, together with the inputs that gave it.
@@ -175,16 +214,21 @@ impl Evaluator {
                 "in the extended profile, both coordinates must be within [0, 1]".into(),
             ));
         }
-        let alpha = match self.material.0.tree.alpha() {
-            Some(alpha) => self.node_values(uv)[alpha.0][0] + 0.0,
-            None => 1.0,
-        };
-        Ok(Sample { rgb: self.rgb(uv), alpha, uv, evaluator: self })
+        let mut fields = self.material.0.outputs.0.clone();
+        fields.retain(|&(field, _)| field != Field::Color);
+        let values = if fields.is_empty() { Vec::new() } else { self.node_values(uv) };
+        let fields = fields.into_iter().map(|(field, node)| (field, values[node.0].map(|value| value + 0.0)));
+        Ok(Sample { rgb: self.rgb(uv), fields: fields.collect(), uv, evaluator: self })
     }
 
     fn node_values(&self, uv: [f64; 2]) -> Vec<[f64; 3]> {
-        self.material.0.tree.values(|leaf| match leaf {
-            Op::Input(index) => [uv, self.moment].as_flattened()[index],
+        self.material.0.tree.values(|leaf, point| match leaf {
+            Op::Input(index @ 0..4) => [uv, self.moment].as_flattened()[index],
+            Op::Input(index) => self.page[index - 4],
+            Op::Sample { image, channel } => {
+                let bound = self.images.get(usize::from(image)).and_then(Option::as_ref);
+                image::sample(bound, point, channel.into())
+            }
             Op::Uniform(slot) => self.values[slot],
             _ => unreachable!("{leaf:?} has its own value"),
         })
@@ -197,7 +241,8 @@ pub struct Sample {
     evaluator: Evaluator,
     uv: [f64; 2],
     rgb: [f64; 3],
-    alpha: f64,
+    /// The fragment's other fields. A float fills all three channels.
+    fields: Vec<(Field, [f64; 3])>,
 }
 
 impl Sample {
@@ -223,8 +268,12 @@ impl Sample {
         });
         if material.profile() == Profile::Extended {
             let [aspect, time] = self.evaluator.moment;
-            for (key, value) in [("alpha", self.alpha), ("aspect", aspect), ("time", time)] {
+            for (key, value) in [("alpha", Field::Alpha.usual()), ("aspect", aspect), ("time", time)] {
                 sample[key] = number(value);
+            }
+            for &(field, value) in &self.fields {
+                let is_color = field.ty() == Type::Color;
+                sample[field.name()] = if is_color { value.map(number).into() } else { number(value[0]) };
             }
         }
         sample
@@ -282,7 +331,12 @@ mod tests {
             let overrides = material.uniforms().iter().map(|uniform| {
                 (
                     uniform.name.as_str(),
-                    uniform.defaults().iter().map(|_| pick(&mut rng, uniform.min, uniform.max)).collect(),
+                    uniform
+                        .defaults()
+                        .iter()
+                        .map(|_| pick(&mut rng, uniform.min, uniform.max))
+                        .map(|value| if uniform.is_whole() { value.round() } else { value })
+                        .collect(),
                 )
             });
             let evaluator = material

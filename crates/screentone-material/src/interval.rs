@@ -23,6 +23,8 @@ impl Interval {
     pub const EVERYTHING: Self = Self::around_zero(f64::INFINITY);
     /// The range to which `aspect` is clamped.
     pub const ASPECTS: Self = Self::new(1.0 / 16.0, 16.0);
+    /// The range to which `dpi` and each side of `resolution` are clamped.
+    pub const PIXELS: Self = Self::new(1.0, 65_536.0);
 
     pub const fn new(low: f64, high: f64) -> Self {
         Self { low, high }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::json::{self, Path, describe, number};
 use crate::tree::{INPUTS, Node, Op};
-use crate::{Material, MaterialError, Profile, Uniform};
+use crate::{Field, Material, MaterialError, Profile, Uniform};
 
 /// `pow` differs by an ulp between maths libraries, so an IR made elsewhere has other last digits.
 const LINEAR_TOLERANCE: f64 = 1e-15;
@@ -25,12 +25,12 @@ impl Material {
     pub fn to_ir(&self) -> Value {
         let [format, profile] = self.profile().ir_names();
         let expression = match self.profile() {
-            Profile::Base => self.node_to_ir(self.0.tree.root()),
+            Profile::Base => self.node_to_ir(self.root()),
             Profile::Extended => {
                 json!({
                     "kind": "source",
                     "type": "color",
-                    "alpha": self.0.tree.alpha().is_some(),
+                    "alpha": self.0.outputs.get(Field::Alpha).is_some(),
                     "period": self.period().map(number),
                 })
             }
@@ -98,19 +98,20 @@ impl Material {
 impl Uniform {
     /// Writes a value of this uniform as JSON: one number, or an array of three for a colour.
     pub(crate) fn to_json(&self, numbers: &[f64]) -> Value {
-        if self.color.is_some() { numbers.iter().copied().map(number).collect() } else { number(numbers[0]) }
+        if self.is_color() { numbers.iter().copied().map(number).collect() } else { number(numbers[0]) }
     }
 
     /// Returns the uniform's fields in the IR, followed by the fields in `more`.
     pub(crate) fn to_ir<const N: usize>(&self, more: [(&str, Value); N]) -> Value {
         let fields = [
             ("name", self.name.as_str().into()),
-            ("type", if self.color.is_some() { "color" } else { "float" }.into()),
+            ("type", self.kind.name().into()),
             ("min", number(self.min)),
             ("max", number(self.max)),
             ("default", self.to_json(&self.defaults())),
         ];
-        fields.into_iter().chain(more).collect()
+        let options = (!self.options().is_empty()).then(|| ("options", self.options().into()));
+        fields.into_iter().chain(options).chain(more).collect()
     }
 }
 

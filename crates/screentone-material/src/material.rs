@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use screentone_ir::{Control, Diagnostic, Slider, Type};
+use screentone_ir::{Control, Diagnostic};
 
-use crate::Profile;
-use crate::tree::Tree;
+use crate::maps::Outputs;
+use crate::tree::{Node, Op, Tree, input};
+use crate::{Image, Profile, Uniform, UniformKind};
 
 /// A material that compiled. Clones share their data.
 #[derive(Clone, Debug)]
@@ -16,39 +17,14 @@ pub(crate) struct Compiled {
     pub source: String,
     pub id: String,
     pub uniforms: Vec<Uniform>,
+    pub images: Vec<Image>,
     pub tree: Tree,
+    pub outputs: Outputs,
     pub provenance: crate::provenance::Provenance,
     pub charge: u32,
     pub profile: Profile,
     pub period: Option<f64>,
     pub warnings: Vec<Diagnostic>,
-}
-
-/// A declared uniform, with `min <= default <= max`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Uniform {
-    /// The name in the source.
-    pub name: String,
-    /// The least value.
-    pub min: f64,
-    /// The greatest value.
-    pub max: f64,
-    /// The value when none is given.
-    pub default: f64,
-    /// How far a slider moves at a time. It comes from a comment, and is no part of the IR.
-    pub step: f64,
-    /// The default of a colour uniform, whose value is three display channels from `min` to `max`.
-    pub color: Option<[u8; 3]>,
-}
-
-impl Uniform {
-    /// Returns the uniform's default as a list: one number, or three for a colour.
-    pub fn defaults(&self) -> Vec<f64> {
-        match self.color {
-            Some(bytes) => bytes.map(|byte| f64::from(byte) / 255.0).into(),
-            None => vec![self.default],
-        }
-    }
 }
 
 impl Material {
@@ -58,6 +34,8 @@ impl Material {
     pub const MAX_TOKENS: usize = 4096;
     /// The most `@uniform` declarations.
     pub const MAX_UNIFORMS: usize = 16;
+    /// The most images, which are not counted among the uniforms.
+    pub const MAX_IMAGES: usize = 4;
     /// The most `@fn` declarations.
     pub const MAX_FUNCTIONS: usize = 8;
     /// The most `@let` declarations.
@@ -120,14 +98,29 @@ impl Material {
         &self.0.uniforms
     }
 
-    /// Counts the nodes of the fragment's tree. In the base profile, a shared subtree counts at each use.
-    pub fn nodes(&self) -> u32 {
-        if self.profile() == Profile::Base { self.0.tree.root().size } else { self.0.tree.nodes.len() as u32 }
+    /// Returns the images in the order of their declarations, including unused ones.
+    pub fn images(&self) -> &[Image] {
+        &self.0.images
     }
 
-    /// Counts the nodes on the longest path from the fragment's colour to a leaf.
+    /// Returns whether any field of the fragment depends on `dpi`.
+    pub fn reads_dpi(&self) -> bool {
+        self.0.tree.nodes.iter().any(|node| node.op == Op::Input(input::DPI))
+    }
+
+    /// Returns the node of the fragment's colour.
+    pub(crate) fn root(&self) -> &Node {
+        &self.0.tree[self.0.outputs.color()]
+    }
+
+    /// Counts the nodes of the fragment's tree. In the base profile, a shared subtree counts at each use.
+    pub fn nodes(&self) -> u32 {
+        if self.profile() == Profile::Base { self.root().size } else { self.0.tree.nodes.len() as u32 }
+    }
+
+    /// Counts the nodes on the longest path from the fragment to a leaf.
     pub fn depth(&self) -> u32 {
-        self.0.tree.root().depth
+        self.0.tree.nodes.iter().map(|node| node.depth).max().unwrap_or(0)
     }
 
     /// Counts the nodes that were made or copied, in used and unused declarations alike.
@@ -135,7 +128,7 @@ impl Material {
         self.0.charge
     }
 
-    /// Returns the warnings about `// @step` comments.
+    /// Returns what may be wrong with it, though it compiled.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
@@ -146,23 +139,13 @@ impl Material {
         if self.period().is_some() {
             return None;
         }
-        let is_phase = |uniform: &&Uniform| uniform.name == "phase" && uniform.color.is_none();
+        let is_phase = |uniform: &&Uniform| uniform.name == "phase" && uniform.kind == UniformKind::Float;
         let phase = self.uniforms().iter().find(is_phase)?;
         Some((&phase.name, crate::PHASE_PER_SECOND))
     }
 
-    /// Returns a control for each uniform: a slider for a float, and a `vec3` for a colour.
+    /// Returns a control for each uniform.
     pub fn controls(&self) -> Vec<Control> {
-        let control = |uniform @ &Uniform { min, max, step, color, .. }: &Uniform| Control {
-            name: uniform.name.clone(),
-            type_name: if color.is_some() { "vec3" } else { "float" }.to_owned(),
-            scalar: Type::F32,
-            default: uniform.defaults(),
-            slider: color.is_none().then_some(Slider { min, max, step }),
-            options: Vec::new(),
-            option_values: Vec::new(),
-            is_event: false,
-        };
-        self.uniforms().iter().map(control).collect()
+        self.uniforms().iter().map(Uniform::control).collect()
     }
 }

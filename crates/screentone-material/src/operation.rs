@@ -14,6 +14,8 @@ pub const HASH_OFFSET: u32 = 0x68e3_1da4;
 pub const HASH_RANGE: f64 = 16_777_216.0;
 /// The least argument of `log`.
 pub const LEAST_POSITIVE: f64 = 1e-30;
+/// The floor on the length by which `normalize` divides.
+pub const LEAST_LENGTH: f64 = 1e-12;
 /// The floor on the derivative by which `aastep` divides.
 pub const LEAST_WIDTH: f64 = 1e-9;
 
@@ -61,7 +63,9 @@ impl Op {
             | Self::Uniform(_)
             | Self::Input(_)
             | Self::Mix
+            | Self::Sample { .. }
             | Self::Vec2
+            | Self::Vec3
             | Self::Rgb => {
                 unreachable!("{self:?} is no operation on floats")
             }
@@ -105,10 +109,12 @@ impl Op {
             Self::Select if first.high < args[1].low => args[2],
             Self::Select if first.low >= args[1].high => args[3],
             Self::Select => args[2].hull(args[3]),
-            Self::Vec2 | Self::Rgb => args.iter().copied().reduce(Interval::hull).unwrap_or(first),
+            Self::Vec2 | Self::Vec3 | Self::Rgb => {
+                args.iter().copied().reduce(Interval::hull).unwrap_or(first)
+            }
             // A blend lies between its two values, even if rounding takes a corner past them.
             Self::Lerp => corners().clamped(first.hull(args[1])),
-            Self::SoftStep | Self::Hash => Interval::UNIT,
+            Self::SoftStep | Self::Hash | Self::Sample { .. } => Interval::UNIT,
             _ => corners(),
         }
     }

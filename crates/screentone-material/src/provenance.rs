@@ -4,7 +4,7 @@ use screentone_ir::{Location, Span};
 
 use crate::Material;
 use crate::syntax::{Declaration, Declared};
-use crate::tree::{NodeId, Op, Tree, Type};
+use crate::tree::{NodeId, Tree};
 
 /// What the parser had made when it finished a declaration.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ pub struct Provenance {
     declarations: u32,
     /// The expression, or else the declaration, that made each node.
     pub makers: Vec<Location>,
-    /// The lets that the colour is made from, in order.
+    /// The lets that the fragment is made from, in order.
     pub lets: Vec<Let>,
 }
 
@@ -61,17 +61,12 @@ impl Provenance {
         let describe = |((declaration, milestone), number): ((&Declaration, &Milestone), u32)| {
             let Declared::Let { name, ty, .. } = &declaration.declared else { return None };
             let value = milestone.value?;
-            let channels = match ty {
-                Type::Float => 1,
-                Type::Vec2 => 2,
-                Type::Color => 3,
-            };
             // A vector is mostly taken apart before it is used, so only its components are left.
             let scalar = |channel: usize| match tree[value].op {
-                Op::Vec2 | Op::Rgb => Some((copies[tree[value].args.get(channel)?.0]?, 0)),
+                op if op.gathers() => Some((copies[tree[value].args.get(channel)?.0]?, 0)),
                 _ => Some((copies[value.0]?, channel)),
             };
-            let scalars = (0..channels).map(scalar).collect::<Option<_>>()?;
+            let scalars = (0..ty.components()).map(scalar).collect::<Option<_>>()?;
             Some(Let { name: name.clone(), location: Location(number), scalars })
         };
         let starts = marks.iter().map(|&(at, _)| Span { start: at, end: at });

@@ -2,8 +2,11 @@
 
 use screentone_ir::Span;
 
+use crate::Field;
 pub use crate::compile::prelude;
-pub use crate::operation::{HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_POSITIVE, LEAST_WIDTH};
+pub use crate::operation::{
+    HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_LENGTH, LEAST_POSITIVE, LEAST_WIDTH,
+};
 pub use crate::tree::{INPUTS, Type};
 
 /// The named syntax tree of a material that compiled.
@@ -41,10 +44,14 @@ pub struct Declaration {
 pub enum Declared {
     /// The uniform at this index of [`Material::uniforms`](crate::Material::uniforms).
     Uniform(usize),
+    /// The image at this index of [`Material::images`](crate::Material::images).
+    Image(usize),
     Function {
         name: String,
         parameters: Vec<(String, Type)>,
         result: Type,
+        /// Its own lets.
+        locals: Vec<Declaration>,
         body: Expr,
     },
     Let {
@@ -52,10 +59,22 @@ pub enum Declared {
         ty: Type,
         value: Expr,
     },
-    Fragment {
-        color: Expr,
-        alpha: Option<Expr>,
-    },
+    /// The fragment's fields, in source order.
+    Fragment(Vec<(Field, Expr)>),
+}
+
+impl Declared {
+    /// Returns its expressions, in source order.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Uniform(_) | Self::Image(_) => Vec::new(),
+            Self::Function { locals, body, .. } => {
+                locals.iter().flat_map(|local| local.declared.expressions()).chain([body]).collect()
+            }
+            Self::Let { value, .. } => vec![value],
+            Self::Fragment(fields) => fields.iter().map(|(_, value)| value).collect(),
+        }
+    }
 }
 
 /// An expression.
@@ -82,16 +101,33 @@ pub enum Form {
     Color([u8; 3]),
     /// An input, a uniform, a let or a parameter.
     Name(String),
+    /// The input `dpi` or `resolution`. A later declaration may have the same name.
+    OpenInput(String),
     /// An expression in parentheses.
     Group,
     /// Unary `+` or `-`.
     Sign(String),
     /// A binary `+`, `-`, `*` or `/`, and its offset in the source.
     Operator(String, u32),
-    /// The `.x` or `.y` of a vector. In the prelude it may also be a colour's channel.
+    /// Some components of a vector or a colour, such as `x` or `rgb`.
     Member(String),
     /// A call of a builtin, which may be a function of the [`prelude`].
     Builtin(String),
+    /// A `smoothstep` whose edges fall, which engines leave undefined.
+    FallingStep,
+    /// A read of the image at this index, at the point that is its one part.
+    Sample(Reading, usize),
     /// A call of a declared function.
     Call(String),
+}
+
+/// What is taken from an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// Its colour, by `texture`.
+    Color,
+    /// Its red, green and blue as they are stored, by `texture_data`.
+    Data,
+    /// Its alpha, by `texture_alpha`.
+    Alpha,
 }

@@ -9,6 +9,17 @@ use crate::interval::Interval;
 /// The names of the coordinates.
 pub const INPUTS: [&str; 2] = ["uv_u", "uv_v"];
 
+/// The indices of [`Op::Input`] after those of the coordinates.
+pub mod input {
+    pub const ASPECT: usize = 2;
+    pub const TIME: usize = 3;
+    pub const DPI: usize = 4;
+    pub const WIDTH: usize = 5;
+    pub const HEIGHT: usize = 6;
+    /// What a source calls each input.
+    pub const NAMES: [&str; 7] = ["uv_u", "uv_v", "aspect", "time", "dpi", "resolution.x", "resolution.y"];
+}
+
 /// The type of an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -18,17 +29,33 @@ pub enum Type {
     Color,
     /// Two floats. Only the extended profile has this type.
     Vec2,
+    /// Three floats. Only the extended profile has this type.
+    Vec3,
 }
 
 impl Type {
-    pub(crate) const NAMES: [&str; 3] = ["float", "color", "vec2"];
+    pub(crate) const NAMES: [&str; 4] = ["float", "color", "vec2", "vec3"];
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::Float, Self::Color, Self::Vec2].into_iter().find(|ty| ty.name() == name)
+        [Self::Float, Self::Color, Self::Vec2, Self::Vec3].into_iter().find(|ty| ty.name() == name)
     }
 
     pub(crate) fn name(self) -> &'static str {
         Self::NAMES[self as usize]
+    }
+
+    /// Returns how many floats a value of this type has.
+    pub fn components(self) -> usize {
+        match self {
+            Self::Float => 1,
+            Self::Vec2 => 2,
+            Self::Vec3 | Self::Color => 3,
+        }
+    }
+
+    /// Returns whether it is `vec2` or `vec3`, for which a float may stand.
+    pub fn is_vector(self) -> bool {
+        matches!(self, Self::Vec2 | Self::Vec3)
     }
 }
 
@@ -67,7 +94,7 @@ pub enum Op {
     Color(Color),
     /// A uniform, by its index among the declared floats. A colour counts as three.
     Uniform(usize),
-    /// An input. Indices 0 and 1 are the [`INPUTS`], 2 is `aspect` and 3 is `time`.
+    /// An input. Indices 0 and 1 are the [`INPUTS`], and [`input`] has the rest.
     Input(usize),
     Plus,
     Minus,
@@ -101,8 +128,14 @@ pub enum Op {
     SoftStep,
     /// A hash of two whole numbers that are not negative.
     Hash,
+    /// One channel of an image at a point, held within [0, 1].
+    Sample {
+        image: u8,
+        channel: u8,
+    },
     Vec2,
-    /// A colour from three floats in linear light. The fragment's may have alpha as a fourth.
+    Vec3,
+    /// A colour from three floats in linear light.
     Rgb,
 }
 
@@ -131,7 +164,8 @@ impl Op {
             Self::Min => "min",
             Self::Max => "max",
             Self::Hash => "material_hash",
-            Self::Atan2 | Self::Select | Self::SoftStep | Self::Vec2 | Self::Rgb => "",
+            Self::Atan2 | Self::Select | Self::SoftStep | Self::Sample { .. } => "",
+            Self::Vec2 | Self::Vec3 | Self::Rgb => "",
         }
     }
 
@@ -139,8 +173,14 @@ impl Op {
         match self {
             Self::Color(_) | Self::Mix | Self::Rgb => Type::Color,
             Self::Vec2 => Type::Vec2,
+            Self::Vec3 => Type::Vec3,
             _ => Type::Float,
         }
+    }
+
+    /// Returns whether it only puts its arguments together, as the components of a vector or a colour.
+    pub fn gathers(self) -> bool {
+        matches!(self, Self::Vec2 | Self::Vec3 | Self::Rgb)
     }
 
     /// Returns a hashable key that is equal for equal operations.
@@ -151,6 +191,7 @@ impl Op {
                 u32::from_le_bytes([red, green, blue, 0]).into()
             }
             Self::Uniform(index) | Self::Input(index) => index as u64,
+            Self::Sample { image, channel } => u16::from_le_bytes([image, channel]).into(),
             _ => 0,
         };
         (discriminant(&self), detail)
@@ -189,15 +230,19 @@ impl Tree {
 
     /// Returns a copy with only the nodes that `root` needs, in which `root` comes last.
     pub fn pruned(&self, root: NodeId) -> Self {
-        self.pruned_with_copies(root).0
+        self.pruned_with_copies(&[root]).0
     }
 
-    /// The same, and for each of its own nodes the copy, if there is one.
-    pub fn pruned_with_copies(&self, root: NodeId) -> (Self, Vec<Option<NodeId>>) {
+    /// The same for several roots, and for each of its own nodes the copy, if there is one.
+    pub fn pruned_with_copies(&self, roots: &[NodeId]) -> (Self, Vec<Option<NodeId>>) {
         let mut pruned = Self::default();
         let mut copies = vec![None; self.nodes.len()];
-        let mut pending = vec![root];
+        let mut pending: Vec<NodeId> = roots.iter().rev().copied().collect();
         while let Some(&id) = pending.last() {
+            if copies[id.0].is_some() {
+                pending.pop();
+                continue;
+            }
             let node = &self[id];
             let copied_args: Result<Vec<NodeId>, NodeId> =
                 node.args.iter().map(|&arg| copies[arg.0].ok_or(arg)).collect();
@@ -212,8 +257,21 @@ impl Tree {
         (pruned, copies)
     }
 
-    /// Evaluates every node to three binary64 channels, which a float fills alike. `leaf` gives each uniform and input.
-    pub fn values(&self, leaf: impl Fn(Op) -> f64) -> Vec<[f64; 3]> {
+    /// Returns, for each node, whether any of `roots` is made from it.
+    pub fn needed_by(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        let mut is_needed = vec![false; self.nodes.len()];
+        roots.into_iter().for_each(|root| is_needed[root.0] = true);
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if is_needed[index] {
+                node.args.iter().for_each(|arg| is_needed[arg.0] = true);
+            }
+        }
+        is_needed
+    }
+
+    /// Evaluates every node to three binary64 channels, which a float fills alike. `given` has each uniform and input,
+    /// and each sample of an image at its point.
+    pub fn values(&self, given: impl Fn(Op, [f64; 2]) -> f64) -> Vec<[f64; 3]> {
         let mut values: Vec<[f64; 3]> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let color = |position: usize| values[node.args[position].0];
@@ -221,8 +279,9 @@ impl Tree {
             values.push(match node.op {
                 Op::Float(value) => [value; 3],
                 Op::Color(color) => color.linear,
-                Op::Uniform(_) | Op::Input(_) => [leaf(node.op); 3],
-                Op::Vec2 | Op::Rgb => [0, 1, 2].map(|channel| float(channel % node.args.len())),
+                Op::Uniform(_) | Op::Input(_) => [given(node.op, [0.0; 2]); 3],
+                Op::Sample { .. } => [given(node.op, [0, 1].map(float)); 3],
+                Op::Vec2 | Op::Vec3 | Op::Rgb => [0, 1, 2].map(|channel| float(channel % node.args.len())),
                 Op::Mix => {
                     let ratio = float(2).clamp(0.0, 1.0);
                     [0, 1, 2].map(|channel| color(0)[channel] * (1.0 - ratio) + color(1)[channel] * ratio)
@@ -232,16 +291,6 @@ impl Tree {
             });
         }
         values
-    }
-
-    /// Returns the node of the fragment's alpha, if it has one.
-    pub fn alpha(&self) -> Option<NodeId> {
-        self.root().args.get(3).copied()
-    }
-
-    /// Returns the last node, which in a pruned tree is the fragment's colour.
-    pub fn root(&self) -> &Node {
-        &self.nodes[self.nodes.len() - 1]
     }
 }
 

@@ -14,7 +14,6 @@ use crate::picture::Picture;
 
 /// With feedback every frame so far is drawn again, which can take as long as the user has played.
 const TIMEOUT: Duration = Duration::from_secs(30);
-/// Nobody has asked for the hazards, so they get less.
 
 /// A point of a pass. It is no pixel, since the preview changes its size by itself.
 #[derive(Deserialize, Serialize)]

@@ -27,10 +27,17 @@ export interface MaterialIR {
   readonly expression: MaterialNode;
 }
 
-/** Only the extended profile has colours, whose three numbers are as a display takes them. */
+/** The base profile has only floats. A colour's three numbers are as a display takes them, and a choice counts from 0. */
 export type MaterialUniform = Readonly<
-  { name: string; min: number; max: number } & ({ type: "float"; default: number } | { type: "color"; default: Rgb })
+  { name: string; min: number; max: number } & (
+    | { type: "float" | "int"; default: number }
+    | { type: "choice"; default: number; options: readonly string[] }
+    | { type: "color"; default: Rgb }
+  )
 >;
+
+/** The floats that an extended material's fragment may give besides its alpha. */
+export type MaterialField = "height" | "relief" | "roughness" | "metallic" | "occlusion";
 
 export type Rgb = readonly [red: number, green: number, blue: number];
 
@@ -45,8 +52,8 @@ export type MaterialNode = Readonly<
   | { kind: "source"; type: "color"; alpha: boolean; period: number | null }
 >;
 
-/** A colour is three numbers from 0 to 1, or `#RRGGBB`. */
-export type UniformValues = Readonly<Record<string, number | Rgb | `#${string}`>>;
+/** A colour is three numbers from 0 to 1, or `#RRGGBB`. A choice is a number or the name of an option. */
+export type UniformValues = Readonly<Record<string, number | Rgb | string>>;
 
 /** A material in GLSL ES 3.00, for a host to put in its own fragment shader. */
 export interface LoweredMaterial {
@@ -58,6 +65,10 @@ export interface LoweredMaterial {
   /** The extended profile has these. The functions go after the other declarations. */
   readonly functionDeclarations?: string;
   readonly alphaExpression?: string;
+  /** A `float` for each further field of the fragment, and a `vec3` for the emission. */
+  readonly mapExpressions?: Readonly<Partial<Record<MaterialField | "emission", string>>>;
+  /** The `sampler2D` of each image, if there are any. */
+  readonly imageLayout?: readonly { readonly name: string; readonly glslName: string }[];
 }
 
 export interface SampleRequest {
@@ -82,6 +93,13 @@ export interface Sample {
   readonly alpha?: number;
   readonly time?: number;
   readonly aspect?: number;
+  /** It has each of these that its fragment gives. */
+  readonly height?: number;
+  readonly relief?: number;
+  readonly roughness?: number;
+  readonly metallic?: number;
+  readonly occlusion?: number;
+  readonly emission?: Rgb;
   readonly source: string;
   readonly material: MaterialIR;
   /** Every declared uniform. */

@@ -8,7 +8,7 @@ use screentone_ir::{Channel, Pass, Shape, Wrap};
 use screentone_load::Clock;
 
 use crate::process::{on_pool, spare_pool};
-use crate::{Animation, Cancel, Control, Error, ErrorKind, Inputs, Renderer, Shader, render};
+use crate::{Animation, Cancel, Control, Error, ErrorKind, Inputs, Map, Renderer, Shader, render};
 
 /// A slider with more steps than this is not searched.
 const MAX_STEPS: f64 = 4096.0;
@@ -40,7 +40,7 @@ pub struct Verdict {
 
 /// The worst point of a join that shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Seam(check::Seam);
+pub struct Seam(check::Seam, Option<Map>);
 
 /// Two ends that should meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,8 +70,18 @@ impl Verdict {
         &self.seams
     }
 
-    fn new(verdict: check::Verdict) -> Self {
-        Self { seams: verdict.seams.into_iter().map(Seam).collect(), is_proved: verdict.is_proved }
+    /// Checks each of a shader's pictures in turn.
+    fn of_each(
+        inputs: &Inputs,
+        check: impl Fn(&Inputs) -> Result<check::Verdict, Error>,
+    ) -> Result<Self, Error> {
+        let mut whole = Self { seams: Vec::new(), is_proved: true };
+        for inputs in pictures(inputs)? {
+            let verdict = check(&inputs)?;
+            whole.seams.extend(verdict.seams.into_iter().map(|seam| Seam(seam, inputs.shader().map())));
+            whole.is_proved &= verdict.is_proved;
+        }
+        Ok(whole)
     }
 }
 
@@ -83,6 +93,11 @@ impl Seam {
             Span::Height => Join::TopBottom,
             Span::Period => Join::EndStart,
         }
+    }
+
+    /// Which map has it, in a material that has more than its colour.
+    pub fn map(self) -> Option<Map> {
+        self.1
     }
 
     /// The largest jump in one channel, in levels of 255.
@@ -100,6 +115,9 @@ impl std::fmt::Display for Seam {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let jump = self.jump();
         let (u, v) = self.uv();
+        if let Some(map) = self.map() {
+            write!(f, "in the {map}, ")?;
+        }
         match self.join() {
             Join::LeftRight => write!(f, "the right edge is off the left by {jump} of 255 at v = {v:.3}"),
             Join::TopBottom => write!(f, "the top edge is off the bottom by {jump} of 255 at u = {u:.3}"),
@@ -130,8 +148,13 @@ impl Checker {
         Self { cancel: cancel.clone(), ..self }
     }
 
-    /// Whether the picture joins copies of itself, across and up.
+    /// Whether the picture joins copies of itself, across and up. So must each of a material's maps, unless one of them
+    /// has been chosen.
     pub fn tile(&self, inputs: &Inputs) -> Result<Verdict, Error> {
+        Verdict::of_each(inputs, |inputs| self.tile_picture(inputs))
+    }
+
+    fn tile_picture(&self, inputs: &Inputs) -> Result<check::Verdict, Error> {
         let verdict = match self.tiling(inputs)? {
             Some(tiling) => {
                 on_pool(spare_pool()?, || tiling.check(inputs.size().into(), &inputs.words(), self.limits()))
@@ -147,7 +170,7 @@ impl Checker {
                 verdict.seams.extend(self.seam_of_an_image(inputs, span)?);
             }
         }
-        Ok(Verdict::new(verdict))
+        Ok(verdict)
     }
 
     /// If the shader repeats an image that does not tile, this draws it with a pixel for each texel, where no blend
@@ -177,7 +200,8 @@ impl Checker {
     /// Each slider's name, and the steps at which the picture tiles while the other values stay as they are.
     /// A slider is left out if it has more than 4,096 steps, or if they take longer than the timeout together.
     pub fn tiling_steps(&self, inputs: &Inputs) -> Result<Vec<(String, Vec<f64>)>, Error> {
-        let tiling = self.tiling(inputs)?;
+        let tilings: Option<Vec<Tiling>> =
+            pictures(inputs)?.iter().map(|inputs| self.tiling(inputs)).collect::<Result<_, _>>()?;
         let mut sliders = Vec::new();
         'sliders: for control in inputs.shader().controls() {
             let Some(steps) = steps_of(control) else { continue };
@@ -189,10 +213,13 @@ impl Checker {
                     continue 'sliders;
                 }
                 let words = moved.set(control.name(), step)?.words();
-                let joins = match &tiling {
-                    Some(tiling) => {
-                        on_pool(spare_pool()?, || tiling.joins(inputs.size().into(), &words, self.limits()))
-                            .map_err(|error| self.explain(inputs.shader(), &error))?
+                let joins = match &tilings {
+                    Some(tilings) => {
+                        let joins =
+                            |tiling: &Tiling| tiling.joins(inputs.size().into(), &words, self.limits());
+                        let all_join = || tilings.iter().map(joins).find(|joins| !matches!(joins, Ok(true)));
+                        let joins = on_pool(spare_pool()?, all_join).unwrap_or(Ok(true));
+                        joins.map_err(|error| self.explain(inputs.shader(), &error))?
                     }
                     None => self.tile(&moved)?.is_seamless(),
                 };
@@ -208,6 +235,10 @@ impl Checker {
     /// Whether the picture just before its clock wraps is the picture just after. The time that is set does
     /// not matter. A shader with no [`period`](Shader::period) is refused.
     pub fn looping(&self, inputs: &Inputs) -> Result<Verdict, Error> {
+        Verdict::of_each(inputs, |inputs| self.loop_picture(inputs))
+    }
+
+    fn loop_picture(&self, inputs: &Inputs) -> Result<check::Verdict, Error> {
         let shader = inputs.shader();
         let period = shader.period().ok_or_else(|| {
             let hint =
@@ -230,7 +261,7 @@ impl Checker {
                 [frame(last.saturating_sub(1))?, frame(last)?, first, second],
             )
         };
-        verdict.map(Verdict::new).map_err(|error| self.explain(inputs.shader(), &error))
+        verdict.map_err(|error| self.explain(inputs.shader(), &error))
     }
 
     fn tiling(&self, inputs: &Inputs) -> Result<Option<Tiling>, Error> {
@@ -267,6 +298,18 @@ impl Checker {
             }
             _ => render::cpu_error(error),
         }
+    }
+}
+
+/// The inputs of each picture that must join. A normal map joins just when its height does.
+fn pictures(inputs: &Inputs) -> Result<Vec<Inputs>, Error> {
+    let shader = inputs.shader();
+    match shader.map() {
+        Some(Map::Normal) => Ok(vec![inputs.with_map(Map::Height)?]),
+        None if shader.maps().count() > 1 => {
+            shader.maps().filter(|&map| map != Map::Normal).map(|map| inputs.with_map(map)).collect()
+        }
+        _ => Ok(vec![inputs.clone()]),
     }
 }
 

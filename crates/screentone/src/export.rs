@@ -3,8 +3,13 @@
 #[cfg(feature = "glsl")]
 mod glsl;
 
-use screentone_export::{Engine, Written};
+use std::collections::HashSet;
 
+use screentone_export::material::Start;
+use screentone_export::{Engine, Written};
+use screentone_ir::{Channel, Texels};
+
+use crate::texels::write_png;
 use crate::{Error, ErrorKind, Inputs, Shader, Target};
 
 /// A shader in another form, with what goes beside it.
@@ -18,6 +23,25 @@ pub struct Export {
 impl Export {
     fn from_written(Written { text, notes }: Written) -> Self {
         Self { text, files: Vec::new(), notes }
+    }
+
+    /// Adds a PNG of each channel's texture, under the name that goes with it.
+    fn add_images<'c>(&mut self, bound: impl Iterator<Item = (String, &'c Channel)>) -> Result<(), Error> {
+        for (name, texture) in bound.filter_map(|(name, channel)| Some((name, channel.texture()?))) {
+            match texture.texels() {
+                Texels::Rgba16(_) => {
+                    self.notes.push(format!("`{name}` has 8 bits a channel, where the texture had 16"))
+                }
+                Texels::Rgba32(_) => {
+                    self.notes.push(format!("`{name}` has 8 bits a channel, where the texture had floats"))
+                }
+                Texels::Alpha8(_) | Texels::Rgba8(_) => {}
+            }
+            let mut png = Vec::new();
+            write_png(texture, &mut png)?;
+            self.files.push((name, png));
+        }
+        Ok(())
     }
 
     /// The main file.
@@ -84,7 +108,6 @@ impl Inputs {
         Ok(Export { text, files: Vec::new(), notes: Vec::new() })
     }
 
-    #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has no files"))]
     fn engine_code(&self, engine: Engine, stem: &str) -> Result<Export, Error> {
         #[cfg(feature = "glsl")]
         if let screentone_load::Origin::Glsl(units) = &self.shader.project().origin {
@@ -99,11 +122,34 @@ impl Inputs {
             return Ok(export);
         }
         let material = self.shader.material("exported in this form")?;
-        let moment = self.moment();
+        let moment = self.shown()?;
         let value = |index| moment.moved(index).unwrap_or_else(|| moment.setting(index).to_vec());
         let values = Vec::from_iter((0..self.shader.controls().len()).map(value));
-        let written =
-            screentone_export::material::write(material, engine, &values, self.time(), self.aspect());
-        Ok(Export::from_written(written))
+        let mut taken = HashSet::new();
+        let bound = material.images().iter().zip(&moment.pipeline.image.channels);
+        let pictures = Vec::from_iter(bound.map(|(image, channel)| {
+            channel.as_ref().map(|channel| (file_name(stem, &image.name, &mut taken), channel))
+        }));
+        let start = Start {
+            values: &values,
+            pictures: &pictures,
+            seconds: self.time(),
+            size: self.timeline.size,
+            dpi: 300.0,
+            normal_strength: self.shader.project().normals.strength,
+        };
+        let mut export = Export::from_written(screentone_export::material::write(material, engine, &start));
+        export.add_images(pictures.iter().flatten().cloned())?;
+        Ok(export)
     }
+}
+
+/// Names the file of a sampler's image. Some file systems ignore case, so two samplers may not share a name in any
+/// case.
+fn file_name(stem: &str, sampler: &str, taken: &mut HashSet<String>) -> String {
+    let mut name = sampler.replace(['[', '.'], "-").replace(']', "");
+    while !taken.insert(name.to_lowercase()) {
+        name.push('-');
+    }
+    format!("{stem}-{name}.png")
 }

@@ -354,10 +354,12 @@ impl Inputs {
     /// right. Each coordinate is within ±1000, or in the extended profile from 0 to 1.
     pub fn evaluate(&self, u: f64, v: f64) -> Result<Sample, Error> {
         let material = self.shader.material("evaluated")?;
-        let moment = self.moment();
+        let moment = self.shown()?;
         let names = self.shader.controls().iter().map(Control::name);
         let values = names.enumerate().map(|(index, name)| (name, moment.control(index)));
         let evaluator = material.evaluator_of(values).map_err(|error| evaluation_error(error.into()))?;
+        let evaluator =
+            evaluator.on_page(300.0, self.timeline.size).with_images(moment.pipeline.image.channels.clone());
         evaluator.at(self.time(), self.aspect()).sample([u, v]).map(Sample).map_err(evaluation_error)
     }
 }

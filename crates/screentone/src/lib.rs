@@ -158,6 +158,7 @@ mod import;
 mod inputs;
 pub mod inspect;
 mod loader;
+mod maps;
 #[cfg(feature = "glsl")]
 mod media;
 #[cfg(feature = "glsl")]
@@ -227,6 +228,7 @@ pub use scene::{bind, bind_files};
 pub use screentone_load::Outline;
 #[doc(inline)]
 pub use screentone_load::{Diagnostic, Ease, Error, ErrorKind, Label, Language, MousePoint, Severity, Theme};
+pub use screentone_material::Map;
 #[cfg(feature = "glsl")]
 #[doc(hidden)]
 pub use screentone_media::Pattern;

@@ -136,6 +136,31 @@ fn refuse_picture(path: &Path, mut reader: impl Read) -> Result<impl Read, Error
     Ok(io::Cursor::new(start).chain(reader))
 }
 
+/// Options for maps.
+impl Loader {
+    /// Draws the [map](crate::Map) of this name of a material, or the `out` variable of this name or location of GLSL.
+    /// Otherwise the colour, or the first, is drawn.
+    #[must_use]
+    pub fn map(mut self, output: &str) -> Self {
+        self.options.output = Some(output.to_owned());
+        self
+    }
+
+    /// Multiplies every slope of a material's normal map, by from 0 to 100. The default is 1.
+    #[must_use]
+    pub fn normal_strength(mut self, strength: f64) -> Self {
+        self.options.normals.strength = strength;
+        self
+    }
+
+    /// Whether green points down in a material's normal map, as DirectX and Unreal have it. By default it points up.
+    #[must_use]
+    pub fn directx(mut self, is_directx: bool) -> Self {
+        self.options.normals.is_directx = is_directx;
+        self
+    }
+}
+
 /// Options for GLSL.
 impl Loader {
     /// Reads GLSL as written for this host, whatever it seems to be written for.
@@ -143,13 +168,6 @@ impl Loader {
     #[must_use]
     pub fn host(mut self, host: crate::Host) -> Self {
         self.options.host = Some(host.name().to_owned());
-        self
-    }
-
-    /// Draws the `out` variable of this name or location, in a shader that has several. Otherwise the first is drawn.
-    #[must_use]
-    pub fn map(mut self, output: &str) -> Self {
-        self.options.output = Some(output.to_owned());
         self
     }
 

@@ -148,6 +148,10 @@ impl Shader {
 
     /// The material, or an error that says what only a material can be.
     pub(crate) fn material(&self, used: &str) -> Result<&Material, Error> {
+        if let Some(map) = self.map().filter(|&map| map != crate::Map::Color) {
+            let message = format!("only a whole material can be {used}, and not its {map} map alone");
+            return Err(Error::new(ErrorKind::Input, message));
+        }
         self.project().material().ok_or_else(|| {
             Error::new(
                 ErrorKind::Input,
@@ -259,7 +263,7 @@ impl Shader {
     }
 }
 
-/// Passes, images and files. A material has none of these.
+/// Passes, images and files.
 impl Shader {
     /// The names of the samplers that a texture can be bound to.
     pub fn samplers(&self) -> impl Iterator<Item = &str> {

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
 use screentone::{Error, ErrorKind, Filter, Host, Loader, Media, Observer, Shader, Wrap};
 
-use super::parse::{assignment, folder};
+use super::parse::{assignment, folder, number};
 use crate::output::is_standard_stream;
 use crate::report;
 
@@ -29,9 +29,15 @@ pub struct Loading {
     /// The program or site that the shader is written for [default: recognised from the source]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = host())]
     host: Option<Host>,
-    /// Draw this `out` variable, by its name or location, of a shader that has several [default: the first]
-    #[arg(long, value_name = "NAME")]
+    /// Draw this map of a material: color, height, normal, roughness, metallic, occlusion, emission or orm; or this `out` variable of GLSL, by its name or location
+    #[arg(long, value_name = "NAME", help_heading = "Maps")]
     map: Option<String>,
+    /// Multiply every slope of the normal map, by from 0 to 100 [default: 1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = number, help_heading = "Maps")]
+    normal_strength: Option<f64>,
+    /// Make green point down in the normal map, as DirectX and Unreal have it
+    #[arg(long, help_heading = "Maps")]
+    directx: bool,
     /// Also search this folder for includes and fonts; repeatable
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     include_folders: Vec<PathBuf>,
@@ -154,6 +160,7 @@ impl Loading {
         if let Some(output) = &self.map {
             loader = loader.map(output);
         }
+        loader = self.normal_strength.into_iter().fold(loader, Loader::normal_strength).directx(self.directx);
         for folder in &self.include_folders {
             loader = loader.include_folder(folder);
         }

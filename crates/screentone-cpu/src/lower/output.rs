@@ -24,7 +24,7 @@ pub fn words<'k>(
     format: Format,
 ) -> Vec<Lane<'k>> {
     let byte = match encoding {
-        Encoding::Display => plain_byte,
+        Encoding::Display | Encoding::Data => plain_byte,
         Encoding::Linear => gamma_byte,
     };
     let rgb = |blue_rounder| {

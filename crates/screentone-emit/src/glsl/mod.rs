@@ -86,7 +86,7 @@ pub fn loops(program: &Valid) -> bool {
 
 fn main(program: &Valid, statements: &str, is_buffer: bool) -> String {
     let encode = match program.encoding {
-        Encoding::Display => "",
+        Encoding::Display | Encoding::Data => "",
         Encoding::Linear => "c.rgb = pow(c.rgb, vec3(1. / 2.2));\n",
     };
     let clamp = if is_buffer { "" } else { "c = mix(vec4(0), min(c, 1.), greaterThan(c, vec4(0)));\n" };

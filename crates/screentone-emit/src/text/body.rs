@@ -1,8 +1,8 @@
 //! One function's statements. It has a statement for each value.
 
 use screentone_ir::{
-    Element, Encoding, Expr, Function, FunctionId, Lookup, Loop, Op, Shape, Stmt, Type, Valid, Value,
-    VariableId, continues, walk,
+    Element, Expr, Function, FunctionId, Lookup, Loop, Op, Shape, Stmt, Type, Valid, Value, VariableId,
+    continues, walk,
 };
 
 use super::operation::{Helper, Operation};
@@ -293,7 +293,7 @@ impl<'a, D: Dialect> Body<'a, D> {
                 }
                 let exponent =
                     values.get(1).and_then(|value| self.constants[value.index()]).map(f32::from_bits);
-                let avoids_driver_sine = self.program.encoding == Encoding::Linear;
+                let avoids_driver_sine = self.program.encoding.is_of_material();
                 Operation { op, ty, operands, exponent, avoids_driver_sine, helpers: &mut self.needs.helpers }
                     .write::<D>()
             }

@@ -142,7 +142,7 @@ return select({colour}, vec4f(stripe * vec3f({red}, {green}, {blue}) / 255., 1),
 /// The saturated colour `c`, encoded for display.
 fn for_display(program: &Valid) -> &'static str {
     match program.encoding {
-        Encoding::Display => "c",
+        Encoding::Display | Encoding::Data => "c",
         Encoding::Linear => "vec4f(pow(c.rgb, vec3f(1. / 2.2)), c.a)",
     }
 }

@@ -19,10 +19,11 @@ mod wgsl;
 mod wrapper;
 
 use screentone_glsl::{Anatomy, File};
-use screentone_ir::{Channel, Code, Control, Filter, Pass, Wrap};
+use screentone_ir::{Channel, Code, Control, Pass};
 use screentone_load::hosts::Provided;
 use screentone_load::{Formula, Sampler};
 
+use crate::text::sampling;
 use crate::{Engine, Written};
 
 /// A GLSL shader, and the values that it is to start with.
@@ -116,22 +117,6 @@ pub fn write(source: &Source, engine: Engine) -> Result<Written, ExportError> {
             ),
         )),
     }
-}
-
-/// Describes how an image is sampled, for a comment or a note.
-fn sampling(channel: &Channel) -> String {
-    let filter = match channel.filter {
-        Filter::NEAREST => "nearest".into(),
-        Filter::LINEAR => "linear".into(),
-        Filter::MIPMAP => "mipmap".into(),
-        other => format!("{} when shrunk and {:?} when enlarged", other.minify_name(), other.magnify),
-    };
-    let wrap = match channel.wrap {
-        Wrap::Clamp => "clamp",
-        Wrap::Repeat => "repeat",
-        Wrap::Mirror => "mirror",
-    };
-    format!("filter {filter}, wrap {wrap}")
 }
 
 /// Returns whether a comment directive can give the control's range and its default.

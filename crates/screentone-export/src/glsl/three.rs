@@ -1,15 +1,14 @@
 //! Exports a GLSL source as a `RawShaderMaterial`, before which three.js declares nothing that could clash with it.
 
 use screentone_glsl::names::OURS;
-use screentone_ir::Wrap;
 use screentone_load::{Formula, Signal};
 use serde_json::Value;
 
 use super::formula::Spelling;
 use super::renames::Renames;
 use super::{Image, Source, Uniform};
-use crate::text::{comments, number, quoted};
-use crate::three::{Module, control};
+use crate::text::{comments, number};
+use crate::three::{ABOUT_IMAGES, LOAD, Module, control};
 
 /// The names, in the shader, of the variables that tie the picture to a mesh.
 pub struct Mesh {
@@ -19,20 +18,6 @@ pub struct Mesh {
     /// The uniform that says whether the target holds linear light.
     pub is_linear: String,
 }
-
-const LOAD: &str = "function load(manager, file, minFilter, magFilter, wrap) {
-  const texture = new THREE.TextureLoader(manager).load(new URL(encodeURIComponent(file), import.meta.url).href);
-  const generateMipmaps = minFilter !== THREE.NearestFilter && minFilter !== THREE.LinearFilter;
-  return Object.assign(texture, { minFilter, magFilter, generateMipmaps, wrapS: wrap, wrapT: wrap });
-}
-
-";
-
-const BLACK: &str = "function black() {
-  return Object.assign(new THREE.DataTexture(new Uint8Array([0, 0, 0, 255])), { needsUpdate: true });
-}
-
-";
 
 /// The parts of the date, from the reader's clock.
 const LOCAL_DATE: [&str; 4] = [
@@ -81,11 +66,10 @@ pub fn module(source: &Source, renames: &Renames, mesh: &Mesh, fragment: &str) -
     }
 
     let takes_manager = helpers.contains(&LOAD);
-    let about_images = "\nIts images lie beside this file. To know when they are in, pass createMaterial a THREE.LoadingManager.";
     let module = Module {
         header: comments(&format!(
             "Exported by Screentone. The picture follows the mesh's uv, and setSize says how many pixels it has.{}",
-            if takes_manager { about_images } else { "" }
+            if takes_manager { ABOUT_IMAGES } else { "" }
         )),
         class: "RawShaderMaterial",
         vertex: format!(
@@ -181,23 +165,10 @@ fn is_list(uniform: &Uniform) -> bool {
 
 /// Returns the helper function that a sampler's value needs, and the expression for that value.
 fn texture(Image { sampler, bound }: &Image) -> (&'static str, String) {
-    let Some((file, channel)) = bound else {
-        return if sampler.is_flat() { (BLACK, "black()".into()) } else { ("", "null".into()) };
-    };
-    let small = channel.filter.minify_name();
-    let large = channel.filter.magnify;
-    let wrap = match channel.wrap {
-        Wrap::Clamp => "ClampToEdge",
-        Wrap::Repeat => "Repeat",
-        Wrap::Mirror => "MirroredRepeat",
-    };
-    (
-        LOAD,
-        format!(
-            "load(manager, {}, THREE.{small}Filter, THREE.{large:?}Filter, THREE.{wrap}Wrapping)",
-            quoted(file)
-        ),
-    )
+    match bound {
+        None if !sampler.is_flat() => ("", "null".into()),
+        _ => crate::three::texture(bound.as_ref()),
+    }
 }
 
 /// Puts an expression at a path such as `lights[0].colour`.

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::f64::consts::PI;
 
 use screentone_material::syntax::{
-    self, Declared, Expr, Form, HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_POSITIVE, LEAST_WIDTH, Type,
+    self, Declared, Expr, Form, HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_LENGTH, LEAST_POSITIVE,
+    LEAST_WIDTH, Type,
 };
 
 use super::Writer;
@@ -23,6 +24,11 @@ pub struct Helper {
     pub text: String,
 }
 
+/// Few targets can overload functions, so a helper on vectors has its type in its name.
+fn typed_name(name: &str, ty: Type) -> String {
+    if ty == Type::Float { name.to_owned() } else { format!("{name}_{ty}") }
+}
+
 impl Writer<'_> {
     /// Returns the name of a helper. At its first use, `define` is called with that name to write it. Any helpers
     /// that `define` asks for are added first, so each is defined before it is used.
@@ -38,12 +44,12 @@ impl Writer<'_> {
 
     /// Returns the name for a helper's parameter. All helpers share these names, and they differ from every other
     /// name, because in Godot a parameter may not hide a uniform.
-    fn parameter(&mut self, wanted: &str) -> String {
+    pub(super) fn parameter(&mut self, wanted: &str) -> String {
         self.parameters.entry(wanted.to_owned()).or_insert_with(|| self.names.fresh(wanted)).clone()
     }
 
     /// Defines a helper that returns one expression, which `value` builds from the names of the parameters.
-    fn expression_function<const N: usize>(
+    pub(super) fn expression_function<const N: usize>(
         &mut self,
         (wanted, note): (&str, &str),
         result: &str,
@@ -103,9 +109,39 @@ impl Writer<'_> {
         self.helper(wanted, |writer, name| format!("{} = {};", writer.language.constant(name), float(value)))
     }
 
-    pub(super) fn splat(&mut self) -> String {
-        let Language { float, vec2, .. } = self.language;
-        self.expression_function(("both", ""), vec2, [(float, "x")], |_, [x]| format!("{vec2}({x}, {x})"))
+    /// Defines the helper that makes a vector of one float.
+    pub(super) fn splat(&mut self, ty: Type) -> String {
+        let vector = self.language.type_name(ty);
+        let wanted = if ty == Type::Vec2 { "both" } else { "all_three" };
+        self.expression_function((wanted, ""), vector, [(self.language.float, "x")], |_, [x]| {
+            format!("{vector}({})", vec![x.as_str(); ty.components()].join(", "))
+        })
+    }
+
+    pub(super) fn held_color(&mut self) -> String {
+        let vec3 = self.language.vec3;
+        let about = ("held", "A colour stays between black and white.");
+        self.expression_function(about, vec3, [(vec3, "light")], |language, [light]| {
+            let [black, white] = [0.0, 1.0].map(|level| language.literal(Type::Color, level));
+            format!("clamp({light}, {black}, {white})")
+        })
+    }
+
+    pub(super) fn falling_step(&mut self, ty: Type) -> String {
+        self.helper(&typed_name("smoothstep_down", ty), |writer, name| {
+            let [start, end, x, t] = ["start", "end", "x", "t"].map(|name| writer.parameter(name));
+            let language @ Language { indent, .. } = &writer.language;
+            let type_name = language.type_name(ty);
+            let [zero, one] = [0.0, 1.0].map(|value| language.literal(ty, value));
+            let body = format!(
+                "{indent}{} = clamp(({x} - {start}) / ({end} - {start}), {zero}, {one});\n\
+                 {indent}return {t} * {t} * (3.0 - 2.0 * {t});\n",
+                language.local(type_name, &t)
+            );
+            let parameters = [&start, &end, &x].map(|name| (type_name, name.as_str()));
+            comments("Unlike smoothstep, this takes edges that fall.")
+                + &language.function(type_name, name, &parameters, &body)
+        })
     }
 
     /// Returns the function to call for a builtin, the arguments to give it, and the type that each must have.
@@ -113,9 +149,7 @@ impl Writer<'_> {
         let arguments = &call.parts[..];
         let ty = self.language.type_name(call.ty);
         let Language { float: scalar, vec3, .. } = self.language;
-        // Few targets can overload functions, so a helper on vectors has its type in its name.
-        let own =
-            |name: &str| if call.ty == Type::Float { name.to_owned() } else { format!("{name}_{}", call.ty) };
+        let own = |name: &str| typed_name(name, call.ty);
         let mut types = vec![call.ty; arguments.len()];
         let function = match (name, arguments) {
             ("pow", [base, Expr { form: Form::Number(whole @ 2.0..=8.0), .. }]) if whole.fract() == 0.0 => {
@@ -192,13 +226,38 @@ impl Writer<'_> {
             ("ramp", [_, stops @ ..]) => self.ramp(stops.len()),
             ("hash_cell", _) => self.hash_cell(),
             ("light", _) => vec3.to_owned(),
-            ("vec2", _) => {
-                types.fill(Type::Float);
+            // A lone float is spread as any other argument is.
+            ("vec2" | "vec3", [_]) => String::new(),
+            ("vec2" | "vec3", _) => {
+                types = arguments.iter().map(|argument| argument.ty).collect();
                 ty.to_owned()
             }
-            ("length" | "dot", _) => {
-                types.fill(Type::Vec2);
+            ("length" | "dot" | "distance", _) => {
+                let is_spatial = arguments.iter().any(|argument| argument.ty == Type::Vec3);
+                types.fill(if is_spatial { Type::Vec3 } else { Type::Vec2 });
                 name.to_owned()
+            }
+            ("normalize", _) => {
+                let about = (&*own("unit"), "Unlike normalize, this takes a vector of zeros.");
+                self.expression_function(about, ty, [(ty, "p")], |_, [p]| {
+                    format!("{p} / max(length({p}), {})", float(LEAST_LENGTH))
+                })
+            }
+            ("rgb", [_]) => {
+                types.fill(Type::Vec3);
+                self.byte_color()
+            }
+            ("rgb", _) => {
+                types.fill(Type::Float);
+                let from_bytes = self.byte_color();
+                let channels = ["red", "green", "blue"].map(|name| (scalar, name));
+                self.expression_function(("rgb_color", ""), vec3, channels, |_, channels| {
+                    format!("{from_bytes}({vec3}({}))", channels.join(", "))
+                })
+            }
+            ("pick", [_, values @ ..]) => {
+                types[0] = Type::Float;
+                self.pick(values.len(), call.ty)
             }
             _ if let Some((function, parameters)) = self.prelude_function(name) => {
                 return (function, arguments, parameters);
@@ -206,6 +265,31 @@ impl Writer<'_> {
             _ => self.language.builtin(name).to_owned(),
         };
         (function, arguments, types)
+    }
+
+    fn byte_color(&mut self) -> String {
+        let vec3 = self.language.vec3;
+        let about = ("byte_color", "From channels of 0 to 255 to linear light.");
+        self.expression_function(about, vec3, [(vec3, "bytes")], |language, [bytes]| {
+            let [black, white, power] = [0.0, 1.0, 2.2].map(|level| language.literal(Type::Color, level));
+            format!("pow(clamp({bytes} / 255.0, {black}, {white}), {power})")
+        })
+    }
+
+    fn pick(&mut self, count: usize, ty: Type) -> String {
+        self.helper(&typed_name(&format!("pick{count}"), ty), |writer, name| {
+            let index = writer.parameter("index");
+            let values: Vec<_> = (0..count).map(|at| writer.parameter(&format!("value{at}"))).collect();
+            let language = &writer.language;
+            let mut chosen = values[count - 1].clone();
+            for (at, value) in values[..count - 1].iter().enumerate().rev() {
+                chosen = format!("({})", language.select(&format!("{index} < {at}.5"), value, &chosen));
+            }
+            let type_name = language.type_name(ty);
+            let mut parameters = vec![(language.float, index.as_str())];
+            parameters.extend(values.iter().map(|value| (type_name, value.as_str())));
+            language.expression_function(type_name, name, &parameters, &chosen[1..chosen.len() - 1])
+        })
     }
 
     fn ramp(&mut self, stops: usize) -> String {
@@ -255,29 +339,29 @@ impl Writer<'_> {
 
     /// Defines a function of the prelude as a helper. Returns its name and the types of its parameters.
     pub(super) fn prelude_function(&mut self, wanted: &str) -> Option<(String, Vec<Type>)> {
-        let (parameters, result, body) =
+        let (declared, parameters, locals) =
             syntax::prelude().iter().find_map(|declaration| match &declaration.declared {
-                Declared::Function { name, parameters, result, body } if name == wanted => {
-                    Some((parameters, *result, body))
+                declared @ Declared::Function { name, parameters, locals, .. } if name == wanted => {
+                    Some((declared, parameters, locals))
                 }
                 _ => None,
             })?;
         let name = self.helper(wanted, |writer, name| {
-            let scope: HashMap<_, _> =
-                parameters.iter().map(|(name, _)| (name.clone(), writer.parameter(name))).collect();
+            let lets = locals.iter().filter_map(|local| match &local.declared {
+                Declared::Let { name, .. } => Some(name),
+                _ => None,
+            });
+            let names = parameters.iter().map(|(name, _)| name).chain(lets);
+            let scope: HashMap<_, _> = names.map(|name| (name.clone(), writer.parameter(name))).collect();
             // The body comes from the prelude's text, so the material's names and comments must not leak into it.
-            let outer_scope = writer.prelude_scope.replace(scope.clone());
+            let outer_scope = writer.prelude_scope.replace(scope);
             let outer_asides = std::mem::replace(&mut writer.asides, Asides(&[]));
             let outer_suffix = std::mem::take(&mut writer.suffix);
-            let mut value = String::new();
-            writer.expression(body, 1, &mut value);
+            let text = writer.function(name, declared, &[]);
             writer.prelude_scope = outer_scope;
             writer.asides = outer_asides;
             writer.suffix = outer_suffix;
-            let language = &writer.language;
-            let typed: Vec<_> =
-                parameters.iter().map(|(name, ty)| (language.type_name(*ty), scope[name].as_str())).collect();
-            language.expression_function(language.type_name(result), name, &typed, &value)
+            text
         });
         Some((name, parameters.iter().map(|&(_, ty)| ty).collect()))
     }

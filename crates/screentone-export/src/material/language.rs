@@ -75,14 +75,17 @@ impl Language {
         match ty {
             Type::Float => self.float,
             Type::Vec2 => self.vec2,
-            Type::Color => self.vec3,
+            Type::Vec3 | Type::Color => self.vec3,
         }
     }
 
     /// Writes a float, or a vector with that float in each component.
     pub fn literal(&self, ty: Type, value: f64) -> String {
         let number = crate::text::float(value);
-        if ty == Type::Vec2 { format!("{}({number}, {number})", self.vec2) } else { number }
+        if ty == Type::Float {
+            return number;
+        }
+        format!("{}({})", self.type_name(ty), vec![number; ty.components()].join(", "))
     }
 
     /// Writes what comes before the `=` of a global constant.

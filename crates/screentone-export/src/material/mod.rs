@@ -1,112 +1,165 @@
 //! Exports a material as readable code, which keeps the author's names, functions, lets and comments.
 //!
 //! Every target gets the same function from a point to a colour in linear light. `hosts` puts the uniforms
-//! before it and an entry after it.
+//! before it and an entry after it. For an engine that lights it, that function also gives the other maps, and `lit`
+//! wraps it.
 
+mod expression;
 mod helpers;
 mod hosts;
+mod inputs;
 mod language;
 mod layout;
+mod lit;
 
 use std::collections::HashMap;
-use std::f64::consts::{PI, TAU};
 
-use screentone_ir::{Control, Slider};
+use screentone_ir::{Channel, Control};
 use screentone_material::syntax::{Declaration, Declared, Expr, Form, INPUTS, Syntax, Type};
-use screentone_material::{Material, PHASE_PER_SECOND};
+use screentone_material::{Field, Material, Profile};
 
 use crate::names::Names;
-use crate::text::{comments, float, number};
+use crate::text::comments;
 use crate::{Engine, Written};
 use helpers::Helper;
 use language::Language;
 use layout::{Asides, Commented};
+use lit::Lit;
 
-/// Writes a material for an engine. `values` has the numbers of each uniform. `seconds` is where the export's clock
-/// starts, if it has one of its own, and `aspect` is the picture's width over its height.
-pub fn write(material: &Material, engine: Engine, values: &[Vec<f64>], seconds: f64, aspect: f64) -> Written {
+/// What an export starts with.
+pub struct Start<'a> {
+    /// The numbers of each uniform.
+    pub values: &'a [Vec<f64>],
+    /// For each image that has a picture, the name of its file and how it is sampled.
+    pub pictures: &'a [Option<(String, &'a Channel)>],
+    /// Where its clock starts, if it has one of its own.
+    pub seconds: f64,
+    /// The picture's width and height.
+    pub size: [u32; 2],
+    /// Its pixels to an inch.
+    pub dpi: f64,
+    /// What the slopes of a lit form are multiplied by.
+    pub normal_strength: f64,
+}
+
+impl Start<'_> {
+    fn aspect(&self) -> f64 {
+        f64::from(self.size[0]) / f64::from(self.size[1])
+    }
+}
+
+/// Writes a material for an engine.
+pub fn write(material: &Material, engine: Engine, start: &Start) -> Written {
     let syntax = material.syntax();
-    let writer = Writer::new(material, &syntax, engine);
-    let note = |name: &String| engine.renaming(name, &writer.spellings[name]);
-    let mut notes: Vec<_> = material
-        .uniforms()
-        .iter()
-        .filter(|uniform| uniform.color.is_none())
-        .filter_map(|uniform| note(&uniform.name))
-        .collect();
-    if engine == Engine::Shadertoy && !values.is_empty() {
+    let writer = Writer::new(material, &syntax, engine, start);
+    let uniforms = material.uniforms().iter().filter(|uniform| writer.is_lit || !uniform.is_color());
+    let images = material.images().iter().filter(|_| engine != Engine::Shadertoy);
+    let names = uniforms.map(|uniform| &uniform.name).chain(images.map(|image| &image.name));
+    let mut notes: Vec<_> =
+        names.filter_map(|name| engine.renaming(name, writer.names.bare(&writer.spellings[name]))).collect();
+    if engine == Engine::Shadertoy && !start.values.is_empty() {
         notes.push("Shadertoy has no uniforms but its own, so the material's are constants".into());
     }
-    let parts = writer.parts(material, &syntax, values, aspect);
-    Written { text: hosts::wrap(engine, parts, seconds), notes }
+    if engine == Engine::Shadertoy && !material.images().is_empty() {
+        notes.push(
+            "Shadertoy takes no images of your own, so choose one of the site's for each channel".into(),
+        );
+    }
+    if material.is_lit() && !writer.is_lit {
+        let title = engine.title();
+        notes.push(format!(
+            "the export to {title} has only the colour; `godot`, `three` and `gltf` have every map"
+        ));
+    }
+    let parts = writer.parts(material, &syntax);
+    Written { text: hosts::wrap(engine, parts, start.seconds), notes }
 }
 
 /// A uniform, under its name in the target.
 struct Uniform {
     control: Control,
     value: f64,
+    /// If the target has it as a colour, these are its display values.
+    colour: Option<[f64; 3]>,
     /// The author's comments on it. Each host fills in the code.
     comments: Commented,
 }
 
+/// An image, under its name in the target.
+struct Image<'a> {
+    name: String,
+    /// The name of its sampler, in a target that keeps the two apart.
+    sampler: String,
+    bound: Option<&'a (String, &'a Channel)>,
+    comments: Commented,
+}
+
 /// The translated material, which each host wraps in its own way.
-struct Parts {
+struct Parts<'a> {
     /// The comments before `@shader`.
     header: String,
     uniforms: Vec<Uniform>,
+    images: Vec<Image<'a>>,
     /// The helpers, the material's functions, and [`Self::function`].
     code: String,
-    /// The name of the material's function. It takes `uv_u` and `uv_v`, and then the seconds if [`Self::is_animated`].
+    /// The name of the material's function. It takes `uv_u` and `uv_v`, then the seconds if [`Self::is_animated`], and
+    /// then the outputs of a lit form.
     function: String,
     is_animated: bool,
+    has_alpha: bool,
     /// If that function returns alpha too, the name of the helper that converts its result to display values.
     displayed: Option<String>,
     /// In WGSL, the name of the variable whose members the uniforms are. It is empty for other targets.
     block: String,
+    lit: Option<Lit>,
     names: Names,
 }
 
 struct Writer<'a> {
     engine: Engine,
     language: Language,
+    start: &'a Start<'a>,
+    is_lit: bool,
     names: Names,
     /// The target's name for each of the source's.
     spellings: HashMap<String, String>,
     /// What stands for a uniform in an expression, where that is not its name.
     readings: HashMap<String, String>,
+    /// What stands for `dpi` and for `resolution`.
+    open_inputs: HashMap<String, String>,
+    images: Vec<Image<'a>>,
     block: String,
     /// The helpers so far, each after those that it uses.
     helpers: Vec<Helper>,
     /// The target's name for each parameter of a helper.
     parameters: HashMap<String, String>,
-    /// While a function of the prelude is written, the names of its parameters.
+    /// While a function of the prelude is written, the names of its parameters and lets.
     prelude_scope: Option<HashMap<String, String>>,
     /// The types of the parameters of each function so far.
     signatures: HashMap<String, Vec<Type>>,
+    /// The values that are local to the material's function, and so must be passed to any other that reads them.
+    passed: Vec<&'static str>,
+    /// Those of them that each function so far takes, after its own parameters.
+    captures: HashMap<String, Vec<&'static str>>,
     asides: Asides<'a>,
     /// The suffix for each literal in the expression that is being written.
     suffix: &'static str,
 }
 
 impl<'a> Writer<'a> {
-    fn new(material: &Material, syntax: &'a Syntax, engine: Engine) -> Self {
+    fn new(material: &Material, syntax: &'a Syntax, engine: Engine, start: &'a Start<'a>) -> Self {
         let language = Language::for_engine(engine);
+        let is_lit = material.is_lit() && matches!(engine, Engine::Godot | Engine::Three);
         let mut own = Vec::from(INPUTS);
         own.extend(["uv", "aspect", "time"].into_iter().filter(|name| provides(material, syntax, name)));
-        for Declaration { declared, .. } in &syntax.declarations {
-            match declared {
-                Declared::Uniform(index) => own.push(&material.uniforms()[*index].name),
-                Declared::Function { name, parameters, .. } => {
-                    own.push(name);
-                    own.extend(parameters.iter().map(|(name, _)| name.as_str()));
-                }
-                Declared::Let { name, .. } => own.push(name),
-                Declared::Fragment { .. } => {}
-            }
-        }
+        own.extend(
+            syntax.declarations.iter().flat_map(|declaration| names_in(material, &declaration.declared)),
+        );
         // The names that can stay are taken first, so that a renamed one never displaces them.
-        let mut names = Names::new(language.is_reserved);
-        let kept = own.iter().filter(|name| names.claim(name));
+        let is_spliced = is_lit && engine == Engine::Three;
+        let mut names =
+            if is_spliced { Names::prefixed(lit::THREE_PREFIX) } else { Names::new(language.is_reserved) };
+        let kept = own.iter().filter(|name| !is_spliced && names.claim(name));
         let mut spellings: HashMap<_, _> = kept.map(|&name| (name.to_owned(), name.to_owned())).collect();
         for name in own {
             spellings.entry(name.to_owned()).or_insert_with(|| names.fresh(name));
@@ -119,28 +172,44 @@ impl<'a> Writer<'a> {
                 readings.insert(member.name.clone(), format!("{block}.{}", spellings[&member.name]));
             }
         }
+        let images = material.images().iter().zip(start.pictures).map(|(image, bound)| Image {
+            name: spellings[&image.name].clone(),
+            sampler: names.fresh(&format!("{}_sampler", image.name)),
+            bound: bound.as_ref(),
+            comments: Commented::default(),
+        });
+        let mut passed = Vec::from(INPUTS);
+        passed.extend(["uv", "time"].into_iter().filter(|name| provides(material, syntax, name)));
         Self {
             engine,
             language,
+            start,
+            is_lit,
+            images: images.collect(),
             names,
             spellings,
             readings,
+            open_inputs: HashMap::new(),
             block,
             helpers: Vec::new(),
             parameters: HashMap::new(),
             prelude_scope: None,
             signatures: HashMap::new(),
+            passed,
+            captures: HashMap::new(),
             asides: Asides(&syntax.asides),
             suffix: "",
         }
     }
 
-    fn parts(mut self, material: &Material, syntax: &Syntax, values: &[Vec<f64>], aspect: f64) -> Parts {
+    fn parts(mut self, material: &Material, syntax: &Syntax) -> Parts<'a> {
         let mut header = self.asides.above(syntax.start, syntax.start);
         header.pop_if(|last| last.is_empty());
-        let controls = material.controls();
         let indent = self.language.indent;
         let clock = self.clock(material);
+        if clock.is_some() && material.period().is_none() {
+            self.passed.push("phase");
+        }
         let mut uniforms = Vec::new();
         let mut functions = Vec::new();
         let mut body = clock.as_ref().map(|(_, statement)| statement.clone()).unwrap_or_default();
@@ -150,48 +219,47 @@ impl<'a> Writer<'a> {
             body += &format!("{indent}{} = {vec2}({u}, {v});\n", self.language.local(vec2, &self.read("uv")));
         }
         if provides(material, syntax, "aspect") {
-            uniforms.extend(self.aspect(aspect));
+            uniforms.extend(self.aspect(self.start.aspect()));
         }
-        for (index, Declaration { span, declared }) in syntax.declarations.iter().enumerate() {
-            let head_end = match declared {
-                Declared::Uniform(_) => span.end,
-                Declared::Function { body: value, .. }
-                | Declared::Let { value, .. }
-                | Declared::Fragment { color: value, .. } => value.span.start,
-            };
-            let above = self.asides.above(span.start, head_end);
-            let code = self.declaration(declared);
+        for input in ["dpi", "resolution"] {
+            if syntax
+                .declarations
+                .iter()
+                .any(|whole| mentions(&whole.declared, &Form::OpenInput(input.into())))
+            {
+                uniforms.extend(self.open_input(input));
+            }
+        }
+        let Some(Declared::Fragment(fields)) = syntax.declarations.last().map(|last| &last.declared) else {
+            unreachable!("a material ends with its fragment")
+        };
+        let outputs = if self.is_lit { self.outputs(fields) } else { Vec::new() };
+        for (index, declaration) in syntax.declarations.iter().enumerate() {
             let next = syntax.declarations.get(index + 1).map_or(u32::MAX, |next| next.span.start);
-            let written = Commented { above, code, beside: self.asides.beside(span.end, next) };
-            match declared {
-                &Declared::Uniform(index) if controls[index].slider.is_none() => {
-                    uniforms.extend(self.channels(&controls[index].name, &values[index], written));
-                }
-                &Declared::Uniform(index) => {
-                    let name = self.spellings[&controls[index].name].clone();
-                    let control = Control { name, ..controls[index].clone() };
-                    uniforms.push(Uniform { control, value: values[index][0], comments: written });
-                }
+            let written = self.commented(declaration, next, &outputs);
+            match declaration.declared {
+                Declared::Uniform(index) => uniforms.extend(self.uniform(material, index, written)),
+                Declared::Image(index) => self.images[index].comments = written,
                 Declared::Function { .. } => functions.push(written.lines("").trim().to_owned()),
-                Declared::Let { .. } | Declared::Fragment { .. } => body += &written.lines(indent),
+                Declared::Let { .. } | Declared::Fragment(_) => body += &written.lines(indent),
             }
         }
 
-        let has_alpha = matches!(
-            syntax.declarations.last(),
-            Some(Declaration { declared: Declared::Fragment { alpha: Some(_), .. }, .. })
-        );
-        let displayed = if has_alpha { Some(self.displayed()) } else { None };
-        let result = if has_alpha { self.language.vec4 } else { self.language.vec3 };
+        let has_alpha = fields.iter().any(|(field, _)| *field == Field::Alpha);
+        let displayed = (has_alpha || self.is_lit).then(|| self.displayed());
+        let result = if displayed.is_some() { self.language.vec4 } else { self.language.vec3 };
         let function = self.names.fresh(material.id());
-        let parameters = INPUTS.into_iter().chain(clock.as_ref().map(|(seconds, _)| seconds.as_str()));
-        let parameters: Vec<_> = parameters.map(|name| (self.language.float, name)).collect();
-        let body = body.trim_start_matches('\n');
+        let seconds = clock.as_ref().map(|(seconds, _)| seconds.as_str());
+        let floats = INPUTS.iter().map(|name| self.spellings[*name].as_str()).chain(seconds);
+        let mut parameters: Vec<_> = floats.map(|name| (self.language.float, name)).collect();
+        let out_type = |field: &Field| if field.ty() == Type::Color { "out vec3" } else { "out float" };
+        parameters.extend(outputs.iter().map(|(field, name)| (out_type(field), name.as_str())));
         functions.push(
             comments(
                 "The colour in linear light. The picture runs from (0, 0) at its bottom left to (1, 1).",
-            ) + &self.language.function(result, &function, &parameters, body),
+            ) + &self.language.function(result, &function, &parameters, body.trim_start_matches('\n')),
         );
+        let lit = self.is_lit.then(|| self.lit(outputs, &function, seconds, &mut functions));
         let after = self.asides.above(u32::MAX, u32::MAX).into_iter().filter(|line| !line.is_empty());
         let pieces: Vec<_> = self.helpers.into_iter().map(|helper| helper.text).chain(functions).collect();
         Parts {
@@ -201,265 +269,136 @@ impl<'a> Writer<'a> {
                 .map(|line| format!("{line}\n"))
                 .collect(),
             uniforms,
+            images: self.images,
             code: pieces.join("\n\n") + "\n" + &after.map(|line| line + "\n").collect::<String>(),
             function,
             is_animated: clock.is_some(),
+            has_alpha,
             displayed,
             block: self.block,
+            lit,
             names: self.names,
         }
     }
 
-    /// Returns the expression that reads a uniform which the export has added.
-    fn reading_of(&self, name: &str) -> String {
-        if self.block.is_empty() { name.to_owned() } else { format!("{}.{name}", self.block) }
-    }
-
-    /// Splits a colour uniform into three sliders, since every target can show those and give them defaults.
-    fn channels(&mut self, name: &str, values: &[f64], comments: Commented) -> Vec<Uniform> {
-        let mut comments = Some(comments);
-        let channel = |(channel, &value)| {
-            let slider = Slider { min: 0.0, max: 1.0, step: 0.01 };
-            Uniform::new(self.names.fresh(&format!("{name}_{channel}")), slider, value, comments.take())
+    fn uniform(&mut self, material: &Material, index: usize, mut written: Commented) -> Vec<Uniform> {
+        let uniform = &material.uniforms()[index];
+        let values = &self.start.values[index];
+        let Some(slider) = uniform.control().slider else {
+            return self.colour(&uniform.name, values, written);
         };
-        let channels: Vec<_> = "rgb".chars().zip(values).map(channel).collect();
-        let readings: Vec<_> =
-            channels.iter().map(|channel| self.reading_of(&channel.control.name)).collect();
-        let reading = format!("{}({})", self.linear_color(), readings.join(", "));
-        self.readings.insert(name.to_owned(), reading);
-        channels
-    }
-
-    /// Decides how `aspect` is read. Returns a uniform for it if the target does not know the picture's size.
-    fn aspect(&mut self, value: f64) -> Option<Uniform> {
-        let name = self.spellings["aspect"].clone();
-        let size = match self.engine {
-            Engine::Glsl => "u_resolution",
-            Engine::Shadertoy => "iResolution",
-            Engine::Isf => "RENDERSIZE",
-            _ => {
-                self.readings.insert("aspect".into(), self.reading_of(&name));
-                let slider = Slider { min: 0.0625, max: 16.0, step: 0.01 };
-                return Some(Uniform::new(name, slider, value.clamp(slider.min, slider.max), None));
-            }
-        };
-        self.readings.insert("aspect".into(), format!("clamp({size}.x / {size}.y, 0.0625, 16.0)"));
-        None
-    }
-
-    /// If the material is animated, returns the name of the parameter for the seconds, and the statements that compute
-    /// `time` or `phase` from it.
-    fn clock(&mut self, material: &Material) -> Option<(String, String)> {
-        if let Some(period) = material.period().map(float) {
-            let time = self.spellings.get("time")?;
-            let seconds = self.names.fresh("seconds");
-            let language = &self.language;
-            let local = language.local(language.float, time);
-            let fract = language.builtin("fract");
-            let statement =
-                format!("{}{local} = {period} * {fract}({seconds} / {period});\n", language.indent);
-            return Some((seconds, statement));
+        if !uniform.options().is_empty() {
+            let options: Vec<_> =
+                (0..).zip(uniform.options()).map(|(at, option)| format!("{at} is {option}")).collect();
+            written.above.push(format!("// {}.", options.join(", ")));
         }
-        let (name, _) = material.clock()?;
-        let phase =
-            material.uniforms().iter().find(|uniform| uniform.name == name && uniform.min < uniform.max)?;
-        let seconds = self.names.fresh("seconds");
-        let now = self.names.fresh("phase_now");
-        let start = self.read("phase");
-        let Language { float: ty, indent, .. } = self.language;
-        let [min, span, rate] = [phase.min, phase.max - phase.min, PHASE_PER_SECOND].map(float);
-        let (less, plus) = match phase.min {
-            0.0 => (String::new(), String::new()),
-            ..0.0 => (format!(" + {}", float(-phase.min)), format!("{min} + ")),
-            _ => (format!(" - {min}"), format!("{min} + ")),
-        };
-        // The phase wraps with `fract`, because in HLSL and WGSL `mod` keeps the sign of a negative time.
-        let fract = self.language.builtin("fract");
-        let moved = format!("{plus}{span} * {fract}(({start}{less} + {rate} * {seconds}) / {span})");
-        let value = self.language.select(&format!("{seconds} == 0.0"), &start, &moved);
-        let above = format!(
-            "// Time moves the phase by {} a second, round and round its range.",
-            number(PHASE_PER_SECOND)
-        );
-        let statement = format!("{indent}{above}\n{indent}{} = {value};\n", self.language.local(ty, &now));
-        self.readings.insert("phase".into(), now);
-        Some((seconds, statement))
+        vec![Uniform::slider_of(self.spellings[&uniform.name].clone(), slider, values[0], written)]
     }
 
-    fn read(&self, name: &str) -> String {
-        if let Some(scope) = &self.prelude_scope {
-            scope[name].clone()
-        } else if let Some(reading) = self.readings.get(name) {
-            reading.clone()
-        } else {
-            self.spellings[name].clone()
-        }
-    }
-
-    fn declaration(&mut self, declared: &Declared) -> String {
-        let mut formula = |value| {
-            let mut code = String::new();
-            self.expression(value, 1, &mut code);
-            code
+    /// Writes a declaration with its comments, up to the one that starts at `next`.
+    fn commented(
+        &mut self,
+        Declaration { span, declared }: &Declaration,
+        next: u32,
+        outputs: &[(Field, String)],
+    ) -> Commented {
+        let head_end = match declared {
+            Declared::Function { locals, .. } if !locals.is_empty() => span.start,
+            _ => declared.expressions().first().map_or(span.end, |first| first.span.start),
         };
-        match declared {
-            Declared::Uniform(_) => String::new(),
-            Declared::Fragment { color, alpha: None } => format!("return {};", formula(color)),
-            Declared::Fragment { color, alpha: Some(alpha) } => {
-                let color = formula(color);
-                let alpha = formula(alpha);
-                format!("return {}({color}, {alpha});", self.language.vec4)
-            }
+        let above = self.asides.above(span.start, head_end);
+        let code = match declared {
+            Declared::Uniform(_) | Declared::Image(_) => String::new(),
             Declared::Let { name, ty, value } => {
-                let value = formula(value);
-                format!(
-                    "{} = {value};",
-                    self.language.local(self.language.type_name(*ty), &self.spellings[name])
-                )
+                let value = self.formula(value);
+                format!("{} = {value};", self.language.local(self.language.type_name(*ty), &self.read(name)))
             }
-            Declared::Function { name, parameters, result, body } => {
-                let value = formula(body);
-                let language = &self.language;
+            Declared::Function { name, parameters, .. } => {
                 self.signatures.insert(name.clone(), parameters.iter().map(|&(_, ty)| ty).collect());
-                let parameters: Vec<_> = parameters
-                    .iter()
-                    .map(|(name, ty)| (language.type_name(*ty), &*self.spellings[name]))
-                    .collect();
-                language.expression_function(
-                    language.type_name(*result),
-                    &self.spellings[name],
-                    &parameters,
-                    &value,
-                )
+                let captures = self.captured_by(declared);
+                self.captures.insert(name.clone(), captures.clone());
+                self.function(&self.spellings[name].clone(), declared, &captures)
             }
-        }
-    }
-
-    /// Appends an expression to `code`. Every target has our precedence, so the author's parentheses are enough.
-    fn expression(&mut self, expr: &Expr, depth: usize, code: &mut String) {
-        let indent = self.language.indent.repeat(depth);
-        self.asides.follow(expr.span.start, &indent, code);
-        let (function, arguments, types) = match (&expr.form, &expr.parts[..]) {
-            (Form::Number(value), _) => return code.extend([&float(*value), self.suffix]),
-            (Form::Name(name), _) if self.prelude_scope.is_none() && !self.spellings.contains_key(name) => {
-                return code.push_str(&self.constant(name, if name == "pi" { PI } else { TAU }));
-            }
-            (Form::Member(name), whole) => {
-                self.expression(&whole[0], depth, code);
-                return code.extend([".", name]);
-            }
-            (Form::Name(name), _) => return code.push_str(&self.read(name)),
-            (Form::Color([red, green, blue]), _) => {
-                return code.push_str(&format!("{}(0x{red:02X}{green:02X}{blue:02X})", self.hex_color()));
-            }
-            (Form::Operator(operator, at), operands) => {
-                let (operator, right) = match unsigned(&operands[1]) {
-                    Some((true, magnitude)) if operator == "-" => ("+", magnitude),
-                    _ => (operator.as_str(), &operands[1]),
-                };
-                let deeper = indent + self.language.indent;
-                self.expression(&operands[0], depth, code);
-                code.push(' ');
-                self.asides.follow(*at, &deeper, code);
-                code.extend([operator, " "]);
-                self.asides.follow(right.span.start, &deeper, code);
-                return self.expression(right, depth, code);
-            }
-            (Form::Sign(_), _) => {
-                let (is_negated, magnitude) = unsigned(expr).expect("it has a sign");
-                if is_negated {
-                    code.push('-');
+            Declared::Fragment(fields) if self.is_lit => self.lit_fragment(fields, outputs),
+            Declared::Fragment(fields) => {
+                let mut formula =
+                    |wanted| Some(self.formula(&fields.iter().find(|(field, _)| *field == wanted)?.1));
+                let color = formula(Field::Color).expect("every fragment has a colour");
+                match formula(Field::Alpha) {
+                    Some(alpha) => format!("return {}({color}, {alpha});", self.language.vec4),
+                    None => format!("return {color};"),
                 }
-                return self.expression(magnitude, depth, code);
-            }
-            (Form::Group, inner) => (String::new(), inner, vec![expr.ty]),
-            (Form::Builtin(name), _) => self.builtin(name, expr),
-            (Form::Call(name), arguments) if self.prelude_scope.is_some() => {
-                let (function, types) =
-                    self.prelude_function(name).expect("the prelude calls its own functions");
-                (function, arguments, types)
-            }
-            (Form::Call(name), arguments) => {
-                (self.spellings[name].clone(), arguments, self.signatures[name].clone())
             }
         };
-        // What is left is a call or a group. Its arguments are indented one level more than the line that opens it.
-        let line = code.rsplit_once('\n').map(|(_, line)| line.len() - line.trim_start().len());
-        let depth = line.map_or(1, |spaces| spaces / self.language.indent.len());
-        let outer_suffix = self.suffix;
-        if matches!(expr.form, Form::Builtin(_)) && is_constant(expr) {
-            self.suffix = self.language.exact_suffix;
+        Commented { above, code, beside: self.asides.beside(span.end, next) }
+    }
+
+    /// Returns the values that a function must be passed, for itself or for the functions that it calls.
+    fn captured_by(&self, function: &Declared) -> Vec<&'static str> {
+        let needs = |name: &&'static str| {
+            let calls = |(callee, captures): (&String, &Vec<_>)| {
+                captures.contains(name) && mentions(function, &Form::Call(callee.clone()))
+            };
+            mentions(function, &Form::Name((*name).into())) || self.captures.iter().any(calls)
+        };
+        self.passed.iter().copied().filter(needs).collect()
+    }
+
+    /// Writes a function of the material's or of the prelude's, under the name that it has in the target.
+    fn function(&mut self, name: &str, declared: &Declared, captures: &[&str]) -> String {
+        let Declared::Function { parameters, result, locals, body, .. } = declared else {
+            unreachable!("it is a function")
+        };
+        let indent = self.language.indent;
+        let mut statements = String::new();
+        for (index, local) in locals.iter().enumerate() {
+            let next = locals.get(index + 1).map_or(body.span.start, |next| next.span.start);
+            statements += &self.commented(local, next, &[]).lines(indent);
         }
-        code.extend([&function, "("]);
-        for (index, argument) in arguments.iter().enumerate() {
-            if index > 0 {
-                code.push_str(", ");
-            }
-            let needs_splat = argument.ty == Type::Float && types[index] == Type::Vec2;
-            if needs_splat {
-                code.push_str(&self.splat());
-                code.push('(');
-            }
-            self.expression(argument, depth + 1, code);
-            if needs_splat {
-                code.push(')');
-            }
-        }
-        self.asides.follow(expr.span.end, &self.language.indent.repeat(depth), code);
-        code.push(')');
-        self.suffix = outer_suffix;
+        let above =
+            if locals.is_empty() { Vec::new() } else { self.asides.above(body.span.start, body.span.start) };
+        let code = format!("return {};", self.formula(body));
+        statements += &Commented { above, code, beside: String::new() }.lines(indent);
+
+        let captured =
+            captures.iter().map(|&name| (name, if name == "uv" { Type::Vec2 } else { Type::Float }));
+        let all = parameters.iter().map(|(name, ty)| (name.as_str(), *ty)).chain(captured);
+        let names: Vec<_> = all.map(|(name, ty)| (self.language.type_name(ty), self.read(name))).collect();
+        let typed: Vec<_> = names.iter().map(|(ty, name)| (*ty, name.as_str())).collect();
+        self.language.function(
+            self.language.type_name(*result),
+            name,
+            &typed,
+            statements.trim_start_matches('\n'),
+        )
     }
 }
 
-impl Uniform {
-    fn new(name: String, slider: Slider, value: f64, comments: Option<Commented>) -> Self {
-        let type_name = "float".into();
-        let scalar = screentone_ir::Type::F32;
-        let control = Control {
-            name,
-            type_name,
-            scalar,
-            default: vec![value],
-            slider: Some(slider),
-            options: Vec::new(),
-            option_values: Vec::new(),
-            is_event: false,
-        };
-        Self { control, value, comments: comments.unwrap_or_default() }
+/// Returns the names that a declaration brings in, with those that are local to it.
+fn names_in<'d>(material: &'d Material, declared: &'d Declared) -> Vec<&'d str> {
+    match declared {
+        Declared::Uniform(index) => vec![&material.uniforms()[*index].name],
+        Declared::Image(index) => vec![&material.images()[*index].name],
+        Declared::Function { name, parameters, locals, .. } => {
+            let parameters = parameters.iter().map(|(name, _)| name.as_str());
+            let locals = locals.iter().flat_map(|local| names_in(material, &local.declared));
+            [name.as_str()].into_iter().chain(parameters).chain(locals).collect()
+        }
+        Declared::Let { name, .. } => vec![name],
+        Declared::Fragment(_) => Vec::new(),
     }
+}
+
+fn mentions(declared: &Declared, form: &Form) -> bool {
+    fn holds(expr: &Expr, form: &Form) -> bool {
+        expr.form == *form || expr.parts.iter().any(|part| holds(part, form))
+    }
+    declared.expressions().into_iter().any(|expr| holds(expr, form))
 }
 
 /// Returns whether the material reads this input of the extended profile.
 fn provides(material: &Material, syntax: &Syntax, name: &str) -> bool {
-    fn mentions(expr: &Expr, name: &str) -> bool {
-        matches!(&expr.form, Form::Name(own) if own == name)
-            || expr.parts.iter().any(|part| mentions(part, name))
-    }
-    material.profile() == screentone_material::Profile::Extended
-        && syntax.declarations.iter().any(|declaration| match &declaration.declared {
-            Declared::Let { value, .. } => mentions(value, name),
-            Declared::Fragment { color, alpha } => {
-                mentions(color, name) || alpha.as_ref().is_some_and(|alpha| mentions(alpha, name))
-            }
-            Declared::Uniform(_) | Declared::Function { .. } => false,
-        })
-}
-
-fn is_constant(expr: &Expr) -> bool {
-    !matches!(expr.form, Form::Name(_)) && expr.parts.iter().all(is_constant)
-}
-
-/// Folds the unary signs of an expression. Returns whether they negate it and the atom under them, or `None` if it has
-/// no sign.
-///
-/// WGSL has no unary plus. Godot takes out spaces and parentheses, so that two minus signs would be a decrement.
-fn unsigned(expr: &Expr) -> Option<(bool, &Expr)> {
-    match &expr.form {
-        Form::Sign(sign) => {
-            let (is_negated, atom) = unsigned(&expr.parts[0]).unwrap_or((false, &expr.parts[0]));
-            Some((is_negated != (sign == "-"), atom))
-        }
-        Form::Group => unsigned(&expr.parts[0]),
-        _ => None,
-    }
+    let form = Form::Name(name.to_owned());
+    material.profile() == Profile::Extended
+        && syntax.declarations.iter().any(|whole| mentions(&whole.declared, &form))
 }

@@ -284,6 +284,8 @@ fn finish(
         settable,
         clock: Some(Clock::Time { period: wired.iter().rev().find_map(|wired| wired.pass.code.period) }),
         default_size: DEFAULT_SIZE,
+        map: None,
+        normals: Default::default(),
         compiler_warnings: warnings,
         latest_atlases: Arc::default(),
         outline,

@@ -2,27 +2,30 @@
 
 use std::sync::Arc;
 
-use screentone_ir::{self as ir, Control, Type};
-use screentone_material::Material;
+use screentone_ir::{self as ir, Code, Control, Type};
+use screentone_material::{Image, Material, Normals};
 use serde_json::{Value, json};
 
 use super::Provided;
-use crate::{Binding, Clock, Diagnostic, Error, Formula, Origin, Outline, Pass, Project, Sampling, Uniform};
+use crate::{
+    Binding, Clock, Diagnostic, Error, Formula, Origin, Outline, Pass, Project, Role, Sampler, Sampling,
+    Uniform,
+};
 
-/// The project of a compiled material, which has one pass and no images.
+/// The project of a compiled material, which has one pass.
 pub fn project(name: &str, material: Material) -> Project {
     let source = Arc::from(material.source());
     let controls = material.controls();
     let mut uniforms: Vec<Uniform> = Vec::new();
     for (index, control) in controls.iter().enumerate() {
-        uniforms.push(Uniform { declared: control.clone(), binding: Binding::Control(index) });
+        // A whole number is a float like any other once it is in the program.
+        let declared = Control { scalar: Type::F32, ..control.clone() };
+        uniforms.push(Uniform { declared, binding: Binding::Control(index) });
     }
     let clock = match material.period() {
         Some(period) => {
             // The program of a material that loops takes the time after its own uniforms.
-            let time = Provided::new("time", "float", [Formula::TIME]);
-            let declared = Control::plain(&time.name, time.type_name, Type::F32, 1);
-            uniforms.push(Uniform { declared, binding: Binding::Provided(time) });
+            uniforms.push(provided("time", Formula::TIME));
             Some(Clock::Time { period: Some(period) })
         }
         None => material.clock().and_then(|(moved, rate)| {
@@ -30,12 +33,18 @@ pub fn project(name: &str, material: Material) -> Project {
             Some(Clock::Control { index, rate })
         }),
     };
+    if material.reads_dpi() {
+        uniforms.push(provided("dpi", Formula::Number(300.0)));
+    }
+    let samplers: Vec<Sampler> =
+        material.images().iter().map(|image| sampler(image, name, &source)).collect();
+    let channels = vec![None; samplers.len()];
     let pass = Pass {
         name: name.to_owned(),
         title: String::new(),
         size: Pass::FULL_SIZE,
         uniforms,
-        samplers: Vec::new(),
+        samplers,
         atlases: Vec::new(),
     };
     let warnings = material.warnings().iter().map(|warning| Diagnostic::new(name, &source, warning.clone()));
@@ -43,20 +52,47 @@ pub fn project(name: &str, material: Material) -> Project {
         sound: None,
         name: name.to_owned(),
         host: None,
-        inputs: Vec::new(),
+        inputs: material.images().iter().map(|image| image.name.clone()).collect(),
         sampling: Sampling::MIPMAP_REPEATING,
         mouse: [0.0; 2],
-        pipeline: ir::Pass { program: Arc::new(material.program()), channels: Vec::new() }.into(),
+        pipeline: ir::Pass { program: Arc::new(material.program()), channels }.into(),
         passes: vec![pass],
         controls,
         settable: Vec::new(),
         clock,
         default_size: Material::DEFAULT_SIZE,
+        map: None,
+        normals: Normals::default(),
         compiler_warnings: warnings.collect(),
         latest_atlases: Arc::default(),
         outline: Outline::default(),
         source,
         origin: Origin::Material(material),
+    }
+}
+
+fn provided(name: &str, value: Formula) -> Uniform {
+    let declared = Control::plain(name, "float", Type::F32, 1);
+    Uniform { declared, binding: Binding::Provided(Provided::new(name, "float", [value])) }
+}
+
+/// An image that still waits for its picture.
+fn sampler(Image { name, span, is_read }: &Image, file: &str, source: &Arc<str>) -> Sampler {
+    let warning = ir::Diagnostic::warning(
+        Code::Input,
+        *span,
+        format!("no picture is bound to `{name}`, so it is black"),
+    )
+    .hint("`-i FILE` gives it a picture");
+    Sampler {
+        name: name.clone(),
+        type_name: "sampler2D",
+        is_read: *is_read,
+        role: Role::Image,
+        vacancy: Some(Sampling::MIPMAP_REPEATING),
+        layout: None,
+        playing: None,
+        warning: is_read.then(|| Diagnostic::new(file, source, warning).about_unbound_sampler()),
     }
 }
 

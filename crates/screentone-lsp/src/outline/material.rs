@@ -10,15 +10,38 @@ impl Outline {
     pub fn of_material(text: &str) -> Self {
         let mut outline = Self::default();
         let tokens: Vec<Piece> = pieces(text).filter(Piece::is_code).collect();
+        // Inside a function's braces, this is the position of that function among the symbols.
+        let mut block = None;
         for declaration in tokens.chunk_by(|one, next| one.text != ";" && next.text != "@") {
             let code = Code::new(text, declaration.to_vec());
+            let is_next_declaration = code.text(0) == "@" && code.text(1) != "let";
+            if let Some(function) = block.take_if(|_| code.text(0) == "}" || is_next_declaration) {
+                outline.close_block(function, declaration[0].start);
+            }
+            let first = outline.symbols.len();
             match [code.text(0), code.text(1)] {
                 ["@", "profile"] => outline.is_extended = true,
                 ["@", "uniform" | "let" | "fn"] if code.is_word(2) => outline.read_declaration(&code),
                 _ => {}
             }
+            if code.text(1) == "fn" && code.is_word(2) && declaration.iter().any(|token| token.text == "{") {
+                block = Some(first);
+            }
+        }
+        if let Some(function) = block {
+            outline.close_block(function, text.len());
         }
         outline
+    }
+
+    /// Keeps the parameters and the lets that follow a function within its braces, which end at `end`.
+    fn close_block(&mut self, function: usize, end: usize) {
+        self.symbols[function].extent.end = end;
+        self.symbols[function].scope.start = end + 1;
+        for local in &mut self.symbols[function + 1..] {
+            local.scope.end = end;
+            local.is_global = false;
+        }
     }
 
     fn read_declaration(&mut self, code: &Code) {

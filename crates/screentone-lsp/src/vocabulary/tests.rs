@@ -30,7 +30,8 @@ fn it_has_every_function_and_keyword_that_the_compilers_have() {
             assert!(names(&GLSL, kind).contains(&name), "`{name}` is missing");
         }
     }
-    let mut builtins: Vec<&str> = screentone_material::builtins().filter(|&name| name != "vec2").collect();
+    let mut builtins: Vec<&str> =
+        screentone_material::builtins().filter(|name| !name.starts_with("vec")).collect();
     builtins.sort_unstable();
     assert_eq!(names(&MATERIAL, Kind::Function), builtins);
 }

@@ -33,6 +33,7 @@ impl<'s> Builder<'s> {
         let constants: Option<Vec<f64>> = args.iter().map(|&arg| self.constant_value(arg)).collect();
         if let Some(constants) = constants
             && op.ty() == Type::Float
+            && !matches!(op, Op::Sample { .. })
         {
             return self.constant(at, op.apply(|position| constants[position]));
         }
@@ -81,7 +82,7 @@ impl<'s> Builder<'s> {
     /// Returns one component of a vector or a colour. A float is broadcast, so it is its own component.
     pub(super) fn component(&mut self, at: Token<'s>, node: NodeId, index: usize) -> Result<NodeId> {
         match self.tree[node].op {
-            Op::Vec2 | Op::Rgb => Ok(self.tree[node].args[index]),
+            op if op.gathers() => Ok(self.tree[node].args[index]),
             Op::Color(color) => self.constant(at, color.linear[index]),
             _ => Ok(node),
         }
@@ -95,18 +96,28 @@ impl<'s> Builder<'s> {
         args: &[NodeId],
         mut scalar: impl FnMut(&mut Self, &[NodeId]) -> Result<NodeId>,
     ) -> Result<NodeId> {
-        let (op, count) = match ty {
-            Type::Float => return scalar(self, args),
-            Type::Vec2 => (Op::Vec2, 2),
-            Type::Color => (Op::Rgb, 3),
-        };
         let mut components = Vec::new();
-        for index in 0..count {
+        for index in 0..ty.components() {
             let scalar_args: Vec<NodeId> =
                 args.iter().map(|&arg| self.component(at, arg, index)).collect::<Result<_>>()?;
             components.push(scalar(self, &scalar_args)?);
         }
-        self.node(at, op, &components)
+        self.gather(at, ty, &components)
+    }
+
+    /// Makes a value of type `ty` from its floats.
+    pub(super) fn gather(&mut self, at: Token<'s>, ty: Type, components: &[NodeId]) -> Result<NodeId> {
+        match ty {
+            Type::Float => Ok(components[0]),
+            Type::Vec2 => self.node(at, Op::Vec2, components),
+            Type::Vec3 => self.node(at, Op::Vec3, components),
+            Type::Color => self.node(at, Op::Rgb, components),
+        }
+    }
+
+    /// Returns each float of a value.
+    pub(super) fn components(&mut self, at: Token<'s>, node: NodeId) -> Result<Vec<NodeId>> {
+        (0..self.ty(node).components()).map(|index| self.component(at, node, index)).collect()
     }
 
     /// Clamps `node` to `to`, unless its interval shows that it is already within it.
@@ -129,6 +140,7 @@ impl<'s> Builder<'s> {
             let sources = match node.op {
                 Op::Float(value) if value == libm::floor(value) => &[],
                 Op::Floor | Op::Sign => &[],
+                op if self.is_whole_uniform(op) => &[],
                 Op::Select => &node.args[2..],
                 Op::Minus | Op::Add | Op::Sub | Op::Mul | Op::Abs | Op::Min | Op::Max | Op::Clamp => {
                     &node.args[..]

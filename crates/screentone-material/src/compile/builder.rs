@@ -9,7 +9,7 @@ use super::{Result, Token};
 use crate::explain::{budget, range};
 use crate::interval::Interval;
 use crate::tree::{NodeId, Op, Tree, Type};
-use crate::{Material, Profile};
+use crate::{Image, Material, Profile};
 
 /// A name with a declared range: a uniform, or the parameter of the function being declared.
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub struct Variable {
     pub default: Option<f64>,
     /// Where the numbers of its declaration are written, so that a suggested fix can replace them.
     pub literals: Span,
+    /// Whether it takes only whole numbers.
+    pub is_whole: bool,
 }
 
 /// One charge against the budget. Charges are kept so that an error can say where the budget went.
@@ -42,6 +44,8 @@ pub struct Builder<'s> {
     pub origins: Vec<Token<'s>>,
     /// The variables that [`Op::Uniform`] indexes.
     pub variables: Vec<Variable>,
+    /// The images that [`Op::Sample`] indexes.
+    pub images: Vec<Image>,
     /// The number of nodes charged so far.
     pub charge: u32,
     pub ledger: Vec<Charge<'s>>,
@@ -62,6 +66,7 @@ impl<'s> Builder<'s> {
             tree: Tree::default(),
             origins: Vec::new(),
             variables: Vec::new(),
+            images: Vec::new(),
             charge: 0,
             ledger: Vec::new(),
             account: None,
@@ -76,6 +81,10 @@ impl<'s> Builder<'s> {
 
     pub fn interval(&self, node: NodeId) -> Interval {
         self.tree[node].interval
+    }
+
+    pub fn is_whole_uniform(&self, op: Op) -> bool {
+        matches!(op, Op::Uniform(slot) if self.variables[slot].is_whole)
     }
 
     pub fn float(&mut self, at: Token<'s>, value: f64) -> Result<NodeId> {

@@ -1,20 +1,16 @@
-//! Parses the declarations of a material: `@shader`, `@uniform`, `@fn`, `@let` and `@fragment`.
+//! Parses the declarations of a material: `@shader` and `@let`, and the order of the rest.
 
 use screentone_ir::{Code, Diagnostic};
 
-use super::{CompileError, Kind, Parser, Result, Symbol, Token, Variable};
-use crate::explain::{mistakes, range};
+use super::{CompileError, Kind, Parser, Result, Symbol, Token};
+use crate::explain::mistakes;
 use crate::interval::Interval;
-use crate::number::exact;
-use crate::syntax::{Declared, Expr};
-use crate::tree::{Color, INPUTS, NodeId, Op, Type};
-use crate::{Material, Uniform};
+use crate::maps::Outputs;
+use crate::syntax::Declared;
+use crate::tree::{INPUTS, NodeId, Type};
 
 const SHADER_FORM: &str = "a material is written `@shader #name { … @fragment { color: …; } }`";
-const UNIFORM_FORM: &str =
-    "a uniform is written `@uniform name: float(min, max, default);`, with plain numbers";
 const LET_FORM: &str = "a let is written `@let name: float(…);` or `@let name: color(…);`";
-const FRAGMENT_FORM: &str = "a material ends with one `@fragment { color: …; }` and its own `}`";
 
 const PROFILE_FORM: &str = "the one profile to opt in to is `@profile extended;`";
 const LOOP_FORM: &str = "a period is written `@loop 4;`, in seconds";
@@ -27,8 +23,8 @@ const MAX_ID_LENGTH: usize = 64;
 const BUILTINS_CLOSED_TO_LETS: [&str; 5] = ["sin", "cos", "mix", "clamp", "fract"];
 
 impl<'s> Parser<'s> {
-    /// Parses the whole source, and returns the shader's id and the node of its colour.
-    pub(super) fn program(&mut self) -> Result<(&'s str, NodeId)> {
+    /// Parses the whole source, and returns the shader's id and the nodes of its fragment.
+    pub(super) fn program(&mut self) -> Result<(&'s str, Outputs)> {
         self.cursor.form = SHADER_FORM;
         if !self.cursor.peek().is("@") {
             let unexpected = self.cursor.unexpected("`@shader`");
@@ -49,18 +45,20 @@ impl<'s> Parser<'s> {
         for (keyword, declare) in kinds {
             while self.cursor.take_declaration(keyword) {
                 let start = self.cursor.position;
+                self.start = self.cursor.tokens[start - 2].span;
                 let variables = self.builder.variables.len();
                 if let Err(error) = declare(self) {
                     self.recover(error, start, variables)?;
                 }
             }
         }
-        let color = self.fragment()?;
+        self.start = self.cursor.peek().span;
+        let outputs = self.fragment()?;
         self.cursor.expect(&["}"])?;
         if self.cursor.peek().kind != Kind::End {
             return Err(self.cursor.unexpected("nothing after the shader's closing `}`").into());
         }
-        Ok((id, color))
+        Ok((id, outputs))
     }
 
     /// Takes `@profile extended;`, and says whether it was there.
@@ -97,16 +95,25 @@ impl<'s> Parser<'s> {
         error.unread = Some(self.cursor.unread());
         self.errors.push(*error);
         self.cursor.position = start;
+        self.inside = None;
         let name = self.cursor.peek();
         if name.kind == Kind::Word && self.lookup(name.text).is_none() {
             self.declared.push((name, Symbol::Poisoned));
         }
-        while !self.cursor.peek().is("@") && self.cursor.peek().kind != Kind::End {
-            self.cursor.take();
+        // The lets in a function's braces are part of it.
+        let mut is_in_block = false;
+        while (is_in_block && self.cursor.take_declaration("let"))
+            || (!self.cursor.peek().is("@") && self.cursor.peek().kind != Kind::End)
+        {
+            match self.cursor.take().text {
+                "{" => is_in_block = true,
+                "}" => is_in_block = false,
+                _ => {}
+            }
         }
         self.builder.variables.truncate(variables);
         self.written.clear();
-        self.inside = None;
+        self.respelt = None;
         Ok(())
     }
 
@@ -131,184 +138,37 @@ impl<'s> Parser<'s> {
         Ok(id)
     }
 
-    fn uniform(&mut self) -> Result<()> {
-        self.cursor.form = UNIFORM_FORM;
-        let name = self.new_name(&[], &[])?;
-        self.cursor.expect(&[":"])?;
-        if self.is_extended() && self.cursor.take_if("color").is_some() {
-            return self.color_uniform(name);
-        }
-        if self.is_extended() && !self.cursor.peek().is("float") {
-            let hint = "a uniform is a `float(min, max, default)` or a `color(#RRGGBB)`";
-            return Err(self.cursor.unexpected("`float` or `color`").hint(hint).into());
-        }
-        self.cursor.expect(&["float", "("])?;
-        let min = self.cursor.literal(UNIFORM_FORM)?;
-        self.cursor.expect(&[","])?;
-        let max = self.cursor.literal(UNIFORM_FORM)?;
-        self.cursor.expect(&[","])?;
-        let default = self.cursor.literal(UNIFORM_FORM)?;
-        self.cursor.expect(&[")", ";"])?;
-
-        let range = Interval::new(min.value, max.value);
-        let literals = min.span.to(default.span);
-        if !range.contains(default.value) {
-            let [low, high, value] = [min, max, default].map(|literal| exact(literal.value));
-            let message;
-            let culprit;
-            if min.value > max.value {
-                message = format!("the minimum of {name} is {low}, above its maximum of {high}");
-                culprit = min.span.to(max.span);
-            } else {
-                message = format!("the default of {name} is {value}, but must be within [{low}, {high}]");
-                culprit = default.span;
-            }
-            let least = min.value.min(max.value);
-            let greatest = min.value.max(max.value);
-            let between = default.value.max(least).min(greatest);
-            let sorted = [least.min(default.value), between, greatest.max(default.value)];
-            let [low, middle, high] = sorted.map(exact);
-            let hint =
-                format!("the order is minimum, maximum, default, as in `float({low}, {high}, {middle})`");
-            return Err(name.error(Code::Range, message).label(culprit, "declared here").hint(hint).into());
-        }
-        let min = min.value;
-        let max = max.value;
-        let default = default.value;
-        self.declare_uniform(
-            name,
-            Uniform {
-                name: name.text.to_owned(),
-                min,
-                max,
-                default,
-                step: screentone_ir::Slider::usual_step(max - min),
-                color: None,
-            },
-        )?;
-        self.declared.push((name, Symbol::Uniform(self.builder.variables.len())));
-        self.builder.variables.push(Variable {
-            name: name.text.to_owned(),
-            range,
-            default: Some(default),
-            literals,
-        });
-        Ok(())
-    }
-
-    /// Parses the rest of a colour uniform. Its three channels are display values, and are decoded to linear light
-    /// in the same way as a literal's.
-    fn color_uniform(&mut self, name: Token<'s>) -> Result<()> {
-        self.cursor.form = "a color uniform is written `@uniform name: color(#RRGGBB);`";
-        self.cursor.expect(&["("])?;
-        let hash = self.cursor.peek();
-        if hash.kind != Kind::Hash {
-            return Err(self.cursor.unexpected("a color").hint(self.cursor.form).into());
-        }
-        let digits = &self.cursor.take().text[1..];
-        let default = Color::from_hex(digits).ok_or_else(|| mistakes::not_a_color(hash, true))?;
-        self.cursor.expect(&[")", ";"])?;
-        self.declare_uniform(
-            name,
-            Uniform {
-                name: name.text.to_owned(),
-                min: 0.0,
-                max: 1.0,
-                default: 0.0,
-                step: screentone_ir::Slider::usual_step(1.0),
-                color: Some(default.bytes),
-            },
-        )?;
-        let value = self.builder.componentwise(name, Type::Color, &[], |builder, _| {
-            builder.variables.push(Variable {
-                name: name.text.to_owned(),
-                range: Interval::UNIT,
-                default: None,
-                literals: hash.span,
-            });
-            let shown = builder.make(name, Op::Uniform(builder.variables.len() - 1), &[])?;
-            let power = builder.constant(name, 2.2)?;
-            builder.node(name, Op::Pow, &[shown, power])
-        })?;
-        self.declared.push((name, Symbol::Let(value)));
-        Ok(())
-    }
-
-    fn declare_uniform(&mut self, name: Token, uniform: Uniform) -> Result<()> {
-        if self.uniforms.len() == Material::MAX_UNIFORMS {
-            let hint = "write a value that never changes as a number or an `@let`";
-            return Err(one_too_many(name, "uniforms", Material::MAX_UNIFORMS).hint(hint).into());
-        }
-        self.record_declaration(Declared::Uniform(self.uniforms.len()));
-        self.uniforms.push(uniform);
-        Ok(())
-    }
-
     fn binding(&mut self) -> Result<()> {
         self.cursor.form = LET_FORM;
-        let name = self.new_name(&BUILTINS_CLOSED_TO_LETS, self.type_names())?;
+        let name = self.let_name()?;
         let lets =
             self.outline.iter().filter(|declaration| matches!(declaration.declared, Declared::Let { .. }));
         if lets.count() == self.limits().lets {
             let hint = "write a let that is used once in the place of its use";
             return Err(one_too_many(name, "lets", self.limits().lets).hint(hint).into());
         }
+        self.builder.account = Some(name);
+        let (node, declared) = self.let_value(name, 0)?;
+        self.declared.push((name, Symbol::Let(node)));
+        self.record_declaration(declared);
+        Ok(())
+    }
+
+    pub(super) fn let_name(&mut self) -> Result<Token<'s>> {
+        self.new_name(&BUILTINS_CLOSED_TO_LETS, self.closed_type_names())
+    }
+
+    /// Parses all of a let that follows its name.
+    pub(super) fn let_value(&mut self, name: Token<'s>, nesting: u32) -> Result<(NodeId, Declared)> {
         self.cursor.expect(&[":"])?;
         let (word, ty) = self.type_word(Code::Syntax)?;
         let opener = self.cursor.open()?;
-        self.builder.account = Some(name);
-        let value = self.declared_value(word, 0)?;
+        let value = self.declared_value(word, nesting)?;
         self.cursor.close(opener)?;
         self.cursor.expect(&[";"])?;
         self.check_declared_type(name, word, ty, value.node)?;
         self.operand(value.node, name.span);
-        self.declared.push((name, Symbol::Let(value.node)));
-        let value = self.last_written();
-        self.record_declaration(Declared::Let { name: name.text.to_owned(), ty, value });
-        Ok(())
-    }
-
-    fn fragment(&mut self) -> Result<NodeId> {
-        self.cursor.form = FRAGMENT_FORM;
-        if !self.cursor.take_declaration("fragment") {
-            let after_at = self.cursor.take_if("@").is_some();
-            return Err(mistakes::not_a_declaration(self.cursor.peek(), after_at).into());
-        }
-        self.cursor.expect(&["{", "color", ":"])?;
-        self.builder.account = None;
-        let color = self.expression(0)?;
-        if self.builder.ty(color.node) != Type::Color {
-            let ty = self.builder.ty(color.node);
-            let message = format!("the fragment must be a color, but this is a {ty}");
-            let error = self.cursor.peek().error(Code::Type, message);
-            let hint = "for shades of grey, blend two colors by it: `mix(#000, #fff, …)`";
-            return Err(error.label(color.span, format!("a {ty}")).hint(hint).into());
-        }
-        self.cursor.expect(&[";"])?;
-        let written = self.last_written();
-        let (root, alpha) =
-            if self.is_extended() { self.with_alpha(color.node)? } else { (color.node, None) };
-        self.record_declaration(Declared::Fragment { color: written, alpha });
-        self.cursor.expect(&["}"])?;
-        Ok(root)
-    }
-
-    /// Parses the optional `alpha: …;`. Returns the node that gathers all the channels, and the alpha as written.
-    fn with_alpha(&mut self, color: NodeId) -> Result<(NodeId, Option<Expr>)> {
-        let at = self.cursor.peek();
-        let mut written = None;
-        let mut channels =
-            (0..3).map(|index| self.builder.component(at, color, index)).collect::<Result<Vec<_>>>()?;
-        if self.cursor.take_if("alpha").is_some() {
-            self.cursor.expect(&[":"])?;
-            let alpha = self.expression(0)?;
-            self.expect_type(at, alpha, Type::Float)?;
-            range::require_roughly(&self.builder, at, "value", alpha, Interval::UNIT)?;
-            self.cursor.expect(&[";"])?;
-            channels.push(self.builder.clamp_within(at, alpha.node, Interval::UNIT)?);
-            written = Some(self.last_written());
-        }
-        Ok((self.builder.node(at, Op::Rgb, &channels)?, written))
+        Ok((value.node, Declared::Let { name: name.text.to_owned(), ty, value: self.last_written() }))
     }
 
     /// Takes the name of a new declaration. It must not be an input, an earlier name, or in `builtins` or `types`.
@@ -321,6 +181,7 @@ impl<'s> Parser<'s> {
             Some((earlier, symbol)) => {
                 let by = match symbol {
                     Symbol::Uniform(_) => "a uniform",
+                    Symbol::Image(_) => "an image",
                     Symbol::Function(_) => "a function",
                     Symbol::Let(_) if self.uniforms.iter().any(|uniform| name.is(&uniform.name)) => {
                         "a uniform"
@@ -342,7 +203,8 @@ impl<'s> Parser<'s> {
     pub(super) fn type_word(&mut self, code: Code) -> Result<(Token<'s>, Type)> {
         let word = self.cursor.peek();
         let Some(ty) = Type::named(word.text).filter(|_| self.type_names().contains(&word.text)) else {
-            let types = if self.is_extended() { "`float`, `vec2` or `color`" } else { "`float` or `color`" };
+            let types =
+                if self.is_extended() { "`float`, `vec2`, `vec3` or `color`" } else { "`float` or `color`" };
             let error = word.error(code, format!("expected the type {types}, found {word}"));
             let hint = mistakes::type_hint(word.text).unwrap_or_else(|| self.cursor.form.to_owned());
             return Err(error.hint(hint).into());
@@ -365,6 +227,8 @@ impl<'s> Parser<'s> {
         let mut error = word.error(Code::Type, message).hint(format!("write `{actual}` in place of {word}"));
         if actual == Type::Float && declared == Type::Vec2 {
             error = error.hint("or give both components: `vec2(x, y)`");
+        } else if actual != Type::Color && declared == Type::Vec3 {
+            error = error.hint("or give all three components: `vec3(x, y, z)`");
         }
         Err(error.into())
     }

@@ -12,7 +12,7 @@ use crate::explain::{self, budget, mistakes, range};
 use crate::interval::Interval;
 use crate::number::exact;
 use crate::syntax::Form;
-use crate::tree::{Color, INPUTS, NodeId, Op, Type};
+use crate::tree::{Color, INPUTS, NodeId, Op, Type, input};
 
 /// The most atoms that are read, in all expansions together. Functions that call each other twice over would
 /// otherwise take for ever, without making a node.
@@ -30,18 +30,20 @@ impl<'s> Parser<'s> {
         Ok(left)
     }
 
-    /// Parses what is in the parentheses after the type `word`: an expression, or the two components of a vector.
+    /// Parses what is in the parentheses after the type `word`: an expression, or the components of a vector.
     pub(super) fn declared_value(&mut self, word: Token<'s>, nesting: u32) -> Result<Operand> {
-        let x = self.expression(nesting)?;
-        if !word.is("vec2") || self.cursor.take_if(",").is_none() {
-            return Ok(x);
+        let first = self.expression(nesting)?;
+        let Some(ty) = Type::named(word.text).filter(|ty| ty.is_vector() && self.cursor.peek().is(","))
+        else {
+            return Ok(first);
+        };
+        let mut args = vec![first];
+        while self.cursor.take_if(",").is_some() {
+            args.push(self.expression(nesting)?);
         }
-        let y = self.expression(nesting)?;
-        self.expect_type(word, x, Type::Float)?;
-        self.expect_type(word, y, Type::Float)?;
-        let node = self.builder.node(word, Op::Vec2, &[x.node, y.node])?;
-        let span = x.span.to(y.span);
-        self.record(Form::Builtin(word.text.to_owned()), span, Type::Vec2, self.written.len() - 2);
+        let node = self.vector(word, &args)?;
+        let span = first.span.to(self.cursor.previous().span);
+        self.record(Form::Builtin(word.text.to_owned()), span, ty, self.written.len() - args.len());
         Ok(Operand { node, span })
     }
 
@@ -91,10 +93,13 @@ impl<'s> Parser<'s> {
     }
 
     fn binary(&mut self, operator: Token<'s>, op: Op, operands: [Operand; 2]) -> Result<Operand> {
-        self.refuse_colors(operator, &operands)?;
-        let node = if self.is_extended() {
+        let has_color = operands.iter().any(|operand| self.builder.ty(operand.node) == Type::Color);
+        let node = if self.is_extended() && has_color {
+            self.color_arithmetic(operator, op, operands)
+        } else if self.is_extended() {
             self.arithmetic(operator, op, &operands).and_then(|node| self.require_bounded(operator, node))
         } else {
+            self.refuse_colors(operator, &operands)?;
             self.builder.make(operator, op, &operands.map(|operand| operand.node))
         };
         let node = node.map_err(|error| range::offer_smaller_operand(&self.builder, error, &operands))?;
@@ -121,7 +126,11 @@ impl<'s> Parser<'s> {
             return Ok(());
         };
         let error = at.error(Code::Type, format!("{at} works on floats, but is given a color"));
-        let hint = "colors can only be blended: `mix(#000, paint, .5)` is `paint` at half strength";
+        let hint = if self.is_extended() {
+            "take its channels, in linear light, with `.r` or `.rgb`"
+        } else {
+            "colors can only be blended: `mix(#000, paint, .5)` is `paint` at half strength"
+        };
         Err(error.label(color.span, "a color").hint(hint).into())
     }
 
@@ -172,26 +181,13 @@ impl<'s> Parser<'s> {
         };
         let span = first.span.to(self.cursor.previous().span);
         self.require_bounded(first, node)?;
-        self.record(self.form_of_atom(first, node), span, self.builder.ty(node), first_part);
+        let form = self.form_of_atom(first, node);
+        self.record(form, span, self.builder.ty(node), first_part);
         let mut operand = self.operand(node, span);
         while let Some(dot) = self.cursor.take_if(".") {
             operand = self.member(dot, operand)?;
         }
         Ok(operand)
-    }
-
-    fn member(&mut self, dot: Token<'s>, whole: Operand) -> Result<Operand> {
-        let name = self.cursor.take();
-        let ty = self.builder.ty(whole.node);
-        let index = ["x", "y", "z"].iter().position(|known| name.is(known));
-        let Some(index) = index.filter(|&index| self.in_prelude() || (ty == Type::Vec2 && index < 2)) else {
-            let error = name.error(Code::Type, format!("a {ty} has no component {name}"));
-            return Err(error.hint("only a `vec2` has components, `.x` and `.y`").into());
-        };
-        let node = self.builder.component(dot, whole.node, index)?;
-        let span = whole.span.to(name.span);
-        self.record(Form::Member(name.text.to_owned()), span, Type::Float, self.written.len() - 1);
-        Ok(self.operand(node, span))
     }
 
     fn named_value(&mut self, name: Token<'s>) -> Result<NodeId> {
@@ -202,11 +198,12 @@ impl<'s> Parser<'s> {
                 _ => {}
             }
         }
-        if let Some((function, arguments)) = &self.inside {
-            return match function.parameters.iter().position(|parameter| name.is(parameter.name.text)) {
-                Some(position) => self.builder.reuse(name, arguments[position]),
-                None => Err(self.hidden_from_function(name, function).into()),
-            };
+        if let Some((function, locals)) = &self.inside {
+            match locals.iter().find(|(local, _)| name.is(local.text)) {
+                Some(&(_, node)) => return self.builder.reuse(name, node),
+                None if !self.is_extended() => return Err(self.hidden_from_function(name, function).into()),
+                None => {}
+            }
         }
         if let Some(axis) = INPUTS.iter().position(|input| name.is(input)) {
             return self.builder.make(name, Op::Input(axis), &[]);
@@ -215,6 +212,20 @@ impl<'s> Parser<'s> {
             (Some((_, Symbol::Uniform(slot))), _) => self.builder.make(name, Op::Uniform(slot), &[]),
             (Some((_, Symbol::Let(node))), _) => self.builder.reuse(name, node),
             (Some((_, Symbol::Poisoned)), _) => Err(CompileError::cascade()),
+            (Some((_, Symbol::Image(_))), _) => {
+                let error = name.error(Code::Type, format!("{name} is an image, not a value"));
+                Err(error.hint(format!("read its color with `texture({}, uv)`", name.text)).into())
+            }
+            (None, "dpi") if self.is_extended() => {
+                self.respelt = Some(Form::OpenInput(name.text.to_owned()));
+                self.builder.leaf(name, Op::Input(input::DPI), Interval::PIXELS)
+            }
+            (None, "resolution") if self.is_extended() => {
+                self.respelt = Some(Form::OpenInput(name.text.to_owned()));
+                let width = self.builder.leaf(name, Op::Input(input::WIDTH), Interval::PIXELS)?;
+                let height = self.builder.leaf(name, Op::Input(input::HEIGHT), Interval::PIXELS)?;
+                self.builder.node(name, Op::Vec2, &[width, height])
+            }
             (_, "uv") if self.is_extended() => {
                 let axes = [
                     self.builder.make(name, Op::Input(0), &[])?,
@@ -222,24 +233,26 @@ impl<'s> Parser<'s> {
                 ];
                 self.builder.node(name, Op::Vec2, &axes)
             }
-            (_, "aspect") if self.is_extended() => self.builder.leaf(name, Op::Input(2), Interval::ASPECTS),
+            (_, "aspect") if self.is_extended() => {
+                self.builder.leaf(name, Op::Input(input::ASPECT), Interval::ASPECTS)
+            }
             (_, "time") if self.is_extended() => {
                 let error = name.error(Code::Type, "`time` needs a period");
                 let period = self
                     .period
                     .ok_or_else(|| error.hint("declare its seconds after the profile, as in `@loop 4;`"))?;
-                self.builder.leaf(name, Op::Input(3), Interval::new(0.0, period))
+                self.builder.leaf(name, Op::Input(input::TIME), Interval::new(0.0, period))
             }
-            _ => Err(self.not_a_value(name, self.value_names().collect()).into()),
+            _ => Err(self.not_a_value(name, self.local_names().chain(self.value_names()).collect()).into()),
         }
     }
 
     fn hidden_from_function(&self, name: Token, function: &Function) -> Diagnostic {
         if !self.value_names().any(|known| name.is(known)) {
-            return self.not_a_value(name, self.parameter_names().collect());
+            return self.not_a_value(name, self.local_names().collect());
         }
         let owner = function.name;
-        let seen = explain::quoted_list(self.parameter_names());
+        let seen = explain::quoted_list(self.local_names());
         let plural = if function.parameters.len() == 1 { "" } else { "s" };
         let message =
             format!("{owner} cannot use {name}: a function sees only its parameter{plural}, {seen}");
@@ -258,6 +271,9 @@ impl<'s> Parser<'s> {
         }
         let unread = &self.cursor.tokens[self.cursor.position..];
         match unread.array_windows().find(|[at, _, later]| at.is("@") && later.is(name.text)) {
+            Some([_, _, later]) if self.is_extended() && self.inside.is_some() => error
+                .label(later.span, "declared here")
+                .hint("a function sees only what is above it; pass this as an argument, or move it into the function"),
             Some([_, _, later]) => {
                 error.label(later.span, "declared here").hint(format!("declare {name} above its first use"))
             }

@@ -3,28 +3,38 @@
 use screentone_ir::{Code, Diagnostic, nearest_name};
 
 use super::declarations::one_too_many;
-use super::library::{EXTENDED_BUILTINS, PRIMITIVES};
-use super::prelude::{PRELUDE, PUBLIC};
+use super::library::{EXTENDED_BUILTINS, OPEN_BUILTINS, PRIMITIVES};
+use super::prelude::{OPEN, PRELUDE, PUBLIC};
 use super::{BUILTINS, CompileError, Function, Operand, Parameter, Parser, Result, Symbol, Token, Variable};
 use crate::explain::{self, mistakes, range};
 use crate::interval::Interval;
 use crate::number::exact;
-use crate::syntax::Declared;
+use crate::syntax::{Declaration, Declared};
 use crate::tree::{NodeId, Op, Type};
 
 const FORM: &str = "a function has one parameter, and is written `@fn name(x: float(min, max)): float(…);`";
 const EXTENDED_FORM: &str =
     "a function is written `@fn name(x: float(min, max), p: vec2(min, max), c: color): float(…);`";
+const BLOCK_FORM: &str = "a function's body is written `{ @let a: float(…); return …; }`";
+const MAX_LOCALS: usize = 64;
 
 impl<'s> Parser<'s> {
     pub(super) fn builtin_names(&self) -> Vec<&'static str> {
+        let mut names = self.closed_builtin_names();
+        if self.is_extended() {
+            names.extend(OPEN_BUILTINS);
+            names.extend(OPEN.iter().filter(|_| !self.is_prelude));
+        }
+        names
+    }
+
+    /// Returns the builtins whose names no function may take.
+    fn closed_builtin_names(&self) -> Vec<&'static str> {
         let mut names = BUILTINS.to_vec();
         if self.is_extended() {
             names.extend(EXTENDED_BUILTINS);
             // While the prelude itself is compiled, its functions are ordinary declarations.
-            if !self.is_prelude {
-                names.extend(PUBLIC);
-            }
+            names.extend(PUBLIC.iter().filter(|_| !self.is_prelude));
         }
         names
     }
@@ -36,7 +46,7 @@ impl<'s> Parser<'s> {
 
     pub(super) fn function(&mut self) -> Result<()> {
         self.cursor.form = if self.is_extended() { EXTENDED_FORM } else { FORM };
-        let name = self.new_name(&self.builtin_names(), self.type_names())?;
+        let name = self.new_name(&self.closed_builtin_names(), self.closed_type_names())?;
         let most = self.limits().functions;
         if self.function_names().count() == most {
             let hint = "write the body of a function in place of its calls";
@@ -52,22 +62,30 @@ impl<'s> Parser<'s> {
         }
         self.cursor.expect(&[")", ":"])?;
         let (word, ty) = self.type_word(Code::Type)?;
-        let opener = self.cursor.open()?;
+        let is_block = self.is_extended() && self.cursor.take_if("{").is_some();
+        let opener = if is_block { None } else { Some(self.cursor.open()?) };
+        if is_block {
+            self.cursor.form = BLOCK_FORM;
+        }
 
         // The body is checked once for the whole declared range. That tree is never used.
-        let placeholders =
-            parameters.iter().map(|parameter| self.placeholder(parameter)).collect::<Result<_>>()?;
+        let placeholders = parameters
+            .iter()
+            .map(|parameter| Ok((parameter.name, self.placeholder(parameter)?)))
+            .collect::<Result<_>>()?;
         let function = Function {
             name,
             parameters,
             result: word,
             tokens: self.cursor.tokens,
             body: self.cursor.position,
+            is_block,
+            scope: self.declared.len(),
             is_prelude: self.is_prelude,
         };
         self.builder.account = Some(name);
         self.inside = Some((function.clone(), placeholders));
-        let body = self.declared_value(word, 0)?;
+        let (locals, body) = self.body(word, is_block, 0)?;
         self.inside = None;
 
         self.check_declared_type(name, word, ty, body.node)?;
@@ -75,8 +93,13 @@ impl<'s> Parser<'s> {
         if self.is_extended() {
             self.builder.roll_back(first_node, charge);
         }
-        self.cursor.close(opener)?;
-        self.cursor.expect(&[";"])?;
+        if let Some(opener) = opener {
+            self.cursor.close(opener)?;
+            self.cursor.expect(&[";"])?;
+        } else {
+            self.cursor.expect(&[";", "}"])?;
+            self.cursor.take_if(";");
+        }
         let parameters = function
             .parameters
             .iter()
@@ -87,6 +110,7 @@ impl<'s> Parser<'s> {
             name: name.text.to_owned(),
             parameters,
             result: ty,
+            locals,
             body,
         });
         self.declared.push((name, Symbol::Function(self.functions.len())));
@@ -94,9 +118,40 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    /// Parses a function's lets, if it has a block, and then its result, whose type is `word`.
+    fn body(&mut self, word: Token<'s>, is_block: bool, nesting: u32) -> Result<(Vec<Declaration>, Operand)> {
+        let mut locals = Vec::new();
+        if !is_block {
+            return Ok((locals, self.declared_value(word, nesting)?));
+        }
+        while self.cursor.take_declaration("let") {
+            locals.push(self.local(locals.len(), nesting)?);
+        }
+        self.cursor.expect(&["return"])?;
+        Ok((locals, self.expression(nesting)?))
+    }
+
+    /// Parses a let that has this many before it in its function.
+    fn local(&mut self, earlier: usize, nesting: u32) -> Result<Declaration> {
+        let start = self.cursor.tokens[self.cursor.position - 2].span;
+        let name = self.let_name()?;
+        let is_function = self.inside.as_ref().is_some_and(|(function, _)| function.name.is(name.text));
+        if is_function || self.local_names().any(|taken| name.is(taken)) {
+            let error = name.error(Code::Type, format!("{name} is already a name in this function"));
+            return Err(error.hint("choose another name").into());
+        }
+        if earlier == MAX_LOCALS {
+            let message = format!("{name} is one too many: a function has at most {MAX_LOCALS} lets");
+            return Err(name.error(Code::Budget, message).into());
+        }
+        let (node, declared) = self.let_value(name, nesting)?;
+        self.inside.as_mut().expect("a function is being read").1.push((name, node));
+        Ok(Declaration { span: start.to(self.cursor.previous().span), declared })
+    }
+
     fn parameter(&mut self, function: Token, earlier: &[Parameter]) -> Result<Parameter<'s>> {
         let builtins = if self.is_extended() { &[][..] } else { &BUILTINS };
-        let name = self.new_name(builtins, self.type_names())?;
+        let name = self.new_name(builtins, self.closed_type_names())?;
         if name.is(function.text) || earlier.iter().any(|other| other.name.is(name.text)) {
             let whose = if name.is(function.text) { "its function" } else { "another" };
             return Err(name
@@ -109,8 +164,11 @@ impl<'s> Parser<'s> {
         let ty = match Type::named(found.text) {
             Some(ty) if ty == Type::Float || self.is_extended() => ty,
             _ => {
-                let wanted =
-                    if self.is_extended() { "a `float`, a `vec2` or a `color`" } else { "a `float`" };
+                let wanted = if self.is_extended() {
+                    "a `float`, a `vec2`, a `vec3` or a `color`"
+                } else {
+                    "a `float`"
+                };
                 return Err(found
                     .error(Code::Type, format!("a parameter must be {wanted}, found {found}"))
                     .hint(form)
@@ -144,19 +202,24 @@ impl<'s> Parser<'s> {
         let mut suffixes = suffixes.iter().copied();
         self.builder.componentwise(name, ty, &[], |builder, _| {
             let name_of_part = format!("{}{}", name.text, suffixes.next().unwrap_or_default());
-            builder.variables.push(Variable { name: name_of_part, range, default: None, literals });
+            builder.variables.push(Variable {
+                name: name_of_part,
+                range,
+                default: None,
+                literals,
+                is_whole: false,
+            });
             Ok(builder.make_uncharged(name, Op::Uniform(builder.variables.len() - 1), &[], interval))
         })
     }
 
     pub(super) fn call(&mut self, name: Token<'s>, nesting: u32) -> Result<NodeId> {
         let in_prelude = self.in_prelude();
-        // The prelude's functions must not see the user's declarations when they are inlined.
-        let declared = if in_prelude && !self.is_prelude { None } else { self.lookup(name.text) };
-        let function = match declared {
+        let is_public = PUBLIC.contains(&name.text) || OPEN.contains(&name.text);
+        let function = match self.lookup(name.text) {
             Some((_, Symbol::Function(index))) => Some(self.functions[index].clone()),
             Some((_, Symbol::Poisoned)) => return Err(CompileError::cascade()),
-            _ if self.is_extended() && !self.is_prelude && (in_prelude || PUBLIC.contains(&name.text)) => {
+            _ if self.is_extended() && !self.is_prelude && (in_prelude || is_public) => {
                 PRELUDE.functions.iter().find(|function| function.name.is(name.text)).cloned()
             }
             _ => None,
@@ -175,7 +238,7 @@ impl<'s> Parser<'s> {
         }
         if let Some(function) = function {
             self.inline(name, function, nesting + 1)
-        } else if is_builtin && self.is_extended() && !name.is("rgb") {
+        } else if is_builtin && self.is_extended() && !(name.is("rgb") && self.has_plain_bytes()) {
             self.extended_builtin(name, nesting + 1)
         } else if is_builtin {
             self.builtin(name, nesting + 1)
@@ -187,7 +250,7 @@ impl<'s> Parser<'s> {
     }
 
     fn not_a_function(&self, name: Token) -> Diagnostic {
-        if self.value_names().chain(self.parameter_names()).any(|value| name.is(value)) {
+        if self.value_names().chain(self.local_names()).any(|value| name.is(value)) {
             let error = name.error(Code::Syntax, format!("{name} is a value, not a function"));
             return error.hint(format!("to multiply, write `{} * (…)`", name.text));
         }
@@ -268,20 +331,20 @@ impl<'s> Parser<'s> {
         let arguments = self.arguments_for(name, &function, nesting)?;
         let mut values = Vec::new();
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
-            values.push(self.pass(name, &function, parameter, argument)?);
+            values.push((parameter.name, self.pass(name, &function, parameter, argument)?));
         }
-        let Function { is_prelude, result, .. } = function;
+        let Function { is_prelude, is_block, result, .. } = function;
 
         let caller_tokens = std::mem::replace(&mut self.cursor.tokens, function.tokens);
         let caller_position = std::mem::replace(&mut self.cursor.position, function.body);
         let outer = self.inside.replace((function, values));
-        let body = self.declared_value(result, nesting);
+        let body = self.body(result, is_block, nesting);
         self.inside = outer;
         self.cursor.tokens = caller_tokens;
         self.cursor.position = caller_position;
 
         match body {
-            Ok(body) => {
+            Ok((_, body)) => {
                 // The syntax tree keeps the call, and not the inlined body.
                 self.last_written();
                 Ok(body.node)

@@ -8,7 +8,7 @@ use crate::explain::{range, witness::WitnessSearch};
 use crate::interval::Interval;
 use crate::number::short;
 use crate::operation::LEAST_POSITIVE;
-use crate::syntax::Form;
+use crate::syntax::{Form, Reading};
 use crate::tree::{NodeId, Op, Type};
 
 /// The builtins that the extended profile adds, apart from those that the prelude defines.
@@ -16,6 +16,9 @@ pub const EXTENDED_BUILTINS: [&str; 15] = [
     "sqrt", "floor", "round", "sign", "step", "aastep", "mod", "exp", "log", "atan2", "length", "dot",
     "select", "ramp", "vec2",
 ];
+/// More of those, whose names a source may take for its own functions, as a stored one may have done.
+pub const OPEN_BUILTINS: [&str; 7] =
+    ["vec3", "distance", "normalize", "pick", "texture", "texture_data", "texture_alpha"];
 /// The builtins that only the prelude may call: a hash of two whole numbers, and a colour from linear channels.
 pub const PRIMITIVES: [&str; 2] = ["hash_cell", "light"];
 
@@ -30,34 +33,41 @@ const ANGLES: Interval = Interval::around_zero(10_000.0);
 const MAX_STOPS: usize = 16;
 
 impl<'s> Parser<'s> {
-    /// Returns the result type of a componentwise operation: a vector if any operand is one, and otherwise a float.
-    fn numeric(&self, at: Token, operands: &[Operand]) -> Result<Type> {
+    /// Returns the result type of a componentwise operation: that of its vectors, and with none a float.
+    pub(super) fn numeric(&self, at: Token, operands: &[Operand]) -> Result<Type> {
         self.refuse_colors(at, operands)?;
-        let has_vector = operands.iter().any(|operand| self.builder.ty(operand.node) == Type::Vec2);
-        Ok(if has_vector { Type::Vec2 } else { Type::Float })
+        let mut types = operands.iter().map(|operand| self.builder.ty(operand.node));
+        let ty = types.find(|ty| ty.is_vector()).unwrap_or(Type::Float);
+        operands.iter().try_for_each(|&operand| self.expect_type(at, operand, ty))?;
+        Ok(ty)
     }
 
     /// Refuses an operand that is not a `wanted`. A float may stand for a vector.
     pub(super) fn expect_type(&self, at: Token, operand: Operand, wanted: Type) -> Result<()> {
         let given = self.builder.ty(operand.node);
-        if given == wanted || (given, wanted) == (Type::Float, Type::Vec2) {
+        if given == wanted || (given == Type::Float && wanted.is_vector()) {
             return Ok(());
         }
         let message = format!("{at} needs a {wanted} here, but is given a {given}");
-        let mut error = at.error(Code::Type, message).label(operand.span, format!("a {given}"));
-        if given == Type::Vec2 && wanted == Type::Float {
-            error = error.hint("take one component with `.x` or `.y`, or its `length`");
-        }
-        Err(error.into())
+        let error = at.error(Code::Type, message).label(operand.span, format!("a {given}"));
+        let hint = match (given, wanted) {
+            (Type::Vec2 | Type::Vec3, Type::Float) => "take one component with `.x` or `.y`, or its `length`",
+            (Type::Vec3, Type::Vec2) => "take two components, as with `.xy`",
+            (Type::Vec2, Type::Vec3) => "add a third component, as in `vec3(p, 0)`",
+            (Type::Color, Type::Float) => "take one channel, as with `.r`",
+            (Type::Color, Type::Vec3) => "take its channels with `.rgb`",
+            _ => return Err(error.into()),
+        };
+        Err(error.hint(hint).into())
     }
 
-    /// Returns the result type of a choice or a blend between two values.
-    fn common(&self, at: Token, [a, b]: [Operand; 2]) -> Result<Type> {
-        if self.builder.ty(a.node) == Type::Color {
-            self.expect_type(at, b, Type::Color)?;
+    /// Returns the result type of a choice or a blend among values.
+    fn common(&self, at: Token, values: &[Operand]) -> Result<Type> {
+        if self.builder.ty(values[0].node) == Type::Color {
+            values.iter().try_for_each(|&value| self.expect_type(at, value, Type::Color))?;
             return Ok(Type::Color);
         }
-        self.numeric(at, &[a, b])
+        self.numeric(at, values)
     }
 
     /// Applies `scalar` to each component of the operands, which must be floats or vectors.
@@ -73,19 +83,7 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn arithmetic(&mut self, at: Token<'s>, op: Op, operands: &[Operand]) -> Result<NodeId> {
-        self.map(at, operands, |builder, args| {
-            if op == Op::Plus {
-                return Ok(args[0]);
-            }
-            if op == Op::Div {
-                let divisor = Operand { node: args[1], ..operands[1] };
-                let interval = builder.interval(divisor.node);
-                if interval.low < DIVISORS.low && interval.high > -DIVISORS.low {
-                    return Err(range::near_zero(builder, at, divisor, LEAST_DIVISOR));
-                }
-            }
-            builder.node(at, op, args)
-        })
+        self.map(at, operands, |builder, args| builder.operate(at, op, args, operands))
     }
 
     fn require(&self, name: Token, role: &str, operand: Operand, allowed: Interval) -> Result<()> {
@@ -95,6 +93,12 @@ impl<'s> Parser<'s> {
 
     /// Parses and compiles a call of a builtin, whose name has been read. Its arguments are `nesting` deep.
     pub(super) fn extended_builtin(&mut self, name: Token<'s>, nesting: u32) -> Result<NodeId> {
+        match name.text {
+            "texture" => return self.sample(name, Reading::Color, nesting),
+            "texture_data" => return self.sample(name, Reading::Data, nesting),
+            "texture_alpha" => return self.sample(name, Reading::Alpha, nesting),
+            _ => {}
+        }
         let args = self.arguments(nesting)?;
         let op = match name.text {
             "sin" => Op::Sin,
@@ -157,14 +161,23 @@ impl<'s> Parser<'s> {
             }
             "smoothstep" => {
                 let operands @ [low, high, _] = expect_arity(at, args, "low, high, x")?;
-                self.map(at, &operands, |builder, args| {
+                let mut falls = false;
+                let node = self.map(at, &operands, |builder, args| {
+                    if builder.least_gap(args[1], args[0]) >= DIVISORS.low {
+                        falls = true;
+                        let rising = builder.smoothstep_between(at, args[1], args[0], args[2])?;
+                        let one = builder.constant(at, 1.0)?;
+                        return builder.node(at, Op::Sub, &[one, rising]);
+                    }
                     builder.require_order(at, [args[0], args[1]], [low, high], DIVISORS.low)?;
                     builder.smoothstep_between(at, args[0], args[1], args[2])
-                })
+                })?;
+                self.respelt = falls.then_some(Form::FallingStep);
+                Ok(node)
             }
             "mix" => {
                 let [a, b, ratio] = expect_arity(at, args, "a, b, ratio")?;
-                let ty = match self.common(at, [a, b])? {
+                let ty = match self.common(at, &[a, b])? {
                     Type::Color => {
                         self.expect_type(at, ratio, Type::Float)?;
                         Type::Color
@@ -179,21 +192,18 @@ impl<'s> Parser<'s> {
                     expect_arity(at, args, "x, edge, below, otherwise")?;
                 self.expect_type(at, x, Type::Float)?;
                 self.expect_type(at, edge, Type::Float)?;
-                let ty = self.common(at, [below, otherwise])?;
+                let ty = self.common(at, &[below, otherwise])?;
                 self.builder.componentwise(at, ty, &operands.map(|operand| operand.node), |builder, args| {
                     builder.node(at, Op::Select, args)
                 })
             }
             "ramp" => self.ramp(at, args),
-            "dot" => self.dot(at, expect_arity(at, args, "p, q")?),
-            "length" => {
-                let [vector] = expect_arity(at, args, "p")?;
-                let square = self.dot(at, [vector, vector])?;
-                self.builder.node(at, Op::Sqrt, &[square])
-            }
+            "pick" => self.pick(at, args),
+            "dot" | "length" | "distance" | "normalize" => self.measure(at, args),
+            "vec2" | "vec3" => self.vector(at, args),
+            "rgb" => self.computed_rgb(at, args),
             _ => {
                 let (op, floats) = match at.text {
-                    "vec2" => (Op::Vec2, expect_arity::<2>(at, args, "x, y")?.to_vec()),
                     "atan2" => (Op::Atan2, expect_arity::<2>(at, args, "y, x")?.to_vec()),
                     "hash_cell" => (Op::Hash, args.to_vec()),
                     "light" => (Op::Rgb, args.to_vec()),
@@ -209,14 +219,31 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn dot(&mut self, at: Token<'s>, [a, b]: [Operand; 2]) -> Result<NodeId> {
-        self.expect_type(at, a, Type::Vec2)?;
-        self.expect_type(at, b, Type::Vec2)?;
-        let products = self.builder.componentwise(at, Type::Vec2, &[a.node, b.node], |builder, args| {
-            builder.node(at, Op::Mul, args)
-        })?;
-        let terms = self.builder.tree[products].args.clone();
-        self.builder.node(at, Op::Add, &terms)
+    /// Compiles `pick`, which takes the one of its values that an index counts to.
+    fn pick(&mut self, at: Token<'s>, args: &[Operand]) -> Result<NodeId> {
+        if !(3..=MAX_STOPS + 1).contains(&args.len()) {
+            let error =
+                at.error(Code::Type, format!("`pick` takes an index, and from 2 to {MAX_STOPS} values"));
+            return Err(error.hint("it is written `pick(index, first, second)`, and counts from 0").into());
+        }
+        let index = args[0];
+        let values = &args[1..];
+        self.expect_type(at, index, Type::Float)?;
+        let ty = self.common(at, values)?;
+        range::require_roughly(
+            &self.builder,
+            at,
+            "index",
+            index,
+            Interval::new(0.0, (values.len() - 1) as f64),
+        )?;
+        let nodes: Vec<NodeId> = values.iter().map(|value| value.node).collect();
+        self.builder.componentwise(at, ty, &nodes, |builder, values| {
+            (0..).zip(&values[1..]).try_fold(values[0], |earlier, (count, &value)| {
+                let edge = builder.constant(at, f64::from(count) + 0.5)?;
+                builder.node(at, Op::Select, &[index.node, edge, earlier, value])
+            })
+        })
     }
 
     /// Compiles `pow`. A small whole literal exponent becomes multiplication, which allows a negative base.
@@ -264,6 +291,27 @@ impl<'s> Parser<'s> {
 }
 
 impl<'s> Builder<'s> {
+    /// Applies an operation to one component of its operands, as they are `written`.
+    pub(super) fn operate(
+        &mut self,
+        at: Token<'s>,
+        op: Op,
+        args: &[NodeId],
+        written: &[Operand],
+    ) -> Result<NodeId> {
+        if op == Op::Plus {
+            return Ok(args[0]);
+        }
+        if op == Op::Div {
+            let divisor = Operand { node: args[1], ..written[1] };
+            let interval = self.interval(divisor.node);
+            if interval.low < DIVISORS.low && interval.high > -DIVISORS.low {
+                return Err(range::near_zero(self, at, divisor, LEAST_DIVISOR));
+            }
+        }
+        self.node(at, op, args)
+    }
+
     /// Refuses two bounds unless `high` is always at least `least` above `low`.
     fn require_order(
         &mut self,
@@ -284,8 +332,8 @@ impl<'s> Builder<'s> {
         );
         let mut error: Box<super::CompileError> =
             at.error(Code::Range, message).label(written[0].span.to(written[1].span), "the bounds").into();
-        if at.is("smoothstep") && self.least_gap(high, low) >= least {
-            error.diagnostic.hints.push("to fall, write `1 - smoothstep(low, high, x)`".into());
+        if at.is("smoothstep") {
+            error.diagnostic.hints.push("the edges may rise or fall, but must keep their order".into());
         }
         let difference = self.node(at, Op::Sub, &[high, low])?;
         error.witness = Some(WitnessSearch::outside(self, difference, Interval::new(least, f64::MAX)));

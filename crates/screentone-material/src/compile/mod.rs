@@ -7,16 +7,20 @@
 mod algebra;
 mod builder;
 mod builtins;
+mod colors;
 mod cursor;
 mod declarations;
 mod expansions;
 mod expressions;
+mod fragment;
 mod functions;
 mod lexer;
 mod library;
 mod prelude;
 mod record;
 mod steps;
+mod uniforms;
+mod vectors;
 
 use screentone_ir::{Code, Diagnostic, Span};
 
@@ -30,10 +34,11 @@ pub use prelude::prelude;
 use crate::explain::Repair;
 use crate::explain::witness::WitnessSearch;
 use crate::interval::Interval;
+use crate::maps::Outputs;
 use crate::material::Compiled;
 use crate::provenance::{Mark, Milestone, Provenance};
-use crate::syntax::{Declaration, Expr};
-use crate::tree::{INPUTS, NodeId, Type};
+use crate::syntax::{Declaration, Expr, Form};
+use crate::tree::{INPUTS, NodeId, Op, Type};
 use crate::{Limits, Material, Profile, Uniform};
 
 pub type Result<T> = std::result::Result<T, Box<CompileError>>;
@@ -92,6 +97,8 @@ enum Symbol {
     Function(usize),
     /// A let, or a colour uniform.
     Let(NodeId),
+    /// An image, by its index in [`Builder::images`].
+    Image(u8),
     /// A name whose declaration has an error.
     Poisoned,
 }
@@ -105,6 +112,10 @@ struct Function<'s> {
     tokens: &'s [Token<'s>],
     /// The position of the body's first token. Each call compiles it again.
     body: usize,
+    /// Whether the body is in braces, with lets and a `return`.
+    is_block: bool,
+    /// How many names were declared before it, which are those that it sees.
+    scope: usize,
     is_prelude: bool,
 }
 
@@ -131,8 +142,13 @@ struct Parser<'s> {
     atoms: u32,
     /// The errors from which the parser has recovered.
     errors: Vec<CompileError>,
-    /// The function whose body is being read, and what its parameters stand for.
-    inside: Option<(Function<'s>, Vec<NodeId>)>,
+    /// The function whose body is being read, and what its parameters and its lets so far stand for.
+    inside: Option<(Function<'s>, Vec<(Token<'s>, NodeId)>)>,
+    /// Where the declaration that is being read starts.
+    start: Span,
+    /// The form of the atom that has just been compiled, if its tokens do not show that.
+    respelt: Option<Form>,
+    warnings: Vec<Diagnostic>,
     /// The range of each expression and declared name so far. A function's body appears again for each call.
     inferred: Vec<Inferred>,
     /// A stack of the syntax trees that have been read, and are not yet part of another or of a declaration.
@@ -169,6 +185,9 @@ impl<'s> Parser<'s> {
             atoms: 0,
             errors: Vec::new(),
             inside: None,
+            start: Span::default(),
+            respelt: None,
+            warnings: Vec::new(),
             inferred: Vec::new(),
             written: Vec::new(),
             outline: Vec::new(),
@@ -186,7 +205,12 @@ impl<'s> Parser<'s> {
     }
 
     fn type_names(&self) -> &'static [&'static str] {
-        if self.is_extended() { &Type::NAMES } else { &["float", "color"] }
+        if self.is_extended() { &Type::NAMES } else { &Type::NAMES[..2] }
+    }
+
+    /// Returns the types whose names no declaration may take. A stored source may have a `vec3` of its own.
+    fn closed_type_names(&self) -> &'static [&'static str] {
+        if self.is_extended() { &Type::NAMES[..3] } else { &Type::NAMES[..2] }
     }
 
     /// Returns the names of the inputs and constants other than the coordinates.
@@ -194,8 +218,14 @@ impl<'s> Parser<'s> {
         if self.is_extended() { &["uv", "aspect", "time", "pi", "tau"] } else { &[] }
     }
 
-    fn parameter_names(&self) -> impl Iterator<Item = &'s str> {
-        self.inside.iter().flat_map(|(function, _)| &function.parameters).map(|parameter| parameter.name.text)
+    /// Returns the names of the inputs that a declaration may take for itself.
+    fn open_input_names(&self) -> &'static [&'static str] {
+        if self.is_extended() { &["dpi", "resolution"] } else { &[] }
+    }
+
+    /// Returns the names of the parameters and the lets of the function that is being read.
+    fn local_names(&self) -> impl Iterator<Item = &'s str> {
+        self.inside.iter().flat_map(|(_, locals)| locals).map(|(name, _)| name.text)
     }
 
     /// Pairs a node with its span, and records its range for [`infer`].
@@ -208,14 +238,21 @@ impl<'s> Parser<'s> {
         Operand { node, span }
     }
 
+    /// Finds a declared name. A function's body is read again at each call, and must mean what it did at first.
     fn lookup(&self, name: &str) -> Option<(Token<'s>, Symbol)> {
-        self.declared.iter().copied().find(|(token, _)| token.is(name))
+        let scope = match &self.inside {
+            Some((function, _)) if function.is_prelude && !self.is_prelude => 0,
+            Some((function, _)) => function.scope,
+            None => self.declared.len(),
+        };
+        self.declared[..scope].iter().copied().find(|(token, _)| token.is(name))
     }
 
     /// Returns the names that have a value outside a function.
     fn value_names(&self) -> impl Iterator<Item = &'s str> {
         let values = self.declared.iter().filter(|(_, symbol)| !matches!(symbol, Symbol::Function(_)));
-        values.map(|(name, _)| name.text).chain(INPUTS).chain(self.provided_names().iter().copied())
+        let inputs = self.provided_names().iter().chain(self.open_input_names()).copied();
+        values.map(|(name, _)| name.text).chain(INPUTS).chain(inputs)
     }
 
     fn function_names(&self) -> impl Iterator<Item = &'s str> {
@@ -226,7 +263,9 @@ impl<'s> Parser<'s> {
 
 /// Returns the name of every function that either profile has built in.
 pub fn builtins() -> impl Iterator<Item = &'static str> {
-    BUILTINS.into_iter().chain(library::EXTENDED_BUILTINS).chain(prelude::PUBLIC.iter().copied())
+    let closed =
+        BUILTINS.into_iter().chain(library::EXTENDED_BUILTINS).chain(prelude::PUBLIC.iter().copied());
+    closed.chain(library::OPEN_BUILTINS).chain(prelude::OPEN.iter().copied())
 }
 
 /// Returns the range of each expression before a source's first error, in source order. Inside a function, the
@@ -271,15 +310,26 @@ pub fn compile_as(source: &str, profile: Profile) -> Result<Compiled> {
         let first = errors.remove(0);
         return Err(Box::new(CompileError { later: errors, ..first }));
     }
-    let (id, color) = root.expect("a cascading error follows a real one");
+    let (id, outputs) = root.expect("a cascading error follows a real one");
     let mut uniforms = parser.uniforms;
-    let warnings = steps::apply(&lexed.trivia, &mut uniforms);
-    let (tree, copies) = parser.builder.tree.pruned_with_copies(color);
+    let mut warnings = steps::apply(&lexed.trivia, &mut uniforms);
+    warnings.append(&mut parser.warnings);
+    let roots: Vec<NodeId> = outputs.0.iter().map(|&(_, node)| node).collect();
+    let (tree, copies) = parser.builder.tree.pruned_with_copies(&roots);
+    let copied = |(field, node): (_, NodeId)| (field, copies[node.0].expect("a root is kept"));
+    let mut images = parser.builder.images;
+    for node in &tree.nodes {
+        if let Op::Sample { image, .. } = node.op {
+            images[usize::from(image)].is_read = true;
+        }
+    }
     Ok(Compiled {
         source: source.to_owned(),
         id: id.to_owned(),
         uniforms,
+        images,
         tree,
+        outputs: Outputs(outputs.0.into_iter().map(copied).collect()),
         provenance: Provenance::new(
             &parser.outline,
             &parser.milestones,

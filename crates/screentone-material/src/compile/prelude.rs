@@ -10,6 +10,8 @@ use crate::syntax::Declaration;
 const SOURCE: &str = include_str!("prelude.tone");
 /// The prelude's functions that a material may call. The rest are their helpers.
 pub const PUBLIC: &[&str] = &["rotate", "hash", "noise", "fbm", "voronoi", "mix_oklab"];
+/// More of those, whose names a source may take for its own functions.
+pub const OPEN: &[&str] = &["cross", "voronoi_id", "voronoi_point"];
 
 static LEXED: LazyLock<Lexed<'static>> =
     LazyLock::new(|| tokenize(SOURCE, Profile::Extended).expect("the prelude is valid"));

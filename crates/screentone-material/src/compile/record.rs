@@ -37,7 +37,10 @@ impl Parser<'_> {
     }
 
     /// Returns the form of the atom that starts with `first` and has just been compiled to `node`.
-    pub(super) fn form_of_atom(&self, first: Token, node: NodeId) -> Form {
+    pub(super) fn form_of_atom(&mut self, first: Token, node: NodeId) -> Form {
+        if let Some(form) = self.respelt.take() {
+            return form;
+        }
         let text = first.text.to_owned();
         let is_call = self.cursor.previous().is(")");
         match (first.kind, self.builder.tree[node].op) {
@@ -58,16 +61,14 @@ impl Parser<'_> {
         self.written.pop().expect("an expression was read")
     }
 
-    /// Records the declaration that runs from the last `@` to the token just read.
+    /// Records the declaration that ends with the token just read.
     pub(super) fn record_declaration(&mut self, declared: Declared) {
-        let read = &self.cursor.tokens[..self.cursor.position];
-        let start = read.iter().rfind(|token| token.is("@")).expect("a declaration starts with `@`");
         let value = match (&declared, self.declared.last()) {
             (Declared::Let { .. }, Some((_, Symbol::Let(node)))) => Some(*node),
             _ => None,
         };
         self.milestones.push(Milestone { nodes: self.builder.tree.nodes.len(), value });
-        self.outline.push(Declaration { span: start.span.to(self.cursor.previous().span), declared });
+        self.outline.push(Declaration { span: self.start.to(self.cursor.previous().span), declared });
     }
 }
 

@@ -65,6 +65,13 @@ fn read(comment: Token, uniforms: &[Uniform]) -> Result<Option<(usize, f64)>, Di
     };
     let read_step = |text: &str| text.parse().ok().filter(|step: &f64| step.is_finite() && *step > 0.0);
     if let Some(step) = read_step(value.text) {
+        if uniforms[index].is_whole() && step != libm::floor(step) {
+            return Err(ignored(
+                Code::Range,
+                value,
+                format!("{name} is a whole number, and the step {value} is not"),
+            ));
+        }
         return Ok(Some((index, step)));
     }
     Err(match read_step(&value.text.replace(',', ".")) {

@@ -159,7 +159,7 @@ pub fn not_a_color(token: Token, is_extended: bool) -> Diagnostic {
     let digits = &token.text[1..];
     let hint = match digits.chars().find(|digit| !digit.is_ascii_hexdigit()) {
         Some('-') => {
-            "a `-` joins on to a color, and colors take no arithmetic; blend them with `mix`".to_owned()
+            "a `-` joins on to a color, and colors cannot be subtracted; blend them with `mix`".to_owned()
         }
         Some(other) => format!("`{other}` is not one of the hex digits 0 to 9 and A to F"),
         None if matches!(digits.len(), 4 | 8) && is_extended => {

@@ -109,10 +109,11 @@ fn narrow(variable: &Variable, works: impl Fn(&[(Span, String)]) -> bool) -> Opt
 
     // New ends lie on a grid of round numbers, a thousand or more to the declared range.
     let scale = libm::pow(10.0, 3.0 - libm::floor(libm::log10(declared.high - declared.low)));
+    let (scale, keyword) = if variable.is_whole { (scale.min(1.0), "int") } else { (scale, "float") };
     let high = furthest(seed, declared.high, scale, |high| range_works(Interval::new(seed, high)));
     let low = furthest(seed, declared.low, scale, |low| range_works(Interval::new(low, high)));
     let narrowed = literals(Interval::new(low, high));
-    let hint = format!("narrow `{}` to `float({narrowed})`", variable.name);
+    let hint = format!("narrow `{}` to `{keyword}({narrowed})`", variable.name);
     if low < high { Some(Rewrite::replace(variable.literals, &narrowed, hint)) } else { None }
 }
 

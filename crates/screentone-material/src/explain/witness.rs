@@ -7,7 +7,7 @@ use crate::Profile;
 use crate::compile::Builder;
 use crate::interval::Interval;
 use crate::number::{exact, short_beside};
-use crate::tree::{INPUTS, NodeId, Op, Tree};
+use crate::tree::{NodeId, Op, Tree, input};
 
 /// The most nodes that are evaluated in one search, which keeps it to some milliseconds.
 const EFFORT: usize = 1_000_000;
@@ -22,6 +22,14 @@ struct Unknown {
     range: Interval,
     /// The value that is tried first, and is reported if it also breaks the bound.
     usual: f64,
+    is_whole: bool,
+}
+
+impl Unknown {
+    /// Returns the value that it takes for a number in its range.
+    fn value(&self, number: f64) -> f64 {
+        if self.is_whole { libm::round(number) + 0.0 } else { number }
+    }
 }
 
 /// A refused expression, with the bounds that its interval broke.
@@ -49,13 +57,22 @@ impl WitnessSearch {
                     let variable = &builder.variables[slot];
                     (variable.name.clone(), variable.range, variable.default.unwrap_or(variable.range.low))
                 }
-                Op::Input(index) => {
-                    let name = [INPUTS[0], INPUTS[1], "aspect", "time"][index];
-                    (name.to_owned(), node.interval, 0.5)
+                Op::Input(index) => (input::NAMES[index].to_owned(), node.interval, 0.5),
+                // The image is taken to be of one colour.
+                Op::Sample { image, channel } => {
+                    let name = &builder.images[usize::from(image)].name;
+                    (format!("{name}.{}", ['r', 'g', 'b', 'a'][usize::from(channel)]), node.interval, 0.5)
                 }
                 _ => continue,
             };
-            unknowns.push(Unknown { leaf: node.op, name, range, usual: usual.clamp(range.low, range.high) });
+            let usual = usual.clamp(range.low, range.high);
+            unknowns.push(Unknown {
+                leaf: node.op,
+                name,
+                range,
+                usual,
+                is_whole: builder.is_whole_uniform(node.op),
+            });
         }
         Self {
             tree,
@@ -74,12 +91,12 @@ impl WitnessSearch {
     /// Returns the value of the worst component at `point`, and by how much it violates the bounds. That amount is
     /// negative if it does not.
     fn violation(&self, point: &[f64]) -> (f64, f64) {
-        let leaf = |op| {
+        let leaf = |op, _| {
             self.unknowns
                 .iter()
                 .zip(point)
                 .find(|(unknown, _)| unknown.leaf == op)
-                .map_or(0.0, |(_, value)| *value)
+                .map_or(0.0, |(unknown, &value)| unknown.value(value))
         };
         let beyond = |value: f64| {
             let outside_by = (self.bounds.low - value).max(value - self.bounds.high);
@@ -175,7 +192,7 @@ impl WitnessSearch {
             .unknowns
             .iter()
             .zip(&point)
-            .map(|(unknown, &value)| format!("`{}` = {}", unknown.name, exact(value)));
+            .map(|(unknown, &value)| format!("`{}` = {}", unknown.name, exact(unknown.value(value))));
         let value = short_beside(self.violation(&point).0, &[self.bounds.low, self.bounds.high]);
         Some(format!("this really happens: it is {value} at {}{place}", list(settings)))
     }

@@ -31,7 +31,7 @@ impl Language {
     }
 
     fn fragment(self, material: &Material) -> String {
-        let color = self.expression(material, material.0.tree.root());
+        let color = self.expression(material, material.root());
         let vector = self.vector();
         format!("clamp({color},{vector}(0.0),{vector}(1.0))")
     }

@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 
-/// `F`, `V` and `C` stand for any float, vector and colour.
+/// `F`, `V`, `W` and `C` stand for any float, `vec2`, `vec3` and colour.
 const FLOATS: &[&str] = &[
     "(F + F)",
     "(F - F)",
@@ -42,6 +42,15 @@ const FLOATS: &[&str] = &[
     "noise(V * 3, 4)",
     "fbm(V, 2)",
     "bend(fract(F), fract(V))",
+    "smoothstep(k + .5, k - .5, F)",
+    "dot(W, W)",
+    "distance(W, W)",
+    "W.z",
+    "C.g",
+    "voronoi_id(V * 2, 5)",
+    "pick(style, F, F, F)",
+    "mod(floor(F * 5), count)",
+    "twist(fract(F))",
 ];
 const VECTORS: &[&str] = &[
     "vec2(F, F)",
@@ -53,6 +62,21 @@ const VECTORS: &[&str] = &[
     "max(V, F)",
     "rotate(V, F)",
     "voronoi(V * 2, 5)",
+    "voronoi_point(V * 2, count)",
+    "V.yx",
+    "W.zx",
+    "normalize(V + 3)",
+];
+const SPATIAL: &[&str] = &[
+    "vec3(F, F, F)",
+    "vec3(V, F)",
+    "vec3(F)",
+    "(W * F)",
+    "(W - W)",
+    "V.xyy",
+    "C.bgr",
+    "normalize(W + 3)",
+    "cross(W, W)",
 ];
 const COLORS: &[&str] = &[
     "mix(C, C, F)",
@@ -60,6 +84,12 @@ const COLORS: &[&str] = &[
     "mix_oklab(C, C, fract(F))",
     "ramp(F, C, C, C)",
     "select(F, F, C, C)",
+    "(C * F)",
+    "(C * C)",
+    "(C + C / 2)",
+    "rgb(255 * fract(F), 90, 200)",
+    "rgb(200 * fract(W) + 20)",
+    "pick(style, C, C, C)",
 ];
 
 fn expand(rng: &mut Rng, pattern: &str, levels: u32) -> String {
@@ -70,6 +100,7 @@ fn expand(rng: &mut Rng, pattern: &str, levels: u32) -> String {
                 &["uv_u", "uv_v", "uv_u", "uv_v", "k", "gain", "time", "aspect", "pi", ".3", "1", "0"],
             ),
             'V' => (VECTORS, &["uv", "(uv - .5)", "vec2(uv_v, k)"]),
+            'W' => (SPATIAL, &["vec3(uv, k)", "vec3(gain, uv_v, count)"]),
             'C' => (COLORS, &["ink", "#fc8", "#136", "#000", "#fff"]),
             _ => return letter.to_string(),
         };
@@ -94,7 +125,13 @@ pub fn random_extended(rng: &mut Rng) -> String {
           @uniform k: float(-2, 1.5, .25);
           @uniform gain: float(.1, 1, .7);
           @uniform ink: color(#c42);
+          @uniform count: int(1, 6, 3);
+          @uniform style: choice(plain, bold, fine);
           @fn bend(x: float(0, 1), p: vec2(0, 1)): float(x * p.y - sqrt(p.x));
+          @fn twist(x: float(0, 1)): float {{
+            @let turned: vec2(rotate(uv, x + time));
+            return turned.x * gain + bend(x, uv);
+          }}
           @fragment {{ color: mix({colors}, {ratio}); alpha: {alpha}; }}
         }}"
     )

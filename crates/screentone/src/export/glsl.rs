@@ -4,12 +4,11 @@ use std::collections::HashSet;
 
 use screentone_export::Engine;
 use screentone_export::glsl::{Image, Source, Uniform, write};
-use screentone_ir::{Channel, Code, Shape, Texels, Type};
+use screentone_ir::{Channel, Code, Shape, Type};
 use screentone_load::glsl::Unit;
 use screentone_load::{Binding, Formula, Signal};
 
-use super::Export;
-use crate::texels::write_png;
+use super::{Export, file_name};
 use crate::{Error, ErrorKind, Inputs};
 
 /// Exports a shader of one pass, with its images as PNG files. `unit` is that of the main source.
@@ -60,21 +59,7 @@ pub fn export(inputs: &Inputs, unit: &Unit, engine: Engine, stem: &str) -> Resul
     };
     let mut export = Export::from_written(write(&source, engine).map_err(refuse)?);
     export.notes.append(&mut notes);
-    let bound = source.images.into_iter().filter_map(|image| image.bound);
-    for (name, texture) in bound.filter_map(|(name, channel)| Some((name, channel.texture()?))) {
-        match texture.texels() {
-            Texels::Rgba16(_) => {
-                export.notes.push(format!("`{name}` has 8 bits a channel, where the texture had 16"))
-            }
-            Texels::Rgba32(_) => {
-                export.notes.push(format!("`{name}` has 8 bits a channel, where the texture had floats"))
-            }
-            Texels::Alpha8(_) | Texels::Rgba8(_) => {}
-        }
-        let mut png = Vec::new();
-        write_png(texture, &mut png)?;
-        export.files.push((name, png));
-    }
+    export.add_images(source.images.into_iter().filter_map(|image| image.bound))?;
     Ok(export)
 }
 
@@ -89,16 +74,6 @@ fn set_texts(inputs: &Inputs) -> Vec<(&str, Vec<String>)> {
 #[cfg(not(feature = "text"))]
 fn set_texts(_: &Inputs) -> Vec<(&str, Vec<String>)> {
     Vec::new()
-}
-
-/// Names the file of a sampler's image. Some file systems ignore case, so two samplers may not share a name in any
-/// case.
-fn file_name(stem: &str, sampler: &str, taken: &mut HashSet<String>) -> String {
-    let mut name = sampler.replace(['[', '.'], "-").replace(']', "");
-    while !taken.insert(name.to_lowercase()) {
-        name.push('-');
-    }
-    format!("{stem}-{name}.png")
 }
 
 fn uniforms(inputs: &Inputs) -> Result<Vec<Uniform<'_>>, Error> {

@@ -69,7 +69,8 @@ fn shuffle_controls(shader: &Shader, inputs: &mut Inputs, rng: &mut Rng) {
             inputs.set(control.name(), format!("#{:06x}", rng.u32(..1 << 24)).as_str()).unwrap();
             continue;
         };
-        inputs.set(control.name(), (min + (max - min) * rng.f64()).min(max)).unwrap();
+        let value = (min + (max - min) * rng.f64()).min(max);
+        inputs.set(control.name(), if control.type_name() == "int" { value.round() } else { value }).unwrap();
     }
 }
 

@@ -94,7 +94,12 @@ fn verdict_json(verdict: &Verdict) -> Value {
             Join::TopBottom => "top-bottom",
             _ => "end-start",
         };
-        json!({"join": join, "jump": seam.jump(), "uv": [number(seam.uv().0), number(seam.uv().1)]})
+        let mut described =
+            json!({"join": join, "jump": seam.jump(), "uv": [number(seam.uv().0), number(seam.uv().1)]});
+        if let Some(map) = seam.map() {
+            described["map"] = map.name().into();
+        }
+        described
     };
     let seams: Value = verdict.seams().iter().map(seam).collect();
     json!({"seamless": verdict.is_seamless(), "method": method(verdict), "seams": seams})

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, ValueHint};
-use screentone::{Cost, Diagnostic, Inspector, Shader};
+use screentone::{Cost, Diagnostic, Inspector, Map, Shader};
 
 use crate::controls::describe;
 use crate::options::parse::{duration, size};
@@ -107,6 +107,9 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
         line["ok"] = is_ok.into();
         if let Ok(shader) = &loaded {
             joins.add_to(&mut line, shader);
+            if shader.maps().count() > 1 {
+                line["maps"] = shader.maps().map(Map::name).collect();
+            }
         }
         return Ok(Outcome { is_ok, text: format!("{line}\n") });
     }
@@ -144,6 +147,10 @@ fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
     let inputs: Vec<&str> = shader.free_inputs().collect();
     if !inputs.is_empty() {
         lines.push(format!("  inputs: {}", inputs.join(", ")));
+    }
+    let maps: Vec<&str> = shader.maps().map(Map::name).collect();
+    if maps.len() > 1 {
+        lines.push(format!("  maps: {}", maps.join(", ")));
     }
     if let Some(cost) = shader.cost() {
         let meter = |((name, used), (_, limit))| format!("{name} {used}/{limit}");

@@ -1,0 +1,48 @@
+//! A material's maps.
+
+use crate::{Error, Inputs, Map, Shader};
+
+/// Maps.
+impl Shader {
+    /// The maps that a material has: its colour, one for each further line of its `@fragment`, and the normal map if it
+    /// has a height. [`Map::Orm`] only packs others, and is not listed. GLSL has none.
+    pub fn maps(&self) -> impl Iterator<Item = Map> {
+        self.project().maps()
+    }
+
+    /// The map that has been chosen as its picture, by [`Self::with_map`] or [`Loader::map`](crate::Loader::map).
+    pub fn map(&self) -> Option<Map> {
+        self.project().map
+    }
+
+    /// The same material, with its images, drawing one of its maps. It needs a renderer of its own.
+    ///
+    /// ```
+    /// use screentone::{Map, Renderer, Shader};
+    ///
+    /// let source = "@shader #slab { @profile extended; @fragment { color: #888; height: .5; } }";
+    /// let slab = Shader::compile("slab.tone", source)?;
+    /// for (map, expected) in [(Map::Height, [128, 128, 128, 255]), (Map::Normal, [128, 128, 255, 255])] {
+    ///     let shader = slab.with_map(map)?;
+    ///     assert_eq!(Renderer::new(&shader)?.render(shader.inputs().set_size(1, 1)?)?.rgba(), expected);
+    /// }
+    /// # Ok::<(), screentone::Error>(())
+    /// ```
+    pub fn with_map(&self, map: Map) -> Result<Self, Error> {
+        #[cfg(feature = "glsl")]
+        let programme = self.programme().clone();
+        #[cfg(not(feature = "glsl"))]
+        let programme = ();
+        Ok(self.rebound(self.project().clone().with_map(map)?, programme))
+    }
+}
+
+/// Maps.
+impl Inputs {
+    /// The same size, time and values, for [another map](Shader::with_map) of their material.
+    pub fn with_map(&self, map: Map) -> Result<Self, Error> {
+        let mut inputs = self.clone();
+        inputs.shader = self.shader.with_map(map)?;
+        Ok(inputs)
+    }
+}
