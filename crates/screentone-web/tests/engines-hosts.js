@@ -159,3 +159,35 @@ export async function three({ file, width, height, seconds, viaTarget }) {
   renderer.render(mesh, camera);
   return read(renderer.getContext(), width, height);
 }
+
+/**
+ * A lit export on a plane, under a light from the upper left. With `maps`, three.js's own material draws those files
+ * instead. `colours` changes uniforms as a colour picker would.
+ */
+export async function threeLit({ file, maps, width, height, seconds, colours = {} }) {
+  let material;
+  if (maps) {
+    const load = async (name, colorSpace = THREE.NoColorSpace) =>
+      Object.assign(await new THREE.TextureLoader().loadAsync(`/${maps}_${name}.png`), { colorSpace });
+    const packed = await load("orm");
+    material = new THREE.MeshStandardMaterial({
+      map: await load("color", THREE.SRGBColorSpace),
+      emissiveMap: await load("emission", THREE.SRGBColorSpace),
+      normalMap: await load("normal"),
+      ...{ aoMap: packed, roughnessMap: packed, metalnessMap: packed, metalness: 1, emissive: 0xffffff },
+    });
+  } else {
+    const { createMaterial, setTime } = await import(`./${file}`);
+    material = createMaterial();
+    setTime(material, seconds);
+    for (const [name, hex] of Object.entries(colours)) material.uniforms[name].value.set(hex);
+  }
+  const sun = new THREE.DirectionalLight(0xffffff, 2);
+  sun.position.set(-1, 2, 2);
+  const plane = new THREE.Mesh(new THREE.PlaneGeometry(width / height, 1), material);
+  const scene = new THREE.Scene().add(plane, sun, new THREE.AmbientLight(0xffffff, 1));
+  const camera = new THREE.OrthographicCamera(-width / height / 2, width / height / 2, 0.5, -0.5, -1, 1);
+  renderer.setSize(width, height);
+  renderer.render(scene, camera);
+  return read(renderer.getContext(), width, height);
+}

@@ -27,6 +27,8 @@ const cases = readFileSync(`${SUITE}/engines-cases.txt`, "utf8")
   });
 const ending = (end) => cases.filter(([file]) => file.endsWith(end) && !file.startsWith("lib/"));
 const MATERIALS = [...ending(".tone"), ["halftone_dots"], ["woven", "--set", "threads=4"]];
+/** These tests' hosts for HLSL and for Godot bind no images. */
+const WITHOUT_IMAGES = MATERIALS.filter((words) => !words.includes("--texture"));
 const ALL = [...MATERIALS, ...ending(".glsl"), ["rings", "--theme", "lite"]];
 
 let browser: Browser;
@@ -54,7 +56,7 @@ after(async () => {
 let count = 0;
 function exported(words, target, file = `out${count++}.js`) {
   // The size gives a material's `aspect` its default.
-  const size = words[0] === "extended.tone" && target !== "wgsl" ? ["--size", `${SIZE.width}x${SIZE.height}`] : [];
+  const size = ["extended.tone", "spatial.tone", "lit.tone"].includes(words[0]) && target !== "wgsl" ? ["--size", `${SIZE.width}x${SIZE.height}`] : [];
   folder.run("export", ...words, ...size, "--to", target, "-o", file);
   return { file, text: folder.read(file) };
 }
@@ -94,7 +96,7 @@ test("GLSL draws our picture in WebGL", async () => {
 test("Shadertoy's text draws our picture after Shadertoy's declarations", async () => {
   for (const words of ALL) {
     const { text } = exported(words, "shadertoy");
-    const images = all(text, /^\/\/ Note: .*(iChannel\d)\b.* loads (.*) into it \(filter (\w+), wrap (\w+)/gm);
+    const images = all(text, /^\/\/ (?:Note: .*)?(iChannel\d)\b.* (?:loads|reads) (.*?)(?: into it \(|: )filter (\w+), wrap (\w+)/gm);
     matches(words, await draw("webgl", { fragment: SHADERTOY + text, values: HOSTED, images }));
   }
 });
@@ -111,6 +113,51 @@ test("a three.js material draws our picture, on the canvas and through a linear 
   const words = cases.find(([file]) => file === "viewer.glsl");
   const { file } = exported(words, "three", 'é #?%`"\n\u2028.js');
   matches(words, await draw("three", { file, seconds: SECONDS }));
+});
+
+// Its names are those of the engines' own variables and functions.
+folder.write(
+  "lit.tone",
+  `@shader #lit {
+    @profile extended;
+    @loop 4;
+    @uniform roughness: float(0, 1, .7);
+    @uniform diffuse: color(#c84);
+    @uniform normal: int(1, 4, 2);
+    @fn luminance(x: float(0, 1)): float(.5 + .5 * sin(tau * (normal * x + time / 4)));
+    @let height: float(luminance(uv_u) * luminance(uv_v));
+    @fragment {
+      height: height; // A comment.
+      color: diffuse * (.5 + .5 * uv_v);
+      relief: .2;
+      roughness: roughness * (.6 + .4 * uv_u);
+      metallic: .5 * uv_v;
+      occlusion: .3 + .7 * height;
+      emission: #024 * uv_u;
+    }
+  }`,
+);
+function bakeMaps(...words) {
+  for (const map of ["color", "normal", "orm", "emission"]) {
+    const size = `${SIZE.width}x${SIZE.height}`;
+    folder.run("render", ...words, `--time=${SECONDS}`, "--size", size, "--map", map, "-o", `baked_${map}.png`);
+  }
+}
+function alike(expected, found) {
+  const { share } = compare({ ...SIZE, data: expected }, { ...SIZE, data: found });
+  assert.ok(share >= 0.97, `${share} of the pixels are within 2 levels`);
+  assert.ok(new Set(found).size > 60, "the picture is nearly flat");
+}
+
+test("a lit three.js material is shaded as three.js shades its maps, and takes a colour", async () => {
+  const { file } = exported(["lit.tone"], "three");
+  bakeMaps("lit.tone", "--set", "diffuse=#4a80c0");
+  const expected = await draw("threeLit", { maps: "baked" });
+  alike(expected, await draw("threeLit", { file, seconds: SECONDS, colours: { diffuse: "#4a80c0" } }));
+  for (const preset of ["bricks", "cobbles", "planks", "cloth"]) {
+    const bytes = await draw("threeLit", { file: exported([preset], "three").file, seconds: 0 });
+    assert.ok(new Set(bytes).size > 60, preset);
+  }
 });
 
 test("a three.js material's iDate is the reader's local time, unless it was set", async () => {
@@ -208,7 +255,7 @@ const run = (program, line) =>
   execFileSync(program, line.split(" "), { cwd: folder.root, encoding: "utf8", stdio: "pipe", timeout: 60_000 });
 
 test("HLSL draws our picture, through glslang and SPIRV-Cross", needs("glslangValidator", "spirv-cross"), async () => {
-  for (const words of MATERIALS) {
+  for (const words of WITHOUT_IMAGES) {
     const { file, text } = exported([...words, `--time=${SECONDS}`], "hlsl");
     run("glslangValidator", `-D -V -S frag -e main -o out.spv ${file}`);
     const fragment = run("spirv-cross", "out.spv --es --version 300 --glsl-emit-ubo-as-plain-uniforms");
@@ -260,13 +307,19 @@ const GODOT_QUAD = [
 ];
 const needsGodot = needs("godot3", "xvfb-run");
 
-// No package has Godot 4. The export keeps to the language that both versions share, but for the name of one hint.
+// No package has Godot 4. The export keeps to the language that both versions share, but for a few names.
 function drawInGodot(materials, fill, { driver = "GLES3", edit = (text) => text } = {}) {
   for (const [index, words] of materials.entries()) {
     const { text } = exported(words, "godot");
     folder.write(
       `${index}.shader`,
-      edit(text.replace(", TIME)", `, ${SECONDS})`).replace("source_color", "hint_color")),
+      edit(
+        text
+          .replaceAll(", TIME", `, ${SECONDS}`)
+          .replaceAll("source_color", "hint_color")
+          .replace("NORMAL_MAP", "NORMALMAP")
+          .replace("hint_default_black, repeat_enable", "hint_black"),
+      ),
     );
   }
   folder.write("draw.gd", godotScript(materials.length, fill));
@@ -276,7 +329,7 @@ function drawInGodot(materials, fill, { driver = "GLES3", edit = (text) => text 
 }
 
 test("Godot's shader draws our picture in Godot 3, which stands in for 4", needsGodot, () => {
-  for (const [index, bytes] of drawInGodot(MATERIALS, GODOT_RECT).entries()) matches(MATERIALS[index], bytes);
+  for (const [index, bytes] of drawInGodot(WITHOUT_IMAGES, GODOT_RECT).entries()) matches(WITHOUT_IMAGES[index], bytes);
 });
 
 test("Godot's shader writes linear light once its grey is decoded, as it is under HDR 2D", needsGodot, () => {
@@ -301,4 +354,43 @@ test("Godot's shader, changed for a mesh as it says, draws our picture in either
   for (const driver of ["GLES2", "GLES3"]) {
     matches(["plain.tone"], drawInGodot([["plain.tone"]], GODOT_QUAD, { driver, edit })[0]);
   }
+});
+
+const godotTexture = (file, flags = 4) =>
+  `var ${file} = ImageTexture.new(); var ${file}_image = Image.new(); ${file}_image.load("res://${file}.png"); ` +
+  `${file}.create_from_image(${file}_image, ${flags})`;
+
+test("Godot's shader reads an image", needsGodot, () => {
+  const words = cases.find(([file]) => file === "pictured.tone");
+  // The flags ask for repeating and for a linear filter.
+  const fill = [...GODOT_RECT, godotTexture("photo", 6), 'paint.set_shader_param("photo", photo)'];
+  matches(words, drawInGodot([words], fill)[0]);
+});
+
+test("Godot's lit shader is shaded as Godot shades its maps", needsGodot, () => {
+  const lights = [
+    "var sun = DirectionalLight.new()",
+    "sun.rotation = Vector3(-0.6, -0.4, 0)",
+    "view.add_child(sun)",
+    "camera.environment = Environment.new()",
+    "camera.environment.ambient_light_color = Color(0.5, 0.5, 0.5)",
+    "camera.environment.ambient_light_sky_contribution = 0",
+  ];
+  const own = [
+    ...["color", "normal", "orm", "emission"].map((map) => godotTexture(`baked_${map}`)),
+    "var own = SpatialMaterial.new()",
+    "own.albedo_texture = baked_color",
+    "own.normal_enabled = true; own.normal_texture = baked_normal",
+    "own.ao_enabled = true; own.ao_texture = baked_orm; own.ao_texture_channel = 0",
+    "own.roughness = 1; own.roughness_texture = baked_orm; own.roughness_texture_channel = 1",
+    "own.metallic = 1; own.metallic_texture = baked_orm; own.metallic_texture_channel = 2",
+    "own.emission_enabled = true; own.emission_texture = baked_emission",
+    "own.params_diffuse_mode = SpatialMaterial.DIFFUSE_LAMBERT",
+    "quad.material_override = own",
+  ];
+  bakeMaps("lit.tone");
+  const [expected] = drawInGodot([["lit.tone"]], [...GODOT_QUAD, ...lights, ...own]);
+  const [found, ...presets] = drawInGodot([["lit.tone"], ["bricks"], ["cobbles"], ["planks"], ["cloth"]], [...GODOT_QUAD, ...lights]);
+  alike(expected, found);
+  for (const bytes of presets) assert.ok(new Set(bytes).size > 60);
 });

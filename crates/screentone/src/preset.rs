@@ -27,6 +27,7 @@ const EXTENDED: &[Preset] = presets![
     "ripples.tone",
     "lava.tone",
 ];
+const TEXTURES: &[Preset] = presets!["bricks.tone", "cobbles.tone", "planks.tone", "cloth.tone"];
 const GLSL: &[Preset] = if cfg!(feature = "glsl") { presets!["raymarch.glsl"] } else { &[] };
 const FOR_MEDIA: &[Preset] = if cfg!(feature = "glsl") {
     presets![
@@ -62,7 +63,7 @@ const TEXT: &[Preset] = if cfg!(feature = "text") {
 
 /// Every built-in shader that the enabled features can compile.
 pub fn presets() -> impl Iterator<Item = Preset> {
-    [MATERIALS, EXTENDED, TEXT, GLSL, FOR_MEDIA_WITH_TEXT, FOR_MEDIA].into_iter().flatten().copied()
+    [MATERIALS, EXTENDED, TEXTURES, TEXT, GLSL, FOR_MEDIA_WITH_TEXT, FOR_MEDIA].into_iter().flatten().copied()
 }
 
 impl Preset {

@@ -22,7 +22,10 @@ fn check(folder: &Folder, arguments: &str, glslang: &mut Glslang, may_differ: f6
     glslang.add("hlsl", export(folder, arguments, "hlsl", "out.hlsl"));
     for target in ["glsl", "shadertoy"] {
         glslang.add(target, export(folder, arguments, target, "out.glsl"));
-        draws_alike(folder, arguments, "out.glsl", may_differ);
+        let sampler = if target == "glsl" { "photo" } else { "iChannel0" };
+        let picture = format!(" --texture {sampler}=out-photo.png --filter linear");
+        let exported = format!("out.glsl{}", if arguments.contains("photo=") { &picture } else { "" });
+        draws_alike(folder, arguments, &exported, may_differ);
     }
     export(folder, arguments, "isf", "out.fs");
     draws_alike(folder, arguments, "out.fs", may_differ);

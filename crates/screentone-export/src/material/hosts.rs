@@ -192,7 +192,9 @@ fn shadertoy(mut parts: Parts) -> String {
     let uniforms = parts.declare("", |name, uniform| {
         format!("const float {name} = {}; // {}", float(uniform.value), uniform.range())
     });
-    let images = parts.declare_images(|index, image| format!("// {} is iChannel{index}.", image.name));
+    let images = parts.declare_images(|index, image| {
+        format!("{}// {} is iChannel{index}.", image.about(&format!("iChannel{index}"), "bottom"), image.name)
+    });
     let [output, pixel, uv] = ["fragColor", "fragCoord", "uv"].map(|name| parts.names.fresh(name));
     let colour = parts.displayed(&format!("{uv}.x, {uv}.y"), "iTime");
     let Parts { header, code, .. } = parts;

@@ -9,6 +9,7 @@ mod glsl;
 mod gpu;
 mod inputs;
 mod loading;
+mod maps;
 mod presets;
 mod rendering;
 #[cfg(feature = "text")]
