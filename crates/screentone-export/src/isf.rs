@@ -1,6 +1,6 @@
-//! The header of a file in the Interactive Shader Format.
+//! The header of a file in the Interactive Shader Format, and how that reads an image.
 
-use screentone_ir::{Control, Slider};
+use screentone_ir::{Control, Filter, Slider, Wrap};
 use serde_json::{Value, json};
 
 /// The comment that lists a file's inputs, and the images that it imports by name and path.
@@ -47,4 +47,47 @@ pub fn input(name: &str, control: &Control, numbers: &[f64]) -> Option<Value> {
         input[key] = value.clone();
     }
     Some(input)
+}
+
+/// A read of an image at a point. A host only clamps and blends, so any other wrap or filter is written out.
+pub struct Lookup<'a> {
+    pub image: &'a str,
+    /// The name of the parameter that has the point.
+    pub at: &'a str,
+    pub filter: Filter,
+    pub wrap: Wrap,
+    /// Whether the image comes with the file, and is no input.
+    pub is_imported: bool,
+}
+
+impl Lookup<'_> {
+    /// The statements of a function that returns the colour. `name_for` names its variables.
+    pub fn body(&self, name_for: impl FnMut(&str) -> String) -> String {
+        let Self { image, at, filter, wrap, .. } = *self;
+        // The host's filter cannot blend across an edge, which would leave a seam in an image that is meant to tile.
+        if wrap == Wrap::Repeat && filter != Filter::NEAREST && self.is_imported {
+            let [size, part, corners] = ["size", "part", "corners"].map(name_for);
+            let row = |left: &str, right: &str| {
+                format!(
+                    "mix(IMG_NORM_PIXEL({image}, {corners}.{left}), IMG_NORM_PIXEL({image}, {corners}.{right}), {part}.x)"
+                )
+            };
+            return format!(
+                "  vec2 {size} = IMG_SIZE({image});\n  vec2 {part} = fract({at} * {size} - 0.5);\n  \
+                 vec4 {corners} = fract((floor({at} * {size} - 0.5).xyxy + vec4(0.5, 0.5, 1.5, 1.5)) / {size}.xyxy);\n  \
+                 return mix({},\n             {}, {part}.y);\n",
+                row("xy", "zy"),
+                row("xw", "zw")
+            );
+        }
+        let mut steps = match wrap {
+            Wrap::Clamp => String::new(),
+            Wrap::Repeat => format!("  {at} = fract({at});\n"),
+            Wrap::Mirror => format!("  {at} = 1.0 - abs(mod({at}, 2.0) - 1.0);\n"),
+        };
+        if filter == Filter::NEAREST {
+            steps += &format!("  {at} = (floor({at} * IMG_SIZE({image})) + 0.5) / IMG_SIZE({image});\n");
+        }
+        format!("{steps}  return IMG_NORM_PIXEL({image}, {at});\n")
+    }
 }

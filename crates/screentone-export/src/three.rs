@@ -17,7 +17,7 @@ pub const LOAD: &str = "function load(manager, file, minFilter, magFilter, wrap)
 
 ";
 
-const BLACK: &str = "function black() {
+pub const BLACK: &str = "function black() {
   return Object.assign(new THREE.DataTexture(new Uint8Array([0, 0, 0, 255])), { needsUpdate: true });
 }
 

@@ -52,7 +52,7 @@ fn builtins_give_their_documented_values() {
         ("smoothstep(1, 0, uv_u)", 0.84375),
         ("smoothstep(vec2(0, 1), vec2(1, 0), uv_u).x", 0.15625),
         ("pick(uv_v * 2, 3, 5, 7) + pick(uv_u, 1, 2)", 8.0),
-        ("rgb(uv_u * 1020, 0, 51).r + rgb(vec3(255 * uv_u)).g", 1.0 + 0.25_f64.powf(2.2)),
+        ("rgb(uv_u * 204, 0, 51).r + rgb(vec3(255 * uv_u)).g", 0.2_f64.powf(2.2) + 0.25_f64.powf(2.2)),
         ("(#fff * uv_u).b + (uv_v * #f00 * #fff).r + (#fff / 4).g", 1.25),
         ("(#fff * 8 * uv_v).r + (#fff * -uv_u).r + (#f00 + #ff0).r", 1.75),
         ("(#fff * vec3(uv, 0)).g", 0.75),

@@ -185,6 +185,8 @@ export async function threeLit({ file, maps, width, height, seconds, colours = {
   const sun = new THREE.DirectionalLight(0xffffff, 2);
   sun.position.set(-1, 2, 2);
   const plane = new THREE.Mesh(new THREE.PlaneGeometry(width / height, 1), material);
+  // Without tangents, three.js flattens a normal map along the shorter side of a picture.
+  if (maps) plane.geometry.computeTangents();
   const scene = new THREE.Scene().add(plane, sun, new THREE.AmbientLight(0xffffff, 1));
   const camera = new THREE.OrthographicCamera(-width / height / 2, width / height / 2, 0.5, -0.5, -1, 1);
   renderer.setSize(width, height);

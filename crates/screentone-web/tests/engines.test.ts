@@ -385,7 +385,6 @@ test("Godot's lit shader is shaded as Godot shades its maps", needsGodot, () => 
     "own.roughness = 1; own.roughness_texture = baked_orm; own.roughness_texture_channel = 1",
     "own.metallic = 1; own.metallic_texture = baked_orm; own.metallic_texture_channel = 2",
     "own.emission_enabled = true; own.emission_texture = baked_emission",
-    "own.params_diffuse_mode = SpatialMaterial.DIFFUSE_LAMBERT",
     "quad.material_override = own",
   ];
   bakeMaps("lit.tone");

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use screentone_glsl::names::{OURS, Version, classify};
-use screentone_ir::{Code, Filter, Wrap};
+use screentone_ir::Code;
 use screentone_load::hosts::isf::HOST;
 use screentone_load::{Formula, Sampling, Signal};
 use serde_json::{Value, json};
@@ -176,41 +176,14 @@ fn define_reader(image: &Image, renames: &mut Renames, plan: &mut Plan) -> Strin
     let Sampling { filter, wrap } = sampling(image);
     let [reader, at, level] =
         [&format!("read_{name}"), "at", "level"].map(|wanted| renames.names.fresh(wanted));
-    let definition = |steps: String, result: String| {
-        format!(
-            "vec4 {reader}(vec2 {at}) {{\n{steps}  return {result};\n}}\n\
-             vec4 {reader}(vec2 {at}, float {level}) {{ return {reader}({at}); }}"
-        )
-    };
     if filter.levels.is_some() && image.bound.is_some() {
         plan.notes.push(format!("ISF has no mipmaps, so `{name}` may shimmer where it is shrunk"));
     }
-    // The host's filter cannot blend across an edge, which would leave a seam in an image that is meant to tile.
-    if wrap == Wrap::Repeat && filter != Filter::NEAREST && image.bound.is_some() {
-        let [size, part, corners] = ["size", "part", "corners"].map(|wanted| renames.names.fresh(wanted));
-        let row = |left: &str, right: &str| {
-            format!(
-                "mix(IMG_NORM_PIXEL({name}, {corners}.{left}), IMG_NORM_PIXEL({name}, {corners}.{right}), {part}.x)"
-            )
-        };
-        let steps = format!(
-            "  vec2 {size} = IMG_SIZE({name});\n  vec2 {part} = fract({at} * {size} - 0.5);\n  \
-             vec4 {corners} = fract((floor({at} * {size} - 0.5).xyxy + vec4(0.5, 0.5, 1.5, 1.5)) / {size}.xyxy);\n"
-        );
-        plan.prelude.push(definition(
-            steps,
-            format!("mix({},\n             {}, {part}.y)", row("xy", "zy"), row("xw", "zw")),
-        ));
-        return reader;
-    }
-    let mut steps = match wrap {
-        Wrap::Clamp => String::new(),
-        Wrap::Repeat => format!("  {at} = fract({at});\n"),
-        Wrap::Mirror => format!("  {at} = 1.0 - abs(mod({at}, 2.0) - 1.0);\n"),
-    };
-    if filter == Filter::NEAREST {
-        steps += &format!("  {at} = (floor({at} * IMG_SIZE({name})) + 0.5) / IMG_SIZE({name});\n");
-    }
-    plan.prelude.push(definition(steps, format!("IMG_NORM_PIXEL({name}, {at})")));
+    let lookup =
+        crate::isf::Lookup { image: &name, at: &at, filter, wrap, is_imported: image.bound.is_some() };
+    let body = lookup.body(|wanted| renames.names.fresh(wanted));
+    plan.prelude.push(format!(
+        "vec4 {reader}(vec2 {at}) {{\n{body}}}\nvec4 {reader}(vec2 {at}, float {level}) {{ return {reader}({at}); }}"
+    ));
     reader
 }

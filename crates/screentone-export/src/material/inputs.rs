@@ -1,6 +1,6 @@
 //! Decides how an export reads a material's colours, its images, the picture's shape and the clock.
 
-use screentone_ir::{Control, Slider, Type as Scalar, Wrap};
+use screentone_ir::{Control, Filter, Slider, Type as Scalar, Wrap};
 use screentone_material::syntax::Reading;
 use screentone_material::{Material, PHASE_PER_SECOND};
 
@@ -8,6 +8,7 @@ use super::language::Language;
 use super::layout::Commented;
 use super::{Uniform, Writer};
 use crate::Engine;
+use crate::isf::Lookup;
 use crate::text::{float, number};
 
 impl Uniform {
@@ -101,22 +102,31 @@ impl Writer<'_> {
         uniforms
     }
 
+    fn isf_reader(&mut self, index: usize) -> String {
+        let image = self.images[index].name.clone();
+        let channel = self.images[index].bound.map(|(_, channel)| channel);
+        let (filter, wrap) =
+            channel.map_or((Filter::LINEAR, Wrap::Repeat), |channel| (channel.filter, channel.wrap));
+        self.helper(&format!("read_{image}"), |writer, name| {
+            let at = writer.parameter("at");
+            let lookup = Lookup { image: &image, at: &at, filter, wrap, is_imported: channel.is_some() };
+            let body = lookup.body(|wanted| writer.parameter(wanted));
+            writer.language.function("vec4", name, &[("vec2", &at)], &body)
+        })
+    }
+
     /// Defines the helper that reads one of the material's images.
     pub(super) fn sample(&mut self, reading: Reading, index: usize) -> String {
         let Language { float, vec2, vec3, .. } = self.language;
-        let super::Image { name, sampler, bound, .. } = &self.images[index];
+        let isf_reader = if self.engine == Engine::Isf { self.isf_reader(index) } else { String::new() };
+        let super::Image { name, sampler, .. } = &self.images[index];
         let lookup = |point: &str| match self.engine {
             Engine::Glsl | Engine::Three => format!("texture({name}, {point})"),
             Engine::Shadertoy => format!("texture(iChannel{index}, {point})"),
             Engine::Godot => format!("texture({name}, vec2({point}.x, 1.0 - {point}.y))"),
             Engine::Hlsl => format!("{name}.Sample({sampler}, float2({point}.x, 1.0 - {point}.y))"),
             Engine::Wgsl => format!("textureSample({name}, {sampler}, {point})"),
-            // Its hosts clamp.
-            Engine::Isf => match bound.map_or(Wrap::Repeat, |(_, channel)| channel.wrap) {
-                Wrap::Clamp => format!("IMG_NORM_PIXEL({name}, {point})"),
-                Wrap::Repeat => format!("IMG_NORM_PIXEL({name}, fract({point}))"),
-                Wrap::Mirror => format!("IMG_NORM_PIXEL({name}, abs(mod({point} + 1.0, 2.0) - 1.0))"),
-            },
+            Engine::Isf => format!("{isf_reader}({point})"),
         };
         let (suffix, result) = match reading {
             Reading::Color => ("color", vec3),

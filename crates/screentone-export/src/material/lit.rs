@@ -209,6 +209,7 @@ pub fn godot(mut parts: Parts, lit: &Lit) -> String {
         "{header}// Exported by Screentone, for a ShaderMaterial on a mesh that has UVs and tangents.
 
 shader_type spatial;
+render_mode diffuse_burley, specular_schlick_ggx;
 
 {uniforms}{grey}{code}
 {conversion}
@@ -235,7 +236,10 @@ pub fn three(mut parts: Parts, lit: &Lit, seconds: f64) -> String {
     };
     let mut values = Vec::from_iter(parts.is_animated.then(|| (bare(&time), number(seconds))));
     values.extend(parts.uniforms.iter().map(|uniform| (bare(&uniform.control.name), value(uniform))));
-    let helpers = parts.three_textures(&mut values);
+    let mut helpers = parts.three_textures(&mut values);
+    if !helpers.contains(&three::BLACK) {
+        helpers.push(three::BLACK);
+    }
     let takes_manager = helpers.contains(&three::LOAD);
     let sliders = parts.uniforms.iter().filter(|uniform| uniform.colour.is_none());
     let controls =
@@ -256,12 +260,8 @@ pub fn three(mut parts: Parts, lit: &Lit, seconds: f64) -> String {
             "emissivemap_fragment",
             emission.map(|shown| format!("totalEmissiveRadiance += sRGBTransferEOTF({shown}).rgb;")),
         ),
-        (
-            "aomap_fragment",
-            Some(format!(
-                "reflectedLight.indirectDiffuse *= {occlusion}; reflectedLight.indirectSpecular *= {occlusion};"
-            )),
-        ),
+        // The map of occlusion is black, so its intensity decides, and three.js applies that as it would any map.
+        ("lights_fragment_end", Some(format!("float aoMapIntensity = 1.0 - {occlusion};"))),
     ];
     let steps = steps
         .into_iter()
@@ -290,7 +290,7 @@ const steps = {{
 {}}};
 
 {}export function createMaterial({manager}) {{
-  const material = new THREE.MeshStandardMaterial({{ roughness: 1, metalness: 1, transparent: {} }});
+  const material = new THREE.MeshStandardMaterial({{ roughness: 1, metalness: 1, aoMap: black(), transparent: {} }});
   material.defines.USE_UV = \"\";
   material.uniforms = {{
 {}  }};
