@@ -5,7 +5,7 @@ tools="${CARGO_TARGET_DIR:-$PWD/target}/tools"
 missing=()
 # The parts of scripts/test, in the order that they run.
 # shellcheck disable=SC2034
-all_parts=(lint rust examples packages arm systems crates docs web firefox npm)
+all_parts=(lint rust examples scenes packages arm systems crates docs web firefox npm)
 
 # need PACKAGE COMMAND...: notes the Debian package if the command fails.
 need() {

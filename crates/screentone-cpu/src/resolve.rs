@@ -108,6 +108,8 @@ pub struct Resolver {
     /// The greatest red, green, blue and alpha of a sample.
     ceilings: [f32; 4],
     width: usize,
+    /// The picture's column at which its rows start, which decides their dither.
+    left: u32,
     gathered: Vec<Gathered>,
 }
 
@@ -125,7 +127,13 @@ impl Resolver {
             (Pixel::Light | Pixel::Unclamped, Encoding::Display) => (0.0, [1e15, 1e15, 1e15, 1.0]),
             _ => (0.0, [1.0; 4]),
         };
-        Self { resolve, encoding, floor, ceilings, width, gathered: Vec::new() }
+        Self { resolve, encoding, floor, ceilings, width, left: 0, gathered: Vec::new() }
+    }
+
+    /// The same for rows that start at this column of the picture.
+    #[must_use]
+    pub fn starting_at(self, left: u32) -> Self {
+        Self { left, ..self }
     }
 
     /// Adds the rows' [`Format::Float`](crate::Format::Float) pixels at the next of [`Resolve::offsets`].
@@ -175,7 +183,7 @@ impl Resolver {
                 *to = colour.map(|value| rounded(value, 255.0) as u8);
             }),
             Pixel::Dithered8 => {
-                line.as_chunks_mut().0.iter_mut().zip(shown).zip(0..).for_each(|((to, colour), x)| {
+                line.as_chunks_mut().0.iter_mut().zip(shown).zip(self.left..).for_each(|((to, colour), x)| {
                     *to = colour.map(|value| (value * 255.0 + threshold(x, y)) as u8);
                 })
             }

@@ -39,6 +39,7 @@ impl Project {
                     token: "",
                 })
             }
+            Origin::Scene => None,
             #[cfg(feature = "glsl")]
             Origin::Glsl(units) => units.get(pass)?.whereabouts(location),
         }

@@ -69,6 +69,8 @@ pub enum Clock {
 pub enum Origin {
     /// It is a material.
     Material(Material),
+    /// It is a scene, which a rasteriser draws. Its one pass is blank.
+    Scene,
     /// It is GLSL. There is a unit for each pass that was compiled, and the last is that of the main source.
     #[cfg(feature = "glsl")]
     Glsl(Vec<Arc<crate::glsl::Unit>>),
@@ -263,15 +265,20 @@ pub struct Atlas {
 }
 
 impl Project {
-    /// The language that it was written in.
+    /// The language that it was written in. A scene has that of its materials.
     pub fn language(&self) -> Language {
-        if self.material().is_some() { Language::Material } else { Language::Glsl }
+        match self.origin {
+            Origin::Material(_) | Origin::Scene => Language::Material,
+            #[cfg(feature = "glsl")]
+            Origin::Glsl(_) => Language::Glsl,
+        }
     }
 
     /// The material, if it is one.
     pub fn material(&self) -> Option<&Material> {
         match &self.origin {
             Origin::Material(material) => Some(material),
+            Origin::Scene => None,
             #[cfg(feature = "glsl")]
             Origin::Glsl(_) => None,
         }
@@ -330,7 +337,7 @@ impl Project {
     #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "only GLSL has locations"))]
     pub fn line_of(&self, pass: usize, location: Location) -> Option<String> {
         match &self.origin {
-            Origin::Material(_) => None,
+            Origin::Material(_) | Origin::Scene => None,
             #[cfg(feature = "glsl")]
             Origin::Glsl(units) => units.get(pass)?.line_of(location),
         }
@@ -398,7 +405,9 @@ impl Project {
                  cube or a volume"
             ),
             #[cfg(feature = "glsl")]
-            None if self.material().is_none() && crate::hosts::samplers().any(|known| known == name) => {
+            None if self.language() == Language::Glsl
+                && crate::hosts::samplers().any(|known| known == name) =>
+            {
                 return Ok(());
             }
             None => format!("the shader has no sampler `{name}`; {}", suggestion(name, self.free_samplers())),

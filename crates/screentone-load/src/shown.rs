@@ -32,6 +32,7 @@ impl Line for SourceLine<'_> {
     fn rank_in_scope(&self, declared: Location, at: Location) -> Option<u32> {
         match &self.project.origin {
             Origin::Material(_) => (declared <= at).then_some(declared.0),
+            Origin::Scene => None,
             #[cfg(feature = "glsl")]
             Origin::Glsl(units) => units.get(self.pass)?.rank_in_scope(declared, at),
         }

@@ -26,8 +26,14 @@ impl Prepared {
     }
 }
 
-/// Checks a scene and its bindings, resolves their uniforms, and lowers each material to GLSL.
-pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsError> {
+/// The `materialId` of each entry of valid bindings, and its material with a value for every uniform.
+pub(crate) type Entries<'s> = Vec<(&'s str, Evaluator)>;
+
+/// Checks a scene and its bindings, and resolves their uniforms.
+pub(crate) fn check<'s>(
+    scene: &'s Value,
+    bindings: &Value,
+) -> Result<(Scene<'s>, Entries<'s>), BindingsError> {
     let root = Field::root("bindings", bindings);
     let list = root.get("bindings");
     check_root(&root)?;
@@ -41,12 +47,17 @@ pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsErro
     }
     let valid = Scene::read(&Field::root("scene", scene)).map_err(BindingsError::Scene)?;
     let ids = check_references(&root, &valid)?;
+    Ok((valid, ids.into_iter().zip(evaluators).collect()))
+}
 
+/// Checks a scene and its bindings, resolves their uniforms, and lowers each material to GLSL.
+pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsError> {
+    let (valid, entries) = check(scene, bindings)?;
     let mut prepared_scene = scene.clone();
     prepared_scene["draws"] = valid.draws.iter().map(|&index| scene["nodes"][index].clone()).collect();
     let mut resolved = Vec::new();
     let mut lowered = Vec::new();
-    for (id, evaluator) in ids.into_iter().zip(evaluators) {
+    for (id, evaluator) in entries {
         let binding =
             json!({ "material": evaluator.material().to_ir(), "uniforms": evaluator.values_to_json() });
         resolved.push(json!({ "materialId": id, "binding": binding }));

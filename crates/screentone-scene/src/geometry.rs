@@ -1,6 +1,6 @@
 //! Reads and validates triangle meshes.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::error::{Code, Result};
 use crate::field::Field;
@@ -35,6 +35,8 @@ pub struct Summary<'v> {
 
 pub struct Geometry {
     pub vertices: Vec<Vertex>,
+    /// There is one for each vertex.
+    pub uvs: Vec<DVec2>,
     /// Each triangle, as three indices into `vertices`.
     pub triangles: Vec<[usize; 3]>,
 }
@@ -100,7 +102,11 @@ impl Geometry {
             );
             return Err(field.get("normals").error(Code::Geometry, predicate));
         }
-        let geometry = Self { triangles: triangles(&field.get("indices"), vertices.len())?, vertices };
+        let geometry = Self {
+            triangles: triangles(&field.get("indices"), vertices.len())?,
+            vertices,
+            uvs: uvs.chunks(2).map(DVec2::from_slice).collect(),
+        };
 
         for precision in Precision::BOTH {
             for (key, numbers) in [("positions", &positions), ("normals", &normals), ("uvs", &uvs)] {

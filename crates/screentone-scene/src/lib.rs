@@ -15,7 +15,10 @@ mod nodes;
 mod placement;
 mod precision;
 mod scene;
+mod world;
 
 pub use bindings::{MAX_ENTRIES, Prepared, prepare};
+pub use camera::Camera;
 pub use error::{BindingsError, ValidationError};
 pub use geometry::MAX_NUMBERS;
+pub use world::{Bound, Mesh, Paint, Shape, World};

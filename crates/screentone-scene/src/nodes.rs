@@ -27,6 +27,8 @@ struct Entry<'v> {
 pub struct Node {
     /// For a mesh, the index of its geometry.
     pub geometry: Option<usize>,
+    /// For a mesh, the index of its material.
+    pub material: Option<usize>,
     pub world: DAffine3,
     /// Whether the node and all its ancestors are visible.
     pub shown: bool,
@@ -43,15 +45,18 @@ pub fn read(list: &Field, geometries: &[Summary], material_ids: &[&str]) -> Resu
 
     let mut parents = Vec::new();
     let mut shapes = Vec::new();
+    let mut materials = Vec::new();
     for (node, entry) in list.items()?.zip(&entries) {
         parents.push(find_parent(&node.get("parentId"), &entries)?);
         let mut shape = None;
+        let mut material = None;
         if entry.is_mesh {
             let geometry_ids = geometries.iter().map(|summary| summary.id);
             shape = Some(node.get("geometryId").find("geometry", geometry_ids)?);
-            node.get("materialId").find("material", material_ids.iter().copied())?;
+            material = Some(node.get("materialId").find("material", material_ids.iter().copied())?);
         }
         shapes.push(shape);
+        materials.push(material);
     }
     let placed = shapes.iter().flatten().map(|&shape| geometries[shape].vertices).sum();
     list.at_most(placed, MAX_PLACED_VERTICES, "vertices in its meshes")?;
@@ -65,12 +70,12 @@ pub fn read(list: &Field, geometries: &[Summary], material_ids: &[&str]) -> Resu
     }
 
     let mut nodes = Vec::new();
-    for (chain, geometry) in chains.into_iter().zip(shapes) {
+    for ((chain, geometry), material) in chains.into_iter().zip(shapes).zip(materials) {
         let what = "nodes in its chain of parents, counting itself";
         list.at(chain[0]).at_most(chain.len(), MAX_CHAIN, what)?;
         let world = chain.iter().rev().fold(DAffine3::IDENTITY, |outer, &index| outer * entries[index].local);
         let shown = chain.iter().all(|&index| entries[index].visible);
-        nodes.push(Node { geometry, world, shown });
+        nodes.push(Node { geometry, material, world, shown });
     }
     Ok(nodes)
 }

@@ -3,7 +3,8 @@
 use crate::error::{Code, Result};
 use crate::field::Field;
 use crate::geometry::{self, Geometry};
-use crate::{camera, nodes, placement};
+use crate::nodes::Node;
+use crate::{Camera, camera, nodes, placement};
 
 /// The coordinate system and unit that a scene and each of its geometries must declare.
 pub const SPACE: [(&str, &str); 2] = [("coordinateSystem", "right-handed-y-up"), ("positionUnit", "scene")];
@@ -22,10 +23,16 @@ const KEYS: [&str; 10] = [
 ];
 const LIST_LIMITS: [(&str, usize); 3] = [("geometries", 16), ("materials", 32), ("nodes", 64)];
 
-/// What bindings need to know of a valid scene.
+/// A valid scene.
 pub struct Scene<'v> {
     pub id: &'v str,
     pub material_ids: Vec<&'v str>,
+    /// The unlit colour of each material.
+    pub colours: Vec<[f64; 3]>,
+    pub background: [f64; 3],
+    pub camera: Camera,
+    pub geometries: Vec<Geometry>,
+    pub nodes: Vec<Node>,
     /// The indices of the mesh nodes that are shown.
     pub draws: Vec<usize>,
 }
@@ -40,10 +47,10 @@ impl<'v> Scene<'v> {
             scene.at_most(scene.get(key).items()?.len(), limit, key)?;
         }
         let summaries = geometry::summaries(&scene.get("geometries"))?;
-        let material_ids = material_ids(&scene.get("materials"))?;
+        let (material_ids, colours) = materials(&scene.get("materials"))?;
         let nodes = nodes::read(&scene.get("nodes"), &summaries, &material_ids)?;
-        check_color(&scene.get("background"))?;
-        camera::check(&scene.get("camera"))?;
+        let background = colour(&scene.get("background"))?;
+        let camera = camera::read(&scene.get("camera"))?;
         let geometries: Vec<Geometry> = scene
             .get("geometries")
             .items()?
@@ -52,23 +59,26 @@ impl<'v> Scene<'v> {
         placement::check(&scene.get("nodes"), &nodes, &geometries)?;
 
         let draws = (0..nodes.len()).filter(|&index| nodes[index].shown && nodes[index].geometry.is_some());
-        Ok(Self { id, material_ids, draws: draws.collect() })
+        let draws = draws.collect();
+        Ok(Self { id, material_ids, colours, background, camera, geometries, nodes, draws })
     }
 }
 
-fn material_ids<'v>(list: &Field<'v, '_>) -> Result<Vec<&'v str>> {
+/// Returns the id and the colour of each material.
+fn materials<'v>(list: &Field<'v, '_>) -> Result<(Vec<&'v str>, Vec<[f64; 3]>)> {
+    let mut colours = Vec::new();
     let mut ids = Vec::new();
     for material in list.items()? {
         material.keys(&["id", "type", "colorSpace", "color"])?;
         let id = material.get("id").id()?;
         material.constants(&[("type", "unlit"), ("colorSpace", "linear")])?;
-        check_color(&material.get("color"))?;
+        colours.push(colour(&material.get("color"))?);
         material.get("id").unique(ids.iter().copied())?;
         ids.push(id);
     }
-    Ok(ids)
+    Ok((ids, colours))
 }
 
-fn check_color(color: &Field) -> Result<()> {
-    color.vector::<3>(Code::Input, &(0.0..=1.0)).map(drop)
+fn colour(field: &Field) -> Result<[f64; 3]> {
+    field.vector(Code::Input, &(0.0..=1.0))
 }

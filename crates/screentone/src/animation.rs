@@ -119,6 +119,7 @@ impl Animation {
     pub fn looping(shader: &Shader, fps: f64) -> Result<Self, Error> {
         let period = shader.period().ok_or_else(|| {
             let hint = match shader.language() {
+                _ if shader.is_scene() => "bind materials that move and that repeat together",
                 crate::Language::Material => "give it a uniform named `phase`, with a range, or in the extended profile `@loop SECONDS;`",
                 _ => "add a line `// @loop SECONDS`",
             };

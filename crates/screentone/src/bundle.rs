@@ -12,6 +12,7 @@ impl Inputs {
     /// The bundle that starts at these inputs. It is for the crate that publishes pages, which adds a poster.
     #[doc(hidden)]
     pub fn bundle(&self) -> Result<Bundle, Error> {
+        self.shader.refuse_scene("published")?;
         bundle::write(&self.shown()?, &image)
     }
 }

@@ -272,6 +272,9 @@ impl Checker {
 
 /// The one pass of a shader that can be drawn at any place and time. Others are checked by their pixels and frames.
 fn lone_pass(inputs: &Inputs) -> Option<Pass> {
+    if inputs.shader.is_scene() {
+        return None;
+    }
     #[cfg(feature = "glsl")]
     if inputs.shader.programme().plays() {
         return None;
@@ -322,8 +325,12 @@ fn steps_of(control: &Control) -> Option<impl Iterator<Item = f64>> {
 /// What a pixel costs.
 impl Shader {
     /// The most scalar operations that one pixel can take in a frame, in all passes, at any time and with any values;
-    /// a built-in function or a texture lookup is one. `None` if no bound was found for one of GLSL's loops.
+    /// a built-in function or a texture lookup is one. `None` if no bound was found for one of GLSL's loops,
+    /// and for a scene.
     pub fn operations(&self) -> Option<u64> {
+        if self.is_scene() {
+            return None;
+        }
         let count =
             |pass: &Pass| check::operations(&pass.program, self.controls().iter().map(|control| &control.0));
         self.project().pipeline.passes().try_fold(0u64, |sum, pass| sum.checked_add(count(pass)?))

@@ -22,6 +22,7 @@ impl Shader {
 
     /// The steps that the CPU takes for each pass, by the stage that they run in.
     pub fn dump_tape(&self) -> Result<String, Error> {
+        self.refuse_scene("looked inside")?;
         let mut text = String::new();
         for (heading, pass) in self.headed_passes() {
             text += &heading;

@@ -257,6 +257,7 @@ impl Inputs {
     }
 
     fn assign(&mut self, name: &str, from: Option<f64>, value: &Setting) -> Result<(), Error> {
+        self.shader.refuse_scene("given values, except by its bindings")?;
         if let Some(path) = value.mouse_path() {
             return self.move_mouse(path).map(drop);
         }

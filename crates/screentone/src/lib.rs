@@ -125,7 +125,8 @@
 //! # Ok::<(), screentone::Error>(())
 //! ```
 //!
-//! [`bind`] checks a scene and the materials bound to it, and [`presets`] lists the built-in shaders.
+//! [`bind`] checks a scene and the materials bound to it, and [`Shader::scene`] makes one ready to draw. [`presets`]
+//! lists the built-in shaders.
 //! [`Renderer::save`] writes a file by its ending, as the crate's `examples` folder shows.
 
 #![forbid(unsafe_code)]

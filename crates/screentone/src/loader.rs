@@ -9,6 +9,7 @@ use screentone_load::text::MAX_JSON_BYTES;
 use screentone_material::Material;
 
 use crate::disk::{Disk, Search};
+use crate::scene::Scenes;
 use crate::{Error, ErrorKind, Language, Preset, Shader, presets, read};
 
 /// No more than this is read of a GLSL file, since the compiler would refuse it.
@@ -19,6 +20,7 @@ pub(crate) const MAX_GLSL_BYTES: usize = 1 << 20;
 pub struct Loader {
     options: screentone_load::Options,
     pub(crate) search: Search,
+    pub(crate) scenes: Scenes,
 }
 
 impl Loader {
@@ -37,6 +39,9 @@ impl Loader {
     }
 
     fn compile_at(&self, path: &Path, source: &str) -> Result<Shader, Error> {
+        if let Some(scene) = self.scenes.load(path, source)? {
+            return Ok(scene);
+        }
         let mut disk = Disk::new(&self.search, path, source);
         let project = screentone_load::load(&path.to_string_lossy(), source, &mut disk, &self.options)?;
         Ok(Shader::loaded(project, disk))

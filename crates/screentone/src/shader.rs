@@ -10,9 +10,10 @@ use screentone_material::{Limits, Material, Profile};
 
 #[cfg(feature = "glsl")]
 use crate::media::Programme;
+use crate::scene::Scene;
 use crate::{Control, Diagnostic, Error, ErrorKind, Inputs, Language, Loader, Reference};
 
-/// A source that compiled. Clones are cheap, and it can be shared between threads.
+/// A source that compiled, or a [scene](Self::scene). Clones are cheap, and it can be shared between threads.
 #[derive(Clone)]
 pub struct Shader(pub(crate) Arc<Loaded>);
 
@@ -30,6 +31,8 @@ pub(crate) struct Loaded {
     references: Arc<[Reference]>,
     #[cfg_attr(not(feature = "glsl"), expect(dead_code, reason = "it is empty"))]
     programme: Programme,
+    /// What is drawn in place of the project's pass, if it is a scene.
+    pub scene: Option<Arc<Scene>>,
 }
 
 /// Only GLSL plays anything.
@@ -96,7 +99,13 @@ impl Shader {
             Vec::from_iter(disk.media_read),
             disk.references.into(),
             programme,
+            None,
         )
+    }
+
+    /// The shader of a scene, which was made from these files besides its own.
+    pub(crate) fn of_scene(project: Project, scene: Scene, files: Vec<PathBuf>) -> Self {
+        Self::new(project, files, Vec::new(), Arc::default(), Default::default(), Some(Arc::new(scene)))
     }
 
     /// The same source with other inputs.
@@ -107,6 +116,7 @@ impl Shader {
             self.0.image_files.clone(),
             self.0.references.clone(),
             programme,
+            self.0.scene.clone(),
         )
     }
 
@@ -121,6 +131,7 @@ impl Shader {
         image_files: Vec<PathBuf>,
         references: Arc<[Reference]>,
         programme: Programme,
+        scene: Option<Arc<Scene>>,
     ) -> Self {
         Self(Arc::new(Loaded {
             warnings: project.warnings(),
@@ -139,6 +150,7 @@ impl Shader {
             image_files,
             references,
             programme,
+            scene,
         }))
     }
 
@@ -148,6 +160,7 @@ impl Shader {
 
     /// The material, or an error that says what only a material can be.
     pub(crate) fn material(&self, used: &str) -> Result<&Material, Error> {
+        self.refuse_scene(used)?;
         self.project().material().ok_or_else(|| {
             Error::new(
                 ErrorKind::Input,
@@ -234,6 +247,7 @@ impl Shader {
     /// ```
     #[cfg_attr(not(feature = "glsl"), expect(unused_variables, reason = "a material has one pass"))]
     pub fn showing(&self, name: &str, file: Option<&str>, line: usize) -> Result<Self, Error> {
+        self.refuse_scene("looked inside")?;
         let show = || self.project().showing(name, file, line);
         let (project, copied) = stacker::grow(screentone_ir::Valid::STACK_BYTES, show)?;
         #[cfg(feature = "glsl")]
@@ -253,7 +267,7 @@ impl Shader {
     }
 
     /// The seconds after which its picture repeats: its `@loop`, or the time that a material's `phase` takes
-    /// to cross its range.
+    /// to cross its range. A scene repeats when all its materials do.
     pub fn period(&self) -> Option<f64> {
         self.project().period()
     }

@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
 use screentone::{Error, ErrorKind, Filter, Host, Loader, Media, Observer, Shader, Wrap};
 
+use super::first_given;
 use super::parse::{assignment, folder};
 use crate::output::is_standard_stream;
 use crate::report;
@@ -142,15 +143,34 @@ impl Loading {
         self.frame_rate.get().copied().flatten().into_iter().try_fold(loader, Loader::frame_rate)
     }
 
+    /// The first of its options that was given and that says how to read a shader.
+    pub fn first_for_a_shader(&self) -> Option<&'static str> {
+        first_given([
+            ("-i", !self.inputs.is_empty()),
+            ("--texture", !self.textures.is_empty()),
+            ("--host", self.host.is_some()),
+            ("--map", self.map.is_some()),
+            ("-I", !self.include_folders.is_empty()),
+            ("--media", !self.media_folders.is_empty()),
+            ("--pick", self.pick.is_some()),
+            ("-D", !self.defines.is_empty()),
+        ])
+    }
+
     /// Compiles a shader, but binds none of its textures yet.
     pub fn compile(&self, path: &Path) -> Result<Shader, Error> {
+        self.compile_with(path, |loader| loader)
+    }
+
+    /// As [`Self::compile`], with a loader that `adjust` has changed.
+    pub fn compile_with(&self, path: &Path, adjust: impl FnOnce(Loader) -> Loader) -> Result<Shader, Error> {
         if is_standard_stream(path) && self.inputs.iter().any(|file| is_standard_stream(file)) {
             return Err(Error::new(
                 ErrorKind::Input,
                 "standard input can hold the shader or a picture, but not both",
             ));
         }
-        let mut loader = self.host.into_iter().fold(self.loader()?, Loader::host);
+        let mut loader = self.host.into_iter().fold(adjust(self.loader()?), Loader::host);
         if let Some(output) = &self.map {
             loader = loader.map(output);
         }

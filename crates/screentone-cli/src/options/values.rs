@@ -7,6 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use screentone::{Date, Error, Inputs, Setting, Shader, Theme};
 
+use super::first_given;
 use super::parse::{assignment, number, rate};
 use crate::report;
 
@@ -43,6 +44,20 @@ pub struct Values {
 }
 
 impl Values {
+    /// The first of its options that was given, other than the time.
+    pub fn first_besides_time(&self) -> Option<&'static str> {
+        first_given([
+            ("--set", !self.set.is_empty()),
+            ("--values", self.file.is_some()),
+            ("--step-rate", self.step_rate.is_some()),
+            ("--date", self.date.is_some()),
+            ("--theme", self.theme != Theme::default()),
+            ("--transition", self.transition.is_some()),
+            ("--hold", self.hold.is_some()),
+            ("--key", !self.presses.is_empty()),
+        ])
+    }
+
     /// As [`Self::inputs`], and shows the warnings that still hold.
     pub fn inputs_and_warn(&self, shader: &Shader) -> Result<Inputs, Error> {
         self.inputs(shader).inspect(|inputs| report::diagnostics(&inputs.warnings()))

@@ -33,6 +33,7 @@ mod pages;
 mod projects;
 mod readers;
 mod render;
+mod scenes;
 mod sites;
 mod snapshots;
 mod sparing;

@@ -202,6 +202,18 @@ impl Renderer {
     /// # Panics
     /// If the frame's size is out of range, or its uniforms, the rows, `out` or the format do not fit it.
     pub fn draw(&self, frame: Frame, rows: Range<u32>, out: &mut [u8], cancel: &Cancel) -> Result<(), Error> {
+        self.draw_on(rayon::current_num_threads(), frame, rows, out, cancel)
+    }
+
+    /// As [`Self::draw`], on no more than this many threads. With one, the caller does all the work itself.
+    pub fn draw_on(
+        &self,
+        threads: usize,
+        frame: Frame,
+        rows: Range<u32>,
+        out: &mut [u8],
+        cancel: &Cancel,
+    ) -> Result<(), Error> {
         let pixel_bytes = frame.resolve.map_or(self.pixel_bytes(), |resolve| resolve.pixel.bytes());
         let row_bytes = frame.width as usize * pixel_bytes;
         let sides = [[frame.width, frame.height], frame.apparent];
@@ -212,7 +224,8 @@ impl Renderer {
 
         let words = self.channels.frame_words(&frame);
         let kernel = self.kernels.for_frame(&self.channels, self.options, &frame, &words);
-        let (tasks, strips) = Self::strips(&frame, kernel.machine.tile().height, rows, row_bytes, out);
+        let (tasks, strips) =
+            Self::strips(threads, &frame, kernel.machine.tile().height, rows, row_bytes, out);
         let strips = Mutex::new(strips);
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner)(starts_at_top());
         let stop = cancel.flag();
@@ -244,13 +257,13 @@ impl Renderer {
     /// Cuts the rows into strips for threads to take, from the top or else from the bottom, and says how many
     /// threads there is work for.
     fn strips<'s>(
+        threads: usize,
         frame: &Frame,
         tile_rows: usize,
         rows: Range<u32>,
         row_bytes: usize,
         mut out: &'s mut [u8],
     ) -> (usize, impl FnMut(bool) -> Option<Strip<'s>> + use<'s>) {
-        let threads = rayon::current_num_threads();
         let mut share = if threads == 1 { rows.len() } else { rows.len() / (threads * STRIPS_PER_THREAD) };
         if frame.resolve.is_some() {
             share = share.min(RESOLVED_STRIP_BYTES / (frame.width as usize * Resolver::PIXEL_BYTES));

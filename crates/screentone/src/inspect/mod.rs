@@ -197,6 +197,7 @@ impl Inspector {
         inputs: &Inputs,
         work: impl FnOnce(&Replay) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
+        inputs.shader().refuse_scene("looked inside")?;
         #[cfg(feature = "glsl")]
         let resting = inputs.resting()?;
         #[cfg(feature = "glsl")]

@@ -63,7 +63,10 @@ impl Job<'_> {
             let play = &mut |moment: &mut Moment| player.play(inputs, moment, &|| self.stop.is_cancelled());
             history.reach(&mut moment, play, settings.progress.rows_drawn(), self.stop)?;
             let pass = moment.pipeline.buffers.len();
-            let uniforms = &moment.words(pass);
+            let uniforms = &match &inputs.shader.0.scene {
+                Some(scene) => scene.words(moment.seconds()),
+                None => moment.words(pass),
+            };
             let frame = cpu::Frame {
                 apparent: inputs.size().into(),
                 resolve: self.resolve,

@@ -7,6 +7,7 @@ mod history;
 mod job;
 mod memory;
 mod nans;
+mod scene;
 #[cfg(feature = "glsl")]
 mod sound_pass;
 #[cfg(feature = "glsl")]
@@ -229,7 +230,10 @@ impl RendererBuilder {
     fn engine(&self) -> Result<(Box<dyn Engine>, Backend), Error> {
         match self.backend.on_cpu() {
             Some(backend) => self.cpu_engine(backend),
-            None => Ok((self.gpu_engine()?, Backend::Gpu)),
+            None => {
+                self.shader.refuse_scene("drawn on the gpu back end")?;
+                Ok((self.gpu_engine()?, Backend::Gpu))
+            }
         }
     }
 
@@ -257,7 +261,7 @@ impl RendererBuilder {
             cpu::Backend::Neon => Backend::Neon,
             cpu::Backend::Portable => Backend::Portable,
         };
-        Ok((Box::new(cpu), backend))
+        Ok((cpu, backend))
     }
 
     /// How many channels, from red on, are watched for NaN.
@@ -283,7 +287,10 @@ impl RendererBuilder {
         }
     }
 
-    fn compile(&self, backend: cpu::Backend) -> Result<engine::Cpu, cpu::Error> {
+    fn compile(&self, backend: cpu::Backend) -> Result<Box<dyn Engine>, cpu::Error> {
+        if let Some(scene) = &self.shader.0.scene {
+            return Ok(Box::new(scene::Raster::new(scene, backend, self.alpha)?));
+        }
         let format = if self.alpha { cpu::Format::Rgba8WithAlpha } else { cpu::Format::Rgba8 };
         let options = cpu::Options {
             backend,
@@ -292,7 +299,7 @@ impl RendererBuilder {
             max_steps: self.max_steps,
             ..cpu::Options::default()
         };
-        engine::Cpu::new(&self.shader.project().pipeline, options, self.samples > 1)
+        Ok(Box::new(engine::Cpu::new(&self.shader.project().pipeline, options, self.samples > 1)?))
     }
 }
 

@@ -11,6 +11,7 @@ mod inputs;
 mod loading;
 mod presets;
 mod rendering;
+mod scenes;
 #[cfg(feature = "text")]
 mod snapshots;
 mod support;

@@ -24,6 +24,9 @@ pub struct Render {
     /// The kind of file, if its ending does not say
     #[arg(long, ignore_case = true, value_parser = format())]
     pub format: Option<Format>,
+    /// Draw a scene with these materials bound to its meshes, in place of their unlit colours
+    #[arg(long, value_name = "FILE.json", value_hint = ValueHint::FilePath)]
+    pub bindings: Option<PathBuf>,
     /// Write one output for each row of a CSV or JSON Lines file, or of - for standard input; a column sets the uniform, text or texture that it names, and -o takes columns as in 'cards/{id}.png'
     #[arg(long, value_name = "ROWS", value_hint = ValueHint::FilePath, group = "pictures")]
     pub each: Option<PathBuf>,

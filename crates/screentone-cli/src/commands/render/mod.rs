@@ -4,6 +4,7 @@ mod args;
 mod each;
 mod numbered;
 mod place;
+mod scene;
 mod watch;
 
 use std::io::Write;
@@ -65,7 +66,7 @@ fn draw(args: &Render, cancel: &Cancel) -> Result<(), Error> {
         args.loading.expect_more_pictures();
     }
     let Place { path, format, numbered } = place::of(args)?;
-    let mut shader = args.loading.load(&args.shader)?;
+    let mut shader = scene::load_or_shader(args)?;
     if let Some(Shown { name, file, line }) = &args.show {
         shader = shader.showing(name, file.as_deref(), *line)?;
     }
@@ -180,7 +181,9 @@ fn idle_option(args: &Render, inputs: &Inputs, is_animated: bool) -> Option<&'st
     // A preset lacks no picture, and so has no warning of its own, since it falls back on a test card.
     let is_half_given =
         shader.is_transition() && args.loading.has_inputs() && shader.free_inputs().count() == 1;
-    if is_half_given && inputs.warnings().is_empty() {
+    if shader.is_scene() && (is_animated || inputs.time() != 0.0) {
+        scene::idle_clock(shader)
+    } else if is_half_given && inputs.warnings().is_empty() {
         Some("the transition has only one picture or clip, so it ends on a test card; give another with -i")
     } else if !has_clock && is_animated && !inputs.has_moving_values() {
         Some("every frame is the same, because the material has no uniform named `phase`")

@@ -70,7 +70,7 @@ fn draw_and_report(args: &Render, output: &Path, cancel: &Cancel) {
 
 /// The files that the options name. The loader tells of the rest.
 fn named_inputs(args: &Render) -> impl Iterator<Item = &Path> {
-    let files = [Some(&args.shader), args.values.file.as_ref(), args.each.as_ref()];
+    let files = [Some(&args.shader), args.bindings.as_ref(), args.values.file.as_ref(), args.each.as_ref()];
     files.into_iter().flatten().map(PathBuf::as_path).chain(args.loading.texture_files())
 }
 

@@ -1,11 +1,16 @@
 //! Scenes, and the materials bound to them.
 
+mod drawn;
+mod loading;
+
 use std::path::Path;
 
 use screentone_load::text;
 use serde_json::Value;
 
 use crate::{Error, read};
+pub(crate) use drawn::Scene;
+pub(crate) use loading::Scenes;
 
 /// Checks a scene and its material bindings, both JSON, and returns the prepared bindings as JSON.
 ///
@@ -21,8 +26,9 @@ pub fn bind_files(scene: impl AsRef<Path>, bindings: impl AsRef<Path>) -> Result
 }
 
 fn prepare(scene: &Value, bindings: &Value) -> Result<String, Error> {
-    match screentone_scene::prepare(scene, bindings) {
-        Ok(prepared) => Ok(prepared.into_json().to_string()),
-        Err(error) => Err(Error::specified(error.code(), error.cause(), &error)),
-    }
+    Ok(screentone_scene::prepare(scene, bindings).map_err(refusal)?.into_json().to_string())
+}
+
+fn refusal(error: screentone_scene::BindingsError) -> Error {
+    Error::specified(error.code(), error.cause(), &error)
 }
