@@ -110,7 +110,14 @@ fn check_values(list: &Field) -> Result<(), ValidationError> {
     for entry in list.items()? {
         let ir = entry.get("material");
         let overrides = entry.get("uniforms");
-        for value in overrides.object()?.keys().map(|name| overrides.get(name)) {
+        let declared = ir.value["uniforms"].as_array().into_iter().flatten();
+        for name in overrides.object()?.keys() {
+            // The extended profile has other types, such as colours, whose values the material checks itself.
+            let has_other_type = |uniform: &Value| uniform["name"] == **name && uniform["type"] != "float";
+            if ir.value["profile"] != Material::IR_PROFILE && declared.clone().any(has_other_type) {
+                continue;
+            }
+            let value = overrides.get(name);
             if value.number()?.is_nan() {
                 return Err(value.must_be(Code::Input, "a number"));
             }

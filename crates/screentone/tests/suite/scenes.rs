@@ -78,7 +78,8 @@ fn floor(material: &str) -> Value {
 /// Two materials, one with derivatives, on cards that cut through each other and through both planes.
 fn busy() -> Shader {
     let leaning = json!({ "rotationXYZW": [0.2, 0.4, 0.4, 0.8], "translation": [0.1, 0, -0.3] });
-    let dots = grey("@uniform phase: float(0, 1, 0);", "fract(uv_u * 9 + phase) * fract(uv_v * 7)");
+    let dots =
+        grey("@uniform phase: float(0, 1, 0);", "fract(fract(uv_u) * 9 + phase) * fract(fract(uv_v) * 7)");
     let rings = grey("@profile extended;", "aastep(0, sin(length(uv - .5) * 40))");
     bound(&stage(vec![floor("red"), card("green", leaning)]), &[(&dots, json!({})), (&rings, json!({}))])
 }
@@ -108,6 +109,16 @@ fn a_card_that_fills_the_picture_shows_its_material_as_that_is_drawn_alone() {
             assert!(difference <= 1, "{preset} at {seconds} s differs by {difference}");
         }
     }
+}
+
+#[test]
+fn a_binding_sets_a_colour_and_a_surface_is_opaque() {
+    let source =
+        "@shader #ink { @profile extended; @uniform ink: color(#F00); @fragment { color: ink; alpha: .5; } }";
+    let material = Shader::compile("ink.tone", source).unwrap();
+    let scene = bound(&stage(vec![card("red", json!({}))]), &[(&material, json!({ "ink": "#20A0F0" }))]);
+    let picture = Renderer::builder(&scene).alpha(true).build().unwrap().render(&sized(&scene, 1, 1));
+    assert_eq!(picture.unwrap().rgba(), [0x20, 0xa0, 0xf0, 255]);
 }
 
 #[test]
@@ -182,7 +193,7 @@ fn every_back_end_and_number_of_threads_gives_the_same_bytes() {
                 Renderer::builder(&scene).backend(backend).threads(threads).samples(3).build().unwrap();
             let floats = renderer.render_floats(sized(&scene, 91, 53).set_time(0.7).unwrap()).unwrap();
             let digest = Sha256::digest(Vec::from_iter(floats.iter().flat_map(|float| float.to_le_bytes())));
-            assert_eq!(&format!("{digest:x}")[..16], "DIGEST", "{backend} on {threads}");
+            assert_eq!(&format!("{digest:x}")[..16], "4763c93c7e9e88ca", "{backend} on {threads}");
         }
     }
 }
