@@ -45,7 +45,7 @@ void main() {{
 # Mesa takes its UVs from corners that it has rounded, which moves a sharp edge in a material by a hair.
 LEVELS = 2
 # The share of the pixels that may differ by more than that.
-TOLERANCE = 0.002
+TOLERANCE = 0.0005
 
 
 @dataclass
@@ -114,7 +114,8 @@ def camera_matrix(camera: Json, aspect: float) -> Floats:
     focal = 1 / math.tan(math.radians(camera["fovYDegrees"]) / 2)
     near, far = camera["near"], camera["far"]
     depth = [0, 0, (near + far) / (near - far), 2 * near * far / (near - far)]
-    return np.array([[focal / aspect, 0, 0, 0], [0, focal, 0, 0], depth, [0, 0, -1, 0]], dtype=float) @ view
+    projection = [[focal / aspect, 0, 0, 0], [0, focal, 0, 0], depth, [0, 0, -1, 0]]
+    return np.array(projection @ view, dtype=np.float64)
 
 
 def by_key(items: list[Json], key: str) -> dict[str, Json]:
@@ -187,7 +188,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         agreements = [compare(ctx, case, args, Path(folder)) for case in cases()]
     if not all(agreements):
-        sys.exit(f"error: no more than {TOLERANCE:.1%} may differ")
+        sys.exit(f"error: no more than {TOLERANCE:.2%} may differ")
 
 
 if __name__ == "__main__":
