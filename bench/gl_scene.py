@@ -114,7 +114,7 @@ def camera_matrix(camera: Json, aspect: float) -> Floats:
     focal = 1 / math.tan(math.radians(camera["fovYDegrees"]) / 2)
     near, far = camera["near"], camera["far"]
     depth = [0, 0, (near + far) / (near - far), 2 * near * far / (near - far)]
-    projection = [[focal / aspect, 0, 0, 0], [0, focal, 0, 0], depth, [0, 0, -1, 0]]
+    projection = np.array([[focal / aspect, 0, 0, 0], [0, focal, 0, 0], depth, [0, 0, -1, 0]], dtype=float)
     return np.array(projection @ view, dtype=np.float64)
 
 
