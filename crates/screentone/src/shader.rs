@@ -161,6 +161,10 @@ impl Shader {
     /// The material, or an error that says what only a material can be.
     pub(crate) fn material(&self, used: &str) -> Result<&Material, Error> {
         self.refuse_scene(used)?;
+        if let Some(map) = self.map().filter(|&map| map != crate::Map::Color) {
+            let message = format!("only a whole material can be {used}, and not its {map} map alone");
+            return Err(Error::new(ErrorKind::Input, message));
+        }
         self.project().material().ok_or_else(|| {
             Error::new(
                 ErrorKind::Input,
@@ -273,7 +277,7 @@ impl Shader {
     }
 }
 
-/// Passes, images and files. A material has none of these.
+/// Passes, images and files.
 impl Shader {
     /// The names of the samplers that a texture can be bound to.
     pub fn samplers(&self) -> impl Iterator<Item = &str> {

@@ -70,6 +70,8 @@ impl Scene {
             pipeline: ir::Pass { program, channels: Vec::new() }.into(),
             passes: vec![pass],
             sound: None,
+            map: None,
+            normals: Default::default(),
             controls: Vec::new(),
             settable: Vec::new(),
             inputs: Vec::new(),

@@ -47,6 +47,10 @@ fn stage(mut nodes: Vec<Value>) -> Value {
 
 /// Binds the first material to `red`, and any second to `green`.
 fn bound(scene: &Value, materials: &[(&Shader, Value)]) -> Shader {
+    bind(scene, materials).unwrap()
+}
+
+fn bind(scene: &Value, materials: &[(&Shader, Value)]) -> Result<Shader, screentone::Error> {
     let entry = |((material, uniforms), id): (&(&Shader, Value), &str)| {
         let ir: Value = serde_json::from_str(&material.export(Target::Ir).unwrap()).unwrap();
         json!({ "materialId": id, "material": ir, "uniforms": uniforms })
@@ -55,7 +59,7 @@ fn bound(scene: &Value, materials: &[(&Shader, Value)]) -> Shader {
         "format": "barocss-gpu-engine-uv-repeating-material-bindings", "version": 0, "sceneId": "stage",
         "bindings": Vec::from_iter(materials.iter().zip(["red", "green"]).map(entry)),
     });
-    Shader::scene("stage.json", &scene.to_string(), Some(&bindings.to_string())).unwrap()
+    Shader::scene("stage.json", &scene.to_string(), Some(&bindings.to_string()))
 }
 
 fn unlit(scene: &Value) -> Shader {
@@ -119,6 +123,20 @@ fn a_binding_sets_a_colour_and_a_surface_is_opaque() {
     let scene = bound(&stage(vec![card("red", json!({}))]), &[(&material, json!({ "ink": "#20A0F0" }))]);
     let picture = Renderer::builder(&scene).alpha(true).build().unwrap().render(&sized(&scene, 1, 1));
     assert_eq!(picture.unwrap().rgba(), [0x20, 0xa0, 0xf0, 255]);
+}
+
+#[test]
+fn a_binding_sets_whole_numbers_and_choices_but_has_no_image_to_give() {
+    let scene = stage(vec![card("red", json!({}))]);
+    let declarations = "@profile extended; @uniform rows: int(0, 4, 0); @uniform bond: choice(none, some);";
+    let material = grey(declarations, "clamp(rows * bond / 8, 0, 1)");
+    let chosen = bound(&scene, &[(&material, json!({ "rows": 4, "bond": "some" }))]);
+    assert_eq!(pixels(&chosen, 1, 1), [[186, 186, 186, 255]]);
+
+    let source =
+        "@shader #p { @profile extended; @uniform photo: image; @fragment { color: texture(photo, uv); } }";
+    let error = bind(&scene, &[(&Shader::compile("p.tone", source).unwrap(), json!({}))]).unwrap_err();
+    assert!(error.code() == "MATERIAL" && error.to_string().contains("reads the image `photo`"), "{error}");
 }
 
 #[test]
