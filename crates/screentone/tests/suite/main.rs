@@ -12,6 +12,7 @@ mod loading;
 mod maps;
 mod presets;
 mod rendering;
+mod scenes;
 #[cfg(feature = "text")]
 mod snapshots;
 mod support;
