@@ -25,6 +25,8 @@ pub struct Material {
     pub program: Arc<Valid>,
     /// The size of the picture that it takes itself to be in. UVs from 0 to 1 cover that picture.
     pub size: [u32; 2],
+    /// Whether it is read at the fractions of the UVs.
+    pub repeats: bool,
 }
 
 /// The samples of 2×2 pixels, of which one face is seen at some. They are bottom left, bottom right, top left, top right.
@@ -61,7 +63,7 @@ impl Shader {
         assert!(program.samplers.is_empty(), "the material reads no images");
         program.samplers.push(Sampler { name: "uvs".into(), ..Sampler::default() });
         for Function { body, types, .. } in &mut program.functions {
-            Redirect { size: material.size, types }.block(body);
+            Redirect { size: material.size, repeats: material.repeats, types }.block(body);
         }
         let words = program.uniforms.iter().map(|uniform| uniform.len as usize).sum();
         let program = Arc::new(program.validate().map_err(|_| Error::TooLarge)?);
@@ -115,6 +117,7 @@ fn pixels_of(quad: usize) -> [usize; 4] {
 /// Makes a function take its size as given, and its place from the UV that the first sampler holds for the pixel.
 struct Redirect<'a> {
     size: [u32; 2],
+    repeats: bool,
     types: &'a mut Vec<Type>,
 }
 
@@ -157,7 +160,11 @@ impl Redirect<'_> {
         let results = [(); 4].map(|()| self.fresh(Type::F32));
         let lookup = Box::new(Lookup::Texel { xy: xy.into(), level });
         before.push(Stmt::Sample { sampler: SamplerId(0), lookup, results }, None);
-        Expr::Op(Op::Mul, vec![results[axis], self.define(Type::F32, side, before)])
+        let mut share = results[axis];
+        if self.repeats {
+            share = self.define(Type::F32, Expr::Op(Op::Fract, vec![share]), before);
+        }
+        Expr::Op(Op::Mul, vec![share, self.define(Type::F32, side, before)])
     }
 
     fn fresh(&mut self, ty: Type) -> Value {

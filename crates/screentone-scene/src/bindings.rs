@@ -61,7 +61,11 @@ pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsErro
         let binding =
             json!({ "material": evaluator.material().to_ir(), "uniforms": evaluator.values_to_json() });
         resolved.push(json!({ "materialId": id, "binding": binding }));
-        lowered.push(json!({ "materialId": id, "lowered": evaluator.material().lower_glsl() }));
+        let mut glsl = evaluator.material().lower_glsl();
+        if valid.repeats(id, evaluator.material()) {
+            wrap_uvs(&mut glsl);
+        }
+        lowered.push(json!({ "materialId": id, "lowered": glsl }));
     }
     // The object is not built with `json!`, which would copy the scene a second time.
     Ok(Prepared(Value::from_iter([
@@ -70,6 +74,15 @@ pub fn prepare(scene: &Value, bindings: &Value) -> Result<Prepared, BindingsErro
         ("resolvedBindings", resolved.into()),
         ("loweredBindings", lowered.into()),
     ])))
+}
+
+/// Makes each expression of an extended material's lowering read it at the fractions of the UVs.
+fn wrap_uvs(lowered: &mut Value) {
+    match lowered {
+        Value::String(text) => *text = text.replace("(v_engine_uv)", "(fract(v_engine_uv))"),
+        Value::Object(members) => members.values_mut().for_each(wrap_uvs),
+        _ => {}
+    }
 }
 
 fn check_root(root: &Field) -> Result<(), ValidationError> {

@@ -1,5 +1,7 @@
 //! Validates a whole scene, by checking each of its parts in the order that the format fixes.
 
+use screentone_material::{Material, Profile};
+
 use crate::error::{Code, Result};
 use crate::field::Field;
 use crate::geometry::{self, Geometry};
@@ -81,4 +83,17 @@ fn materials<'v>(list: &Field<'v, '_>) -> Result<(Vec<&'v str>, Vec<[f64; 3]>)> 
 
 fn colour(field: &Field) -> Result<[f64; 3]> {
     field.vector(Code::Input, &(0.0..=1.0))
+}
+
+impl Scene<'_> {
+    /// Whether a material that is bound to this id must be repeated. An extended one is proved only from 0 to 1, and is
+    /// held there. That keeps the edges of a mesh clean, unless the mesh's UVs really go further.
+    pub(crate) fn repeats(&self, id: &str, material: &Material) -> bool {
+        const ROUNDING: f64 = 1e-4;
+        let shown = self.draws.iter().map(|&index| &self.nodes[index]);
+        let painted = shown.filter(|node| node.material.is_some_and(|index| self.material_ids[index] == id));
+        let mut uvs = painted.filter_map(|node| node.geometry).flat_map(|index| &self.geometries[index].uvs);
+        material.profile() == Profile::Extended
+            && uvs.any(|uv| uv.min_element() < -ROUNDING || uv.max_element() > 1.0 + ROUNDING)
+    }
 }

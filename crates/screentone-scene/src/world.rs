@@ -65,6 +65,8 @@ pub struct Bound {
     pub id: String,
     /// The material, and a value for each of its uniforms.
     pub evaluator: Evaluator,
+    /// Whether it is to be read at the fractions of the UVs.
+    pub repeats: bool,
 }
 
 impl World {
@@ -88,11 +90,15 @@ impl World {
             background: scene.background,
             camera: scene.camera,
             meshes: meshes.collect(),
-            shapes: scene.geometries.into_iter().map(Shape::new).collect(),
             bound: entries
                 .into_iter()
-                .map(|(id, evaluator)| Bound { id: id.to_owned(), evaluator })
+                .map(|(id, evaluator)| Bound {
+                    id: id.to_owned(),
+                    repeats: scene.repeats(id, evaluator.material()),
+                    evaluator,
+                })
                 .collect(),
+            shapes: scene.geometries.into_iter().map(Shape::new).collect(),
         })
     }
 }

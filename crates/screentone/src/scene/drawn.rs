@@ -28,11 +28,13 @@ impl Scene {
     }
 
     pub fn materials(&self) -> Vec<screentone_raster::Material> {
-        let material = |(project, timeline): &(Project, Timeline)| screentone_raster::Material {
-            program: project.pipeline.image.program.clone(),
-            size: timeline.size,
-        };
-        self.materials.iter().map(material).collect()
+        let material =
+            |((project, timeline), bound): (&(Project, Timeline), &Bound)| screentone_raster::Material {
+                program: project.pipeline.image.program.clone(),
+                size: timeline.size,
+                repeats: bound.repeats,
+            };
+        self.materials.iter().zip(&self.world.bound).map(material).collect()
     }
 
     /// The bits of the uniforms of each material in turn, at a time.
@@ -87,7 +89,7 @@ impl Scene {
     }
 }
 
-fn alone(Bound { id, evaluator }: &Bound) -> Result<(Project, Timeline), Error> {
+fn alone(Bound { id, evaluator, .. }: &Bound) -> Result<(Project, Timeline), Error> {
     let project = material::project(id, evaluator.material().clone());
     if let Some(sampler) = project.pipeline.image.program.samplers.first() {
         let message = format!(

@@ -287,3 +287,28 @@ fn what_only_a_shader_can_do_is_refused() {
         assert!(error.to_string().contains("`stage.json` is a scene"), "{error}");
     }
 }
+
+#[test]
+fn an_extended_material_repeats_over_uvs_that_pass_one() {
+    let mut scene = stage(vec![card("red", json!({}))]);
+    scene["geometries"][0]["uvs"] = json!([-1, 0, 1, 0, 1, 2, -1, 2]);
+    let [base, extended] =
+        [("", "fract(uv_u) * fract(uv_v)"), ("@profile extended;", "uv_u * uv_v")].map(|(profile, level)| {
+            let shader = bound(&scene, &[(&grey(profile, level), json!({}))]);
+            draw(&shader, &sized(&shader, 16, 16))
+        });
+    assert_eq!(base, extended);
+
+    let ir: Value =
+        serde_json::from_str(&grey("@profile extended;", "uv_u").export(Target::Ir).unwrap()).unwrap();
+    let bindings = json!({
+        "format": "barocss-gpu-engine-uv-repeating-material-bindings", "version": 0, "sceneId": "stage",
+        "bindings": [{ "materialId": "red", "material": ir, "uniforms": {} }],
+    });
+    let wraps = |scene: &Value| {
+        screentone::bind(&scene.to_string(), &bindings.to_string())
+            .unwrap()
+            .contains("material_color(fract(v_engine_uv))")
+    };
+    assert!(wraps(&scene) && !wraps(&stage(vec![card("red", json!({}))])));
+}
