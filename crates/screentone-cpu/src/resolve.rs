@@ -50,13 +50,15 @@ pub enum Pixel {
     Light,
     /// Floats in the machine's own order, encoded for display. Those of GLSL are not clamped.
     Unclamped,
+    /// A byte for each of four amounts of ink. Samples are averaged as plain numbers, and the fourth is no alpha.
+    Inks,
 }
 
 impl Pixel {
     /// The bytes in one pixel.
     pub fn bytes(self) -> usize {
         match self {
-            Self::Rounded8 | Self::Dithered8 => 4,
+            Self::Rounded8 | Self::Dithered8 | Self::Inks => 4,
             Self::Rounded16 => 8,
             Self::Light | Self::Unclamped => 16,
         }
@@ -145,11 +147,12 @@ impl Resolver {
             self.gathered.extend(samples.map(|first| Gathered { first, like_first: 1, others: [0.0; 4] }));
             return;
         }
+        let are_inks = self.resolve.pixel == Pixel::Inks;
         for (pixel, sample) in self.gathered.iter_mut().zip(samples) {
             if sample == pixel.first {
                 pixel.like_first += 1;
             } else {
-                let light = light(sample, self.encoding);
+                let light = if are_inks { sample } else { light(sample, self.encoding) };
                 pixel.others = std::array::from_fn(|channel| pixel.others[channel] + light[channel]);
             }
         }
@@ -189,6 +192,9 @@ impl Resolver {
                     *to = value.to_ne_bytes();
                 }
             }
+            Pixel::Inks => line.as_chunks_mut().0.iter_mut().zip(pixels).for_each(|(to, pixel)| {
+                *to = self.mean(pixel).map(|amount| rounded(amount, 255.0) as u8);
+            }),
             Pixel::Light => {
                 let values = pixels.iter().flat_map(|pixel| self.mean(pixel));
                 line.as_chunks_mut()
@@ -206,7 +212,8 @@ impl Resolver {
     }
 
     fn mean(&self, pixel: &Gathered) -> [f32; 4] {
-        let first = light(pixel.first, self.encoding);
+        let first =
+            if self.resolve.pixel == Pixel::Inks { pixel.first } else { light(pixel.first, self.encoding) };
         let count = self.resolve.samples.pow(2) as f32;
         if self.is_flat(pixel) {
             return first;

@@ -13,11 +13,15 @@ mod deflate;
 mod exr;
 mod gif;
 mod jpeg;
+mod layout;
 mod lzw;
 mod palette;
+mod pdf;
 mod png;
 mod sink;
 mod spool;
+mod strips;
+mod tiff;
 mod timing;
 mod video;
 mod wav;
@@ -25,6 +29,7 @@ mod webp;
 
 use std::io::{self, Write};
 
+pub use layout::Channels;
 pub use palette::{Census, Palette};
 pub use timing::Timing;
 pub use video::{Container, Ffmpeg, SoundFile, Soundtrack};
@@ -32,7 +37,9 @@ pub use video::{Container, Ffmpeg, SoundFile, Soundtrack};
 pub use self::exr::write_exr;
 pub use self::gif::write_gif;
 pub use self::jpeg::write_jpeg;
+pub use self::pdf::{Paper, write_pdf};
 pub use self::png::write_png;
+pub use self::tiff::write_tiff;
 pub use self::video::write_video;
 pub use self::wav::write_wav;
 pub use self::webp::write_webp;
@@ -81,6 +88,12 @@ pub struct Canvas<'a> {
     pub channel_bytes: usize,
     /// Whether alpha is kept.
     pub alpha: bool,
+    /// The other channels that a PNG, a TIFF or a PDF stores.
+    pub channels: Channels,
+    /// Whether those files store one bit of each channel. A band then has one byte, and alpha is not kept.
+    pub is_bilevel: bool,
+    /// Whether that bit is dithered, rather than rounded.
+    pub dithers_bilevel: bool,
     /// The resolution to record in the file, in pixels per inch.
     pub dpi: Option<f64>,
     /// How hard to compress.
@@ -92,7 +105,18 @@ pub struct Canvas<'a> {
 impl Canvas<'_> {
     /// Describes opaque 8-bit pixels, to be compressed for speed.
     pub fn new(width: u32, height: u32) -> Self {
-        Self { width, height, channel_bytes: 1, alpha: false, dpi: None, effort: Effort::Fast, pool: None }
+        Self {
+            width,
+            height,
+            channel_bytes: 1,
+            alpha: false,
+            channels: Channels::Rgb,
+            is_bilevel: false,
+            dithers_bilevel: false,
+            dpi: None,
+            effort: Effort::Fast,
+            pool: None,
+        }
     }
 
     /// Returns the length in bytes of a row in a band.

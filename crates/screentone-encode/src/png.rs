@@ -8,18 +8,22 @@ use png::chunk::{IDAT, fcTL, fdAT};
 use rayon::prelude::*;
 use zlib_rs::adler32::{adler32, adler32_combine};
 
+use crate::layout::Layout;
 use crate::sink::{self, Encoded, Sink};
-use crate::{Bands, Canvas, Effort, Timing, deflate};
+use crate::{Bands, Canvas, Channels, Effort, Timing, deflate};
 
 const STRIP_BYTES: usize = 256 << 10;
 const METRES_PER_INCH: f64 = 0.0254;
 
 /// Returns the number of rows that are compressed together, which is a power of two.
 pub fn strip_rows(canvas: &Canvas) -> usize {
-    STRIP_BYTES.div_ceil(canvas.row_bytes()).next_power_of_two()
+    // A row of grey is a quarter as long in the file as in a band, or less.
+    let is_narrow = canvas.is_bilevel || matches!(canvas.channels, Channels::Grey | Channels::GreyIfNeutral);
+    let bytes = if is_narrow { 4 * STRIP_BYTES } else { STRIP_BYTES };
+    bytes.div_ceil(canvas.row_bytes()).next_power_of_two()
 }
 
-/// Writes a PNG of 8 or 16 bits a channel. With `timing` it is an APNG, which repeats.
+/// Writes a PNG of 1, 8 or 16 bits a channel. With `timing` it is an APNG, which repeats.
 pub fn write_png(
     out: impl Write,
     canvas: &Canvas,
@@ -29,11 +33,17 @@ pub fn write_png(
     sink::encode(out, |sink| {
         let first_error = sink.first_error;
         let mut encoder = png::Encoder::new(sink, canvas.width, canvas.height);
-        encoder.set_color(if canvas.alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-        encoder.set_depth(if canvas.channel_bytes == 2 {
-            png::BitDepth::Sixteen
-        } else {
-            png::BitDepth::Eight
+        let layout = Layout::of(canvas);
+        encoder.set_color(match layout.channels() {
+            1 => png::ColorType::Grayscale,
+            2 => png::ColorType::GrayscaleAlpha,
+            3 => png::ColorType::Rgb,
+            _ => png::ColorType::Rgba,
+        });
+        encoder.set_depth(match layout.bits {
+            1 => png::BitDepth::One,
+            8 => png::BitDepth::Eight,
+            _ => png::BitDepth::Sixteen,
         });
         encoder.set_pixel_dims(canvas.dpi.map(|dpi| {
             let per_metre = (dpi / METRES_PER_INCH).round() as u32;
@@ -96,7 +106,7 @@ impl File<'_, '_> {
                 } else {
                     &band[index * strip_bytes - row_bytes..][..row_bytes]
                 };
-                scratch.compress(canvas, above, rows, top == 0 && index == 0)
+                scratch.compress(canvas, above, rows, top + index * strip_rows(canvas))
             };
             let strips: io::Result<Vec<Strip>> = canvas.on_pool(|| {
                 band.par_chunks(strip_bytes).enumerate().map_init(|| Scratch::new(canvas), compress).collect()
@@ -140,35 +150,32 @@ impl Scratch {
         Self { lines: [line.clone(), line], trial: Vec::new(), filtered }
     }
 
-    fn compress(&mut self, canvas: &Canvas, above: &[u8], rows: &[u8], is_first: bool) -> io::Result<Strip> {
-        let strip = self.compress_with(canvas, above, rows, is_first)?;
+    fn compress(&mut self, canvas: &Canvas, above: &[u8], rows: &[u8], top: usize) -> io::Result<Strip> {
+        let strip = self.compress_with(canvas, above, rows, top)?;
         if matches!(canvas.effort, Effort::None | Effort::Fast) {
             return Ok(strip);
         }
         // The fast way now and then beats the others, and takes a small part of their time.
-        let fast = self.compress_with(&Canvas { effort: Effort::Fast, ..*canvas }, above, rows, is_first)?;
+        let fast = self.compress_with(&Canvas { effort: Effort::Fast, ..*canvas }, above, rows, top)?;
         Ok(std::cmp::min_by_key(strip, fast, |strip| strip.deflated.len()))
     }
 
-    fn compress_with(
-        &mut self,
-        canvas: &Canvas,
-        above: &[u8],
-        rows: &[u8],
-        is_first: bool,
-    ) -> io::Result<Strip> {
-        let pixel = canvas.channel_bytes * if canvas.alpha { 4 } else { 3 };
-        let stored = pixel * (canvas.width as usize + 1);
+    fn compress_with(&mut self, canvas: &Canvas, above: &[u8], rows: &[u8], top: usize) -> io::Result<Strip> {
+        let layout = Layout::of(canvas);
+        let pixel = layout.pixel_bytes();
+        let stored = pixel + layout.row_bytes();
         let filters: &[Filter] = match canvas.effort {
+            // The filters work on bytes, which eight pixels then share.
+            _ if canvas.is_bilevel => &[Filter::None],
             Effort::None => &[Filter::None],
             Effort::Fast => &[Filter::Paeth],
             Effort::Balanced | Effort::Best => &[Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth],
         };
         self.filtered.clear();
-        pack(above, pixel, &mut self.lines[1][pixel..]);
-        for row in rows.chunks_exact(canvas.row_bytes()) {
+        layout.pack(above, top.saturating_sub(1), &mut self.lines[1][pixel..]);
+        for (y, row) in (top..).zip(rows.chunks_exact(canvas.row_bytes())) {
             self.lines.swap(0, 1);
-            pack(row, pixel, &mut self.lines[1][pixel..]);
+            layout.pack(row, y, &mut self.lines[1][pixel..]);
             let [above, line] = self.lines.each_ref().map(|line| &line[..stored]);
             // The specification's heuristic picks the filter with the least sum of absolute differences.
             let cost = |filter: &&Filter| {
@@ -184,28 +191,13 @@ impl Scratch {
             filter.apply(above, line, pixel, &mut self.filtered);
         }
 
-        let mut deflated = if is_first { deflate::HEADER.to_vec() } else { Vec::new() };
+        let mut deflated = if top == 0 { deflate::HEADER.to_vec() } else { Vec::new() };
         deflate::compress(&self.filtered, canvas.effort.into(), &mut deflated)?;
         Ok(Strip {
             deflated,
             checksum: adler32(1, &self.filtered),
             filtered_bytes: self.filtered.len() as u64,
         })
-    }
-}
-
-/// Copies a row, keeping `pixel` bytes of each pixel. `to` must be at least as long as the row.
-fn pack(row: &[u8], pixel: usize, to: &mut [u8]) {
-    // Each pixel is copied whole, and its alpha then overwritten.
-    fn drop_alpha<const WHOLE: usize>(row: &[u8], to: &mut [u8]) {
-        for (index, pixel) in row.as_chunks::<WHOLE>().0.iter().enumerate() {
-            to[index * (WHOLE / 4 * 3)..][..WHOLE].copy_from_slice(pixel);
-        }
-    }
-    match pixel {
-        3 => drop_alpha::<4>(row, to),
-        6 => drop_alpha::<8>(row, to),
-        _ => to[..row.len()].copy_from_slice(row),
     }
 }
 

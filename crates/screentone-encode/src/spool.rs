@@ -2,7 +2,7 @@
 //! another disk than the output.
 
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 /// A disk that has just refused a write has less room than this.
@@ -29,6 +29,12 @@ impl Write for Spool {
 
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush().map_err(blame_folder)
+    }
+}
+
+impl Read for Spool {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.0.read(bytes).map_err(blame_folder)
     }
 }
 

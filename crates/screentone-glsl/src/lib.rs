@@ -82,6 +82,8 @@ pub struct Declaration {
 pub struct Shader {
     /// What each pixel does.
     pub program: Valid,
+    /// The same with the output `vec4 cmyk` as its colour, if it has that and no other output was asked for.
+    pub inks: Option<Valid>,
     /// Where each of the program's [`Location`](screentone_ir::Location)s is. Each place is one token. That of a
     /// loop is its `for` or its `while`, and that of an operation may be its last operand.
     pub places: Vec<Place>,

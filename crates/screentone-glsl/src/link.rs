@@ -1,7 +1,7 @@
 //! Joining a compiled module with its directives.
 
 use rustc_hash::FxHashMap;
-use screentone_ir::{Code, Control, Invalid, Location, Type, nearest_name};
+use screentone_ir::{Code, Control, Invalid, Location, Program, Type, nearest_name};
 
 use crate::diagnostic::MAX_DIAGNOSTICS;
 use crate::directive::{self, Directive, Meaning, hash};
@@ -58,6 +58,13 @@ pub fn link(
         [&module].into_iter().chain(&vertex).flat_map(|module| module.locations.extents()).cloned().collect();
     let mut translated =
         spirv::translate(&fragment_stage, vertex_stage.as_ref(), &conventions).map_err(refuse)?;
+    let mut inks = None;
+    if translated.has_inks && conventions.output.as_deref().is_none_or(|wanted| wanted == spirv::INKS) {
+        let conventions = Conventions { output: Some(spirv::INKS.to_owned()), ..conventions.clone() };
+        inks = Some(
+            spirv::translate(&fragment_stage, vertex_stage.as_ref(), &conventions).map_err(refuse)?.program,
+        );
+    }
     for sampler in &mut translated.samplers {
         sampler.place = place_of(&sampler.name);
     }
@@ -100,6 +107,11 @@ pub fn link(
             Meaning::Control(_) => {}
         }
     }
+    if let Some(inks) = &mut inks {
+        // The directives have given the uniforms their ranges by now.
+        inks.uniforms.clone_from(&translated.program.uniforms);
+    }
+    let inks = inks.map(Program::validate).transpose().map_err(refuse)?;
     let program = translated.program.validate().map_err(refuse)?;
     let is_plain = |sampler: &Sampler| {
         !sampler.is_read || Reading { buffer: None, ..sampler.reading } == Reading::default()
@@ -112,6 +124,7 @@ pub fn link(
     anatomy.output = translated.output.filter(|(name, _)| !name.starts_with(OURS));
     Ok(Shader {
         program,
+        inks,
         places,
         extents,
         uniforms,

@@ -36,6 +36,10 @@ pub enum Signal {
     Time,
     /// The steps a second.
     Rate,
+    /// How many of the pixels that a pass sees make an inch on paper.
+    Dpi,
+    /// How many pixels are drawn for each that the pass sees, across and up.
+    Scale,
     /// Where the pointer is, and then where it was pressed, in pixels from the bottom left. The third part is
     /// negative once the button is up, and the fourth after the step of the press.
     Mouse,

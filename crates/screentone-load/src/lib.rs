@@ -47,6 +47,6 @@ pub use sound::{SAMPLE_RATE, SoundLayout};
 pub use source::{Options, load};
 pub use theme::Theme;
 pub use timeline::{
-    Cadence, Curve, DEFAULT_STEP_RATE, Ease, FRAME_SLACK, HALF_STEP, Joins, Keyframe, Keys, Moment,
-    MousePath, MousePoint, Past, Timeline,
+    Cadence, Curve, DEFAULT_DPI, DEFAULT_STEP_RATE, Ease, FRAME_SLACK, HALF_STEP, Joins, Keyframe, Keys,
+    Moment, MousePath, MousePoint, Past, Timeline,
 };

@@ -307,6 +307,18 @@ impl Project {
         Arc::ptr_eq(&self.pipeline.image.program, &other.pipeline.image.program)
     }
 
+    /// The program that draws four inks in place of its picture, if it has one. A shown variable has none.
+    pub fn inks(&self) -> Option<&Arc<ir::Valid>> {
+        match &self.origin {
+            Origin::Material(_) => None,
+            #[cfg(feature = "glsl")]
+            Origin::Glsl(units) => {
+                let separation = units.last()?.separation.as_ref()?;
+                Arc::ptr_eq(&separation.colour, &self.pipeline.image.program).then_some(&separation.inks)
+            }
+        }
+    }
+
     /// What may be wrong with it, though it loaded.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut warnings = self.compiler_warnings.clone();

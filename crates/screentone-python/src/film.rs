@@ -71,7 +71,7 @@ pub struct Storing {
     format: Option<String>,
     depth: Option<u32>,
     dither: bool,
-    dpi: Option<f64>,
+    grey: bool,
     compression: Option<String>,
     quality: Option<u8>,
     mute: bool,
@@ -98,12 +98,10 @@ impl Storing {
     }
 
     fn output(&self, format: Format) -> Result<Output, Error> {
-        let mut output = Output::from(format).dither(self.dither).mute(self.mute).ffmpeg(&self.ffmpeg);
+        let mut output =
+            Output::from(format).grey(self.grey).dither(self.dither).mute(self.mute).ffmpeg(&self.ffmpeg);
         if let Some(depth) = self.depth {
             output = output.depth(depth);
-        }
-        if let Some(dpi) = self.dpi {
-            output = output.dpi(dpi);
         }
         if let Some(quality) = self.quality {
             output = output.quality(quality);

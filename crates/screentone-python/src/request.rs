@@ -13,6 +13,9 @@ use crate::media::Media;
 #[derive(FromPyObject)]
 pub struct Request {
     size: Option<(u32, u32)>,
+    /// It is a size as `--size` takes it.
+    named_size: Option<String>,
+    dpi: Option<f64>,
     time: f64,
     /// They are the text of a values file.
     values: String,
@@ -71,6 +74,12 @@ impl Request {
         let mut inputs = shader.with_media_inputs(&given)?.inputs();
         for (name, setting) in Setting::from_json(&self.values)? {
             inputs.set(&name, setting)?;
+        }
+        if let Some(dpi) = self.dpi {
+            inputs.set_dpi(dpi)?;
+        }
+        if let Some(size) = &self.named_size {
+            inputs.resize(size.parse()?)?;
         }
         if let Some((width, height)) = self.size {
             inputs.set_size(width, height)?;

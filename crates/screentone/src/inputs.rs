@@ -18,7 +18,8 @@ use crate::{Control, Diagnostic, Error, ErrorKind, MousePoint, Setting, Shader, 
 pub struct Inputs {
     pub(crate) shader: Shader,
     pub(crate) timeline: Timeline,
-    pub(crate) scale: f64,
+    /// The width and height on paper, if the size was given in that way.
+    pub(crate) inches: Option<[f64; 2]>,
     time: f64,
     /// In an animation this is the seconds since its first frame, which `time` leaves out.
     pub(crate) elapsed: f64,
@@ -53,7 +54,7 @@ impl Inputs {
         let mut inputs = Self {
             shader: shader.clone(),
             timeline,
-            scale: 1.0,
+            inches: None,
             time: 0.0,
             elapsed: 0.0,
             is_rate_fixed: false,
@@ -73,17 +74,18 @@ impl Inputs {
         self.timeline.size.into()
     }
 
-    /// Sets the size. Each side is from 1 to [`Self::MAX_SIDE`].
+    /// Sets the size in pixels. Each side is from 1 to [`Self::MAX_SIDE`]. [`Self::resize`] takes a size on paper.
     pub fn set_size(&mut self, width: u32, height: u32) -> Result<&mut Self, Error> {
         validate_size([width, height])?;
-        validate_size(scaled([width, height], self.scale))?;
+        validate_size(Timeline::scaled([width, height], self.timeline.scale))?;
         self.timeline.size = [width, height];
+        self.inches = None;
         Ok(self)
     }
 
     /// The width and height that are drawn: the size times the scale, rounded.
     pub fn pixel_size(&self) -> (u32, u32) {
-        scaled(self.timeline.size, self.scale).into()
+        self.timeline.pixel_size().into()
     }
 
     /// The name of each pass that is drawn, with its width and height, in the order that they run.
@@ -100,8 +102,8 @@ impl Inputs {
         if scale.is_nan() || scale <= 0.0 {
             return Err(Error::new(ErrorKind::Input, format!("the scale must be above 0, not {scale}")));
         }
-        validate_size(scaled(self.timeline.size, scale))?;
-        self.scale = scale;
+        validate_size(Timeline::scaled(self.timeline.size, scale))?;
+        self.timeline.scale = scale;
         Ok(self)
     }
 
@@ -394,10 +396,6 @@ fn evaluation_error(error: EvaluationError) -> Error {
 fn exact_rate(rate: f64) -> Result<f64, Error> {
     let (frames, seconds) = crate::animation::fraction(rate)?;
     Ok(f64::from(frames) / f64::from(seconds))
-}
-
-fn scaled(size: [u32; 2], scale: f64) -> [u32; 2] {
-    size.map(|side| (f64::from(side) * scale).round().max(1.0) as u32)
 }
 
 fn validate_size([width, height]: [u32; 2]) -> Result<(), Error> {

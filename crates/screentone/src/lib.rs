@@ -164,6 +164,7 @@ mod media;
 mod metadata;
 mod output;
 mod preset;
+mod print;
 mod process;
 mod progress;
 mod range;
@@ -173,6 +174,7 @@ mod sandbox;
 mod scene;
 mod setting;
 mod shader;
+mod size;
 #[cfg(feature = "glsl")]
 mod snapshot;
 mod stream;
@@ -232,6 +234,7 @@ pub use screentone_load::{Diagnostic, Ease, Error, ErrorKind, Label, Language, M
 pub use screentone_media::Pattern;
 pub use setting::{Key, Setting};
 pub use shader::{Cost, Shader};
+pub use size::Size;
 #[cfg(feature = "glsl")]
 pub use snapshot::Snapshot;
 pub use stream::Stream;

@@ -22,7 +22,7 @@ const MAX_GIF_FPS: u32 = 50;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// 8 or 16 bits a channel.
+    /// 8, 16 or 1 bits a channel.
     Png,
     /// Four bytes a pixel, top row first, with no header. An animation's frames follow one another.
     Rgba,
@@ -44,6 +44,10 @@ pub enum Format {
     Mov,
     /// The sound of an animation, and none of its pictures.
     Wav,
+    /// 8, 16 or 1 bits a channel. It is CMYK if the shader has an output named `cmyk`, and grey if every pixel is.
+    Tiff,
+    /// One page at its true size, with 8 or 1 bits a channel. It has the channels that a TIFF would.
+    Pdf,
 }
 
 /// What a format is called, and what it can hold.
@@ -61,7 +65,7 @@ impl Format {
     /// Every format.
     pub fn all() -> impl Iterator<Item = Self> {
         use Format::*;
-        [Png, Jpeg, Webp, Exr, Gif, Apng, Mp4, Webm, Mov, Wav, Rgba].into_iter()
+        [Png, Jpeg, Webp, Exr, Tiff, Pdf, Gif, Apng, Mp4, Webm, Mov, Wav, Rgba].into_iter()
     }
 
     /// The format of files with this ending, in any letter case and without its dot.
@@ -99,6 +103,11 @@ impl Format {
         self == Self::Wav || self.container().is_some()
     }
 
+    /// Whether it always has a size on paper, and can hold inks.
+    pub(crate) fn is_for_print(self) -> bool {
+        matches!(self, Self::Tiff | Self::Pdf)
+    }
+
     /// What ffmpeg writes for it, if it is a video.
     pub(crate) fn container(self) -> Option<Container> {
         match self {
@@ -112,12 +121,14 @@ impl Format {
     fn facts(self) -> Facts {
         let any = Inputs::MAX_SIDE;
         let (name, endings, max_side, depths, uses): (_, &[_], _, &[_], &[_]) = match self {
-            Self::Png => ("PNG", &["png"], any, &[8, 16], &["dpi", "compression"]),
-            Self::Apng => ("APNG", &["apng"], any, &[8, 16], &["dpi", "compression"]),
+            Self::Png => ("PNG", &["png"], any, &[8, 16, 1], &["dpi", "compression"]),
+            Self::Apng => ("APNG", &["apng"], any, &[8, 16, 1], &["dpi", "compression"]),
             Self::Rgba => ("raw RGBA", &["rgba"], any, &[8], &[]),
             Self::Jpeg => ("JPEG", &["jpg", "jpeg"], MAX_JPEG_SIDE, &[8], &["dpi", "quality"]),
             Self::Webp => ("WebP", &["webp"], 16_383, &[8], &["dpi"]),
             Self::Exr => ("EXR", &["exr"], any, &[32, 16], &["dpi", "compression"]),
+            Self::Tiff => ("TIFF", &["tif", "tiff"], any, &[8, 16, 1], &["dpi", "compression"]),
+            Self::Pdf => ("PDF", &["pdf"], any, &[8, 1], &["dpi", "compression"]),
             Self::Gif => ("GIF", &["gif"], 65_535, &[8], &[]),
             Self::Mp4 => ("MP4", &["mp4"], 16_384, &[8], &["compression", "quality"]),
             Self::Webm => ("WebM", &["webm"], 16_384, &[8], &["compression", "quality"]),
@@ -135,7 +146,7 @@ impl fmt::Display for Format {
     }
 }
 
-/// How hard to work for a small file. For PNG and EXR the pixels are the same with each.
+/// How hard to work for a small file. For all but video the pixels are the same with each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compression {
@@ -155,6 +166,7 @@ pub enum Compression {
 pub struct Output {
     pub(crate) format: Format,
     depth: Option<u32>,
+    pub(crate) is_grey: bool,
     pub(crate) dither: bool,
     pub(crate) dpi: Option<f64>,
     compression: Option<Compression>,
@@ -169,6 +181,7 @@ impl From<Format> for Output {
         Self {
             format,
             depth: None,
+            is_grey: false,
             dither: false,
             dpi: None,
             compression: None,
@@ -180,23 +193,29 @@ impl From<Format> for Output {
 }
 
 impl Output {
-    /// Sets the bits a channel: 8 by default or 16 for PNG and APNG, 32 by default or 16 for EXR, and 16 by default or
-    /// 32 for WAV.
+    /// Sets the bits a channel: 8 by default, 16 or 1 for PNG, APNG and TIFF, 8 by default or 1 for PDF, 32 by default
+    /// or 16 for EXR, and 16 by default or 32 for WAV. One bit is black and white, unless the file is CMYK.
     pub fn depth(self, bits: u32) -> Self {
         Self { depth: Some(bits), ..self }
     }
 
-    /// Whether to hide the steps between 8-bit levels, or between a GIF's colours, in a fine, still pattern.
+    /// Whether a PNG, an APNG, a TIFF or a PDF stores the picture's luma as one channel of grey.
+    pub fn grey(self, grey: bool) -> Self {
+        Self { is_grey: grey, ..self }
+    }
+
+    /// Whether to hide the steps between the levels of 8 bits or of 1, or between a GIF's colours, in a fine, still pattern.
     pub fn dither(self, dither: bool) -> Self {
         Self { dither, ..self }
     }
 
-    /// Records how many of its pixels make an inch in print, from 1 to 65,535.
+    /// Records how many of its pixels make an inch in print, from 1 to 65,535. The picture is drawn as after
+    /// [`Inputs::set_dpi`].
     pub fn dpi(self, dpi: f64) -> Self {
         Self { dpi: Some(dpi), ..self }
     }
 
-    /// Sets how hard to work for a small PNG, APNG, EXR or video.
+    /// Sets how hard to work for a small PNG, APNG, EXR, TIFF, PDF or video.
     pub fn compression(self, compression: Compression) -> Self {
         Self { compression: Some(compression), ..self }
     }
@@ -224,6 +243,7 @@ impl Output {
         match (self.format, self.bits()) {
             (Format::Exr, _) => Pixel::Light,
             (_, 16) => Pixel::Rounded16,
+            (_, 1) => Pixel::Rounded8,
             (format, _) if self.dither && format != Format::Gif => Pixel::Dithered8,
             _ => Pixel::Rounded8,
         }
@@ -262,7 +282,7 @@ impl Output {
             return too_large(format!("{MAX_VIDEO_PIXELS} pixels a frame, as in 8192x4352"));
         }
         let is_fast = |(frames, seconds): (u32, u32)| frames > MAX_GIF_FPS * seconds;
-        let message = match (self.dpi, self.quality, animation) {
+        let message = match (self.quality, animation) {
             _ if !depths.contains(&self.bits()) => {
                 let depths: Vec<_> = depths.iter().map(u32::to_string).collect();
                 Some(format!("{format} has {} bits a channel, not {}", depths.join(" or "), self.bits()))
@@ -271,10 +291,12 @@ impl Output {
             _ if alpha && format == Format::Mp4 => {
                 Some("MP4 cannot keep alpha; MOV, WebM and APNG can".into())
             }
-            (Some(dpi), ..) if !(1.0..=65_535.0).contains(&dpi) => {
-                Some(format!("the dpi must be from 1 to 65535, not {dpi}"))
+            _ if alpha && format == Format::Pdf => Some("PDF cannot keep alpha; TIFF and PNG can".into()),
+            _ if alpha && self.bits() == 1 => Some("a picture of 1 bit cannot keep alpha".into()),
+            _ if self.is_grey && !depths.contains(&1) => {
+                Some(format!("{format} is written only in colour; PNG, TIFF and PDF can be grey"))
             }
-            (_, Some(quality @ (0 | 101..)), _) => {
+            (Some(quality @ (0 | 101..)), _) => {
                 Some(format!("the quality must be from 1 to 100, not {quality}"))
             }
             (.., None) if format == Format::Wav => Some("WAV holds sound, which needs a length".into()),
@@ -293,14 +315,14 @@ impl Output {
         }
 
         let given = [
-            ("dpi", self.dpi.is_some()),
+            ("dpi", inputs.timeline.dpi.is_some() && !inputs.depend_on_dpi()),
             ("compression", self.compression.is_some()),
             ("quality", self.quality.is_some()),
         ];
         let idle = given.into_iter().filter(|&(option, is_given)| is_given && !uses.contains(&option));
         let mut notices: Vec<_> =
             idle.map(|(option, _)| format!("the {option} changes nothing in {format}")).collect();
-        if self.dither && self.bits() != 8 {
+        if self.dither && self.bits() > 8 {
             notices.push(format!("dithering changes nothing at {} bits a channel", self.bits()));
         }
         if let Some([even_width, even_height]) = stored.filter(|&stored| stored != [width, height]) {

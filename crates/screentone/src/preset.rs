@@ -9,8 +9,17 @@ pub struct Preset {
     source: &'static str,
 }
 
+/// Each file may be followed by parts that it shares with others. They are appended, so that its text stands alone.
 macro_rules! presets {
-    ($($file:literal),* $(,)?) => { &[$(Preset { file: $file, source: include_str!(concat!("../presets/", $file)) }),*] };
+    ($($file:literal $(+ $part:literal)*),* $(,)?) => {
+        &[$(Preset {
+            file: $file,
+            source: concat!(
+                include_str!(concat!("../presets/", $file)),
+                $(include_str!(concat!("../presets/parts/", $part)),)*
+            ),
+        }),*]
+    };
 }
 
 const MATERIALS: &[Preset] =
@@ -45,6 +54,15 @@ const FOR_MEDIA: &[Preset] = if cfg!(feature = "glsl") {
 } else {
     &[]
 };
+const FOR_PRINT: &[Preset] = if cfg!(feature = "glsl") {
+    presets![
+        "tone_sheet.glsl" + "screen.glsl",
+        "photo_screen.glsl" + "photo.glsl" + "screen.glsl",
+        "cmyk_screen.glsl" + "photo.glsl" + "screen.glsl",
+    ]
+} else {
+    &[]
+};
 const FOR_MEDIA_WITH_TEXT: &[Preset] = if cfg!(feature = "text") { presets!["letters.glsl"] } else { &[] };
 const TEXT: &[Preset] = if cfg!(feature = "text") {
     presets![
@@ -62,7 +80,10 @@ const TEXT: &[Preset] = if cfg!(feature = "text") {
 
 /// Every built-in shader that the enabled features can compile.
 pub fn presets() -> impl Iterator<Item = Preset> {
-    [MATERIALS, EXTENDED, TEXT, GLSL, FOR_MEDIA_WITH_TEXT, FOR_MEDIA].into_iter().flatten().copied()
+    [MATERIALS, EXTENDED, TEXT, GLSL, FOR_MEDIA_WITH_TEXT, FOR_MEDIA, FOR_PRINT]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 impl Preset {

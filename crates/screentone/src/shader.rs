@@ -246,6 +246,19 @@ impl Shader {
         Ok(self.rebound(project, programme))
     }
 
+    /// The same shader with its inks in place of its colour, if it has any.
+    pub(crate) fn drawing_inks(&self) -> Self {
+        let mut project = self.project().clone();
+        if let Some(inks) = self.project().inks() {
+            project.pipeline.image.program = inks.clone();
+        }
+        #[cfg(feature = "glsl")]
+        let programme = self.programme().clone();
+        #[cfg(not(feature = "glsl"))]
+        let programme = ();
+        self.rebound(project, programme)
+    }
+
     /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL, or that
     /// of the first [input](Self::with_inputs).
     pub fn inputs(&self) -> Inputs {

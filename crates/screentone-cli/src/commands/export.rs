@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
+use screentone::Size;
 use screentone_pages::{ExportNames, ExportTarget};
 
-use crate::options::parse::size;
 use crate::options::{Loading, SHADER_HELP, Values};
 use crate::output::{self, Sources};
 use crate::placement::{Contents, Origin, Placement};
@@ -26,8 +26,8 @@ pub struct Export {
     #[arg(long)]
     force: bool,
     /// For html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape; for GLSL as wgsl or three, the first size
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<(u32, u32)>,
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     #[command(flatten)]
     values: Values,
     #[command(flatten)]
@@ -47,8 +47,8 @@ pub fn run(args: &Export) -> Result<(), Error> {
     let path = if is_folder { given.join(format!("{name}.{}", args.to.info().ending)) } else { given };
     let shader = args.loading.load(&args.shader)?;
     let mut inputs = args.values.inputs_and_warn(&shader)?;
-    if let Some((width, height)) = args.size {
-        inputs.set_size(width, height)?;
+    if let Some(size) = args.size {
+        inputs.resize(size)?;
     }
     if let Some(notice) = inputs.export_notice() {
         report::warning(notice);

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use screentone::{Backend, Error, Inputs, Inspector, Renderer, RendererBuilder};
+use screentone::{Backend, Error, Inputs, Inspector, Renderer, RendererBuilder, Size};
 
-use super::parse::{duration, number, size};
+use super::parse::{duration, number};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
 pub struct Drawing {
-    /// The picture's size in pixels [default: 1024x1024 for a material, 1280x720 for GLSL, or the first -i's]
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    pub size: Option<(u32, u32)>,
+    /// The picture's size in pixels, or on paper as 2inx3in, 210mmx297mm, A4 or A4-landscape [default: 1024x1024 for a material, 1280x720 for GLSL, or the first -i's]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
     /// Draw the same composition N times larger; the shader still sees --size
     #[arg(long, value_name = "N", default_value_t = 1.0, allow_negative_numbers = true, value_parser = number)]
     pub scale: f64,
@@ -55,8 +55,8 @@ impl Drawing {
     }
 
     pub fn prepare(&self, mut inputs: Inputs) -> Result<(RendererBuilder, Inputs), Error> {
-        if let Some((width, height)) = self.size {
-            inputs.set_size(width, height)?;
+        if let Some(size) = self.size {
+            inputs.resize(size)?;
         }
         inputs.set_scale(self.scale)?;
         let backend = match self.backend {

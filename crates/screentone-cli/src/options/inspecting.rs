@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use clap::Args;
-use screentone::{Error, Inputs, Inspector};
+use screentone::{Error, Inputs, Inspector, Size};
 
-use super::parse::{duration, number, rate, size};
+use super::parse::{duration, number, rate};
 
 #[derive(Args)]
 #[command(next_help_heading = "Drawing")]
@@ -13,9 +13,9 @@ pub struct Inspecting {
     /// Look at this pass, by its file or a name such as 'Buffer A'
     #[arg(long, value_name = "NAME")]
     pass: Option<String>,
-    /// The picture's size in pixels [default: 1024x1024 for a material, 1280x720 for GLSL, or the first -i's]
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<(u32, u32)>,
+    /// The picture's size in pixels, or on paper as 2inx3in, 210mmx297mm, A4 or A4-landscape [default: 1024x1024 for a material, 1280x720 for GLSL, or the first -i's]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// Look at the same composition N times larger; the shader still sees --size
     #[arg(long, value_name = "N", default_value_t = 1.0, allow_negative_numbers = true, value_parser = number)]
     scale: f64,
@@ -35,8 +35,8 @@ pub struct Inspecting {
 
 impl Inspecting {
     pub fn prepare(&self, mut inputs: Inputs) -> Result<(Inspector, Inputs), Error> {
-        if let Some((width, height)) = self.size {
-            inputs.set_size(width, height)?;
+        if let Some(size) = self.size {
+            inputs.resize(size)?;
         }
         if let Some(fps) = self.fps {
             inputs.set_frame_rate(fps)?;

@@ -33,16 +33,6 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     }
 }
 
-/// A side too large for the type is left for the library to refuse, as it does any that is too large.
-pub fn size(text: &str) -> Result<(u32, u32), String> {
-    let side = |side: &str| match side.trim().parse::<u32>() {
-        Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => Some(u32::MAX),
-        parsed => parsed.ok(),
-    };
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-    sides.ok_or_else(|| "write a width and a height, such as 1920x1080".to_owned())
-}
-
 /// A folder of media must exist, since a misspelt one would otherwise only make every channel read stand-in noise.
 pub fn folder(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);

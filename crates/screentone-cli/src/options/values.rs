@@ -25,6 +25,9 @@ pub struct Values {
     /// The steps a second that GLSL sees, in iFrame, iTimeDelta and feedback [default: --fps, or the input clip's, or 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
     pub step_rate: Option<f64>,
+    /// How many pixels make an inch on paper; files record it, and shaders read it [default: 300]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = number)]
+    dpi: Option<f64>,
     /// Where GLSL's iDate starts: a local time such as 2026-01-31T10:09:00, or now [default: 1 January 2000]
     #[arg(long, value_name = "DATE", value_parser = date)]
     date: Option<Date>,
@@ -70,6 +73,9 @@ impl Values {
         }
         if let Some(rate) = self.step_rate {
             inputs.set_step_rate(rate)?;
+        }
+        if let Some(dpi) = self.dpi {
+            inputs.set_dpi(dpi)?;
         }
         if let Some(seconds) = self.hold {
             inputs.set_hold(seconds)?;

@@ -30,6 +30,7 @@ mod media;
 mod org;
 mod output;
 mod pages;
+mod print;
 mod projects;
 mod readers;
 mod render;

@@ -258,7 +258,7 @@ fn what_a_format_cannot_hold_is_refused_before_drawing() {
         ("--duration 1 -o a.jpg", "JPEG holds one picture"),
         ("--duration 1 -o %04d.gif", "numbered frames are stills"),
         ("--duration 1 --fps 60 -o a.gif", "no more than 50"),
-        ("-o a.tiff", ".png, .jpg, .webp, .exr"),
+        ("-o a.psd", ".png, .jpg, .webp, .exr"),
     ] {
         folder.run(&format!("render a.glsl {options}")).exits(1).says(words);
     }

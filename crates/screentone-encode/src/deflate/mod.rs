@@ -7,7 +7,7 @@ mod matches;
 
 use std::io;
 
-use zlib_rs::{Deflate, DeflateFlush};
+use zlib_rs::{Deflate, DeflateFlush, Inflate, InflateFlush};
 
 use crate::Effort;
 
@@ -56,11 +56,19 @@ pub fn finish(checksum: u32, out: &mut Vec<u8>) {
     out.extend([0x03, 0x00].into_iter().chain(checksum.to_be_bytes()));
 }
 
+/// Reads back a whole stream that holds `length` bytes.
+pub fn inflate(stream: &[u8], length: usize) -> io::Result<Vec<u8>> {
+    let mut data = vec![0; length];
+    let read = Inflate::new(true, WINDOW_BITS).decompress(stream, &mut data, InflateFlush::Finish);
+    read.map_err(|error| io::Error::other(error.as_str()))?;
+    Ok(data)
+}
+
 #[cfg(test)]
 mod tests {
     use fastrand::Rng;
+    use zlib_rs::Status;
     use zlib_rs::adler32::adler32;
-    use zlib_rs::{Inflate, Status};
 
     use super::*;
 
@@ -72,10 +80,7 @@ mod tests {
         finish(adler32(1, data), &mut stream);
         let mut read = vec![0; data.len() + 1];
         let mut inflate = Inflate::new(true, WINDOW_BITS);
-        assert_eq!(
-            inflate.decompress(&stream, &mut read, zlib_rs::InflateFlush::Finish),
-            Ok(Status::StreamEnd)
-        );
+        assert_eq!(inflate.decompress(&stream, &mut read, InflateFlush::Finish), Ok(Status::StreamEnd));
         assert!(read[..inflate.total_out() as usize] == *data);
         stream.len()
     }

@@ -108,7 +108,14 @@ impl<'m> Reader<'m> {
         };
         let output = output.map(described).transpose()?;
         let Self { program, uniforms, samplers, .. } = self;
-        Ok(Translated { program, uniforms, samplers, supplied, output })
+        Ok(Translated {
+            program,
+            uniforms,
+            samplers,
+            supplied,
+            output,
+            has_inks: outputs::has_inks(module, &globals)?,
+        })
     }
 
     /// Adds a uniform to the program, and its scalars to `scalars`. Structs, and arrays of them or of samplers, come

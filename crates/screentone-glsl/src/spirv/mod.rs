@@ -64,7 +64,12 @@ pub struct Translated {
     pub supplied: interface::Supplied,
     /// The name and the type of the variable that holds the colour, if any is written.
     pub output: Option<(String, String)>,
+    /// Whether it writes the output that [`INKS`] names.
+    pub has_inks: bool,
 }
+
+/// The name of the output that holds amounts of cyan, magenta, yellow and black ink.
+pub const INKS: &str = "cmyk";
 
 /// What the source says of a uniform.
 pub struct Declared {

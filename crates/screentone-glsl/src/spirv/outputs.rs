@@ -7,7 +7,7 @@ use screentone_ir::{Invalid, Type};
 use super::interface::class;
 use super::layout::{Leaf, Shape};
 use super::module::Module;
-use super::{Id, Result};
+use super::{INKS, Id, Result};
 use crate::names::{self, COLOUR};
 
 /// Graphics cards have 8.
@@ -43,6 +43,14 @@ pub fn choose(
     };
     let choices: Vec<String> = outputs.iter().map(shown).collect();
     Err(Invalid::Refused(format!("the shader has no output `{wanted}`; it has {}", choices.join(", "))))
+}
+
+/// Whether an output of four numbers is named [`INKS`], and is written.
+pub fn has_inks(module: &Module, globals: &[(Id, &Instruction)]) -> Result<bool> {
+    let is_inks = |output: &Output| output.name == INKS && output.scalars.len() == 4;
+    Ok(list(module, globals)?
+        .iter()
+        .any(|output| is_inks(output) && module.usage(output.variable).writes > 0))
 }
 
 /// Lists the outputs of floats. One with no `layout(location = …)` follows the one that is declared before it.

@@ -153,7 +153,7 @@ fn write_pass<'p>(
 
 /// What takes the place of a term in the player, if anything.
 ///
-/// The step rate is fixed. A term that the user has set keeps that value, unless it follows the clock or the pointer,
+/// The step rate, the resolution and the scale are fixed. A term that the user has set keeps that value, unless it follows the clock or the pointer,
 /// in which case it moves on from there.
 fn for_player(moment: &Moment, pass: usize, term: &Formula) -> Option<Formula> {
     let described = &moment.project.passes[pass];
@@ -165,7 +165,12 @@ fn for_player(moment: &Moment, pass: usize, term: &Formula) -> Option<Formula> {
         return moment.known(pass, term).map(Formula::from);
     }
     let Some(set) = moment.overridden(term) else {
-        return if *term == Formula::RATE { Some(moment.timeline.step_rate().into()) } else { None };
+        return match term {
+            Formula::Read { signal: Signal::Rate, .. } => Some(moment.timeline.step_rate().into()),
+            Formula::Read { signal: Signal::Dpi, .. } => Some(moment.timeline.seen_dpi().into()),
+            Formula::Read { signal: Signal::Scale, .. } => Some(1.0.into()),
+            _ => None,
+        };
     };
     // The bundle's `start` says where the pointer is at first.
     if matches!(term, Formula::Read { signal: Signal::Mouse, .. }) {

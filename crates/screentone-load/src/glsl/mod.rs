@@ -16,7 +16,10 @@ mod source;
 pub mod unit_tests;
 mod unset;
 
+use std::sync::Arc;
+
 use screentone_glsl::{self as compiler, Anatomy, File, Place};
+use screentone_ir::Valid;
 
 use crate::hosts::{self, Survey, vscode};
 use crate::{Diagnostic, Error, Files, Options, Project, text};
@@ -38,10 +41,19 @@ pub struct Unit {
     pub anatomy: Anatomy,
     /// The names of the uniforms and samplers that it may use with no declaration, since a host declares them.
     pub given: Vec<String>,
+    /// What draws its inks, if it has an output for those.
+    pub(crate) separation: Option<Separation>,
     /// Where each location of its program is.
     places: Vec<Place>,
     /// What surrounds each.
     extents: Vec<compiler::Extent>,
+}
+
+/// The two programs of a pass that has an output named `cmyk`. They have the same uniforms and samplers.
+#[derive(Debug)]
+pub(crate) struct Separation {
+    pub colour: Arc<Valid>,
+    pub inks: Arc<Valid>,
 }
 
 /// Loads a plain file, with the passes that it names.

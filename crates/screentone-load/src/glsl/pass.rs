@@ -6,7 +6,7 @@ use std::sync::Arc;
 use screentone_glsl::{self as compiler, Conventions, Declaration, File, Interface, Place, Reading};
 use screentone_ir::{self as ir, Shape, Valid};
 
-use super::{Input, PassSource, Unit, Wire, host_text, locate, to_error};
+use super::{Input, PassSource, Separation, Unit, Wire, host_text, locate, to_error};
 use crate::hosts::{self, Provided, vscode};
 use crate::{Atlas, Diagnostic, Error, Files, Formula, Options, Purpose};
 
@@ -146,8 +146,10 @@ impl Compiler {
             .chain(&source.declared)
             .map(|given| given.name.clone())
             .collect();
+        let program = Arc::new(shader.program);
+        let separation = shader.inks.map(|inks| Separation { colour: program.clone(), inks: Arc::new(inks) });
         Ok(Code {
-            program: Arc::new(shader.program),
+            program,
             uniforms: shader.uniforms,
             samplers: shader.samplers,
             atlases,
@@ -159,6 +161,7 @@ impl Compiler {
                 files: own_files,
                 anatomy: shader.anatomy,
                 given,
+                separation,
                 places: shader.places,
                 extents: shader.extents,
             }),

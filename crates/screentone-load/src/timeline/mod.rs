@@ -28,6 +28,9 @@ use track::Track;
 /// The steps a second of a still, of a page and of Shadertoy.
 pub const DEFAULT_STEP_RATE: f64 = 60.0;
 
+/// The pixels in an inch of paper, unless another resolution is asked for.
+pub const DEFAULT_DPI: f64 = 300.0;
+
 /// What is added to a time in steps before it is rounded down. It is a little over a half, so that times which all lie
 /// half way between steps round in the same direction, whatever their last bits.
 pub const HALF_STEP: f64 = 0.500_001;
@@ -39,6 +42,10 @@ pub const HALF_STEP: f64 = 0.500_001;
 pub struct Timeline {
     /// The width and height that the picture's pass sees.
     pub size: [u32; 2],
+    /// How many times larger than that the picture is drawn.
+    pub scale: f64,
+    /// How many of the pixels that are drawn make an inch, if that has been chosen.
+    pub dpi: Option<f64>,
     /// The steps a second, unless a provided uniform has been set to another rate.
     pub rate: f64,
     /// If steps follow the frames of a clip of variable rate, this says when each is. `rate` is then their mean.
@@ -110,6 +117,8 @@ impl Timeline {
         };
         Self {
             size: project.default_size,
+            scale: 1.0,
+            dpi: None,
             rate: DEFAULT_STEP_RATE,
             cadence: None,
             film: None,
@@ -127,6 +136,32 @@ impl Timeline {
             images: Vec::new(),
             presses: Vec::new(),
         }
+    }
+
+    /// The width and height that a size is drawn at, under a scale.
+    pub fn scaled(size: [u32; 2], scale: f64) -> [u32; 2] {
+        size.map(|side| (f64::from(side) * scale).round().max(1.0) as u32)
+    }
+
+    /// The width and height that the picture is drawn at.
+    pub fn pixel_size(&self) -> [u32; 2] {
+        Self::scaled(self.size, self.scale)
+    }
+
+    /// The scale across and up, as rounding to whole pixels leaves it.
+    fn exact_scale(&self) -> [f64; 2] {
+        let drawn = self.pixel_size();
+        [0, 1].map(|axis| f64::from(drawn[axis]) / f64::from(self.size[axis]))
+    }
+
+    /// How many of the pixels that are drawn make an inch. With none chosen, a scale leaves the composition alone.
+    pub fn drawn_dpi(&self) -> f64 {
+        self.dpi.unwrap_or(DEFAULT_DPI * self.exact_scale()[0])
+    }
+
+    /// How many of the pixels that the shader sees make an inch.
+    pub fn seen_dpi(&self) -> f64 {
+        self.dpi.map_or(DEFAULT_DPI, |dpi| dpi / self.exact_scale()[0])
     }
 
     /// The steps a second that the shader sees.

@@ -17,7 +17,7 @@ from ._errors import Error
 from ._media import Input, Media, PillowImage, StrPath, prepare
 
 Value: TypeAlias = ArrayLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]
-Size: TypeAlias = tuple[int, int] | Sequence[int]
+Size: TypeAlias = tuple[int, int] | Sequence[int] | str
 Located: TypeAlias = tuple[str, str, Path, Path]
 
 
@@ -45,6 +45,7 @@ class DrawOptions(TypedDict, total=False):
     alpha: bool
     samples: int
     scale: float
+    dpi: float
     step_rate: float
     theme: str
     date: str
@@ -62,7 +63,7 @@ class SaveOptions(DrawOptions, total=False):
     format: str
     depth: int
     dither: bool
-    dpi: float
+    grey: bool
     compression: Literal["none", "fast", "balanced", "best"]
     quality: int
     mute: bool
@@ -157,9 +158,9 @@ class Request:
         lend: bool = False,
     ) -> None:
         """With `lend` its arrays are not copied, so all drawing must be over before it is freed."""
-        if size is not None and np.shape(size) != (2,):
-            raise Error(f"`size` is (width, height), and not {size!r}")
-        self.size = None if size is None else (whole("size", size[0]), whole("size", size[1]))
+        self.named_size = size if isinstance(size, str) else None
+        self.size = None if size is None or isinstance(size, str) else _pixels(size)
+        self.dpi = options.get("dpi")
         self.time = time
         self.values = json.dumps({name: _plain(name, value) for name, value in (values or {}).items()})
         self.inputs: list[_native.Media] = [prepare(source, ffmpeg, fps, lend=lend) for source in _several(inputs)]
@@ -172,6 +173,12 @@ class Request:
         self.transition = options.get("transition")
         self.hold = options.get("hold")
         self.drawing = Drawing(options)
+
+
+def _pixels(size: Sequence[int]) -> tuple[int, int]:
+    if np.shape(size) != (2,):
+        raise Error(f"`size` is (width, height), and not {size!r}")
+    return whole("size", size[0]), whole("size", size[1])
 
 
 def _plain(name: str, value: Any) -> Any:
@@ -213,7 +220,7 @@ class Storing:
         self.format = options.get("format")
         self.depth = _maybe_whole("depth", options.get("depth"))
         self.dither = bool(options.get("dither"))
-        self.dpi = options.get("dpi")
+        self.grey = bool(options.get("grey"))
         self.compression = options.get("compression")
         self.quality = _maybe_whole("quality", options.get("quality"), most=100)
         self.mute = bool(options.get("mute"))

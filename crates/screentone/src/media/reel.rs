@@ -198,7 +198,7 @@ impl Inputs {
         }
         let mut resting = reel.resting().sharing_reel(&self.shader).inputs();
         let (width, height) = self.size();
-        resting.set_size(width, height)?.set_scale(self.scale)?.set_time(self.seconds())?;
+        resting.set_size(width, height)?.set_scale(self.timeline.scale)?.set_time(self.seconds())?;
         resting.timeline.joins = self.timeline.joins;
         let is_fit =
             |control: &screentone_ir::Control| control.options.first().is_some_and(|first| first == "cover");

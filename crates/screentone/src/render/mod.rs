@@ -4,6 +4,7 @@ mod engine;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod history;
+mod inks;
 mod job;
 mod memory;
 mod nans;
@@ -145,6 +146,8 @@ pub struct RendererBuilder {
     threads: Option<usize>,
     max_steps: u32,
     alpha: bool,
+    /// Whether the four numbers of a pixel are amounts of ink.
+    draws_inks: bool,
     samples: u32,
     counts_nans: bool,
     progress: Progress,
@@ -276,7 +279,9 @@ impl RendererBuilder {
     /// Says how samples become such pixels. It is `None` for plain bytes, which a back end makes itself.
     fn resolve(&self, pixel: cpu::Pixel) -> Option<cpu::Resolve> {
         let Self { samples, alpha, .. } = *self;
-        if pixel != cpu::Pixel::Rounded8 || samples > 1 {
+        if self.draws_inks && samples > 1 {
+            Some(cpu::Resolve { samples, alpha, pixel: cpu::Pixel::Inks })
+        } else if pixel != cpu::Pixel::Rounded8 || samples > 1 {
             Some(cpu::Resolve { samples, alpha, pixel })
         } else {
             None
@@ -345,6 +350,7 @@ impl Renderer {
             threads: None,
             max_steps: cpu::Options::default().max_steps,
             alpha: false,
+            draws_inks: false,
             samples: 1,
             counts_nans: false,
             progress: Progress::new(),

@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use screentone_encode::{self as encode, Bands, Canvas, Census, Ffmpeg, Palette, Soundtrack, Timing};
+use screentone_encode::{
+    self as encode, Bands, Canvas, Census, Channels, Ffmpeg, Palette, Soundtrack, Timing,
+};
 
 use super::job::Job;
 use super::{Renderer, history};
@@ -26,8 +28,10 @@ impl Renderer {
         animation: Option<&Animation>,
         output: &Output,
     ) -> Result<Vec<String>, Error> {
+        let inputs = inputs.for_output(output)?;
         history::validate(&inputs.moment())?;
-        output.validate(inputs, self.settings.alpha, animation)
+        self.wants_inks(output)?;
+        output.validate(&inputs, self.settings.alpha, animation)
     }
 
     /// Draws a picture and writes it as a file, a few megabytes at a time. On failure `out` may hold part
@@ -107,29 +111,31 @@ impl Renderer {
             return Err(Error::new(ErrorKind::Input, message).into());
         }
         self.notices(inputs, None, &output)?;
-        self.run(inputs, output.pixel(), |job| {
-            let canvas = job.canvas(&output);
-            let first = animation.inputs(inputs, frames.first().copied().unwrap_or(0));
-            let last = animation.inputs(inputs, frames.last().copied().unwrap_or(0));
-            let buffer_rows = job.buffer_rows(&first, &last, frames.len() as u64, true);
-            job.renderer
-                .settings
-                .progress
-                .start(buffer_rows + frames.len() as u64 * u64::from(canvas.height));
-            let frames_inputs = frames.iter().map(|&frame| (frame, animation.inputs(inputs, frame)));
-            job.stream(&canvas, frames_inputs, |bands| {
-                frames.iter().try_for_each(|&frame| {
-                    let mut calls = 0;
-                    save(frame, &mut |out| {
-                        calls += 1;
-                        Ok(job.encode(out, &output, &still(), None, None, bands)?)
-                    })?;
-                    // Otherwise each later file would hold another's frame.
-                    if calls == 1 {
-                        Ok(())
-                    } else {
-                        Err(Error::new(ErrorKind::Input, "each frame must be filled once").into())
-                    }
+        self.for_output(inputs, &output, |renderer, inputs| {
+            renderer.run(inputs, output.pixel(), |job| {
+                let canvas = job.canvas(&output);
+                let first = animation.inputs(inputs, frames.first().copied().unwrap_or(0));
+                let last = animation.inputs(inputs, frames.last().copied().unwrap_or(0));
+                let buffer_rows = job.buffer_rows(&first, &last, frames.len() as u64, true);
+                job.renderer
+                    .settings
+                    .progress
+                    .start(buffer_rows + frames.len() as u64 * u64::from(canvas.height));
+                let frames_inputs = frames.iter().map(|&frame| (frame, animation.inputs(inputs, frame)));
+                job.stream(&canvas, frames_inputs, |bands| {
+                    frames.iter().try_for_each(|&frame| {
+                        let mut calls = 0;
+                        save(frame, &mut |out| {
+                            calls += 1;
+                            Ok(job.encode(out, &output, &still(), None, None, bands)?)
+                        })?;
+                        // Otherwise each later file would hold another's frame.
+                        if calls == 1 {
+                            Ok(())
+                        } else {
+                            Err(Error::new(ErrorKind::Input, "each frame must be filled once").into())
+                        }
+                    })
                 })
             })
         })
@@ -143,6 +149,18 @@ impl Renderer {
         out: impl Write,
     ) -> Result<(), Error> {
         self.notices(inputs, animation, output)?;
+        self.for_output(inputs, output, |renderer, inputs| {
+            renderer.write_checked(inputs, animation, output, out)
+        })
+    }
+
+    fn write_checked(
+        &mut self,
+        inputs: &Inputs,
+        animation: Option<&Animation>,
+        output: &Output,
+        out: impl Write,
+    ) -> Result<(), Error> {
         let timing = animation.map_or_else(still, Animation::timing);
         let inputs_of = |frame| animation.map_or_else(|| inputs.clone(), |film| film.inputs(inputs, frame));
         self.run(inputs, output.pixel(), |job| {
@@ -196,10 +214,24 @@ fn still() -> Timing {
 impl Job<'_> {
     fn canvas(&self, output: &Output) -> Canvas<'_> {
         let (width, height) = self.inputs.pixel_size();
+        let is_bilevel = output.bits() == 1;
+        let channels = if self.renderer.settings.draws_inks {
+            Channels::Cmyk
+        } else if output.is_grey || is_bilevel {
+            Channels::Grey
+        } else if output.format.is_for_print() {
+            // A press would print an RGB grey in all four inks.
+            Channels::GreyIfNeutral
+        } else {
+            Channels::Rgb
+        };
         Canvas {
-            channel_bytes: if output.format == Format::Exr { 4 } else { output.bits() as usize / 8 },
+            channel_bytes: if output.format == Format::Exr { 4 } else { output.bits().div_ceil(8) as usize },
+            channels,
+            is_bilevel,
+            dithers_bilevel: output.dither,
             alpha: self.renderer.settings.alpha,
-            dpi: output.dpi,
+            dpi: self.inputs.recorded_dpi(output),
             effort: output.effort(),
             pool: self.pool,
             ..Canvas::new(width, height)
@@ -230,6 +262,8 @@ impl Job<'_> {
             Format::Jpeg => encode::write_jpeg(out, canvas, output.quality.unwrap_or(JPEG_QUALITY), bands),
             Format::Webp => encode::write_webp(out, canvas, bands),
             Format::Exr => encode::write_exr(out, canvas, output.bits() == 16, bands),
+            Format::Tiff => encode::write_tiff(out, canvas, bands),
+            Format::Pdf => encode::write_pdf(out, canvas, self.inputs.paper(), bands),
             Format::Gif => encode::write_gif(
                 out,
                 canvas,

@@ -10,6 +10,8 @@ mod gpu;
 mod inputs;
 mod loading;
 mod presets;
+#[cfg(feature = "glsl")]
+mod print;
 mod rendering;
 #[cfg(feature = "text")]
 mod snapshots;

@@ -18,8 +18,8 @@ impl Joins {
     /// What was found before an error is kept.
     pub fn find(&mut self, args: &Check, shader: &Shader) -> Result<(), Error> {
         let mut inputs = args.values.inputs(shader)?;
-        if let Some((width, height)) = args.size {
-            inputs.set_size(width, height)?;
+        if let Some(size) = args.size {
+            inputs.resize(size)?;
         }
         let checker = args.timeout.into_iter().fold(Checker::new(), Checker::timeout);
         if args.tile {

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, ValueHint};
-use screentone::{Cost, Diagnostic, Inspector, Shader};
+use screentone::{Cost, Diagnostic, Inspector, Shader, Size};
 
 use crate::controls::describe;
-use crate::options::parse::{duration, size};
+use crate::options::parse::duration;
 use crate::options::{Loading, Values};
 use crate::output;
 use crate::report::{self, Error, printable};
@@ -34,8 +34,8 @@ pub struct Check {
     #[arg(long, value_name = "STAGE", conflicts_with_all = ["json", "tile", "looping"])]
     dump: Option<Stage>,
     /// The size to check at [default: 1024x1024 for a material, 1280x720 for GLSL]
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<(u32, u32)>,
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// Give up once one picture has taken this many seconds [default: 10]
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = duration)]
     timeout: Option<Duration>,
@@ -124,7 +124,7 @@ fn warnings(args: &Check, shader: &Shader) -> Vec<Diagnostic> {
     let mut inputs = args.values.inputs(shader).unwrap_or_else(|_| shader.inputs());
     let mut warnings = inputs.warnings();
     let inspector = Inspector::new().timeout(args.timeout.unwrap_or(Inspector::USUAL_TIMEOUT));
-    let sized = args.size.map_or(Ok(()), |(width, height)| inputs.set_size(width, height).map(drop));
+    let sized = args.size.map_or(Ok(()), |size| inputs.resize(size).map(drop));
     // A shader that cannot be run, such as one whose buffer never ends, has still compiled.
     match sized.and_then(|()| inspector.hazards(&inputs)) {
         Ok(hazards) => warnings.extend(hazards.iter().map(|hazard| hazard.diagnostic().clone())),

@@ -161,11 +161,11 @@ fn picture(
     drawing.timeout.get_or_insert(TIMEOUT);
     if let Side::Picture(image) = other {
         let side = |pixels: u32| (f64::from(pixels) / drawing.scale).round().max(1.0) as u32;
-        drawing.size.get_or_insert((side(image.width()), side(image.height())));
+        drawing.size.get_or_insert((side(image.width()), side(image.height())).into());
         drawing.alpha |= image.rgba().as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);
     }
     // A picture that is given to both sides decides their size.
-    drawing.size = drawing.size.or(size.filter(|_| !args.loading.has_inputs()));
+    drawing.size = drawing.size.or(size.filter(|_| !args.loading.has_inputs()).map(Into::into));
     let (builder, inputs) = drawing.prepare(inputs)?;
     builder.build()?.render(&inputs)
 }

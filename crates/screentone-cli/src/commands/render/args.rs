@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use screentone::{Animation, Compression, Error, ErrorKind, Format, Inputs, Output};
 
-use crate::options::parse::{duration, number, rate};
+use crate::options::parse::{duration, rate};
 use crate::options::{Drawing, Loading, SHADER_HELP, Values};
 
 /// Shadertoy plays a Sound pass for this long.
@@ -85,16 +85,16 @@ pub struct Film {
 #[derive(Args)]
 #[command(next_help_heading = "File")]
 pub struct Storing {
-    /// Bits a channel: 8 or 16 for PNG, 32 or 16 for EXR, 16 or 32 for WAV [default: the first]
-    #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["8", "16", "32"]).try_map(|bits| bits.parse::<u32>()))]
+    /// Bits a channel: 8, 16 or 1 for PNG and TIFF, 8 or 1 for PDF, 32 or 16 for EXR, 16 or 32 for WAV [default: the first]
+    #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["1", "8", "16", "32"]).try_map(|bits| bits.parse::<u32>()))]
     depth: Option<u32>,
-    /// Hide banding, in 8 bits or in a GIF's palette, with a fine pattern
+    /// Store one channel of grey, in a PNG, a TIFF or a PDF
+    #[arg(long, alias = "gray")]
+    grey: bool,
+    /// Hide banding, in 8 bits, in 1 bit or in a GIF's palette, with a fine pattern
     #[arg(long)]
     dither: bool,
-    /// Record how many pixels make an inch in print
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = number)]
-    dpi: Option<f64>,
-    /// How hard to work for a small PNG, EXR or video [default: fast]
+    /// How hard to work for a small PNG, EXR, TIFF, PDF or video [default: fast]
     #[arg(long, value_name = "EFFORT", ignore_case = true)]
     compression: Option<CompressionName>,
     /// From 1 to 100 [default: 90 for JPEG, 80 for video]
@@ -151,12 +151,9 @@ impl Film {
 
 impl Storing {
     pub fn output(&self, format: Format, ffmpeg: Option<&PathBuf>) -> Output {
-        let mut output = Output::from(format).dither(self.dither).mute(self.mute);
+        let mut output = Output::from(format).grey(self.grey).dither(self.dither).mute(self.mute);
         if let Some(depth) = self.depth {
             output = output.depth(depth);
-        }
-        if let Some(dpi) = self.dpi {
-            output = output.dpi(dpi);
         }
         if let Some(name) = self.compression {
             output = output.compression(match name {
@@ -179,7 +176,11 @@ impl Storing {
 fn format() -> impl TypedValueParser<Value = Format> {
     let name = |format: Format| {
         let value = PossibleValue::new(format.ending());
-        if format == Format::Jpeg { value.alias("jpeg") } else { value }
+        match format {
+            Format::Jpeg => value.alias("jpeg"),
+            Format::Tiff => value.alias("tiff"),
+            _ => value,
+        }
     };
     PossibleValuesParser::new(Format::all().map(name))
         .try_map(|name| Format::of_ending(&name).ok_or("it is no format"))

@@ -10,10 +10,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
-use screentone::{ErrorKind, Loader, TestOutcome, UnitTests};
+use screentone::{ErrorKind, Loader, Size, TestOutcome, UnitTests};
 
 use crate::interrupt;
-use crate::options::parse::{duration, folder, number, size};
+use crate::options::parse::{duration, folder, number};
 use crate::report::Error;
 use results::{Entry, Kind, Results, Status};
 use subject::Subject;
@@ -33,8 +33,8 @@ pub struct Test {
     #[arg(long, value_name = "N", default_value_t = 0)]
     tolerance: u8,
     /// The pictures' size [default: the stored picture's, or 256x256 for a material and 320x180 for GLSL]
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<(u32, u32)>,
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// The time that they show, in seconds [default: the stored picture's, or 0]
     #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = number)]
     time: Option<f64>,

@@ -78,8 +78,8 @@ fn draw(
     if let Some(stored) = stored {
         stored.apply_to(&mut inputs)?;
     }
-    if let Some((width, height)) = args.size {
-        inputs.set_size(width, height)?;
+    if let Some(size) = args.size {
+        inputs.resize(size)?;
     }
     if let Some(seconds) = args.time {
         inputs.set_time(seconds)?;

@@ -135,7 +135,7 @@ fn a_false_claim_fails() {
 #[test]
 fn presets_draw_something_that_is_the_same_on_every_back_end() {
     let glsl: Vec<_> = screentone::presets().filter(|preset| preset.file_name().ends_with(".glsl")).collect();
-    assert_eq!(glsl.len(), 20);
+    assert_eq!(glsl.len(), 23);
     for preset in glsl {
         let shader = Shader::preset(preset.name()).unwrap();
         let [first, later] =
@@ -146,7 +146,7 @@ fn presets_draw_something_that_is_the_same_on_every_back_end() {
         let follows_pictures = shader.free_inputs().next().is_some() && preset.name() != "vhs";
         assert_eq!(
             first == later,
-            follows_pictures || ["hello_world", "card"].contains(&preset.name()),
+            follows_pictures || ["hello_world", "card", "tone_sheet"].contains(&preset.name()),
             "{shader:?}"
         );
     }

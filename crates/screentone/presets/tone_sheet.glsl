@@ -1,0 +1,15 @@
+// For print: a sheet of one flat tone, at a true ruling in lines an inch.
+// @slider tone 0 1 .3
+// @slider lpi 5 300 60 .5
+// @slider angle -180 180 45 .5
+// @select shape 0 round elliptical square line stochastic
+uniform float tone, lpi, angle;
+uniform int shape;
+uniform vec3 ink = vec3(0);
+uniform vec3 paper = vec3(1);
+
+float screen(float share, float degrees, int plate);
+
+void mainImage(out vec4 colour, in vec2 pixel) {
+  colour = vec4(mix(paper, ink, screen(tone, angle, 0)), 1);
+}
