@@ -37,6 +37,14 @@ def test_save_writes_what_the_command_does(command, name, options):
     assert Path("new", name).read_bytes() == file.getvalue() == Path("own", name).read_bytes()
 
 
+def test_a_size_may_be_on_paper(command):
+    command("render", "tone_sheet", "--size=1inx10mm", "--dpi=200", "--grey", "-o", "own.pdf")
+    shader = screentone.Shader.open("tone_sheet")
+    shader.save("new.pdf", "1inx10mm", dpi=200, grey=True)
+    assert Path("new.pdf").read_bytes() == Path("own.pdf").read_bytes()
+    assert shader.render(size="1inx10mm", dpi=200).shape == (79, 200, 4)
+
+
 def test_save_numbers_frames():
     screentone.Shader.open("lava").save("out/%03d.png", (8, 8), duration=1, frames=range(28, 40))
     assert sorted(path.name for path in Path("out").iterdir()) == ["028.png", "029.png"]

@@ -16,6 +16,8 @@ studioTest("each export is what its command writes", on("it's a fade.tone", FADE
     ["jpg", "jpg", { Quality: 40, Dither: true }],
     ["webp", "webp"],
     ["exr", "exr", { Floats: "16" }],
+    ["tif", "tif"],
+    ["pdf", "pdf"],
     ["gif", "gif", { "Frame rate": 8 }],
     ["apng", "apng", { Length: "seconds", Seconds: 0.5, "Start at": 0.25 }],
     ["mp4", "mp4"],

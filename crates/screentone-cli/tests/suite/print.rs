@@ -36,6 +36,15 @@ fn assert_prints(folder: &Folder, line: &str, facts: &[&str]) {
     }
 }
 
+/// In its strict mode, which [`Folder::rgba_of`] uses, ffmpeg refuses even the baseline tags that it has no use for.
+#[track_caller]
+fn tiff_pixels(folder: &Folder, name: &str) -> Vec<u8> {
+    let line = format!(
+        "-v error -xerror -i {name} -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -"
+    );
+    folder.tool("ffmpeg", &line.split(' ').collect::<Vec<_>>()).ok().stdout
+}
+
 #[test]
 fn a_png_can_be_grey_or_have_one_bit() {
     if !has_ffmpeg() {
@@ -87,7 +96,7 @@ fn a_tiff_holds_what_a_png_does() {
         }
         let bits = format!("Bits/Sample: {bits}");
         assert_prints(&folder, "tiffinfo -D a.tiff", &[&bits, meaning, "254.5, 254.5 pixels/inch"]);
-        assert!(folder.rgba_of("a.tiff") == folder.rgba_of("a.png"), "{options}");
+        assert!(tiff_pixels(&folder, "a.tiff") == folder.rgba_of("a.png"), "{options}");
     }
 }
 
@@ -130,7 +139,7 @@ fn colour_that_comes_after_bands_of_grey_is_kept() {
         for name in ["a.tif", "a.png"] {
             folder.run(&format!("render a.glsl --size 1024x1030 --threads 1 {options} -o {name}")).ok();
         }
-        assert!(folder.rgba_of("a.tif") == folder.rgba_of("a.png"), "{options}");
+        assert!(tiff_pixels(&folder, "a.tif") == folder.rgba_of("a.png"), "{options}");
     }
 }
 

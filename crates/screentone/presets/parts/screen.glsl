@@ -92,13 +92,14 @@ float screen(float share, float degrees, int plate) {
   vec3 noise = blueNoise(cell, plate);
 
   // An edge that runs along the pixels jumps a whole row at once, and those jumps would line up as moiré. So such a dot
-  // is turned until its edge climbs one pixel, and every dot strays by up to a fifth of one. Cells of whole pixels are
-  // all alike, and need neither.
+  // is turned until its edge climbs one pixel, and every dot strays a little, the smallest ones most. Cells of whole
+  // pixels are all alike, and need neither.
   bool canBeat = distance(period * along, floor(period * along + .5)) > 1e-4;
   float edge = shape == LINE ? period : period * sqrt(max(share, .05));
   float slant = radians(degrees - 45. * floor(degrees / 45. + .5));
   float turn = max(canBeat ? min(1. / edge, .4) - abs(slant) : 0., .1 / period) * (slant < 0. ? -1. : 1.);
-  vec2 inDot = inCell + (canBeat ? .4 * (noise.yz - .5) : vec2(0));
+  float stray = !canBeat ? 0. : period < 3.4 ? 1. : .4;
+  vec2 inDot = inCell + stray * (noise.yz - .5);
 
   float stretch = shape == LINE ? .001 : shape == ELLIPTICAL ? .75 : 1.;
   mat2 toDot = transpose(mat2(stretch * (along + turn * across), across - turn * along));

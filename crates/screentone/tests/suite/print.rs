@@ -1,6 +1,6 @@
 //! The presets for print, measured as a printer would: their ink, their ruling and angle, and their moiré.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 use std::io::Cursor;
 
 use rustfft::FftPlanner;
@@ -12,8 +12,15 @@ use crate::support::sized;
 const SHAPES: [&str; 5] = ["round", "elliptical", "square", "line", "stochastic"];
 const ANGLES: [f64; 4] = [0.0, 15.0, 45.0, 75.0];
 /// Resolutions and rulings. The cells of some are whole pixels, and those of others are just off that.
-const SCREENS: [(f64, f64); 7] =
-    [(300.0, 60.0), (300.0, 65.0), (300.0, 85.0), (600.0, 60.0), (600.0, 85.0), (1200.0, 133.0), (1200.0, 150.0)];
+const SCREENS: [(f64, f64); 7] = [
+    (300.0, 60.0),
+    (300.0, 65.0),
+    (300.0, 85.0),
+    (600.0, 60.0),
+    (600.0, 85.0),
+    (1200.0, 133.0),
+    (1200.0, 150.0),
+];
 const SIDE: usize = 256;
 
 /// A shader, and the square of it that is measured.
@@ -76,7 +83,8 @@ impl Plate {
 
     fn spectrum(&self) -> Vec<Wave> {
         let ink = self.ink();
-        let weighted = self.0.iter().zip(window()).map(|(&is_inked, weight)| (f64::from(is_inked) - ink) * weight);
+        let weighted =
+            self.0.iter().zip(window()).map(|(&is_inked, weight)| (f64::from(is_inked) - ink) * weight);
         let mut rows: Vec<Complex<f64>> = weighted.map(Complex::from).collect();
         let fft = FftPlanner::new().plan_fft_forward(SIDE);
         fft.process(&mut rows);
@@ -94,8 +102,9 @@ impl Plate {
     fn ruling(&self) -> (f64, f64) {
         let waves = self.spectrum();
         let peak = waves.iter().max_by(|a, b| a.amplitude.total_cmp(&b.amplitude)).unwrap().frequency;
-        let is_near =
-            |wave: &&Wave| (wave.frequency[0] - peak[0]).hypot(wave.frequency[1] - peak[1]) < 3.0 / SIDE as f64;
+        let is_near = |wave: &&Wave| {
+            (wave.frequency[0] - peak[0]).hypot(wave.frequency[1] - peak[1]) < 3.0 / SIDE as f64
+        };
         let [across, up] = [0, 1].map(|axis| {
             let near = waves.iter().filter(is_near);
             near.clone().map(|wave| wave.frequency[axis] * wave.amplitude.powi(2)).sum::<f64>()
@@ -105,11 +114,11 @@ impl Plate {
     }
 
     /// The amplitude of the strongest wave that is longer than four cells, and the deviation of the ink after a
-    /// Gaussian blur of one cell. The first finds bands, and the second finds seams and mottle too.
+    /// Gaussian blur of two cells. The first finds bands, and the second finds seams and mottle too.
     fn moire(&self, period: f64) -> (f64, f64) {
         let waves = self.spectrum();
         let long = waves.iter().filter(|wave| wave.cycles() * period < 0.25);
-        let blurred = |wave: &Wave| wave.amplitude * (-2.0 * (PI * wave.cycles() * period).powi(2)).exp();
+        let blurred = |wave: &Wave| wave.amplitude * (-2.0 * (TAU * wave.cycles() * period).powi(2)).exp();
         // Each wave is there twice, and the window's mean square is 9/4.
         let variance = waves.iter().map(|wave| blurred(wave).powi(2)).sum::<f64>() / 9.0;
         (long.map(|wave| wave.amplitude).fold(0.0, f64::max), variance.sqrt())
@@ -141,7 +150,10 @@ fn every_shape_lays_the_ink_that_is_asked_for() {
             }
             for tone in [0.0, 1.0] {
                 press.inputs.set("tone", tone).unwrap();
-                assert!(press.print().0.iter().all(|&is_inked| f64::from(is_inked) == tone), "{shape} {screen:?}");
+                assert!(
+                    press.print().0.iter().all(|&is_inked| f64::from(is_inked) == tone),
+                    "{shape} {screen:?}"
+                );
             }
         }
     }
@@ -169,8 +181,8 @@ fn a_scale_keeps_the_ruling_on_paper() {
     assert!(press.print() == plain);
 }
 
-const MAX_BANDS: f64 = 0.01;
-const MAX_MOTTLE: f64 = 0.009;
+const MAX_BANDS: f64 = 0.008;
+const MAX_MOTTLE: f64 = 0.004;
 
 #[test]
 fn a_flat_tone_has_no_moire() {
@@ -194,7 +206,7 @@ fn a_plain_threshold_would_have_moire() {
     let source = "uniform float lpi, angle;
         void mainImage(out vec4 o, vec2 p) {
           vec2 turns = 6.283185 * lpi / iDpi * p * mat2(1, 1, -1, 1) * sin(radians(angle));
-          o = vec4(step(cos(turns.x) + cos(turns.y), 0.));
+          o = vec4(step(cos(turns.x) + cos(turns.y), 1.));
         }";
     let mut press = Press::new(&Shader::compile("plain.glsl", source).unwrap());
     press.set_screen((300.0, 60.0), 45.0);
@@ -224,7 +236,8 @@ fn a_photos_grey_asks_for_its_share_of_ink() {
 #[test]
 fn a_photo_keeps_its_shape_on_any_page() {
     // It is twice as wide as high, with a black square in the middle.
-    let level = |at: u32| if (112..144).contains(&(at % 256)) && (48..80).contains(&(at / 256)) { 0 } else { 255 };
+    let level =
+        |at: u32| if (112..144).contains(&(at % 256)) && (48..80).contains(&(at / 256)) { 0 } else { 255 };
     let rgba: Vec<u8> = (0..256 * 128).flat_map(|at| [level(at), level(at), level(at), 255]).collect();
     let mut press = Press::preset("photo_screen");
     press.inputs.set_texture("iChannel0", &Texture::from_rgba(256, 128, &rgba).unwrap()).unwrap();
@@ -243,7 +256,9 @@ fn plates(press: &mut Press) -> [Plate; 4] {
     press.renderer.write(&press.inputs, Format::Tiff, &mut file).unwrap();
     let mut decoder = tiff::decoder::Decoder::new(Cursor::new(file)).unwrap();
     assert_eq!(decoder.colortype().unwrap(), tiff::ColorType::CMYK(8));
-    let tiff::decoder::DecodingResult::U8(inks) = decoder.read_image().unwrap() else { panic!("it has bytes") };
+    let tiff::decoder::DecodingResult::U8(inks) = decoder.read_image().unwrap() else {
+        panic!("it has bytes")
+    };
     [0, 1, 2, 3].map(|ink| Plate(inks[ink..].iter().step_by(4).map(|&amount| amount == 255).collect()))
 }
 
@@ -276,7 +291,10 @@ fn black_takes_the_place_of_grey_and_the_ink_keeps_to_its_limit() {
         press.inputs.set_texture("iChannel0", &flat([rgb[0], rgb[1], rgb[2], 255])).unwrap();
         press.inputs.set("black_generation", generation).unwrap().set("ink_limit", limit).unwrap();
         let inks = plates(&mut press).map(|plate| plate.ink());
-        assert!(inks.iter().zip(asked).all(|(ink, asked)| (ink - asked).abs() < 0.003), "{inks:?} for {rgb:?}");
+        assert!(
+            inks.iter().zip(asked).all(|(ink, asked)| (ink - asked).abs() < 0.003),
+            "{inks:?} for {rgb:?}"
+        );
     }
 }
 
@@ -296,7 +314,9 @@ fn sizes_are_read_as_people_write_them() {
     ] {
         assert_eq!(inputs.resize(text.parse().unwrap()).unwrap().size(), pixels, "{text}");
     }
-    for text in ["", "A44", "2inx3", "2.5x3", "0inx1in", "-1inx1in", "infinx1in", "nanx1mm", "2,5inx3in", "2ftx3ft"] {
+    for text in
+        ["", "A44", "2inx3", "2.5x3", "0inx1in", "-1inx1in", "infinx1in", "nanx1mm", "2,5inx3in", "2ftx3ft"]
+    {
         assert!(text.parse::<Size>().unwrap_err().to_string().contains("A4-landscape"), "{text}");
     }
     // A size on paper follows the resolution, and a refusal changes neither.
