@@ -14,6 +14,8 @@ const COLUMN_BYTES: usize = 128 << 10;
 const MIN_RUN: usize = 16;
 /// The column stage's results for a whole row are kept from strip to strip if they take no more than this.
 const KEPT_COLUMN_BYTES: usize = 4 << 20;
+/// The same for all the threads together, so that a wide plate takes no more memory on many cores than on a few.
+const ALL_KEPT_COLUMN_BYTES: usize = 32 << 20;
 
 /// Rows of a picture, counted from the top, and the bytes that they go to.
 pub struct Strip<'a> {
@@ -75,11 +77,12 @@ impl<'a> Tiler<'a> {
         let machine = &compiled.machine;
         let words = pixel_bytes / 4;
         let tiles = (frame.width as usize).div_ceil(machine.tile().width);
+        let room = KEPT_COLUMN_BYTES.min(ALL_KEPT_COLUMN_BYTES / rayon::current_num_threads());
         Self {
             worker,
             tile: machine.tile(),
             run: (COLUMN_BYTES / machine.column_bytes()).max(MIN_RUN),
-            keeps_columns: tiles * machine.column_bytes() <= KEPT_COLUMN_BYTES,
+            keeps_columns: tiles * machine.column_bytes() <= room,
             width: frame.width as usize,
             height: frame.height as usize,
             apparent: frame.apparent,

@@ -5,8 +5,8 @@
 // @select shape 0 round elliptical square line stochastic
 uniform float tone, lpi, angle;
 uniform int shape;
-uniform vec3 ink = vec3(0);
-uniform vec3 paper = vec3(1);
+#iUniform color3 ink = color3(0, 0, 0)
+#iUniform color3 paper = color3(1, 1, 1)
 
 float screen(float share, float degrees, int plate);
 
