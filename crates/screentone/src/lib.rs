@@ -166,6 +166,7 @@ mod media;
 mod metadata;
 mod output;
 mod preset;
+mod print;
 mod process;
 mod progress;
 mod range;
@@ -175,6 +176,7 @@ mod sandbox;
 mod scene;
 mod setting;
 mod shader;
+mod size;
 #[cfg(feature = "glsl")]
 mod snapshot;
 mod stream;
@@ -235,6 +237,7 @@ pub use screentone_material::Map;
 pub use screentone_media::Pattern;
 pub use setting::{Key, Setting};
 pub use shader::{Cost, Shader};
+pub use size::Size;
 #[cfg(feature = "glsl")]
 pub use snapshot::Snapshot;
 pub use stream::Stream;

@@ -11,6 +11,8 @@ mod inputs;
 mod loading;
 mod maps;
 mod presets;
+#[cfg(feature = "glsl")]
+mod print;
 mod rendering;
 mod scenes;
 #[cfg(feature = "text")]
