@@ -321,7 +321,7 @@ impl Project {
     /// The program that draws four inks in place of its picture, if it has one. A shown variable has none.
     pub fn inks(&self) -> Option<&Arc<ir::Valid>> {
         match &self.origin {
-            Origin::Material(_) => None,
+            Origin::Material(_) | Origin::Scene => None,
             #[cfg(feature = "glsl")]
             Origin::Glsl(units) => {
                 let separation = units.last()?.separation.as_ref()?;

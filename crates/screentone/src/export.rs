@@ -135,7 +135,7 @@ impl Inputs {
             pictures: &pictures,
             seconds: self.time(),
             size: self.timeline.size,
-            dpi: 300.0,
+            dpi: self.timeline.seen_dpi(),
             normal_strength: self.shader.project().normals.strength,
         };
         let mut export = Export::from_written(screentone_export::material::write(material, engine, &start));

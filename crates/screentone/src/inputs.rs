@@ -361,8 +361,9 @@ impl Inputs {
         let names = self.shader.controls().iter().map(Control::name);
         let values = names.enumerate().map(|(index, name)| (name, moment.control(index)));
         let evaluator = material.evaluator_of(values).map_err(|error| evaluation_error(error.into()))?;
-        let evaluator =
-            evaluator.on_page(300.0, self.timeline.size).with_images(moment.pipeline.image.channels.clone());
+        let evaluator = evaluator
+            .on_page(self.timeline.seen_dpi(), self.timeline.size)
+            .with_images(moment.pipeline.image.channels.clone());
         evaluator.at(self.time(), self.aspect()).sample([u, v]).map(Sample).map_err(evaluation_error)
     }
 }

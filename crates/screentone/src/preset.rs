@@ -81,7 +81,10 @@ const TEXT: &[Preset] = if cfg!(feature = "text") {
 
 /// Every built-in shader that the enabled features can compile.
 pub fn presets() -> impl Iterator<Item = Preset> {
-    [MATERIALS, EXTENDED, TEXTURES, TEXT, GLSL, FOR_MEDIA_WITH_TEXT, FOR_MEDIA, FOR_PRINT].into_iter().flatten().copied()
+    [MATERIALS, EXTENDED, TEXTURES, TEXT, GLSL, FOR_MEDIA_WITH_TEXT, FOR_MEDIA, FOR_PRINT]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 impl Preset {

@@ -30,7 +30,7 @@ pub struct Loading {
     /// The program or site that the shader is written for [default: recognised from the source]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = host())]
     host: Option<Host>,
-    /// Draw this map of a material: color, height, normal, roughness, metallic, occlusion, emission or orm; or this `out` variable of GLSL, by its name or location
+    /// Draw this map of a material: color, height, normal, roughness, metallic, occlusion, emission or orm, or for render all; or this `out` variable of GLSL, by its name or location
     #[arg(long, value_name = "NAME", help_heading = "Maps")]
     map: Option<String>,
     /// Multiply every slope of the normal map, by from 0 to 100 [default: 1]
@@ -60,6 +60,9 @@ pub struct Loading {
     /// It is set if pictures will be bound after the shader is loaded.
     #[arg(skip)]
     expects_more: OnceLock<()>,
+    /// It is set if the command draws each map in turn, when they are all asked for.
+    #[arg(skip)]
+    takes_all_maps: OnceLock<()>,
     /// What standard input holds, which can be read only once and may serve several shaders.
     #[arg(skip)]
     piped: OnceLock<Media>,
@@ -122,6 +125,20 @@ impl Loading {
         self.expects_more.get_or_init(|| ());
     }
 
+    /// Says that the command deals with `--map all`, and returns whether that is given.
+    pub fn leave_all_maps_to_caller(&self) -> bool {
+        self.takes_all_maps.get_or_init(|| ());
+        self.names_all_maps()
+    }
+
+    pub fn names_all_maps(&self) -> bool {
+        self.map.as_deref() == Some("all")
+    }
+
+    pub fn styles_normals(&self) -> bool {
+        self.normal_strength.is_some() || self.directx
+    }
+
     /// Tells `observer`, in place of any other, of each file that a source names from now on.
     pub fn observe_with(&self, observer: Observer) {
         *self.observer.lock().unwrap_or_else(PoisonError::into_inner) = Some(observer);
@@ -179,7 +196,9 @@ impl Loading {
             ));
         }
         let mut loader = self.host.into_iter().fold(adjust(self.loader()?), Loader::host);
-        if let Some(output) = &self.map {
+        if let Some(output) =
+            self.map.as_ref().filter(|_| !self.names_all_maps() || self.takes_all_maps.get().is_none())
+        {
             loader = loader.map(output);
         }
         loader = self.normal_strength.into_iter().fold(loader, Loader::normal_strength).directx(self.directx);

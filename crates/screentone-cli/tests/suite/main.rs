@@ -26,6 +26,7 @@ mod input;
 mod inside;
 mod limits;
 mod lsp;
+mod maps;
 mod media;
 mod org;
 mod output;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Provided;
 use crate::{
     Binding, Clock, Diagnostic, Error, Formula, Origin, Outline, Pass, Project, Role, Sampler, Sampling,
-    Uniform,
+    Signal, Uniform,
 };
 
 /// The project of a compiled material, which has one pass.
@@ -34,7 +34,7 @@ pub fn project(name: &str, material: Material) -> Project {
         }),
     };
     if material.reads_dpi() {
-        uniforms.push(provided("dpi", Formula::Number(300.0)));
+        uniforms.push(provided("dpi", Signal::Dpi.part(0)));
     }
     let samplers: Vec<Sampler> =
         material.images().iter().map(|image| sampler(image, name, &source)).collect();

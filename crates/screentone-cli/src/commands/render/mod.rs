@@ -2,6 +2,7 @@
 
 mod args;
 mod each;
+mod maps;
 mod numbered;
 mod place;
 mod scene;
@@ -11,7 +12,8 @@ use std::io::Write;
 use std::path::Path;
 
 use screentone::{
-    Animation, Cancel, ErrorKind, Format, Inputs, Inspector, NanPixels, Output, Progress, Renderer,
+    Animation, Cancel, ErrorKind, Format, Inputs, Inspector, Map, NanPixels, Output, Progress, Renderer,
+    Shader,
 };
 
 use crate::output::{Sources, is_standard_stream};
@@ -65,14 +67,32 @@ fn draw(args: &Render, cancel: &Cancel) -> Result<(), Error> {
     if args.each.is_some() {
         args.loading.expect_more_pictures();
     }
-    let Place { path, format, numbered } = place::of(args)?;
-    let mut shader = scene::load_or_shader(args)?;
+    let place = place::of(args)?;
+    let wants_all_maps = args.loading.leave_all_maps_to_caller();
+    let shader = scene::load_or_shader(args)?;
+    let pictures =
+        if wants_all_maps { maps::each_map(args, &shader, &place.path)? } else { vec![(shader, place)] };
+    for (index, (shader, place)) in pictures.into_iter().enumerate() {
+        draw_one(args, shader, place, index == 0, cancel)?;
+    }
+    Ok(())
+}
+
+/// What holds for the shader and the options is said only for the first of several maps.
+fn draw_one(
+    args: &Render,
+    mut shader: Shader,
+    place: Place,
+    is_first: bool,
+    cancel: &Cancel,
+) -> Result<(), Error> {
+    let Place { path, format, numbered } = place;
     if let Some(Shown { name, file, line }) = &args.show {
         shader = shader.showing(name, file.as_deref(), *line)?;
     }
     let given = args.values.inputs(&shader)?;
     // The rows may mend what the shader is warned of, so each is left to say what still holds.
-    if args.each.is_none() {
+    if is_first && args.each.is_none() {
         report::diagnostics(&given.warnings());
     }
     let (builder, mut inputs) = args.drawing.prepare(given)?;
@@ -88,14 +108,11 @@ fn draw(args: &Render, cancel: &Cancel) -> Result<(), Error> {
     let gauge = Progress::new();
     let mut renderer = builder.count_nans(true).progress(&gauge).cancel(cancel).build()?;
     let in_one_file = if numbered.is_none() { animation.as_ref() } else { None };
-    for notice in renderer.notices(&inputs, in_one_file, storing)? {
-        report::warning(&notice);
-    }
-    if let Some(notice) = animation.as_ref().and_then(Animation::notice) {
-        report::warning(notice);
-    }
-    if let Some(notice) = idle_option(args, &inputs, is_animated) {
-        report::warning(notice);
+    let notices = renderer.notices(&inputs, in_one_file, storing)?;
+    if is_first {
+        let others =
+            [animation.as_ref().and_then(Animation::notice), idle_option(args, &inputs, is_animated)];
+        notices.iter().map(String::as_str).chain(others.into_iter().flatten()).for_each(report::warning);
     }
     report::refuse_denied_warnings()?;
 
@@ -175,7 +192,10 @@ pub fn nan_warning(
 fn idle_option(args: &Render, inputs: &Inputs, is_animated: bool) -> Option<&'static str> {
     let is_material = inputs.shader().language() == screentone::Language::Material;
     // Rows may give values that move.
-    let has_clock = args.each.is_some() || !is_material || inputs.shader().period().is_some();
+    let has_clock = args.each.is_some()
+        || !is_material
+        || inputs.shader().period().is_some()
+        || inputs.length().is_some();
     let joins = args.values.transition.or(args.values.hold);
     let shader = inputs.shader();
     // A preset lacks no picture, and so has no warning of its own, since it falls back on a test card.
@@ -189,6 +209,11 @@ fn idle_option(args: &Render, inputs: &Inputs, is_animated: bool) -> Option<&'st
         Some("every frame is the same, because the material has no uniform named `phase`")
     } else if !has_clock && inputs.time() != 0.0 && !inputs.has_moving_values() {
         Some("--time changes nothing, because the material has no uniform named `phase`")
+    } else if args.loading.styles_normals()
+        && shader.map() != Some(Map::Normal)
+        && !args.loading.names_all_maps()
+    {
+        Some("--normal-strength and --directx change only a normal map; add `--map normal`")
     } else if !is_animated && inputs.has_sweeps() {
         Some("a still has only the first value of A..B; --duration or --loop makes a film")
     } else if joins.is_some() && !inputs.shader().is_transition() {

@@ -20,7 +20,11 @@ pub struct Place {
 
 /// Works out the output from the options, and refuses any that do not fit together before a shader is compiled.
 pub fn of(args: &Render) -> Result<Place, Error> {
-    let path = args.output.clone().unwrap_or_else(|| usual_path(args));
+    at(args, args.output.clone().unwrap_or_else(|| usual_path(args)))
+}
+
+/// The same for another path than the options give.
+pub fn at(args: &Render, path: PathBuf) -> Result<Place, Error> {
     // Where a cell gives the ending, each row has its own format.
     let has_open_ending =
         args.each.is_some() && path.extension().is_some_and(|ending| ending.to_string_lossy().contains('}'));
@@ -31,7 +35,7 @@ pub fn of(args: &Render) -> Result<Place, Error> {
             "standard output is a terminal; redirect it, or name a file with -o".into(),
         ));
     }
-    let numbered = args.output.as_deref().and_then(|path| Numbered::parse(path, kind));
+    let numbered = args.output.as_ref().and_then(|_| Numbered::parse(&path, kind));
     if args.film.is_asked_for()
         && numbered.is_none()
         && !kind.holds_animation()
@@ -57,7 +61,7 @@ pub fn of(args: &Render) -> Result<Place, Error> {
     Ok(Place { format: format(args, named, numbered.is_some())?, path, numbered })
 }
 
-fn usual_path(args: &Render) -> PathBuf {
+pub fn usual_path(args: &Render) -> PathBuf {
     let stem = output::stem_of(&args.shader);
     let name = match args.each {
         Some(_) => (stem.to_string_lossy().replace('{', "{{").replace('}', "}}") + "-{row}").into(),

@@ -1,0 +1,89 @@
+//! A material's maps, as files.
+
+use crate::support::{Folder, decode_png};
+
+const SLAB: &str =
+    "@shader #slab { @profile extended; @fragment { color: #c84; height: .5; roughness: .2; } }";
+
+fn first_pixel(folder: &Folder, name: &str) -> Vec<u8> {
+    decode_png(&folder.read(name)).1[..3].to_vec()
+}
+
+#[test]
+fn one_command_writes_every_map() {
+    for (output, pattern) in [
+        ("", "slab_$.png"),
+        ("-o wall.png", "wall_$.png"),
+        ("-o m/{map}.png", "m/$.png"),
+        ("-o m/", "m/slab_$.png"),
+    ] {
+        let folder = Folder::new().with("slab.tone", SLAB);
+        folder.run(&format!("render slab.tone --map all --size 4x4 {output}")).ok();
+        let found = ["color", "height", "normal", "roughness"]
+            .map(|map| first_pixel(&folder, &pattern.replace('$', map)));
+        assert_eq!(found, [[204, 136, 68], [128; 3], [128, 128, 255], [51; 3]], "{output}");
+        assert!(!folder.path(pattern.replace('$', "metallic")).exists());
+    }
+}
+
+#[test]
+fn data_has_16_bits_if_asked_and_names_no_colour_space() {
+    let folder = Folder::new().with("slab.tone", SLAB);
+    folder.run("render slab.tone --map height --size 1x1 --depth 16 -o h.png").ok();
+    let mut reader = png::Decoder::new(std::io::Cursor::new(folder.read("h.png"))).read_info().unwrap();
+    let mut bytes = [0; 8];
+    reader.next_frame(&mut bytes).unwrap();
+    assert_eq!(bytes[..2], [128, 0]);
+    let info = reader.info();
+    assert!(info.srgb.is_none() && info.gama_chunk.is_none() && info.icc_profile.is_none());
+}
+
+#[test]
+fn what_cannot_be_done_with_maps_is_named() {
+    let folder = Folder::new().with("slab.tone", SLAB);
+    for (line, words) in [
+        ("render slab.tone --map metallic", "it has color, height, normal, roughness"),
+        ("render slab.tone --map norml", "did you mean `normal`?"),
+        ("render halftone_dots --map normal", "takes a `height`"),
+        ("render slab.tone --map all -o -", "standard output"),
+        ("render rings --map all", "only a material has maps"),
+        ("render slab.tone --map normal --normal-strength 101", "from 0 to 100"),
+        ("export slab.tone --map height --to glsl", "not its height map alone"),
+    ] {
+        folder.run(line).exits(1).says(words);
+    }
+    assert_eq!(folder.names(), ["slab.tone"]);
+    folder.run("render slab.tone --directx --size 1x1").exits(0).says("add `--map normal`");
+    folder.run("export slab.tone --to hlsl").exits(0).says("has only the colour");
+}
+
+#[test]
+fn a_material_reads_the_size_and_the_resolution_of_its_page() {
+    let source = "@shader #p { @profile extended; @fragment { color: #000; height: min(resolution.x / dpi / 5, 1); } }";
+    let folder = Folder::new().with("p.tone", source);
+    for dpi in [10, 40] {
+        folder.run(&format!("render p.tone --map height --size 2inx1in --dpi {dpi} -o p.png")).ok();
+        assert_eq!(first_pixel(&folder, "p.png"), [102; 3]);
+    }
+}
+
+#[test]
+fn the_guides_commands_run() {
+    let folder = Folder::new();
+    let mut commands = 0;
+    for fence in include_str!("../../../../docs/textures.md").split("```").skip(1).step_by(2) {
+        let (language, text) = fence.split_once('\n').unwrap();
+        if language == "tone" {
+            folder.write(text.lines().next().unwrap().trim_start_matches("// "), text);
+            continue;
+        }
+        for line in text.lines() {
+            folder.run(&line.strip_prefix("screentone ").unwrap().replace("512x512", "48x48")).ok();
+            commands += 1;
+        }
+    }
+    assert!(commands >= 10, "{commands}");
+    for name in ["wall_occlusion.png", "studs_metallic.png", "embossed.png", "cobbles.glb"] {
+        assert!(folder.path(name).exists(), "{name}");
+    }
+}
