@@ -60,6 +60,8 @@ type Located = (String, String, PathBuf, PathBuf);
 struct Loading {
     host: Option<String>,
     map: Option<String>,
+    normal_strength: f64,
+    directx: bool,
     pick: Option<String>,
     defines: Vec<(String, String)>,
     include_folders: Vec<PathBuf>,
@@ -76,6 +78,7 @@ impl Loading {
         if let Some(host) = self.host {
             loader = loader.host(host.parse()?);
         }
+        loader = loader.normal_strength(self.normal_strength).directx(self.directx);
         if let Some(output) = self.map {
             loader = loader.map(&output);
         }

@@ -153,3 +153,9 @@ def test_a_notebook_shows_a_picture_and_a_page():
     assert_array_equal(Image.open(io.BytesIO(shown["image/png"])).convert("RGBA"), shader.render(scale=0.4))
     shown, _ = DisplayFormatter().format(shader.page())
     assert "&lt;screentone-view" in shown["text/html"]
+
+
+def test_a_normal_map_is_the_commands(command):
+    shader = screentone.Shader.open("bricks", map="normal", normal_strength=2, directx=True)
+    options = "--map normal --normal-strength 2 --directx --size 32x32 --format rgba -o -"
+    assert shader.render((32, 32)).tobytes() == command("render", "bricks", *options.split())

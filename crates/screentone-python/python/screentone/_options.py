@@ -26,6 +26,8 @@ class LoadOptions(TypedDict, total=False):
 
     host: str
     map: str
+    normal_strength: float
+    directx: bool
     pick: str
     defines: Mapping[str, str | float]
     """Macros, as `-D` defines them."""
@@ -114,6 +116,8 @@ class Loading:
     confine_to: str | None
     bound_later: list[str]
     ffmpeg: str
+    normal_strength: float = 1.0
+    directx: bool = False
     relocated: list[Located] = field(default_factory=list)
 
     @staticmethod
@@ -124,6 +128,8 @@ class Loading:
         return Loading(
             host=options.get("host"),
             map=options.get("map"),
+            normal_strength=options.get("normal_strength", 1.0),
+            directx=options.get("directx", False),
             pick=options.get("pick"),
             defines=[(name, str(int(text) if isinstance(text, bool) else text)) for name, text in defines.items()],
             include_folders=[os.fspath(folder) for folder in _several(options.get("include_folders"))],
