@@ -99,7 +99,7 @@ await build({
 
 const { metafile } = await build({
   entryPoints: ["studio/main.ts", "studio/style.css", "studio/index.html", "studio/icon.svg"],
-  loader: { ".html": "copy", ".svg": "copy" },
+  loader: { ".html": "copy", ".svg": "copy", ".frag": "text" },
   external: ["icon.svg"],
   define: { IS_STUDIO: "true" },
   outdir: "dist",

@@ -1,4 +1,5 @@
-//! Engine code, for people to read: a material from its named syntax tree, or the user's own GLSL, wrapped.
+//! Engine code, for people to read: a material from its named syntax tree, or the user's own GLSL, wrapped. It also
+//! lays out glTF files.
 //!
 //! This crate is internal to Screentone and may change in any release; use the `screentone` crate.
 
@@ -6,6 +7,7 @@
 
 #[cfg(feature = "glsl")]
 pub mod glsl;
+pub mod gltf;
 mod isf;
 pub mod material;
 mod names;

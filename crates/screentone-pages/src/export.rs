@@ -1,9 +1,9 @@
-//! Every target of an export: the library's, and the page that only this crate can make.
+//! Every target of an export: the library's texts, glTF, and the page that only this crate can make.
 //!
-//! The command line's `--to` and the studio's menu both list [`ExportTarget::all`], and both write with
+//! The command line's `--to` and the studio's menu both list [`ExportTarget::all`], and both write the texts with
 //! [`ExportTarget::write`].
 
-use screentone::{Error, Inputs, Target, TargetInfo, TargetKind};
+use screentone::{Error, ErrorKind, Inputs, Target, TargetInfo, TargetKind};
 
 const HTML: TargetInfo = TargetInfo {
     name: "html",
@@ -14,11 +14,22 @@ const HTML: TargetInfo = TargetInfo {
     kind: TargetKind::Web,
 };
 
+const GLTF: TargetInfo = TargetInfo {
+    name: "gltf",
+    title: "glTF",
+    description: "The maps, baked, on a mesh, as one .glb file",
+    ending: "glb",
+    takes_glsl: true,
+    kind: TargetKind::Model,
+};
+
 /// A form that a shader can be exported in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExportTarget {
     /// One self-contained web page.
     Html,
+    /// The one form that is not a text. [`screentone::Gltf`] makes it.
+    Gltf,
     /// One that the library writes. A bundle also gets its poster and the player's script.
     Library(Target),
 }
@@ -49,7 +60,7 @@ pub struct Exported {
 impl ExportTarget {
     /// Every target, grouped by kind.
     pub fn all() -> Vec<Self> {
-        let mut all = vec![Self::Html];
+        let mut all = vec![Self::Html, Self::Gltf];
         all.extend(Target::all().map(Self::Library));
         all.sort_by_key(|target| target.info().kind);
         all
@@ -64,6 +75,7 @@ impl ExportTarget {
     pub fn info(self) -> TargetInfo {
         match self {
             Self::Html => HTML,
+            Self::Gltf => GLTF,
             Self::Library(target) => target.info(),
         }
     }
@@ -73,10 +85,11 @@ impl ExportTarget {
         self == Self::Library(Target::Bundle)
     }
 
-    /// Exports a shader, starting at the values of `inputs`.
+    /// Exports a shader as a text, starting at the values of `inputs`.
     pub fn write(self, inputs: &Inputs, names: &ExportNames) -> Result<Exported, Error> {
         match self {
             Self::Html => Ok(Exported { text: crate::page(inputs, names.title)?, ..Exported::default() }),
+            Self::Gltf => Err(Error::new(ErrorKind::Input, "a .glb file is not a text")),
             Self::Library(Target::Bundle) => crate::site(inputs, names.file),
             Self::Library(target) => {
                 let export = inputs.export(target, names.stem)?;

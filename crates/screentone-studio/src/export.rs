@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
-use screentone::{Animation, Cancel, Format, Inputs, Output, Progress, Renderer, TargetKind};
+use screentone::{Animation, Cancel, Format, Gltf, Inputs, Mesh, Output, Progress, Renderer, TargetKind};
 use screentone_pages::{ExportNames, ExportTarget, Exported};
 use serde::{Deserialize, Serialize};
 use zip::ZipWriter;
@@ -48,6 +48,8 @@ struct Options {
     fps: Option<f64>,
     #[serde(rename = "step-rate")]
     step_rate: Option<f64>,
+    /// This one is `screentone export`'s, for glTF.
+    mesh: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -79,6 +81,7 @@ pub struct MenuItem {
 #[serde(rename_all = "lowercase")]
 enum MenuGroup {
     Code,
+    Model,
     Web,
 }
 
@@ -89,6 +92,7 @@ pub fn menu() -> Vec<MenuItem> {
         let info = target.info();
         let group = match info.kind {
             TargetKind::Engine => MenuGroup::Code,
+            TargetKind::Model => MenuGroup::Model,
             TargetKind::Web => MenuGroup::Web,
             TargetKind::Data => continue,
         };
@@ -133,7 +137,7 @@ impl Order {
         let format = if self.form == "frames" { Some(Format::Png) } else { Format::of_ending(&self.form) };
         let (ending, notices) = match format {
             Some(format) => self.draw(inputs, format, cancel, progress, &mut out)?,
-            None => self.translate(&inputs, &mut out)?,
+            None => self.translate(&inputs, cancel, &mut out)?,
         };
         out.into_inner().map_err(cannot_write)?;
         file.rewind().map_err(cannot_write)?;
@@ -184,12 +188,22 @@ impl Order {
         Ok((format.ending(), notices))
     }
 
-    fn translate(&self, inputs: &Inputs, mut out: impl Write + Seek) -> Result<(&'static str, Vec<String>)> {
+    fn translate(
+        &self,
+        inputs: &Inputs,
+        cancel: &Cancel,
+        mut out: impl Write + Seek,
+    ) -> Result<(&'static str, Vec<String>)> {
         let stem = &self.stem;
         let Some(target) = ExportTarget::named(&self.form) else {
             return Err(Error::new(format!("there is no format or target named `{}`", self.form)));
         };
         let ending = target.info().ending;
+        if target == ExportTarget::Gltf {
+            let glb = Gltf::new().mesh(self.options.mesh()?).cancel(cancel).bake(inputs)?;
+            out.write_all(&glb).map_err(cannot_write)?;
+            return Ok((ending, Vec::new()));
+        }
         let file = format!("{stem}.{ending}");
         let Exported { text, mut files, notes, snippet } =
             target.write(inputs, &ExportNames { title: stem, file: &file, stem })?;
@@ -212,6 +226,11 @@ impl Order {
 }
 
 impl Options {
+    fn mesh(&self) -> Result<Mesh> {
+        let Some(name) = &self.mesh else { return Ok(Mesh::default()) };
+        Mesh::named(name).ok_or_else(|| Error::new(format!("there is no mesh named `{name}`")))
+    }
+
     fn animation(&self, inputs: &Inputs) -> Result<Animation> {
         if self.r#loop == Some(true) {
             return Ok(Animation::looping(inputs.shader(), self.fps.unwrap_or(Animation::DEFAULT_FPS))?);

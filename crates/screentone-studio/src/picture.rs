@@ -1,7 +1,7 @@
 //! The picture that the page shows, as the CPU renderer takes it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use screentone::{Inputs, Media, MousePoint, Shader, Texture, Theme};
+use screentone::{Inputs, Map, Media, MousePoint, Shader, Texture, Theme};
 use serde::{Deserialize, Serialize};
 
 use crate::compile::{self, Settings, Text};
@@ -22,6 +22,9 @@ pub struct Picture {
     revision: String,
     size: (u32, u32),
     theme: String,
+    /// The map of a material that is shown alone, as `--map` takes it.
+    #[serde(default)]
+    map: Option<String>,
     /// What `iDate` is at time 0, as `--date` takes it.
     date: Option<String>,
     /// They are bound in this order, so the last clip or song leads a film.
@@ -188,7 +191,7 @@ impl Picture {
         self.inputs_for(&self.shader(folder)?)
     }
 
-    /// Its shader, with the images bound.
+    /// Its shader, with the images bound and the map chosen.
     pub fn shader(&self, folder: &Folder) -> Result<Shader> {
         let shader = self.text.compile(folder)?;
         // The texts come with the request, but images and fonts are read from the disk.
@@ -197,7 +200,12 @@ impl Picture {
                 "A file that the shader reads has changed on disk since this picture was drawn. Run it again first.",
             ));
         }
-        self.bind(folder, shader)
+        let shader = self.bind(folder, shader)?;
+        let Some(name) = &self.map else { return Ok(shader) };
+        let Some(map) = Map::all().find(|map| map.name() == name) else {
+            return Err(Error::new(format!("there is no map named `{name}`")));
+        };
+        Ok(shader.with_map(map)?)
     }
 
     /// `shader` is its own, or one that was made from that.

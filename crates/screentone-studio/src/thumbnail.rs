@@ -99,9 +99,12 @@ fn kept_inputs(folder: &Folder, id: &Id, mut shader: Shader) -> Inputs {
     inputs
 }
 
-/// Gives each free input of a filter a chequered gradient, warm and cool in turn.
+/// Gives each free input of a filter or a material a chequered gradient, warm and cool in turn.
 fn with_samples(shader: &Shader) -> Option<Shader> {
-    shader.host().filter(|host| FILTER_HOSTS.contains(&host.name()))?;
+    let is_filter = shader.host().is_some_and(|host| FILTER_HOSTS.contains(&host.name()));
+    if !is_filter && shader.language() != Language::Material {
+        return None;
+    }
     let (width, height) = SAMPLE_SIZE;
     let sample = |input: usize| {
         let texel = |at: u32| {

@@ -1,8 +1,8 @@
 //! Tries a shader on the CPU before a browser gives it to the GPU, where nothing can stop it.
 
-use screentone::{Cancel, Inputs, LoopTrial, Shader, Target, TrialResult};
+use screentone::{Cancel, Inputs, LoopTrial, Map, Shader, Target, TrialResult};
 use serde::Serialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::compile::{Report, Settings, Source, Text};
 use crate::error::{Error, Result};
@@ -24,6 +24,9 @@ pub struct Run {
 struct Playable {
     #[cfg_attr(test, ts(type = "Bundle"))]
     bundle: Box<RawValue>,
+    /// If it is a material with more than a colour, these are the passes that draw its maps, by name.
+    #[cfg_attr(test, ts(type = "Array<[string, Bundle[\"image\"]]>"))]
+    maps: Vec<(&'static str, Box<RawValue>)>,
     budget: u32,
     /// The most that the page may raise the budget to.
     max_budget: u32,
@@ -46,6 +49,7 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
             let bundle = RawValue::from_string(inputs.shader().export(Target::Bundle)?);
             Some(Playable {
                 bundle: bundle.map_err(|error| Error::new(error.to_string()))?,
+                maps: map_passes(inputs.shader())?,
                 budget,
                 max_budget: LoopTrial::BUDGETS[LoopTrial::BUDGETS.len() - 1],
                 ms_per_pixel,
@@ -69,6 +73,21 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
         }
     };
     Ok(Run { report, playable })
+}
+
+/// The packed map is among them, since the page lights a material with it in one pass and not three.
+fn map_passes(shader: &Shader) -> Result<Vec<(&'static str, Box<RawValue>)>> {
+    let mut passes = Vec::new();
+    if shader.maps().count() < 2 {
+        return Ok(passes);
+    }
+    for map in Map::all() {
+        // The material does not have this one.
+        let Ok(alone) = shader.with_map(map) else { continue };
+        let pass = to_raw_value(&alone.inputs().bundle()?.image);
+        passes.push((map.name(), pass.map_err(|error| Error::new(error.to_string()))?));
+    }
+    Ok(passes)
 }
 
 /// Bakes the texts that the shader still has a directive for. One that cannot be baked is left as the source has it.

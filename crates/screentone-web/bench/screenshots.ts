@@ -81,6 +81,14 @@ async function showInspector(page: Page, url: string): Promise<void> {
   await waitForThumbnails(page);
 }
 
+async function showLit(page: Page, url: string): Promise<void> {
+  await page.goto(`${url}#open=preset:bricks`);
+  await settle(page, "accepted");
+  await page.locator('#lit[data-drawn][aria-busy="false"]').waitFor();
+  await page.locator("#seams [data-verdict]").first().waitFor();
+  await waitForThumbnails(page);
+}
+
 const scratch = new Scratch();
 const marcher = new Scratch({ "ball.glsl": await readFile("../../docs/shaders/ball.glsl") });
 const studio = await serve(scratch, "woven");
@@ -88,6 +96,7 @@ const inspector = await serve(marcher, "ball.glsl");
 try {
   await shoot("inspector", { width: 1500, height: 780 }, (page) => showInspector(page, inspector.url));
   await shoot("studio", { width: 1500, height: 920 }, (page) => showStudio(page, studio.url));
+  await shoot("studio-lit", { width: 1500, height: 920 }, (page) => showLit(page, studio.url));
   await shoot("three", { width: 720, height: 300 }, showThree);
   await shoot("web-page", { width: 760, height: 480 }, (page) => visit(page, "map.html"));
   await shoot("web-hero", { width: 720, height: 260 }, showHero);

@@ -270,7 +270,7 @@ export type LineCost = { tab: string, line: number, share: number,
  */
 total: number, };
 
-export type MenuGroup = "code" | "web";
+export type MenuGroup = "code" | "model" | "web";
 
 /**
  * A target of `export --to`, as the menu offers it.
@@ -297,7 +297,11 @@ duration?: number, loop?: boolean, mute?: boolean,
 /**
  * The frame rate of a film. Without one, it follows its clip.
  */
-fps?: number, "step-rate"?: number, };
+fps?: number, "step-rate"?: number,
+/**
+ * This one is `screentone export`'s, for glTF.
+ */
+mesh?: string, };
 
 /**
  * What the Export menu asks for.
@@ -319,6 +323,10 @@ form: string, options: Options,
  * The revision from the shader's report. A picture whose files have changed since then is refused.
  */
 revision: string, size: [number, number], theme: string,
+/**
+ * The map of a material that is shown alone, as `--map` takes it.
+ */
+map: string | null,
 /**
  * What `iDate` is at time 0, as `--date` takes it.
  */
@@ -360,6 +368,10 @@ export type Picture = {
  */
 revision: string, size: [number, number], theme: string,
 /**
+ * The map of a material that is shown alone, as `--map` takes it.
+ */
+map: string | null,
+/**
  * What `iDate` is at time 0, as `--date` takes it.
  */
 date: string | null,
@@ -376,7 +388,11 @@ mouse: Array<PathPoint>, id: Id, source: string,
  */
 others: Array<Other>, values: Array<[string, Array<number>]>, texts: Array<[string, string]>, time: number, };
 
-export type Playable = { bundle: Bundle, budget: number,
+export type Playable = { bundle: Bundle,
+/**
+ * If it is a material with more than a colour, these are the passes that draw its maps, by name.
+ */
+maps: Array<[string, Bundle["image"]]>, budget: number,
 /**
  * The most that the page may raise the budget to.
  */
@@ -468,7 +484,11 @@ export type SampleRequest = { uv: [number, number],
 /**
  * The size that `aspect` comes from.
  */
-picture: [number, number] | null, id: Id, source: string,
+picture: [number, number] | null,
+/**
+ * The line of its `@fragment` that is wanted, if that is not the colour.
+ */
+field: string | null, id: Id, source: string,
 /**
  * The texts of other tabs, which take the place of their files.
  */

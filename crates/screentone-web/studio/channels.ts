@@ -206,7 +206,11 @@ export class Channels {
 
   async #bindInTurn(files: File[]): Promise<void> {
     const channels = this.#channels().filter(takesImage);
-    if (channels.length === 0) throw new Error("The shader reads no image. Sample `iChannel0`, and run it.");
+    if (channels.length === 0) {
+      const isMaterial = this.#view.bundle?.language === "material";
+      const advice = isMaterial ? "In the extended profile, declare `@uniform photo: image;`" : "Sample `iChannel0`";
+      throw new Error(`The shader reads no image. ${advice}, and run it.`);
+    }
     if (files.length > channels.length) {
       throw new Error(
         `The shader takes ${channels.length === 1 ? "one image" : `${channels.length} images`}, not ${files.length}.`,

@@ -29,6 +29,7 @@ export function shellCommand(
     ...["screentone", verb, origin.shader ?? "-", "--size", picture.size.join("x")],
     ...picture.values.flatMap(([name, numbers]) => ["--set", `${name}=${numbers}`]),
     ...picture.texts.flatMap(([name, text]) => ["--set", `${name}=${asDrawn(text)}`]),
+    ...(picture.map === null ? [] : ["--map", picture.map]),
     ...(picture.time === 0 ? [] : ["--time", String(picture.time)]),
     ...(picture.theme === "amber" ? [] : ["--theme", picture.theme]),
     ...(picture.date === null ? [] : ["--date", picture.date]),

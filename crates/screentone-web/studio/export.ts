@@ -3,6 +3,7 @@
 import type * as api from "./api.ts";
 import { onServer, ServerAway } from "./connection.ts";
 import { button, make, messageOf, part, prose } from "./dom.ts";
+import { titleOf } from "./material/maps.ts";
 import type { Playback } from "./playback.ts";
 import type { ExportSize } from "./size.ts";
 import type { Takeaway } from "./takeaway.ts";
@@ -10,7 +11,7 @@ import type { Takeaway } from "./takeaway.ts";
 /** An estimate from less time than this jumps about. */
 const ESTIMATE_AFTER_MS = 1000;
 /** What a field has unless it is changed, where that is also the command line's default. */
-const DEFAULTS: Record<string, string | number> = { scale: 1, samples: 1, compression: "fast" };
+const DEFAULTS: Record<string, string | number> = { scale: 1, samples: 1, compression: "fast", mesh: "plane" };
 
 function timeLeft(fraction: number, ms: number): string {
   if (fraction === 1) return "Finishing the file…";
@@ -28,12 +29,15 @@ export class ExportMenu {
   readonly #outcome = part("export-outcome", HTMLElement);
   readonly #size: ExportSize;
   readonly #playback: Playback;
+  readonly #litShape: () => string | null;
   readonly #fps = part("export-fps", HTMLInputElement);
   /** The shader for which the length was last chosen, whether it had a loop, and what it played. */
   #lengthIsFor = "";
   #running: AbortController | null = null;
 
-  constructor(takeaway: Takeaway, size: ExportSize, playback: Playback) {
+  /** `litShape` gives what the material is lit on, while it is. */
+  constructor(takeaway: Takeaway, size: ExportSize, playback: Playback, litShape: () => string | null) {
+    this.#litShape = litShape;
     this.#playback = playback;
     this.#takeaway = takeaway;
     this.#size = size;
@@ -81,6 +85,7 @@ export class ExportMenu {
     this.#lengthIsFor = shader;
     offer(this.#length, ({ value }) => ({ loop: hasLoop, inputs: inputsLength !== null })[value] ?? true);
     this.#offerSizes();
+    this.#followMaterial();
     this.#outcome.replaceChildren();
     this.#showCaveats();
     this.#showFields();
@@ -108,11 +113,19 @@ export class ExportMenu {
     part("export-sizes", HTMLElement).replaceChildren(...offers);
   }
 
+  /** A picture is of one map, and a model starts with the shape that is shown. */
+  #followMaterial(): void {
+    const { maps, map } = this.#takeaway.bundle();
+    const mesh = part("export-mesh", HTMLSelectElement);
+    mesh.value = this.#litShape() ?? mesh.value;
+    part("export-map", HTMLElement).textContent = maps.size > 0 ? titleOf(map ?? "color") : "";
+  }
+
   #showCaveats(): void {
     part("export-caveats", HTMLElement).replaceChildren(...this.#takeaway.caveats.map((line) => make("p", {}, line)));
   }
 
-  /** The group of the chosen form: `still`, `film`, `sound`, `code` or `web`. */
+  /** The group of the chosen form: `still`, `film`, `sound`, `code`, `model` or `web`. */
   get #kind(): string {
     return this.#choice.selectedOptions[0]?.parentElement?.dataset.kind ?? "";
   }
@@ -148,7 +161,9 @@ export class ExportMenu {
     const size = this.#size.sides ?? [1, 1];
     const start = this.#lasts ? Number(time ?? 0) : { code: 0 }[this.#kind];
     // Code and pages have a pointer and a date of their own.
-    const picture = this.#takeaway.picture(size, this.#isRendered, start);
+    const picture = this.#takeaway.picture(size, this.#isRendered || this.#kind === "model", start);
+    // A model holds every map.
+    if (this.#kind === "model") picture.map = null;
     // Whatever its own frame rate, a film keeps the pace of the picture.
     const { language, start: played } = this.#takeaway.bundle();
     if (this.#kind === "film" && language === "glsl") options["step-rate"] = played.rate;
@@ -206,13 +221,13 @@ export class ExportMenu {
 
   async #copy(): Promise<string[]> {
     const { picture, form, options } = this.#request();
-    const stem = this.#takeaway.stem;
+    const stem = this.#takeaway.stemOf(picture);
     const flags = Object.entries(options).flatMap(([name, value]) => [
       `--${name}`,
       ...(value === true ? [] : [`${value}`]),
     ]);
     const output = stem + (this.#choice.selectedOptions[0]?.dataset.ending ?? `.${form}`);
-    const words = this.#isRendered ? ["render", ...flags] : ["export", "--to", form];
+    const words = this.#isRendered ? ["render", ...flags] : ["export", "--to", form, ...flags];
     return [await this.#takeaway.copyCommand(picture, words, output)];
   }
 }

@@ -5,6 +5,7 @@ import * as api from "./api.ts";
 import { ServerAway } from "./connection.ts";
 import { button, coalesced, isSame, messageOf } from "./dom.ts";
 import type { Kept } from "./kept.ts";
+import { mapped, rememberedMap, rememberMap } from "./material/maps.ts";
 import { dismiss, warn } from "./notices.ts";
 import { flushOutboxes } from "./outbox.ts";
 import type { Project } from "./project.ts";
@@ -73,6 +74,11 @@ export class Host {
   #directives: [string, string][] = [];
   /** Whether a text has been set since the picture's were baked. */
   #hasNewTexts = false;
+  /** What the server gave for the accepted text. */
+  #playable: api.Playable | null = null;
+  /** The map that the user wants to see alone, and whether the picture has yet to follow that. */
+  #map: string | null;
+  #hasNewMap = false;
   /** What a request to restore is for. */
   #restoring: Snapshot | null = null;
   /** If the editor's text is refused from the start, the first of these that is accepted gives the picture. */
@@ -95,6 +101,7 @@ export class Host {
   constructor(project: Project, kept: Kept, view: StudioView, listener: HostListener) {
     this.#project = project;
     this.language = project.main.info.language;
+    this.#map = rememberedMap(project.main.info.id);
     this.#kept = kept;
     this.#view = view;
     this.#listener = listener;
@@ -144,6 +151,16 @@ export class Host {
     this.#kept.setValue(name, text === present.default ? null : { type: "text", numbers: [], isPlayed: false, text });
     this.#hasNewTexts = true;
     void this.#serve();
+  }
+
+  /** Shows one of a material's maps alone, or with `null` lights it. */
+  showMap(map: string | null): void {
+    if (map === this.#map) return;
+    rememberMap(this.#project.main.info.id, map);
+    this.#map = map;
+    this.#hasNewMap = true;
+    // It takes its turn among the runs, since the view gives up a bundle that another overtakes.
+    queueMicrotask(this.#serve);
   }
 
   /** Has the server keep the texts of the picture while the saved ones could not give it again. */
@@ -225,7 +242,22 @@ export class Host {
     }
   }
 
+  async #changeMap(): Promise<void> {
+    const view = this.#view;
+    this.#hasNewMap = false;
+    if (!this.#playable) return;
+    try {
+      await view.load(mapped(this.#playable, this.#map), { values: () => new Map(view.values) });
+    } catch (error) {
+      this.#map = view.map;
+      rememberMap(this.#project.main.info.id, view.map);
+      warn("action", messageOf(error));
+    }
+    if (!this.#isClosed) this.#listener.accepted();
+  }
+
   async #serveRequest(): Promise<void> {
+    if (this.#hasNewMap && !this.#isClosed) await this.#changeMap();
     if (this.#hasNewTexts && !this.#isClosed) await this.#bakeTexts();
     const request = this.#request;
     const text = this.#project.text;
@@ -322,7 +354,8 @@ export class Host {
   async #adopt(text: api.Text, { playable, revision }: api.Run, mode: Request | "fallback"): Promise<boolean> {
     const view = this.#view;
     if (!playable || !revision || this.#isClosed) return false;
-    const { bundle, msPerPixel, sources } = playable;
+    const { msPerPixel, sources } = playable;
+    const bundle = mapped(playable, this.#map);
     const budget = Math.max(playable.budget, this.#leastBudget);
     const values = () => {
       view.reportPlayedValue();
@@ -341,6 +374,7 @@ export class Host {
       for (const [name, numbers] of valuesFor(this.#kept.values, bundle, true)) view.choose(name, numbers);
     }
     this.accepted = { id: text.id, source: text.source, others: sources };
+    this.#playable = playable;
     this.revision = revision;
     this.intake = playable.intake;
     this.#directives = playable.texts;

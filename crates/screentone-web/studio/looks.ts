@@ -1,4 +1,4 @@
-// How the picture is shown: the theme, the aspect ratio and tiling, and news of the graphics.
+// How the picture is shown: the theme and tiling, and news of the graphics.
 
 import { part } from "./dom.ts";
 import { attempt, dismiss, tell, warn } from "./notices.ts";
@@ -17,21 +17,11 @@ export function remember(input: HTMLInputElement | HTMLSelectElement, apply: () 
   apply();
 }
 
-export function startLooks(
-  view: StudioView,
-  setExportSize: (width: number, height: number) => void,
-  exhausted: () => void,
-): void {
+export function startLooks(view: StudioView, exhausted: () => void): void {
   const theme = part("theme", HTMLSelectElement);
-  const aspect = part("aspect", HTMLSelectElement);
   const tiled = part("tiled", HTMLInputElement);
   remember(theme, () => {
     document.documentElement.dataset.theme = view.theme = theme.value;
-  });
-  remember(aspect, () => {
-    const [width = 1, height = 1] = aspect.value.split("x").map(Number);
-    view.style.setProperty("--aspect", String(width / height));
-    setExportSize(width, height);
   });
   tiled.onchange = () => {
     view.tiles = tiled.checked ? 3 : 1;

@@ -14,11 +14,14 @@ import { acceptExports } from "./incoming.ts";
 import { Inspector } from "./inspector/inspector.ts";
 import { Kept, onSettingsKept } from "./kept.ts";
 import { remember, startLooks } from "./looks.ts";
+import { ViewChooser } from "./material/chooser.ts";
+import { rememberMap } from "./material/maps.ts";
 import { attempt, dismiss } from "./notices.ts";
 import { flushOutboxes, resumeOutboxes } from "./outbox.ts";
 import { Playback } from "./playback.ts";
 import { followChannels } from "./programme.ts";
 import { Project } from "./project.ts";
+import { Proportions } from "./proportions.ts";
 import { reset } from "./reset.ts";
 import { newShader, saveAs } from "./save-as.ts";
 import { Seams } from "./seams.ts";
@@ -60,12 +63,19 @@ const channels = new Channels(view, {
 const playback = new Playback(view);
 const gallery = new Gallery((id) => attempt(() => open(id)));
 const exportSize = new ExportSize();
+const proportions = new Proportions(view, exportSize);
+const viewChooser = new ViewChooser(view, (map) => {
+  // No pixel of a lit shape is a pixel of the shader.
+  if (map === null) inspector.clear();
+  present?.host.showMap(map);
+});
 const takeaway = new Takeaway(view, channels, exportSize, subject, () => controls.update());
 const seams = new Seams(view, exportSize, takeaway, () => controls.update());
-const exportMenu = new ExportMenu(takeaway, exportSize, playback);
+const exportMenu = new ExportMenu(takeaway, exportSize, playback, () => (view.isLit ? viewChooser.shape : null));
 const inspector = new Inspector(view, editor, takeaway, {
   subject,
   project: () => present?.project,
+  wantsFlat: () => present?.host.showMap("color"),
   warned: (revision, hazards) => present?.host.warn(revision, hazards),
 });
 const playChannels = followChannels(channels, playback, takeaway, () => {
@@ -136,6 +146,7 @@ async function reveal(project: Project, { tab, span }: api.Diagnostic): Promise<
 
 function clearStage(): void {
   view.unload();
+  viewChooser.update();
   channels.clear();
   seams.update();
   controls.update();
@@ -149,6 +160,7 @@ function takeAlong(old: Opened, { id }: api.Document, kept: Kept): void {
   editor.rename(info.id, id);
   if (info.id !== id) {
     kept.copyFrom(old.kept);
+    rememberMap(id, view.map);
     old.kept.setAccepted(null);
   }
   // The text of a preset is its own again, and so are its settings.
@@ -205,6 +217,8 @@ async function open(id: string, arrival: Arrival = "chosen"): Promise<void> {
   });
   const host: Host = new Host(project, kept, view, {
     accepted() {
+      proportions.update();
+      viewChooser.update();
       controls.update();
       texts.update(host.texts);
       channels.intake = host.intake ?? channels.intake;
@@ -287,13 +301,7 @@ async function start(): Promise<void> {
   });
 }
 
-startLooks(
-  view,
-  (width, height) => exportSize.set(width, height),
-  () => present?.host.exhausted(),
-);
-// This comes after the aspect ratio has given its own size.
-exportSize.remember();
+startLooks(view, () => present?.host.exhausted());
 onSettingsKept((id) => gallery.refreshSoon(cardOf(id)));
 acceptExports(openNew);
 onServer("back", () => present?.host.edited(false));

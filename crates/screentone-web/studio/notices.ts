@@ -6,6 +6,7 @@ import { button, make, messageOf, part, prose } from "./dom.ts";
 /** A notice replaces the last of its topic. */
 export type Topic =
   | "graphics"
+  | "lit"
   | "loops"
   | "texts"
   | `file ${string}`

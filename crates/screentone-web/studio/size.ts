@@ -2,14 +2,16 @@
 
 import { part } from "./dom.ts";
 
-const STORAGE_KEY = "screentone.size";
-
 export class ExportSize extends EventTarget {
   readonly #widths = [part("png-width", HTMLInputElement), part("export-width", HTMLInputElement)] as const;
   readonly #heights = [part("png-height", HTMLInputElement), part("export-height", HTMLInputElement)] as const;
+  #storageKey: string | null = null;
 
   constructor() {
     super();
+    this.addEventListener("change", () => {
+      if (this.sides && this.#storageKey) localStorage.setItem(this.#storageKey, this.sides.join("x"));
+    });
     for (const fields of [this.#widths, this.#heights]) {
       for (const field of fields) {
         field.oninput = () => {
@@ -20,13 +22,12 @@ export class ExportSize extends EventTarget {
     }
   }
 
-  /** Takes the size of the last visit, and keeps each valid one for the next. */
-  remember(): void {
-    const [width, height] = localStorage.getItem(STORAGE_KEY)?.split("x").map(Number) ?? [];
+  /** Takes the size that is stored under a key, or else the usual one, and from now on keeps each valid one there. */
+  remember(key: string, usual: [number, number]): void {
+    const [width, height] = localStorage.getItem(key)?.split("x").map(Number) ?? [];
+    this.#storageKey = key;
     if (width && height) this.set(width, height);
-    this.addEventListener("change", () => {
-      if (this.sides) localStorage.setItem(STORAGE_KEY, this.sides.join("x"));
-    });
+    else this.set(...usual);
   }
 
   set(width: number, height: number): void {

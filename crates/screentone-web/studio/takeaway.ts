@@ -1,6 +1,6 @@
 // What leaves the studio or comes back to it: an export, its command, and the values of the controls.
 
-import { type Bundle, readersOf } from "../player/bundle.ts";
+import { readersOf } from "../player/bundle.ts";
 import { frameAt } from "../player/pipeline.ts";
 import { sleep } from "../player/program.ts";
 import * as api from "./api.ts";
@@ -9,6 +9,7 @@ import { shellCommand } from "./command.ts";
 import { download, isSame, make, part } from "./dom.ts";
 import { type Dropped, nameOf } from "./dropped.ts";
 import { keptImagePath } from "./kept.ts";
+import type { MappedBundle } from "./material/maps.ts";
 import { attempt, tell, warn } from "./notices.ts";
 import type { ExportSize } from "./size.ts";
 import type { TextValue } from "./texts.ts";
@@ -88,14 +89,14 @@ export class Takeaway {
     };
   }
 
-  #accepted(): Subject & { bundle: Bundle } {
+  #accepted(): Subject & { bundle: MappedBundle } {
     const subject = this.#subject();
     const bundle = this.#view.bundle;
     if (!subject || !bundle) throw new Error("There is no accepted shader yet.");
     return { ...subject, bundle };
   }
 
-  bundle(): Bundle {
+  bundle(): MappedBundle {
     return this.#accepted().bundle;
   }
 
@@ -136,8 +137,12 @@ export class Takeaway {
     return caveats;
   }
 
-  /** What files are named after. */
-  get stem(): string {
+  /** What the files of a picture are named after. Each map has a name of its own, so that none replaces another. */
+  stemOf({ map }: Picture): string {
+    return map === null ? this.#stem : `${this.#stem}-${map}`;
+  }
+
+  get #stem(): string {
     return this.#accepted()
       .info.name.replace(/^.*\//, "")
       .replace(/\.\w+$/, "")
@@ -150,7 +155,7 @@ export class Takeaway {
     return this.#size.reportValidity() && sides ? this.picture(sides, true) : null;
   }
 
-  /** What is shown, at another size. It has the mouse and the date only if it is to be drawn. */
+  /** What is shown, at another size. It has the mouse, the date and the map only if it is to be drawn. */
   picture(size: [number, number], isDrawn: boolean, time = this.#time): Picture {
     const view = this.#view;
     const isDefault = ([name, numbers]: [string, number[]]) =>
@@ -172,7 +177,8 @@ export class Takeaway {
     const date = isDrawn && readsDate ? dateBefore(view.shownDate, clock) : null;
     const set = this.#accepted().texts.filter((value) => value.text !== value.default);
     const texts = set.map((value): [string, string] => [value.name, value.text]);
-    return { ...text, revision, size, values, texts, time, date, mouse: path, theme: isGlsl ? view.theme : "amber" };
+    const theme = isGlsl ? view.theme : "amber";
+    return { ...text, revision, size, values, texts, time, date, mouse: path, theme, map: isDrawn ? view.map : null };
   }
 
   get #time(): number {
@@ -207,7 +213,7 @@ export class Takeaway {
     signal: AbortSignal,
     show: (fraction: number) => void,
   ): Promise<api.Exported> {
-    const stem = this.stem;
+    const stem = this.stemOf(picture);
     const job = crypto.randomUUID();
     const made = api.exportFile({ ...picture, images: await this.images(), job, stem, form, options }, signal);
     for (;;) {
@@ -247,7 +253,7 @@ export class Takeaway {
     const picture = this.#png();
     if (!picture) return;
     const { caveats } = this;
-    const outcome = await this.copyCommand(picture, ["render"], `${this.stem}.png`);
+    const outcome = await this.copyCommand(picture, ["render"], `${this.stemOf(picture)}.png`);
     if (caveats.length > 0) warn("action", [outcome, ...caveats].join(" "));
     else tell("action", outcome);
   }
@@ -315,7 +321,7 @@ export class Takeaway {
     const { mousePath } = this.#view;
     if (mousePath.length > 0) values.push(["$mouse", mousePath]);
     const json = JSON.stringify({ $version: VALUES_VERSION, ...Object.fromEntries(values) }, null, 2);
-    download(`${this.stem}.values.json`, new Blob([json, "\n"], { type: "application/json" }));
+    download(`${this.#stem}.values.json`, new Blob([json, "\n"], { type: "application/json" }));
   }
 
   /** As with `--values`, a control that the file leaves out takes its default. */

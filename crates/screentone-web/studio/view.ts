@@ -6,6 +6,7 @@ import { pictureCanvas } from "../player/surface.ts";
 import { ScreentoneView } from "../player/view.ts";
 import type { Chosen, PathPoint } from "./api.ts";
 import { make } from "./dom.ts";
+import type { MappedBundle } from "./material/maps.ts";
 import { RecordedMouse } from "./mouse-record.ts";
 import type { Lead } from "./playback.ts";
 
@@ -56,6 +57,21 @@ export class StudioView extends ScreentoneView {
     this.addEventListener("keydown", ({ key }) => {
       this.#wasKeyPressed ||= key !== "Tab" && readsKeys(this.bundle);
     });
+  }
+
+  /** The studio loads no other kind. */
+  override get bundle(): MappedBundle | null {
+    return super.bundle as MappedBundle | null;
+  }
+
+  /** The map of a material that is shown alone. */
+  get map(): string | null {
+    return this.bundle?.map ?? null;
+  }
+
+  /** Whether a lit shape lies over the picture. */
+  get isLit(): boolean {
+    return !!this.bundle?.maps.size && this.map === null;
   }
 
   /** The clip or the song that the time bar is of. */
@@ -203,6 +219,11 @@ export class StudioView extends ScreentoneView {
     if (image) this.boundImages.set(channel, image);
     else this.boundImages.delete(channel);
     this.restart();
+  }
+
+  /** What has been dropped on a channel, or the present frame of that. */
+  imageOn(channel: string): ImageFeed | undefined {
+    return this.boundImages.get(channel);
   }
 
   /** It throws if an image of this size is too large for this GPU. */

@@ -150,6 +150,7 @@ mod destination;
 mod disk;
 mod dump;
 mod export;
+mod gltf;
 #[cfg(feature = "glsl")]
 mod host;
 mod image;
@@ -200,6 +201,7 @@ pub use destination::{Destination, write_file};
 #[doc(hidden)]
 pub use disk::{Observer, Reference};
 pub use export::Export;
+pub use gltf::Gltf;
 #[cfg(feature = "glsl")]
 pub use host::Host;
 pub use image::Image;
@@ -224,6 +226,8 @@ pub use render::{Backend, Cancel, NanPixels, Renderer, RendererBuilder};
 #[doc(hidden)]
 pub use sandbox::{Denial, Sandbox};
 pub use scene::{bind, bind_files};
+#[doc(inline)]
+pub use screentone_export::gltf::Mesh;
 #[doc(hidden)]
 pub use screentone_load::Outline;
 #[doc(inline)]

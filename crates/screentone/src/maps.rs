@@ -1,5 +1,7 @@
 //! A material's maps.
 
+use screentone_load::Project;
+
 use crate::{Error, Inputs, Map, Shader};
 
 /// Maps.
@@ -29,11 +31,22 @@ impl Shader {
     /// # Ok::<(), screentone::Error>(())
     /// ```
     pub fn with_map(&self, map: Map) -> Result<Self, Error> {
+        Ok(self.with_project(self.project().clone().with_map(map)?))
+    }
+
+    /// The same material, whose next normal map has green pointing up.
+    pub(crate) fn with_green_up(&self) -> Self {
+        let mut project = self.project().clone();
+        project.normals.is_directx = false;
+        self.with_project(project)
+    }
+
+    fn with_project(&self, project: Project) -> Self {
         #[cfg(feature = "glsl")]
         let programme = self.programme().clone();
         #[cfg(not(feature = "glsl"))]
         let programme = ();
-        Ok(self.rebound(self.project().clone().with_map(map)?, programme))
+        self.rebound(project, programme)
     }
 }
 

@@ -51,6 +51,8 @@ pub struct TargetInfo {
 pub enum TargetKind {
     /// People, and the engine that they put it in.
     Engine,
+    /// An engine or a modelling program, as a mesh with its textures.
+    Model,
     /// A browser, through the web player.
     Web,
     /// Other programs, as JSON.

@@ -1,9 +1,11 @@
 //! The `export` command.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
+use screentone::{Gltf, Inputs, Mesh};
 use screentone_pages::{ExportNames, ExportTarget};
 
 use crate::options::parse::size;
@@ -25,9 +27,12 @@ pub struct Export {
     /// Let the files that go in a folder replace ones that were not made from this shader
     #[arg(long)]
     force: bool,
-    /// For html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape; for GLSL as wgsl or three, the first size
+    /// For gltf, the size of the maps; for html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape; for GLSL as wgsl or three, the first size
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
+    /// For gltf, what the material is put on [default: plane]
+    #[arg(long, value_name = "MESH", ignore_case = true, value_parser = mesh())]
+    mesh: Option<Mesh>,
     #[command(flatten)]
     values: Values,
     #[command(flatten)]
@@ -40,11 +45,21 @@ fn target() -> impl TypedValueParser<Value = ExportTarget> {
         .try_map(|name| ExportTarget::named(&name).ok_or("it is no target"))
 }
 
+fn mesh() -> impl TypedValueParser<Value = Mesh> {
+    PossibleValuesParser::new(Mesh::all().map(Mesh::name))
+        .try_map(|name| Mesh::named(&name).ok_or("it is no mesh"))
+}
+
 pub fn run(args: &Export) -> Result<(), Error> {
     let name = output::stem_of(&args.shader).to_string_lossy();
     let given = args.output.clone().unwrap_or("-".into());
     let is_folder = args.to.is_bundle() && names_a_folder(&given);
     let path = if is_folder { given.join(format!("{name}.{}", args.to.info().ending)) } else { given };
+    if args.to == ExportTarget::Gltf {
+        validate_glb_path(&path)?;
+    } else if args.mesh.is_some() {
+        return Err(Error::Message("only `--to gltf` has a mesh; leave out --mesh".into()));
+    }
     let shader = args.loading.load(&args.shader)?;
     let mut inputs = args.values.inputs_and_warn(&shader)?;
     if let Some((width, height)) = args.size {
@@ -52,6 +67,11 @@ pub fn run(args: &Export) -> Result<(), Error> {
     }
     if let Some(notice) = inputs.export_notice() {
         report::warning(notice);
+    }
+    let sources =
+        Sources::of_shader(&args.shader, &shader).with(&args.values.file).with(args.loading.texture_files());
+    if args.to == ExportTarget::Gltf {
+        return write_glb(&inputs, args.mesh.unwrap_or_default(), &sources, &path);
     }
     let to_stream = output::means_standard_output(&path);
     if to_stream && args.to.is_bundle() {
@@ -72,8 +92,6 @@ pub fn run(args: &Export) -> Result<(), Error> {
         }
         return output::print(&made.text);
     }
-    let sources =
-        Sources::of_shader(&args.shader, &shader).with(&args.values.file).with(args.loading.texture_files());
     if made.files.is_empty() {
         return sources.write(&path, |out| Ok(out.write_all(made.text.as_bytes())?));
     }
@@ -94,6 +112,29 @@ pub fn run(args: &Export) -> Result<(), Error> {
     }
     placement.write(&sources)?;
     output::print(&made.snippet.unwrap_or_default())
+}
+
+fn validate_glb_path(path: &Path) -> Result<(), Error> {
+    if output::means_standard_output(path) && io::stdout().is_terminal() {
+        return Err(Error::Message(
+            "standard output is a terminal; redirect it, or name a .glb file with -o".into(),
+        ));
+    }
+    // Programs go by the ending, and would read such a file as JSON.
+    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gltf")) {
+        let glb = path.with_extension("glb");
+        return Err(Error::Message(format!("the export is binary glTF, so name it `{}`", glb.display())));
+    }
+    Ok(())
+}
+
+fn write_glb(inputs: &Inputs, mesh: Mesh, sources: &Sources, path: &Path) -> Result<(), Error> {
+    // Baking may take a while, so a place that cannot be written is refused first.
+    if !output::means_standard_output(path) {
+        sources.destination(path)?;
+    }
+    let glb = Gltf::new().mesh(mesh).bake(inputs)?;
+    sources.write(path, |out| Ok(out.write_all(&glb)?))
 }
 
 /// Anything but a `.json` file or a device is a folder, so that a page named by mistake is not written over.

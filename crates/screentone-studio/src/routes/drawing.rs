@@ -9,7 +9,7 @@ use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use screentone::{Setting, Texture};
+use screentone::{Sample, Setting, Texture};
 use serde::{Deserialize, Serialize};
 use tokio_util::io::ReaderStream;
 
@@ -67,16 +67,33 @@ pub struct SampleRequest {
     uv: (f64, f64),
     /// The size that `aspect` comes from.
     picture: Option<(u32, u32)>,
+    /// The line of its `@fragment` that is wanted, if that is not the colour.
+    #[serde(default)]
+    field: Option<String>,
 }
 
-async fn sample(State(studio): Shared, Json(request): Json<SampleRequest>) -> Result<Json<[f64; 3]>> {
-    let SampleRequest { text, settings, uv: (u, v), picture } = request;
+async fn sample(State(studio): Shared, Json(request): Json<SampleRequest>) -> Result<Json<Vec<f64>>> {
+    let SampleRequest { text, settings, uv: (u, v), picture, field } = request;
     let evaluate = move |folder: &Folder| {
         let mut inputs = settings.inputs(&text.compile(folder)?)?;
         let (width, height) = picture.unwrap_or((1, 1));
-        Ok(inputs.set_size(width, height)?.evaluate(u, v)?.linear_rgb())
+        let sample = inputs.set_size(width, height)?.evaluate(u, v)?;
+        match field {
+            Some(field) => numbers_of(&sample, &field),
+            None => Ok(sample.linear_rgb().to_vec()),
+        }
     };
     studio.compute(move |folder, _| evaluate(folder)).await.map(Json)
+}
+
+/// The one number of a field, or the three of a colour.
+fn numbers_of(sample: &Sample, field: &str) -> Result<Vec<f64>> {
+    let json: serde_json::Value =
+        serde_json::from_str(&sample.to_json()).map_err(|error| Error::new(error.to_string()))?;
+    let value = &json[field];
+    let parts = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let numbers: Option<Vec<f64>> = parts.iter().map(serde_json::Value::as_f64).collect();
+    numbers.ok_or_else(|| Error::new(format!("the material has no `{field}`")))
 }
 
 async fn find_seams(

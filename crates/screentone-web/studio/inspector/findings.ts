@@ -207,7 +207,7 @@ export class Findings {
     if (!bundle || !this.#listener.subject() || !(isPlaying || this.#isSettled)) return null;
     const { id, revision, texts, theme, size, values, time, mouse } = this.#takeaway.picture(pictureSize, !isPlaying);
     const moving = isPlaying ? [] : [size, values, time, mouse.length, mouse.at(-1)];
-    return JSON.stringify([id, revision, texts, theme, this.#takeaway.imageKeys(), moving]);
+    return JSON.stringify([id, revision, bundle.map, texts, theme, this.#takeaway.imageKeys(), moving]);
   }
 
   async #picture(): Promise<api.Picture> {

@@ -14,6 +14,8 @@ import { Readout } from "./readout.ts";
 
 export interface InspectorListener extends Omit<FindingsListener, "changed"> {
   project(): Project | undefined;
+  /** A lit shape has no pixels of the shader's own, so it must give way to a map. */
+  wantsFlat(): void;
 }
 
 export class Inspector {
@@ -23,6 +25,7 @@ export class Inspector {
   readonly #picker: Picker;
   readonly #cover: Cover;
   readonly #readout: Readout;
+  readonly #listener: InspectorListener;
   readonly #toggle = part("inspect", HTMLButtonElement);
   readonly #fields = [part("pixel-x", HTMLInputElement), part("pixel-y", HTMLInputElement)] as const;
   readonly #pass = part("pixel-pass", HTMLSelectElement);
@@ -36,6 +39,7 @@ export class Inspector {
       findings.update();
     };
     this.#view = view;
+    this.#listener = listener;
     this.#findings = findings;
     this.#listing = new Listing(editor, findings, listener.project);
     this.#cover = new Cover(view, () => {
@@ -90,7 +94,7 @@ export class Inspector {
     this.#findings.update();
   }
 
-  /** Another shader has been opened. */
+  /** Another shader has been opened, or a material is to be lit. */
   clear(): void {
     this.#listing.forget();
     this.#findings.clear();
@@ -139,13 +143,14 @@ export class Inspector {
   #show(): void {
     const findings = this.#findings;
     const { spot, probe } = findings;
+    if (this.#view.isLit && (spot || findings.wantsHeatMap)) this.#listener.wantsFlat();
     const source = part("source", HTMLElement);
     const label = spot ? "Stop inspecting" : "Inspect";
     if (this.#toggle.textContent !== label) this.#toggle.textContent = label;
     this.#toggle.disabled = !this.#view.bundle;
     this.#heatMap.checked = findings.wantsHeatMap;
     part("pixel-place", HTMLElement).hidden = !spot;
-    part("inspect-hint", HTMLElement).hidden = !!spot;
+    part("inspect-hint", HTMLElement).hidden = !!spot || this.#view.isLit;
     part("inspect-hint", HTMLElement).textContent = `or ${this.#picker.isPointerTaken ? "Alt+click" : "click"} a pixel`;
     source.classList.toggle("has-costs", !!spot || findings.wantsHeatMap);
     source.classList.toggle("stale-values", !!spot && findings.isStale("probe"));

@@ -48,13 +48,14 @@ export class Picker {
 
     // These come before the view's own listeners, so that the shader does not see a pointer that picks.
     const press = (event: PointerEvent) => {
-      if (event.button !== 0 || !view.bundle || !this.#picks(event)) return;
+      if (event.button !== 0 || !view.bundle || view.isLit || !this.#picks(event)) return;
       event.stopImmediatePropagation();
       isDragging = true;
       view.setPointerCapture(event.pointerId);
       listener.picked(uvOf(event));
     };
     const move = (event: PointerEvent) => {
+      if (view.isLit) return;
       if (isDragging || (event.buttons === 0 && this.#picks(event))) event.stopImmediatePropagation();
       if (isDragging) listener.picked(uvOf(event));
       else listener.hovered(uvOf(event));

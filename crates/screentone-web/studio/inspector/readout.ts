@@ -66,14 +66,20 @@ export class Readout {
     const text = this.#accepted();
     const { bundle, values, pictureSize } = this.#view;
     if (!text || !this.#point || bundle?.language !== "material") return null;
+    // A normal is made from the heights around a point, and the server is not sent a dropped image at each move.
+    if (bundle.map === "normal" || bundle.image.channels.some(({ name }) => this.#view.imageOn(name))) return null;
+    const field = bundle.map === "color" ? null : bundle.map;
     const time = bundle.clock?.kind === "time" ? this.#view.time : 0;
-    return { ...text, values: [...values], texts: [], time, uv: this.#point, picture: pictureSize };
+    return { ...text, values: [...values], texts: [], time, uv: this.#point, picture: pictureSize, field };
   }
 
   async #askExactValue(): Promise<void> {
     const wanted = this.#request();
-    if (!wanted) return;
-    const text = await api.sample(wanted).then((rgb) => `binary64, linear: ${rgb.join(", ")}`, messageOf);
+    if (!wanted) {
+      this.#exact.textContent = "";
+      return;
+    }
+    const text = await api.sample(wanted).then((numbers) => `binary64, linear: ${numbers.join(", ")}`, messageOf);
     this.#answered = JSON.stringify(wanted);
     this.#exact.textContent = text;
   }
