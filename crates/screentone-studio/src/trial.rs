@@ -2,7 +2,8 @@
 
 use screentone::{Cancel, Inputs, LoopTrial, Map, Shader, Target, TrialResult};
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::compile::{Report, Settings, Source, Text};
 use crate::error::{Error, Result};
@@ -26,7 +27,7 @@ struct Playable {
     bundle: Box<RawValue>,
     /// If it is a material with more than a colour, these are the passes that draw its maps, by name.
     #[cfg_attr(test, ts(type = "Array<[string, Bundle[\"image\"]]>"))]
-    maps: Vec<(&'static str, Box<RawValue>)>,
+    maps: Vec<(&'static str, Value)>,
     budget: u32,
     /// The most that the page may raise the budget to.
     max_budget: u32,
@@ -76,7 +77,7 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
 }
 
 /// The packed map is among them, since the page lights a material with it in one pass and not three.
-fn map_passes(shader: &Shader) -> Result<Vec<(&'static str, Box<RawValue>)>> {
+fn map_passes(shader: &Shader) -> Result<Vec<(&'static str, Value)>> {
     let mut passes = Vec::new();
     if shader.maps().count() < 2 {
         return Ok(passes);
@@ -84,8 +85,9 @@ fn map_passes(shader: &Shader) -> Result<Vec<(&'static str, Box<RawValue>)>> {
     for map in Map::all() {
         // The material does not have this one.
         let Ok(alone) = shader.with_map(map) else { continue };
-        let pass = to_raw_value(&alone.inputs().bundle()?.image);
-        passes.push((map.name(), pass.map_err(|error| Error::new(error.to_string()))?));
+        let bundle = serde_json::to_value(alone.inputs().bundle()?);
+        let mut bundle = bundle.map_err(|error| Error::new(error.to_string()))?;
+        passes.push((map.name(), bundle["image"].take()));
     }
     Ok(passes)
 }
