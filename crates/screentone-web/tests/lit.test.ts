@@ -36,7 +36,7 @@ studioTest("a material is lit, upright, from the top left", { ...on("a.tone", DO
     const bumpy = await lit(studio);
     await studio.set("lift", 0);
     const smooth = await lit(studio);
-    const hues = [colourAt(bumpy, 0.5, 0.22), colourAt(bumpy, 0.78, 0.5), colourAt(bumpy, 0.25, 0.5)].map(hueOf);
+    const hues = [colourAt(bumpy, 0.5, 0.21), colourAt(bumpy, 0.81, 0.5), colourAt(bumpy, 0.25, 0.5)].map(hueOf);
     assert.deepEqual(hues, ["red", "green", "grey"], shape);
     const gain = (x, y) => colourAt(bumpy, x, y)[0] - colourAt(smooth, x, y)[0];
     const gains = [gain(0.42, 0.5), gain(0.58, 0.5), gain(0.5, 0.43), gain(0.5, 0.59)];

@@ -17,11 +17,21 @@ const CLASSES: Partial<Record<Word["kind"], string>> = {
   function: "variableName.standard",
 };
 
+/**
+ * A material may have names of its own that are spelt as these words are, so each has its class only after what
+ * leads up to it.
+ */
+const CONTEXTUAL = [
+  { words: ["int", "choice", "image"], before: /@uniform\s+\w+\s*:\s*$/, className: "typeName" },
+  { words: ["return"], before: /(^|[{;])\s*$/, className: "keyword" },
+];
+
 const DECLARERS = "(?:float|u?int|bool|void|[iub]?vec[234]|mat[234x]+|define|let|fn)";
 const COMMENTS = /\/\/.*|\/\*[\s\S]*?\*\//g;
 
 function parser(language: Language, words: Word[]): StreamParser<{ inComment: boolean; depth: number }> {
   const known = new Map(words.map(({ name, kind }) => [name, CLASSES[kind]]));
+  const contextual = language === "material" ? CONTEXTUAL : [];
   const directives = words.filter(({ kind }) => kind === "directive").map(({ name }) => name);
   const directive = new RegExp(`^//\\s*(${directives.join("|")})\\b.*`);
   return {
@@ -40,7 +50,12 @@ function parser(language: Language, words: Word[]): StreamParser<{ inComment: bo
       if (stream.match(/^#\s*\w*/)) return language === "glsl" ? "meta" : "string";
       if (stream.match(/^@\w*/)) return "keyword";
       if (stream.match(/^(0x[\da-f]+|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)[uf]?/i)) return "number";
-      if (stream.match(/^\w+/)) return known.get(stream.current()) ?? "variableName";
+      if (stream.match(/^\w+/)) {
+        const inContext = contextual.find(
+          ({ words, before }) => words.includes(stream.current()) && before.test(stream.string.slice(0, stream.start)),
+        );
+        return inContext?.className ?? known.get(stream.current()) ?? "variableName";
+      }
       const mark = stream.next() ?? "";
       if ("{(".includes(mark)) state.depth++;
       if ("})".includes(mark)) state.depth = Math.max(0, state.depth - 1);

@@ -18,7 +18,7 @@ const vec3 EYE = vec3(0, 0, 5);
 const float HALF_VIEW = 1.38;
 const float SPHERE_RADIUS = 1.08, PLANE_REACH = .96, CUBE_REACH = .71;
 
-const vec3 KEY_DIRECTION = normalize(vec3(-.62, .62, .52)), KEY_LIGHT = vec3(2.75, 2.6, 2.4);
+const vec3 KEY_DIRECTION = normalize(vec3(-.62, .62, .52)), KEY_LIGHT = vec3(3.1, 2.95, 2.7);
 const vec3 RIM_DIRECTION = normalize(vec3(.85, .25, -.3)), RIM_LIGHT = vec3(.7, .8, 1.);
 const vec3 SKY = vec3(.42, .45, .5), FLOOR = vec3(.1, .095, .09);
 

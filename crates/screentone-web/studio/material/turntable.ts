@@ -6,7 +6,7 @@ import type { Shape } from "./shading.ts";
 type Angles = [yaw: number, pitch: number];
 
 /** Each starts turned far enough to show its form, with the picture's front in the light. */
-const AT_REST: Record<Shape, Angles> = { sphere: [0, 0.12], plane: [-0.3, -0.3], cube: [0.6, 0.42] };
+const AT_REST: Record<Shape, Angles> = { sphere: [0, 0.12], plane: [-0.3, -0.3], cube: [-0.55, 0.42] };
 const KEY_STEP = Math.PI / 24;
 const ARROWS: Record<string, Angles> = {
   ArrowLeft: [-KEY_STEP, 0],
