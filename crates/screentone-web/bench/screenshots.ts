@@ -57,9 +57,11 @@ async function showThree(page: Page): Promise<void> {
 /** The gallery draws only those that are in sight. */
 async function waitForThumbnails(page: Page): Promise<void> {
   await page.waitForFunction(() =>
-    [...document.querySelectorAll<HTMLImageElement>("#gallery img")].every(
-      (image) => image.naturalWidth > 0 || image.getBoundingClientRect().top >= innerHeight,
-    ),
+    [...document.querySelectorAll<HTMLImageElement>("#gallery img")].every((image) => {
+      const { top, bottom } = image.getBoundingClientRect();
+      const galleryTop = image.closest("#gallery")?.getBoundingClientRect().top ?? 0;
+      return image.naturalWidth > 0 || top >= innerHeight || bottom <= galleryTop;
+    }),
   );
 }
 
