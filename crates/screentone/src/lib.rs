@@ -125,7 +125,8 @@
 //! # Ok::<(), screentone::Error>(())
 //! ```
 //!
-//! [`bind`] checks a scene and the materials bound to it, and [`presets`] lists the built-in shaders.
+//! [`bind`] checks a scene and the materials bound to it, and [`Shader::scene`] makes one ready to draw. [`presets`]
+//! lists the built-in shaders.
 //! [`Renderer::save`] writes a file by its ending, as the crate's `examples` folder shows.
 
 #![forbid(unsafe_code)]
@@ -166,6 +167,7 @@ mod media;
 mod metadata;
 mod output;
 mod preset;
+mod print;
 mod process;
 mod progress;
 mod range;
@@ -175,6 +177,7 @@ mod sandbox;
 mod scene;
 mod setting;
 mod shader;
+mod size;
 #[cfg(feature = "glsl")]
 mod snapshot;
 mod stream;
@@ -238,6 +241,7 @@ pub use screentone_material::Map;
 pub use screentone_media::Pattern;
 pub use setting::{Key, Setting};
 pub use shader::{Cost, Shader};
+pub use size::Size;
 #[cfg(feature = "glsl")]
 pub use snapshot::Snapshot;
 pub use stream::Stream;

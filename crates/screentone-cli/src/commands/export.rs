@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use screentone::{Gltf, Inputs, Mesh};
+use screentone::{Gltf, Inputs, Mesh, Size};
 use screentone_pages::{ExportNames, ExportTarget};
 
-use crate::options::parse::size;
 use crate::options::{Loading, SHADER_HELP, Values};
 use crate::output::{self, Sources};
 use crate::placement::{Contents, Origin, Placement};
@@ -28,8 +27,8 @@ pub struct Export {
     #[arg(long)]
     force: bool,
     /// For gltf, the size of the maps; for html and bundle, the poster's size, up to 4096 a side, which also gives the picture's shape; for GLSL as wgsl or three, the first size
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<(u32, u32)>,
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// For gltf, what the material is put on [default: plane]
     #[arg(long, value_name = "MESH", ignore_case = true, value_parser = mesh())]
     mesh: Option<Mesh>,
@@ -62,8 +61,8 @@ pub fn run(args: &Export) -> Result<(), Error> {
     }
     let shader = args.loading.load(&args.shader)?;
     let mut inputs = args.values.inputs_and_warn(&shader)?;
-    if let Some((width, height)) = args.size {
-        inputs.set_size(width, height)?;
+    if let Some(size) = args.size {
+        inputs.resize(size)?;
     }
     if let Some(notice) = inputs.export_notice() {
         report::warning(notice);

@@ -7,6 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use screentone::{Date, Error, Inputs, Setting, Shader, Theme};
 
+use super::first_given;
 use super::parse::{assignment, number, rate};
 use crate::report;
 
@@ -25,6 +26,9 @@ pub struct Values {
     /// The steps a second that GLSL sees, in iFrame, iTimeDelta and feedback [default: --fps, or the input clip's, or 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rate)]
     pub step_rate: Option<f64>,
+    /// How many pixels make an inch on paper; files record it, and shaders read it [default: 300]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = number)]
+    dpi: Option<f64>,
     /// Where GLSL's iDate starts: a local time such as 2026-01-31T10:09:00, or now [default: 1 January 2000]
     #[arg(long, value_name = "DATE", value_parser = date)]
     date: Option<Date>,
@@ -43,6 +47,20 @@ pub struct Values {
 }
 
 impl Values {
+    /// The first of its options that was given, other than the time.
+    pub fn first_besides_time(&self) -> Option<&'static str> {
+        first_given([
+            ("--set", !self.set.is_empty()),
+            ("--values", self.file.is_some()),
+            ("--step-rate", self.step_rate.is_some()),
+            ("--date", self.date.is_some()),
+            ("--theme", self.theme != Theme::default()),
+            ("--transition", self.transition.is_some()),
+            ("--hold", self.hold.is_some()),
+            ("--key", !self.presses.is_empty()),
+        ])
+    }
+
     /// As [`Self::inputs`], and shows the warnings that still hold.
     pub fn inputs_and_warn(&self, shader: &Shader) -> Result<Inputs, Error> {
         self.inputs(shader).inspect(|inputs| report::diagnostics(&inputs.warnings()))
@@ -70,6 +88,9 @@ impl Values {
         }
         if let Some(rate) = self.step_rate {
             inputs.set_step_rate(rate)?;
+        }
+        if let Some(dpi) = self.dpi {
+            inputs.set_dpi(dpi)?;
         }
         if let Some(seconds) = self.hold {
             inputs.set_hold(seconds)?;

@@ -4,9 +4,11 @@ mod engine;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod history;
+mod inks;
 mod job;
 mod memory;
 mod nans;
+mod scene;
 #[cfg(feature = "glsl")]
 mod sound_pass;
 #[cfg(feature = "glsl")]
@@ -145,6 +147,8 @@ pub struct RendererBuilder {
     threads: Option<usize>,
     max_steps: u32,
     alpha: bool,
+    /// Whether the four numbers of a pixel are amounts of ink.
+    draws_inks: bool,
     samples: u32,
     counts_nans: bool,
     progress: Progress,
@@ -229,7 +233,10 @@ impl RendererBuilder {
     fn engine(&self) -> Result<(Box<dyn Engine>, Backend), Error> {
         match self.backend.on_cpu() {
             Some(backend) => self.cpu_engine(backend),
-            None => Ok((self.gpu_engine()?, Backend::Gpu)),
+            None => {
+                self.shader.refuse_scene("drawn on the gpu back end")?;
+                Ok((self.gpu_engine()?, Backend::Gpu))
+            }
         }
     }
 
@@ -257,7 +264,7 @@ impl RendererBuilder {
             cpu::Backend::Neon => Backend::Neon,
             cpu::Backend::Portable => Backend::Portable,
         };
-        Ok((Box::new(cpu), backend))
+        Ok((cpu, backend))
     }
 
     /// How many channels, from red on, are watched for NaN.
@@ -276,14 +283,19 @@ impl RendererBuilder {
     /// Says how samples become such pixels. It is `None` for plain bytes, which a back end makes itself.
     fn resolve(&self, pixel: cpu::Pixel) -> Option<cpu::Resolve> {
         let Self { samples, alpha, .. } = *self;
-        if pixel != cpu::Pixel::Rounded8 || samples > 1 {
+        if self.draws_inks && samples > 1 {
+            Some(cpu::Resolve { samples, alpha, pixel: cpu::Pixel::Inks })
+        } else if pixel != cpu::Pixel::Rounded8 || samples > 1 {
             Some(cpu::Resolve { samples, alpha, pixel })
         } else {
             None
         }
     }
 
-    fn compile(&self, backend: cpu::Backend) -> Result<engine::Cpu, cpu::Error> {
+    fn compile(&self, backend: cpu::Backend) -> Result<Box<dyn Engine>, cpu::Error> {
+        if let Some(scene) = &self.shader.0.scene {
+            return Ok(Box::new(scene::Raster::new(scene, backend, self.alpha)?));
+        }
         let format = if self.alpha { cpu::Format::Rgba8WithAlpha } else { cpu::Format::Rgba8 };
         let options = cpu::Options {
             backend,
@@ -292,7 +304,7 @@ impl RendererBuilder {
             max_steps: self.max_steps,
             ..cpu::Options::default()
         };
-        engine::Cpu::new(&self.shader.project().pipeline, options, self.samples > 1)
+        Ok(Box::new(engine::Cpu::new(&self.shader.project().pipeline, options, self.samples > 1)?))
     }
 }
 
@@ -345,6 +357,7 @@ impl Renderer {
             threads: None,
             max_steps: cpu::Options::default().max_steps,
             alpha: false,
+            draws_inks: false,
             samples: 1,
             counts_nans: false,
             progress: Progress::new(),

@@ -11,7 +11,10 @@ mod inputs;
 mod loading;
 mod maps;
 mod presets;
+#[cfg(feature = "glsl")]
+mod print;
 mod rendering;
+mod scenes;
 #[cfg(feature = "text")]
 mod snapshots;
 mod support;
