@@ -1,7 +1,8 @@
 //! Tries a shader on the CPU before a browser gives it to the GPU, where nothing can stop it.
 
-use screentone::{Cancel, Inputs, LoopTrial, Shader, Target, TrialResult};
+use screentone::{Cancel, Inputs, LoopTrial, Map, Shader, Target, TrialResult};
 use serde::Serialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::compile::{Report, Settings, Source, Text};
@@ -24,6 +25,9 @@ pub struct Run {
 struct Playable {
     #[cfg_attr(test, ts(type = "Bundle"))]
     bundle: Box<RawValue>,
+    /// If it is a material with more than a colour, these are the passes that draw its maps, by name.
+    #[cfg_attr(test, ts(type = "Array<[string, Bundle[\"image\"]]>"))]
+    maps: Vec<(&'static str, Value)>,
     budget: u32,
     /// The most that the page may raise the budget to.
     max_budget: u32,
@@ -46,6 +50,7 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
             let bundle = RawValue::from_string(inputs.shader().export(Target::Bundle)?);
             Some(Playable {
                 bundle: bundle.map_err(|error| Error::new(error.to_string()))?,
+                maps: map_passes(inputs.shader())?,
                 budget,
                 max_budget: LoopTrial::BUDGETS[LoopTrial::BUDGETS.len() - 1],
                 ms_per_pixel,
@@ -69,6 +74,22 @@ pub fn run(folder: &Folder, text: &Text, settings: &Settings, cancel: &Cancel) -
         }
     };
     Ok(Run { report, playable })
+}
+
+/// The packed map is among them, since the page lights a material with it in one pass and not three.
+fn map_passes(shader: &Shader) -> Result<Vec<(&'static str, Value)>> {
+    let mut passes = Vec::new();
+    if shader.maps().count() < 2 {
+        return Ok(passes);
+    }
+    for map in Map::all() {
+        // The material does not have this one.
+        let Ok(alone) = shader.with_map(map) else { continue };
+        let bundle = serde_json::to_value(alone.inputs().bundle()?);
+        let mut bundle = bundle.map_err(|error| Error::new(error.to_string()))?;
+        passes.push((map.name(), bundle["image"].take()));
+    }
+    Ok(passes)
 }
 
 /// Bakes the texts that the shader still has a directive for. One that cannot be baked is left as the source has it.

@@ -57,9 +57,11 @@ async function showThree(page: Page): Promise<void> {
 /** The gallery draws only those that are in sight. */
 async function waitForThumbnails(page: Page): Promise<void> {
   await page.waitForFunction(() =>
-    [...document.querySelectorAll<HTMLImageElement>("#gallery img")].every(
-      (image) => image.naturalWidth > 0 || image.getBoundingClientRect().top >= innerHeight,
-    ),
+    [...document.querySelectorAll<HTMLImageElement>("#gallery img")].every((image) => {
+      const { top, bottom } = image.getBoundingClientRect();
+      const galleryTop = image.closest("#gallery")?.getBoundingClientRect().top ?? 0;
+      return image.naturalWidth > 0 || top >= innerHeight || bottom <= galleryTop;
+    }),
   );
 }
 
@@ -81,6 +83,14 @@ async function showInspector(page: Page, url: string): Promise<void> {
   await waitForThumbnails(page);
 }
 
+async function showLit(page: Page, url: string): Promise<void> {
+  await page.goto(`${url}#open=preset:bricks`);
+  await settle(page, "accepted");
+  await page.locator('#lit[data-drawn][aria-busy="false"]').waitFor();
+  await page.locator("#seams [data-verdict]").first().waitFor();
+  await waitForThumbnails(page);
+}
+
 const scratch = new Scratch();
 const marcher = new Scratch({ "ball.glsl": await readFile("../../docs/shaders/ball.glsl") });
 const studio = await serve(scratch, "woven");
@@ -88,6 +98,7 @@ const inspector = await serve(marcher, "ball.glsl");
 try {
   await shoot("inspector", { width: 1500, height: 780 }, (page) => showInspector(page, inspector.url));
   await shoot("studio", { width: 1500, height: 920 }, (page) => showStudio(page, studio.url));
+  await shoot("studio-lit", { width: 1500, height: 920 }, (page) => showLit(page, studio.url));
   await shoot("three", { width: 720, height: 300 }, showThree);
   await shoot("web-page", { width: 760, height: 480 }, (page) => visit(page, "map.html"));
   await shoot("web-hero", { width: 720, height: 260 }, showHero);
