@@ -75,7 +75,7 @@ fn numbered_frames_come_in_an_archive() {
 fn an_order_that_cannot_be_made_says_why() {
     let studio = Studio::new(&[]);
     for (field, value, words) in [
-        ("form", "tiff", "no format or target named `tiff`"),
+        ("form", "xcf", "no format or target named `xcf`"),
         ("stem", "../art", "cannot hold a slash"),
         ("theme", "plaid", "no theme named `plaid`"),
         ("revision", "0", "has changed on disk"),

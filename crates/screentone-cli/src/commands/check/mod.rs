@@ -100,7 +100,7 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
     let mut joins = Joins::default();
     let check_error = loaded.as_ref().ok().and_then(|shader| joins.find(args, shader).err());
     let is_ok = loaded.is_ok() && check_error.is_none() && joins.are_seamless();
-    let warnings = loaded.as_ref().map_or(Vec::new(), |shader| warnings(args, shader));
+    let warnings = loaded.as_ref().map_or(Vec::new(), |shader| warnings(args, shader, check_error.is_some()));
     if args.json {
         let mut line = json::line(&file, &loaded, &warnings, check_error.as_ref());
         let is_ok = is_ok && !report::has_denied_since(earlier_warnings);
@@ -123,7 +123,7 @@ fn check(args: &Check, path: &Path) -> Result<Outcome, screentone::Error> {
 }
 
 /// What the source may have wrong, and then what its pixels do that a GPU may do otherwise.
-fn warnings(args: &Check, shader: &Shader) -> Vec<Diagnostic> {
+fn warnings(args: &Check, shader: &Shader, has_error: bool) -> Vec<Diagnostic> {
     let mut inputs = args.values.inputs(shader).unwrap_or_else(|_| shader.inputs());
     let mut warnings = inputs.warnings();
     let inspector = Inspector::new().timeout(args.timeout.unwrap_or(Inspector::USUAL_TIMEOUT));
@@ -131,6 +131,8 @@ fn warnings(args: &Check, shader: &Shader) -> Vec<Diagnostic> {
     // A shader that cannot be run, such as one whose buffer never ends, has still compiled.
     match sized.and_then(|()| inspector.hazards(&inputs)) {
         Ok(hazards) => warnings.extend(hazards.iter().map(|hazard| hazard.diagnostic().clone())),
+        // The error says why the shader cannot be run.
+        Err(_) if has_error => {}
         Err(error) => warnings.push(Inspector::unsearched(&inputs, &error)),
     }
     warnings
