@@ -56,7 +56,10 @@ after(async () => {
 let count = 0;
 function exported(words, target, file = `out${count++}.js`) {
   // The size gives a material's `aspect` its default.
-  const size = ["extended.tone", "spatial.tone", "lit.tone"].includes(words[0]) && target !== "wgsl" ? ["--size", `${SIZE.width}x${SIZE.height}`] : [];
+  const size =
+    ["extended.tone", "spatial.tone", "lit.tone"].includes(words[0]) && target !== "wgsl"
+      ? ["--size", `${SIZE.width}x${SIZE.height}`]
+      : [];
   folder.run("export", ...words, ...size, "--to", target, "-o", file);
   return { file, text: folder.read(file) };
 }
@@ -96,7 +99,10 @@ test("GLSL draws our picture in WebGL", async () => {
 test("Shadertoy's text draws our picture after Shadertoy's declarations", async () => {
   for (const words of ALL) {
     const { text } = exported(words, "shadertoy");
-    const images = all(text, /^\/\/ (?:Note: .*)?(iChannel\d)\b.* (?:loads|reads) (.*?)(?: into it \(|: )filter (\w+), wrap (\w+)/gm);
+    const images = all(
+      text,
+      /^\/\/ (?:Note: .*)?(iChannel\d)\b.* (?:loads|reads) (.*?)(?: into it \(|: )filter (\w+), wrap (\w+)/gm,
+    );
     matches(words, await draw("webgl", { fragment: SHADERTOY + text, values: HOSTED, images }));
   }
 });
@@ -389,7 +395,10 @@ test("Godot's lit shader is shaded as Godot shades its maps", needsGodot, () => 
   ];
   bakeMaps("lit.tone");
   const [expected] = drawInGodot([["lit.tone"]], [...GODOT_QUAD, ...lights, ...own]);
-  const [found, ...presets] = drawInGodot([["lit.tone"], ["bricks"], ["cobbles"], ["planks"], ["cloth"]], [...GODOT_QUAD, ...lights]);
+  const [found, ...presets] = drawInGodot(
+    [["lit.tone"], ["bricks"], ["cobbles"], ["planks"], ["cloth"]],
+    [...GODOT_QUAD, ...lights],
+  );
   alike(expected, found);
   for (const bytes of presets) assert.ok(new Set(bytes).size > 60);
 });
