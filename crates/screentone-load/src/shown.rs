@@ -105,6 +105,7 @@ impl Project {
             return (project, Some(pass));
         }
         project.pipeline.image.program = program;
+        project.map = None;
         (project, None)
     }
 

@@ -105,7 +105,10 @@ fn read_entry<'v>(node: &Field<'v, '_>) -> Result<Entry<'v>> {
     let scale = DVec3::from_array(node.get("scale").vector(Code::Transform, &(0.01..=100.0))?);
     let rotation = DQuat::from_array(node.get("rotationXYZW").vector(Code::Transform, &(-1.0..=1.0))?);
     if (rotation.length() - 1.0).abs() > ROTATION_TOLERANCE {
-        let predicate = format_args!("has length {:?}, which must be within 1e-9 of 1", rotation.length());
+        let unit = glam::DVec4::from(rotation).try_normalize();
+        let help = unit.map_or(String::new(), |unit| format!("; the same turn is {:?}", unit.to_array()));
+        let predicate =
+            format_args!("has length {:?}, which must be within 1e-9 of 1{help}", rotation.length());
         return Err(node.get("rotationXYZW").error(Code::Transform, predicate));
     }
     Ok(Entry {

@@ -237,6 +237,7 @@ fn nodes_have_a_shape_and_a_bounded_transform() {
         (json!({ "scale/1": 100.1 }), "TRANSFORM scale[1]"),
         (json!({ "rotationXYZW/3": 1.0 - 9e-10 }), "ok"),
         (json!({ "rotationXYZW/3": 1.0 - 2e-9 }), "TRANSFORM length"),
+        (json!({ "rotationXYZW/3": 0.5 }), "TRANSFORM the same turn is [0.0, 0.0, 0.0, 1.0]"),
         (json!({ "rotationXYZW/3": 1.0 + 1e-10 }), "TRANSFORM within [-1, 1]"),
         (json!({ "parentId": "none" }), "REFERENCE no such node"),
     ] {

@@ -11,5 +11,7 @@ uniform int shape;
 float screen(float share, float degrees, int plate);
 
 void mainImage(out vec4 colour, in vec2 pixel) {
-  colour = vec4(mix(paper, ink, screen(tone, angle, 0)), 1);
+  float inked = screen(tone, angle, 0);
+  // With `--alpha` the paper is clear.
+  colour = vec4(mix(paper, ink, inked), inked);
 }

@@ -177,15 +177,9 @@ impl Checker {
     /// hides the image's edge, and sees whether that edge lies on the join.
     fn seam_of_an_image(&self, inputs: &Inputs, span: Span) -> Result<Option<check::Seam>, Error> {
         let axis = if span == Span::Height { 1 } else { 0 };
-        let moment = inputs.shown()?;
-        let channels = moment.pipeline.passes().flat_map(|pass| pass.channels.iter().flatten());
-        let images = channels.filter(|channel| channel.wrap == Wrap::Repeat).filter_map(Channel::texture);
-        let sides = images.filter(|image| image.shape() == Shape::Flat).filter_map(|image| {
-            let size = [image.width(), image.height()];
-            let texel = |[x, y]: [u32; 2]| image.texels().rgba8((y * size[0] + x) as usize);
-            check::abrupt_join(span, size, texel).map(|_| size[axis])
-        });
-        let Some(texels) = sides.min() else { return Ok(None) };
+        let Some(texels) = sizes_of_seamed_images(inputs, span)?.iter().map(|size| size[axis]).min() else {
+            return Ok(None);
+        };
 
         let side = <[u32; 2]>::from(inputs.size())[axis];
         let mut coarse = inputs.clone();
@@ -202,6 +196,9 @@ impl Checker {
     pub fn tiling_steps(&self, inputs: &Inputs) -> Result<Vec<(String, Vec<f64>)>, Error> {
         let tilings: Option<Vec<Tiling>> =
             pictures(inputs)?.iter().map(|inputs| self.tiling(inputs)).collect::<Result<_, _>>()?;
+        // A probe of the edges is blind to an image's own seam, which its filter blends over.
+        let has_seamed_image = !sizes_of_seamed_images(inputs, Span::Width)?.is_empty()
+            || !sizes_of_seamed_images(inputs, Span::Height)?.is_empty();
         let mut sliders = Vec::new();
         'sliders: for control in inputs.shader().controls() {
             let Some(steps) = steps_of(control) else { continue };
@@ -220,6 +217,7 @@ impl Checker {
                         let all_join = || tilings.iter().map(joins).find(|joins| !matches!(joins, Ok(true)));
                         let joins = on_pool(spare_pool()?, all_join).unwrap_or(Ok(true));
                         joins.map_err(|error| self.explain(inputs.shader(), &error))?
+                            && (!has_seamed_image || self.tile(&moved)?.is_seamless())
                     }
                     None => self.tile(&moved)?.is_seamless(),
                 };
@@ -311,6 +309,19 @@ fn pictures(inputs: &Inputs) -> Result<Vec<Inputs>, Error> {
         }
         _ => Ok(vec![inputs.clone()]),
     }
+}
+
+/// The size of each image that the shader repeats, and that does not join itself along a span.
+fn sizes_of_seamed_images(inputs: &Inputs, span: Span) -> Result<Vec<[u32; 2]>, Error> {
+    let moment = inputs.shown()?;
+    let channels = moment.pipeline.passes().flat_map(|pass| pass.channels.iter().flatten());
+    let images = channels.filter(|channel| channel.wrap == Wrap::Repeat).filter_map(Channel::texture);
+    let sizes = images.filter(|image| image.shape() == Shape::Flat).filter_map(|image| {
+        let size = [image.width(), image.height()];
+        let texel = |[x, y]: [u32; 2]| image.texels().rgba8((y * size[0] + x) as usize);
+        check::abrupt_join(span, size, texel).map(|_| size)
+    });
+    Ok(sizes.collect())
 }
 
 /// The one pass of a shader that can be drawn at any place and time. Others are checked by their pixels and frames.

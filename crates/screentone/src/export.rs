@@ -105,7 +105,20 @@ impl Inputs {
             Target::Three => return self.engine_code(Engine::Three, stem),
             Target::Isf => return self.engine_code(Engine::Isf, stem),
         };
-        Ok(Export { text, files: Vec::new(), notes: Vec::new() })
+        let notes = if target == Target::Bundle { None } else { self.values_left_out()? };
+        Ok(Export { text, files: Vec::new(), notes: Vec::from_iter(notes) })
+    }
+
+    /// A material as data has no place for values, so the user must be told where those that they set belong.
+    fn values_left_out(&self) -> Result<Option<String>, Error> {
+        let moment = self.shown()?;
+        let controls = self.shader.controls().iter().enumerate();
+        let changed = controls.filter(|(index, control)| moment.setting(*index) != control.default());
+        let names = Vec::from_iter(changed.map(|(_, control)| format!("`{}`", control.name())));
+        Ok((!names.is_empty()).then(|| {
+            let names = names.join(", ");
+            format!("this form holds only the source's defaults; set {names} where it is used, as in a binding's `uniforms`")
+        }))
     }
 
     fn engine_code(&self, engine: Engine, stem: &str) -> Result<Export, Error> {

@@ -105,7 +105,11 @@ impl Shader {
 
     /// The shader of a scene, which was made from these files besides its own.
     pub(crate) fn of_scene(project: Project, scene: Scene, files: Vec<PathBuf>) -> Self {
-        Self::new(project, files, Vec::new(), Arc::default(), Default::default(), Some(Arc::new(scene)))
+        #[cfg(feature = "glsl")]
+        let programme = Programme::default();
+        #[cfg(not(feature = "glsl"))]
+        let programme = ();
+        Self::new(project, files, Vec::new(), Arc::default(), programme, Some(Arc::new(scene)))
     }
 
     /// The same source with other inputs.

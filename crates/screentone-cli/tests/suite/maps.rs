@@ -1,12 +1,15 @@
 //! A material's maps, as files.
 
-use crate::support::{Folder, decode_png};
+use crate::support::Folder;
 
 const SLAB: &str =
     "@shader #slab { @profile extended; @fragment { color: #c84; height: .5; roughness: .2; } }";
 
 fn first_pixel(folder: &Folder, name: &str) -> Vec<u8> {
-    decode_png(&folder.read(name)).1[..3].to_vec()
+    let mut reader = png::Decoder::new(std::io::Cursor::new(folder.read(name))).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    bytes[..frame.color_type.samples()].to_vec()
 }
 
 #[test]
@@ -21,7 +24,7 @@ fn one_command_writes_every_map() {
         folder.run(&format!("render slab.tone --map all --size 4x4 {output}")).ok();
         let found = ["color", "height", "normal", "roughness"]
             .map(|map| first_pixel(&folder, &pattern.replace('$', map)));
-        assert_eq!(found, [[204, 136, 68], [128; 3], [128, 128, 255], [51; 3]], "{output}");
+        assert_eq!(found, [vec![204, 136, 68], vec![128], vec![128, 128, 255], vec![51]], "{output}");
         assert!(!folder.path(pattern.replace('$', "metallic")).exists());
     }
 }
@@ -35,6 +38,7 @@ fn data_has_16_bits_if_asked_and_names_no_colour_space() {
     reader.next_frame(&mut bytes).unwrap();
     assert_eq!(bytes[..2], [128, 0]);
     let info = reader.info();
+    assert_eq!(info.color_type, png::ColorType::Grayscale);
     assert!(info.srgb.is_none() && info.gama_chunk.is_none() && info.icc_profile.is_none());
 }
 
@@ -46,6 +50,7 @@ fn what_cannot_be_done_with_maps_is_named() {
         ("render slab.tone --map norml", "did you mean `normal`?"),
         ("render halftone_dots --map normal", "takes a `height`"),
         ("render slab.tone --map all -o -", "standard output"),
+        ("render slab.tone --map all --grey", "would spoil the colour and the normal"),
         ("render rings --map all", "only a material has maps"),
         ("render slab.tone --map normal --normal-strength 101", "from 0 to 100"),
         ("export slab.tone --map height --to glsl", "not its height map alone"),
@@ -63,8 +68,26 @@ fn a_material_reads_the_size_and_the_resolution_of_its_page() {
     let folder = Folder::new().with("p.tone", source);
     for dpi in [10, 40] {
         folder.run(&format!("render p.tone --map height --size 2inx1in --dpi {dpi} -o p.png")).ok();
-        assert_eq!(first_pixel(&folder, "p.png"), [102; 3]);
+        assert_eq!(first_pixel(&folder, "p.png"), [102]);
     }
+}
+
+#[test]
+fn no_step_tiles_while_an_image_has_a_seam() {
+    let source = "@shader #p { @profile extended; @uniform photo: image; @uniform lift: int(0, 2, 1);
+        @fragment { color: texture(photo, uv); height: lift / 2; } }";
+    let ramp = "void mainImage(out vec4 o, vec2 p) { o = vec4(p.y / iResolution.y); }";
+    let folder = Folder::new().with("p.tone", source).with("ramp.glsl", ramp);
+    folder.run("render ramp.glsl --size 64x64 -o ramp.png").ok();
+    let line = folder.run("check p.tone --tile -i ramp.png --json").exits(1).json();
+    assert_eq!(line["tile"]["steps"]["lift"], serde_json::json!([]));
+}
+
+#[test]
+fn values_that_an_ir_cannot_hold_are_named() {
+    let folder = Folder::new();
+    folder.run("export bricks --to ir").ok();
+    folder.run("export bricks --to ir --set bond=stack").exits(0).says("set `bond` where it is used");
 }
 
 #[test]

@@ -248,3 +248,13 @@ fn the_guides_commands_run() {
     }
     assert!(commands >= 6, "{commands}");
 }
+
+#[test]
+fn a_sheet_with_alpha_is_ink_on_clear_paper() {
+    let folder = Folder::new();
+    folder.run("render tone_sheet --size 200x200 --set tone=0.3 --alpha -o s.png").ok();
+    let (_, rgba) = crate::support::decode_png(&folder.read("s.png"));
+    let inked = Vec::from_iter(rgba.chunks(4).filter(|pixel| pixel[3] != 0));
+    assert!(inked.iter().all(|pixel| *pixel == [0, 0, 0, 255]));
+    assert!(inked.len().abs_diff(12_000) < 400, "{}", inked.len());
+}

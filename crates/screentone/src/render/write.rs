@@ -10,7 +10,7 @@ use screentone_encode::{
 
 use super::job::Job;
 use super::{Renderer, history};
-use crate::{Animation, Error, ErrorKind, Format, Inputs, Output};
+use crate::{Animation, Error, ErrorKind, Format, Inputs, Map, Output};
 
 const JPEG_QUALITY: u8 = 90;
 const VIDEO_QUALITY: u8 = 80;
@@ -215,9 +215,15 @@ impl Job<'_> {
     fn canvas(&self, output: &Output) -> Canvas<'_> {
         let (width, height) = self.inputs.pixel_size();
         let is_bilevel = output.bits() == 1;
+        // Many programs keep all 16 bits of a PNG only if it has one channel.
+        let is_one_number = output.format == Format::Png
+            && matches!(
+                self.inputs.shader.map(),
+                Some(Map::Height | Map::Roughness | Map::Metallic | Map::Occlusion)
+            );
         let channels = if self.renderer.settings.draws_inks {
             Channels::Cmyk
-        } else if output.is_grey || is_bilevel {
+        } else if output.is_grey || is_bilevel || is_one_number {
             Channels::Grey
         } else if output.format.is_for_print() {
             // A press would print an RGB grey in all four inks.

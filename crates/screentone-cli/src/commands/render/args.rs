@@ -93,7 +93,7 @@ pub struct Storing {
     depth: Option<u32>,
     /// Store one channel of grey, in a PNG, a TIFF or a PDF
     #[arg(long, alias = "gray")]
-    grey: bool,
+    pub grey: bool,
     /// Hide banding, in 8 bits, in 1 bit or in a GIF's palette, with a fine pattern
     #[arg(long)]
     dither: bool,

@@ -17,7 +17,12 @@ pub fn each_map(args: &Render, shader: &Shader, path: &Path) -> Result<Vec<(Shad
     let refuse =
         |reason: &str| Err(Error::Message(format!("--map all writes a file for each map, {reason}")));
     if shader.maps().next().is_none() {
-        return refuse("and only a material has maps; name one `out` variable of GLSL at a time");
+        return refuse("and only a material has maps; name one plate or `out` variable at a time");
+    }
+    if args.storing.grey {
+        return refuse(
+            "and --grey would spoil the colour and the normal; the maps of one number are grey without it",
+        );
     }
     if means_standard_output(path) {
         return refuse("so it cannot write to standard output");
