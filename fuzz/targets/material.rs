@@ -3,7 +3,7 @@
 #![no_main]
 
 use screentone_fuzz::{check_control, check_diagnostic, check_message};
-use screentone_material::Material;
+use screentone_material::{Material, UniformKind};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
@@ -39,7 +39,8 @@ fn check(material: &Material) {
 
     // The ranges are proved, so nothing is NaN, even with every uniform at an end of its own.
     for is_greatest in [false, true] {
-        let floats = material.uniforms().iter().filter(|uniform| uniform.color.is_none());
+        let floats =
+            material.uniforms().iter().filter(|uniform| !matches!(uniform.kind, UniformKind::Color(_)));
         let ends =
             floats.map(|uniform| (&*uniform.name, if is_greatest { uniform.max } else { uniform.min }));
         let evaluator = material.evaluator(ends).expect("a range holds its ends");
