@@ -234,7 +234,7 @@ fn the_guides_commands_run() {
     let folder = Folder::new();
     folder.run("render woven --size 48x32 -o photo.jpg").ok();
     let mut commands = 0;
-    for fence in include_str!("../../../../docs/print.md").split("```").skip(1).step_by(2) {
+    for fence in include_str!("../../../../docs/halftones.md").split("```").skip(1).step_by(2) {
         let (language, text) = fence.split_once('\n').unwrap();
         if language == "glsl" {
             folder.write(text.lines().next().unwrap().trim_start_matches("// "), text);
