@@ -1,4 +1,23 @@
-//! Formats numbers for messages and for shader code.
+//! Reads numbers, and formats them for messages and for shader code.
+
+/// Reads a finite decimal number. It goes by way of JSON, since Rust's own reader would be a second one in the npm
+/// package, with 10 kB of tables.
+pub fn read(text: &str) -> Option<f64> {
+    let (sign, text) = match text.strip_prefix('-') {
+        Some(rest) => ("-", rest),
+        None => ("", text.strip_prefix('+').unwrap_or(text)),
+    };
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}");
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    // JSON wants a digit on each side of the point, and no other leading zero.
+    let whole = whole.trim_start_matches('0');
+    let json = format!("{sign}{whole:0>1}.{fraction:0<1}e{exponent}");
+    serde_json::from_slice::<serde_json::Value>(json.as_bytes()).ok()?.as_f64()
+}
 
 /// Returns the shortest text that reads back as `value`.
 pub fn exact(value: f64) -> String {
@@ -25,7 +44,7 @@ pub fn short_beside(value: f64, bounds: &[f64]) -> String {
 }
 
 fn round(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+    read(&format!("{value:.*e}", digits - 1)).unwrap_or(value)
 }
 
 /// Writes a GLSL literal, as JavaScript's `toPrecision(17)` does for a magnitude under 1e16.
@@ -67,6 +86,22 @@ fn significant(value: f64, count: usize) -> (&'static str, String, i32) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_number_is_read_as_rust_reads_it() {
+        let odd =
+            ". e5 1e - --1 1.2.3 0x1 nan inf 1e999 1e-999 0e99999999999 007 .5 5. +.5E+1 -0 9007199254740993";
+        let mut texts = Vec::from_iter(odd.split(' ').map(str::to_owned));
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let mut digits = |most| String::from_iter((0..random.usize(..most)).map(|_| random.digit(10)));
+            texts.push(format!("{}.{}e-{}", digits(22), digits(40), digits(4)));
+        }
+        for text in texts {
+            let expected = text.parse().ok().filter(|number: &f64| number.is_finite());
+            assert_eq!(read(&text).map(f64::to_bits), expected.map(f64::to_bits), "{text}");
+        }
+    }
 
     #[test]
     fn messages_round_but_never_onto_a_bound() {

@@ -29,9 +29,12 @@ impl<'a> Opaque<'a> {
         let (key, detail) = value.as_object().filter(|members| members.len() == 1)?.iter().next()?;
         let count = || detail.as_u64()?.try_into().ok();
         match key.strip_prefix('\0')? {
-            "number" => {
-                detail.as_str()?.parse().ok().filter(|number: &f64| !number.is_finite()).map(Self::Number)
-            }
+            "number" => match detail.as_str()? {
+                "NaN" => Some(Self::Number(f64::NAN)),
+                "Infinity" => Some(Self::Number(f64::INFINITY)),
+                "-Infinity" => Some(Self::Number(f64::NEG_INFINITY)),
+                _ => None,
+            },
             "array" => count().map(Self::Array),
             "object" => count().map(Self::Object),
             "cycle" => Some(Self::Cycle),

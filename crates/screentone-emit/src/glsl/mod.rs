@@ -57,7 +57,7 @@ pub fn translate(program: &Valid, channels: &[Option<Channel>]) -> Translation {
     let filters = channels.iter().map(|channel| filtering::filter_of(channel.as_ref()));
     let glsl = Glsl { buffer_filters: filters.collect() };
     let Functions { globals, zeroing, text: functions, needs } = text::functions(program, &glsl);
-    let filtered = needs.samplers.iter().filter_map(|&index| Some((index, glsl.buffer_filter(index)?)));
+    let filtered = needs.samplers.iter().filter_map(|index| Some((index, glsl.buffer_filter(index)?)));
     let mut text = filtering::definitions(filtered);
     for (index, table) in program.tables.iter().enumerate() {
         let items: Vec<String> = table.words.iter().map(|&bits| literal(table.ty, bits)).collect();
@@ -65,9 +65,9 @@ pub fn translate(program: &Valid, channels: &[Option<Channel>]) -> Translation {
         text += &format!("const {ty} t{index} = {ty}({});\n", items.join(", "));
     }
     text += &globals;
-    text.extend(needs.helpers.into_iter().map(operation::definition));
+    text.extend(needs.helpers.iter().map(operation::definition));
     Translation {
-        samplers: needs.samplers.into_iter().collect(),
+        samplers: needs.samplers.iter().collect(),
         definitions: text + &functions,
         statements: format!("{zeroing}vec4 c;\np{}(c.r, c.g, c.b, c.a);\n", program.entry().0),
     }

@@ -7,8 +7,6 @@
 mod body;
 pub mod operation;
 
-use std::collections::BTreeSet;
-
 use screentone_ir::{Input, Lookup, SamplerId, Shape, Type, Valid, Value, VariableId};
 
 use body::Body;
@@ -59,11 +57,32 @@ pub trait Dialect {
     fn lookup(&self, sampler: SamplerId, shape: Shape, lookup: &Lookup, name: Names) -> String;
 }
 
+/// A few distinct items, in order. A B-tree for each kind of item would swell the npm package.
+pub struct SortedSet<T>(Vec<T>);
+
+impl<T> Default for SortedSet<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy + Ord> SortedSet<T> {
+    pub fn insert(&mut self, item: T) {
+        if let Err(place) = self.0.binary_search(&item) {
+            self.0.insert(place, item);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        self.0.iter().copied()
+    }
+}
+
 /// What the functions' text refers to.
 #[derive(Default)]
 pub struct Needs {
-    pub helpers: BTreeSet<Helper>,
-    pub samplers: BTreeSet<u32>,
+    pub helpers: SortedSet<Helper>,
+    pub samplers: SortedSet<u32>,
 }
 
 /// The part of a shader that comes from the program's functions and variables.

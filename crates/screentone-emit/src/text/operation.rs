@@ -1,7 +1,5 @@
 //! Each [`Op`] as an expression, where GLSL and WGSL spell it alike.
 
-use std::collections::BTreeSet;
-
 use screentone_ir::{Op, Type};
 
 use super::Dialect;
@@ -31,7 +29,7 @@ pub struct Operation<'a> {
     /// A driver's sine may be out by 2^-11, which moves the thin edges of a material by part of a pixel. GLSL
     /// shaders keep it, since they call it far more often and were written for it.
     pub avoids_driver_sine: bool,
-    pub helpers: &'a mut BTreeSet<Helper>,
+    pub helpers: &'a mut super::SortedSet<Helper>,
 }
 
 impl Operation<'_> {

@@ -92,8 +92,7 @@ fn module<const IS_KERNEL: bool>(
          @group(0) @binding(0) var<uniform> host: Host;\n",
         text::vectors(program)
     );
-    let samplers: Vec<_> =
-        needs.samplers.into_iter().map(SamplerId).filter(|&id| dialect.is_bound(id)).collect();
+    let samplers: Vec<_> = needs.samplers.iter().map(SamplerId).filter(|&id| dialect.is_bound(id)).collect();
     for &sampler @ SamplerId(id) in &samplers {
         let [first, second] = bindings(sampler);
         let shape = match program.samplers[sampler.index()].shape {
@@ -105,7 +104,7 @@ fn module<const IS_KERNEL: bool>(
         text += &format!("@group(0) @binding({second}) var s{id}: sampler;\n");
     }
     text.extend([declarations, "var<private> pixel: vec2f;\nvar<private> steps: i32;\n", &globals, OPAQUE]);
-    text.extend(needs.helpers.into_iter().map(operation::definition));
+    text.extend(needs.helpers.iter().map(operation::definition));
     text.extend([functions, entries(&samplers)]);
     Module { nesting: nesting(&text), text, samplers }
 }

@@ -3,8 +3,6 @@
 //! Vectors and colours are scalarised, so every operation is on floats. Constants are folded and common
 //! subexpressions are shared as the nodes are made.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use screentone_ir::Code;
 
 use super::{Builder, Result, Token};
@@ -14,6 +12,23 @@ use crate::tree::{NodeId, Op, Type};
 
 /// The most nodes that are visited to cancel terms, or to prove that a number is whole.
 const MAX_TERMS: usize = 200;
+
+/// The indices of some nodes, in order, each with a weight. They are few, and a B-tree would swell the npm package.
+#[derive(Default)]
+struct Terms(Vec<(usize, f64)>);
+
+impl Terms {
+    fn add(&mut self, node: NodeId, weight: f64) {
+        match self.0.binary_search_by_key(&node.0, |term| term.0) {
+            Ok(place) => self.0[place].1 += weight,
+            Err(place) => self.0.insert(place, (node.0, weight)),
+        }
+    }
+
+    fn pop_last(&mut self) -> Option<(usize, f64)> {
+        self.0.pop()
+    }
+}
 
 impl<'s> Builder<'s> {
     /// Makes a node without arguments: a number, an input or a uniform.
@@ -132,10 +147,10 @@ impl<'s> Builder<'s> {
 
     /// Returns whether both nodes can be proved to be whole numbers.
     pub(super) fn are_whole(&self, nodes: [NodeId; 2]) -> bool {
-        let mut pending = BTreeSet::new();
-        pending.extend(nodes.map(|node| node.0));
+        let mut pending = Terms::default();
+        nodes.iter().for_each(|&node| pending.add(node, 1.0));
         for _ in 0..MAX_TERMS {
-            let Some(index) = pending.pop_last() else { return true };
+            let Some((index, _)) = pending.pop_last() else { return true };
             let node = &self.tree.nodes[index];
             let sources = match node.op {
                 Op::Float(value) if value == libm::floor(value) => &[],
@@ -147,7 +162,7 @@ impl<'s> Builder<'s> {
                 }
                 _ => return false,
             };
-            pending.extend(sources.iter().map(|source| source.0));
+            sources.iter().for_each(|&source| pending.add(source, 1.0));
         }
         false
     }
@@ -157,10 +172,10 @@ impl<'s> Builder<'s> {
     /// Subtracting the intervals would lose that `x + 1` is always above `x`. So the difference is expanded into a
     /// weighted sum of nodes, in which shared terms cancel, and only the terms that remain are bounded.
     pub(super) fn least_gap(&self, low: NodeId, high: NodeId) -> f64 {
-        let mut pending = BTreeMap::new();
-        pending.insert(high.0, 1.0);
+        let mut pending = Terms::default();
+        pending.add(high, 1.0);
+        pending.add(low, -1.0);
         let mut gap = 0.0;
-        *pending.entry(low.0).or_default() -= 1.0;
         // Nodes are visited from last to first. Each comes after its arguments, so its weight is final by then.
         for count in 0.. {
             let Some((index, weight)) = pending.pop_last() else { break };
@@ -185,7 +200,7 @@ impl<'s> Builder<'s> {
             match shares {
                 Some(shares) => {
                     for (arg, share) in node.args.iter().zip(shares) {
-                        *pending.entry(arg.0).or_default() += weight * share;
+                        pending.add(*arg, weight * share);
                     }
                 }
                 None => gap += (node.interval * Interval::point(weight)).low,

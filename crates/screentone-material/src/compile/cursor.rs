@@ -136,7 +136,8 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn number_value(&self, number: Token) -> Result<f64> {
-        let value: f64 = number.text.parse().expect("a number token is a decimal number");
+        // A number token is a decimal number, so it can fail only by its size.
+        let value = crate::number::read(number.text).unwrap_or(f64::INFINITY);
         if value > self.largest {
             let message = format!(
                 "{number} is too large: a number must be within {}",

@@ -63,7 +63,7 @@ fn read(comment: Token, uniforms: &[Uniform]) -> Result<Option<(usize, f64)>, Di
         }
         return Err(warning);
     };
-    let read_step = |text: &str| text.parse().ok().filter(|step: &f64| step.is_finite() && *step > 0.0);
+    let read_step = |text: &str| crate::number::read(text).filter(|&step| step > 0.0);
     if let Some(step) = read_step(value.text) {
         if uniforms[index].is_whole() && step != libm::floor(step) {
             return Err(ignored(

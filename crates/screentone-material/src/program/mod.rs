@@ -2,8 +2,6 @@
 
 mod normal;
 
-use std::collections::HashMap;
-
 use screentone_ir::{
     Assignment, AssignmentKind, Encoding, Expr, FunctionBuilder, FunctionId, Home, Input, Level, Location,
     Lookup, Note, Op as Scalar, Operand, Program, Sampler, SamplerId, Shape, Stmt, Symbol, Type, Uniform,
@@ -13,7 +11,7 @@ use screentone_ir::{
 use crate::interval::Interval;
 use crate::operation::{HASH_FACTORS, HASH_OFFSET, HASH_RANGE, LEAST_WIDTH};
 use crate::provenance::Let;
-use crate::tree::{Node, NodeId, Op, input};
+use crate::tree::{Node, Op, input};
 use crate::{Field, Map, Material, Normals, Profile};
 
 impl Material {
@@ -124,7 +122,7 @@ impl<'m> Lowering<'m> {
             compiled.tree.needed_by(fields.iter().filter_map(|&field| compiled.outputs.get(field)));
         let mut values: Vec<Option<[Value; 3]>> = vec![None; is_needed.len()];
         // The channels of an image at one point come from one sample.
-        let mut samples: HashMap<(u8, &[NodeId]), [Value; 4]> = HashMap::new();
+        let mut samples = Vec::new();
         for (index, node) in compiled.tree.nodes.iter().enumerate().filter(|&(index, _)| is_needed[index]) {
             self.code.set_location(Some(compiled.provenance.makers[index]));
             let args: Vec<[Value; 3]> =
@@ -138,9 +136,12 @@ impl<'m> Lowering<'m> {
                     [0, 1, 2].map(|channel| lerp(&mut self.code, args[0][channel], args[1][channel], ratio))
                 }
                 Op::Sample { image, channel } => {
-                    let sample =
-                        samples.entry((image, &node.args)).or_insert_with(|| self.sample(image, floats));
-                    [self.held(sample[usize::from(channel)]); 3]
+                    let point = (image, &node.args);
+                    let place = samples.iter().position(|&(taken, _)| taken == point).unwrap_or_else(|| {
+                        samples.push((point, self.sample(image, floats)));
+                        samples.len() - 1
+                    });
+                    [self.held(samples[place].1[usize::from(channel)]); 3]
                 }
                 _ => [self.float(node, &floats, uv); 3],
             });
