@@ -1,5 +1,6 @@
 //! Running ffmpeg and ffprobe on a file of the user's.
 
+mod log;
 mod probe;
 mod process;
 

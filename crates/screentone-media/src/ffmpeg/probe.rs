@@ -6,7 +6,8 @@ use std::io::BufReader;
 use screentone_load::Error;
 use serde::Deserialize;
 
-use super::process::{Line, Process};
+use super::log::Line;
+use super::process::Process;
 use crate::{Ffmpeg, MediaFile, input_error};
 
 const AVI_SPARE_TICKS: i64 = 4;

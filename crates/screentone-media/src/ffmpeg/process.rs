@@ -1,57 +1,24 @@
 //! A child process, whose log is read while it runs, and which never outlives its owner.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use screentone_load::Error;
 
+use super::log::{self, Event, Line};
 use crate::ahead::Ahead;
 use crate::{Ffmpeg, MediaFile, Stop, input_error};
 
-/// How many of its errors and warnings are kept. The first names the cause.
-const MAX_LINES: usize = 64;
 const SHOWN_ERRORS: usize = 3;
 /// A frame is logged before it is sent, so a line that takes this long is not coming.
 const LOG_PATIENCE: Duration = Duration::from_secs(20);
 
 const INSTALL_ADVICE: &str = "install ffmpeg 5.1 or later, as with `apt install ffmpeg`, `brew install ffmpeg` or \
     `winget install ffmpeg`, or name it with `--ffmpeg`; GIF, APNG, WebP, numbered frames and WAV need none";
-
-/// One line that ffmpeg logged.
-pub struct Line {
-    /// The name of the demuxer, the decoder or the filter that it came from, or nothing.
-    pub source: String,
-    pub is_error: bool,
-    pub text: String,
-}
-
-impl Line {
-    /// Reads a line such as `[h264 @ 0x55d0] [error] text`, unless its level is below a warning's.
-    fn parse(line: &str) -> Option<Self> {
-        let levels = ["[warning] ", "[error] ", "[fatal] "];
-        let (level, (prefix, text)) =
-            levels.into_iter().find_map(|level| Some((level, line.split_once(level)?)))?;
-        let last_context = prefix.rsplit('[').next().unwrap_or_default();
-        let source = last_context.split(" @ ").next().unwrap_or_default().to_owned();
-        (!prefix.contains("[info]")).then(|| Self {
-            source,
-            is_error: level != levels[0],
-            text: text.trim().into(),
-        })
-    }
-}
-
-/// What the log says of the frames, in order.
-enum Event {
-    /// A frame with this timestamp has passed a `showinfo` filter, and is about to be sent.
-    Frame(Option<i64>),
-    /// A decoder has made up part of a frame. With several threads, ffmpeg 5 only sometimes counts that as a failure.
-    Concealed,
-}
 
 pub struct Process {
     child: Child,
@@ -97,7 +64,7 @@ impl Process {
         })?;
         let stderr = child.stderr.take().expect("it is piped");
         let (sender, events) = channel();
-        let log = Some(std::thread::spawn(move || read_log(stderr, &sender)));
+        let log = Some(std::thread::spawn(move || log::read(stderr, &sender)));
         Ok((Self { child, program: program.display().to_string(), log, events }, output))
     }
 
@@ -152,25 +119,6 @@ fn connection() -> io::Result<(impl Read + Send, Stdio)> {
     Ok((ours, theirs.into()))
 }
 
-/// Reads all of a log, since the process would block on a full pipe.
-fn read_log(log: ChildStderr, events: &Sender<Event>) -> Vec<Line> {
-    let mut kept = Vec::new();
-    for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
-        let line = String::from_utf8_lossy(&line);
-        let frame = line.strip_prefix("[Parsed_showinfo").and_then(|line| line.split_once("] n:"));
-        if let Some((_, after)) = frame.and_then(|(_, frame)| frame.split_once(" pts:")) {
-            // Nobody listens once the decoder is dropped.
-            let _ = events
-                .send(Event::Frame(after.split_whitespace().next().and_then(|stamp| stamp.parse().ok())));
-        } else if line.contains("] [info] concealing ") {
-            let _ = events.send(Event::Concealed);
-        } else if kept.len() < MAX_LINES {
-            kept.extend(Line::parse(&line));
-        }
-    }
-    kept
-}
-
 /// An ffmpeg that writes blocks of one size, such as frames.
 pub struct Decoder {
     process: Process,
@@ -190,8 +138,9 @@ impl Decoder {
     ) -> Result<Self, Error> {
         let common = ["-nostdin", "-nostats", "-loglevel", "repeat+level+info", "-xerror", "-copyts"];
         let before = [&common, before].concat();
-        let (process, mut output) =
-            Process::start(ffmpeg.program(), &before, file, &[after, &["pipe:1"]].concat())?;
+        // The file's tags would be logged again among the frames, where they could pass for ffmpeg's own words.
+        let after = [after, &["-map_metadata", "-1", "-map_chapters", "-1", "pipe:1"]].concat();
+        let (process, mut output) = Process::start(ffmpeg.program(), &before, file, &after)?;
         let (spent, spare) = channel::<Vec<u8>>();
         let blocks = Ahead::new(move |sender| {
             loop {
