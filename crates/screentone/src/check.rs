@@ -12,6 +12,8 @@ use crate::{Animation, Cancel, Control, Error, ErrorKind, Inputs, Map, Renderer,
 
 /// A slider with more steps than this is not searched.
 const MAX_STEPS: f64 = 4096.0;
+/// A picture is enlarged to this many pixels at most, to match the texels of an image.
+const MAX_ENLARGED_SIDE: f64 = 4096.0;
 
 /// Checks that pictures join at their edges, and that loops end as they start.
 ///
@@ -181,10 +183,11 @@ impl Checker {
             return Ok(None);
         };
 
-        let side = <[u32; 2]>::from(inputs.size())[axis];
-        let mut coarse = inputs.clone();
-        coarse.set_scale((f64::from(texels) / f64::from(side)).min(1.0))?;
-        let picture = self.renderer(inputs)?.render(&coarse)?;
+        let sides = <[u32; 2]>::from(inputs.size()).map(f64::from);
+        let largest_scale = (MAX_ENLARGED_SIDE / sides[0].max(sides[1])).max(1.0);
+        let mut matched = inputs.clone();
+        matched.set_scale((f64::from(texels) / sides[axis]).min(largest_scale))?;
+        let picture = self.renderer(inputs)?.render(&matched)?;
         let size = [picture.width(), picture.height()];
         let colours = picture.rgba().as_chunks().0;
         let pixel = |[x, y]: [u32; 2]| colours[(size[1] - 1 - y) as usize * size[0] as usize + x as usize];
