@@ -70,6 +70,15 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Why an input can be read only once, if that is so, in words that follow the name of an option.
+pub fn cannot_read_again(path: &Path) -> Option<String> {
+    if is_standard_stream(path) {
+        return Some("cannot read standard input again; name a file".to_owned());
+    }
+    let is_device = path.exists() && !path.is_file() && !path.is_dir();
+    is_device.then(|| format!("cannot read `{}` again, since it is no file", path.display()))
+}
+
 /// The identity of a regular file. Anything else has none, since it cannot be lost by writing to it.
 fn identity(path: &Path) -> Option<FileId> {
     if path.is_file() { file_id::get_file_id(path).ok() } else { None }

@@ -39,7 +39,7 @@ const SHADERTOY: &str = "iCh0 iCh1 iCh2 iCh3 iChannel0 iChannel1 iChannel2 iChan
     iTimeDelta shadertoy_out_color st_assert";
 /// The other names that glslViewer and Screentone give a shader. An export is the same without the GLSL compiler, as in
 /// the npm package, so this does not come from the hosts' tables.
-const HOSTED: &str = "HW_PERFORMANCE iAccent iBackground iDpi iGlobalTime iPixelScale mainImage \
+const HOSTED: &str = "HW_PERFORMANCE iAccent iBackground iBitDepth iDpi iGlobalTime iPixelScale mainImage \
     u_date u_delta u_frame u_mouse u_resolution u_time";
 
 /// What three.js puts before a `ShaderMaterial`, and the uniforms that its renderer sets by name.

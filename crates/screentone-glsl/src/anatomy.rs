@@ -34,6 +34,8 @@ pub struct Anatomy {
     pub coordinates: Vec<String>,
     /// The name and the type of the shader's own `out` variable that holds the colour.
     pub output: Option<(String, String)>,
+    /// The name or the location of each output that it writes a picture to.
+    pub pictures: Vec<String>,
 }
 
 /// The kinds of entry.

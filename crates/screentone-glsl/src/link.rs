@@ -120,6 +120,7 @@ pub fn link(
         && conventions.output.is_none()
         && !translated.supplied.has_others
         && translated.samplers.iter().all(is_plain);
+    anatomy.pictures = translated.pictures;
     anatomy.coordinates = translated.supplied.place;
     anatomy.output = translated.output.filter(|(name, _)| !name.starts_with(OURS));
     Ok(Shader {

@@ -38,6 +38,8 @@ pub enum Signal {
     Rate,
     /// How many of the pixels that a pass sees make an inch on paper.
     Dpi,
+    /// The bits a channel of the file that is being written, or else 8.
+    Depth,
     /// How many pixels are drawn for each that the pass sees, across and up.
     Scale,
     /// Where the pointer is, and then where it was pressed, in pixels from the bottom left. The third part is

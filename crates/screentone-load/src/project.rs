@@ -318,6 +318,15 @@ impl Project {
         Arc::ptr_eq(&self.pipeline.image.program, &other.pipeline.image.program)
     }
 
+    /// The names of the outputs that the last pass of GLSL writes pictures to.
+    pub fn outputs(&self) -> &[String] {
+        match &self.origin {
+            Origin::Material(_) | Origin::Scene => &[],
+            #[cfg(feature = "glsl")]
+            Origin::Glsl(units) => units.last().map_or(&[], |unit| &unit.anatomy.pictures),
+        }
+    }
+
     /// The program that draws four inks in place of its picture, if it has one. A shown variable has none.
     pub fn inks(&self) -> Option<&Arc<ir::Valid>> {
         match &self.origin {

@@ -76,7 +76,7 @@ fn bundle(source: &Value) -> Value {
             let warnings: Value = material.warnings().iter().map(diagnostic).collect();
             let project = hosts::material::project("", material);
             let timeline = Timeline::new(&project);
-            let no_images = &|_: &_| unreachable!("a material has no images");
+            let no_images = &|_: &_| unreachable!("no picture has been bound");
             let bundle = screentone_load::bundle::write(&timeline.at(&project, 0.0), no_images).ok();
             json!({ "ok": true, "bundle": bundle, "diagnostics": warnings })
         }

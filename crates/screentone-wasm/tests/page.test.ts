@@ -67,6 +67,15 @@ siteTest("source comes from an attribute, a script, a file or a property", { fil
   assert.deepEqual([await site.events("error"), await site.events("warning")], [[], []]);
 });
 
+siteTest("a material with an image plays before it has a picture", { files }, async (site) => {
+  const source =
+    "@shader #p { @profile extended; @uniform photo: image; @fragment { color: texture(photo, uv) + #486; } }";
+  site.folder.write("photo.tone", source);
+  await site.open(view("a", `source="${source}" style="width: 128px"`), PACKAGE);
+  await site.matches("a", "photo.tone");
+  assert.deepEqual(await site.events("error"), []);
+});
+
 siteTest("a refused source is explained as text, and the next one plays", { files }, async (site) => {
   await site.open(view("a"), PACKAGE);
   await setSource(site, FADE.replace("fract", "/* 😀 */ frakt").replaceAll("\n", "\r\n"));

@@ -213,7 +213,7 @@ export type Shape = "flat" | "cube" | "volume";
 /**
  * Something that whoever draws a shader supplies.
  */
-export type Signal = "size" | "time" | "rate" | "dpi" | "scale" | "mouse" | "date" | "accent" | "background";
+export type Signal = "size" | "time" | "rate" | "dpi" | "depth" | "scale" | "mouse" | "date" | "accent" | "background";
 
 export type Slider = { min: number, max: number, step: number, };
 

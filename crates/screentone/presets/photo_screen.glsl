@@ -10,10 +10,11 @@ uniform int shape, fit;
 
 float screen(float share, float degrees, int plate);
 vec3 photo();
+vec3 printed(float inked);
 
 void mainImage(out vec4 colour, in vec2 pixel) {
   vec3 rgb = photo();
   // These are the weights of BT.709, arranged so that a grey stays exact.
   float grey = rgb.g + .2126 * (rgb.r - rgb.g) + .0722 * (rgb.b - rgb.g);
-  colour = vec4(mix(paper, ink, screen(1. - grey, angle, 0)), 1);
+  colour = vec4(printed(screen(1. - grey, angle, 0)), 1);
 }

@@ -9,9 +9,10 @@ uniform int shape;
 #iUniform color3 paper = color3(1, 1, 1)
 
 float screen(float share, float degrees, int plate);
+vec3 printed(float inked);
 
 void mainImage(out vec4 colour, in vec2 pixel) {
   float inked = screen(tone, angle, 0);
   // With `--alpha` the paper is clear.
-  colour = vec4(mix(paper, ink, inked), inked);
+  colour = vec4(printed(inked), inked);
 }

@@ -12,6 +12,12 @@ impl Shader {
         self.project().maps()
     }
 
+    /// The `out` variables that GLSL writes pictures to, as [`Loader::map`](crate::Loader::map) names them. The inks in
+    /// `cmyk` are not listed, and a material has none.
+    pub fn outputs(&self) -> &[String] {
+        self.project().outputs()
+    }
+
     /// The map that has been chosen as its picture, by [`Self::with_map`] or [`Loader::map`](crate::Loader::map).
     pub fn map(&self) -> Option<Map> {
         self.project().map

@@ -57,8 +57,8 @@ const FOR_MEDIA: &[Preset] = if cfg!(feature = "glsl") {
 };
 const FOR_PRINT: &[Preset] = if cfg!(feature = "glsl") {
     presets![
-        "tone_sheet.glsl" + "screen.glsl",
-        "photo_screen.glsl" + "photo.glsl" + "screen.glsl",
+        "tone_sheet.glsl" + "ink.glsl" + "screen.glsl",
+        "photo_screen.glsl" + "ink.glsl" + "photo.glsl" + "screen.glsl",
         "cmyk_screen.glsl" + "photo.glsl" + "screen.glsl",
     ]
 } else {

@@ -59,11 +59,14 @@ impl Inputs {
         Ok(())
     }
 
-    /// The same inputs at the resolution that a file is to record, so that the shader and the file agree.
+    /// The same inputs at the resolution and the depth that a file is to have, so that the shader and the file agree.
     pub(crate) fn for_output(&self, output: &Output) -> Result<Cow<'_, Self>, Error> {
         let mut inputs = Cow::Borrowed(self);
         if let Some(dpi) = output.dpi {
             inputs.to_mut().set_dpi(dpi)?;
+        }
+        if output.bits() != inputs.timeline.depth {
+            inputs.to_mut().timeline.depth = output.bits();
         }
         Ok(inputs)
     }

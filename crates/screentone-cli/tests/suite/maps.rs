@@ -51,7 +51,8 @@ fn what_cannot_be_done_with_maps_is_named() {
         ("render halftone_dots --map normal", "takes a `height`"),
         ("render slab.tone --map all -o -", "standard output"),
         ("render slab.tone --map all --grey", "would spoil the colour and the normal"),
-        ("render rings --map all", "only a material has maps"),
+        ("render rings --map all", "`rings.glsl` has only its colour"),
+        ("render slab.tone --map all --values -", "cannot read standard input again"),
         ("render slab.tone --map normal --normal-strength 101", "from 0 to 100"),
         ("export slab.tone --map height --to glsl", "not its height map alone"),
     ] {
@@ -109,4 +110,32 @@ fn the_guides_commands_run() {
     for name in ["wall_occlusion.png", "studs_metallic.png", "embossed.png", "cobbles.glb"] {
         assert!(folder.path(name).exists(), "{name}");
     }
+}
+
+#[test]
+fn a_photos_seam_is_found_in_a_picture_that_is_smaller_than_it() {
+    let source =
+        "@shader #p { @profile extended; @uniform photo: image; @fragment { color: texture(photo, uv); } }";
+    // The stripes tile, and change as much in a few texels as the gradient does at its seam.
+    let photo = "void mainImage(out vec4 o, vec2 p) {
+        float v = p.y / iResolution.y;
+        o = vec4(vec3(.4 + .2 * v + .3 * sin(v * 6.2832 * 8.)), 1);
+    }";
+    let folder = Folder::new().with("p.tone", source).with("photo.glsl", photo);
+    folder.run("render photo.glsl --size 600x600 -o photo.png").ok();
+    let line = folder.run("check p.tone --tile -i photo.png --size 64x64 --json").exits(1).json();
+    assert_eq!(line["tile"]["seams"][0]["join"], "top-bottom");
+}
+
+#[test]
+fn check_shows_colours_and_choices_as_they_are_written() {
+    let source =
+        "@shader #p { @profile extended; @uniform paint: color(#2F5D7C); @uniform cut: choice(flat, deep);
+        @fragment { color: paint * pick(cut, 1, .5); } }";
+    let run = Folder::new().with("p.tone", source).run("check p.tone").ok();
+    let report = run.text();
+    assert!(
+        report.ends_with("  paint  color = #2F5D7C\n  cut    choice = flat, one of flat deep\n"),
+        "{report}"
+    );
 }

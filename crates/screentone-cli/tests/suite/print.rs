@@ -258,3 +258,32 @@ fn a_sheet_with_alpha_is_ink_on_clear_paper() {
     assert!(inked.iter().all(|pixel| *pixel == [0, 0, 0, 255]));
     assert!(inked.len().abs_diff(12_000) < 400, "{}", inked.len());
 }
+
+#[test]
+fn at_one_bit_the_darker_of_ink_and_paper_is_black() {
+    let folder = folder();
+    for preset in ["tone_sheet", "photo_screen"] {
+        let plate = |colours: &str| {
+            folder.run(&format!("render {preset} --size 64x64 --depth 1 {colours} -o p.png")).ok();
+            folder.read("p.png")
+        };
+        let positive = plate("");
+        let negative = plate("--set ink=#ffffff --set paper=#000000");
+        assert_ne!(positive, negative);
+        assert_eq!(plate("--set ink=#ffcc00"), positive, "{preset}");
+        assert_eq!(plate("--set paper=#402010"), positive, "{preset}");
+        assert_eq!(plate("--set ink=#404040 --set paper=#000000"), negative, "{preset}");
+    }
+}
+
+#[test]
+fn one_command_writes_the_four_plates_and_the_proof() {
+    let folder = Folder::new();
+    folder.run(&format!("render cmyk_screen {SIZE} --map all -o all.tif")).ok();
+    let names = ["black", "cyan", "magenta", "proof", "yellow"];
+    assert_eq!(folder.names(), names.map(|name| format!("all_{name}.tif")));
+    for name in names {
+        folder.run(&format!("render cmyk_screen {SIZE} --map {name} -o one.tif")).ok();
+        assert_eq!(folder.read("one.tif"), folder.read(&format!("all_{name}.tif")), "{name}");
+    }
+}

@@ -106,6 +106,7 @@ fn anatomy() -> Anatomy {
         built_in_calls: Vec::new(),
         coordinates: Vec::new(),
         output: None,
+        pictures: Vec::new(),
     }
 }
 

@@ -37,6 +37,7 @@ impl Unit<'_> {
             built_in_calls: mentions(tokens, &self.built_in_calls),
             coordinates: Vec::new(),
             output: None,
+            pictures: Vec::new(),
         }
     }
 

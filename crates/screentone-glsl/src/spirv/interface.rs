@@ -114,6 +114,7 @@ impl<'m> Reader<'m> {
             samplers,
             supplied,
             output,
+            pictures: outputs::pictures(module, &globals)?,
             has_inks: outputs::has_inks(module, &globals)?,
         })
     }

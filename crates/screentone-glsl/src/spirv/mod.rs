@@ -64,6 +64,8 @@ pub struct Translated {
     pub supplied: interface::Supplied,
     /// The name and the type of the variable that holds the colour, if any is written.
     pub output: Option<(String, String)>,
+    /// The names of the outputs that could be the colour.
+    pub pictures: Vec<String>,
     /// Whether it writes the output that [`INKS`] names.
     pub has_inks: bool,
 }

@@ -22,6 +22,17 @@ pub struct Output {
     location: u32,
 }
 
+impl Output {
+    /// What a user calls it.
+    fn shown_name(&self) -> String {
+        if self.name.starts_with(names::OURS) { self.location.to_string() } else { self.name.clone() }
+    }
+
+    fn is_inks(&self) -> bool {
+        self.name == INKS && self.scalars.len() == 4
+    }
+}
+
 /// Returns the output that `wanted` names by its name or its location. With no wish it is the first that is written.
 pub fn choose(
     module: &Module,
@@ -38,19 +49,23 @@ pub fn choose(
     if let Some(position) = outputs.iter().position(is_wanted) {
         return Ok(Some(outputs.swap_remove(position)));
     }
-    let shown = |output: &Output| {
-        if output.name.starts_with(names::OURS) { output.location.to_string() } else { output.name.clone() }
-    };
-    let choices: Vec<String> = outputs.iter().map(shown).collect();
+    let choices: Vec<String> = outputs.iter().map(Output::shown_name).collect();
     Err(Invalid::Refused(format!("the shader has no output `{wanted}`; it has {}", choices.join(", "))))
 }
 
 /// Whether an output of four numbers is named [`INKS`], and is written.
 pub fn has_inks(module: &Module, globals: &[(Id, &Instruction)]) -> Result<bool> {
-    let is_inks = |output: &Output| output.name == INKS && output.scalars.len() == 4;
-    Ok(list(module, globals)?
-        .iter()
-        .any(|output| is_inks(output) && module.usage(output.variable).writes > 0))
+    Ok(written(module, globals)?.any(|output| output.is_inks()))
+}
+
+/// The names of the outputs that are written, other than the inks, which are no picture by themselves.
+pub fn pictures(module: &Module, globals: &[(Id, &Instruction)]) -> Result<Vec<String>> {
+    let pictures = written(module, globals)?.filter(|output| !output.is_inks());
+    Ok(pictures.map(|output| output.shown_name()).collect())
+}
+
+fn written(module: &Module, globals: &[(Id, &Instruction)]) -> Result<impl Iterator<Item = Output>> {
+    Ok(list(module, globals)?.into_iter().filter(|output| module.usage(output.variable).writes > 0))
 }
 
 /// Lists the outputs of floats. One with no `layout(location = …)` follows the one that is declared before it.

@@ -168,6 +168,7 @@ fn for_player(moment: &Moment, pass: usize, term: &Formula) -> Option<Formula> {
         return match term {
             Formula::Read { signal: Signal::Rate, .. } => Some(moment.timeline.step_rate().into()),
             Formula::Read { signal: Signal::Dpi, .. } => Some(moment.timeline.seen_dpi().into()),
+            Formula::Read { signal: Signal::Depth, .. } => Some(f64::from(moment.timeline.depth).into()),
             Formula::Read { signal: Signal::Scale, .. } => Some(1.0.into()),
             _ => None,
         };

@@ -1,4 +1,4 @@
-//! What Screentone itself adds to GLSL: the theme's colours, the resolution on paper, and the facts about each baked text.
+//! What Screentone itself adds to GLSL: the theme's colours, the facts of the page and the file, and those of each baked text.
 
 use super::{Host, Provided};
 use crate::{Atlas, Formula, Signal};
@@ -13,6 +13,7 @@ fn uniforms() -> Vec<Provided> {
     vec![
         ours(Provided::new("iAccent", "vec3", Signal::Accent.parts::<3>())),
         ours(Provided::new("iBackground", "vec3", Signal::Background.parts::<3>())),
+        ours(Provided::new("iBitDepth", "int", [Signal::Depth.part(0)])),
         ours(Provided::new("iDpi", "float", [Signal::Dpi.part(0)])),
         ours(Provided::new("iPixelScale", "vec2", Signal::Scale.parts::<2>())),
     ]

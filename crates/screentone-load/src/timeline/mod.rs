@@ -46,6 +46,8 @@ pub struct Timeline {
     pub scale: f64,
     /// How many of the pixels that are drawn make an inch, if that has been chosen.
     pub dpi: Option<f64>,
+    /// The bits a channel that the picture is stored with.
+    pub depth: u32,
     /// The steps a second, unless a provided uniform has been set to another rate.
     pub rate: f64,
     /// If steps follow the frames of a clip of variable rate, this says when each is. `rate` is then their mean.
@@ -119,6 +121,7 @@ impl Timeline {
             size: project.default_size,
             scale: 1.0,
             dpi: None,
+            depth: 8,
             rate: DEFAULT_STEP_RATE,
             cadence: None,
             film: None,

@@ -339,6 +339,7 @@ impl<'a> Moment<'a> {
             Signal::Time => [self.time(), 0.0, 0.0, 0.0],
             Signal::Rate => [self.timeline.step_rate(), 0.0, 0.0, 0.0],
             Signal::Dpi => [self.timeline.seen_dpi(), 0.0, 0.0, 0.0],
+            Signal::Depth => [self.timeline.depth.into(), 0.0, 0.0, 0.0],
             Signal::Scale => {
                 let is_buffer = pass < self.pipeline.buffers.len();
                 let [across, up] = if is_buffer { [1.0; 2] } else { self.timeline.exact_scale() };

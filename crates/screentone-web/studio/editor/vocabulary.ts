@@ -318,6 +318,7 @@ export const GLSL: Word[] = [
   {"name":"iChannel3","kind":"value","signatures":["uniform sampler2D iChannel3"],"meaning":"A picture, a buffer or another input. A line such as `#iChannel0 \"photo.jpg\"` wires it."},
   {"name":"iAccent","kind":"value","signatures":["uniform vec3 iAccent"],"meaning":"The theme's accent colour. Only Screentone provides it."},
   {"name":"iBackground","kind":"value","signatures":["uniform vec3 iBackground"],"meaning":"The theme's background colour. Only Screentone provides it."},
+  {"name":"iBitDepth","kind":"value","signatures":["uniform int iBitDepth"],"meaning":"The bits a channel of the file that is being written, or else 8. Only Screentone provides it."},
   {"name":"iDpi","kind":"value","signatures":["uniform float iDpi"],"meaning":"How many pixels of `iResolution` make an inch on paper. Only Screentone provides it."},
   {"name":"iPixelScale","kind":"value","signatures":["uniform vec2 iPixelScale"],"meaning":"How many pixels are drawn for each of `iResolution`, which is 1 without `--scale`. Only Screentone provides it."},
   {"name":"u_resolution","kind":"uniform","signatures":["uniform vec2 u_resolution"],"meaning":"The picture's size in pixels."},

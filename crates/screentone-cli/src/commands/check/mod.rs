@@ -159,7 +159,8 @@ fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
         let shown: Vec<String> = meters(cost).into_iter().zip(meters(cost.limits())).map(meter).collect();
         lines.push(format!("  {}", shown.join(", ")));
     }
-    let controls = shader.controls().iter().map(|control| (control.name(), describe(control)));
+    let controls =
+        shader.controls().iter().map(|control| (control.name(), describe(control, shader.language())));
     let texts =
         shader.texts().map(|(name, text)| (name, format!("text = {}", serde_json::Value::from(text))));
     let values: Vec<(&str, String)> = controls.chain(texts).collect();

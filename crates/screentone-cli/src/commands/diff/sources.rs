@@ -26,7 +26,7 @@ pub fn changes(old: &Shader, new: &Shader, names: [&Path; 2]) -> String {
         let style = if is_coloured { *style } else { Style::new() };
         format!("{style}{}{style:#}\n", printable(text))
     };
-    let parts = [unified(old, new, names), controls(old.controls(), new.controls())];
+    let parts = [unified(old, new, names), controls(old, new)];
     parts
         .iter()
         .filter(|lines| !lines.is_empty())
@@ -82,20 +82,22 @@ fn unified(old: &Shader, new: &Shader, names: [&Path; 2]) -> Vec<(Style, String)
     lines
 }
 
-fn controls(old: &[Control], new: &[Control]) -> Vec<(Style, String)> {
-    let line =
-        |word: &str, control: &Control| format!("  {word:7}  {}  {}", control.name(), describe(control));
+fn controls(old: &Shader, new: &Shader) -> Vec<(Style, String)> {
+    let line = |word: &str, control: &Control, shader: &Shader| {
+        format!("  {word:7}  {}  {}", control.name(), describe(control, shader.language()))
+    };
     let mut lines = Vec::new();
-    for control in old {
-        if new.iter().all(|other| other.name() != control.name()) {
-            lines.push((REMOVED, line("removed", control)));
+    for control in old.controls() {
+        if new.controls().iter().all(|other| other.name() != control.name()) {
+            lines.push((REMOVED, line("removed", control, old)));
         }
     }
-    for control in new {
-        match old.iter().find(|before| before.name() == control.name()) {
-            None => lines.push((ADDED, line("added", control))),
+    for control in new.controls() {
+        match old.controls().iter().find(|before| before.name() == control.name()) {
+            None => lines.push((ADDED, line("added", control, new))),
             Some(before) if before != control => {
-                lines.push((CHANGED, format!("{}; was {}", line("changed", control), describe(before))))
+                let was = describe(before, old.language());
+                lines.push((CHANGED, format!("{}; was {was}", line("changed", control, new))));
             }
             Some(_) => {}
         }

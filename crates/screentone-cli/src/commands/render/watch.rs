@@ -12,7 +12,7 @@ use screentone_studio::Watcher;
 
 use super::{Render, draw, place};
 use crate::interrupt;
-use crate::output::{is_standard_stream, means_standard_output};
+use crate::output::{cannot_read_again, means_standard_output};
 use crate::report::{self, Error};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -69,24 +69,19 @@ fn draw_and_report(args: &Render, output: &Path, cancel: &Cancel) {
 }
 
 /// The files that the options name. The loader tells of the rest.
-fn named_inputs(args: &Render) -> impl Iterator<Item = &Path> {
+pub fn named_inputs(args: &Render) -> impl Iterator<Item = &Path> {
     let files = [Some(&args.shader), args.bindings.as_ref(), args.values.file.as_ref(), args.each.as_ref()];
     files.into_iter().flatten().map(PathBuf::as_path).chain(args.loading.texture_files())
 }
 
 fn refuse_streams(args: &Render) -> Result<(), Error> {
-    let is_device = |path: &Path| path.exists() && !path.is_file() && !path.is_dir();
-    let reason =
-        match (named_inputs(args).find(|path| is_standard_stream(path) || is_device(path)), &args.output) {
-            (Some(path), _) if is_standard_stream(path) => {
-                "cannot read standard input again; name a file".into()
-            }
-            (Some(path), _) => format!("cannot read `{}` again, since it is no file", path.display()),
-            (_, Some(path)) if means_standard_output(path) => {
-                "cannot replace what it has written to standard output; name a file with -o".into()
-            }
-            _ => return Ok(()),
-        };
+    let reason = match (named_inputs(args).find_map(cannot_read_again), &args.output) {
+        (Some(reason), _) => reason,
+        (_, Some(path)) if means_standard_output(path) => {
+            "cannot replace what it has written to standard output; name a file with -o".into()
+        }
+        _ => return Ok(()),
+    };
     Err(Error::Message(format!("--watch {reason}")))
 }
 
