@@ -42,7 +42,8 @@ impl Probe {
         }
         program.uniforms.push(Uniform { name: "window".into(), ty: Type::F32, len: 6, bounds: None });
         for Function { body, types, .. } in &mut program.functions {
-            Redirect { window, is_transposed, types }.block(body);
+            let mut redirect = Redirect { window, is_transposed, types };
+            body.rewrite_lets(&mut |expr, before| redirect.expr(expr, before));
         }
         // GLSL's alpha is often left unset, and is not shown unless it is asked for.
         let format = if program.encoding.is_of_material() { Format::Rgba8WithAlpha } else { Format::Rgba8 };
@@ -119,26 +120,6 @@ struct Redirect<'a> {
 }
 
 impl Redirect<'_> {
-    fn block(&mut self, block: &mut Block) {
-        for (mut stmt, location) in std::mem::take(block).into_located() {
-            match &mut stmt {
-                Stmt::Let(_, expr) => self.expr(expr, block),
-                Stmt::If { then, otherwise, .. } => {
-                    self.block(then);
-                    self.block(otherwise);
-                }
-                Stmt::Loop(repeat) => {
-                    for inner in [&mut repeat.test, &mut repeat.body, &mut repeat.step] {
-                        self.block(inner);
-                    }
-                }
-                Stmt::Breakable(inner) => self.block(inner),
-                _ => {}
-            }
-            block.push(stmt, location);
-        }
-    }
-
     fn expr(&mut self, expr: &mut Expr, before: &mut Block) {
         let mut define = |expr| {
             let value = Value(self.types.len() as u32);

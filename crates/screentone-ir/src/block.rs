@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{Location, Note, Stmt};
+use crate::{Expr, Location, Note, Stmt};
 
 /// Statements that run in order. It derefs to a slice of them.
 ///
@@ -78,6 +78,28 @@ impl Block {
     pub fn into_located(self) -> impl Iterator<Item = (Stmt, Option<Location>)> {
         let Lists { statements, locations, .. } = *self.0;
         statements.into_iter().zip(locations)
+    }
+
+    /// Lets `rewrite` change the expression of each [`Stmt::Let`], at any depth. It is also given what comes before that
+    /// statement in its block, and may add to it. The notes are dropped.
+    pub fn rewrite_lets(&mut self, rewrite: &mut impl FnMut(&mut Expr, &mut Self)) {
+        for (mut stmt, location) in std::mem::take(self).into_located() {
+            match &mut stmt {
+                Stmt::Let(_, expr) => rewrite(expr, self),
+                Stmt::If { then, otherwise, .. } => {
+                    then.rewrite_lets(rewrite);
+                    otherwise.rewrite_lets(rewrite);
+                }
+                Stmt::Loop(repeat) => {
+                    for inner in [&mut repeat.test, &mut repeat.body, &mut repeat.step] {
+                        inner.rewrite_lets(rewrite);
+                    }
+                }
+                Stmt::Breakable(inner) => inner.rewrite_lets(rewrite),
+                _ => {}
+            }
+            self.push(stmt, location);
+        }
     }
 
     /// The location of the statement at an index.

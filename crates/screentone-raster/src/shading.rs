@@ -63,7 +63,12 @@ impl Shader {
         assert!(program.samplers.is_empty(), "the material reads no images");
         program.samplers.push(Sampler { name: "uvs".into(), ..Sampler::default() });
         for Function { body, types, .. } in &mut program.functions {
-            Redirect { size: material.size, repeats: material.repeats, types }.block(body);
+            let mut redirect = Redirect { size: material.size, repeats: material.repeats, types };
+            body.rewrite_lets(&mut |expr, before| {
+                if let Expr::Input(input) = *expr {
+                    *expr = redirect.input(input, before);
+                }
+            });
         }
         let words = program.uniforms.iter().map(|uniform| uniform.len as usize).sum();
         let program = Arc::new(program.validate().map_err(|_| Error::TooLarge)?);
@@ -122,30 +127,6 @@ struct Redirect<'a> {
 }
 
 impl Redirect<'_> {
-    fn block(&mut self, block: &mut Block) {
-        for (mut stmt, location) in std::mem::take(block).into_located() {
-            match &mut stmt {
-                Stmt::Let(_, expr) => {
-                    if let Expr::Input(input) = *expr {
-                        *expr = self.input(input, block);
-                    }
-                }
-                Stmt::If { then, otherwise, .. } => {
-                    self.block(then);
-                    self.block(otherwise);
-                }
-                Stmt::Loop(repeat) => {
-                    for inner in [&mut repeat.test, &mut repeat.body, &mut repeat.step] {
-                        self.block(inner);
-                    }
-                }
-                Stmt::Breakable(inner) => self.block(inner),
-                _ => {}
-            }
-            block.push(stmt, location);
-        }
-    }
-
     fn input(&mut self, input: Input, before: &mut Block) -> Expr {
         let axis = usize::from(matches!(input, Input::Y | Input::Height));
         let side = Expr::Const((self.size[axis] as f32).to_bits());

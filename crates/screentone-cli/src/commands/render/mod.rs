@@ -140,17 +140,19 @@ fn draw_one(
             Some(film) => format!("{} frames", film.frames().len()),
             None => format!("{width}x{height}"),
         };
+        let mut is_denied = false;
         let written = progress::show(&gauge, label, || {
             sources.write(&path, |out| {
                 plan.write(&mut renderer, &inputs, out)?;
                 // NaN is known only now. If its warning is denied, this error keeps the old file.
-                if has_denied_nans(&renderer) {
+                is_denied = report::denies_warnings() && renderer.nan_pixels().is_some();
+                if is_denied {
                     return Err(screentone::Error::new(ErrorKind::Output, "the picture has NaN"));
                 }
                 Ok(())
             })
         });
-        if !has_denied_nans(&renderer) {
+        if !is_denied {
             written?;
         }
     }
@@ -163,10 +165,6 @@ fn draw_one(
         ));
     }
     Ok(())
-}
-
-fn has_denied_nans(renderer: &Renderer) -> bool {
-    report::denies_warnings() && renderer.nan_pixels().is_some()
 }
 
 pub fn nan_warning(
