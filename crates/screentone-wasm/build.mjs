@@ -10,13 +10,23 @@ const [wasm, folder] = process.argv.slice(2).map((path) => resolve(path));
 process.chdir(dirname(fileURLToPath(import.meta.url)));
 rmSync(folder, { recursive: true, force: true });
 
+const run = (program, ...words) => execFileSync(program, words, { encoding: "utf8", maxBuffer: 1 << 26 });
+
+// Inlining the functions that have one caller makes the file smaller, but larger once it is compressed.
+const optimised = wasm.replace(/\.wasm$/, ".optimised.wasm");
+const passes = ["-O2", "--one-caller-inline-max-function-size=0"];
+// These are what rustc uses for the target. A stripped file does not list them.
+const features = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext"];
+const enabling = features.map((feature) => `--enable-${feature}`);
+run(process.execPath, "node_modules/binaryen/bin/wasm-opt", wasm, ...passes, ...enabling, "-o", optimised);
+
 // With the WebAssembly inside the script, no bundler needs telling about it and no call waits for a fetch.
 await build({
   absWorkingDir: process.cwd(),
   entryPoints: ["js/main.ts"],
   outfile: join(folder, "screentone.js"),
   banner: { js: "/*! Screentone. MIT or Apache-2.0; the package's NOTICES.txt has its libraries' licences. */" },
-  define: { IS_STUDIO: "false", WASM_HEX: JSON.stringify(readFileSync(wasm, "hex")) },
+  define: { IS_STUDIO: "false", WASM_HEX: JSON.stringify(readFileSync(optimised, "hex")) },
   loader: { ".css": "text" },
   bundle: true,
   format: "esm",
@@ -24,7 +34,6 @@ await build({
   minifySyntax: true,
 });
 
-const run = (program, ...words) => execFileSync(program, words, { encoding: "utf8", maxBuffer: 1 << 26 });
 const types = join(folder, "types");
 run(process.execPath, "node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json", "--outDir", types);
 for (const internal of ["encode", "engine"]) rmSync(join(types, `${internal}.d.ts`));
