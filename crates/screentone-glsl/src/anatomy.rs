@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub struct Anatomy {
     /// Whether it was read as GLSL ES 1.00.
     pub is_es100: bool,
+    /// Whether it compiled only as desktop GLSL.
+    pub needs_desktop: bool,
     /// What `__VERSION__` was.
     pub version: u32,
     /// Whether its text means the same to WebGL. It does not if it needs desktop GLSL, or something that its host

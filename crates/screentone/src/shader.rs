@@ -198,6 +198,13 @@ impl Shader {
         self.project().host?.parse().ok()
     }
 
+    /// Whether any of its passes compiled only as desktop GLSL, which a phone and WebGL do not have.
+    #[cfg(feature = "glsl")]
+    pub fn needs_desktop_glsl(&self) -> bool {
+        let screentone_load::Origin::Glsl(units) = &self.project().origin else { return false };
+        units.iter().any(|unit| unit.anatomy.needs_desktop)
+    }
+
     /// What may be wrong with it, though it compiled. [`Inputs::warnings`] leaves out what your values have mended.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings

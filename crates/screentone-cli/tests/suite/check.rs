@@ -102,3 +102,24 @@ fn the_dump_of_the_tape_shows_the_stage_of_each_step() {
     assert!(frame.contains("iTime") && !frame.contains("Sqrt"), "{frame}");
     assert!(column.contains("Sqrt"), "{column}");
 }
+
+#[test]
+fn a_shader_that_a_phone_would_refuse_is_marked() {
+    for (head, number, needs_desktop) in
+        [("", "2", true), ("", "2.", false), ("#version 330\n", "2", true), ("#version 330\n", "2.", false)]
+    {
+        let source =
+            format!("{head}void mainImage(out vec4 o, vec2 p) {{ float k = {number}; o = vec4(k); }}");
+        let folder = Folder::new().with("a.glsl", &source);
+        assert_eq!(
+            folder.run("check a.glsl").ok().text().contains("needs: desktop GLSL"),
+            needs_desktop,
+            "{source}"
+        );
+        assert_eq!(
+            folder.run("check a.glsl --json").ok().json()["desktop"] == true,
+            needs_desktop,
+            "{source}"
+        );
+    }
+}

@@ -93,6 +93,7 @@ pub fn write(source: &Source, engine: Engine) -> Result<Written, ExportError> {
 fn anatomy() -> Anatomy {
     Anatomy {
         is_es100: false,
+        needs_desktop: false,
         version: 300,
         is_portable: true,
         entry: Entry::Main,

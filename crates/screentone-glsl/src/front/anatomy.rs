@@ -24,6 +24,7 @@ impl Unit<'_> {
         };
         Anatomy {
             is_es100: self.dialect.version == Version::Es100,
+            needs_desktop: self.is_desktop() && !self.dialect.is_es,
             version: self.dialect.number,
             is_portable: !self.is_desktop(),
             entry: self.entry_kind,

@@ -25,6 +25,9 @@ pub fn line(
     if let Ok(shader) = loaded {
         if let Some(host) = shader.host() {
             line["host"] = host.name().into();
+            if shader.needs_desktop_glsl() {
+                line["desktop"] = true.into();
+            }
             line["inputs"] = shader.free_inputs().collect();
             line["texts"] =
                 shader.texts().map(|(name, text)| json!({"name": name, "default": text})).collect();

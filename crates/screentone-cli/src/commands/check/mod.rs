@@ -146,6 +146,11 @@ fn summary(file: &str, shader: &Shader, is_ok: bool, joins: &Joins) -> String {
     let outcome = if is_ok { "ok" } else { "failed" };
     let mut lines = vec![format!("{file}: {outcome} ({})", shader.language())];
     lines.extend(shader.host().map(|host| format!("  host: {} ({host})", host.name())));
+    if shader.needs_desktop_glsl() {
+        lines.push(
+            "  needs: desktop GLSL; with `#version 300 es` as its first line, errors show why".to_owned(),
+        );
+    }
     let inputs: Vec<&str> = shader.free_inputs().collect();
     if !inputs.is_empty() {
         lines.push(format!("  inputs: {}", inputs.join(", ")));
