@@ -288,6 +288,16 @@ impl Project {
         }
     }
 
+    /// Whether a material's picture reads its clock. Another of its maps may be all that does.
+    pub fn shows_its_clock(&self) -> bool {
+        let is_read = screentone_emit::uniforms_read(&self.pipeline.image.program);
+        match self.clock {
+            Some(Clock::Control { index, .. }) => is_read[index],
+            Some(Clock::Time { .. }) => is_read[self.controls.len()],
+            None => false,
+        }
+    }
+
     /// The seconds after which its picture repeats.
     pub fn period(&self) -> Option<f64> {
         match self.clock? {
@@ -324,6 +334,15 @@ impl Project {
             Origin::Material(_) | Origin::Scene => &[],
             #[cfg(feature = "glsl")]
             Origin::Glsl(units) => units.last().map_or(&[], |unit| &unit.anatomy.pictures),
+        }
+    }
+
+    /// The name of the `out` variable that is the picture, if it is the shader's own.
+    pub fn output(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Material(_) | Origin::Scene => None,
+            #[cfg(feature = "glsl")]
+            Origin::Glsl(units) => units.last()?.anatomy.output.as_ref().map(|(name, _)| name.as_str()),
         }
     }
 

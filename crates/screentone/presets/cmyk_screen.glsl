@@ -18,7 +18,7 @@ layout(location = 4) out vec4 black;
 layout(location = 5) out vec4 cmyk;
 
 float screen(float share, float degrees, int plate);
-vec3 photo();
+vec4 photo();
 
 // The share of the paper that each ink is to cover.
 vec4 separate(vec3 rgb) {
@@ -33,7 +33,8 @@ vec4 separate(vec3 rgb) {
 }
 
 void main() {
-  vec4 inks = separate(photo());
+  vec4 seen = photo();
+  vec4 inks = separate(seen.rgb * seen.a + (1. - seen.a));
   // With black at 45 degrees, cyan is at 15, magenta at 75 and yellow at 0.
   cmyk = vec4(
     screen(inks.x, angle - 30., 1),

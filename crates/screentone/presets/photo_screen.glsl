@@ -5,16 +5,17 @@
 // @select fit 0 cover contain
 uniform float lpi, angle;
 uniform int shape, fit;
-#iUniform color3 ink = color3(0, 0, 0)
-#iUniform color3 paper = color3(1, 1, 1)
+#iUniform color3 ink = color3(0, 0, 0) in { 0, 1 }
+#iUniform color3 paper = color3(1, 1, 1) in { 0, 1 }
 
 float screen(float share, float degrees, int plate);
-vec3 photo();
-vec3 printed(float inked);
+vec4 photo();
+float luma(vec3 rgb);
+vec4 printed(float inked);
 
 void mainImage(out vec4 colour, in vec2 pixel) {
-  vec3 rgb = photo();
-  // These are the weights of BT.709, arranged so that a grey stays exact.
-  float grey = rgb.g + .2126 * (rgb.r - rgb.g) + .0722 * (rgb.b - rgb.g);
-  colour = vec4(printed(screen(1. - grey, angle, 0)), 1);
+  vec4 seen = photo();
+  // An ink that is lighter than the paper draws the lights, and any other the shadows.
+  float tone = luma(ink) > luma(paper) ? luma(seen.rgb) : 1. - luma(seen.rgb);
+  colour = printed(screen(tone * seen.a, angle, 0));
 }

@@ -5,14 +5,12 @@
 // @select shape 0 round elliptical square line stochastic
 uniform float tone, lpi, angle;
 uniform int shape;
-#iUniform color3 ink = color3(0, 0, 0)
-#iUniform color3 paper = color3(1, 1, 1)
+#iUniform color3 ink = color3(0, 0, 0) in { 0, 1 }
+#iUniform color3 paper = color3(1, 1, 1) in { 0, 1 }
 
 float screen(float share, float degrees, int plate);
-vec3 printed(float inked);
+vec4 printed(float inked);
 
 void mainImage(out vec4 colour, in vec2 pixel) {
-  float inked = screen(tone, angle, 0);
-  // With `--alpha` the paper is clear.
-  colour = vec4(printed(inked), inked);
+  colour = printed(screen(tone, angle, 0));
 }

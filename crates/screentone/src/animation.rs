@@ -118,7 +118,9 @@ impl Animation {
     /// leads into the first and does not repeat it.
     pub fn looping(shader: &Shader, fps: f64) -> Result<Self, Error> {
         let period = shader.period().ok_or_else(|| {
+            let periods = shader.scene_periods();
             let hint = match shader.language() {
+                _ if !periods.is_empty() => &format!("{}, so bind ones that repeat together", periods.join(", ")),
                 _ if shader.is_scene() => "bind materials that move and that repeat together",
                 crate::Language::Material => "give it a uniform named `phase`, with a range, or in the extended profile `@loop SECONDS;`",
                 _ => "add a line `// @loop SECONDS`",

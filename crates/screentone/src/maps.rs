@@ -18,6 +18,11 @@ impl Shader {
         self.project().outputs()
     }
 
+    /// The name of the `out` variable that is the picture of GLSL, if it has one of its own.
+    pub fn output(&self) -> Option<&str> {
+        self.project().output()
+    }
+
     /// The map that has been chosen as its picture, by [`Self::with_map`] or [`Loader::map`](crate::Loader::map).
     pub fn map(&self) -> Option<Map> {
         self.project().map

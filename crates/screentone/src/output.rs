@@ -17,6 +17,8 @@ const MAX_VIDEO_PIXELS: u64 = 35_651_584;
 const MAX_JPEG_SIDE: u32 = 65_500;
 /// Browsers slow down a GIF whose frames are shorter than 0.02 s.
 const MAX_GIF_FPS: u32 = 50;
+/// A page with no more pixels than this on a side was surely meant in inches.
+const MAX_LIKELY_INCHES: u32 = 24;
 
 /// A kind of file. It displays as its usual name, such as `WebP`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -322,6 +324,11 @@ impl Output {
         let idle = given.into_iter().filter(|&(option, is_given)| is_given && !uses.contains(&option));
         let mut notices: Vec<_> =
             idle.map(|(option, _)| format!("the {option} changes nothing in {format}")).collect();
+        let is_page_in_pixels = format.is_for_print() && inputs.inches.is_none() && inputs.depend_on_dpi();
+        if is_page_in_pixels && width.max(height) <= MAX_LIKELY_INCHES {
+            notices
+                .push(format!("the page is {width}x{height} pixels; for inches, write `{width}x{height}in`"));
+        }
         if self.dither && self.bits() > 8 {
             notices.push(format!("dithering changes nothing at {} bits a channel", self.bits()));
         }

@@ -262,6 +262,9 @@ fn parse(text: &str, control: &Control) -> Result<Vec<f64>, String> {
             }
             (None, Type::Bool) => "write `true` or `false`".to_owned(),
             _ if channels == 1 => "write a number".to_owned(),
+            (None, Type::F32) if matches!(channels, 3 | 4) => {
+                format!("write {channels} numbers between commas, or a colour as `#RRGGBB`")
+            }
             _ => format!("write {channels} numbers between commas"),
         };
         format!("`{}` cannot be `{text}`; {hint}", control.name)

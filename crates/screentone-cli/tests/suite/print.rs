@@ -250,40 +250,61 @@ fn the_guides_commands_run() {
 }
 
 #[test]
-fn a_sheet_with_alpha_is_ink_on_clear_paper() {
-    let folder = Folder::new();
-    folder.run("render tone_sheet --size 200x200 --set tone=0.3 --alpha -o s.png").ok();
-    let (_, rgba) = crate::support::decode_png(&folder.read("s.png"));
-    let inked = Vec::from_iter(rgba.chunks(4).filter(|pixel| pixel[3] != 0));
-    assert!(inked.iter().all(|pixel| *pixel == [0, 0, 0, 255]));
-    assert!(inked.len().abs_diff(12_000) < 400, "{}", inked.len());
-}
-
-#[test]
-fn at_one_bit_the_darker_of_ink_and_paper_is_black() {
-    let folder = folder();
-    for preset in ["tone_sheet", "photo_screen"] {
-        let plate = |colours: &str| {
-            folder.run(&format!("render {preset} --size 64x64 --depth 1 {colours} -o p.png")).ok();
-            folder.read("p.png")
-        };
-        let positive = plate("");
-        let negative = plate("--set ink=#ffffff --set paper=#000000");
-        assert_ne!(positive, negative);
-        assert_eq!(plate("--set ink=#ffcc00"), positive, "{preset}");
-        assert_eq!(plate("--set paper=#402010"), positive, "{preset}");
-        assert_eq!(plate("--set ink=#404040 --set paper=#000000"), negative, "{preset}");
+fn with_alpha_one_ink_is_on_clear_paper() {
+    let folder = Folder::new().with("grey.glsl", glsl("o = vec4(.7, .7, .7, 1);"));
+    folder.run("render grey.glsl --size 8x8 -o grey.png").ok();
+    for source in ["tone_sheet --set tone=0.3", "photo_screen -i grey.png"] {
+        folder.run(&format!("render {source} --size 200x200 --alpha -o s.png")).ok();
+        let (_, rgba) = crate::support::decode_png(&folder.read("s.png"));
+        let inked = Vec::from_iter(rgba.chunks(4).filter(|pixel| pixel[3] != 0));
+        assert!(inked.iter().all(|pixel| *pixel == [0, 0, 0, 255]));
+        assert!(inked.len().abs_diff(12_000) < 400, "{}", inked.len());
     }
 }
 
 #[test]
-fn one_command_writes_the_four_plates_and_the_proof() {
+fn at_one_bit_an_ink_of_any_colour_is_black() {
+    let folder = Folder::new().with("grey.glsl", glsl("o = vec4(.2, .2, .2, 1);"));
+    folder.run("render grey.glsl --size 200x100 -o grey.png").ok();
+    let black_percent = |line: &str| {
+        folder.run(&format!("render {line} --size 200x200 --depth 1 -o p.png")).ok();
+        let decoder = png::Decoder::new(std::io::Cursor::new(folder.read("p.png")));
+        let mut bits = [0; 200 * 200 / 8];
+        decoder.read_info().unwrap().next_frame(&mut bits).unwrap();
+        (bits.iter().map(|byte| byte.count_zeros()).sum::<u32>() + 200) / 400
+    };
+    // The photo fills half of the page, and a light ink draws its lights.
+    for (colours, sheet, photo) in [
+        ("", 30, 40),
+        ("--set ink=#ffcc00", 30, 40),
+        ("--set paper=#402010", 30, 40),
+        ("--set ink=#ffe800 --set paper=#c8a070", 30, 10),
+        ("--set ink=#ffffff --set paper=#000000", 70, 90),
+    ] {
+        assert_eq!(black_percent(&format!("tone_sheet {colours}")), sheet, "{colours}");
+        let line = format!("photo_screen -i grey.png --set fit=contain {colours}");
+        assert_eq!(black_percent(&line), photo, "{colours}");
+    }
+}
+
+#[test]
+fn one_command_writes_four_plates_of_one_bit_and_a_proof_in_colour() {
     let folder = Folder::new();
-    folder.run(&format!("render cmyk_screen {SIZE} --map all -o all.tif")).ok();
+    folder.run(&format!("render cmyk_screen {SIZE} --map all --depth 1 -o all.tif")).ok();
     let names = ["black", "cyan", "magenta", "proof", "yellow"];
     assert_eq!(folder.names(), names.map(|name| format!("all_{name}.tif")));
     for name in names {
-        folder.run(&format!("render cmyk_screen {SIZE} --map {name} -o one.tif")).ok();
+        let depth = if name == "proof" { 8 } else { 1 };
+        folder.run(&format!("render cmyk_screen {SIZE} --map {name} --depth {depth} -o one.tif")).ok();
         assert_eq!(folder.read("one.tif"), folder.read(&format!("all_{name}.tif")), "{name}");
     }
+}
+
+#[test]
+fn a_printers_habits_are_corrected() {
+    let folder = Folder::new();
+    folder.run("render tone_sheet --set ink=255,72,176").exits(1).says("`ink`");
+    folder.run("render photo_screen --set paper=pink").exits(1).says("`#RRGGBB`");
+    folder.run("render tone_sheet --size 4x6 -o a.pdf").exits(0).says("write `4x6in`");
+    folder.run("render tone_sheet --size 4x6in --dpi 10 -o a.pdf").ok();
 }

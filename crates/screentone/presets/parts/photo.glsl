@@ -1,8 +1,8 @@
 
 // ---- The photo ----
 
-// The photo's colour at this pixel, over white. It keeps its shape, and is centred on the page.
-vec3 photo() {
+// The photo's colour and alpha at this pixel. It keeps its shape, and is centred on the page.
+vec4 photo() {
   vec2 texels = max(iChannelResolution[0].xy, 1.);
   vec2 ratios = texels / iResolution.xy;
   float texelsPerPixel = fit == 0 ? min(ratios.x, ratios.y) : max(ratios.x, ratios.y);
@@ -12,5 +12,5 @@ vec3 photo() {
   vec2 margin = min(.5 * exp2(ceil(level)) / texels, .5);
   vec4 colour = clamp(textureLod(iChannel0, clamp(uv, margin, 1. - margin), level), 0., 1.);
   bool isOutside = any(greaterThan(abs(uv - .5), vec2(.5)));
-  return isOutside ? vec3(1) : colour.rgb * colour.a + (1. - colour.a);
+  return isOutside ? vec4(0) : colour;
 }

@@ -42,9 +42,15 @@ impl Scene {
         self.materials.iter().flat_map(|(project, timeline)| timeline.at(project, seconds).words(0)).collect()
     }
 
-    /// What playing moves, if any material has a clock.
+    /// The id and the period of each material whose colour moves.
+    pub fn periods(&self) -> impl Iterator<Item = (&str, f64)> {
+        let moving = self.materials.iter().filter(|(project, _)| project.shows_its_clock());
+        moving.filter_map(|(project, _)| Some((project.name.as_str(), project.period()?)))
+    }
+
+    /// What playing moves, if any material moves.
     fn clock(&self) -> Option<Clock> {
-        let periods = Vec::from_iter(self.materials.iter().filter_map(|(project, _)| project.period()));
+        let periods = Vec::from_iter(self.periods().map(|(_, period)| period));
         let longest = periods.iter().copied().reduce(f64::max)?;
         let is_whole = |turns: f64| (turns - turns.round()).abs() <= PERIOD_TOLERANCE;
         let mut lengths = (1..=MAX_REPEATS).map(|repeats| f64::from(repeats) * longest);

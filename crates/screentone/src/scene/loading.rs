@@ -50,6 +50,14 @@ impl Shader {
         self.0.scene.is_some()
     }
 
+    /// For each material that moves in a scene, words that say how soon it repeats.
+    pub(crate) fn scene_periods(&self) -> Vec<String> {
+        let periods = self.0.scene.iter().flat_map(|scene| scene.periods());
+        periods
+            .map(|(id, seconds)| format!("`{id}` repeats in {} s", (seconds * 1e3).round() / 1e3))
+            .collect()
+    }
+
     /// Whether time moves anything in it.
     #[doc(hidden)]
     pub fn has_clock(&self) -> bool {

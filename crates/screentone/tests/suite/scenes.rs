@@ -254,6 +254,13 @@ fn a_scene_repeats_when_all_the_materials_that_it_shows_do() {
     assert_eq!(period(4.0, 6.0, true), Some(12.0));
     assert_eq!(period(4.0, 6.0, false), Some(4.0));
     assert_eq!(period(4.0, 4.013, true), None);
+    let both = stage(vec![card("red", json!({})), card("green", json!({}))]);
+    let apart = bound(&both, &[(&looping(4.0), json!({})), (&looping(4.013), json!({}))]);
+    let refusal = Animation::looping(&apart, 30.0).unwrap_err().to_string();
+    assert!(refusal.contains("`red` repeats in 4 s, `green` repeats in 4.013 s"), "{refusal}");
+    let source = "@shader #g { @profile extended; @loop 4.013; @fragment { color: #888; emission: #f00 * fract(time); } }";
+    let glowing = Shader::compile("glowing.tone", source).unwrap();
+    assert_eq!(bound(&both, &[(&looping(4.0), json!({})), (&glowing, json!({}))]).period(), Some(4.0));
     let still = unlit(&stage(vec![]));
     assert!(Animation::looping(&still, 30.0).unwrap_err().to_string().contains("bind materials that move"));
 }

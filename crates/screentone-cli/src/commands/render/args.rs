@@ -90,7 +90,7 @@ pub struct Film {
 pub struct Storing {
     /// Bits a channel: 8, 16 or 1 for PNG and TIFF, 8 or 1 for PDF, 32 or 16 for EXR, 16 or 32 for WAV [default: the first]
     #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["1", "8", "16", "32"]).try_map(|bits| bits.parse::<u32>()))]
-    depth: Option<u32>,
+    pub depth: Option<u32>,
     /// Store one channel of grey, in a PNG, a TIFF or a PDF
     #[arg(long, alias = "gray")]
     pub grey: bool,

@@ -25,6 +25,11 @@ pub fn each_map(args: &Render, shader: &Shader, path: &Path) -> Result<Vec<(Shad
     named.into_iter().map(|(name, shader)| Ok((shader, place::at(args, path_for(&path, name))?))).collect()
 }
 
+/// Whether it is the proof among some plates, which stays in colour however they are stored.
+pub fn is_proof(args: &Render, shader: &Shader) -> bool {
+    args.loading.names_all_maps() && shader.output() == Some("proof")
+}
+
 fn maps(args: &Render, shader: &Shader) -> Result<Vec<(&'static str, Shader)>, Error> {
     if args.storing.grey {
         return Err(refusal(

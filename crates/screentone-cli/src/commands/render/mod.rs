@@ -37,7 +37,11 @@ impl Plan {
         let is_film = format.holds_animation() && (format != Format::Rgba || is_led);
         let is_animated = args.film.is_asked_for() || is_numbered || is_film;
         let animation = if is_animated { Some(args.film.animation(inputs, format, is_led)?) } else { None };
-        Ok(Self { animation, storing: args.storing.output(format, args.loading.ffmpeg.as_ref()) })
+        let mut storing = args.storing.output(format, args.loading.ffmpeg.as_ref());
+        if maps::is_proof(args, inputs.shader()) && (args.storing.grey || args.storing.depth == Some(1)) {
+            storing = storing.grey(false).depth(8);
+        }
+        Ok(Self { animation, storing })
     }
 
     /// Writes the still or the whole film as one file.

@@ -25,6 +25,6 @@ pub fn load_or_shader(args: &Render) -> Result<Shader, Error> {
 /// The warning for a scene that is given a time or a length, if it does not move.
 pub fn idle_clock(scene: &Shader) -> Option<&'static str> {
     (!scene.has_clock()).then_some(
-        "the scene is the same at every time, because it shows no material with `phase` or `@loop`",
+        "the scene is the same at every time, because no colour that it shows reads `phase` or `time`",
     )
 }
