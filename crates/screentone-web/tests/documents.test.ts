@@ -192,7 +192,7 @@ siteTest("mdBook builds a changeset against another chapter", { files: BOOK }, a
   await shows(site, "first", "first.glsl", "--theme", "mono");
 
   await page.addInitScript("window.print = () => {}");
-  await page.goto(`${site.url}/book/halftones.html`);
+  await page.goto(`${site.url}/book/print.html`);
   await shows(site, "second", "second.glsl", "--theme", "mono");
   assert.deepEqual(
     [await page.locator(".st-reader:visible").count(), await page.evaluate(() => window.ran)],
