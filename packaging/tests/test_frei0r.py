@@ -83,6 +83,28 @@ def test_any_ffmpeg_keeps_time_and_rows_of_any_width(draw, program, width):
 
 
 @pytest.mark.parametrize(
+    ("rate", "name", "before"),
+    [
+        (24, "in.mov", ""),
+        (25, "in.mov", ""),
+        (30, "in.mov", ""),
+        (30000 / 1001, "in.mov", ""),
+        (50, "in.mkv", "fps=50,"),
+    ],
+)
+def test_time_passes_at_a_width_where_ffmpeg_loses_it(rate, name, before):
+    Path("ticks.glsl").write_text("void mainImage(out vec4 c, vec2 at) { c = vec4(mod(1000. * iTime, 256.) / 255.); }")
+    start = ["ffmpeg", "-v", "error"]
+    subprocess.run(
+        [*start, "-f", "lavfi", "-i", f"testsrc=80x16:{rate}", "-frames", "99", "-c:v", "png", name], check=True
+    )
+    filtering = ["-vf", f"{before}frei0r=screentone:ticks.glsl", "-f", "rawvideo", "-pix_fmt", "rgba", "-"]
+    shown = np.frombuffer(subprocess.check_output([*start, "-i", name, *filtering]), np.uint8)[:: 80 * 16 * 4]
+    milliseconds_off = (shown - 1000 * np.arange(99) / rate + 128) % 256 - 128
+    assert np.abs(milliseconds_off).max() <= 1
+
+
+@pytest.mark.parametrize(
     "values", ["level=50", "level 50", "level=1;level = 50", "my values.json", "level $2|n|1|0.25"]
 )
 def test_ffmpeg_sets_values(clip, values):

@@ -3,6 +3,7 @@
  *
  * It long gave milliseconds, and a static build does not tell its version. So under ffmpeg the gap between the first two
  * frames decides the unit. Up to 5.1 it also pads rows, which would skew a phone's clip of 1080 pixels across.
+ * And where it copies a frame to align its rows, as for a clip of 720 pixels across, it loses the frame's time.
  */
 
 #define _GNU_SOURCE
@@ -10,10 +11,15 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A greater gap is of milliseconds, for any rate from 0.5 to 500 frames a second. */
 static const double MAX_GAP_IN_SECONDS = 2;
+
+/* A time base with no more ticks a second than this has one for each frame, as the `fps` filter's does. */
+static const double MAX_FRAME_RATE = 240;
 
 /* These are libavfilter's major and minor versions in those releases of ffmpeg. */
 enum { FFMPEG_5_1 = 8 << 8 | 44, FFMPEG_7_0 = 10 << 8, FFMPEG_9_0 = 12 << 8 };
@@ -55,10 +61,43 @@ Host host_of(const void *caller, unsigned width) {
   return host;
 }
 
+/* For an MP4, ffmpeg doubles the numerator of the rate until there are 10,000 ticks a second. Other files give no hint. */
+static double likely_rate(double ticks_a_second) {
+  switch (lround(ticks_a_second)) {
+  case 12288:
+    return 24;
+  case 12800:
+    return 25;
+  case 24000:
+  case 30000:
+  case 60000:
+    return round(ticks_a_second) / 1001;
+  default:
+    return 30;
+  }
+}
+
+/* Counts the frames. ffmpeg gives one with no timestamp the least 64-bit number of ticks, which tells its time base. */
+static double counted_seconds(Host *host, double milliseconds) {
+  double rate = 1000 * (double)INT64_MIN / milliseconds;
+  if (rate > MAX_FRAME_RATE) {
+    rate = likely_rate(rate);
+    if (host->untimed_frames == 0) {
+      fprintf(stderr,
+              "screentone: warning: this ffmpeg gives no times at this width, so the clip is taken to have %.5g frames a "
+              "second; for another rate, put the `fps` filter first, as in `-vf fps=60,frei0r=...`\n",
+              rate);
+    }
+  }
+  return (double)host->untimed_frames++ / rate;
+}
+
 double host_seconds(Host *host, double time) {
-  /* ffmpeg gives a frame that has no timestamp a vast negative time. */
-  if (!isfinite(time) || time < -1e9) {
+  if (!isfinite(time)) {
     return 0;
+  }
+  if (time < -1e9) {
+    return counted_seconds(host, time);
   }
   if (host->units_a_second == 0 && time > host->last_time) {
     host->units_a_second = time - host->last_time > MAX_GAP_IN_SECONDS ? 1000 : 1;

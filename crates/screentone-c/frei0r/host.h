@@ -15,6 +15,8 @@ typedef struct {
   double max_first_seconds;
   /* It is NaN before the first frame. */
   double last_time;
+  /* How many frames have come with no time. */
+  unsigned long untimed_frames;
 } Host;
 
 /* `caller` is an address in the code that uses the plug-in. */
