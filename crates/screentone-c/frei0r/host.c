@@ -79,15 +79,14 @@ static double likely_rate(double ticks_a_second) {
 
 /* Counts the frames. ffmpeg gives one with no timestamp the least 64-bit number of ticks, which tells its time base. */
 static double counted_seconds(Host *host, double milliseconds) {
-  double rate = 1000 * (double)INT64_MIN / milliseconds;
-  if (rate > MAX_FRAME_RATE) {
-    rate = likely_rate(rate);
-    if (host->untimed_frames == 0) {
-      fprintf(stderr,
-              "screentone: warning: this ffmpeg gives no times at this width, so the clip is taken to have %.5g frames a "
-              "second; for another rate, put the `fps` filter first, as in `-vf fps=60,frei0r=...`\n",
-              rate);
-    }
+  double ticks_a_second = 1000 * (double)INT64_MIN / milliseconds;
+  bool is_guess = ticks_a_second > MAX_FRAME_RATE;
+  double rate = is_guess ? likely_rate(ticks_a_second) : ticks_a_second;
+  if (is_guess && host->untimed_frames == 0) {
+    fprintf(stderr,
+            "screentone: warning: this ffmpeg gives no times at this width, so the clip is taken to have %.5g frames a "
+            "second; for another rate, put the `fps` filter first, as in `-vf fps=60,frei0r=...`\n",
+            rate);
   }
   return (double)host->untimed_frames++ / rate;
 }

@@ -328,21 +328,12 @@ impl Project {
         Arc::ptr_eq(&self.pipeline.image.program, &other.pipeline.image.program)
     }
 
-    /// The names of the outputs that the last pass of GLSL writes pictures to.
-    pub fn outputs(&self) -> &[String] {
+    /// The text of each pass of GLSL, with that of the main source last. A material and a scene have none.
+    #[cfg(feature = "glsl")]
+    pub fn units(&self) -> &[Arc<crate::glsl::Unit>] {
         match &self.origin {
             Origin::Material(_) | Origin::Scene => &[],
-            #[cfg(feature = "glsl")]
-            Origin::Glsl(units) => units.last().map_or(&[], |unit| &unit.anatomy.pictures),
-        }
-    }
-
-    /// The name of the `out` variable that is the picture, if it is the shader's own.
-    pub fn output(&self) -> Option<&str> {
-        match &self.origin {
-            Origin::Material(_) | Origin::Scene => None,
-            #[cfg(feature = "glsl")]
-            Origin::Glsl(units) => units.last()?.anatomy.output.as_ref().map(|(name, _)| name.as_str()),
+            Origin::Glsl(units) => units,
         }
     }
 

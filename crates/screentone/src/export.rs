@@ -123,8 +123,8 @@ impl Inputs {
 
     fn engine_code(&self, engine: Engine, stem: &str) -> Result<Export, Error> {
         #[cfg(feature = "glsl")]
-        if let screentone_load::Origin::Glsl(units) = &self.shader.project().origin {
-            let mut export = glsl::export(self, &units[units.len() - 1], engine, stem)?;
+        if let Some(unit) = self.shader.project().units().last() {
+            let mut export = glsl::export(self, unit, engine, stem)?;
             // A shader that cannot be run here, such as one that never ends, can still be exported.
             use crate::Inspector;
             let note = |hazard| format!("the engine may draw this differently: {hazard}");

@@ -14,13 +14,16 @@ impl Shader {
 
     /// The `out` variables that GLSL writes pictures to, as [`Loader::map`](crate::Loader::map) names them. The inks in
     /// `cmyk` are not listed, and a material has none.
+    #[cfg(feature = "glsl")]
     pub fn outputs(&self) -> &[String] {
-        self.project().outputs()
+        self.project().units().last().map_or(&[], |unit| &unit.anatomy.pictures)
     }
 
     /// The name of the `out` variable that is the picture of GLSL, if it has one of its own.
+    #[cfg(feature = "glsl")]
     pub fn output(&self) -> Option<&str> {
-        self.project().output()
+        let (name, _) = self.project().units().last()?.anatomy.output.as_ref()?;
+        Some(name)
     }
 
     /// The map that has been chosen as its picture, by [`Self::with_map`] or [`Loader::map`](crate::Loader::map).
@@ -52,7 +55,7 @@ impl Shader {
         self.with_project(project)
     }
 
-    fn with_project(&self, project: Project) -> Self {
+    pub(crate) fn with_project(&self, project: Project) -> Self {
         #[cfg(feature = "glsl")]
         let programme = self.programme().clone();
         #[cfg(not(feature = "glsl"))]

@@ -201,8 +201,7 @@ impl Shader {
     /// Whether any of its passes compiled only as desktop GLSL, which a phone and WebGL do not have.
     #[cfg(feature = "glsl")]
     pub fn needs_desktop_glsl(&self) -> bool {
-        let screentone_load::Origin::Glsl(units) = &self.project().origin else { return false };
-        units.iter().any(|unit| unit.anatomy.needs_desktop)
+        self.project().units().iter().any(|unit| unit.anatomy.needs_desktop)
     }
 
     /// What may be wrong with it, though it compiled. [`Inputs::warnings`] leaves out what your values have mended.
@@ -281,11 +280,7 @@ impl Shader {
         if let Some(inks) = self.project().inks() {
             project.pipeline.image.program = inks.clone();
         }
-        #[cfg(feature = "glsl")]
-        let programme = self.programme().clone();
-        #[cfg(not(feature = "glsl"))]
-        let programme = ();
-        self.rebound(project, programme)
+        self.with_project(project)
     }
 
     /// Its default values, at time 0 and at the default size: 1024×1024 for a material, 1280×720 for GLSL, or that

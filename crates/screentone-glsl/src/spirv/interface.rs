@@ -107,6 +107,8 @@ impl<'m> Reader<'m> {
             Ok((name, type_name))
         };
         let output = output.map(described).transpose()?;
+        let written = outputs::written(module, &globals)?;
+        let pictures = written.iter().filter(|output| !output.is_inks());
         let Self { program, uniforms, samplers, .. } = self;
         Ok(Translated {
             program,
@@ -114,8 +116,8 @@ impl<'m> Reader<'m> {
             samplers,
             supplied,
             output,
-            pictures: outputs::pictures(module, &globals)?,
-            has_inks: outputs::has_inks(module, &globals)?,
+            pictures: pictures.map(outputs::Output::shown_name).collect(),
+            has_inks: written.iter().any(outputs::Output::is_inks),
         })
     }
 

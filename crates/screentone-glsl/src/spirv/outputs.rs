@@ -24,11 +24,12 @@ pub struct Output {
 
 impl Output {
     /// What a user calls it.
-    fn shown_name(&self) -> String {
+    pub fn shown_name(&self) -> String {
         if self.name.starts_with(names::OURS) { self.location.to_string() } else { self.name.clone() }
     }
 
-    fn is_inks(&self) -> bool {
+    /// Whether it has four numbers and is named [`INKS`]. Those are no picture by themselves.
+    pub fn is_inks(&self) -> bool {
         self.name == INKS && self.scalars.len() == 4
     }
 }
@@ -53,19 +54,11 @@ pub fn choose(
     Err(Invalid::Refused(format!("the shader has no output `{wanted}`; it has {}", choices.join(", "))))
 }
 
-/// Whether an output of four numbers is named [`INKS`], and is written.
-pub fn has_inks(module: &Module, globals: &[(Id, &Instruction)]) -> Result<bool> {
-    Ok(written(module, globals)?.any(|output| output.is_inks()))
-}
-
-/// The names of the outputs that are written, other than the inks, which are no picture by themselves.
-pub fn pictures(module: &Module, globals: &[(Id, &Instruction)]) -> Result<Vec<String>> {
-    let pictures = written(module, globals)?.filter(|output| !output.is_inks());
-    Ok(pictures.map(|output| output.shown_name()).collect())
-}
-
-fn written(module: &Module, globals: &[(Id, &Instruction)]) -> Result<impl Iterator<Item = Output>> {
-    Ok(list(module, globals)?.into_iter().filter(|output| module.usage(output.variable).writes > 0))
+/// Lists the outputs that the shader writes.
+pub fn written(module: &Module, globals: &[(Id, &Instruction)]) -> Result<Vec<Output>> {
+    let mut outputs = list(module, globals)?;
+    outputs.retain(|output| module.usage(output.variable).writes > 0);
+    Ok(outputs)
 }
 
 /// Lists the outputs of floats. One with no `layout(location = …)` follows the one that is declared before it.

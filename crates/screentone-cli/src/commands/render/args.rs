@@ -1,7 +1,7 @@
 //! The options of `render`.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -114,6 +114,15 @@ enum CompressionName {
     Fast,
     Balanced,
     Best,
+}
+
+impl Render {
+    /// The files that the options name. The loader tells of the rest.
+    pub fn named_inputs(&self) -> impl Iterator<Item = &Path> {
+        let files =
+            [Some(&self.shader), self.bindings.as_ref(), self.values.file.as_ref(), self.each.as_ref()];
+        files.into_iter().flatten().map(PathBuf::as_path).chain(self.loading.texture_files())
+    }
 }
 
 impl Film {

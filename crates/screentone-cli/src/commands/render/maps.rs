@@ -6,7 +6,6 @@ use screentone::Shader;
 
 use super::Render;
 use super::place::{self, Place};
-use super::watch::named_inputs;
 use crate::output::{cannot_read_again, means_standard_output};
 use crate::report::Error;
 
@@ -45,7 +44,7 @@ fn outputs<'s>(args: &Render, shader: &'s Shader) -> Result<Vec<(&'s str, Shader
     if shader.outputs().len() < 2 {
         return Err(refusal(&format!("and `{}` has only its colour", shader.name())));
     }
-    refuse_streams(named_inputs(args))?;
+    refuse_streams(args.named_inputs())?;
     let load = |name: &'s String| {
         let compiled = args.loading.compile_with(&args.shader, |loader| loader.map(name))?;
         Ok((name.as_str(), args.loading.bind(compiled, |_| true)?))

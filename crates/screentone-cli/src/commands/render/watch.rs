@@ -34,7 +34,7 @@ pub fn run(args: &Render) -> Result<(), Error> {
         let watched = Arc::new(Watched::new());
         let observed = watched.clone();
         args.loading.observe_with(Observer::new(move |path| observed.add(path)));
-        named_inputs(args).for_each(|path| watched.add(path));
+        args.named_inputs().for_each(|path| watched.add(path));
         let cancel = Cancel::new();
         std::thread::scope(|scope| {
             scope.spawn(|| {
@@ -68,14 +68,8 @@ fn draw_and_report(args: &Render, output: &Path, cancel: &Cancel) {
     }
 }
 
-/// The files that the options name. The loader tells of the rest.
-pub fn named_inputs(args: &Render) -> impl Iterator<Item = &Path> {
-    let files = [Some(&args.shader), args.bindings.as_ref(), args.values.file.as_ref(), args.each.as_ref()];
-    files.into_iter().flatten().map(PathBuf::as_path).chain(args.loading.texture_files())
-}
-
 fn refuse_streams(args: &Render) -> Result<(), Error> {
-    let reason = match (named_inputs(args).find_map(cannot_read_again), &args.output) {
+    let reason = match (args.named_inputs().find_map(cannot_read_again), &args.output) {
         (Some(reason), _) => reason,
         (_, Some(path)) if means_standard_output(path) => {
             "cannot replace what it has written to standard output; name a file with -o".into()
